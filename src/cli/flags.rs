@@ -1,0 +1,78 @@
+//! Flags that several commands share. Those for settings are made from the table of settings.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
+
+use crate::error::Result;
+use crate::run::Origin;
+use crate::settings::{Group, Kind, SPECS, Settings, Spec};
+
+pub const ALL_GROUPS: &[Group] = &[Group::Model, Group::Rows, Group::Reading, Group::Limits];
+
+pub fn path(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).value_name(value_name).value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath).help(help)
+}
+
+pub fn path_option(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
+    path(name, value_name, help).long(name)
+}
+
+pub fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+pub fn json() -> Arg {
+    switch("json", "Print the result as JSON")
+}
+
+pub fn data() -> Arg {
+    let help = "A file, - for standard input, or a bundled dataset; or two FASTA files, positives first";
+    path("data", "DATA", help).num_args(1..=2).required(true)
+}
+
+pub fn test() -> Arg {
+    path_option("test", "FILE", "Rows to test on; give it twice for a pair of FASTA files").action(ArgAction::Append)
+}
+
+pub fn settings(groups: &[Group]) -> impl Iterator<Item = Arg> {
+    groups.iter().flat_map(|&group| SPECS.iter().filter(move |spec| spec.group == group)).map(setting)
+}
+
+fn setting(spec: &'static Spec) -> Arg {
+    let heading = ["Model", "Rows", "Reading", "Limits"][spec.group as usize];
+    let arg = Arg::new(spec.name).help(spec.help).help_heading(heading).allow_negative_numbers(true);
+    let arg = if spec.name == "C" { arg.short('C').alias("C") } else { arg.long(spec.name) };
+    match spec.kind {
+        Kind::Choice(names) => arg.value_name("NAME").help(format!("{} [{}]", spec.help, names.join(", "))),
+        Kind::Switch => arg.value_name("BOOL").num_args(0..=1).require_equals(true).default_missing_value("true"),
+        Kind::Truth => arg.value_name("true|false").num_args(0..=1).default_missing_value("true"),
+        Kind::Number(..) => arg.value_name("X"),
+        Kind::Whole(..) => arg.value_name("N"),
+        Kind::Text => arg.value_name("NAME"),
+        Kind::Columns => arg.value_name("COL,...").action(ArgAction::Append),
+        Kind::Weights => arg.value_name("X,..."),
+        Kind::ClassWeights => arg.value_name("HOW").action(ArgAction::Append),
+    }
+}
+
+/// A setting's value as typed. A list given in several flags is joined.
+pub fn typed(matches: &ArgMatches, spec: &Spec) -> Option<String> {
+    Some(matches.try_get_many::<String>(spec.name).ok()??.map(String::as_str).collect::<Vec<_>>().join(","))
+}
+
+pub fn origin(matches: &ArgMatches) -> Origin {
+    let paths = |name| matches.try_get_many::<PathBuf>(name).ok().flatten().into_iter().flatten().collect::<Vec<_>>();
+    Origin::named(&paths("data"), &paths("test"))
+}
+
+pub fn given_settings(matches: &ArgMatches) -> Result<Settings> {
+    SPECS.iter().filter_map(|spec| Some((spec.name, typed(matches, spec)?))).try_fold(Settings::new(), |all, (name, value)| all.with(name, value))
+}
+
+/// The data that is named, and the settings given over those that it brings.
+pub fn request(matches: &ArgMatches) -> Result<(Origin, Settings)> {
+    let origin = origin(matches);
+    let settings = origin.suit(&given_settings(matches)?);
+    Ok((origin, settings))
+}

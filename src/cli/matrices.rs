@@ -1,0 +1,92 @@
+//! `marginscope gram` and `marginscope features`: the kernel matrix, and the φ(X) whose Gram matrix it is.
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Command};
+
+use super::output::{self, Csv};
+use super::{Outcome, flags};
+use crate::data::{Classes, Features, Missing, Preparation, incomplete_rows};
+use crate::error::{Error, Result};
+use crate::formats::{self, Progress};
+use crate::kernel::{FeatureMap, Similarity, Space};
+use crate::numeric::Threads;
+use crate::run::diagnosis::{self, Finding};
+use crate::settings::{Group, SPECS};
+use crate::text;
+
+pub fn gram() -> Command {
+    Command::new("gram").about("Print the kernel matrix as CSV").arg(flags::data()).args(flags::settings(flags::ALL_GROUPS))
+}
+
+pub fn features() -> Command {
+    Command::new("features").about("Print a kernel's explicit features as CSV").arg(flags::data()).args(flags::settings(flags::ALL_GROUPS))
+}
+
+struct Prepared {
+    x: Features,
+    preparation: Preparation,
+    similarity: Similarity,
+    threads: Threads,
+}
+
+/// Every row in file order, or those of the two classes if `--positive` and `--negative` are given.
+fn prepare(matches: &ArgMatches, usual_kernel: &str) -> Result<Prepared> {
+    let (origin, settings) = flags::request(matches)?;
+    let dataset = formats::read(&origin.data, &settings.read_options(), &Progress::default())?;
+    let (options, mut notes) = (settings.problem_options(&dataset), dataset.notes().to_vec());
+    notes.retain(|note| !note.contains("with no label"));
+    let mut rows: Vec<u32> = (0..dataset.len() as u32).collect();
+    if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given("negative")) {
+        let sides = Classes::choose(&dataset.name, labels, settings.get("positive"), settings.get("negative"))?.sides(&dataset)?;
+        rows.retain(|&row| sides[row as usize].is_some());
+    }
+    let incomplete = incomplete_rows(&dataset, rows.iter().copied(), options.missing, &mut notes)?;
+    rows.retain(|row| options.missing != Missing::Drop || incomplete.binary_search(row).is_err());
+    let preparation = Preparation::fit(&dataset, &rows, options.scale);
+    if rows.is_empty() || preparation.width() == 0 && dataset.sequences().is_none() {
+        return Err(Error::data(format!("{} leaves no values to compute with. Check --use, --ignore and --missing.", dataset.name)));
+    }
+    let x = preparation.apply(&dataset, &rows, &mut notes)?;
+    let similarity = settings.similarity(&x, usual_kernel)?;
+    similarity.kernel.check_lengths(&dataset, &rows, &x, None)?;
+    let used = similarity.settings();
+    let is_idle = |name, group| group == Group::Model && used.iter().all(|used| used.0 != name) || ["sample", "holdout", "class-weight"].contains(&name);
+    let idle = SPECS.iter().filter(|spec| settings.is_given(spec.name) && is_idle(spec.name, spec.group));
+    notes.extend(idle.map(|spec| format!("{} is ignored: it does not affect this kernel's matrix", spec.flag())));
+    output::say_findings(&notes.iter().map(Finding::note).collect::<Vec<_>>());
+    output::say_findings(&diagnosis::of_sequences(&dataset, &rows, &x, &similarity.kernel));
+    Ok(Prepared { x, preparation, similarity, threads: Threads::new(settings.thread_count()) })
+}
+
+pub fn run_gram(matches: &ArgMatches) -> Outcome {
+    let Prepared { x, similarity, threads, .. } = prepare(matches, "rbf")?;
+    let space = Space::fit(&similarity, &x, false, &threads)?;
+    let (points, all) = (space.embed(&x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
+    let mut csv = Csv::new(io::stdout().lock());
+    for band in all.chunks(96) {
+        for (line, &row) in space.matrix(&points, band, &all, &threads).chunks_mut(all.len()).zip(band) {
+            line[row as usize] = points.diagonal[row as usize];
+            csv.row(line.iter().map(|&value| text::exact(value)))?;
+        }
+    }
+    drop(csv.finish()?);
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn run_features(matches: &ArgMatches) -> Outcome {
+    let Prepared { x, preparation, similarity, threads } = prepare(matches, "linear")?;
+    let (map, columns) = (FeatureMap::fit(&similarity, &x)?, preparation.feature_names());
+    let mut csv = Csv::new(io::stdout().lock());
+    csv.row((0..map.len()).map(|column| text::csv_cell(&map.name(map.key(column), &columns))))?;
+    if let Some(phi) = map.apply(&x, &threads).matrix() {
+        for row in 0..phi.rows() {
+            let mut line = vec![0.0; map.len()];
+            phi.row(row).add_to(&mut line, 1.0);
+            csv.row(line.into_iter().map(text::exact))?;
+        }
+    }
+    drop(csv.finish()?);
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,68 @@
+//! Results to standard output; notes, warnings and progress to standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::run::diagnosis::Finding;
+use crate::text;
+
+/// A dead standard error is no reason to lose a result, so failures to write there are ignored.
+pub fn say(kind: &str, message: &dyn Display) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", text::visible(&message.to_string()));
+}
+
+pub fn say_findings<'a>(findings: impl IntoIterator<Item = &'a Finding>) {
+    findings.into_iter().for_each(|finding| say(if finding.is_warning { "warning" } else { "note" }, finding));
+}
+
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)
+}
+
+/// Prints rows with their cells lined up.
+pub fn print_table(rows: &[Vec<String>]) -> io::Result<()> {
+    use unicode_width::UnicodeWidthStr;
+    let cell = |row: &Vec<String>, column: usize| text::visible(&row[column]).into_owned();
+    let width = |column: usize| rows.iter().filter(|row| column + 1 < row.len()).map(|row| cell(row, column).width()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let mut out = io::stdout().lock();
+    for row in rows {
+        let padded = |column: usize| cell(row, column) + &" ".repeat(2 + widths[column].saturating_sub(cell(row, column).width()));
+        writeln!(out, "{}", (0..row.len()).map(padded).collect::<String>().trim_end())?;
+    }
+    Ok(())
+}
+
+/// Writes CSV, and reports failures as the I/O errors that they are.
+pub struct Csv<W: Write>(csv::Writer<W>);
+
+impl<W: Write> Csv<W> {
+    pub fn new(out: W) -> Self {
+        Self(csv::Writer::from_writer(out))
+    }
+
+    pub fn row<T: AsRef<[u8]>>(&mut self, cells: impl IntoIterator<Item = T>) -> io::Result<()> {
+        self.0.write_record(cells).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })
+    }
+
+    pub fn finish(self) -> io::Result<W> {
+        self.0.into_inner().map_err(csv::IntoInnerError::into_error)
+    }
+}
+
+/// A bar on standard error, hidden when that is no terminal. It vanishes when dropped.
+pub fn progress_bar(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{elapsed:>4} [{bar:24}] {wide_msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(length).with_style(style.progress_chars("=> ")).with_finish(indicatif::ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}

@@ -1,0 +1,327 @@
+//! Rows of numbers, dense or sparse, behind one interface.
+
+use std::ops::Range;
+
+use ndarray::{Array1, Array2, Axis};
+use serde::{Deserialize, Serialize};
+
+use crate::numeric::lanes::with_simd;
+use crate::numeric::{Threads, vector};
+
+/// Compressed sparse rows. Columns ascend within a row.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sparse {
+    pub width: usize,
+    /// Where each row ends in `columns` and `values`.
+    pub ends: Vec<usize>,
+    pub columns: Vec<u32>,
+    pub values: Vec<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Matrix {
+    /// Always in row-major order.
+    Dense(Array2<f64>),
+    Sparse(Sparse),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Row<'a> {
+    Dense(&'a [f64]),
+    Sparse(&'a [u32], &'a [f64]),
+}
+
+/// Each column's mean and population variance.
+#[derive(Debug, Clone)]
+pub struct Moments {
+    pub mean: Array1<f64>,
+    pub variance: Array1<f64>,
+}
+
+impl Sparse {
+    pub fn with_width(width: usize) -> Self {
+        Self { width, ..Self::default() }
+    }
+
+    /// Adds a value to the row being built. Zeros are not stored.
+    pub fn push(&mut self, column: usize, value: f64) {
+        if value != 0.0 {
+            self.columns.push(column as u32);
+            self.values.push(value);
+        }
+    }
+
+    pub fn end_row(&mut self) {
+        self.ends.push(self.values.len());
+    }
+
+    pub fn span(&self, row: usize) -> Range<usize> {
+        row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]
+    }
+
+    pub fn row(&self, row: usize) -> (&[u32], &[f64]) {
+        (&self.columns[self.span(row)], &self.values[self.span(row)])
+    }
+
+    /// Adds the rows of `other` below these.
+    pub fn append(&mut self, other: &Self) {
+        let offset = self.values.len();
+        self.ends.extend(other.ends.iter().map(|end| offset + end));
+        self.columns.extend(&other.columns);
+        self.values.extend(&other.values);
+    }
+
+    /// Whether a dense copy would be no larger.
+    pub fn is_mostly_full(&self) -> bool {
+        3 * self.values.len() >= 2 * self.ends.len() * self.width
+    }
+
+    pub fn to_dense(&self) -> Array2<f64> {
+        let mut dense = Array2::zeros((self.ends.len(), self.width));
+        for (index, mut row) in dense.rows_mut().into_iter().enumerate() {
+            let (columns, values) = self.row(index);
+            columns.iter().zip(values).for_each(|(&column, &value)| row[column as usize] = value);
+        }
+        dense
+    }
+
+    fn is_well_formed(&self) -> bool {
+        let row_fits = |row| {
+            let columns = self.row(row).0;
+            columns.is_sorted_by(|a, b| a < b) && columns.last().is_none_or(|&last| (last as usize) < self.width)
+        };
+        self.ends.is_sorted()
+            && self.ends.last().copied().unwrap_or(0) == self.values.len()
+            && self.columns.len() == self.values.len()
+            && (0..self.ends.len()).all(row_fits)
+    }
+}
+
+impl Matrix {
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Dense(dense) => dense.nrows(),
+            Self::Sparse(sparse) => sparse.ends.len(),
+        }
+    }
+
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Dense(dense) => dense.ncols(),
+            Self::Sparse(sparse) => sparse.width,
+        }
+    }
+
+    /// How many values are stored.
+    pub fn stored(&self) -> usize {
+        match self {
+            Self::Dense(dense) => dense.len(),
+            Self::Sparse(sparse) => sparse.values.len(),
+        }
+    }
+
+    /// Whether a matrix from a file can be indexed safely.
+    pub fn is_well_formed(&self) -> bool {
+        match self {
+            Self::Dense(_) => true,
+            Self::Sparse(sparse) => sparse.is_well_formed(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> Row<'_> {
+        match self {
+            Self::Dense(dense) => Row::Dense(&dense.as_slice().unwrap_or_default()[row * dense.ncols()..][..dense.ncols()]),
+            Self::Sparse(sparse) => {
+                let (columns, values) = sparse.row(row);
+                Row::Sparse(columns, values)
+            }
+        }
+    }
+
+    pub fn select(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Dense(dense) => Self::Dense(Array2::from_shape_fn((rows.len(), dense.ncols()), |(i, j)| {
+                dense[[rows[i] as usize, j]]
+            })),
+            Self::Sparse(sparse) => {
+                let mut chosen = Sparse::with_width(sparse.width);
+                for &row in rows {
+                    self.row(row as usize).for_each(|column, value| chosen.push(column, value));
+                    chosen.end_row();
+                }
+                Self::Sparse(chosen)
+            }
+        }
+    }
+
+    /// Rows in each piece of a parallel pass: enough to be worth a thread, and to outweigh a result per column.
+    pub fn piece_rows(&self) -> usize {
+        let pieces = (self.stored() / (1 << 16).max(16 * self.width())).clamp(1, 32);
+        self.rows().div_ceil(pieces).max(1)
+    }
+
+    /// X·w.
+    pub fn times(&self, w: &[f64], threads: &Threads) -> Array1<f64> {
+        let mut out = vec![0.0; self.rows()];
+        threads.fill(&mut out, self.piece_rows(), |start, out| {
+            with_simd!(|simd| for (offset, out) in out.iter_mut().enumerate() {
+                *out = match self.row(start + offset) {
+                    Row::Dense(row) => vector::dot_with(simd, row, w),
+                    sparse => sparse.dot(w),
+                };
+            });
+        });
+        out.into()
+    }
+
+    /// Xᵀ·r.
+    pub fn transposed_times(&self, r: &[f64], threads: &Threads) -> Array1<f64> {
+        self.sum_over_rows(threads, self.width(), |rows, sum| {
+            with_simd!(|simd| for index in rows {
+                match self.row(index) {
+                    Row::Dense(row) => vector::add_scaled_with(simd, sum, r[index], row),
+                    sparse => sparse.add_to(sum, r[index]),
+                }
+            });
+        })
+    }
+
+    /// Adds up what `add` gathers from each piece of the rows, in the pieces' order.
+    pub fn sum_over_rows(&self, threads: &Threads, len: usize, add: impl Fn(Range<usize>, &mut [f64]) + Sync) -> Array1<f64> {
+        let pieces = threads.ranges(self.rows(), self.piece_rows(), |rows| {
+            let mut sum = vec![0.0; len];
+            add(rows, &mut sum);
+            Array1::from(sum)
+        });
+        pieces.into_iter().reduce(|total, piece| total + piece).unwrap_or_else(|| Array1::zeros(len))
+    }
+
+    /// Moments with row `i` counted `weight(i)` times. A constant column has a variance of exactly 0.
+    pub fn moments(&self, weight: impl Fn(usize) -> f64 + Sync, threads: &Threads) -> Moments {
+        let (n, total) = (self.width(), (0..self.rows()).map(&weight).sum::<f64>());
+        // Sums are taken about a value that occurs in the column, so that a large offset cancels before squaring.
+        let mut origin = vec![0.0; n];
+        (0..self.rows().min(1)).for_each(|first| self.row(first).add_to(&mut origin, 1.0));
+        let sums = self.sum_over_rows(threads, 3 * n, |rows, sums| {
+            let (first, rest) = sums.split_at_mut(n);
+            let (second, present) = rest.split_at_mut(n);
+            with_simd!(|_simd| for index in rows {
+                let weight = weight(index);
+                match self.row(index) {
+                    Row::Dense(row) => {
+                        for (((first, second), value), origin) in first.iter_mut().zip(&mut *second).zip(row).zip(&origin) {
+                            *first += weight * (value - origin);
+                            *second += weight * (value - origin) * (value - origin);
+                        }
+                    }
+                    sparse => sparse.for_each(|j, value| {
+                        first[j] += weight * (value - origin[j]);
+                        second[j] += weight * (value - origin[j]) * (value - origin[j]);
+                        present[j] += weight;
+                    }),
+                }
+            });
+        });
+        let (mut mean, mut variance) = (Array1::zeros(n), Array1::zeros(n));
+        for j in 0..n {
+            let zeros = total - sums[2 * n + j];
+            let zeros = if matches!(self, Self::Dense(_)) || zeros < 1e-11 * total { 0.0 } else { zeros };
+            let offset = (sums[j] - zeros * origin[j]) / total;
+            mean[j] = origin[j] + offset;
+            variance[j] = ((sums[n + j] + zeros * origin[j] * origin[j]) / total - offset * offset).max(0.0);
+        }
+        Moments { mean, variance }
+    }
+
+    /// What can be taken from each column to centre it without filling in any zeros.
+    pub fn removable(&self, mean: &Array1<f64>) -> Array1<f64> {
+        let Self::Sparse(sparse) = self else { return mean.clone() };
+        let mut counts = vec![0; sparse.width];
+        sparse.columns.iter().for_each(|&column| counts[column as usize] += 1);
+        mean.iter().zip(counts).map(|(&mean, count)| if count == self.rows() { mean } else { 0.0 }).collect()
+    }
+
+    /// A copy with `shift` taken from each stored value.
+    pub fn shifted(&self, shift: &Array1<f64>) -> Self {
+        match self {
+            Self::Dense(dense) => Self::Dense(dense - &shift.view().insert_axis(Axis(0))),
+            Self::Sparse(sparse) => {
+                let values = sparse.columns.iter().zip(&sparse.values).map(|(&j, value)| value - shift[j as usize]);
+                let (ends, columns) = (sparse.ends.clone(), sparse.columns.clone());
+                Self::Sparse(Sparse { width: sparse.width, ends, columns, values: values.collect() })
+            }
+        }
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The stored values.
+    pub fn values(self) -> &'a [f64] {
+        let (Self::Dense(values) | Self::Sparse(_, values)) = self;
+        values
+    }
+
+    pub fn get(self, column: usize) -> f64 {
+        match self {
+            Self::Dense(values) => values[column],
+            Self::Sparse(columns, values) => columns.binary_search(&(column as u32)).map_or(0.0, |place| values[place]),
+        }
+    }
+
+    /// Visits each stored value with its column.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(usize, f64)) {
+        match self {
+            Self::Dense(values) => values.iter().enumerate().for_each(|(column, &value)| visit(column, value)),
+            Self::Sparse(columns, values) => {
+                columns.iter().zip(values).for_each(|(&column, &value)| visit(column as usize, value));
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, w: &[f64]) -> f64 {
+        match self {
+            Self::Dense(values) => vector::dot(values, w),
+            Self::Sparse(columns, values) => {
+                let ((columns, last_columns), (values, last_values)) = (columns.as_chunks::<4>(), values.as_chunks::<4>());
+                let mut sums = [0.0; 4];
+                for (columns, values) in columns.iter().zip(values) {
+                    (0..4).for_each(|k| sums[k] += values[k] * w[columns[k] as usize]);
+                }
+                last_columns.iter().zip(last_values).for_each(|(&column, value)| sums[0] += value * w[column as usize]);
+                (sums[0] + sums[1]) + (sums[2] + sums[3])
+            }
+        }
+    }
+
+    /// out += factor·self.
+    #[inline(always)]
+    pub fn add_to(self, out: &mut [f64], factor: f64) {
+        match self {
+            Self::Dense(values) => vector::add_scaled(out, factor, values),
+            sparse => sparse.for_each(|column, value| out[column] += factor * value),
+        }
+    }
+
+    /// Σ term(selfⱼ, otherⱼ) over the columns where either is stored.
+    pub fn sum_with(self, other: Self, term: impl Fn(f64, f64) -> f64) -> f64 {
+        if let (Self::Dense(a), Self::Dense(b)) = (self, other) {
+            return a.iter().zip(b).map(|(&a, &b)| term(a, b)).sum();
+        }
+        let column = |row: Self, place: usize| match row {
+            _ if place >= row.values().len() => usize::MAX,
+            Self::Dense(_) => place,
+            Self::Sparse(columns, _) => columns[place] as usize,
+        };
+        let (mut i, mut j, mut sum) = (0, 0, 0.0);
+        while column(self, i).min(column(other, j)) != usize::MAX {
+            let (mine, theirs) = (column(self, i) <= column(other, j), column(other, j) <= column(self, i));
+            sum += term(if mine { self.values()[i] } else { 0.0 }, if theirs { other.values()[j] } else { 0.0 });
+            (i, j) = (i + usize::from(mine), j + usize::from(theirs));
+        }
+        sum
+    }
+}

@@ -1,0 +1,226 @@
+//! A dataset made into a two-class problem: rows chosen, split and prepared.
+
+use super::{Classes, Dataset, Edit, Features, Preparation, Scale, Values, split};
+use crate::error::{Error, Result};
+use crate::text;
+
+/// The data that a run is given.
+#[derive(Debug, Clone)]
+pub struct Inputs {
+    pub train: Dataset,
+    pub test: Option<Dataset>,
+}
+
+/// What to do with a row that has a missing value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Missing {
+    #[default]
+    Mean,
+    Drop,
+    Error,
+}
+
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct ProblemOptions {
+    pub positive: Option<String>,
+    pub negative: Option<String>,
+    pub missing: Missing,
+    pub scale: Scale,
+    pub holdout: Option<f64>,
+    pub sample: Option<usize>,
+    pub seed: u64,
+}
+
+/// The rows that train, or those that test.
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub dataset: Dataset,
+    /// Places in `dataset`, ascending.
+    pub rows: Vec<u32>,
+    pub positive: Vec<bool>,
+    pub x: Features,
+}
+
+#[derive(Debug)]
+pub struct Problem {
+    pub train: Part,
+    pub test: Option<Part>,
+    pub classes: Classes,
+    pub preparation: Preparation,
+    /// What was left out or filled in.
+    pub notes: Vec<String>,
+}
+
+/// A row's place in its dataset, and whether it is positive.
+type Labelled = (u32, bool);
+
+impl Part {
+    fn new(dataset: &Dataset, rows: &[Labelled], preparation: &Preparation, notes: &mut Vec<String>) -> Result<Self> {
+        let (rows, positive): (Vec<u32>, Vec<bool>) = rows.iter().copied().unzip();
+        Ok(Self { x: preparation.apply(dataset, &rows, notes)?, dataset: dataset.clone(), rows, positive })
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn id(&self, index: usize) -> String {
+        self.dataset.row_id(self.rows[index] as usize)
+    }
+
+    /// The label as +1 or −1.
+    pub fn sign(&self, index: usize) -> f64 {
+        if self.positive[index] { 1.0 } else { -1.0 }
+    }
+
+    pub fn count(&self, positive: bool) -> usize {
+        self.positive.iter().filter(|&&side| side == positive).count()
+    }
+
+    /// Where a row of the dataset stands in this part.
+    pub fn index_of(&self, row: u32) -> Option<usize> {
+        self.rows.binary_search(&row).ok()
+    }
+
+    /// Names some of this part's rows for a message.
+    pub fn name_rows(&self, indices: impl IntoIterator<Item = usize>) -> String {
+        self.dataset.name_rows(&indices.into_iter().map(|index| self.rows[index]).collect::<Vec<_>>())
+    }
+}
+
+impl Problem {
+    pub fn new(inputs: &Inputs, options: &ProblemOptions, edits: &[Edit]) -> Result<Self> {
+        let (file, mut notes) = (&inputs.train, Vec::new());
+        let labels = file.labels.as_ref().ok_or_else(|| no_labels(file))?;
+        let classes = Classes::choose(&file.name, labels, options.positive.as_deref(), options.negative.as_deref())?;
+        let mut train = usable_rows(file, &classes, options.missing, &mut notes)?;
+        if let Some(count) = options.sample.filter(|&count| count < train.len()) {
+            notes.push(format!("sampled {} of {} (--sample)", text::grouped(count), text::counted(train.len(), "row")));
+            train = divide(&train, count, 0, options.seed).0;
+        }
+        // The split comes before the edits, so that an edit never moves other rows across it.
+        let mut test = None;
+        let edited = file.with_points(edits, &classes);
+        if let Some(test_file) = &inputs.test {
+            test = Some((test_file, usable_rows(test_file, &classes, options.missing, &mut notes)?));
+        } else if let Some(share) = options.holdout {
+            let (held, rest) = divide(&train, (share * train.len() as f64).round() as usize, 1, options.seed);
+            (test, train) = (Some((file, held)), rest);
+        }
+        if let Some((test_file, _)) = test.as_ref().filter(|(_, rows)| rows.is_empty()) {
+            let advice = "Give --test labelled rows of the two classes, or --holdout more data.";
+            return Err(Error::data(format!("{} leaves no labelled row to test on. {advice}", test_file.name)));
+        }
+        apply_edits(&mut train, edits, file.len() as u32..edited.len() as u32);
+        Self::assemble((&edited, &train), test.as_ref().map(|(file, rows)| (*file, &rows[..])), classes, options.scale, notes)
+    }
+
+    /// The problem that trains on the training rows not `held`, and tests on those that are.
+    pub fn fold(&self, held: impl Fn(usize) -> bool, scale: Scale) -> Result<Self> {
+        let Part { dataset, rows, positive, .. } = &self.train;
+        let side = |wanted: bool| -> Vec<Labelled> {
+            (0..rows.len()).filter(|&index| held(index) == wanted).map(|index| (rows[index], positive[index])).collect()
+        };
+        Self::assemble((dataset, &side(false)), Some((dataset, &side(true))), self.classes.clone(), scale, Vec::new())
+    }
+
+    fn assemble(
+        (dataset, rows): (&Dataset, &[Labelled]),
+        test: Option<(&Dataset, &[Labelled])>,
+        classes: Classes,
+        scale: Scale,
+        mut notes: Vec<String>,
+    ) -> Result<Self> {
+        if let Some(side) = [true, false].into_iter().find(|&side| rows.iter().all(|row| row.1 != side)) {
+            let (file, class) = (&dataset.name, classes.name(side));
+            return Err(Error::data(format!("{file} has no row of class {class} left to train on. Keep at least one of each class.")));
+        }
+        let preparation = Preparation::fit(dataset, &rows.iter().map(|row| row.0).collect::<Vec<_>>(), scale);
+        if preparation.width() == 0 && dataset.sequences().is_none() {
+            let advice = "Check --use, --ignore and --separator; `marginscope info` shows how each column was read.";
+            return Err(Error::data(format!("{} has no feature to learn from. {advice}", dataset.name)));
+        }
+        let train = Part::new(dataset, rows, &preparation, &mut notes)?;
+        let test = test.map(|(dataset, rows)| Part::new(dataset, rows, &preparation, &mut notes)).transpose()?;
+        Ok(Self { train, test, classes, preparation, notes })
+    }
+}
+
+fn no_labels(dataset: &Dataset) -> Error {
+    let advice = match dataset.sequences() {
+        Some(_) => "Put label=NAME in each header, or give two files: the positives, then the negatives.",
+        None => "Name the label's column with --label.",
+    };
+    let first = if dataset.is_empty() { String::new() } else { format!(" (the first row is {})", dataset.name_rows(&[0])) };
+    Error::data(format!("{} has no labels{first}. {advice}", dataset.name))
+}
+
+fn divide(rows: &[Labelled], count: usize, spare: usize, seed: u64) -> (Vec<Labelled>, Vec<Labelled>) {
+    let mut chosen = split::choose(&rows.iter().map(|row| row.1).collect::<Vec<_>>(), count, spare, seed).into_iter();
+    rows.iter().partition(|_| chosen.next() == Some(true))
+}
+
+fn apply_edits(train: &mut Vec<Labelled>, edits: &[Edit], mut added: std::ops::Range<u32>) {
+    for &edit in edits {
+        match edit {
+            Edit::Remove { row } => train.retain(|kept| kept.0 != row),
+            Edit::Flip { row } => train.iter_mut().filter(|kept| kept.0 == row).for_each(|kept| kept.1 = !kept.1),
+            Edit::Add { positive, .. } => train.extend(added.next().map(|row| (row, positive))),
+            Edit::Move { .. } => {}
+        }
+    }
+}
+
+/// The rows on either side, less those that `missing` rules out.
+fn usable_rows(dataset: &Dataset, classes: &Classes, missing: Missing, notes: &mut Vec<String>) -> Result<Vec<Labelled>> {
+    let labels = dataset.labels.as_ref().ok_or_else(|| no_labels(dataset))?;
+    let sides = classes.sides(dataset)?;
+    let mut rows: Vec<Labelled> = (0..).zip(sides).filter_map(|(row, side)| Some((row, side?))).collect();
+    let others = labels.counts().iter().sum::<usize>() - rows.len();
+    if others > 0 {
+        let (count, which) = (text::counted(others, "row"), text::some_of(&classes.left_out, 5));
+        notes.push(format!("{}: left out {count} of other classes ({which})", dataset.name));
+    }
+    let incomplete = incomplete_rows(dataset, rows.iter().map(|row| row.0), missing, notes)?;
+    if missing == Missing::Drop {
+        rows.retain(|row| incomplete.binary_search(&row.0).is_err());
+    }
+    Ok(rows)
+}
+
+/// Finds and reports the rows that have a missing value.
+pub fn incomplete_rows(
+    dataset: &Dataset,
+    rows: impl Iterator<Item = u32> + Clone,
+    missing: Missing,
+    notes: &mut Vec<String>,
+) -> Result<Vec<u32>> {
+    let (file, mut incomplete) = (&dataset.name, Vec::new());
+    let (mut numbers, mut categories) = (Vec::new(), Vec::new());
+    for column in dataset.columns() {
+        let before = incomplete.len();
+        incomplete.extend(rows.clone().filter(|&row| column.values.is_missing(row as usize)));
+        let Some(&first) = incomplete.get(before) else { continue };
+        if missing == Missing::Error {
+            let message = format!("column {} has no value. Fill it in, or use --missing mean or drop.", text::quoted(&column.name));
+            return Err(Error::at_line(file, dataset.ids.lines[first as usize], message));
+        }
+        let list = if matches!(column.values, Values::Numbers(_)) { &mut numbers } else { &mut categories };
+        list.push((&column.name, incomplete.len() - before));
+    }
+    incomplete.sort_unstable();
+    incomplete.dedup();
+    if missing == Missing::Drop && !incomplete.is_empty() {
+        let (count, which) = (text::counted(incomplete.len(), "row"), dataset.name_rows(&incomplete));
+        notes.push(format!("{file}: left out {count} with missing values ({which})"));
+        return Ok(incomplete);
+    }
+    for (columns, noun, how) in [(numbers, "missing number", "the training mean"), (categories, "missing text cell", "no category")] {
+        if !columns.is_empty() {
+            let count = text::counted(columns.iter().map(|column| column.1).sum(), noun);
+            let which = text::some_of(columns.iter().map(|column| column.0), 4);
+            notes.push(format!("{file}: filled {count} with {how} ({which}); --missing drop leaves such rows out"));
+        }
+    }
+    Ok(incomplete)
+}

@@ -1,0 +1,135 @@
+//! DNA and protein sequences, held as one small code a letter.
+
+use serde::{Deserialize, Serialize};
+
+/// The code of a letter outside the alphabet.
+pub const UNKNOWN: u8 = 0xff;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Alphabet {
+    Dna,
+    Protein,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Spelled", into = "Spelled")]
+pub struct Sequences {
+    pub alphabet: Alphabet,
+    codes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+/// The stored form, which people can read.
+#[derive(Serialize, Deserialize)]
+struct Spelled {
+    alphabet: Alphabet,
+    letters: Vec<String>,
+}
+
+impl Alphabet {
+    pub fn letters(self) -> &'static [u8] {
+        match self {
+            Self::Dna => b"ACGT",
+            Self::Protein => b"ACDEFGHIKLMNPQRSTVWY",
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dna => "dna",
+            Self::Protein => "protein",
+        }
+    }
+
+    /// DNA if 90% of the letters are ACGTUN. Gaps and other signs do not vote.
+    pub fn detect(text: &[u8]) -> Self {
+        let mut counts = [0usize; 256];
+        text.iter().for_each(|&byte| counts[usize::from(byte.to_ascii_uppercase())] += 1);
+        let total = |letters: &mut dyn Iterator<Item = u8>| letters.map(|letter| counts[usize::from(letter)]).sum::<usize>();
+        if 10 * total(&mut b"ACGTUN".iter().copied()) >= 9 * total(&mut (b'A'..=b'Z')) { Self::Dna } else { Self::Protein }
+    }
+
+    pub fn letter(self, code: u8) -> char {
+        let unknown = if self == Self::Dna { b'N' } else { b'X' };
+        char::from(self.letters().get(usize::from(code)).copied().unwrap_or(unknown))
+    }
+
+    fn code_table(self) -> [u8; 256] {
+        let mut table = [UNKNOWN; 256];
+        let uracil = (self == Self::Dna).then_some((3, &b'U'));
+        for (code, letter) in self.letters().iter().enumerate().chain(uracil) {
+            table[usize::from(*letter)] = code as u8;
+            table[usize::from(letter.to_ascii_lowercase())] = code as u8;
+        }
+        table
+    }
+}
+
+impl Sequences {
+    /// Takes the letters of all sequences, one after another, and where each sequence ends.
+    pub fn new(mut letters: Vec<u8>, ends: Vec<usize>, alphabet: Option<Alphabet>) -> Self {
+        let alphabet = alphabet.unwrap_or_else(|| Alphabet::detect(&letters));
+        let table = alphabet.code_table();
+        letters.iter_mut().for_each(|letter| *letter = table[usize::from(*letter)]);
+        Self { alphabet, codes: letters, ends }
+    }
+
+    pub fn from_texts<S: AsRef<str>>(texts: impl IntoIterator<Item = S>, alphabet: Option<Alphabet>) -> Self {
+        let (mut letters, mut ends) = (Vec::new(), Vec::new());
+        for text in texts {
+            letters.extend(text.as_ref().chars().map(|letter| u8::try_from(letter).unwrap_or(b'?')));
+            ends.push(letters.len());
+        }
+        Self::new(letters, ends, alphabet)
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn get(&self, row: usize) -> &[u8] {
+        &self.codes[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
+    pub fn total_letters(&self) -> usize {
+        self.codes.len()
+    }
+
+    /// The lengths of the shortest and the longest.
+    pub fn length_range(&self) -> (usize, usize) {
+        let lengths = || self.iter().map(<[u8]>::len);
+        (lengths().min().unwrap_or(0), lengths().max().unwrap_or(0))
+    }
+
+    /// The first `most` letters of a sequence.
+    pub fn spell(&self, row: usize, most: usize) -> String {
+        self.get(row).iter().take(most).map(|&code| self.alphabet.letter(code)).collect()
+    }
+
+    pub fn select(&self, rows: &[u32]) -> Self {
+        let mut chosen = Self { alphabet: self.alphabet, codes: Vec::new(), ends: Vec::new() };
+        for &row in rows {
+            chosen.codes.extend_from_slice(self.get(row as usize));
+            chosen.ends.push(chosen.codes.len());
+        }
+        chosen
+    }
+}
+
+impl From<Spelled> for Sequences {
+    fn from(spelled: Spelled) -> Self {
+        Self::from_texts(spelled.letters, Some(spelled.alphabet))
+    }
+}
+
+impl From<Sequences> for Spelled {
+    fn from(sequences: Sequences) -> Self {
+        let letters = (0..sequences.len()).map(|row| sequences.spell(row, usize::MAX)).collect();
+        Self { alphabet: sequences.alphabet, letters }
+    }
+}

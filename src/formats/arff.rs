@@ -1,0 +1,155 @@
+//! Weka's ARFF, dense and sparse.
+
+use std::borrow::Cow;
+
+use super::ReadOptions;
+use super::lines::Lines;
+use super::table::{Declared, Heading, Table, check_width};
+use crate::data::{Dataset, Format, Reading, classes};
+use crate::error::{Error, Result};
+use crate::text;
+
+type Parsed<T> = std::result::Result<T, String>;
+
+/// A value, and whether it was in quotes, which makes `'?'` a value and not a missing one.
+type Token<'a> = (Cow<'a, str>, bool);
+
+pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
+    let headings = read_header(lines)?;
+    let mut table = Table::new(&lines.name, headings.clone())?;
+    while lines.advance()? {
+        let line = lines.text().trim();
+        if line.is_empty() || line.starts_with('%') {
+            continue;
+        }
+        let tokens = row(line, &headings).map_err(|message| lines.error(message))?;
+        let cells = tokens.iter().zip(&headings).map(|((value, quoted), heading)| {
+            let is_missing = value.is_empty() || value == "?" && !quoted;
+            (&**value, !is_missing && matches!(heading.declared, Some(Declared::Nominal(_) | Declared::Text)))
+        });
+        lines.check_memory(table.push_marked_row(lines.number, cells))?;
+    }
+    table.into_dataset(Reading { format: Format::Arff, ..Reading::default() }, options, b',')
+}
+
+fn read_header(lines: &mut Lines) -> Result<Vec<Heading>> {
+    let mut headings = Vec::new();
+    while lines.advance()? {
+        let line = lines.text().trim();
+        let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        match keyword.to_ascii_lowercase().as_str() {
+            "@attribute" => headings.push(attribute(rest).map_err(|message| lines.error(message))?),
+            "@data" if !headings.is_empty() => return Ok(headings),
+            word if word.is_empty() || word.starts_with('%') || word == "@relation" => {}
+            _ => return Err(lines.error(format!("expected @attribute lines and then @data, but found {}.", text::quoted(keyword)))),
+        }
+        check_width(&lines.name, headings.len())?;
+    }
+    Err(Error::data(format!("{} has no @data line. Check that it was saved whole.", lines.name)))
+}
+
+fn attribute(mut rest: &str) -> Parsed<Heading> {
+    let name = token(&mut rest, |c| c.is_whitespace() || c == '{')?.0.into_owned();
+    let declared = if let Some(mut list) = rest.strip_prefix('{') {
+        Declared::Nominal(tokens(&mut list)?.into_iter().map(|(value, _)| value.into_owned()).collect())
+    } else {
+        match token(&mut rest, char::is_whitespace)?.0.to_ascii_lowercase().as_str() {
+            "numeric" | "real" | "integer" => Declared::Numeric,
+            "string" => Declared::Text,
+            "date" => Declared::Date,
+            other => {
+                let (name, other) = (text::quoted(&name), text::quoted(other));
+                return Err(format!("attribute {name} has the type {other}. Use numeric, string, date or a {{list}}."));
+            }
+        }
+    };
+    Ok(Heading { name: Some(name), declared: Some(declared) })
+}
+
+/// Takes one value off the front of `rest`. Unquoted, it ends where `ends` says, or at a comment.
+fn token<'a>(rest: &mut &'a str, ends: impl Fn(char) -> bool) -> Parsed<Token<'a>> {
+    let text = rest.trim_start();
+    let Some(quote) = text.chars().next().filter(|c| matches!(c, '\'' | '"')) else {
+        let (value, tail) = text.split_at(text.find(|c| ends(c) || c == '%').unwrap_or(text.len()));
+        *rest = tail.trim_start();
+        return Ok((value.trim_end().into(), false));
+    };
+    let (mut value, mut characters) = (String::new(), text[1..].chars());
+    while let Some(c) = characters.next() {
+        match c {
+            '\\' => value.extend(characters.next().map(|c| if matches!(c, 'n' | 'r' | 't') { ' ' } else { c })),
+            c if c == quote => {
+                *rest = characters.as_str().trim_start();
+                return Ok((value.into(), true));
+            }
+            c => value.push(c),
+        }
+    }
+    Err("a quote opens here and is never closed. Close it.".into())
+}
+
+/// Takes values up to the end of the line, a comment or a brace.
+fn tokens<'a>(rest: &mut &'a str) -> Parsed<Vec<Token<'a>>> {
+    let has_commas = rest.contains(',');
+    let mut values = Vec::new();
+    loop {
+        values.push(token(rest, |c| matches!(c, ',' | '{' | '}') || !has_commas && c.is_whitespace())?);
+        let comma = rest.strip_prefix(',');
+        *rest = comma.unwrap_or(rest).trim_start();
+        if rest.starts_with(['%', '{', '}']) || rest.is_empty() && comma.is_none() {
+            return Ok(values);
+        }
+    }
+}
+
+fn row<'a>(mut line: &'a str, headings: &'a [Heading]) -> Parsed<Vec<Token<'a>>> {
+    let values = match line.strip_prefix('{') {
+        Some(entries) => {
+            line = entries;
+            sparse_row(&mut line, headings)?
+        }
+        None => tokens(&mut line)?,
+    };
+    if line.trim_start_matches([',', ' ']).starts_with('{') {
+        return Err("this row has a weight in braces, and weights of single rows are not supported. Remove it.".into());
+    }
+    if values.len() != headings.len() {
+        let (found, declared) = (text::counted(values.len(), "value"), text::counted(headings.len(), "attribute"));
+        return Err(format!("this row has {found}, but the header declares {declared}. Add or remove values."));
+    }
+    for ((value, quoted), heading) in values.iter().zip(headings) {
+        if let Some(Declared::Nominal(allowed)) = &heading.declared
+            && (*quoted || value != "?")
+            && !allowed.iter().any(|name| name == value)
+            && !allowed.iter().any(|name| classes::key(name) == classes::key(value))
+        {
+            let (value, name) = (text::quoted(value), text::quoted(heading.name.as_deref().unwrap_or_default()));
+            return Err(format!("{value} is not among the values of attribute {name}. Use one of: {}.", text::some_of(allowed, 10)));
+        }
+    }
+    Ok(values)
+}
+
+fn sparse_row<'a>(rest: &mut &'a str, headings: &'a [Heading]) -> Parsed<Vec<Token<'a>>> {
+    let mut given: Vec<Option<Token>> = vec![None; headings.len()];
+    loop {
+        if let Some(tail) = rest.trim_start().strip_prefix('}') {
+            *rest = tail;
+            break;
+        }
+        let index = token(rest, |c| c.is_whitespace() || c == '}')?.0;
+        let slot = index.parse().ok().and_then(|index: usize| given.get_mut(index)).ok_or_else(|| {
+            format!("expected an attribute's index from 0 to {}, or }}, but found {}.", headings.len() - 1, text::quoted(&index))
+        })?;
+        if slot.replace(token(rest, |c| matches!(c, ',' | '}'))?).is_some() {
+            return Err(format!("index {index} is given twice. Keep one value for it."));
+        }
+        *rest = rest.strip_prefix(',').unwrap_or(rest);
+    }
+    let omitted = |heading: &'a Heading| match &heading.declared {
+        Some(Declared::Nominal(values)) => (Cow::from(values[0].as_str()), true),
+        Some(Declared::Numeric) => ("0".into(), false),
+        _ => ("?".into(), false),
+    };
+    Ok(given.into_iter().zip(headings).map(|(token, heading)| token.unwrap_or_else(|| omitted(heading))).collect())
+}

@@ -1,0 +1,121 @@
+//! FASTA: one file with `label=NAME` in its headers, or a file for each class.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::ReadOptions;
+use super::lines::{LONGEST, Lines};
+use crate::data::classes::{self, Tally};
+use crate::data::{Content, Dataset, Format, Labels, Reading, RowIds, Sequences, Texts};
+use crate::error::{Error, Result};
+use crate::text;
+
+#[derive(Default)]
+struct Records {
+    headers: Texts,
+    lines: Vec<u32>,
+    letters: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
+    let mut records = Records::default();
+    records.read(lines)?;
+    let unlabelled: Vec<usize> = (0..records.lines.len()).filter(|&row| label_in(records.headers.get(row)).is_none()).collect();
+    if let Some(&first) = unlabelled.first().filter(|_| options.needs_label) {
+        let ids = records.ids();
+        let (count, which) = (text::counted(unlabelled.len(), "header"), text::some_of(unlabelled.iter().map(|&row| ids.get(row)), 5));
+        let advice = "Put label=NAME in each header, or give two files: the positives, then the negatives.";
+        return Err(Error::at_line(&lines.name, records.lines[first], format!("no label in {count} ({which}). {advice}")));
+    }
+    let mut tally = Tally::default();
+    records.headers.iter().for_each(|header| tally.push(label_in(header)));
+    let labels = (unlabelled.len() < records.lines.len()).then(|| Labels::new(None, tally));
+    Ok(records.into_dataset(lines.name.clone(), labels, options))
+}
+
+pub fn read_pair(files: &mut [Lines; 2], options: &ReadOptions) -> Result<Dataset> {
+    let (mut records, mut tally) = (Records::default(), Tally::default());
+    let paths = [files[0].name.clone(), files[1].name.clone()];
+    let differ = |names: &[String; 2]| classes::key(&names[0]) != classes::key(&names[1]) && !names.contains(&String::new());
+    let names = [paths.each_ref().map(|path| stem(path)), paths.clone()].into_iter().find(differ).ok_or_else(|| {
+        Error::usage(format!("{} is given twice. Give the positives, then a different file of negatives.", paths[0]))
+    })?;
+    for (lines, class) in files.iter_mut().zip(&names) {
+        let before = records.lines.len();
+        records.read(lines)?;
+        (before..records.lines.len()).for_each(|_| tally.push(Some(class)));
+    }
+    let mut labels = Labels::new(None, tally);
+    labels.given_positive = labels.codes.first().copied();
+    Ok(records.into_dataset(paths.join(" + "), Some(labels), options))
+}
+
+fn stem(path: &str) -> String {
+    let name = Path::new(path.strip_suffix(".gz").unwrap_or(path)).file_stem();
+    name.map(|name| name.to_string_lossy().trim().to_owned()).unwrap_or_default()
+}
+
+fn label_in(header: &str) -> Option<&str> {
+    let lower = header.to_ascii_lowercase();
+    let starts_a_word = |&(at, _): &(usize, &str)| !header[..at].ends_with(|c: char| c.is_alphanumeric());
+    let rest = header[lower.match_indices("label=").find(starts_a_word)?.0 + "label=".len()..].trim_start();
+    let label = match rest.chars().next()? {
+        quote @ ('"' | '\'') => rest[1..].split(quote).next(),
+        _ => rest.split(|c: char| c.is_whitespace() || ",;|]".contains(c)).next(),
+    };
+    label.filter(|label| !label.trim().is_empty())
+}
+
+impl Records {
+    fn read(&mut self, lines: &mut Lines) -> Result<()> {
+        let (before, mut overhead, mut record_start) = (self.lines.len(), 0, 0);
+        while lines.advance()? {
+            let line = lines.text().trim();
+            if let Some(header) = line.strip_prefix('>') {
+                self.headers.push(header.trim());
+                self.lines.push(lines.number);
+                self.ends.push(self.letters.len());
+                (overhead, record_start) = (overhead + 64 + header.len(), self.letters.len());
+            } else if !line.is_empty() && !line.starts_with([';', '#']) {
+                let Some(end) = self.ends.get_mut(before..).and_then(<[usize]>::last_mut) else {
+                    return Err(lines.error("letters come before the first header. Start each sequence with a line like >ID."));
+                };
+                // A final * marks a protein's end. Spaces and digits are the layout of GenBank's listings.
+                let line = line.strip_suffix('*').unwrap_or(line);
+                if line.bytes().fold(true, |all, byte| all & byte.is_ascii_alphabetic()) {
+                    self.letters.extend_from_slice(line.as_bytes());
+                } else {
+                    let letters = line.chars().filter(|c| !c.is_whitespace() && !c.is_ascii_digit());
+                    self.letters.extend(letters.map(|letter| u8::try_from(letter).unwrap_or(b'?')));
+                }
+                *end = self.letters.len();
+                if *end - record_start > LONGEST {
+                    return Err(lines.error("this sequence is longer than the limit of 256 MiB. Cut it into windows."));
+                }
+            }
+            lines.check_memory(self.letters.len() + overhead)?;
+        }
+        if self.lines.len() == before {
+            return Err(Error::data(format!("{} has no sequences. Start each with a line like >ID.", lines.name)));
+        }
+        Ok(())
+    }
+
+    fn ids(&self) -> Texts {
+        let words = || self.headers.iter().map(|header| header.split_whitespace().next().unwrap_or_default());
+        let (mut seen, mut repeated) = (FxHashSet::default(), FxHashSet::default());
+        repeated.extend(words().filter(|word| !seen.insert(*word)));
+        words().zip(self.headers.iter()).map(|(word, header)| if repeated.contains(word) { header } else { word }).collect()
+    }
+
+    fn into_dataset(self, name: String, labels: Option<Labels>, options: &ReadOptions) -> Dataset {
+        let ids = RowIds { names: self.ids(), lines: self.lines };
+        let sequences = Sequences::new(self.letters, self.ends, options.alphabet);
+        let guesses = vec![("alphabet", sequences.alphabet.name().into())];
+        let reading = Arc::new(Reading { format: Format::Fasta, guesses, ..Reading::default() });
+        Dataset { name, ids: Arc::new(ids), labels: labels.map(Arc::new), content: Content::Sequences(Arc::new(sequences)), reading }
+    }
+}

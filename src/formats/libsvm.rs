@@ -1,0 +1,161 @@
+//! LIBSVM text: a label, then `index:value` for each feature that is not zero.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::ReadOptions;
+use super::lines::Lines;
+use crate::data::classes::Tally;
+use crate::data::{Content, Dataset, Format, Labels, Reading, RowIds, Sparse, Texts};
+use crate::error::{Error, Result};
+use crate::text;
+
+fn without_comment(line: &str) -> &str {
+    &line[..memchr::memchr(b'#', line.as_bytes()).unwrap_or(line.len())]
+}
+
+/// Whether most of these lines are a label and pairs. A few may be broken: the reader will say which.
+pub fn resembles<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    let is_pair = |word: &str| word.split_once(':').is_some_and(|(index, value)| {
+        index == "qid" || index.parse::<u64>().is_ok() && value.parse::<f64>().is_ok()
+    });
+    let (mut with_pairs, mut others) = (0, 0);
+    for line in lines.map(without_comment) {
+        let words: Vec<&str> = line.split_ascii_whitespace().take(20).collect();
+        match words[..] {
+            [] => {}
+            [only] if only.parse::<f64>().is_ok() => {}
+            [only] if is_pair(only) => with_pairs += 1,
+            [first, second, ..] if is_pair(second) && !first.contains([';', '|']) && first.matches(',').count() < 2 => with_pairs += 1,
+            _ => others += 1,
+        }
+    }
+    with_pairs > others
+}
+
+/// Gives each index a column as it first occurs, so that a huge index costs nothing.
+#[derive(Default)]
+struct Columns {
+    /// For small indices: the column plus one.
+    small: Vec<u32>,
+    large: FxHashMap<u64, u32>,
+    indices: Vec<u64>,
+}
+
+impl Columns {
+    #[inline]
+    fn of(&mut self, index: u64) -> u32 {
+        let slot = if index < 1 << 20 {
+            if self.small.len() <= index as usize {
+                self.small.resize(index as usize + 1, 0);
+            }
+            &mut self.small[index as usize]
+        } else {
+            self.large.entry(index).or_default()
+        };
+        if *slot == 0 {
+            self.indices.push(index);
+            *slot = self.indices.len() as u32;
+        }
+        *slot - 1
+    }
+}
+
+pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
+    let (mut matrix, mut columns, mut tally) = (Sparse::default(), Columns::default(), Tally::default());
+    let (mut ids, mut pairs) = (RowIds::default(), Vec::new());
+    while lines.advance()? {
+        let line = without_comment(lines.text()).trim();
+        if line.is_empty() {
+            continue;
+        }
+        let label = line.split_ascii_whitespace().next().filter(|word| !word.contains(':'));
+        if let Some(label) = label.filter(|label| label.contains(',')) {
+            return Err(lines.error(format!("{} is several labels. Keep one for each row.", text::quoted(label))));
+        }
+        parse_pairs(&line[label.map_or(0, str::len)..], &mut pairs).map_err(|message| lines.error(message))?;
+        pairs.drain(..).for_each(|(index, value)| matrix.push(columns.of(index) as usize, value));
+        matrix.end_row();
+        tally.push(label.filter(|label| !super::table::cell::is_missing(label)));
+        ids.lines.push(lines.number);
+        lines.check_memory(12 * matrix.values.len() + 32 * ids.lines.len() + 40 * columns.indices.len())?;
+    }
+    let mut order: Vec<usize> = (0..columns.indices.len()).collect();
+    order.sort_unstable_by_key(|&column| columns.indices[column]);
+    let mut rank = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&column, place)| rank[column] = place);
+    matrix.columns.iter_mut().for_each(|column| *column = rank[*column as usize]);
+    matrix.width = order.len();
+    let names = order.iter().map(|&column| columns.indices[column].to_string()).collect();
+    let content = chosen_features(&lines.name, matrix, names, options)?;
+    let labels = Some(Labels::new(None, tally)).filter(|labels| !labels.names.is_empty()).map(Arc::new);
+    let reading = Arc::new(Reading { format: Format::Libsvm, ..Reading::default() });
+    Ok(Dataset { name: lines.name.clone(), ids: Arc::new(ids), labels, content, reading })
+}
+
+/// Fills `pairs` in order of index.
+fn parse_pairs(text: &str, pairs: &mut Vec<(u64, f64)>) -> std::result::Result<(), String> {
+    let mut rest = text.as_bytes().trim_ascii_start();
+    while !rest.is_empty() {
+        let length = match leading_pair(rest) {
+            Some((pair, length)) => {
+                pairs.push(pair);
+                length
+            }
+            None => {
+                let word = text[text.len() - rest.len()..].split_ascii_whitespace().next().unwrap_or_default();
+                if !word.starts_with("qid:") {
+                    let advice = "Write a whole index, a colon and a finite number, such as 3:0.5.";
+                    return Err(format!("{} is not INDEX:VALUE. {advice}", text::quoted(word)));
+                }
+                word.len()
+            }
+        };
+        rest = rest[length..].trim_ascii_start();
+    }
+    if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
+        pairs.sort_by_key(|pair| pair.0);
+        if let Some(twice) = pairs.windows(2).find(|two| two[0].0 == two[1].0) {
+            return Err(format!("index {} is given twice. Keep one value for it.", twice[0].0));
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn leading_pair(bytes: &[u8]) -> Option<((u64, f64), usize)> {
+    let (mut index, mut digits) = (0, 0);
+    while let Some(digit) = bytes.get(digits).filter(|byte| byte.is_ascii_digit() && digits < 19) {
+        (index, digits) = (10 * index + u64::from(digit - b'0'), digits + 1);
+    }
+    let (value, length) = fast_float2::parse_partial::<f64, _>(bytes[digits..].strip_prefix(b":")?).ok()?;
+    let end = digits + 1 + length;
+    (digits > 0 && value.is_finite() && bytes.get(end).is_none_or(u8::is_ascii_whitespace)).then_some(((index, value), end))
+}
+
+/// Applies `--use` and `--ignore` to sparse features.
+fn chosen_features(file: &str, matrix: Sparse, names: Texts, options: &ReadOptions) -> Result<Content> {
+    if options.only.is_empty() && options.ignore.is_empty() {
+        return Ok(Content::Sparse { matrix: Arc::new(matrix), names: Arc::new(names) });
+    }
+    let mut kept = vec![options.only.is_empty(); names.len()];
+    for (words, keep) in [(&options.only, true), (&options.ignore, false)] {
+        for word in words {
+            match names.iter().position(|name| name == word) {
+                Some(column) => kept[column] = keep,
+                None if options.like.is_some() => {}
+                None => return Err(Error::data(format!("{file} has no feature {word}. Its features are {}.", text::some_of(names.iter(), 12)))),
+            }
+        }
+    }
+    let places: Vec<usize> = kept.iter().scan(0, |next, &keep| Some(std::mem::replace(next, *next + usize::from(keep)))).collect();
+    let names: Texts = names.iter().zip(&kept).filter(|(_, keep)| **keep).map(|(name, _)| name).collect();
+    let mut chosen = Sparse::with_width(names.len());
+    for (columns, values) in (0..matrix.ends.len()).map(|row| matrix.row(row)) {
+        let entries = columns.iter().map(|&column| column as usize).zip(values);
+        entries.filter(|&(column, _)| kept[column]).for_each(|(column, &value)| chosen.push(places[column], value));
+        chosen.end_row();
+    }
+    Ok(Content::Sparse { matrix: Arc::new(chosen), names: Arc::new(names) })
+}

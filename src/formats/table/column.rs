@@ -1,0 +1,243 @@
+//! One column's cells, held compactly until the whole file can say what they mean.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashSet;
+
+use super::cell::{self, Kind};
+use crate::data::classes::{self, Tally};
+use crate::data::{Texts, Values};
+use crate::text;
+
+/// A column with more spellings of numbers than this is not a label, so they need not be kept.
+const SPELLINGS: usize = 24;
+
+/// What the file says of a column, apart from its cells.
+#[derive(Debug, Clone, Default)]
+pub struct Heading {
+    /// `None` in a table with no header.
+    pub name: Option<String>,
+    pub declared: Option<Declared>,
+}
+
+/// An ARFF attribute's type.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Declared {
+    Numeric,
+    Nominal(Vec<String>),
+    Text,
+    Date,
+}
+
+pub struct Cells {
+    pub name: String,
+    pub heading: Heading,
+    kinds: Vec<Kind>,
+    /// A number's value, or for text its place in `texts`.
+    values: Vec<f64>,
+    texts: Texts,
+    /// Short spellings of numbers, packed in a word, with their values and counts.
+    spellings: Vec<(u64, f64, u32)>,
+}
+
+/// What a column's cells amount to.
+pub enum Nature {
+    Empty,
+    Numbers,
+    Dates,
+    Words,
+}
+
+/// A cell that cannot be read, and why.
+pub type Fault = (usize, String);
+
+impl Cells {
+    pub fn new(name: String, heading: Heading) -> Self {
+        Self { name, heading, kinds: Vec::new(), values: Vec::new(), texts: Texts::default(), spellings: Vec::new() }
+    }
+
+    /// Returns the bytes that the cell takes up.
+    #[inline]
+    pub fn push(&mut self, cell: &str) -> usize {
+        let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+        let cell = if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) { cell } else { cell.trim() };
+        let (kind, value) = cell::classify(cell);
+        if kind == Kind::Text {
+            return self.push_text(cell);
+        }
+        if self.spellings.len() <= SPELLINGS && kind != Kind::Missing && cell.len() <= 8 {
+            let word = cell.bytes().rev().fold(0, |word, byte| word << 8 | u64::from(byte));
+            match self.spellings.iter_mut().find(|spelling| spelling.0 == word) {
+                Some(spelling) => spelling.2 += 1,
+                None => self.spellings.push((word, value, 1)),
+            }
+        }
+        self.kinds.push(kind);
+        self.values.push(value);
+        9
+    }
+
+    /// Adds a cell that is text whatever it looks like.
+    pub fn push_text(&mut self, cell: &str) -> usize {
+        self.kinds.push(Kind::Text);
+        self.values.push(self.texts.len() as f64);
+        self.texts.push(cell);
+        17 + cell.len()
+    }
+
+    pub fn len(&self) -> usize {
+        self.kinds.len()
+    }
+
+    /// A cell's text. A number comes in the column's commonest spelling of it.
+    pub fn text(&self, row: usize) -> Option<Cow<'_, str>> {
+        let value = self.values[row];
+        match self.kinds[row] {
+            Kind::Missing => None,
+            Kind::Text => Some(self.texts.get(value as usize).into()),
+            _ => {
+                let same = self.spellings.iter().filter(|spelling| spelling.1 == value);
+                let spelled = same.max_by_key(|&&(word, _, count)| (count, std::cmp::Reverse(word))).map(|spelling| {
+                    spelling.0.to_le_bytes().iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect::<String>()
+                });
+                Some(spelled.map_or_else(|| value.to_string(), |spelled| spelled.replace(',', ".")).into())
+            }
+        }
+    }
+
+    pub fn present(&self) -> usize {
+        self.kinds.iter().filter(|&&kind| kind != Kind::Missing).count()
+    }
+
+    /// How many different values there are, counting no further than `most + 1`.
+    pub fn distinct(&self, most: usize) -> usize {
+        let (mut numbers, mut spellings, mut keys) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        for (&kind, &value) in self.kinds.iter().zip(&self.values) {
+            match kind {
+                Kind::Missing => {}
+                Kind::Text => {
+                    let spelling = self.texts.get(value as usize);
+                    if spellings.insert(spelling) {
+                        keys.insert(classes::key(spelling));
+                    }
+                }
+                _ => _ = numbers.insert((value + 0.0).to_bits().rotate_left(20)),
+            }
+            if numbers.len() + keys.len() > most {
+                break;
+            }
+        }
+        numbers.len() + keys.len()
+    }
+
+    pub fn all_distinct(&self) -> bool {
+        self.present() == self.len() && self.distinct(self.len()) == self.len()
+    }
+
+    pub fn is_whole_numbers(&self) -> bool {
+        self.kinds.iter().zip(&self.values).all(|(&kind, value)| matches!(kind, Kind::Whole | Kind::Point) && value.fract() == 0.0)
+    }
+
+    pub fn counts_up(&self) -> bool {
+        self.is_whole_numbers() && self.values.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
+    }
+
+    pub fn nature(&self) -> Nature {
+        let present = self.present();
+        let count = |test: fn(&str) -> bool| self.texts.iter().filter(|text| test(text)).count();
+        match &self.heading.declared {
+            _ if present == 0 => Nature::Empty,
+            Some(Declared::Numeric) => Nature::Numbers,
+            Some(Declared::Date) => Nature::Dates,
+            Some(_) => Nature::Words,
+            None => {
+                let words = self.texts.len() - count(|text| cell::dressed(text).is_some() || cell::is_infinite(text));
+                // A lone word is a slip in a column of any length, if numbers outweigh it.
+                let mostly_numbers = 10 * words <= present || words == 1 && present >= 4;
+                if mostly_numbers && self.usual_unit().is_some() {
+                    Nature::Numbers
+                } else if 10 * count(cell::is_date) >= 9 * present {
+                    Nature::Dates
+                } else {
+                    Nature::Words
+                }
+            }
+        }
+    }
+
+    pub fn holds_sequences(&self) -> bool {
+        if 10 * self.texts.len() < 9 * self.present() || self.texts.is_empty() {
+            return false;
+        }
+        let mut lengths: Vec<usize> = self.texts.iter().map(str::len).collect();
+        let median = *lengths.select_nth_unstable(self.texts.len() / 2).1;
+        median >= 15
+            && 10 * self.texts.iter().filter(|text| cell::is_sequence(text)).count() >= 9 * self.texts.len()
+            && 2 * self.texts.iter().collect::<FxHashSet<_>>().len() > self.texts.len()
+    }
+
+    /// The unit, or the lack of one, that most of the numbers share. Labels like 1st, 2nd and 3rd have none.
+    pub fn usual_unit(&self) -> Option<(&str, &str)> {
+        let plain = self.present() - self.texts.len();
+        let mut counts = rustc_hash::FxHashMap::from_iter([(("", ""), plain)]);
+        self.texts.iter().filter_map(cell::dressed).for_each(|dressed| *counts.entry(dressed.unit).or_default() += 1);
+        let total: usize = counts.values().sum();
+        let (unit, count) = counts.into_iter().max_by_key(|&(unit, count)| (count, std::cmp::Reverse(unit)))?;
+        (2 * count > total || 2 * plain >= total).then_some(unit)
+    }
+
+    /// The kind of each number, plain or dressed.
+    pub fn number_kinds(&self) -> impl Iterator<Item = Kind> {
+        let kind_of = |(&kind, &value): (&Kind, &f64)| match kind {
+            Kind::Text => cell::dressed(self.texts.get(value as usize)).map_or(Kind::Text, |dressed| dressed.kind),
+            plain => plain,
+        };
+        self.kinds.iter().zip(&self.values).map(kind_of)
+    }
+
+    pub fn into_numbers(mut self, decimal_comma: bool) -> Result<Values, Fault> {
+        let unit = self.usual_unit().map(|(before, after)| (before.to_owned(), after.to_owned())).unwrap_or_default();
+        let (name, mut strays) = (text::quoted(&self.name), Vec::new());
+        for (row, (&kind, value)) in self.kinds.iter().zip(&mut self.values).enumerate() {
+            let mut kind = kind;
+            if kind == Kind::Text {
+                let cell = self.texts.get(*value as usize);
+                match cell::dressed(cell).filter(|dressed| [("", ""), (&*unit.0, &*unit.1)].contains(&dressed.unit)) {
+                    Some(dressed) => (kind, *value) = (dressed.kind, dressed.value),
+                    None if cell::is_infinite(cell) => {
+                        return Err((row, format!("column {name} holds {cell}. Replace it with a finite number, or leave the cell empty.")));
+                    }
+                    None => strays.push((row, cell)),
+                }
+            }
+            match (kind, decimal_comma) {
+                (Kind::PointOrThousands, true) | (Kind::CommaOrThousands, false) => *value = (*value * 1000.0).round(),
+                (Kind::Point, true) | (Kind::Comma, false) => {
+                    let [usual, odd] = if decimal_comma { ["comma", "point"] } else { ["point", "comma"] };
+                    let advice = "Use one mark throughout, or set --decimal.";
+                    return Err((row, format!("column {name} has a decimal {odd} here, but is read with a decimal {usual}. {advice}")));
+                }
+                _ => {}
+            }
+        }
+        if let Some(&(row, _)) = strays.first() {
+            let mut seen = FxHashSet::default();
+            let words = text::some_of(strays.iter().filter(|stray| seen.insert(stray.1)).map(|stray| text::quoted(stray.1)), 5);
+            let (count, flag) = (text::counted(strays.len(), "cell"), text::shell_word(&self.name));
+            return Err((row, format!(
+                "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells, or use --ignore {flag}."
+            )));
+        }
+        Ok(Values::Numbers(self.values))
+    }
+
+    pub fn tally(&self) -> Tally {
+        let mut tally = Tally::default();
+        (0..self.len()).for_each(|row| tally.push(self.text(row).as_deref()));
+        tally
+    }
+
+    pub fn to_texts(&self) -> Texts {
+        (0..self.len()).map(|row| self.text(row).unwrap_or_default()).collect()
+    }
+}

@@ -1,0 +1,158 @@
+//! Turns rows of cells, from CSV or ARFF, into a dataset.
+
+pub mod cell;
+mod column;
+mod roles;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::ReadOptions;
+use crate::data::{Column, Content, Dataset, Labels, Reading, Role, RowIds, Sequences, Values};
+use crate::error::{Error, Question, Result};
+use crate::text;
+use cell::Kind;
+use column::Cells;
+pub use column::{Declared, Heading};
+use roles::{Casting, GROUPS, Plan};
+
+pub const MOST_COLUMNS: usize = 100_000;
+const MOST_CATEGORIES: usize = 1_000;
+pub const LABEL_NAMES: [&str; 5] = ["label", "class", "target", "outcome", "y"];
+
+pub fn check_width(file: &str, width: usize) -> Result<()> {
+    if width <= MOST_COLUMNS {
+        return Ok(());
+    }
+    let advice = "Save wide data as LIBSVM text, which has no such limit.";
+    Err(Error::data(format!("{file} has {}; a table's limit is 100,000. {advice}", text::counted(width, "column"))))
+}
+
+pub struct Table {
+    file: String,
+    columns: Vec<Cells>,
+    lines: Vec<u32>,
+    renamed: Vec<String>,
+    /// Bytes taken up so far.
+    held: usize,
+}
+
+impl Table {
+    pub fn new(file: &str, headings: Vec<Heading>) -> Result<Self> {
+        check_width(file, headings.len())?;
+        let (mut taken, mut renamed) = (FxHashSet::default(), Vec::new());
+        let mut column = |(index, heading): (usize, Heading)| {
+            let mut name = heading.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("x{}", index + 1));
+            while !taken.insert(name.clone()) {
+                name = format!("{name}.{}", index + 1);
+                renamed.push(name.clone());
+            }
+            Cells::new(name, heading)
+        };
+        let columns = headings.into_iter().enumerate().map(&mut column).collect();
+        Ok(Self { file: file.into(), columns, lines: Vec::new(), renamed, held: 0 })
+    }
+
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// Adds a row, and returns the bytes that the table now takes up.
+    pub fn push_row<'a>(&mut self, line: u32, cells: impl Iterator<Item = &'a str>) -> usize {
+        self.push_with(line, cells, |column, cell| column.push(cell))
+    }
+
+    /// As [`Self::push_row`], for cells that a format has already told to be text (`true`) or not.
+    pub fn push_marked_row<'a>(&mut self, line: u32, cells: impl Iterator<Item = (&'a str, bool)>) -> usize {
+        self.push_with(line, cells, |column, (cell, is_text)| if is_text { column.push_text(cell) } else { column.push(cell) })
+    }
+
+    fn push_with<C>(&mut self, line: u32, cells: impl Iterator<Item = C>, push: impl Fn(&mut Cells, C) -> usize) -> usize {
+        self.lines.push(line);
+        self.held += 16 + self.columns.iter_mut().zip(cells).map(|(column, cell)| push(column, cell)).sum::<usize>();
+        self.held
+    }
+
+    pub fn into_dataset(mut self, mut reading: Reading, options: &ReadOptions, separator: u8) -> Result<Dataset> {
+        let file = self.file.clone();
+        if self.lines.is_empty() {
+            return Err(Error::data(format!("{file} has no rows of data below its header. Check that it was saved whole.")));
+        }
+        if !self.renamed.is_empty() {
+            reading.notes.push(format!("{file}: columns share a name, so some are called {}", text::some_of(&self.renamed, 5)));
+        }
+        let plans = Casting { file: &file, columns: &mut self.columns, options, reading: &mut reading }.assign()?;
+        let marks = self.decimal_marks(&plans, options, separator, &mut reading)?;
+        let (mut ids, mut labels) = (RowIds { lines: self.lines, ..RowIds::default() }, None);
+        let (mut features, mut sequences, mut units) = (Vec::new(), None, Vec::new());
+        for ((cells, (role, numeric)), decimal_comma) in self.columns.into_iter().zip(plans).zip(marks) {
+            let name = cells.name.clone();
+            reading.roles.push((name.clone(), role.clone()));
+            match role {
+                Role::Label => labels = Some(Arc::new(Labels::new(Some(name), cells.tally()))),
+                Role::Id => ids.names = cells.to_texts(),
+                Role::Sequence => sequences = Some(Sequences::from_texts(cells.to_texts().iter(), options.alphabet)),
+                Role::Feature if numeric => {
+                    let unit = cells.usual_unit().filter(|&unit| unit != ("", ""));
+                    units.extend(unit.map(|(before, after)| format!("{before}{after} from {name}")));
+                    let at_its_line = |(row, message): column::Fault| Error::at_line(&file, ids.lines[row], message);
+                    features.push(Column { name, values: cells.into_numbers(decimal_comma).map_err(at_its_line)? });
+                }
+                Role::Feature => {
+                    let (names, codes) = cells.tally().finish();
+                    features.push(Column { name, values: Values::Categories { names, codes } });
+                }
+                GROUPS => reading.groups = Some(cells.to_texts()),
+                Role::Unused(_) => {}
+            }
+        }
+        if !units.is_empty() {
+            reading.notes.push(format!("{file}: stripped {}", text::some_of(units, 5)));
+        }
+        let content = sequences.map_or_else(|| Content::Table(features.into()), |sequences| Content::Sequences(Arc::new(sequences)));
+        Ok(Dataset { name: file, ids: Arc::new(ids), labels, content, reading: Arc::new(reading) })
+    }
+
+    /// Whether each column has a decimal comma. A column's own cells settle it, or else the other columns'.
+    fn decimal_marks(&self, plans: &[Plan], options: &ReadOptions, separator: u8, reading: &mut Reading) -> Result<Vec<bool>> {
+        let count_kinds = |(column, plan): (&Cells, &Plan)| {
+            let mut counts = [0usize; 7];
+            if plan.1 {
+                column.number_kinds().for_each(|kind| counts[kind as usize] += 1);
+            }
+            counts
+        };
+        let counts: Vec<[usize; 7]> = self.columns.iter().zip(plans).map(count_kinds).collect();
+        let own = |counts: &[usize; 7]| {
+            let (commas, points) = (counts[Kind::Comma as usize], counts[Kind::Point as usize]);
+            (commas + points > 0).then_some(commas > points)
+        };
+        let (any_comma, any_point) = (counts.iter().any(|c| own(c) == Some(true)), counts.iter().any(|c| own(c) == Some(false)));
+        let shared = options.decimal_comma.or((any_comma != any_point).then_some(any_comma));
+        let mut marks = Vec::new();
+        for ((column, counts), plan) in self.columns.iter().zip(&counts).zip(plans) {
+            let mark = options.decimal_comma.or(own(counts)).or(shared);
+            // Semicolons go with decimal commas, so there a lone 1.234 may be thousands too.
+            let doubtful = |kind| kind == Kind::CommaOrThousands || kind == Kind::PointOrThousands && separator == b';' && counts[Kind::Whole as usize] > 0;
+            if mark.is_none()
+                && plan.0 == Role::Feature
+                && plan.1
+                && let Some((row, kind)) = column.number_kinds().enumerate().find(|&(_, kind)| doubtful(kind))
+            {
+                let (name, example) = (text::quoted(&column.name), if kind == Kind::CommaOrThousands { "1,234" } else { "1.234" });
+                let prompt = format!("column {name} has numbers like {example}, where the mark may be decimal or group thousands.");
+                let choices = [("point", "1,234.5"), ("comma", "1.234,5")].map(|(mark, example)| (mark.into(), example.into()));
+                let question = Question { setting: "decimal", prompt: "Which is the decimal mark?".into(), choices: choices.into() };
+                let message = format!("{prompt} Give --decimal comma or --decimal point.");
+                return Err(Error::at_line(&self.file, self.lines[row], message).asking(question));
+            }
+            marks.push(mark.unwrap_or(false));
+        }
+        reading.guesses.push(("decimal", if shared == Some(true) { "comma" } else { "point" }.into()));
+        if any_comma && options.decimal_comma.is_none() {
+            reading.notes.push(format!("{}: read commas in numbers as decimal marks; --decimal overrides", self.file));
+        }
+        Ok(marks)
+    }
+}

@@ -1,0 +1,192 @@
+//! Explicit feature maps: a φ with named features and K(x, x′) = ⟨φ(x), φ(x′)⟩.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::kmers::{Counting, Key};
+use super::monomials::Monomials;
+use super::{Kernel, Similarity};
+use crate::data::{Alphabet, Features, Matrix, Row, Sparse, Texts};
+use crate::error::{Error, Result};
+use crate::numeric::Threads;
+use crate::{system, text};
+
+/// Up to this many features, all are listed; past it, only those that occur.
+const LIST_ALL: f64 = 10_000.0;
+
+#[derive(Debug, Clone)]
+enum Expansion {
+    Identity(usize),
+    Monomials(Monomials),
+    Kmers(Counting, Alphabet),
+}
+
+#[derive(Debug, Clone)]
+pub struct FeatureMap {
+    expansion: Expansion,
+    normalize: bool,
+    /// The features in column order; empty for the identity.
+    keys: Vec<Key>,
+    columns: OnceLock<FxHashMap<Key, u32>>,
+}
+
+impl FeatureMap {
+    /// The map whose columns are `keys`, on rows like those of `x`.
+    pub fn with_keys(similarity: &Similarity, x: &Features, keys: Vec<Key>) -> Result<Self> {
+        let kernel = &similarity.kernel;
+        let expansion = match (kernel, x, kernel.counting()) {
+            (_, Features::Sequences(sequences), Some(counting)) => Expansion::Kmers(counting, sequences.alphabet),
+            (Kernel::Linear, Features::Vectors { matrix, .. }, _) => Expansion::Identity(matrix.width()),
+            (&Kernel::Poly { degree, gamma, coef0 }, Features::Vectors { matrix, .. }, _) if coef0 >= 0.0 => {
+                Expansion::Monomials(Monomials { degree, gamma, coef0, columns: matrix.width() })
+            }
+            _ => {
+                return Err(Error::usage(format!(
+                    "the {} kernel has no finite feature map. Use --kernel linear, poly (with --coef0 0 or more) or a sequence kernel.",
+                    kernel.name()
+                )));
+            }
+        };
+        Ok(Self { expansion, normalize: similarity.normalize, keys, columns: OnceLock::new() })
+    }
+
+    /// The map with the features of `x`. One too large for memory is refused with its size.
+    pub fn fit(similarity: &Similarity, x: &Features) -> Result<Self> {
+        let mut map = Self::with_keys(similarity, x, Vec::new())?;
+        let length = x.sequences().map_or(0, |sequences| sequences.length_range().1);
+        let (dimension, values) = match (&map.expansion, x) {
+            (Expansion::Monomials(monomials), Features::Vectors { matrix, .. }) => {
+                let values = (0..matrix.rows()).map(|row| monomials.count(matrix.row(row).values().len())).sum::<f64>();
+                (monomials.count(matrix.width()), if monomials.fit_in_keys() { values } else { values.max(1e15) })
+            }
+            (Expansion::Kmers(counting, alphabet), Features::Sequences(sequences)) => {
+                let dimension = counting.dimension(*alphabet, length);
+                (dimension, (dimension * x.rows() as f64).min((sequences.total_letters() * counting.lengths().count()) as f64))
+            }
+            _ => return Ok(map),
+        };
+        system::reserve(24.0 * values + 64.0 * dimension.min(values), || {
+            let size = format!("{} features in {}", text::significant(dimension, 3), text::counted(x.rows(), "row"));
+            (format!("the feature map of the {} kernel ({size})", similarity.kernel.name()), "Lower --degree or --length, or use --sample.")
+        })?;
+        let mut keys = FxHashSet::default();
+        match &map.expansion {
+            Expansion::Kmers(counting, alphabet) if dimension <= LIST_ALL => keys.extend(counting.all_keys(*alphabet, length)),
+            Expansion::Monomials(monomials) if dimension <= LIST_ALL => {
+                let ones = Monomials { gamma: 1.0, coef0: f64::from(monomials.coef0 > 0.0), ..*monomials };
+                ones.each(Row::Dense(&vec![1.0; monomials.columns]), &mut |key, _| _ = keys.insert(key));
+            }
+            _ => (0..x.rows()).for_each(|row| map.each(x, row, |key, _| _ = keys.insert(key))),
+        }
+        map.keys = keys.into_iter().collect();
+        map.keys.sort_unstable();
+        Ok(map)
+    }
+
+    pub fn keys(&self) -> &[Key] {
+        &self.keys
+    }
+
+    pub fn len(&self) -> usize {
+        if let Expansion::Identity(width) = self.expansion { width } else { self.keys.len() }
+    }
+
+    pub fn key(&self, column: usize) -> Key {
+        self.keys.get(column).copied().unwrap_or(column as Key)
+    }
+
+    /// Whether φ(x) is x itself.
+    pub fn is_identity(&self) -> bool {
+        matches!(self.expansion, Expansion::Identity(_)) && !self.normalize
+    }
+
+    /// A feature's name, given those of the prepared columns.
+    pub fn name(&self, key: Key, columns: &Texts) -> String {
+        match &self.expansion {
+            Expansion::Identity(_) => columns.get(key as usize).into(),
+            Expansion::Monomials(monomials) => monomials.name(key, columns),
+            Expansion::Kmers(counting, alphabet) => counting.name(*alphabet, key),
+        }
+    }
+
+    #[inline]
+    fn each(&self, x: &Features, row: usize, mut visit: impl FnMut(Key, f64)) {
+        match (&self.expansion, x) {
+            (Expansion::Kmers(counting, alphabet), Features::Sequences(sequences)) => {
+                counting.each(*alphabet, sequences.get(row), |key, value, _| visit(key, value));
+            }
+            (Expansion::Monomials(monomials), Features::Vectors { matrix, .. }) => monomials.each(matrix.row(row), &mut visit),
+            (_, Features::Vectors { matrix, .. }) => matrix.row(row).for_each(|column, value| visit(column as Key, value)),
+            (_, Features::Sequences(_)) => {}
+        }
+    }
+
+    /// φ of one row in key order, with features outside this map's columns too.
+    pub fn features_of(&self, x: &Features, row: usize) -> Vec<(Key, f64)> {
+        let mut entries = Vec::new();
+        self.each(x, row, |key, value| entries.push((key, value)));
+        merge(&mut entries);
+        let factor = self.normaliser(x, row, entries.iter().map(|entry| entry.1 * entry.1).sum());
+        entries.iter_mut().for_each(|entry| entry.1 *= factor);
+        entries
+    }
+
+    /// What makes a row's length 1, when the sum of its squared features is `squares`.
+    fn normaliser(&self, x: &Features, row: usize, squares: f64) -> f64 {
+        let own = match (&self.expansion, x.matrix()) {
+            _ if !self.normalize => return 1.0,
+            (&Expansion::Monomials(Monomials { degree, gamma, coef0, .. }), Some(matrix)) => {
+                let length: f64 = matrix.row(row).values().iter().map(|value| value * value).sum();
+                (coef0 + gamma * (length + x.unseen(row))).powi(degree as i32)
+            }
+            _ => squares + x.unseen(row),
+        };
+        if own > 0.0 { own.sqrt().recip() } else { 0.0 }
+    }
+
+    /// φ(X). What falls outside this map's columns is kept as each row's unseen length.
+    pub fn apply(&self, x: &Features, threads: &Threads) -> Features {
+        if self.is_identity() {
+            return x.clone();
+        }
+        let columns = self.columns.get_or_init(|| self.keys.iter().copied().zip(0..).collect());
+        let column_of = |key: Key| if self.keys.is_empty() { (key < self.len() as Key).then_some(key as u32) } else { columns.get(&key).copied() };
+        let pieces = threads.ranges(x.rows(), 1024, |rows| {
+            let (mut piece, mut unseen) = (Sparse::default(), Vec::new());
+            let (mut known, mut unknown) = (Vec::new(), Vec::new());
+            for row in rows {
+                self.each(x, row, |key, value| match column_of(key) {
+                    Some(column) => known.push((column, value)),
+                    None => unknown.push((key, value)),
+                });
+                merge(&mut known);
+                merge(&mut unknown);
+                let outside: f64 = unknown.drain(..).map(|entry| entry.1 * entry.1).sum();
+                let factor = self.normaliser(x, row, outside + known.iter().map(|entry| entry.1 * entry.1).sum::<f64>());
+                known.drain(..).for_each(|(column, value)| piece.push(column as usize, factor * value));
+                piece.end_row();
+                unseen.push(factor * factor * outside);
+            }
+            (piece, unseen)
+        });
+        let (mut mapped, mut unseen) = (Sparse::with_width(self.len()), Vec::new());
+        for (piece, lengths) in pieces {
+            mapped.append(&piece);
+            unseen.extend(lengths);
+        }
+        Features::Vectors { matrix: Arc::new(Matrix::Sparse(mapped)), unseen: unseen.into() }
+    }
+}
+
+/// Sorts entries, and adds up those that share a key.
+fn merge<K: Ord + Copy>(entries: &mut Vec<(K, f64)>) {
+    entries.sort_unstable_by_key(|entry| entry.0);
+    entries.dedup_by(|later, kept| {
+        let same = later.0 == kept.0;
+        if same {
+            kept.1 += later.1;
+        }
+        same
+    });
+}

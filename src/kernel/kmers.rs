@@ -1,0 +1,135 @@
+//! The ℓ-mers of a sequence, each packed into one sortable key.
+
+use crate::data::{Alphabet, UNKNOWN};
+
+/// From the top: the place (a position, or a side of the split), the length, and the letters.
+pub type Key = u128;
+
+const LETTER_BITS: u32 = 100;
+const LENGTH_BITS: u32 = 6;
+pub const MOST_POSITIONS: usize = 1 << (128 - LETTER_BITS - LENGTH_BITS);
+
+/// The greatest ℓ whose letters fit in a key.
+pub fn longest(alphabet: Alphabet) -> usize {
+    (LETTER_BITS / bits(alphabet)) as usize
+}
+
+fn bits(alphabet: Alphabet) -> u32 {
+    if alphabet == Alphabet::Dna { 2 } else { 5 }
+}
+
+fn key(place: usize, length: usize, letters: u128) -> Key {
+    ((place as u128) << LENGTH_BITS | length as u128) << LETTER_BITS | letters
+}
+
+pub fn place_of(key: Key) -> usize {
+    (key >> (LETTER_BITS + LENGTH_BITS)) as usize
+}
+
+pub fn length_of(key: Key) -> usize {
+    (key >> LETTER_BITS) as usize % (1 << LENGTH_BITS)
+}
+
+pub fn codes_of(key: Key, alphabet: Alphabet) -> impl DoubleEndedIterator<Item = u8> {
+    let bits = bits(alphabet);
+    (0..length_of(key) as u32).rev().map(move |after| key.unbounded_shr(after * bits) as u8 % (1 << bits))
+}
+
+/// What a sequence kernel counts.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Counting {
+    /// The weight of each length from 1. A length of weight 0 has no features.
+    pub beta: Vec<f64>,
+    pub split: Option<usize>,
+    pub revcomp: bool,
+    /// Whether an ℓ-mer at one position differs from the same letters at another.
+    pub positional: bool,
+}
+
+impl Counting {
+    /// Each length that counts, with the value of one occurrence: √β, so that products carry β.
+    pub fn lengths(&self) -> impl Iterator<Item = (usize, f64)> {
+        (1..).zip(&self.beta).filter(|(_, beta)| **beta > 0.0).map(|(length, beta)| (length, beta.sqrt()))
+    }
+
+    /// Visits every occurrence with its key, its value and where it starts.
+    #[inline]
+    pub fn each(&self, alphabet: Alphabet, sequence: &[u8], mut visit: impl FnMut(Key, f64, usize)) {
+        let cut = self.split.map_or(sequence.len(), |split| split.min(sequence.len()));
+        for (length, value) in self.lengths() {
+            for (side, range) in [0..cut, cut..sequence.len()].into_iter().enumerate() {
+                let first = range.start;
+                self.windows(alphabet, &sequence[range], length, |letters, start| {
+                    visit(key(if self.positional { start } else { side }, length, letters), value, first + start);
+                });
+            }
+        }
+    }
+
+    /// Visits the occurrences that start at `position`, for positional counting.
+    pub fn each_at(&self, alphabet: Alphabet, sequence: &[u8], position: usize, mut visit: impl FnMut(Key, f64)) {
+        let mut letters = 0;
+        let known = sequence[position..].iter().take_while(|&&code| code != UNKNOWN);
+        for ((length, beta), &code) in (1..).zip(&self.beta).zip(known) {
+            letters = letters << bits(alphabet) | u128::from(code);
+            if *beta > 0.0 {
+                visit(key(position, length, letters), beta.sqrt());
+            }
+        }
+    }
+
+    #[inline]
+    fn windows(&self, alphabet: Alphabet, sequence: &[u8], length: usize, mut visit: impl FnMut(u128, usize)) {
+        let bits = bits(alphabet);
+        let mask = (1 << (bits as usize * length)) - 1;
+        let (mut forward, mut backward, mut known) = (0u128, 0u128, 0);
+        for (index, &code) in sequence.iter().enumerate() {
+            known = if code == UNKNOWN { 0 } else { known + 1 };
+            forward = (forward << bits | u128::from(code % (1 << bits))) & mask;
+            if self.revcomp {
+                backward = backward >> 2 | u128::from(3 - code % 4) << (2 * (length - 1));
+            }
+            if known >= length {
+                visit(if self.revcomp { forward.min(backward) } else { forward }, index + 1 - length);
+            }
+        }
+    }
+
+    fn places(&self, length: usize, sequence_length: usize) -> usize {
+        if self.positional { (sequence_length + 1).saturating_sub(length) } else { 1 + usize::from(self.split.is_some()) }
+    }
+
+    /// How many features there could be.
+    pub fn dimension(&self, alphabet: Alphabet, sequence_length: usize) -> f64 {
+        let words = |length: usize| {
+            let all = (alphabet.letters().len() as f64).powi(length as i32);
+            let palindromes = if length.is_multiple_of(2) { all.sqrt() } else { 0.0 };
+            if self.revcomp { (all + palindromes) / 2.0 } else { all }
+        };
+        self.lengths().map(|(length, _)| words(length) * self.places(length, sequence_length) as f64).sum()
+    }
+
+    /// Every feature that there could be, for a small [`Self::dimension`].
+    pub fn all_keys(&self, alphabet: Alphabet, sequence_length: usize) -> Vec<Key> {
+        let (size, mut keys) = (alphabet.letters().len(), Vec::new());
+        for (length, _) in self.lengths().filter(|&(length, _)| self.places(length, sequence_length) > 0) {
+            for number in 0..size.pow(length as u32) {
+                let word: Vec<u8> = (0..length as u32).map(|digit| (number / size.pow(digit) % size) as u8).collect();
+                self.windows(alphabet, &word, length, |letters, _| {
+                    keys.extend((0..self.places(length, sequence_length)).map(|place| key(place, length, letters)));
+                });
+            }
+        }
+        keys
+    }
+
+    /// `AC`, `left:AC` or `GT@31`.
+    pub fn name(&self, alphabet: Alphabet, key: Key) -> String {
+        let word: String = codes_of(key, alphabet).map(|code| alphabet.letter(code)).collect();
+        match self.split {
+            _ if self.positional => format!("{word}@{}", place_of(key) + 1),
+            Some(_) => format!("{}:{word}", if place_of(key) == 0 { "left" } else { "right" }),
+            None => word,
+        }
+    }
+}

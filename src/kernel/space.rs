@@ -1,0 +1,139 @@
+//! Rows embedded for one kernel, and single kernel values computed plainly.
+
+use std::sync::Arc;
+
+use ndarray::Array1;
+
+use super::{FeatureMap, Kernel, Similarity, letters};
+use crate::data::{Features, Matrix};
+use crate::error::Result;
+use crate::numeric::{Threads, vector};
+
+/// Past this γ·|x|², the form |x|² + |x′|² − 2·⟨x, x′⟩ would lose more than about 1e-11 of a kernel value.
+const SAFE_REACH: f64 = 1e5;
+
+/// A kernel, with what it learned from the rows that it was fitted on.
+#[derive(Debug)]
+pub struct Space {
+    pub similarity: Similarity,
+    /// Taken from every vector, for the kernels that allow it, so that a large offset costs no accuracy.
+    shift: Option<Array1<f64>>,
+    /// Turns sequences into ℓ-mer counts, for the spectrum kernels.
+    spectrum: Option<FeatureMap>,
+}
+
+#[derive(Debug)]
+pub struct Points {
+    pub x: Features,
+    /// Each row's inner product with itself.
+    pub(super) squares: Vec<f64>,
+    /// Each row's normalising factor; 1 without normalising.
+    pub(super) factors: Vec<f64>,
+    /// Each row's K(x, x).
+    pub diagonal: Vec<f64>,
+    /// γ·max |x|² for the kernels of a distance, else 0. Rounding errors grow with it.
+    pub reach: f64,
+}
+
+impl Points {
+    /// Whether distances must be taken from differences, and not from inner products.
+    pub(super) fn need_differences(&self) -> bool {
+        self.reach > SAFE_REACH
+    }
+
+    /// The factor by which a row's features are normalised.
+    pub fn factor(&self, row: usize) -> f64 {
+        self.factors[row]
+    }
+
+    /// Roughly how many operations one inner product takes.
+    pub fn cost(&self) -> usize {
+        match &self.x {
+            Features::Vectors { matrix, .. } => matrix.stored() / matrix.rows().max(1),
+            Features::Sequences(sequences) => sequences.total_letters() / sequences.len().max(1),
+        }
+    }
+}
+
+impl Space {
+    /// `centre_linear` also centres the linear kernel. That changes its values, but not an SVM's dual.
+    pub fn fit(similarity: &Similarity, x: &Features, centre_linear: bool, threads: &Threads) -> Result<Self> {
+        let kernel = &similarity.kernel;
+        let shift = x.matrix().and_then(|matrix| {
+            let of_distance = kernel.decay().is_some() && matches!(**matrix, Matrix::Dense(_));
+            let linear = centre_linear && *kernel == Kernel::Linear && !similarity.normalize;
+            let moments = (of_distance || linear).then(|| matrix.moments(|_| 1.0, threads))?;
+            // Rows that are centred already need no second copy.
+            let shift = matrix.removable(&moments.mean);
+            (shift.dot(&shift) > 1e-6 * moments.variance.sum()).then_some(shift)
+        });
+        let counts = Similarity { kernel: kernel.clone(), normalize: false };
+        let is_spectrum = kernel.counting().is_some_and(|counting| !counting.positional);
+        let spectrum = is_spectrum.then(|| FeatureMap::fit(&counts, x)).transpose()?;
+        Ok(Self { similarity: similarity.clone(), shift, spectrum })
+    }
+
+    pub fn embed(&self, x: &Features, threads: &Threads) -> Points {
+        let x = match (x, &self.shift, &self.spectrum) {
+            (_, _, Some(spectrum)) => spectrum.apply(x, threads),
+            (Features::Vectors { matrix, unseen }, Some(shift), _) => {
+                Features::Vectors { matrix: Arc::new(matrix.shifted(shift)), unseen: unseen.clone() }
+            }
+            _ => x.clone(),
+        };
+        let square = |row| match &x {
+            Features::Vectors { matrix, .. } => vector::dot(matrix.row(row).values(), matrix.row(row).values()) + x.unseen(row),
+            Features::Sequences(sequences) => letters::product(self.beta(), sequences.get(row), sequences.get(row)),
+        };
+        let squares = threads.ranges(x.rows(), 4096, |rows| rows.map(square).collect::<Vec<_>>()).concat();
+        let own: Vec<f64> = squares.iter().map(|&square| self.of_product(square, 0.0)).collect();
+        let factor = |&own: &f64| match self.similarity.normalize {
+            true if own > 0.0 => own.sqrt().recip(),
+            true => 0.0,
+            false => 1.0,
+        };
+        let factors: Vec<f64> = own.iter().map(factor).collect();
+        let diagonal = own.iter().zip(&factors).map(|(own, factor)| own * (factor * factor)).collect();
+        let reach = self.similarity.kernel.decay().map_or(0.0, |gamma| gamma * squares.iter().copied().fold(0.0, f64::max));
+        Points { x, squares, factors, diagonal, reach }
+    }
+
+    /// The vector taken from every row.
+    pub fn shift(&self) -> Option<&Array1<f64>> {
+        self.shift.as_ref()
+    }
+
+    /// Whether K is the plain inner product of the embedded vectors, so that a sum of kernels is one product.
+    pub fn is_linear(&self) -> bool {
+        self.similarity.kernel == Kernel::Linear || self.spectrum.is_some()
+    }
+
+    pub(super) fn beta(&self) -> &[f64] {
+        if let Kernel::WeightedDegree { beta } = &self.similarity.kernel { beta } else { &[] }
+    }
+
+    /// K before normalising, from the inner product or the squared distance, whichever this kernel takes.
+    fn of_product(&self, product: f64, distance: f64) -> f64 {
+        match self.similarity.kernel {
+            Kernel::Poly { degree, gamma, coef0 } => (coef0 + gamma * product).powi(degree as i32),
+            Kernel::Tanh { k1, k2 } => (k1 * product + k2).tanh(),
+            ref kernel => kernel.decay().map_or(product, |gamma| (-gamma * distance).exp()),
+        }
+    }
+
+    /// K(aᵢ, bⱼ), where `a` has no unseen features.
+    pub fn value(&self, a: &Points, i: usize, b: &Points, j: usize) -> f64 {
+        let raw = match (&a.x, &b.x) {
+            (Features::Vectors { matrix: left, .. }, Features::Vectors { matrix: right, .. }) => {
+                let (left, right) = (left.row(i), right.row(j));
+                match self.similarity.kernel.decay() {
+                    Some(_) => self.of_product(0.0, left.sum_with(right, |p, q| (p - q) * (p - q)) + b.x.unseen(j)),
+                    None => self.of_product(left.sum_with(right, |p, q| p * q), 0.0),
+                }
+            }
+            (Features::Sequences(left), Features::Sequences(right)) => letters::product(self.beta(), left.get(i), right.get(j)),
+            _ => 0.0,
+        };
+        raw * (a.factors[i] * b.factors[j])
+    }
+}

@@ -1,0 +1,112 @@
+//! A model's weights by feature name, and for sequences by position and letter.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Model, Predictor};
+use crate::data::{Features, Texts};
+use crate::error::Result;
+use crate::kernel::FeatureMap;
+use crate::kernel::kmers::{self, Key};
+use crate::numeric::{self, Threads};
+
+/// What a position-dependent model makes of each letter at each position.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Profile {
+    /// By position, then letter: how much having that letter there raises the mean score of random sequences.
+    pub effects: Vec<Vec<f64>>,
+}
+
+impl Profile {
+    /// How much the letter at a position matters: the spread of its effects.
+    pub fn importance(&self, position: usize) -> f64 {
+        numeric::extent(self.effects[position].iter().copied()).map_or(0.0, |(low, high)| high - low)
+    }
+}
+
+impl Model {
+    /// The `most` weights of greatest magnitude, by feature name, in the scaled units.
+    ///
+    /// An SVM's are recovered as `w = Σ αᵢ·yᵢ·φ(xᵢ)`. That fails for a kernel with no finite feature map.
+    pub fn weights(&self, most: usize) -> Result<Vec<(String, f64)>> {
+        let (mut kept, mut bar) = (Vec::new(), 0.0);
+        let cut = |kept: Vec<(Key, f64)>| numeric::largest(kept, most, |weight| weight.1.abs());
+        let map = self.each_weight(&mut |key, weight| {
+            kept.extend((weight.abs() >= bar).then_some((key, weight)));
+            if kept.len() > most.saturating_mul(4).max(1 << 16) {
+                kept = cut(std::mem::take(&mut kept));
+                bar = kept.last().map_or(0.0, |weight| weight.1.abs());
+            }
+        })?;
+        let columns: Arc<Texts> = self.preparation.feature_names();
+        Ok(cut(kept).into_iter().map(|(key, weight)| (map.name(key, &columns), weight)).collect())
+    }
+
+    /// Visits every weight, and returns a map that can name their keys.
+    fn each_weight(&self, visit: &mut dyn FnMut(Key, f64)) -> Result<Arc<FeatureMap>> {
+        let (x, coefficients) = match &self.predictor {
+            Predictor::Support { x, coefficients, .. } => (x, coefficients),
+            Predictor::Weights { map, w } => {
+                w.iter().enumerate().for_each(|(column, &weight)| visit(map.key(column), weight));
+                return Ok(map.clone());
+            }
+        };
+        let Some((counting, sequences)) = self.kernel().counting().filter(|counting| counting.positional).zip(x.sequences()) else {
+            let map = FeatureMap::fit(&self.similarity, x)?;
+            let w = map.apply(x, &Threads::ONE).matrix().map(|phi| phi.transposed_times(coefficients, &Threads::ONE));
+            w.iter().flatten().enumerate().for_each(|(column, &weight)| visit(map.key(column), weight));
+            return Ok(Arc::new(map));
+        };
+        // A position at a time, since the whole of φ(X) can be hundreds of times the size of the data.
+        let space = crate::kernel::Space::fit(&self.similarity, x, false, &Threads::ONE)?;
+        let (points, mut sums) = (space.embed(x, &Threads::ONE), FxHashMap::<Key, f64>::default());
+        for position in 0..sequences.length_range().0 {
+            for (row, (sequence, coefficient)) in sequences.iter().zip(coefficients).enumerate() {
+                let weight = coefficient * points.factor(row);
+                counting.each_at(sequences.alphabet, sequence, position, |key, value| *sums.entry(key).or_default() += weight * value);
+            }
+            sums.drain().for_each(|(key, weight)| visit(key, weight));
+        }
+        FeatureMap::with_keys(&self.similarity, x, Vec::new()).map(Arc::new)
+    }
+
+    /// For the weighted-degree kernel on sequences like `x`.
+    pub(crate) fn profile(&self, x: &Features) -> Option<Profile> {
+        let (counting, sequences) = self.kernel().counting().filter(|counting| counting.positional).zip(x.sequences())?;
+        let (alphabet, letters) = (sequences.alphabet, sequences.alphabet.letters().len());
+        let mut effects = vec![vec![0.0; letters]; sequences.length_range().1];
+        let length = effects.len();
+        let own: f64 = (0..).zip(&counting.beta).map(|(below, beta)| beta * length.saturating_sub(below) as f64).sum();
+        let normaliser = if self.similarity.normalize { own.sqrt().recip() } else { 1.0 };
+        let mut spread = |key: Key, weight: f64| {
+            // Given one of its letters, a random sequence has the rest of a d-mer once in 4^(d − 1).
+            let others = kmers::length_of(key) - 1;
+            let effect = weight * counting.beta[others].sqrt() * normaliser / (letters as f64).powi(others as i32);
+            for (at, code) in effects.iter_mut().skip(kmers::place_of(key)).zip(kmers::codes_of(key, alphabet)) {
+                at[usize::from(code)] += effect;
+            }
+        };
+        self.each_weight(&mut spread).ok()?;
+        for at in &mut effects {
+            let mean = at.iter().sum::<f64>() / letters as f64;
+            at.iter_mut().for_each(|effect| *effect -= mean);
+        }
+        Some(Profile { effects })
+    }
+
+    /// Each letter's share of a sequence's score. With the bias they add up to `f(x)`.
+    pub(crate) fn letter_shares(&self, x: &Features, row: usize) -> Option<Vec<f64>> {
+        let (counting, sequences) = self.kernel().counting().zip(x.sequences())?;
+        let (mut weights, mut counts) = (FxHashMap::<Key, f64>::default(), FxHashMap::<Key, f64>::default());
+        counting.each(sequences.alphabet, sequences.get(row), |key, _, _| *counts.entry(key).or_default() += 1.0);
+        let map = self.each_weight(&mut |key, weight| weights.extend(counts.contains_key(&key).then_some((key, weight)))).ok()?;
+        let features: FxHashMap<Key, f64> = map.features_of(x, row).into_iter().collect();
+        let mut shares = vec![0.0; sequences.get(row).len()];
+        counting.each(sequences.alphabet, sequences.get(row), |key, _, start| {
+            let (length, worth) = (kmers::length_of(key), weights.get(&key).unwrap_or(&0.0) * features[&key] / counts[&key]);
+            shares[start..start + length].iter_mut().for_each(|share| *share += worth / length as f64);
+        });
+        Some(shares)
+    }
+}

@@ -1,0 +1,85 @@
+//! How well scores tell two classes apart. Tied scores are handled as in scikit-learn.
+
+use serde::Serialize;
+
+/// A figure that needs a class of which there are no rows is `None`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Metrics {
+    /// The share of rows whose class is predicted rightly.
+    pub accuracy: f64,
+    /// The area under the ROC curve.
+    pub auroc: Option<f64>,
+    /// Average precision.
+    pub auprc: Option<f64>,
+}
+
+/// What calling every row from one score up positive would give.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Cut {
+    pub score: f64,
+    pub true_positives: usize,
+    pub false_positives: usize,
+}
+
+/// A cut at each distinct score, highest first.
+pub fn cuts(scores: &[f64], positive: &[bool]) -> Vec<Cut> {
+    let mut ranked: Vec<(f64, bool)> = scores.iter().copied().zip(positive.iter().copied()).collect();
+    ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    let take_in = |cut: &mut Cut, tied: &[(f64, bool)]| {
+        let positives = tied.iter().filter(|row| row.1).count();
+        cut.score = tied[0].0;
+        cut.true_positives += positives;
+        cut.false_positives += tied.len() - positives;
+        Some(*cut)
+    };
+    ranked.chunk_by(|a, b| a.0 == b.0).scan(Cut::default(), take_in).collect()
+}
+
+impl Cut {
+    pub fn precision(&self) -> f64 {
+        self.true_positives as f64 / (self.true_positives + self.false_positives) as f64
+    }
+}
+
+impl Metrics {
+    pub(crate) fn new(scores: &[f64], positive: &[bool]) -> Self {
+        let right = scores.iter().zip(positive).filter(|&(&score, &positive)| (score >= 0.0) == positive).count();
+        let (mut roc, mut precision, mut before) = (0.0, 0.0, Cut::default());
+        for cut in cuts(scores, positive) {
+            roc += (cut.false_positives - before.false_positives) as f64 * (cut.true_positives + before.true_positives) as f64 / 2.0;
+            precision += (cut.true_positives - before.true_positives) as f64 * cut.precision();
+            before = cut;
+        }
+        let (positives, negatives) = (before.true_positives as f64, before.false_positives as f64);
+        Self {
+            accuracy: right as f64 / scores.len() as f64,
+            auroc: (positives * negatives > 0.0).then(|| roc / (positives * negatives)),
+            auprc: (positives > 0.0).then(|| precision / positives),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn tied_scores_count_as_one_threshold() {
+        let metrics = Metrics::new(&[1.0, 1.0, 0.0, -0.0, -1.0], &[true, false, true, false, false]);
+        assert_eq!((metrics.accuracy, metrics.auroc, metrics.auprc), (0.6, Some(4.0 / 6.0), Some(0.5)));
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::cases(100))]
+        #[test]
+        fn auroc_is_the_share_of_pairs_in_order(rows in prop::collection::vec((-3i8..3, any::<bool>()), 1..30)) {
+            let (scores, positive): (Vec<f64>, Vec<bool>) = rows.iter().map(|row| (f64::from(row.0), row.1)).unzip();
+            let pairs = rows.iter().filter(|a| a.1).flat_map(|a| rows.iter().filter(|b| !b.1).map(move |b| f64::from(a.0.cmp(&b.0) as i8)));
+            let (sum, count) = pairs.fold((0.0, 0.0), |(sum, count), order| (sum + (order + 1.0) / 2.0, count + 1.0));
+            prop_assert_eq!(Metrics::new(&scores, &positive).auroc, (count > 0.0).then(|| sum / count));
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Inner products of a few rows with many, the work on which a kernel SVM spends its time.
+//!
+//! The many are packed in panels two registers wide, feature by feature. A tile of six rows against one panel
+//! then fills twelve registers, which is enough to keep a core's multiply-add units busy.
+
+use pulp::Simd;
+
+use super::lanes::{Real, with_simd};
+
+/// Rows in a tile.
+pub const TILE_ROWS: usize = 6;
+
+/// Packed rows come in multiples of this many, which every instruction set's panels divide.
+pub const PADDING: usize = 64;
+
+#[inline(always)]
+fn panel_width<S: Simd, T: Real>(_: S) -> usize {
+    2 * size_of::<T::Lanes<S>>() / size_of::<T>()
+}
+
+/// Rows laid out for [`Packed::dense_products`] and [`Packed::sparse_products`].
+pub struct Packed<T> {
+    values: Vec<T>,
+    /// Where the first panel starts, so that no load straddles two cache lines.
+    start: usize,
+    features: usize,
+    panel_width: usize,
+    rows: usize,
+}
+
+impl<T: Real> Packed<T> {
+    /// All zeros. `rows` is a multiple of [`PADDING`].
+    pub fn new(rows: usize, features: usize) -> Self {
+        with_simd!(|simd| Self::for_simd(simd, rows, features))
+    }
+
+    fn for_simd<S: Simd>(simd: S, rows: usize, features: usize) -> Self {
+        let features = features.max(1);
+        let values = vec![T::default(); rows * features + 16];
+        let start = values.as_ptr().align_offset(64).min(16);
+        Self { values, start, features, panel_width: panel_width::<S, T>(simd), rows }
+    }
+
+    /// Returns what stores a feature's value in `row`.
+    pub fn row_setter(&mut self, row: usize) -> impl FnMut(usize, f64) {
+        let width = self.panel_width;
+        let values = &mut self.values[self.start + (row - row % width) * self.features + row % width..];
+        move |feature, value| values[feature * width] = T::of(value)
+    }
+
+    #[inline(always)]
+    fn pairs<S: Simd>(&self) -> &[[T::Lanes<S>; 2]] {
+        T::lanes::<S>(&self.values[self.start..self.start + self.rows * self.features]).as_chunks().0
+    }
+
+    /// Fills `out`, a line for each of the tile's rows. `tile` holds those rows feature by feature.
+    #[inline(always)]
+    pub fn dense_products<S: Simd>(&self, simd: S, tile: &[[T; TILE_ROWS]], out: &mut [T]) {
+        let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0;
+        let panels = self.rows / self.panel_width;
+        for (index, panel) in self.pairs::<S>().chunks_exact(self.features).enumerate() {
+            let mut sums = [[T::splat(simd, T::default()); 2]; TILE_ROWS];
+            for (few, many) in tile.iter().zip(panel) {
+                for row in 0..TILE_ROWS {
+                    let value = T::splat(simd, few[row]);
+                    sums[row][0] = T::fused(simd, value, many[0], sums[row][0]);
+                    sums[row][1] = T::fused(simd, value, many[1], sums[row][1]);
+                }
+            }
+            for row in 0..TILE_ROWS {
+                out[row * panels + index] = sums[row];
+            }
+        }
+    }
+
+    /// Fills `out` with the products of one sparse row, four panels at a time.
+    #[inline(always)]
+    pub fn sparse_products<S: Simd>(&self, simd: S, row: &[(u32, T)], out: &mut [T]) {
+        let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0.as_chunks_mut::<4>().0;
+        let n = self.features;
+        for (out, four) in out.iter_mut().zip(self.pairs::<S>().chunks_exact(4 * n)) {
+            let panels = [&four[..n], &four[n..][..n], &four[2 * n..][..n], &four[3 * n..][..n]];
+            let mut sums = [[T::splat(simd, T::default()); 2]; 4];
+            for &(feature, value) in row {
+                let value = T::splat(simd, value);
+                for k in 0..4 {
+                    let many = panels[k][feature as usize];
+                    sums[k][0] = T::fused(simd, value, many[0], sums[k][0]);
+                    sums[k][1] = T::fused(simd, value, many[1], sums[k][1]);
+                }
+            }
+            *out = sums;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn products<S: Simd, T: Real>(simd: S) -> (Vec<f64>, Vec<f64>) {
+        let mut packed = Packed::<T>::for_simd(simd, 2 * PADDING, 3);
+        for row in 0..2 * PADDING {
+            let mut set = packed.row_setter(row);
+            (0..3).for_each(|feature| set(feature, (row * (feature + 1)) as f64));
+        }
+        let tile = [1.0, 0.0, -2.0].map(|value| std::array::from_fn(|row| T::of(value * row as f64)));
+        let (mut dense, mut sparse) = (vec![T::default(); TILE_ROWS * 2 * PADDING], vec![T::default(); 2 * PADDING]);
+        packed.dense_products(simd, &tile, &mut dense);
+        packed.sparse_products(simd, &[(0, T::of(1.0)), (2, T::of(-2.0))], &mut sparse);
+        (dense.into_iter().map(T::widen).collect(), sparse.into_iter().map(T::widen).collect())
+    }
+
+    #[test]
+    fn every_instruction_set_gives_the_plain_products() {
+        let line = |factor: usize| (0..2 * PADDING).map(move |row| -5.0 * (row * factor) as f64);
+        let expected = ((0..TILE_ROWS).flat_map(line).collect(), line(1).collect());
+        assert_eq!(with_simd!(|simd| products::<_, f32>(simd)), expected);
+        assert_eq!(with_simd!(|simd| products::<_, f64>(simd)), expected);
+        assert_eq!(products::<_, f32>(pulp::Scalar::new()), expected);
+    }
+}

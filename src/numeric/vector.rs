@@ -1,0 +1,51 @@
+//! Sums over slices, in an order that is fixed so that results repeat to the bit.
+
+use pulp::Simd;
+
+use super::lanes::{Real, with_simd};
+
+/// ⟨a, b⟩.
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    with_simd!(|simd| dot_with(simd, a, b))
+}
+
+#[inline(always)]
+pub fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (S::as_simd_f64s(a), S::as_simd_f64s(b));
+    let ((a_fours, a_last), (b_fours, b_last)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let mut sums = [simd.splat_f64s(0.0); 4];
+    for (a, b) in a_fours.iter().zip(b_fours) {
+        for k in 0..4 {
+            sums[k] = simd.mul_add_e_f64s(a[k], b[k], sums[k]);
+        }
+    }
+    for (&a, &b) in a_last.iter().zip(b_last) {
+        sums[0] = simd.mul_add_e_f64s(a, b, sums[0]);
+    }
+    let mut sum = simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(sums[0], sums[1]), simd.add_f64s(sums[2], sums[3])));
+    for (a, b) in a_rest.iter().zip(b_rest) {
+        sum += a * b;
+    }
+    sum
+}
+
+/// out += factor·x.
+pub fn add_scaled(out: &mut [f64], factor: f64, x: &[f64]) {
+    with_simd!(|simd| add_scaled_with(simd, out, factor, x));
+}
+
+#[inline(always)]
+pub fn add_scaled_with<S: Simd, T: Real>(_: S, out: &mut [f64], factor: f64, x: &[T]) {
+    for (out, x) in out.iter_mut().zip(x) {
+        *out = x.widen().times_plus::<S>(factor, *out);
+    }
+}
+
+/// The Euclidean norm, which does not overflow while the values themselves are finite.
+pub fn norm(x: &[f64]) -> f64 {
+    let squares = dot(x, x);
+    if (1e-280..1e280).contains(&squares) || squares.is_nan() {
+        return squares.sqrt();
+    }
+    x.iter().fold(0.0, |norm, &value| f64::hypot(norm, value))
+}

@@ -1,0 +1,44 @@
+//! A function sampled on a grid over the unit square.
+
+#[derive(Debug, Clone)]
+pub struct Field {
+    columns: usize,
+    /// Row by row from the bottom.
+    values: Vec<f64>,
+}
+
+impl Field {
+    /// The points to sample, in the order that [`Self::new`] takes their values. Both sizes are at least 2.
+    pub fn points(columns: usize, rows: usize) -> impl Iterator<Item = [f64; 2]> {
+        (0..rows).flat_map(move |row| (0..columns).map(move |column| [column as f64 / (columns - 1) as f64, row as f64 / (rows - 1) as f64]))
+    }
+
+    pub fn new(columns: usize, values: Vec<f64>) -> Self {
+        Self { columns, values }
+    }
+
+    /// The bilinear interpolation at a point.
+    pub fn at(&self, [x, y]: [f64; 2]) -> f64 {
+        let cell = |share: f64, count: usize| {
+            let place = share.clamp(0.0, 1.0) * (count - 1) as f64;
+            let index = (place as usize).min(count - 2);
+            (index, place - index as f64)
+        };
+        let ((column, across), (row, up)) = (cell(x, self.columns), cell(y, self.values.len() / self.columns));
+        let along = |row: usize| {
+            let pair = &self.values[row * self.columns + column..];
+            pair[0] + across * (pair[1] - pair[0])
+        };
+        along(row) + up * (along(row + 1) - along(row))
+    }
+
+    /// The pixels of a `width` × `height` image, counted from its top left, where the function crosses `level`.
+    pub fn contour(&self, level: f64, width: usize, height: usize) -> Vec<(usize, usize)> {
+        let above = |x: usize, y: usize| self.at([(x as f64 + 0.5) / width as f64, 1.0 - (y as f64 + 0.5) / height as f64]) >= level;
+        let sides: Vec<bool> = (0..width * height).map(|pixel| above(pixel % width, pixel / width)).collect();
+        let crosses = |&pixel: &usize| {
+            pixel % width + 1 < width && sides[pixel] != sides[pixel + 1] || sides.get(pixel + width).is_some_and(|&below| below != sides[pixel])
+        };
+        (0..sides.len()).filter(crosses).map(|pixel| (pixel % width, pixel / width)).collect()
+    }
+}

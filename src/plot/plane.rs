@@ -1,0 +1,89 @@
+//! A plane through the features, with the training rows projected on it.
+
+use ndarray::{Array1, Array2};
+
+use super::{Axis, Field};
+use crate::data::{Features, Matrix, Problem};
+use crate::model::Model;
+use crate::numeric::{self, Threads, pca};
+use crate::text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Axes {
+    Columns(usize, usize),
+    Components,
+}
+
+pub struct Plane {
+    pub axes: Axes,
+    pub names: [String; 2],
+    /// In the file's units for columns.
+    pub ranges: [Axis; 2],
+    /// Each training row's place.
+    pub points: Vec<[f64; 2]>,
+    /// The features at the plane's (0, 0), and their change per unit along each axis.
+    origin: Array1<f64>,
+    directions: [Array1<f64>; 2],
+}
+
+impl Plane {
+    /// Columns that are not shown are held at their means.
+    pub fn new(problem: &Problem, matrix: &Matrix, axes: Axes) -> Self {
+        let (n, threads) = (matrix.width(), &Threads::ONE);
+        let mut origin = matrix.moments(|_| 1.0, threads).mean;
+        let (names, directions, places): ([String; 2], [Array1<f64>; 2], [Array1<f64>; 2]) = match axes {
+            Axes::Columns(first, second) => {
+                let (names, units, columns) = (problem.preparation.feature_names(), problem.preparation.units(), [first, second]);
+                columns.iter().for_each(|&j| origin[j] = -units[j].0 / units[j].1);
+                (
+                    columns.map(|j| names.get(j).into()),
+                    columns.map(|j| Array1::from_shape_fn(n, |k| if k == j { units[j].1.recip() } else { 0.0 })),
+                    columns.map(|j| (0..matrix.rows()).map(|row| matrix.row(row).get(j) * units[j].1 + units[j].0).collect()),
+                )
+            }
+            Axes::Components => {
+                let rows: Vec<u32> = (0..matrix.rows() as u32).step_by(matrix.stored() / 400_000 + 1).collect();
+                let sample = matrix.select(&rows);
+                let project = |matrix: &Matrix, v: &Array1<f64>| matrix.times(&v.to_vec(), threads) - origin.dot(v);
+                let components = pca::leading_two(n, |v| {
+                    let along = project(&sample, v);
+                    (sample.transposed_times(&along.to_vec(), threads) - &origin * along.sum()) / rows.len() as f64
+                });
+                let total = sample.moments(|_| 1.0, threads).variance.sum().max(f64::MIN_POSITIVE);
+                let names = [0, 1].map(|k| format!("PC{} {}", k + 1, text::percent(components[k].1 / total)));
+                let places = [0, 1].map(|k| project(matrix, &components[k].0));
+                (names, components.map(|component| component.0), places)
+            }
+        };
+        let ranges = [0, 1].map(|k| Axis::linear(numeric::extent(places[k].iter().copied()).unwrap_or_default()).padded(0.06));
+        Self { axes, names, ranges, points: places[0].iter().zip(&places[1]).map(|(&x, &y)| [x, y]).collect(), origin, directions }
+    }
+
+    /// Whether there are more features than the plane shows.
+    pub fn is_slice(&self) -> bool {
+        self.origin.len() > 2
+    }
+
+    /// Where a point lies in the unit square.
+    pub fn shares(&self, point: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|k| self.ranges[k].share(point[k]))
+    }
+
+    pub fn point(&self, shares: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|k| self.ranges[k].value(shares[k]))
+    }
+
+    /// `f(x)` over the plane, as finely as a fixed amount of work allows. `None` if `is_cancelled` first.
+    pub fn field(&self, model: &Model, is_cancelled: &dyn Fn() -> bool) -> Option<Field> {
+        let n = self.origin.len();
+        let cells = (3e8 / (model.cost() + 50 * n) as f64).clamp(100.0, 72.0 * 48.0);
+        let (columns, rows) = ((1.5 * cells).sqrt() as usize, (cells / 1.5).sqrt() as usize);
+        let (places, mut values) = (Field::points(columns, rows).map(|shares| self.point(shares)).collect::<Vec<_>>(), Vec::new());
+        for band in places.chunks(((1 << 20) / n).clamp(1, 1024)) {
+            let feature = |(i, j): (usize, usize)| self.origin[j] + band[i][0] * self.directions[0][j] + band[i][1] * self.directions[1][j];
+            let x = Features::from(Matrix::Dense(Array2::from_shape_fn((band.len(), n), feature)));
+            values.extend(model.score(&x, &Threads::ONE).ok().filter(|_| !is_cancelled())?);
+        }
+        values.iter().all(|value| value.is_finite()).then(|| Field::new(columns, values))
+    }
+}

@@ -1,0 +1,191 @@
+//! What the data and the settings say before any step is taken.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::Finding;
+use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, UNKNOWN, Values};
+use crate::kernel::{Kernel, Space};
+use crate::numeric::{self, Threads};
+use crate::run::Stage;
+use crate::settings::{ModelKind, Optimizer, default_gamma, join_list, split_list};
+use crate::text;
+
+pub fn of_stage(stage: &Stage) -> Vec<Finding> {
+    let (problem, plan) = (&stage.problem, &stage.plan);
+    let (train, kernel) = (&problem.train, &plan.similarity.kernel);
+    let of_test = problem.test.iter().filter(|test| test.dataset.name != train.dataset.name).flat_map(|test| test.dataset.notes());
+    let ignored = stage.settings().ignored(plan, problem);
+    let mut findings: Vec<Finding> = train.dataset.notes().iter().chain(of_test).chain(&problem.notes).chain(&ignored).map(Finding::note).collect();
+    findings.extend([uneven_scales(stage), kernel_width(stage), giveaway(stage), contradictions(stage)].into_iter().flatten());
+    for part in [train].into_iter().chain(&problem.test) {
+        findings.extend(of_sequences(&part.dataset, &part.rows, &part.x, kernel));
+    }
+    if !kernel.is_definite() {
+        findings.push(Finding::warning(format!(
+            "This {} kernel is not positive semi-definite: SMO ends at a local optimum, and |w|, the margin and the gap are not defined.",
+            kernel.name()
+        )));
+    }
+    if plan.optimizer == Optimizer::Cd {
+        findings.push(Finding::note("Coordinate descent penalises the bias, as LIBLINEAR does, so it solves a slightly different problem from SMO."));
+    }
+    if let Some((shortest, longest)) = train.x.sequences().map(|sequences| sequences.length_range())
+        && shortest == longest
+        && stage.settings().get("kernel").is_none()
+    {
+        let text = format!("All sequences have {longest} letters. If they are aligned, a kernel that knows positions may do better.");
+        findings.push(Finding::note(text).set("kernel", "weighted-degree"));
+    }
+    findings
+}
+
+/// Sequences that a kernel can make little of.
+pub fn of_sequences(dataset: &Dataset, rows: &[u32], x: &Features, kernel: &Kernel) -> Vec<Finding> {
+    let Some((sequences, counting)) = x.sequences().zip(kernel.counting()) else { return Vec::new() };
+    let report = |is_odd: &dyn Fn(&[u8]) -> bool, what: String| {
+        let odd: Vec<u32> = sequences.iter().zip(rows).filter(|(sequence, _)| is_odd(sequence)).map(|(_, &row)| row).collect();
+        (!odd.is_empty()).then(|| Finding::note(format!("{}: {} {what} ({})", dataset.name, text::counted(odd.len(), "sequence"), dataset.name_rows(&odd))))
+    };
+    let (length, letters) = (counting.beta.len(), String::from_utf8_lossy(sequences.alphabet.letters()));
+    let split = counting.split.filter(|&split| split >= sequences.length_range().1);
+    [
+        report(&|sequence| sequence.contains(&UNKNOWN), format!("with letters outside {letters}, which match nothing")),
+        report(&|sequence| sequence.len() < length, format!("empty or shorter than the motif length {length}")),
+        split.map(|split| Finding::warning(format!("The split after letter {split} is past every sequence's end.")).unset("split")),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn uneven_scales(stage: &Stage) -> Option<Finding> {
+    let (problem, plan) = (&stage.problem, &stage.plan);
+    let matrix = problem.train.x.matrix()?;
+    let is_scaled = stage.settings().problem_options(&problem.train.dataset).scale != Scale::None;
+    let is_indifferent = matches!(plan.optimizer, Optimizer::Newton | Optimizer::Lbfgs) && plan.l2 == 0.0;
+    if is_scaled || is_indifferent {
+        return None;
+    }
+    // A rare sparse feature has a small deviation however it is scaled, so sparse columns go by their largest value.
+    let mut sizes = vec![0.0f64; matrix.width()];
+    match &**matrix {
+        Matrix::Dense(_) => sizes = matrix.moments(|_| 1.0, &Threads::new(plan.threads)).variance.sqrt().to_vec(),
+        Matrix::Sparse(sparse) => sparse.columns.iter().zip(&sparse.values).for_each(|(&j, value)| sizes[j as usize] = sizes[j as usize].max(value.abs())),
+    }
+    let mut ranked: Vec<usize> = (0..sizes.len()).filter(|&column| sizes[column] > 0.0).collect();
+    ranked.sort_unstable_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
+    let (small, large) = (*ranked.get(ranked.len() / 4)?, *ranked.last()?);
+    let (names, ratio) = (problem.preparation.feature_names(), sizes[large] / sizes[small]);
+    let text = format!(
+        "Columns are on very different scales: {} varies {} times as much as {}, so it dominates and slows the fit.",
+        names.get(large),
+        text::grouped(ratio.min(1e18) as u64),
+        names.get(small)
+    );
+    (ratio >= 100.0).then(|| Finding::warning(text).set("scale", "standard"))
+}
+
+/// A width so small that K is nearly the identity, or so large that it is nearly constant.
+fn kernel_width(stage: &Stage) -> Option<Finding> {
+    let (x, similarity) = (&stage.problem.train.x, &stage.plan.similarity);
+    let name = if matches!(similarity.kernel, Kernel::Gaussian { .. }) { "sigma" } else { "gamma" };
+    let (gamma, given) = (similarity.kernel.decay()?, stage.settings().get(name)?);
+    let usual = default_gamma(x.matrix()?);
+    let mend = |extreme: [&str; 2], effect: &str| {
+        let (extreme, value) = if name == "sigma" { (extreme[1], (0.5 / usual).sqrt()) } else { (extreme[0], usual) };
+        Finding::warning(format!("{name} = {given} is so {extreme} that the kernel matrix is nearly {effect}.")).set(name, text::short(value))
+    };
+    if gamma < 1e-3 * usual {
+        return Some(mend(["small", "large"], "constant: all rows look alike"));
+    }
+    if gamma < 3.0 * usual {
+        return None;
+    }
+    let threads = Threads::new(stage.plan.threads);
+    let space = Space::fit(similarity, x, false, &threads).ok()?;
+    let (points, all) = (space.embed(x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
+    let sample: Vec<u32> = all.iter().copied().step_by(all.len().div_ceil(24)).collect();
+    let values = space.matrix(&points, &sample, &all, &threads);
+    let is_alone = |line: &&[f64]| line.iter().filter(|&&value| value < 1.0 - 1e-12).all(|&value| value < 0.02);
+    (10 * values.chunks(all.len()).filter(is_alone).count() > 6 * sample.len())
+        .then(|| mend(["large", "small"], "the identity: each row resembles only itself, so the model memorises"))
+}
+
+/// A column from which the label can be read off.
+fn giveaway(stage: &Stage) -> Option<Finding> {
+    let (train, settings) = (&stage.problem.train, stage.settings());
+    let columns = train.dataset.columns();
+    if columns.len() < 2 || train.count(true).min(train.count(false)) < 5 {
+        return None;
+    }
+    let (column, is_blatant) = columns.iter().filter_map(|column| Some((column, tells_label(column, train)?))).max_by_key(|found| found.1)?;
+    let text = format!("Column {} gives the label away: it alone tells every row's class.", column.name);
+    if !is_blatant {
+        return Some(Finding::note(format!("One threshold on column {} separates the classes by itself.", column.name)));
+    }
+    let ignored = [settings.get("ignore").map(split_list).unwrap_or_default(), vec![column.name.clone()]].concat();
+    let finding = Finding::warning(text).set("ignore", join_list(&ignored));
+    Some(match settings.get("use") {
+        Some(used) if !settings.is_given("use") => finding.set("use", used),
+        _ => finding,
+    })
+}
+
+/// Whether a column that separates the classes does so more cleanly than a measurement would.
+fn tells_label(column: &Column, train: &Part) -> Option<bool> {
+    let rows = train.rows.iter().map(|&row| row as usize).zip(train.positive.iter().map(|&side| usize::from(side)));
+    match &column.values {
+        Values::Numbers(numbers) => {
+            let mut ranges = [(f64::INFINITY, f64::NEG_INFINITY); 2];
+            let gap = |[a, b]: [(f64, f64); 2]| (b.0 - a.1).max(a.0 - b.1);
+            let mut present = 0;
+            for (row, side) in rows.filter(|&(row, _)| !numbers[row].is_nan()) {
+                ranges[side] = (ranges[side].0.min(numbers[row]), ranges[side].1.max(numbers[row]));
+                present += 1;
+                (gap(ranges) > 0.0).then_some(())?;
+            }
+            let (_, widest) = numeric::extent(ranges.map(|(low, high)| high - low))?;
+            (gap(ranges).is_finite() && 10 * present >= 9 * train.len()).then(|| gap(ranges) > widest / 2.0)
+        }
+        Values::Categories { names, codes } => {
+            let mut sides = vec![None; names.len() + 1];
+            for (row, side) in rows {
+                let code = if codes[row] == MISSING { names.len() } else { codes[row] as usize };
+                (*sides[code].get_or_insert(side) == side).then_some(())?;
+            }
+            (5 * names.len() <= train.len()).then_some(true)
+        }
+    }
+}
+
+/// Equal rows with opposite labels.
+fn contradictions(stage: &Stage) -> Option<Finding> {
+    let (train, plan) = (&stage.problem.train, &stage.plan);
+    let fingerprint = |row: usize| {
+        let mut hasher = FxHasher::default();
+        match &train.x {
+            Features::Vectors { matrix, .. } => matrix.row(row).for_each(|column, value| hasher.write_u64((value + 0.0).to_bits().rotate_left(32) ^ column as u64)),
+            Features::Sequences(sequences) => sequences.get(row).hash(&mut hasher),
+        }
+        (hasher.finish(), row)
+    };
+    let mut rows = Threads::new(plan.threads).ranges(train.len(), 8192, |rows| rows.map(fingerprint).collect::<Vec<_>>()).concat();
+    rows.sort_unstable();
+    let are_equal = |a: usize, b: usize| match &train.x {
+        Features::Vectors { matrix, .. } => matrix.row(a) == matrix.row(b),
+        Features::Sequences(sequences) => sequences.get(a) == sequences.get(b),
+    };
+    let opposed = |same: &[(u64, usize)]| {
+        let first = same[0].1;
+        same.iter().find(|other| train.positive[other.1] != train.positive[first] && are_equal(first, other.1)).map(|other| [first, other.1])
+    };
+    let mut pairs: Vec<[usize; 2]> = rows.chunk_by(|a, b| a.0 == b.0).filter_map(opposed).collect();
+    pairs.sort_unstable();
+    let which = text::some_of(pairs.iter().map(|&[a, b]| format!("{} and {}", train.id(a), train.id(b))), 3);
+    let noun = if train.x.sequences().is_some() { "sequences" } else { "rows" };
+    let text = format!("Equal {noun} have opposite labels in {} ({which}), so no model gets them all right.", text::counted(pairs.len(), "case"));
+    let is_hard = plan.model == ModelKind::Svm && plan.c == f64::INFINITY;
+    (!pairs.is_empty()).then(|| if is_hard { Finding::warning(text).set("C", 1) } else { Finding::note(text) })
+}

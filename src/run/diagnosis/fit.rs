@@ -1,0 +1,103 @@
+//! What the course of a fit says: how it ended, and whether its result is of use.
+
+use super::Finding;
+use crate::kernel::Kernel;
+use crate::run::Moment;
+use crate::settings::{ModelKind, Optimizer};
+use crate::solver::Status;
+use crate::solver::svm::Margins;
+use crate::{numeric, text};
+
+pub fn of_fit(moment: &Moment, scores: &[f64], margins: Option<&Margins>) -> Vec<Finding> {
+    let cause = rate_too_high(moment).or_else(|| ending(moment, margins));
+    [cause, runaway_weights(moment), one_class(moment, scores), slow_linear(moment)].into_iter().flatten().collect()
+}
+
+fn rate_too_high(moment: &Moment) -> Option<Finding> {
+    let (rate, rises) = (moment.stage.plan.rate?, moment.weights()?.rises);
+    let is_failing = rises > 0 && moment.status != Some(Status::Converged) && moment.status != Some(Status::Separable);
+    let text = format!("The rate {} is too high: steps overshoot and raise the objective. A line search needs no rate.", text::exact(rate));
+    (is_failing || moment.status == Some(Status::Diverged)).then(|| Finding::warning(text).unset("lr"))
+}
+
+fn ending(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
+    let plan = &moment.stage.plan;
+    Some(match moment.status? {
+        Status::Converged => return None,
+        Status::Interrupted => Finding::warning("The run was interrupted before it converged."),
+        Status::Separable => Finding::warning(
+            "The classes are separable: every row is on its right side, so with no penalty the weights would grow for ever.",
+        )
+        .set("l2", 1),
+        Status::NotSeparable => overlap(moment, margins)?,
+        Status::Diverged => Finding::warning("The objective is no longer finite; the features are probably too large.").set("scale", "standard"),
+        Status::Stalled if plan.optimizer == Optimizer::Gd => {
+            Finding::warning("Gradient descent stalled: its steps are lost in rounding.").set("optimizer", "newton")
+        }
+        Status::Stalled => {
+            let reached = margins.map_or(moment.reading.remaining.unwrap_or(10.0) * plan.tol, |margins| margins.violation);
+            Finding::warning(format!("The fit stalled: rounding leaves no progress to make towards a tolerance of {}.", text::exact(plan.tol)))
+                .set("tol", text::short(10f64.powf(reached.max(plan.tol).log10().ceil() + 1.0)))
+        }
+        limit => out_of_budget(moment, limit),
+    })
+}
+
+fn overlap(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
+    let alpha = &moment.duals()?.alpha;
+    let bound = margins?.squared_norm.map_or(String::new(), |squared| {
+        format!(" (none is wider than {})", text::figure(squared.sqrt() / alpha.iter().sum::<f64>()))
+    });
+    let heaviest = numeric::largest((0..alpha.len()).filter(|&row| alpha[row] > 0.0), 4, |&row| alpha[row]);
+    let rows = moment.stage.problem.train.name_rows(heaviest);
+    Some(Finding::warning(format!("The classes overlap, so there is no hard margin{bound}. The most α is held by {rows}.")).set("C", 1))
+}
+
+fn out_of_budget(moment: &Moment, limit: Status) -> Finding {
+    let plan = &moment.stage.plan;
+    let stopped = format!("Stopped by {} before converging", limit.name());
+    let has_cause = moment.stage.findings().iter().any(|finding| finding.is_warning && finding.remedy.iter().any(|remedy| remedy.0 == "scale"));
+    let is_long = moment.step >= 1000.max(10 * moment.stage.problem.train.len() as u64);
+    match (plan.optimizer, plan.max_seconds.filter(|_| limit == Status::MaxSeconds)) {
+        _ if has_cause && is_long => Finding::warning(format!("{stopped}, probably because of the columns' scales.")).set("scale", "standard"),
+        (Optimizer::Gd, _) if moment.step >= 1000 => {
+            Finding::warning(format!("{stopped}: gradient descent crawls when columns are correlated or the rate is low.")).set("optimizer", "newton")
+        }
+        (Optimizer::Smo, _) if is_long && plan.c > 10.0 => {
+            Finding::warning(format!("{stopped}: a large C is slow when the margin is thin or the classes overlap.")).set("C", 1)
+        }
+        (_, Some(seconds)) => Finding::warning(format!("{stopped}.")).set("max-seconds", text::short((10.0 * seconds).max(1.0))),
+        _ => Finding::warning(format!("{stopped}.")).set("max-steps", plan.max_steps.saturating_mul(10).max(100_000)),
+    }
+}
+
+fn runaway_weights(moment: &Moment) -> Option<Finding> {
+    let weights = moment.weights().filter(|_| matches!(moment.status, Some(Status::Converged | Status::MaxSteps | Status::Stalled)))?;
+    let (features, map, names) = (weights.runaway_features(), &weights.objective.map, moment.stage.problem.preparation.feature_names());
+    let which = text::some_of(features.iter().map(|&feature| map.name(map.key(feature), &names)), 5);
+    let text = format!("Some rows are separated perfectly by {which}, so those weights grow without end and their size means nothing.");
+    (!features.is_empty()).then(|| Finding::warning(text).set("l2", 1))
+}
+
+fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {
+    let (problem, plan, side) = (&moment.stage.problem, &moment.stage.plan, *scores.first()? >= 0.0);
+    if moment.status != Some(Status::Converged) || scores.iter().any(|&score| (score >= 0.0) != side) {
+        return None;
+    }
+    let share = text::percent(problem.train.count(side) as f64 / scores.len() as f64);
+    let finding = Finding::warning(format!("Every row is predicted to be {}, the class of {share} of them.", problem.classes.name(side)));
+    let totals = [false, true].map(|side| plan.weight(side) * problem.train.count(side) as f64);
+    Some(match plan.model {
+        _ if (totals[0] - totals[1]).abs() > 1e-9 * totals[0] => finding.set("class-weight", "balanced"),
+        ModelKind::Svm if plan.similarity.kernel == Kernel::Linear => finding.set("kernel", "rbf"),
+        _ => finding,
+    })
+}
+
+fn slow_linear(moment: &Moment) -> Option<Finding> {
+    let (plan, train) = (&moment.stage.plan, &moment.stage.problem.train);
+    let could_use_cd = plan.optimizer == Optimizer::Smo && plan.similarity.kernel == Kernel::Linear && plan.c.is_finite();
+    let is_slow = train.len() > 5_000 && (moment.step > 200_000 || moment.step > 20_000 && train.x.matrix()?.width() > 5_000);
+    let text = "SMO is slow on large linear problems. Coordinate descent is faster, though it penalises the bias.";
+    (could_use_cd && is_slow).then(|| Finding::note(text).set("optimizer", "cd"))
+}

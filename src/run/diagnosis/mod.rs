@@ -1,0 +1,59 @@
+//! Why a fit goes wrong, and the setting that mends it.
+
+mod data;
+mod fit;
+
+use std::fmt;
+
+pub use data::{of_sequences, of_stage};
+pub use fit::of_fit;
+
+use crate::settings::Spec;
+use crate::text;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Finding {
+    /// A warning says that the result may mislead; a note only informs.
+    pub is_warning: bool,
+    pub text: String,
+    /// Settings to change, with their new values; `None` returns one to its default.
+    pub remedy: Vec<(&'static str, Option<String>)>,
+}
+
+impl Finding {
+    pub fn note(text: impl AsRef<str>) -> Self {
+        Self { is_warning: false, text: text::visible(text.as_ref()).into_owned(), remedy: Vec::new() }
+    }
+
+    fn warning(text: impl AsRef<str>) -> Self {
+        Self { is_warning: true, ..Self::note(text) }
+    }
+
+    fn set(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.remedy.push((name, Some(value.to_string())));
+        self
+    }
+
+    fn unset(mut self, name: &'static str) -> Self {
+        self.remedy.push((name, None));
+        self
+    }
+
+    /// The remedy in the words of the settings pane.
+    pub fn remedy_in_words(&self) -> String {
+        let words = |(name, value): &(&str, Option<String>)| value.as_ref().map_or(format!("clear {name}"), |value| format!("set {name} {value}"));
+        self.remedy.iter().map(words).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The text, and the remedy as flags.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let flag = |(name, value): &(&str, Option<String>)| {
+            let spec = Spec::named(name)?;
+            Some(value.as_ref().map_or(format!("leaving out {}", spec.flag()), |value| spec.argument(value)))
+        };
+        let flags: Vec<String> = self.remedy.iter().filter_map(flag).collect();
+        if flags.is_empty() { write!(f, "{}", self.text) } else { write!(f, "{} Try {}", self.text, flags.join(" ")) }
+    }
+}

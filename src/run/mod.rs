@@ -1,0 +1,281 @@
+//! [`Run`], the one thing that drives a solver, with its history, diagnosis and report.
+
+mod breakpoint;
+mod curves;
+pub mod diagnosis;
+mod history;
+mod moment;
+mod open;
+mod report;
+mod saved;
+mod stage;
+mod travel;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use breakpoint::Breakpoint;
+pub use curves::{Curves, Series};
+use history::{History, Keyframe};
+pub use moment::{Figures, Moment};
+pub use open::Origin;
+pub use report::Report;
+pub use saved::{Overlay, Saved};
+pub use stage::{Change, Setup, Stage};
+
+use crate::data::{Dataset, Inputs};
+use crate::error::{Error, Result};
+use crate::model::Model;
+use crate::numeric::Threads;
+use crate::settings::{Optimizer, Settings};
+use crate::solver::{self, Reading, Solver, Start, Status, Step};
+
+/// A fit that can be stepped, taken back and changed. However it is driven, it gives the same numbers.
+///
+/// ```
+/// use marginscope::{Dataset, Run, Settings, Status};
+///
+/// let settings = Settings::new().with("kernel", "rbf")?.with("C", 10)?;
+/// let data = Dataset::open("sonar", &settings)?;
+/// let mut run = Run::new(&data, &settings)?;
+/// run.step();
+/// let after_one_step = run.objective();
+///
+/// assert_eq!(run.finish(), Status::Converged);
+/// let model = run.model();
+/// assert_eq!(model.class_of(model.scores(&data)?[0]), "rock");
+///
+/// run.go_to(1)?;
+/// assert_eq!(run.objective(), after_one_step);
+/// # Ok::<(), marginscope::Error>(())
+/// ```
+pub struct Run {
+    inputs: Inputs,
+    stage: Arc<Stage>,
+    solver: Box<dyn Solver>,
+    step: u64,
+    last: Option<Step>,
+    /// Every setup that the run has had, from its first; and which of them is in force.
+    changes: Vec<Change>,
+    change: usize,
+    /// The furthest step reached, and why no step could be taken from it.
+    head: u64,
+    stop: Option<Status>,
+    seconds: f64,
+    curves: Curves,
+    /// Absent when nobody will go back.
+    history: Option<History>,
+    /// Set when repeated steps differ from the log, as they may in a file from another build.
+    strayed: bool,
+}
+
+impl Run {
+    /// A run at step 0, from `w = 0` or `α = 0`.
+    pub fn new(data: &Dataset, settings: &Settings) -> Result<Self> {
+        Self::start(Inputs { train: data.clone(), test: None }, settings.clone().into(), true)
+    }
+
+    pub(crate) fn start(inputs: Inputs, setup: Setup, keeps_history: bool) -> Result<Self> {
+        let stage = Stage::new(&inputs, setup, None)?;
+        Self::of_stage(inputs, Arc::new(stage), keeps_history)
+    }
+
+    pub(crate) fn of_stage(inputs: Inputs, stage: Arc<Stage>, keeps_history: bool) -> Result<Self> {
+        let solver = solver::build(&stage.problem, &stage.plan, Start::Cold)?;
+        // An SMO step costs far less than a copy of the state; the other solvers' steps cost more.
+        let stride = if stage.plan.optimizer == Optimizer::Smo { (stage.problem.train.len() as u64 / 16).max(16) } else { 1 };
+        let mut run = Self {
+            changes: vec![Change { step: 0, setup: stage.setup.clone(), counted_from: 0 }],
+            history: keeps_history.then(|| History::new(stride)),
+            inputs,
+            stage,
+            solver,
+            step: 0,
+            last: None,
+            change: 0,
+            head: 0,
+            stop: None,
+            seconds: 0.0,
+            curves: Curves::default(),
+            strayed: false,
+        };
+        run.record(true);
+        Ok(run)
+    }
+
+    /// The number of the current step.
+    pub fn steps(&self) -> u64 {
+        self.step
+    }
+
+    /// How the run has ended; `None` while there are steps to take.
+    pub fn status(&self) -> Option<Status> {
+        let plan = &self.stage.plan;
+        let out_of_steps = self.step - self.changes[self.change].counted_from >= plan.max_steps;
+        let out_of_time = plan.max_seconds.is_some_and(|most| self.seconds >= most);
+        let limit = out_of_steps.then_some(Status::MaxSteps).or(out_of_time.then_some(Status::MaxSeconds));
+        self.solver.ending().or(self.stop.or(limit).filter(|_| self.step == self.head))
+    }
+
+    /// The weighted NLL plus the penalty, or an SVM's dual.
+    pub fn objective(&self) -> f64 {
+        self.reading().objective
+    }
+
+    /// The settings in force at the current step.
+    pub fn settings(&self) -> &Settings {
+        self.stage.settings()
+    }
+
+    /// Takes one step, and says whether it could.
+    pub fn step(&mut self) -> bool {
+        if self.status().is_some() {
+            return false;
+        }
+        let (began, is_new) = (Instant::now(), self.step == self.head);
+        let record = match self.solver.step() {
+            Ok(record) => record,
+            Err(status) => {
+                self.forget_the_future();
+                self.stop = Some(status);
+                return false;
+            }
+        };
+        (self.step, self.last) = (self.step + 1, Some(record));
+        if is_new {
+            self.head = self.step;
+            self.history.iter_mut().for_each(|history| history.log(record));
+            self.record(false);
+            self.seconds += began.elapsed().as_secs_f64();
+        } else {
+            self.follow_history();
+        }
+        true
+    }
+
+    /// Steps until the run ends.
+    pub fn finish(&mut self) -> Status {
+        while self.step() {}
+        self.status().unwrap_or(Status::Stalled)
+    }
+
+    /// The model as it stands at the current step.
+    pub fn model(&self) -> Model {
+        self.moment().fit(&self.threads()).0
+    }
+
+    /// Goes on from the current solution under other settings. Any steps after the current one are forgotten.
+    ///
+    /// The model cannot change, and settings that concern reading have no effect. On an error nothing changes.
+    pub fn change(&mut self, settings: &Settings) -> Result<()> {
+        self.change_setup(Setup { settings: settings.clone(), edits: self.stage.setup.edits.clone() })
+    }
+
+    pub(crate) fn change_setup(&mut self, setup: Setup) -> Result<()> {
+        let is_new_work = self.take_up(setup.clone())?;
+        let stop = self.stop.filter(|&stop| self.step == self.head && !is_new_work && stop != Status::Interrupted);
+        self.forget_the_future();
+        let counted_from = if is_new_work { self.step } else { self.changes[self.change].counted_from };
+        self.changes.push(Change { step: self.step, setup, counted_from });
+        (self.change, self.stop, self.seconds) = (self.change + 1, stop, if is_new_work { 0.0 } else { self.seconds });
+        self.record(true);
+        Ok(())
+    }
+
+    /// Moves the solver to a new setup, and says whether that gave it new work.
+    fn take_up(&mut self, setup: Setup) -> Result<bool> {
+        let (old, new) = (&self.stage, Stage::new(&self.inputs, setup, Some(&self.stage))?);
+        if new.plan.model != old.plan.model {
+            return Err(Error::usage("a run cannot change its model. Start another run."));
+        }
+        let has_same_rows = Arc::ptr_eq(&old.problem, &new.problem);
+        let is_new_work = !has_same_rows || !old.plan.steps_like(&crate::settings::Plan { encoding: old.plan.encoding, ..new.plan.clone() });
+        if is_new_work {
+            self.solver = solver::build(&new.problem, &new.plan, Start::Warm(&self.solver.solution(), &old.problem))?;
+        } else if !old.plan.steps_like(&new.plan) {
+            // The other encoding: the same state, evaluated by the other formula.
+            let mut solver = solver::build(&new.problem, &new.plan, Start::Cold)?;
+            solver.restore(&self.solver.state());
+            self.solver = solver;
+        }
+        self.stage = Arc::new(new);
+        Ok(is_new_work)
+    }
+
+    fn forget_the_future(&mut self) {
+        if self.step < self.head {
+            self.curves.truncate(self.step);
+            self.history.iter_mut().for_each(|history| history.truncate(self.step));
+        }
+        self.changes.truncate(self.change + 1);
+        (self.head, self.stop) = (self.step, None);
+    }
+
+    /// Adds the current step to the curves, and to the keyframes if one is due or `is_landmark`.
+    fn record(&mut self, is_landmark: bool) {
+        let reading = self.reading();
+        let is_due = self.curves.starts_bucket(self.step) || self.solver.ending().is_some() || self.stage.problem.train.len() > 2048;
+        let extra = (self.history.is_some() && is_due).then(|| self.solver.primal().or_else(|| self.held_out_nll())).flatten();
+        self.curves.push(self.step, &reading, extra);
+        if self.history.as_ref().is_some_and(|history| is_landmark || history.wants_keyframe(self.step)) {
+            self.keep_keyframe();
+        }
+    }
+
+    fn keyframe(&self) -> Keyframe {
+        Keyframe { step: self.step, change: self.change, last: self.last, state: Arc::new(self.solver.state()) }
+    }
+
+    fn keep_keyframe(&mut self) {
+        let keyframe = self.keyframe();
+        if let Some(history) = &mut self.history {
+            history.keep(keyframe);
+        }
+    }
+
+    fn held_out_nll(&self) -> Option<f64> {
+        (self.stage.problem.test.is_some() && self.reading().nll.is_some()).then(|| self.moment().held_out_loss(&self.threads()))?
+    }
+
+    pub(crate) fn interrupt(&mut self) {
+        self.stop = Some(Status::Interrupted);
+    }
+
+    pub(crate) fn threads(&self) -> Threads {
+        Threads::new(self.stage.plan.threads)
+    }
+
+    pub(crate) fn reading(&self) -> Reading {
+        self.solver.reading()
+    }
+
+    pub(crate) fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    pub(crate) fn stage(&self) -> &Arc<Stage> {
+        &self.stage
+    }
+
+    pub(crate) fn curves(&self) -> &Curves {
+        &self.curves
+    }
+
+    pub(crate) fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// A copy of the current step, to be looked at on any thread.
+    pub(crate) fn moment(&self) -> Moment {
+        let just_changed = self.change > 0 && self.changes[self.change].step == self.step;
+        Moment {
+            stage: self.stage.clone(),
+            step: self.step,
+            status: self.status(),
+            last: self.last,
+            setup_before: just_changed.then(|| self.changes[self.change - 1].setup.clone()),
+            reading: self.reading(),
+            solution: self.solver.solution(),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! One step of a run, copied so that looking at it changes nothing.
+
+use std::sync::Arc;
+
+use super::diagnosis::{self, Finding};
+use super::{Setup, Stage};
+use crate::model::{Metrics, Model};
+use crate::numeric::Threads;
+use crate::settings::ModelKind;
+use crate::solver::logistic::{Formula, Weights, slice};
+use crate::solver::svm::{Duals, Kind, Margins};
+use crate::solver::{Reading, Solution, Status, Step};
+
+#[derive(Clone)]
+pub struct Moment {
+    pub stage: Arc<Stage>,
+    pub step: u64,
+    pub status: Option<Status>,
+    /// The step that led here.
+    pub last: Option<Step>,
+    /// What the setup was, if it has been changed since that step.
+    pub setup_before: Option<Setup>,
+    pub reading: Reading,
+    pub solution: Solution,
+}
+
+/// Scores, and how good they are.
+#[derive(Debug, Clone)]
+pub struct Scored {
+    pub scores: Vec<f64>,
+    pub metrics: Metrics,
+}
+
+/// What takes a pass over every row to know.
+pub struct Figures {
+    pub model: Model,
+    pub train: Scored,
+    pub test: Option<Scored>,
+    pub margins: Option<Margins>,
+    /// Of the data and of the fit, warnings first.
+    pub findings: Vec<Finding>,
+}
+
+impl Scored {
+    pub fn new(scores: Vec<f64>, positive: &[bool]) -> Self {
+        Self { metrics: Metrics::new(&scores, positive), scores }
+    }
+}
+
+impl Moment {
+    pub fn duals(&self) -> Option<&Duals> {
+        if let Solution::Duals(duals) = &self.solution { Some(duals) } else { None }
+    }
+
+    pub fn weights(&self) -> Option<&Weights> {
+        if let Solution::Weights(weights) = &self.solution { Some(weights) } else { None }
+    }
+
+    /// Where a training row's α stands. Logistic regression has no support vectors.
+    pub fn kind(&self, index: usize) -> Kind {
+        self.duals().map_or(Kind::Zero, |duals| duals.dual.kind(index, duals.alpha[index]))
+    }
+
+    /// The model, and for an SVM the margins that its bias comes from.
+    pub fn fit(&self, threads: &Threads) -> (Model, Option<Margins>) {
+        let Stage { problem, plan, .. } = &*self.stage;
+        match &self.solution {
+            Solution::Weights(weights) => (Model::of_weights(problem, plan, weights), None),
+            Solution::Duals(duals) => {
+                let margins = duals.margins(threads);
+                (Model::of_duals(problem, plan, duals, margins.bias), Some(margins))
+            }
+        }
+    }
+
+    /// The model for a picture of a large run in motion, with a bias that needs no pass over the rows.
+    pub fn rough_model(&self) -> Option<Model> {
+        let Some(duals) = self.duals() else { return Some(self.fit(&Threads::ONE).0) };
+        Some(Model::of_duals(&self.stage.problem, &self.stage.plan, duals, duals.rough_bias()?))
+    }
+
+    /// Whether [`Self::examine`] takes no more than a few milliseconds.
+    pub fn is_quick_to_examine(&self) -> bool {
+        let problem = &self.stage.problem;
+        let size = |x: &crate::data::Features| x.matrix().map_or_else(|| x.rows() * 200, |matrix| matrix.stored() + 20 * x.rows());
+        size(&problem.train.x) < 200_000 && problem.test.as_ref().is_none_or(|test| size(&test.x) < 20_000) && self.duals().is_none_or(Duals::is_up_to_date)
+    }
+
+    pub fn examine(&self, threads: &Threads) -> Figures {
+        let problem = &self.stage.problem;
+        let (model, margins) = self.fit(threads);
+        let scores = margins.as_ref().map(|margins| margins.scores.clone()).or_else(|| Some(slice(&self.weights()?.z).to_vec()));
+        let train = Scored::new(scores.unwrap_or_default(), &problem.train.positive);
+        let test = problem.test.as_ref().and_then(|test| Some(Scored::new(model.score(&test.x, threads).ok()?, &test.positive)));
+        let mut findings = diagnosis::of_fit(self, &train.scores, margins.as_ref());
+        findings.extend_from_slice(self.stage.findings());
+        findings.sort_by_key(|finding| (!finding.is_warning, finding.remedy.is_empty()));
+        Figures { model, train, test, margins, findings }
+    }
+
+    /// The held-out rows' NLL, or for an SVM their hinge loss.
+    pub fn held_out_loss(&self, threads: &Threads) -> Option<f64> {
+        let (test, plan) = (self.stage.problem.test.as_ref()?, &self.stage.plan);
+        let loss = |(&score, &positive): (&f64, &bool)| match plan.model {
+            ModelKind::Logistic => (Formula::of(plan.encoding).loss)(plan.encoding.label(positive), score),
+            ModelKind::Svm => (1.0 - if positive { score } else { -score }).max(0.0),
+        };
+        Some(self.fit(threads).0.score(&test.x, threads).ok()?.iter().zip(&test.positive).map(loss).sum())
+    }
+}

@@ -1,0 +1,78 @@
+//! A stretch of a run under one set of settings and edits.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+use super::diagnosis::{self, Finding};
+use crate::data::{Edit, Inputs, Problem};
+use crate::error::Result;
+use crate::settings::{Group, Plan, Settings, Spec};
+
+/// Everything about a run that its user can change.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub settings: Settings,
+    pub edits: Vec<Edit>,
+}
+
+/// A new setup, taken up at a step.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub step: u64,
+    pub setup: Setup,
+    /// The step of the last change that gave the solver new work, from which `max-steps` counts.
+    pub counted_from: u64,
+}
+
+pub struct Stage {
+    pub setup: Setup,
+    pub problem: Arc<Problem>,
+    pub plan: Plan,
+    findings: OnceLock<Vec<Finding>>,
+}
+
+impl From<Settings> for Setup {
+    fn from(settings: Settings) -> Self {
+        Self { settings, edits: Vec::new() }
+    }
+}
+
+impl Stage {
+    /// Shares `earlier`'s problem if the rows are the same.
+    pub fn new(inputs: &Inputs, setup: Setup, earlier: Option<&Stage>) -> Result<Self> {
+        let options = setup.settings.problem_options(&inputs.train);
+        let has_same_rows = |earlier: &&Stage| earlier.setup.edits == setup.edits && earlier.setup.settings.problem_options(&inputs.train) == options;
+        let problem = match earlier.filter(has_same_rows) {
+            Some(earlier) => earlier.problem.clone(),
+            None => Arc::new(Problem::new(inputs, &options, &setup.edits)?),
+        };
+        Self::of_problem(problem, setup)
+    }
+
+    pub fn of_problem(problem: Arc<Problem>, setup: Setup) -> Result<Self> {
+        Ok(Self { plan: setup.settings.plan(&problem)?, setup, problem, findings: OnceLock::new() })
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.setup.settings
+    }
+
+    /// The model and the settings that shape it, on one line.
+    pub fn describe(&self) -> String {
+        let shapes_the_model = |spec: &Spec| spec.group == Group::Model && spec.name != "max-steps" || ["scale", "class-weight"].contains(&spec.name);
+        let word = |(spec, value): (&Spec, Option<String>)| match (spec.name, value.filter(|_| shapes_the_model(spec))?.as_str()) {
+            (_, "false") | ("class-weight", "none") => None,
+            ("beta", _) if !self.settings().is_given("beta") => None,
+            ("model", value) => Some(value.to_owned()),
+            (name, "true") => Some(name.to_owned()),
+            (name, value) => Some(format!("{name} {}", value.parse().map_or(value.to_owned(), crate::text::short))),
+        };
+        self.settings().used(&self.plan, &self.problem).into_iter().filter_map(word).collect::<Vec<_>>().join(", ")
+    }
+
+    /// What can be said of the data and the settings before any step is taken.
+    pub fn findings(&self) -> &[Finding] {
+        self.findings.get_or_init(|| diagnosis::of_stage(self))
+    }
+}

@@ -1,0 +1,110 @@
+//! Going back: to a keyframe, and forward again from there by the same steps.
+
+use std::sync::Arc;
+
+use super::history::Keyframe;
+use super::{Moment, Run, Stage};
+use crate::error::{Error, Result};
+use crate::solver::{self, Reading, Solution, Start, State, Step};
+
+impl Run {
+    /// Moves to any step, earlier or later, or to the last if the run ends before it.
+    pub fn go_to(&mut self, step: u64) -> Result<()> {
+        self.approach(step)?;
+        while self.step < step && self.step() {}
+        Ok(())
+    }
+
+    /// The furthest step that has been reached.
+    pub(crate) fn head(&self) -> u64 {
+        self.head
+    }
+
+    /// Jumps to the nearest known state from which `step` can be reached by stepping.
+    pub(crate) fn approach(&mut self, step: u64) -> Result<()> {
+        if step < self.step && self.step == self.head {
+            // So that coming back costs nothing.
+            self.keep_keyframe();
+        }
+        match self.history.as_ref().and_then(|history| history.keyframe_for(step)) {
+            Some(keyframe) if step < self.step || keyframe.step > self.step => self.restore(&keyframe.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn restore(&mut self, keyframe: &Keyframe) -> Result<()> {
+        let misfit = || Error::data("the saved state does not fit this data. Start the run again.");
+        if keyframe.change == self.change {
+            self.solver.restore(&keyframe.state).then_some(()).ok_or_else(misfit)?;
+        } else {
+            let stage = Stage::new(&self.inputs, self.changes.get(keyframe.change).ok_or_else(misfit)?.setup.clone(), Some(&self.stage))?;
+            let mut solver = solver::build(&stage.problem, &stage.plan, Start::Cold)?;
+            solver.restore(&keyframe.state).then_some(()).ok_or_else(misfit)?;
+            (self.stage, self.solver) = (Arc::new(stage), solver);
+        }
+        (self.step, self.change, self.last, self.strayed) = (keyframe.step, keyframe.change, keyframe.last, false);
+        Ok(())
+    }
+
+    /// After a step that was taken before, makes the changes that were made there.
+    pub(super) fn follow_history(&mut self) {
+        let Some(history) = &self.history else { return };
+        self.strayed |= history.logged(self.step).is_some_and(|logged| Some(logged) != self.last.as_ref());
+        let (step, ended_early) = (self.step, self.solver.ending().is_some() && self.step < self.head);
+        let changes_here = |run: &Self| run.changes.get(run.change + 1).filter(|next| next.step == step).map(|next| next.setup.clone());
+        // Another build rounds differently, and so is brought back to the stored states wherever there is one.
+        let stored = history.keyframes().iter().find(|keyframe| keyframe.step >= step).filter(|keyframe| {
+            keyframe.step == step && (self.strayed || step == self.head || changes_here(self).is_some()) || ended_early && changes_here(self).is_none()
+        });
+        if stored.cloned().is_some_and(|keyframe| self.restore(&keyframe).is_ok()) {
+            return;
+        }
+        while let Some(setup) = changes_here(self) {
+            if self.take_up(setup).is_err() {
+                return self.forget_the_future();
+            }
+            self.change += 1;
+        }
+    }
+
+    /// An SMO step's α and counts, straight from the log, for while the solver is still on its way there.
+    pub(crate) fn glimpse(&self, step: u64) -> Option<Moment> {
+        let history = self.history.as_ref()?;
+        let keyframe = history.keyframe_for(step)?;
+        let (State::Smo(state), Solution::Duals(duals)) = (&*keyframe.state, self.solver.solution()) else { return None };
+        let is_this_stage = keyframe.change == self.change && self.changes.get(self.change + 1).is_none_or(|next| next.step > step);
+        let (true, Some(_), Some(&Step::Pair(last))) = (is_this_stage, history.logged(keyframe.step + 1), history.logged(step)) else { return None };
+        let mut alpha = state.alpha().to_vec();
+        for (_, logged) in history.between(keyframe.step, step) {
+            let Step::Pair(pair) = logged else { return None };
+            for (row, after) in pair.rows.into_iter().zip(pair.after) {
+                *alpha.get_mut(row as usize)? = after;
+            }
+        }
+        let [free, bounded] = duals.dual.count_kinds(&alpha);
+        Some(Moment {
+            stage: self.stage.clone(),
+            step,
+            status: None,
+            last: Some(Step::Pair(last)),
+            setup_before: None,
+            reading: Reading { objective: last.dual, free, bounded, ..Reading::default() },
+            solution: Solution::Duals(duals.with_alpha(alpha)),
+        })
+    }
+
+    /// The steps since the last change at which a training row's α moved, with its value before and after.
+    pub(crate) fn moves_of(&self, index: usize) -> Vec<(u64, [f64; 2])> {
+        let from = self.changes[self.change].counted_from;
+        let moved = |(step, logged): (u64, &Step)| {
+            let Step::Pair(pair) = logged else { return None };
+            pair.rows.iter().position(|&row| row as usize == index).map(|side| (step, [pair.before[side], pair.after[side]]))
+        };
+        self.history.iter().flat_map(|history| history.between(from, self.step)).filter_map(moved).collect()
+    }
+
+    /// The memory that going back takes up, in bytes.
+    pub fn history_bytes(&self) -> usize {
+        self.history.as_ref().map_or(0, super::History::bytes)
+    }
+}

@@ -1,0 +1,128 @@
+//! What the user asked for ([`Settings`]), and what that comes to on given data ([`Plan`]).
+
+mod options;
+mod plan;
+mod table;
+mod used;
+mod value;
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+pub use plan::{Encoding, ModelKind, Optimizer, Plan, default_gamma};
+use serde::{Deserialize, Serialize};
+pub use table::{Group, SEQUENCE_KERNELS, SPECS, Spec, VECTOR_KERNELS};
+pub use value::{Kind, join_list, split_list};
+
+use crate::error::{Error, Result};
+use crate::text;
+
+/// Choices by name, with the names and values of the command line's flags. Whatever is not set has its default.
+///
+/// ```
+/// let settings = marginscope::Settings::new().with("kernel", "rbf")?.with("C", 10)?;
+/// assert_eq!(settings.get("C"), Some("10"));
+/// assert!(settings.with("C", -1).is_err());
+/// # Ok::<(), marginscope::Error>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    given: BTreeMap<String, String>,
+    /// Brought by a bundled dataset. These yield to the given ones, and are never reported as ignored.
+    suggested: BTreeMap<String, String>,
+}
+
+/// A suggestion lapses when one of these settings is given, since it may no longer fit.
+const DISPLACED_BY: &[(&str, &[&str])] = &[
+    ("positive", &["negative", "label"]),
+    ("negative", &["positive", "label"]),
+    ("use", &["ignore", "label"]),
+    ("length", &["beta"]),
+    ("gamma", &["kernel"]),
+];
+
+impl Settings {
+    /// Every setting at its default.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets one, or explains the range that the value misses or the name that may have been meant.
+    pub fn set(&mut self, name: &str, value: impl ToString) -> Result<()> {
+        let (spec, typed) = (Self::spec(name)?, value.to_string());
+        let canonical = spec.kind.canonical(&typed).ok_or_else(|| {
+            let near = if let Kind::Choice(names) = spec.kind { text::suggestion(&typed, names.iter().copied()) } else { String::new() };
+            Error::usage(format!("{} must be {}, not {}.{near}", spec.name, spec.kind.range(), text::quoted(&typed)))
+        })?;
+        self.given.insert(spec.name.into(), canonical);
+        Ok(())
+    }
+
+    /// As [`Self::set`], for chaining.
+    pub fn with(mut self, name: &str, value: impl ToString) -> Result<Self> {
+        self.set(name, value).map(|()| self)
+    }
+
+    /// Returns one to its default.
+    pub fn unset(&mut self, name: &str) {
+        if let Some(spec) = Spec::named(name) {
+            self.given.remove(spec.name);
+            self.suggested.remove(spec.name);
+        }
+    }
+
+    /// The value that was set, or that a bundled dataset brought.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let name = Spec::named(name)?.name;
+        let displaces = |(lapses, others): &(&str, &[&str])| *lapses == name && others.iter().any(|other| self.is_given(other));
+        let suggested = self.suggested.get(name).filter(|_| !DISPLACED_BY.iter().any(displaces));
+        self.given.get(name).or(suggested).map(String::as_str)
+    }
+
+    pub(crate) fn spec(name: &str) -> Result<&'static Spec> {
+        Spec::named(name.trim_start_matches('-')).ok_or_else(|| {
+            let near = text::suggestion(name, SPECS.iter().map(|spec| spec.name));
+            Error::usage(format!("there is no setting {}.{near}", text::quoted(name)))
+        })
+    }
+
+    pub(crate) fn is_given(&self, name: &str) -> bool {
+        self.given.contains_key(name)
+    }
+
+    pub(crate) fn parsed<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.get(name)?.parse().ok()
+    }
+
+    /// These settings, over what a dataset suggests.
+    pub(crate) fn over(&self, suggestions: &[(&str, &str)]) -> Self {
+        let suggested = suggestions.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        Self { given: self.given.clone(), suggested }
+    }
+
+    /// Makes every suggestion a given setting, so that changing one does not displace another.
+    pub(crate) fn adopt_suggestions(&mut self, groups: &[Group]) {
+        for spec in SPECS.iter().filter(|spec| groups.contains(&spec.group)) {
+            self.given.extend(self.get(spec.name).map(|value| (spec.name.to_owned(), value.to_owned())));
+            self.suggested.remove(spec.name);
+        }
+    }
+
+    /// Takes the settings of some groups from `other`.
+    pub(crate) fn copy_groups(&mut self, other: &Self, groups: &[Group]) {
+        for spec in SPECS.iter().filter(|spec| groups.contains(&spec.group)) {
+            self.unset(spec.name);
+            self.given.extend(other.get(spec.name).map(|value| (spec.name.to_owned(), value.to_owned())));
+        }
+    }
+
+    /// The settings whose values differ from `other`'s.
+    pub(crate) fn differences(&self, other: &Self) -> impl Iterator<Item = &'static Spec> {
+        SPECS.iter().filter(move |spec| self.get(spec.name) != other.get(spec.name))
+    }
+
+    /// Whether every value is one that [`Self::set`] would take, which a file's need not be.
+    pub(crate) fn is_well_formed(&self) -> bool {
+        self.given.iter().chain(&self.suggested).all(|(name, value)| Self::new().set(name, value).is_ok())
+    }
+}

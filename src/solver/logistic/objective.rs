@@ -1,0 +1,197 @@
+//! The objective Σ cᵢ·lossᵢ + (λ/2)·|w|², and the coordinates in which it is well scaled.
+//!
+//! A parameter vector θ is `w` followed by the bias.
+
+use std::sync::Arc;
+
+use ndarray::{Array1, Zip, s};
+
+use super::{plus_minus, zero_one};
+use crate::data::{Features, Matrix, Part};
+use crate::error::{Error, Result};
+use crate::kernel::FeatureMap;
+use crate::numeric::scalar::sigmoid_slope;
+use crate::numeric::{Threads, vector};
+use crate::settings::{Encoding, Plan};
+
+const PIECE: usize = 8192;
+
+/// One encoding's formulas, as functions of a label and a score.
+#[derive(Clone, Copy)]
+pub struct Formula {
+    pub loss: fn(f64, f64) -> f64,
+    pub slope: fn(f64, f64) -> f64,
+}
+
+impl Formula {
+    pub fn of(encoding: Encoding) -> Self {
+        match encoding {
+            Encoding::ZeroOne => Self { loss: zero_one::loss, slope: zero_one::slope },
+            Encoding::PlusMinus => Self { loss: plus_minus::loss, slope: plus_minus::slope },
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Value {
+    /// The plain sum of the rows' losses.
+    pub nll: f64,
+    pub objective: f64,
+}
+
+#[derive(Clone)]
+pub struct Objective {
+    pub map: Arc<FeatureMap>,
+    /// φ(X) less `shift`. θ's bias is the one that goes with these columns.
+    pub x: Arc<Matrix>,
+    /// Taken from columns far from zero, whose offset would otherwise swamp their spread in every sum.
+    pub shift: Array1<f64>,
+    /// The means that the columns of `x` still have.
+    pub centre: Array1<f64>,
+    /// One over the root of the Hessian's diagonal at w = 0; 0 where a parameter has no effect.
+    pub units: Array1<f64>,
+    pub positive: Arc<[bool]>,
+    pub y: Array1<f64>,
+    pub formula: Formula,
+    pub weights: Array1<f64>,
+    pub l2: f64,
+    pub threads: Threads,
+}
+
+pub fn slice(vector: &Array1<f64>) -> &[f64] {
+    vector.as_slice().unwrap_or_default()
+}
+
+impl Objective {
+    pub fn new(train: &Part, plan: &Plan) -> Result<Self> {
+        let threads = Threads::new(plan.threads);
+        let map = FeatureMap::fit(&plan.similarity, &train.x)?;
+        let Features::Vectors { matrix: mut x, .. } = map.apply(&train.x, &threads) else {
+            return Err(Error::usage("this kernel gives no features. Choose another with --kernel."));
+        };
+        if let Matrix::Sparse(sparse) = &*x
+            && (sparse.is_mostly_full() || x.width() <= 300 && x.rows() * x.width() <= 1 << 22)
+        {
+            x = Arc::new(Matrix::Dense(sparse.to_dense()));
+        }
+        let weights: Array1<f64> = train.positive.iter().map(|&side| plan.weight(side)).collect();
+        let (total, moments) = (weights.sum(), x.moments(|row| weights[row], &threads));
+        let zeros = Array1::zeros(x.width());
+        let (mut shift, mut centre) = (zeros.clone(), if plan.intercept { moments.mean.clone() } else { zeros });
+        if Zip::from(&centre).and(&moments.variance).fold(false, |far, mean, variance| far || mean * mean > 1e4 * variance) {
+            shift = x.removable(&centre);
+            centre -= &shift;
+            x = Arc::new(x.shifted(&shift));
+        }
+        let spread = if plan.intercept { moments.variance } else { moments.variance + moments.mean.pow2() };
+        if !spread.sum().is_finite() {
+            return Err(Error::data("the features are too large to compute with. Use --scale standard, or a lower --degree."));
+        }
+        let diagonal = spread.iter().map(|spread| total * spread / 4.0 + plan.l2).chain([f64::from(plan.intercept) * total / 4.0]);
+        Ok(Self {
+            map: Arc::new(map),
+            units: diagonal.map(|curvature| if curvature > 0.0 { curvature.sqrt().recip() } else { 0.0 }).collect(),
+            x,
+            shift,
+            centre,
+            positive: train.positive.as_slice().into(),
+            y: train.positive.iter().map(|&side| plan.encoding.label(side)).collect(),
+            formula: Formula::of(plan.encoding),
+            weights,
+            l2: plan.l2,
+            threads,
+        })
+    }
+
+    /// The same objective through any formula and any labels, wrong pairings included.
+    pub fn paired(&self, formula: Encoding, labels: Encoding) -> Self {
+        let y = self.positive.iter().map(|&side| labels.label(side)).collect();
+        Self { y, formula: Formula::of(formula), threads: Threads::ONE, ..self.clone() }
+    }
+
+    /// The number of weights, which is also the bias's place in θ.
+    pub fn n(&self) -> usize {
+        self.x.width()
+    }
+
+    /// z = Xw + b.
+    pub fn scores(&self, theta: &Array1<f64>) -> Array1<f64> {
+        self.x.times(&slice(theta)[..self.n()], &self.threads) + theta[self.n()]
+    }
+
+    pub fn value(&self, theta: &Array1<f64>, z: &Array1<f64>) -> Value {
+        let sums = self.threads.ranges(z.len(), PIECE, |rows| {
+            let losses = rows.map(|row| ((self.formula.loss)(self.y[row], z[row]), self.weights[row]));
+            losses.fold((0.0, 0.0), |(plain, weighted), (loss, weight)| (plain + loss, weighted + weight * loss))
+        });
+        let w = &slice(theta)[..self.n()];
+        let penalty = if self.l2 > 0.0 { self.l2 / 2.0 * vector::dot(w, w) } else { 0.0 };
+        Value { nll: sums.iter().map(|sum| sum.0).sum(), objective: sums.iter().map(|sum| sum.1).sum::<f64>() + penalty }
+    }
+
+    fn per_row(&self, term: impl Fn(usize) -> f64 + Sync) -> Array1<f64> {
+        let mut out = vec![0.0; self.y.len()];
+        self.threads.fill(&mut out, PIECE, |start, out| (start..).zip(out).for_each(|(row, out)| *out = self.weights[row] * term(row)));
+        out.into()
+    }
+
+    /// The objective's derivative in each row's score.
+    pub fn slopes(&self, z: &Array1<f64>) -> Array1<f64> {
+        self.per_row(|row| (self.formula.slope)(self.y[row], z[row]))
+    }
+
+    /// Its second derivative, which is the same in both encodings.
+    pub fn curvatures(&self, z: &Array1<f64>) -> Array1<f64> {
+        self.per_row(|row| sigmoid_slope(z[row]))
+    }
+
+    pub fn gradient(&self, theta: &Array1<f64>, z: &Array1<f64>) -> Array1<f64> {
+        self.pull_back(theta, &self.slopes(z))
+    }
+
+    /// The length of one row's term in the gradient.
+    pub fn pull(&self, row: usize, z: f64) -> f64 {
+        let mut squares = f64::from(self.units[self.n()] > 0.0);
+        self.x.row(row).for_each(|feature, value| squares += (value + self.shift[feature]).powi(2));
+        self.weights[row] * (self.formula.slope)(self.y[row], z).abs() * squares.sqrt()
+    }
+
+    /// Xᵀr + λw, followed by Σr.
+    pub fn pull_back(&self, theta: &Array1<f64>, r: &Array1<f64>) -> Array1<f64> {
+        let mut of_weights = self.x.transposed_times(slice(r), &self.threads);
+        of_weights.scaled_add(self.l2, &theta.slice(s![..-1]));
+        let of_bias = if self.units[self.n()] > 0.0 { r.sum() } else { 0.0 };
+        of_weights.into_iter().chain([of_bias]).collect()
+    }
+
+    /// A gradient as it is for the columns as given.
+    pub fn plain_gradient(&self, gradient: &Array1<f64>) -> Array1<f64> {
+        let mut plain = gradient.clone();
+        plain.slice_mut(s![..-1]).scaled_add(gradient[self.n()], &self.shift);
+        plain
+    }
+
+    /// θ for a weight vector and bias that go with the columns as given.
+    pub fn theta_of_plain(&self, mut plain: Array1<f64>) -> Array1<f64> {
+        plain[self.n()] += self.shift.dot(&plain.slice(s![..-1]));
+        plain
+    }
+
+    pub fn plain_bias(&self, theta: &Array1<f64>) -> f64 {
+        theta[self.n()] - self.shift.dot(&theta.slice(s![..-1]))
+    }
+
+    /// A gradient in the centred and scaled coordinates.
+    pub fn standardise(&self, gradient: &Array1<f64>) -> Array1<f64> {
+        let mut centred = gradient.clone();
+        centred.slice_mut(s![..-1]).scaled_add(-gradient[self.n()], &self.centre);
+        centred * &self.units
+    }
+
+    /// The change in θ that a move in the centred and scaled coordinates makes.
+    pub fn unstandardise(&self, step: &Array1<f64>) -> Array1<f64> {
+        let mut change = step * &self.units;
+        change[self.n()] -= self.centre.dot(&change.slice(s![..-1]));
+        change
+    }
+}

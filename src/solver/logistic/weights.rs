@@ -1,0 +1,98 @@
+//! A logistic solution, copied out of its solver.
+
+use std::sync::Arc;
+
+use ndarray::{Array1, Zip};
+
+use super::newton;
+use super::objective::{Objective, slice};
+use super::search::Ray;
+use crate::data::Problem;
+use crate::numeric;
+
+#[derive(Clone)]
+pub struct Weights {
+    pub objective: Arc<Objective>,
+    pub theta: Array1<f64>,
+    /// Each training row's score.
+    pub z: Array1<f64>,
+    /// How many steps have raised the objective.
+    pub rises: u32,
+}
+
+impl Weights {
+    pub fn w(&self) -> &[f64] {
+        &slice(&self.theta)[..self.objective.n()]
+    }
+
+    pub fn bias(&self) -> f64 {
+        self.objective.plain_bias(&self.theta)
+    }
+
+    /// The objective's derivative in one weight, or in the bias, by central differences.
+    pub fn finite_difference(&self, place: usize) -> f64 {
+        let objective = &*self.objective;
+        let direction = objective.theta_of_plain(Array1::from_shape_fn(self.theta.len(), |k| f64::from(k == place)));
+        let ray = Ray::new(objective, &self.theta, &self.z, direction);
+        let step = 1e-5 / ray.farthest().max(1e-5);
+        (ray.at(step).value.objective - ray.at(-step).value.objective) / (2.0 * step)
+    }
+
+    /// θ for another objective over the same features. Where only their scaling differs, the scores stay the same.
+    pub(super) fn carried_over(&self, from: &Problem, objective: &Objective, to: &Problem) -> Option<Array1<f64>> {
+        let (old, new) = (&self.objective.map, &objective.map);
+        if old.keys() != new.keys() || old.len() != new.len() || from.preparation.feature_names() != to.preparation.feature_names() {
+            return None;
+        }
+        let (mut w, mut bias) = (self.w().to_vec(), self.bias());
+        if old.is_identity() && new.is_identity() {
+            for ((weight, (old_centre, old_divisor)), (centre, divisor)) in w.iter_mut().zip(from.preparation.units()).zip(to.preparation.units()) {
+                bias += *weight * (centre - old_centre) / old_divisor;
+                *weight *= divisor / old_divisor;
+            }
+        }
+        let has_bias = objective.units[objective.n()] > 0.0;
+        Some(objective.theta_of_plain(w.into_iter().chain([if has_bias { bias } else { 0.0 }]).collect()))
+    }
+
+    /// The features whose weights can grow without end, because they separate some of the rows.
+    ///
+    /// At a true minimum Newton's step is tiny. Where rows are separated it stays large: it adds about 1 to their
+    /// margins, and takes from no other row's.
+    pub fn runaway_features(&self) -> Vec<usize> {
+        let objective = &*self.objective;
+        if objective.l2 > 0.0 || self.z.iter().all(|z| z.abs() < 5.0) {
+            return Vec::new();
+        }
+        let one_sided = self.one_sided_features();
+        if !one_sided.is_empty() || objective.x.stored() * objective.n().min(500) > 1 << 27 {
+            return one_sided;
+        }
+        let gradient = objective.standardise(&objective.gradient(&self.theta, &self.z));
+        let step = newton::direction(objective, &self.z, &gradient, 1e-6);
+        let changes = objective.scores(&objective.unstandardise(&step));
+        let gains = changes.iter().zip(objective.positive.iter()).map(|(&change, &positive)| if positive { change } else { -change });
+        let (worst, best) = numeric::extent(gains).unwrap_or_default();
+        if best < 0.3 || worst < -0.02 * best {
+            return Vec::new();
+        }
+        let largest = step.iter().take(objective.n()).fold(0.0, |most: f64, size| most.max(size.abs()));
+        (0..objective.n()).filter(|&feature| step[feature].abs() > 0.1 * largest).collect()
+    }
+
+    /// Features for which y·x never changes sign.
+    fn one_sided_features(&self) -> Vec<usize> {
+        let objective = &*self.objective;
+        let mut signs = Array1::from_elem(objective.n(), [false; 2]);
+        for (row, &positive) in objective.positive.iter().enumerate() {
+            objective.x.row(row).for_each(|feature, value| {
+                let value = value + objective.shift[feature];
+                signs[feature][usize::from((value > 0.0) == positive)] |= value != 0.0;
+            });
+        }
+        Zip::indexed(&signs).fold(Vec::new(), |mut found, feature, [against, with]| {
+            found.extend((against != with).then_some(feature));
+            found
+        })
+    }
+}

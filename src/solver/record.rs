@@ -1,0 +1,94 @@
+//! What a step did, where it left the figures, and how a run ended.
+
+use serde::{Deserialize, Serialize};
+
+/// How a run ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Status {
+    /// The stopping rule holds on all rows.
+    Converged,
+    /// The limit on steps was reached first.
+    MaxSteps,
+    /// The limit on time was reached first.
+    MaxSeconds,
+    /// Rounding leaves no step that makes progress.
+    Stalled,
+    /// The objective keeps rising, or is no longer finite.
+    Diverged,
+    /// Every row is on its right side and there is no penalty, so the NLL has no minimum.
+    Separable,
+    /// The classes overlap, so there is no hard margin.
+    NotSeparable,
+    /// The user stopped it.
+    Interrupted,
+}
+
+impl Status {
+    /// The word for it in reports, such as `max-steps`.
+    pub fn name(self) -> &'static str {
+        ["converged", "max-steps", "max-seconds", "stalled", "diverged", "separable", "not-separable", "interrupted"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Step {
+    Descent(Descent),
+    Pair(PairStep),
+    Sweep(Sweep),
+}
+
+/// A step of logistic regression: w ← w + rate·direction.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Descent {
+    pub rate: f64,
+    /// How far (w, b) moved.
+    pub distance: f64,
+    /// How often the line search halved the rate.
+    pub halvings: u32,
+    /// The feature whose weight moved most, and by how much.
+    pub lead: u32,
+    pub lead_change: f64,
+    /// Before and after.
+    pub nll: [f64; 2],
+    pub objective_fall: f64,
+}
+
+/// A step of SMO: two α move, and Σ α·y stays 0.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct PairStep {
+    pub rows: [u32; 2],
+    pub before: [f64; 2],
+    pub after: [f64; 2],
+    /// By how much the pair broke the KKT conditions.
+    pub violation: f64,
+    pub gain: f64,
+    pub dual: f64,
+    /// Whether a bound cut the move short.
+    pub clipped: bool,
+}
+
+/// A step of coordinate descent: one pass over the rows.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Sweep {
+    pub visited: u32,
+    pub moved: u32,
+    pub gain: f64,
+}
+
+/// The figures at one step. One that the solver does not know, or that is not defined, is `None`.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Reading {
+    /// The weighted NLL plus the penalty, or the dual.
+    pub objective: f64,
+    /// The gradient's norm, or the KKT violation.
+    pub residual: Option<f64>,
+    /// The residual as the stopping rule measures it, in units of the tolerance.
+    pub remaining: Option<f64>,
+    pub nll: Option<f64>,
+    pub weight_norm: Option<f64>,
+    pub free: u32,
+    pub bounded: u32,
+}

@@ -1,0 +1,112 @@
+//! The inner level of SMO: one second-order pair update within a block (Fan, Chen and Lin, 2005).
+
+use super::dual::{Dual, Kind};
+use super::state::SmoState;
+use crate::kernel::Panel;
+use crate::numeric::lanes::Real;
+use crate::numeric::{Threads, scan};
+use crate::solver::PairStep;
+
+/// What is derived from a block to step in it. Lists are by place in the block, and padded like its F.
+#[derive(Default)]
+pub struct Workspace {
+    /// The rows that `kernel` was computed for, and whether in single precision.
+    kernel_of: (Vec<u32>, bool),
+    kernel: Vec<f64>,
+    kernel_is_ready: bool,
+    diagonal: Vec<f64>,
+    /// 0 where α·y can rise or fall, and else the infinity that rules the row out.
+    can_rise: Vec<f64>,
+    can_fall: Vec<f64>,
+    keys: Vec<f64>,
+    least_curvature: f64,
+    /// The place of the row that implies the largest bias among those that can rise.
+    leader: usize,
+    /// The block's own KKT violation.
+    pub violation: f64,
+}
+
+impl Workspace {
+    /// Takes up the state's block. Its kernel matrix is left until a step needs it.
+    pub fn load(&mut self, dual: &Dual, state: &SmoState) {
+        let (rows, padded) = (&state.block.rows, state.block.implied.len());
+        self.diagonal = (0..padded).map(|place| rows.get(place).map_or(0.0, |&row| dual.points.diagonal[row as usize])).collect();
+        self.least_curvature = (1e-12 * self.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs())).min(1.0)).max(1e-200);
+        (self.can_rise, self.can_fall) = (vec![f64::NEG_INFINITY; padded], vec![f64::INFINITY; padded]);
+        self.keys.resize(padded, 0.0);
+        self.kernel_is_ready = false;
+        (0..rows.len()).for_each(|place| self.mark(dual, state, place));
+        self.find_leader(state);
+    }
+
+    fn mark(&mut self, dual: &Dual, state: &SmoState, place: usize) {
+        let row = state.block.rows[place] as usize;
+        let [rise, fall] = dual.room(row, state.alpha[row]);
+        self.can_rise[place] = if rise > 0.0 { 0.0 } else { f64::NEG_INFINITY };
+        self.can_fall[place] = if fall > 0.0 { 0.0 } else { f64::INFINITY };
+    }
+
+    fn find_leader(&mut self, state: &SmoState) {
+        let (leader, highest, lowest) = scan::extremes(&state.block.implied, &self.can_rise, &self.can_fall, &mut self.keys);
+        (self.leader, self.violation) = (leader, (highest - lowest).max(0.0));
+    }
+
+    fn fill_kernel<T: Real>(&mut self, dual: &Dual, rows: &[u32], threads: &Threads) {
+        self.kernel.resize(rows.len() * self.keys.len(), 0.0);
+        let (space, points) = (&dual.space, &dual.points);
+        Panel::<T>::new(space, points, points, rows, threads).fill_matrix(space, (points, rows), points, &mut self.kernel, threads);
+    }
+
+    /// Moves the best pair as far as the dual rises and the bounds allow. `None` if rounding leaves no move.
+    pub fn step(&mut self, dual: &Dual, state: &mut SmoState, threads: &Threads) -> Option<PairStep> {
+        if !std::mem::replace(&mut self.kernel_is_ready, true) {
+            self.prepare_kernel(dual, state, threads);
+        }
+        let (width, implied, i) = (self.keys.len(), &state.block.implied, self.leader);
+        let line = |place: usize| &self.kernel[place * width..][..width];
+        let leader = scan::Leader { value: implied[i], diagonal: self.diagonal[i], kernel: line(i), least_curvature: self.least_curvature };
+        let j = scan::best_partner(&leader, implied, &self.can_fall, &self.diagonal, &mut self.keys);
+
+        let rows = [*state.block.rows.get(i)?, *state.block.rows.get(j)?];
+        let ([first, second], before) = (rows.map(|row| row as usize), rows.map(|row| state.alpha[row as usize]));
+        let violation = implied[i] - implied[j];
+        let curvature = line(i)[i] + line(j)[j] - 2.0 * line(i)[j];
+        let room = [dual.room(first, before[0])[0], dual.room(second, before[1])[1]];
+        let best = violation / curvature.max(self.least_curvature);
+        let length = best.min(room[0]).min(room[1]);
+        let moved = |side: usize, row: usize, sign: f64| match sign * dual.y[row] > 0.0 {
+            // A row that uses up its room must land on the bound itself, not a rounding error away.
+            true if length >= room[side] * (1.0 - 1e-14) => dual.bound(row),
+            false if length >= room[side] * (1.0 - 1e-14) => 0.0,
+            rises => before[side] + if rises { length } else { -length },
+        };
+        let after = [moved(0, first, 1.0), moved(1, second, -1.0)];
+        if length.is_nan() || length <= 0.0 || after == before || violation <= 4.0 * f64::EPSILON * implied[i].abs().max(1e-3) {
+            return None;
+        }
+
+        scan::shift_by_difference(&mut state.block.implied, length, line(i), line(j));
+        for (side, (row, place)) in [(first, i), (second, j)].into_iter().enumerate() {
+            for (count, kind) in state.counts.iter_mut().zip([Kind::Free, Kind::Bounded]) {
+                *count = (*count + u32::from(dual.kind(row, after[side]) == kind)).saturating_sub(u32::from(dual.kind(row, before[side]) == kind));
+            }
+            state.alpha[row] = after[side];
+            state.alpha_sum += after[side] - before[side];
+            self.mark(dual, state, place);
+        }
+        let gain = length * (violation - length * curvature / 2.0);
+        state.dual += gain;
+        state.block.steps += 1;
+        self.find_leader(state);
+        Some(PairStep { rows, before, after, violation, gain, dual: state.dual, clipped: length < best })
+    }
+
+    /// Computes the block's kernel matrix, unless it is at hand.
+    fn prepare_kernel(&mut self, dual: &Dual, state: &SmoState, threads: &Threads) {
+        let rows = &state.block.rows;
+        if (&self.kernel_of.0, self.kernel_of.1) != (rows, state.single) {
+            if state.single { self.fill_kernel::<f32>(dual, rows, threads) } else { self.fill_kernel::<f64>(dual, rows, threads) }
+            self.kernel_of = (rows.clone(), state.single);
+        }
+    }
+}

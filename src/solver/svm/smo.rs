@@ -1,0 +1,212 @@
+//! Two-level SMO. A step updates one pair within a block; between blocks, all rows catch up.
+
+use std::sync::Arc;
+
+use super::block::Workspace;
+use super::dual::Dual;
+use super::duals::{Duals, Margins};
+use super::gradient::Updater;
+use super::state::{Block, ONE_BLOCK, SmoState};
+use crate::data::Problem;
+use crate::error::Result;
+use crate::numeric::{Threads, vector};
+use crate::settings::Plan;
+use crate::solver::{Reading, Solution, Solver, Start, State, Status, Step};
+
+/// A hard margin narrower than this share of the data's radius counts as none.
+const NARROWEST: f64 = 1e-5;
+
+pub struct Smo {
+    dual: Arc<Dual>,
+    tol: f64,
+    block_size: usize,
+    shrinking: bool,
+    /// The margin under which a hard-margin problem has no solution.
+    narrowest: Option<f64>,
+    /// The size of the rounding error in one kernel value, in units of the precision's ε.
+    kernel_error: f64,
+    threads: Threads,
+    state: SmoState,
+    workspace: Workspace,
+    updater: Updater,
+}
+
+impl Smo {
+    pub fn new(problem: &Problem, plan: &Plan, start: Start) -> Result<Self> {
+        let block_size = match problem.train.len() {
+            0..=ONE_BLOCK => ONE_BLOCK,
+            ..40_000 => 512,
+            ..70_000 => 1024,
+            _ => 2048,
+        };
+        Self::tuned(problem, plan, start, block_size, true)
+    }
+
+    /// With the choices that affect the route to the optimum, but not the optimum.
+    pub fn tuned(problem: &Problem, plan: &Plan, start: Start, block_size: usize, shrinking: bool) -> Result<Self> {
+        let threads = Threads::new(plan.threads);
+        let dual = Arc::new(Dual::new(problem, plan, &threads)?);
+        let largest = dual.points.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        let state = SmoState {
+            alpha: dual.first_alpha(problem, start),
+            implied: Vec::new(),
+            block: Block::default(),
+            one_block: dual.len() <= block_size,
+            active: dual.all_rows().into(),
+            shrunk: Vec::new(),
+            dual: 0.0,
+            alpha_sum: 0.0,
+            counts: [0; 2],
+            violation: 0.0,
+            blocks: 0,
+            single: false,
+            false_dawns: 0,
+            ending: None,
+        };
+        let mut smo = Self {
+            tol: plan.tol,
+            block_size,
+            shrinking,
+            narrowest: dual.is_hard().then(|| NARROWEST * dual.radius()),
+            kernel_error: if dual.is_definite() { largest * (dual.points.reach / 8.0).max(1.0) } else { largest.max(1.0) },
+            updater: Updater::new(dual.len(), plan.cache_mb << 20),
+            workspace: Workspace::default(),
+            threads,
+            dual,
+            state,
+        };
+        smo.recompute();
+        if smo.state.dual < 0.0 {
+            // Carried over to another kernel, α can be worse than none. This multiple of it is the best one.
+            let factor = smo.state.alpha_sum / (2.0 * (smo.state.alpha_sum - smo.state.dual));
+            smo.state.alpha.iter_mut().for_each(|alpha| *alpha *= factor);
+            smo.recompute();
+        }
+        smo.state.ending = smo.next_block();
+        Ok(smo)
+    }
+
+    /// Derives F and the running figures from α alone, in double precision.
+    fn recompute(&mut self) {
+        let (dual, state) = (&*self.dual, &mut self.state);
+        state.implied = dual.implied(&state.alpha, &self.threads);
+        (state.active, state.shrunk, state.single) = (dual.all_rows().into(), Vec::new(), false);
+        state.dual = dual.value(&state.alpha, &state.implied);
+        (state.alpha_sum, state.counts) = (state.alpha.iter().sum(), dual.count_kinds(&state.alpha));
+    }
+
+    /// An estimate of the error in F, were kernel values rounded to `epsilon`.
+    fn drift(&self, epsilon: f64) -> f64 {
+        4.0 * epsilon * vector::norm(&self.state.alpha) * self.kernel_error
+    }
+
+    /// Every feasible α proves that no margin is wider than |w| / Σα.
+    fn proves_overlap(&self) -> bool {
+        let SmoState { alpha_sum, dual, .. } = self.state;
+        self.narrowest.is_some_and(|narrowest| alpha_sum > 0.0 && 2.0 * (alpha_sum - dual) <= (narrowest * alpha_sum).powi(2))
+    }
+
+    /// Brings F up to date at the end of a block, and opens the next one unless the run is over.
+    fn end_block(&mut self) -> Option<Status> {
+        let looked_converged = self.workspace.violation <= self.tol;
+        if self.state.one_block || self.proves_overlap() {
+            self.recompute();
+            let (least, most) = self.state.bias_limits(&self.dual);
+            self.state.false_dawns += u32::from(looked_converged && least - most > self.tol);
+        } else {
+            self.updater.apply_block(&self.dual, &mut self.state, &self.threads);
+        }
+        self.next_block()
+    }
+
+    fn next_block(&mut self) -> Option<Status> {
+        let dual = self.dual.clone();
+        let mut limits = self.state.bias_limits(&dual);
+        if limits.0 - limits.1 <= self.tol && !self.state.one_block {
+            limits = self.check_all_rows();
+        }
+        let state = &mut self.state;
+        state.violation = (limits.0 - limits.1).max(0.0);
+        if self.shrinking && !state.one_block && state.violation > self.tol && state.blocks % 2 == 1 && state.active.len() > 2 * self.block_size {
+            state.shrink(&dual, limits);
+        }
+        let target = if state.one_block { self.tol } else { (state.violation / 10.0).max(self.tol / 2.0) };
+        state.open_block(state.next_rows(&dual, self.block_size), target);
+        self.workspace.load(&dual, state);
+        if !state.dual.is_finite() {
+            Some(Status::Diverged)
+        } else if state.violation <= self.tol {
+            Some(Status::Converged)
+        } else if state.false_dawns > 8 {
+            Some(Status::Stalled)
+        } else {
+            self.proves_overlap().then_some(Status::NotSeparable)
+        }
+    }
+
+    /// Before the run is called converged, shrunk rows catch up and any drift in F is removed.
+    fn check_all_rows(&mut self) -> (f64, f64) {
+        self.updater.unshrink(&self.dual, &mut self.state, &self.threads);
+        let (least, most) = self.state.bias_limits(&self.dual);
+        if least - most > self.tol || self.drift(f64::EPSILON) * (self.state.blocks as f64).sqrt() <= self.tol / 4.0 {
+            return (least, most);
+        }
+        self.recompute();
+        let (least, most) = self.state.bias_limits(&self.dual);
+        self.state.false_dawns += u32::from(least - most > self.tol);
+        (least, most)
+    }
+
+    fn block_is_done(&self) -> bool {
+        let Block { target, steps, rows, .. } = &self.state.block;
+        // A block that converges slowly is better left for one with fresh violators.
+        self.workspace.violation <= *target || !self.state.one_block && *steps >= 8 * rows.len() as u64 || self.proves_overlap()
+    }
+}
+
+impl Solver for Smo {
+    fn step(&mut self) -> std::result::Result<Step, Status> {
+        let record = self.workspace.step(&self.dual, &mut self.state, &self.threads).ok_or(Status::Stalled)?;
+        if self.block_is_done() || !self.state.dual.is_finite() {
+            self.state.ending = self.end_block();
+        }
+        Ok(Step::Pair(record))
+    }
+
+    fn ending(&self) -> Option<Status> {
+        self.state.ending
+    }
+
+    fn reading(&self) -> Reading {
+        let state = &self.state;
+        let residual = if state.one_block { Some(self.workspace.violation) } else { (state.block.steps == 0).then_some(state.violation) };
+        let [free, bounded] = state.counts;
+        Reading { objective: state.dual, residual, remaining: residual.map(|residual| residual / self.tol), free, bounded, ..Reading::default() }
+    }
+
+    fn primal(&self) -> Option<f64> {
+        let state = &self.state;
+        // A shrunk row's slack is out of date, and so the primal is not known while there are any.
+        let implied = if state.one_block { &state.block.implied } else { &state.implied };
+        state.is_up_to_date().then(|| Margins::new(&self.dual, &state.alpha, implied).primal)?
+    }
+
+    fn state(&self) -> State {
+        State::Smo(self.state.clone())
+    }
+
+    fn restore(&mut self, state: &State) -> bool {
+        let State::Smo(state) = state else { return false };
+        let fits = state.fits(self.dual.len());
+        if fits {
+            self.state = state.clone();
+            self.workspace.load(&self.dual, state);
+        }
+        fits
+    }
+
+    fn solution(&self) -> Solution {
+        let alpha = self.state.alpha.as_slice().into();
+        Solution::Duals(Duals { dual: self.dual.clone(), alpha, state: Some(Arc::new(self.state.clone())) })
+    }
+}

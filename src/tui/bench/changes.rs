@@ -1,0 +1,157 @@
+//! Changes to the runs, and undoing them.
+
+use std::sync::Arc;
+
+use super::{Assignment, Before, Bench, Desk, Motion, Undo};
+use crate::data::Edit;
+use crate::error::Result;
+use crate::run::{Run, Setup};
+use crate::settings::{Group, ModelKind};
+use crate::tui::message::Notice;
+
+/// The groups of settings that the two models share.
+const SHARED: &[Group] = &[Group::Rows, Group::Reading, Group::Limits];
+
+impl Desk {
+    /// Starts the other model's run, or brings its shared settings and edits up to date.
+    pub(super) fn ready_other(&mut self) -> Result<()> {
+        let stage = self.front.stage();
+        let Some(other) = &mut self.other else {
+            let mut setup = stage.setup.clone();
+            let own: &[&str] = if stage.plan.model == ModelKind::Svm { &["C", "cache-mb"] } else { &["l2", "lr", "no-intercept"] };
+            // A sequence kernel suits both models; on vectors each has its own default.
+            let kernel = stage.problem.train.x.matrix().map_or(&[][..], |_| &["kernel", "gamma", "sigma", "degree", "coef0", "k1", "k2", "normalize"]);
+            for name in own.iter().chain(kernel).chain(&["optimizer", "tol", "max-steps"]).filter(|name| stage.settings().is_given(name)) {
+                setup.settings.unset(name);
+            }
+            setup.settings.set("model", stage.plan.model.other().name())?;
+            self.other = Some(Run::start(self.front.inputs().clone(), setup, true)?);
+            return Ok(());
+        };
+        let mut setup = Setup { settings: other.settings().clone(), edits: stage.setup.edits.clone() };
+        setup.settings.copy_groups(stage.settings(), SHARED);
+        if setup.edits != other.stage().setup.edits || setup.settings.differences(other.settings()).next().is_some() {
+            other.change_setup(setup)?;
+        }
+        Ok(())
+    }
+}
+
+impl Bench {
+    fn remember(&mut self, undo: Undo) {
+        self.undo.push(undo);
+        // A replaced run holds its whole history, so only a few are kept.
+        let is_heavy = |undo: &Undo| !matches!(undo, Undo::Setup(_));
+        while self.undo.iter().filter(|undo| is_heavy(undo)).count() > 4 || self.undo.len() > 1000 {
+            self.undo.remove(0);
+        }
+    }
+
+    pub(super) fn open(&mut self, mut desk: Desk) {
+        let refit = desk.is_reread && self.desk.as_ref().is_some_and(|old| old.front.status().is_some());
+        if let Some(old) = self.desk.as_mut().filter(|old| desk.is_reread && old.front.head() > 0) {
+            old.keep_overlay(false);
+            desk.overlays = old.overlays.clone();
+        }
+        (self.motion, self.before) = (if refit { Motion::Full } else { Motion::Paused }, None);
+        if let Some(old) = self.desk.replace(desk) {
+            self.remember(Undo::Open(Box::new(old)));
+        }
+    }
+
+    pub(super) fn restart(&mut self) -> Result<()> {
+        let Some(desk) = &mut self.desk else { return Ok(()) };
+        let afresh = |run: &Run| Run::of_stage(run.inputs().clone(), run.stage().clone(), true);
+        let fresh = afresh(&desk.front)?;
+        if desk.front.head() > 0 && desk.overlays.iter().all(|overlay| *overlay.curves != *desk.front.curves()) {
+            desk.keep_overlay(false);
+        }
+        let old = [Some(std::mem::replace(&mut desk.front, fresh)), desk.beside().map(|other| afresh(other).map(|fresh| std::mem::replace(other, fresh))).transpose()?];
+        (self.motion, self.before) = (Motion::Paused, None);
+        old.into_iter().rev().flatten().filter(|old| old.head() > 0).for_each(|old| self.remember(Undo::Restart(Box::new(old))));
+        Ok(())
+    }
+
+    pub(super) fn switch_model(&mut self) -> Result<()> {
+        let Some(desk) = &mut self.desk else { return Ok(()) };
+        let was_finished = desk.other.as_ref().is_some_and(|other| other.status().is_some());
+        desk.ready_other()?;
+        desk.other.iter_mut().for_each(|other| std::mem::swap(&mut desk.front, other));
+        (self.motion, self.before) = (if was_finished { Motion::Full } else { Motion::Paused }, None);
+        Ok(())
+    }
+
+    pub(super) fn assign(&mut self, assignments: &[Assignment]) -> Result<()> {
+        let Some(mut setup) = self.desk.as_ref().map(|desk| desk.front.stage().setup.clone()) else { return Ok(()) };
+        for (name, value) in assignments {
+            match value {
+                Some(value) => setup.settings.set(name, value)?,
+                None => setup.settings.unset(name),
+            }
+        }
+        self.change(setup)?.into_iter().for_each(|old| self.remember(Undo::Setup(old)));
+        Ok(())
+    }
+
+    pub(super) fn edit(&mut self, edit: Edit) -> Result<()> {
+        let Some(front) = self.desk.as_ref().map(|desk| &desk.front) else { return Ok(()) };
+        let (mut setup, moment) = (front.stage().setup.clone(), front.moment());
+        let before = Before { figures: moment.examine(&front.threads()), moment, edit };
+        setup.edits.push(edit);
+        self.change(setup)?.into_iter().for_each(|old| self.remember(Undo::Setup(old)));
+        self.before = Some(Arc::new(before));
+        Ok(())
+    }
+
+    /// Moves the front run to a new setup, and returns the old one if it differs. A finished run refits at once.
+    fn change(&mut self, setup: Setup) -> Result<Option<Setup>> {
+        let Some(desk) = self.desk.as_mut().filter(|desk| desk.front.stage().setup != setup) else { return Ok(None) };
+        let (old, was_finished) = (desk.front.stage().setup.clone(), desk.front.status().is_some());
+        let (overlays, branches) = (desk.overlays.clone(), desk.front.steps() < desk.front.head());
+        if branches {
+            desk.keep_overlay(false);
+        }
+        desk.front.change_setup(setup).inspect_err(|_| desk.overlays = overlays)?;
+        if branches {
+            self.notices.push(Notice::info(format!("Branched at step {}. The earlier run stays as a dim curve.", desk.front.steps())));
+        }
+        if desk.side_by_side {
+            desk.ready_other()?;
+        }
+        self.before = None;
+        if was_finished {
+            self.motion = Motion::Full;
+        }
+        Ok(Some(old))
+    }
+
+    pub(super) fn undo(&mut self) -> Result<()> {
+        let (Some(undo), Some(desk)) = (self.undo.pop(), &mut self.desk) else {
+            self.notices.push(Notice::info("There is nothing to undo."));
+            return Ok(());
+        };
+        let (front_model, has_sequences) = (desk.front.stage().plan.model, desk.front.inputs().train.sequences().is_some());
+        let what = match undo {
+            Undo::Open(old) => {
+                *desk = *old;
+                (self.motion, self.before) = (Motion::Paused, None);
+                "the open"
+            }
+            Undo::Restart(old) => {
+                if old.stage().plan.model == front_model { desk.front = *old } else { desk.other = Some(*old) }
+                self.motion = Motion::Paused;
+                "the restart"
+            }
+            Undo::Setup(setup) => {
+                let is_edit = setup.edits != desk.front.stage().setup.edits;
+                if setup.settings.model_kind(has_sequences) != front_model {
+                    self.switch_model()?;
+                }
+                self.change(setup)?;
+                if is_edit { "the edit" } else { "the change of settings" }
+            }
+        };
+        self.notices.push(Notice::info(format!("Undid {what}.")));
+        Ok(())
+    }
+}

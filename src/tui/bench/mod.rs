@@ -1,0 +1,181 @@
+//! The runs behind the screen, and everything that can be done to them. It lives on the worker thread.
+
+mod changes;
+mod motion;
+mod snapshot;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use motion::{Motion, Pace, SLICE};
+pub use snapshot::{Before, Shown, Snapshot};
+
+use super::message::Notice;
+use crate::data::Edit;
+use crate::error::Result;
+use crate::run::{Breakpoint, Origin, Overlay, Run, Saved, Setup};
+
+/// A setting's name and new value; `None` is its default.
+pub type Assignment = (&'static str, Option<String>);
+
+pub enum Command {
+    Open(Box<Desk>),
+    Run,
+    Pause,
+    Finish,
+    /// Forwards or back by this many steps.
+    Move(i64),
+    GoTo(u64),
+    Restart,
+    /// Doubles or halves the pace.
+    Faster(bool),
+    Set(Vec<Assignment>),
+    Edit(Edit),
+    Undo,
+    SwitchModel,
+    SideBySide,
+    Pin,
+    Break(Breakpoint),
+    ClearBreakpoints,
+    /// Names the row whose α is followed over time.
+    Watch(Option<u32>),
+}
+
+/// One dataset, and the work done on it.
+pub struct Desk {
+    origin: Origin,
+    front: Run,
+    /// The other model's run.
+    other: Option<Run>,
+    side_by_side: bool,
+    overlays: Vec<Overlay>,
+    breakpoints: Vec<Breakpoint>,
+    /// Whether it is the same file read another way, so that a finished fit should be finished again.
+    pub is_reread: bool,
+}
+
+enum Undo {
+    Setup(Setup),
+    Restart(Box<Run>),
+    Open(Box<Desk>),
+}
+
+#[derive(Default)]
+pub struct Bench {
+    desk: Option<Desk>,
+    undo: Vec<Undo>,
+    motion: Motion,
+    pace: Pace,
+    watched: Option<u32>,
+    /// The fit before the last edit, to say what the edit changed.
+    before: Option<Arc<Before>>,
+    notices: Vec<Notice>,
+    /// How many commands have been taken, and how many snapshots given.
+    taken: u64,
+    published: u64,
+    saved: Option<(Instant, Arc<Saved>)>,
+}
+
+impl Desk {
+    pub fn new(origin: Origin, front: Run) -> Self {
+        Self { origin, front, other: None, side_by_side: false, overlays: Vec::new(), breakpoints: Vec::new(), is_reread: false }
+    }
+
+    pub fn resumed(saved: Saved, runs: Vec<Run>) -> Option<Self> {
+        let (mut runs, Saved { origin, content }) = (runs.into_iter(), saved);
+        let desk = Self::new(origin, runs.next()?);
+        Some(Self { other: runs.next(), side_by_side: content.side_by_side, overlays: content.overlays, breakpoints: content.breakpoints, ..desk })
+    }
+
+    pub fn front(&self) -> &Run {
+        &self.front
+    }
+
+    /// The other model's run, if it is on screen and so moves along.
+    fn beside(&mut self) -> Option<&mut Run> {
+        self.other.as_mut().filter(|_| self.side_by_side)
+    }
+
+    /// Keeps the front run's curves to draw over. Of those not pinned, only the newest is kept.
+    fn keep_overlay(&mut self, pinned: bool) {
+        let (stage, curves) = (self.front.stage(), Arc::new(self.front.curves().clone()));
+        self.overlays.retain(|overlay| overlay.pinned || overlay.model != stage.plan.model);
+        self.overlays.push(Overlay { model: stage.plan.model, label: stage.describe(), pinned, curves });
+        if self.overlays.len() > 6 {
+            self.overlays.remove(0);
+        }
+    }
+}
+
+impl Bench {
+    /// Carries out commands in order. Of several settings in a row, only the outcome is fitted.
+    pub fn take(&mut self, commands: Vec<Command>, now: Instant) {
+        self.taken += commands.len() as u64;
+        let mut commands = commands.into_iter().peekable();
+        while let Some(mut command) = commands.next() {
+            while let Command::Set(assignments) = &mut command
+                && let Some(Command::Set(more)) = commands.next_if(|next| matches!(next, Command::Set(_)))
+            {
+                assignments.extend(more);
+            }
+            // Anything but another move applies to the step that was asked for, so the run must be there first.
+            while matches!(self.motion, Motion::Seeking(_)) && !matches!(command, Command::Move(_) | Command::GoTo(_) | Command::Pause | Command::Watch(_)) {
+                self.work(now, motion::SLICE);
+            }
+            if let Err(error) = self.carry_out(command, now) {
+                self.notices.push(Notice::error(error));
+            }
+        }
+    }
+
+    fn carry_out(&mut self, command: Command, now: Instant) -> Result<()> {
+        let Some(desk) = &mut self.desk else {
+            if let Command::Open(desk) = command {
+                self.desk = Some(*desk);
+            }
+            return Ok(());
+        };
+        match command {
+            Command::Open(new) => self.open(*new),
+            Command::Run => self.set_going(Motion::paced(now)),
+            Command::Finish => self.set_going(Motion::Full),
+            Command::Pause => self.motion = Motion::Paused,
+            Command::Move(by) => self.move_by(by)?,
+            Command::GoTo(step) => self.seek(step)?,
+            Command::Faster(faster) => self.change_pace(faster, now),
+            Command::Restart => self.restart()?,
+            Command::Set(assignments) => self.assign(&assignments)?,
+            Command::Edit(edit) => self.edit(edit)?,
+            Command::Undo => self.undo()?,
+            Command::SwitchModel => self.switch_model()?,
+            Command::SideBySide => {
+                desk.ready_other()?;
+                desk.side_by_side = !desk.side_by_side;
+            }
+            Command::Pin => self.pin(),
+            Command::Break(mut breakpoint) => {
+                breakpoint.arm(&desk.front);
+                desk.breakpoints.retain(|known| known.text != breakpoint.text);
+                desk.breakpoints.push(breakpoint);
+            }
+            Command::ClearBreakpoints => desk.breakpoints.clear(),
+            Command::Watch(row) => self.watched = row,
+        }
+        Ok(())
+    }
+
+    /// Pins the front run; pinning the same run again takes all pins away.
+    fn pin(&mut self) {
+        let Some(desk) = &mut self.desk else { return };
+        if desk.overlays.iter().any(|overlay| overlay.pinned && *overlay.curves == *desk.front.curves()) {
+            desk.overlays.clear();
+            return self.notices.push(Notice::info("Removed the overlays."));
+        }
+        desk.keep_overlay(true);
+        self.notices.push(Notice::info("Pinned: later runs are drawn over this one. Change a setting and press r. p again unpins."));
+    }
+
+    pub fn notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
+}

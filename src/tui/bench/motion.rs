@@ -1,0 +1,136 @@
+//! Running, pacing, and travelling to a step.
+
+use std::time::{Duration, Instant};
+
+use super::Bench;
+use crate::error::Result;
+use crate::run::Run;
+use crate::tui::message::Notice;
+
+/// How long the worker steps before it looks for commands and shows where it is.
+pub const SLICE: Duration = Duration::from_millis(30);
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub enum Motion {
+    #[default]
+    Paused,
+    /// `credit` is the steps that were due, and not yet taken, at `reckoned`.
+    Paced { since: Instant, reckoned: Instant, credit: f64 },
+    Full,
+    Seeking(u64),
+}
+
+/// Steps a second, once the user has chosen; until then, slow at first and then ever faster.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Pace(pub Option<f64>);
+
+impl Motion {
+    pub fn paced(now: Instant) -> Self {
+        Self::Paced { since: now, reckoned: now, credit: 1.0 }
+    }
+
+    pub fn is_running(self) -> bool {
+        matches!(self, Self::Paced { .. } | Self::Full)
+    }
+}
+
+impl Pace {
+    /// Unchosen, it passes 100 steps in five seconds and 100,000 in eleven.
+    fn rate(self, running_for: Duration) -> f64 {
+        let seconds = running_for.as_secs_f64().min(20.0);
+        self.0.unwrap_or_else(|| 4.0 * (0.75 * (seconds - 1.5).max(0.0) * (1.0 + seconds / 10.0)).exp2())
+    }
+}
+
+impl Bench {
+    /// How long the worker may sleep; `None` if it has nothing to do until the next command.
+    pub fn rest(&self, now: Instant) -> Option<Duration> {
+        match self.motion {
+            Motion::Paused => None,
+            Motion::Full | Motion::Seeking(_) => Some(Duration::ZERO),
+            Motion::Paced { since, reckoned, credit } => {
+                let until_due = Duration::from_secs_f64((1.0 - credit).max(0.0) / self.pace.rate(now - since));
+                // A solver that is behind its pace gets no rest.
+                Some(if credit >= 1.0 { Duration::ZERO } else { (reckoned + until_due.max(SLICE)).saturating_duration_since(now) })
+            }
+        }
+    }
+
+    pub(super) fn set_going(&mut self, motion: Motion) {
+        let Some(desk) = &mut self.desk else { return };
+        if desk.front.status().is_some() && desk.beside().is_none_or(|other| other.status().is_some()) {
+            return self.notices.push(Notice::info("The run has ended. r restarts it, b steps back, and changing a setting refits."));
+        }
+        desk.breakpoints.iter_mut().for_each(|breakpoint| breakpoint.arm(&desk.front));
+        self.motion = motion;
+    }
+
+    pub(super) fn change_pace(&mut self, faster: bool, now: Instant) {
+        let running_for = if let Motion::Paced { since, .. } = self.motion { now - since } else { Duration::ZERO };
+        let doublings = self.pace.rate(running_for).log2().round() + if faster { 1.0 } else { -1.0 };
+        self.pace = Pace(Some(doublings.clamp(-1.0, 20.0).exp2()));
+        if self.motion == Motion::Full && !faster {
+            self.motion = Motion::paced(now);
+        }
+    }
+
+    pub(super) fn move_by(&mut self, by: i64) -> Result<()> {
+        let Some(desk) = &mut self.desk else { return Ok(()) };
+        if let Some(other) = desk.beside() {
+            other.go_to(other.steps().saturating_add_signed(by))?;
+        }
+        let from = if let Motion::Seeking(target) = self.motion { target } else { desk.front.steps() };
+        if by > 0 && desk.front.status().is_some() && !desk.side_by_side {
+            self.set_going(Motion::Paused);
+        }
+        self.seek(from.saturating_add_signed(by))
+    }
+
+    pub(super) fn seek(&mut self, step: u64) -> Result<()> {
+        self.motion = Motion::Paused;
+        self.desk.as_mut().map(|desk| desk.front.approach(step)).transpose()?;
+        self.motion = Motion::Seeking(step);
+        Ok(())
+    }
+
+    /// Takes the steps that are due at `now`, for no longer than about `slice`.
+    pub fn work(&mut self, now: Instant, slice: Duration) {
+        let Some(desk) = &mut self.desk else { return };
+        let mut due = match &mut self.motion {
+            Motion::Paused => return,
+            Motion::Full => u64::MAX,
+            Motion::Seeking(target) => target.saturating_sub(desk.front.steps()),
+            Motion::Paced { since, reckoned, credit } => {
+                let rate = self.pace.rate(now - *since);
+                *credit = (*credit + rate * (now - *reckoned).as_secs_f64()).min(1.0 + rate / 4.0);
+                *reckoned = now;
+                *credit as u64
+            }
+        };
+        let (began, is_running) = (Instant::now(), self.motion.is_running());
+        while due > 0 {
+            let moved = desk.front.step();
+            let other_moved = is_running && desk.beside().is_some_and(Run::step);
+            due -= 1;
+            if let Motion::Paced { credit, .. } = &mut self.motion {
+                *credit -= 1.0;
+            }
+            let fired = desk.breakpoints.iter_mut().filter(|_| moved && is_running).filter_map(|point| point.fires(&desk.front).then_some(&point.text));
+            let fired: Vec<&str> = fired.map(String::as_str).collect();
+            if !fired.is_empty() {
+                self.notices.push(Notice::info(format!("Breakpoint: {}. Space or f goes on; :break clear removes it.", fired.join(", "))));
+            }
+            let has_ended = desk.front.status().is_some() && !other_moved;
+            if has_ended || !moved && !other_moved || !fired.is_empty() {
+                self.motion = Motion::Paused;
+                return;
+            }
+            if began.elapsed() >= slice {
+                break;
+            }
+        }
+        if due == 0 && !is_running {
+            self.motion = Motion::Paused;
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What the screen is told of the bench.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Bench, Motion, Pace};
+use crate::data::Edit;
+use crate::numeric::Threads;
+use crate::run::{Curves, Figures, Moment, Overlay, Run, Saved};
+
+pub struct Snapshot {
+    /// Counts up, so that work done on one snapshot can be told from work on another.
+    pub number: u64,
+    /// How many commands it reflects.
+    pub taken: u64,
+    pub front: Shown,
+    pub beside: Option<Shown>,
+    pub motion: Motion,
+    pub pace: Pace,
+    pub overlays: Vec<Overlay>,
+    pub breakpoints: Vec<String>,
+    pub before: Option<Arc<Before>>,
+    /// The watched row's α: the steps at which it moved, from and to.
+    pub watched: Vec<(u64, [f64; 2])>,
+    /// Ready to be written at any moment. While running it may be a second old.
+    pub saved: Arc<Saved>,
+}
+
+/// One run at its current step.
+pub struct Shown {
+    pub moment: Arc<Moment>,
+    /// Present if they were quick to work out; otherwise they come from a side job.
+    pub figures: Option<Arc<Figures>>,
+    pub curves: Curves,
+    pub head: u64,
+    /// The steps at which the setup was changed.
+    pub marks: Vec<u64>,
+}
+
+/// A fit as it was before an edit.
+pub struct Before {
+    pub edit: Edit,
+    pub moment: Moment,
+    pub figures: Figures,
+}
+
+impl Shown {
+    fn new(run: &Run, moment: Moment) -> Self {
+        // The data's findings are worked out here, and never on the drawing thread.
+        moment.stage.findings();
+        Self {
+            figures: moment.is_quick_to_examine().then(|| Arc::new(moment.examine(&Threads::ONE))),
+            moment: Arc::new(moment),
+            curves: run.curves().clone(),
+            head: run.head(),
+            marks: run.changes().iter().map(|change| change.step).filter(|&step| step > 0).collect(),
+        }
+    }
+}
+
+impl Bench {
+    /// Whether the step being travelled to is far enough to be worth showing from the log first.
+    pub fn is_on_a_long_way(&self) -> bool {
+        let is_large = |run: &Run| run.stage().problem.train.len() > 2048;
+        matches!((self.motion, &self.desk), (Motion::Seeking(target), Some(desk)) if is_large(&desk.front) && target > desk.front.steps() + 10)
+    }
+
+    pub fn snapshot(&mut self, now: Instant) -> Option<Snapshot> {
+        let desk = self.desk.as_ref()?;
+        let glimpse = if let Motion::Seeking(target) = self.motion { desk.front.glimpse(target) } else { None };
+        let is_recent = |(at, _): &(Instant, _)| self.motion != Motion::Paused && now - *at < Duration::from_secs(1);
+        let (_, saved) = self.saved.insert(self.saved.clone().filter(is_recent).unwrap_or_else(|| {
+            let mut saved = Saved::new(&desk.origin, &desk.front, desk.other.as_ref());
+            let content = &mut saved.content;
+            (content.breakpoints, content.overlays, content.side_by_side) = (desk.breakpoints.clone(), desk.overlays.clone(), desk.side_by_side);
+            (now, Arc::new(saved))
+        }));
+        let watched = self.watched.and_then(|row| desk.front.stage().problem.train.index_of(row));
+        self.published += 1;
+        Some(Snapshot {
+            number: self.published,
+            taken: self.taken,
+            front: Shown::new(&desk.front, glimpse.unwrap_or_else(|| desk.front.moment())),
+            beside: desk.other.as_ref().filter(|_| desk.side_by_side).map(|other| Shown::new(other, other.moment())),
+            motion: self.motion,
+            pace: self.pace,
+            overlays: desk.overlays.clone(),
+            breakpoints: desk.breakpoints.iter().map(|breakpoint| breakpoint.text.clone()).collect(),
+            before: self.before.clone(),
+            watched: watched.map(|index| desk.front.moves_of(index)).unwrap_or_default(),
+            saved: saved.clone(),
+        })
+    }
+}

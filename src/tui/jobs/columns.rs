@@ -1,0 +1,66 @@
+//! What the Data view says of each column.
+
+use crate::data::{Content, Problem, Role, Values};
+use crate::plot::{Axis, histogram};
+use crate::{numeric, text};
+
+pub const BINS: usize = 10;
+
+pub struct ColumnSummary {
+    pub name: String,
+    pub role: Role,
+    pub kind: &'static str,
+    pub missing: usize,
+    /// The range or the categories; for a column that is not used, why not.
+    pub about: String,
+    /// For the negative class and the positive one.
+    pub histograms: [Vec<usize>; 2],
+}
+
+impl ColumnSummary {
+    fn plain(name: &str, role: Role, kind: &'static str, about: String) -> Self {
+        Self { name: name.into(), role, kind, missing: 0, about, histograms: Default::default() }
+    }
+
+    /// `value` gives a row of the dataset's number, or NaN.
+    fn counting(self, problem: &Problem, value: impl Fn(usize) -> f64) -> Self {
+        let (train, value) = (&problem.train, &value);
+        let of_class = |side| train.rows.iter().zip(&train.positive).filter(move |row| *row.1 == side).map(move |row| value(*row.0 as usize));
+        let (low, high) = numeric::extent(of_class(false).chain(of_class(true))).unwrap_or_default();
+        let about = if self.about.is_empty() { format!("{} to {}", text::short(low), text::short(high)) } else { self.about };
+        let histograms = [false, true].map(|side| histogram(of_class(side), &Axis::linear((low, high)), BINS));
+        Self { about, histograms, missing: of_class(false).chain(of_class(true)).filter(|value| value.is_nan()).count(), ..self }
+    }
+}
+
+pub fn summarise(problem: &Problem) -> Vec<ColumnSummary> {
+    let dataset = &problem.train.dataset;
+    let letters = |name: &str| {
+        let sequences = dataset.sequences()?;
+        Some(ColumnSummary::plain(name, Role::Sequence, sequences.alphabet.name(), String::new()).counting(problem, |row| sequences.get(row).len() as f64))
+    };
+    if let Content::Sparse { matrix, names } = &dataset.content {
+        let value = |row: usize, column: usize| crate::data::Row::Sparse(matrix.row(row).0, matrix.row(row).1).get(column);
+        let summary = |(column, name)| ColumnSummary::plain(name, Role::Feature, "number", String::new()).counting(problem, |row| value(row, column));
+        return names.iter().enumerate().take((20_000_000 / problem.train.len()).clamp(20, 2000)).map(summary).collect();
+    }
+    let mut features = dataset.columns().iter();
+    let summary = |(name, role): &(String, Role)| {
+        let plain = |kind, about| ColumnSummary::plain(name, role.clone(), kind, about);
+        Some(match role {
+            Role::Feature => match &features.next()?.values {
+                Values::Numbers(numbers) => plain("number", String::new()).counting(problem, |row| numbers[row]),
+                Values::Categories { names, codes } => {
+                    let code = |row: usize| if (codes[row] as usize) < names.len() { f64::from(codes[row]) } else { f64::NAN };
+                    plain("category", text::some_of(names, 4)).counting(problem, code)
+                }
+            },
+            Role::Sequence => letters(name)?,
+            Role::Label => plain("label", text::some_of(&dataset.labels.as_ref()?.names, 4)),
+            Role::Id => plain("id", "names the rows".into()),
+            Role::Unused(why) => plain("unused", (*why).into()),
+        })
+    };
+    let summaries: Vec<_> = dataset.reading.roles.iter().filter_map(summary).collect();
+    if summaries.is_empty() { letters("length").into_iter().collect() } else { summaries }
+}

@@ -1,0 +1,53 @@
+//! Both encodings at the current weights, each by its own code.
+
+use std::sync::Arc;
+
+use crate::numeric::{self, vector::norm};
+use crate::run::Moment;
+use crate::settings::Encoding::{self, PlusMinus, ZeroOne};
+use crate::solver::logistic::slice;
+
+pub struct Outcome {
+    pub nll: f64,
+    /// For the columns as given, with the bias's last.
+    pub gradient: Vec<f64>,
+}
+
+pub struct Comparison {
+    pub moment: Arc<Moment>,
+    /// The 0/1 formula and the ±1 formula, each on its own labels.
+    pub right: [Outcome; 2],
+    /// Each formula on the other's labels.
+    pub wrong: [Outcome; 2],
+    pub gradient_difference: f64,
+    /// The largest components of the gradient: their names and places, and central differences of the objective.
+    pub checks: Vec<(String, usize, f64)>,
+}
+
+impl Outcome {
+    pub fn gradient_norm(&self) -> f64 {
+        norm(&self.gradient)
+    }
+}
+
+impl Comparison {
+    pub fn new(moment: Arc<Moment>) -> Option<Self> {
+        let weights = moment.weights()?;
+        let (objective, theta, z) = (&weights.objective, &weights.theta, &weights.z);
+        let outcome = |formula: Encoding, labels: Encoding| {
+            let paired = objective.paired(formula, labels);
+            Outcome { nll: paired.value(theta, z).nll, gradient: slice(&paired.plain_gradient(&paired.gradient(theta, z))).to_vec() }
+        };
+        let right = [ZeroOne, PlusMinus].map(|encoding| outcome(encoding, encoding));
+        let wrong = [ZeroOne, PlusMinus].map(|encoding| outcome(encoding, encoding.other()));
+        let apart: Vec<f64> = right[0].gradient.iter().zip(&right[1].gradient).map(|(a, b)| a - b).collect();
+        let (n, columns) = (objective.n(), moment.stage.problem.preparation.feature_names());
+        let steepest = numeric::largest(0..n, 3, |&feature| right[0].gradient[feature].abs());
+        let check = |place: usize| {
+            let name = if place == n { "b".into() } else { objective.map.name(objective.map.key(place), &columns) };
+            (name, place, weights.finite_difference(place))
+        };
+        let checks = steepest.into_iter().chain(moment.stage.plan.intercept.then_some(n)).map(check).collect();
+        Some(Self { gradient_difference: norm(&apart), checks, right, wrong, moment })
+    }
+}

@@ -1,0 +1,175 @@
+//! Side jobs: whatever a pane needs that takes a pass over the rows. The drawing thread computes none of it.
+//!
+//! After every message, [`wanted`] compares what the visible panes need with what has been worked out. Each kind of
+//! result has at most one job in flight, and the next is always for the newest state.
+
+mod columns;
+mod detail;
+mod formula;
+mod load;
+mod picture;
+mod rows;
+mod weights;
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+pub use columns::ColumnSummary;
+pub use detail::Detail;
+pub use formula::Comparison;
+pub use load::{Attempt, expand_home, list_folder};
+pub use picture::{Picture, PictureKind};
+pub use rows::{Field, Order, Ranking};
+pub use weights::Explanation;
+
+use super::bench::Motion;
+use super::message::{Effect, Message};
+use super::state::{App, Pane};
+use crate::numeric::Threads;
+use crate::run::{Figures, Moment};
+
+/// While the solver runs at full speed, a job that took some time is not repeated for this many times as long.
+const REST: u32 = 40;
+
+pub struct Slot<T> {
+    value: Option<Arc<T>>,
+    /// A hash of what the value was worked out from.
+    key: Option<u64>,
+    /// The job in flight, and the flag that calls it off.
+    job: Option<Arc<AtomicBool>>,
+    /// What the value and the job belong to. When that changes, neither is of use.
+    subject: u64,
+    rests_until: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Results {
+    /// By side: the front run, then the one beside it.
+    pub figures: [Slot<(Arc<Moment>, Arc<Figures>)>; 2],
+    pub pictures: [Slot<Picture>; 2],
+    pub ranking: Slot<Ranking>,
+    pub detail: Slot<Detail>,
+    pub comparison: Slot<Comparison>,
+    pub explanation: Slot<Explanation>,
+    pub columns: Slot<Vec<ColumnSummary>>,
+}
+
+impl<T> Default for Slot<T> {
+    fn default() -> Self {
+        Self { value: None, key: None, job: None, subject: 0, rests_until: None }
+    }
+}
+
+impl<T> Slot<T> {
+    /// The newest result, which may be of an earlier step than the screen's.
+    pub fn get(&self) -> Option<&Arc<T>> {
+        self.value.as_ref()
+    }
+}
+
+impl Results {
+    pub fn is_busy(&self) -> bool {
+        let jobs = [&self.pictures[0].job, &self.pictures[1].job, &self.ranking.job, &self.detail.job, &self.comparison.job, &self.explanation.job];
+        jobs.iter().any(|job| job.is_some())
+    }
+}
+
+struct Asking<'a> {
+    results: &'a mut Results,
+    effects: Vec<Effect>,
+    subject: u64,
+    /// The time, if the solver is running at full speed.
+    hurried: Option<Instant>,
+}
+
+fn hash(value: impl Hash) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(value)
+}
+
+impl Asking<'_> {
+    fn want<T: Send + Sync + 'static>(
+        &mut self,
+        pick: impl Fn(&mut Results) -> &mut Slot<T> + Send + 'static,
+        key: impl Hash,
+        work: impl FnOnce(&dyn Fn() -> bool) -> Option<T> + Send + 'static,
+    ) {
+        let (slot, key) = (pick(self.results), hash(key));
+        if slot.subject != self.subject {
+            slot.job.iter().for_each(|cancelled| cancelled.store(true, Ordering::Relaxed));
+            *slot = Slot { subject: self.subject, ..Slot::default() };
+        }
+        let is_resting = self.hurried.zip(slot.rests_until).is_some_and(|(now, until)| now < until);
+        if slot.key == Some(key) || slot.job.is_some() || is_resting {
+            return;
+        }
+        let cancelled = slot.job.insert(Arc::default()).clone();
+        self.effects.push(Effect::job(move || {
+            let began = Instant::now();
+            let value = work(&|| cancelled.load(Ordering::Relaxed)).map(Arc::new);
+            let rests_until = Some(Instant::now() + REST * began.elapsed());
+            Message::Done(Box::new(move |results| {
+                if !cancelled.load(Ordering::Relaxed) {
+                    let slot = pick(results);
+                    *slot = Slot { value, key: Some(key), job: None, subject: slot.subject, rests_until };
+                }
+            }))
+        }));
+    }
+}
+
+/// The jobs to start now.
+pub fn wanted(app: &mut App) -> Vec<Effect> {
+    let Some(snapshot) = app.snapshot.clone() else { return Vec::new() };
+    let panes: Vec<Pane> = app.layout().panes.iter().map(|(pane, _)| *pane).collect();
+    let sides = [Some(&snapshot.front), snapshot.beside.as_ref()];
+    let figures = [0, 1].map(|side| app.figures(side).cloned());
+    let (kind, selected, order) = (app.picture_kind(), app.selected_index(), app.rows.order.clone());
+    let (front, is_moving) = (&snapshot.front.moment, snapshot.motion != Motion::Paused);
+    let subject = hash((Arc::as_ptr(&front.stage.problem.train.dataset.reading), front.stage.plan.model.name()));
+    let hurried = (snapshot.motion == Motion::Full).then_some(app.now);
+    let mut asking = Asking { results: &mut app.results, effects: Vec::new(), subject, hurried };
+
+    for (side, shown) in sides.into_iter().enumerate().filter_map(|(side, shown)| Some((side, shown?))) {
+        let (moment, known) = (shown.moment.clone(), figures[side].clone());
+        let shows_picture = panes.contains(&Pane::Boundary(side));
+        // On a large problem every row's score costs as much as many steps, so it waits for a pause.
+        let is_needed = !is_moving || moment.weights().is_some() || shows_picture && kind == PictureKind::Histogram && snapshot.motion.is_running();
+        if shown.figures.is_none() && is_needed {
+            let (moment, threads) = (moment.clone(), Threads::new(if is_moving { 1 } else { moment.stage.plan.threads }));
+            asking.want(move |all| &mut all.figures[side], snapshot.number, move |_| Some((moment.clone(), Arc::new(moment.examine(&threads)))));
+        }
+        if shows_picture {
+            let earlier = asking.results.pictures[side].get().cloned();
+            let known = known.map(|figures| (moment.clone(), figures));
+            let scored = known.or_else(|| asking.results.figures[side].get().filter(|_| kind == PictureKind::Histogram).map(|old| (**old).clone()));
+            let key = (snapshot.number, scored.as_ref().map(|scored| scored.0.step), kind);
+            let (moment, known) = scored.map_or((moment, None), |(moment, figures)| (moment, Some(figures)));
+            asking.want(move |all| &mut all.pictures[side], key, move |cancelled| Some(Picture::new(moment, known, kind, earlier.as_deref(), cancelled)));
+        }
+    }
+    let (known, key) = (&figures[0], (snapshot.number, figures[0].is_some()));
+    let shows = |wanted: &[Pane]| wanted.iter().any(|pane| panes.contains(pane));
+    if shows(&[Pane::Rows, Pane::Detail, Pane::Bars, Pane::Sample]) {
+        let (moment, known) = (front.clone(), known.clone());
+        asking.want(|all| &mut all.ranking, (key, order.clone()), move |_| Some(Ranking::new(moment, known, order)));
+    }
+    if let (true, Some(known), Some(index)) = (shows(&[Pane::Detail]), known.clone(), selected) {
+        let moment = front.clone();
+        asking.want(|all| &mut all.detail, (key, index), move |_| Some(Detail::new(moment, known, index)));
+    }
+    if front.weights().is_some() && (shows(&[Pane::Encoding(0), Pane::Encoding(1), Pane::Checks]) || front.setup_before.is_some()) {
+        let moment = front.clone();
+        asking.want(|all| &mut all.comparison, snapshot.number, move |_| Comparison::new(moment));
+    }
+    if shows(&[Pane::Bars, Pane::Positions, Pane::Matrix, Pane::Sample]) {
+        let (moment, known) = (front.clone(), known.clone());
+        asking.want(|all| &mut all.explanation, (key, selected), move |_| Some(Explanation::new(moment, known, selected.unwrap_or(0))));
+    }
+    if shows(&[Pane::Columns]) {
+        let problem = front.stage.problem.clone();
+        asking.want(|all| &mut all.columns, (Arc::as_ptr(&problem), problem.train.len()), move |_| Some(columns::summarise(&problem)));
+    }
+    asking.effects
+}

@@ -1,0 +1,60 @@
+//! The boundary's picture.
+
+use std::sync::Arc;
+
+use crate::data::Problem;
+use crate::numeric;
+use crate::plot::{Axes, Axis, Field, Plane, histogram};
+use crate::run::{Figures, Moment};
+
+/// Finer than any pane, which adds neighbouring bins together.
+const BINS: usize = 2048;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum PictureKind {
+    Plane(Axes),
+    Histogram,
+}
+
+pub struct Picture {
+    pub moment: Arc<Moment>,
+    pub plane: Option<Arc<Plane>>,
+    pub field: Option<Field>,
+    /// The range of the scores, and their counts in the negative class and the positive one.
+    pub scores: Option<(Axis, [Vec<usize>; 2])>,
+    pub figures: Option<Arc<Figures>>,
+}
+
+impl PictureKind {
+    /// The kinds that suit a problem, the usual one first.
+    pub fn choices(problem: &Problem) -> Vec<Self> {
+        let (columns, components) = (Self::Plane(Axes::Columns(0, 1)), Self::Plane(Axes::Components));
+        match problem.preparation.width() {
+            0 | 1 => vec![Self::Histogram],
+            2 => vec![columns, Self::Histogram],
+            3..5000 => vec![components, columns, Self::Histogram],
+            _ => vec![Self::Histogram, components, columns],
+        }
+    }
+}
+
+impl Picture {
+    pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, kind: PictureKind, earlier: Option<&Self>, is_cancelled: &dyn Fn() -> bool) -> Self {
+        let problem = moment.stage.problem.clone();
+        let mut picture = Self { moment, plane: None, field: None, scores: None, figures };
+        if let (PictureKind::Plane(axes), Some(matrix)) = (kind, problem.train.x.matrix()) {
+            let same = earlier.filter(|old| Arc::ptr_eq(&old.moment.stage.problem, &problem)).and_then(|old| old.plane.clone());
+            let plane = same.filter(|plane| plane.axes == axes).unwrap_or_else(|| Arc::new(Plane::new(&problem, matrix, axes)));
+            picture.field = match &picture.figures {
+                Some(figures) => plane.field(&figures.model, is_cancelled),
+                None => picture.moment.rough_model().and_then(|model| plane.field(&model, is_cancelled)),
+            };
+            picture.plane = Some(plane);
+        } else if let Some(scores) = picture.figures.as_ref().map(|figures| &figures.train.scores) {
+            let axis = Axis::linear(numeric::extent(scores.iter().copied().chain([-1.2, 1.2])).unwrap_or_default()).padded(0.03);
+            let of_class = |side| scores.iter().zip(&problem.train.positive).filter(move |row| *row.1 == side).map(|row| *row.0);
+            picture.scores = Some((axis, [false, true].map(|side| histogram(of_class(side), &axis, BINS))));
+        }
+        picture
+    }
+}

@@ -1,0 +1,143 @@
+//! The Vectors table: each row's figures, and their order.
+
+use std::sync::Arc;
+
+use crate::run::{Figures, Moment};
+use crate::settings::ModelKind;
+use crate::solver::svm::Kind;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Field {
+    Id,
+    Class,
+    Alpha,
+    Kind,
+    Score,
+    Margin,
+    Geometric,
+    Slack,
+    Violation,
+    Loss,
+    Pull,
+    Probability,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Order {
+    /// `None` is the model's own: by α, or by loss.
+    pub field: Option<Field>,
+    pub reversed: bool,
+    /// Words that must all be found in a row's id, class or kind.
+    pub filter: String,
+}
+
+pub struct Ranking {
+    pub moment: Arc<Moment>,
+    /// Absent on a large problem until the scores of this step are known.
+    pub figures: Option<Arc<Figures>>,
+    pub order: Order,
+    /// Training rows, as they are listed.
+    pub indices: Vec<u32>,
+    /// Each training row's place in the list.
+    places: Vec<Option<u32>>,
+}
+
+impl Field {
+    /// A model's columns. As the table narrows they are dropped from the end.
+    pub fn of(model: ModelKind) -> &'static [Self] {
+        match model {
+            ModelKind::Svm => &[Self::Id, Self::Class, Self::Alpha, Self::Kind, Self::Margin, Self::Score, Self::Slack, Self::Violation, Self::Geometric],
+            ModelKind::Logistic => &[Self::Id, Self::Class, Self::Loss, Self::Pull, Self::Probability, Self::Score, Self::Margin],
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        ["id", "class", "α", "kind", "f(x)", "margin", "geometric", "slack", "KKT", "loss", "pull", "p(+)"][self as usize]
+    }
+}
+
+impl Order {
+    pub fn field(&self, model: ModelKind) -> Field {
+        self.field.filter(|field| Field::of(model).contains(field)).unwrap_or(Field::of(model)[2])
+    }
+
+    /// Sizes are listed largest first, and margins smallest first, so that the rows that matter lead.
+    pub fn is_descending(&self, model: ModelKind) -> bool {
+        matches!(self.field(model), Field::Id | Field::Margin | Field::Geometric | Field::Score) == self.reversed
+    }
+}
+
+impl Ranking {
+    pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, order: Order) -> Self {
+        let (train, model) = (moment.stage.problem.train.len(), moment.stage.plan.model);
+        let mut ranking = Self { moment, figures, order, indices: Vec::new(), places: vec![None; train] };
+        let (field, sign) = (ranking.order.field(model), if ranking.order.is_descending(model) { -1.0 } else { 1.0 });
+        let words: Vec<String> = ranking.order.filter.split_whitespace().map(str::to_lowercase).collect();
+        let key = |index: usize| {
+            let value = |field| ranking.value(index, field).unwrap_or(0.0);
+            // Of rows with equal α, such as all those at C, the deepest inside the margin matters most.
+            (sign * value(field) + 0.0, value(Field::Margin), index as u32)
+        };
+        let mut keyed: Vec<_> = (0..train).filter(|&index| words.iter().all(|word| ranking.matches(index, word))).map(key).collect();
+        keyed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
+        ranking.indices = keyed.into_iter().map(|key| key.2).collect();
+        (0..).zip(&ranking.indices).for_each(|(place, &index)| ranking.places[index as usize] = Some(place));
+        ranking
+    }
+
+    fn matches(&self, index: usize, word: &str) -> bool {
+        let problem = &self.moment.stage.problem;
+        let class = problem.classes.name(problem.train.positive[index]).to_lowercase();
+        match word {
+            "sv" | "support" => self.kind(index) != Kind::Zero,
+            "wrong" => self.value(index, Field::Score).is_some_and(|score| (score >= 0.0) != problem.train.positive[index]),
+            _ => class.starts_with(word) || self.kind(index).name().starts_with(word) || problem.train.id(index).to_lowercase().contains(word),
+        }
+    }
+
+    /// Where a row of the dataset is listed.
+    pub fn place_of(&self, row: u32) -> Option<usize> {
+        Some(self.places[self.moment.stage.problem.train.index_of(row)?]? as usize)
+    }
+
+    /// The row of the dataset that is listed at a place.
+    pub fn row_at(&self, place: usize) -> Option<u32> {
+        Some(self.moment.stage.problem.train.rows[*self.indices.get(place)? as usize])
+    }
+
+    pub fn kind(&self, index: usize) -> Kind {
+        self.moment.kind(index)
+    }
+
+    pub fn value(&self, index: usize, field: Field) -> Option<f64> {
+        field.value(&self.moment, self.figures.as_deref(), index)
+    }
+}
+
+impl Field {
+    /// A training row's figure; `None` where it is not known or not defined.
+    pub fn value(self, moment: &Moment, figures: Option<&Figures>, index: usize) -> Option<f64> {
+        let train = &moment.stage.problem.train;
+        let score = || Some(moment.weights().map_or(figures.map(|known| known.train.scores[index]), |weights| Some(weights.z[index]))? + 0.0);
+        let margin = || Some(train.sign(index) * score()? + 0.0);
+        let objective = || Some(&*moment.weights()?.objective);
+        Some(match self {
+            Self::Id => index as f64,
+            Self::Class => train.sign(index),
+            Self::Alpha => moment.duals()?.alpha[index],
+            Self::Kind => [0.0, 2.0, 1.0][moment.kind(index) as usize],
+            Self::Score => score()?,
+            Self::Margin => margin()?,
+            Self::Geometric => margin()? / figures?.margins.as_ref()?.norm()?,
+            Self::Slack => (1.0 - margin()?).max(0.0),
+            Self::Violation => match moment.kind(index) {
+                Kind::Zero => (1.0 - margin()?).max(0.0),
+                Kind::Free => (1.0 - margin()?).abs(),
+                Kind::Bounded => (margin()? - 1.0).max(0.0),
+            },
+            Self::Probability => crate::numeric::scalar::sigmoid(score()?),
+            Self::Loss => (objective()?.formula.loss)(objective()?.y[index], score()?),
+            Self::Pull => objective()?.pull(index, score()?),
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! What the Weights view shows of a model.
+
+use std::sync::Arc;
+
+use crate::kernel::{FeatureMap, Space};
+use crate::model::Profile;
+use crate::numeric::{self, Threads};
+use crate::run::{Figures, Moment};
+
+/// Rows and columns in the kernel matrix's heat map, at most.
+const SAMPLED: usize = 128;
+
+pub struct Explanation {
+    pub moment: Arc<Moment>,
+    /// Largest magnitude first; or why there are none.
+    pub weights: Result<Vec<(String, f64)>, String>,
+    pub profile: Option<Profile>,
+    /// Some training rows, the positives first, and the kernel matrix over them.
+    pub sampled: Vec<u32>,
+    pub matrix: Vec<f64>,
+    /// The selected training row, its largest features and how many it has.
+    pub index: usize,
+    pub features: Vec<(String, f64)>,
+    pub feature_count: usize,
+    /// Each of its letters' share of its score, and the bias that completes the score.
+    pub shares: Option<(Vec<f64>, f64)>,
+}
+
+impl Explanation {
+    pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, index: usize) -> Self {
+        let (problem, similarity) = (&moment.stage.problem, &moment.stage.plan.similarity);
+        let (train, threads) = (&problem.train, &Threads::ONE);
+        let rough = figures.is_none().then(|| moment.rough_model()).flatten();
+        let model = figures.as_ref().map(|figures| &figures.model).or(rough.as_ref());
+        let weights = match model {
+            _ if !similarity.kernel.has_feature_map() => Err(format!(
+                "The {} kernel has no finite feature map, so there is no w to show. Choose the linear or poly kernel, \
+                 or press m for logistic regression.",
+                similarity.kernel.name()
+            )),
+            Some(model) => model.weights(500).map_err(|error| error.to_string()),
+            None => Ok(Vec::new()),
+        };
+        let stride = train.len().div_ceil(SAMPLED);
+        let of_class = |side| (0..train.len() as u32).filter(move |&row| train.positive[row as usize] == side).step_by(stride);
+        let sampled: Vec<u32> = of_class(true).chain(of_class(false)).collect();
+        let (x, all) = (train.x.select(&sampled), (0..sampled.len() as u32).collect::<Vec<_>>());
+        let matrix = Space::fit(similarity, &x, false, threads).map(|space| space.matrix(&space.embed(&x, threads), &all, &all, threads));
+
+        let (one, columns) = (train.x.select(&[index as u32]), problem.preparation.feature_names());
+        let mapped = FeatureMap::fit(similarity, &one).ok().map(|map| (map.features_of(&one, 0), map));
+        let named = |(features, map): &(Vec<(u128, f64)>, FeatureMap)| {
+            numeric::largest(features, 200, |feature| feature.1.abs()).into_iter().map(|&(key, value)| (map.name(key, &columns), value)).collect()
+        };
+        Self {
+            weights,
+            profile: model.and_then(|model| model.profile(&train.x)),
+            sampled,
+            matrix: matrix.unwrap_or_default(),
+            index,
+            features: mapped.as_ref().map(named).unwrap_or_default(),
+            feature_count: mapped.map_or(0, |(features, _)| features.len()),
+            shares: model.and_then(|model| Some((model.letter_shares(&train.x, index)?, model.bias()))),
+            moment,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! What `update` is told, and what it asks to have done.
+
+use crossterm::event::{KeyEvent, MouseEvent};
+
+use super::bench::{Command, Desk, Snapshot};
+use super::jobs::{Attempt, Results};
+use super::preferences::Preferences;
+use crate::error::Error;
+
+pub enum Message {
+    Key(KeyEvent),
+    Mouse(MouseEvent),
+    Paste(String),
+    Resize(u16, u16),
+    Snapshot(Box<Snapshot>),
+    Notice(Notice),
+    /// A side job has finished; this puts its result in place.
+    Done(Box<dyn FnOnce(&mut Results) + Send>),
+    /// The outcome of the load with this number.
+    Loaded(u64, Box<Attempt>, Result<Box<Desk>, Error>),
+    /// A folder, and the names in it. Those of folders end in a slash.
+    Listed(String, Vec<String>),
+    /// Time has passed.
+    Tick,
+}
+
+pub enum Effect {
+    Bench(Command),
+    /// Work for a thread of its own.
+    Job(Box<dyn FnOnce() -> Message + Send>),
+    Copy(String),
+    Prefer(Preferences),
+    Repaint,
+    Suspend,
+    Quit { interrupted: bool },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Notice {
+    pub is_error: bool,
+    pub text: String,
+}
+
+impl Notice {
+    pub fn info(text: impl Into<String>) -> Self {
+        Self { is_error: false, text: text.into() }
+    }
+
+    pub fn error(text: impl ToString) -> Self {
+        Self { is_error: true, text: text.to_string() }
+    }
+}
+
+impl Effect {
+    pub fn job(work: impl FnOnce() -> Message + Send + 'static) -> Self {
+        Self::Job(Box::new(work))
+    }
+}

@@ -1,0 +1,177 @@
+//! The workbench.
+//!
+//! Keys, signals, the worker and side jobs feed one channel. `update` turns a message into new state and effects,
+//! with no I/O, and `view` draws the state. This file holds the loop between them, and carries out the effects.
+
+mod bench;
+mod event;
+mod jobs;
+mod keys;
+mod message;
+mod preferences;
+mod saves;
+mod state;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod update;
+mod view;
+mod widgets;
+mod worker;
+
+use std::io::{self, Write};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use bench::Command;
+use event::Event;
+pub use jobs::Attempt;
+use message::{Effect, Message, Notice};
+pub use preferences::{PREFERENCES, Preferences};
+pub use saves::latest as latest_save;
+use signal_hook::consts::{SIGHUP, SIGINT};
+use state::App;
+use terminal::Screen;
+use worker::Worker;
+
+use crate::text;
+
+const PANICKED: u8 = 101;
+
+/// After a key, frames are drawn as soon as they change for this long, since they show its effect.
+const ATTENTION: Duration = Duration::from_millis(120);
+
+/// How long a frame waits for the worker and the side jobs, so that a key's effects appear together.
+const GATHERING: Duration = Duration::from_millis(25);
+
+struct Workbench {
+    app: App,
+    screen: Screen,
+    worker: Worker,
+    events: Sender<Event>,
+    inbox: Receiver<Event>,
+    last_input: Instant,
+    /// Since when the screen has been out of date.
+    stale_since: Option<Instant>,
+}
+
+/// Runs the workbench until it is quit, and returns the exit code.
+pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<u8> {
+    let (detected, stored) = (preferences::detect(|name| std::env::var(name).ok()), Preferences::stored());
+    let mut preferences = stored.clone().unwrap_or_default();
+    preferences.yield_to(detected);
+    preferences.overlay(flags);
+    let ((events, inbox), now) = (mpsc::channel(), Instant::now());
+    terminal::restore_on_panic(events.clone());
+    let screen = Screen::take(preferences.wants_mouse())?;
+    event::listen(&events)?;
+    let mut app = App::new(crossterm::terminal::size()?, detected, preferences, saves::fresh_path(), now);
+    app.notice = stored.err().map(Notice::error);
+    let effects = update::load(&mut app, attempt);
+    let worker = Worker::spawn(events.clone())?;
+    let mut workbench = Workbench { app, screen, worker, events, inbox, last_input: now, stale_since: Some(now) };
+    // The terminal failing is the connection going.
+    let code = workbench.carry_out(effects).and_then(|_| workbench.serve()).unwrap_or(128 + SIGHUP as u8);
+    workbench.leave(code);
+    Ok(code)
+}
+
+impl Workbench {
+    fn serve(&mut self) -> io::Result<u8> {
+        loop {
+            let frame_due = self.frame_due();
+            let wait = frame_due.into_iter().chain(self.app.next_tick()).min().map(|due| due.saturating_duration_since(Instant::now()));
+            let event = wait.map_or_else(|| self.inbox.recv().ok(), |wait| self.inbox.recv_timeout(wait).ok());
+            if let Some(code) = self.handle(event.unwrap_or(Event::Message(Message::Tick)))? {
+                return Ok(code);
+            }
+            if self.frame_due().is_some_and(|due| due <= Instant::now()) {
+                self.stale_since = None;
+                self.screen.show(view::draw(&self.app))?;
+            }
+        }
+    }
+
+    /// Changes that come faster than the link allows are folded into the next frame, never queued.
+    fn frame_due(&self) -> Option<Instant> {
+        let since = self.stale_since?;
+        let gathered = if self.app.is_settling() { since + GATHERING } else { since };
+        let answers_a_key = since <= self.last_input + if self.app.is_running() { Duration::ZERO } else { ATTENTION };
+        Some(if answers_a_key { gathered } else { gathered.max(self.screen.free_at) })
+    }
+
+    fn handle(&mut self, event: Event) -> io::Result<Option<u8>> {
+        let message = match event {
+            Event::Message(message) => message,
+            Event::SnapshotReady => self.worker.take_snapshot().map_or(Message::Tick, |snapshot| Message::Snapshot(Box::new(snapshot))),
+            Event::Stop(signal) => return Ok(Some(128 + signal as u8)),
+            Event::Panicked => return Ok(Some(PANICKED)),
+            Event::Suspend => return self.carry_out(vec![Effect::Suspend]),
+            Event::Continued => {
+                self.screen.retake()?;
+                crossterm::terminal::size().map(|(width, height)| Message::Resize(width, height))?
+            }
+        };
+        let now = Instant::now();
+        if matches!(message, Message::Key(_) | Message::Mouse(_) | Message::Paste(_) | Message::Resize(..)) {
+            self.last_input = now;
+        }
+        self.stale_since.get_or_insert(now);
+        let effects = update::update(&mut self.app, message, now);
+        self.carry_out(effects)
+    }
+
+    fn carry_out(&mut self, effects: Vec<Effect>) -> io::Result<Option<u8>> {
+        for effect in effects {
+            match effect {
+                Effect::Bench(command) => self.worker.send(command),
+                Effect::Job(work) => self.spawn(move || Some(work())),
+                Effect::Copy(text) => self.screen.copy(&text)?,
+                Effect::Prefer(changed) => {
+                    self.screen.set_mouse(self.app.preferences.wants_mouse())?;
+                    self.spawn(move || changed.store().err().map(|error| Message::Notice(Notice::error(error))));
+                }
+                Effect::Repaint => self.screen.forget(),
+                Effect::Suspend => {
+                    terminal::restore();
+                    // The whole group, as the terminal would, so that the shell gets a pipeline back too.
+                    rustix::process::kill_current_process_group(rustix::process::Signal::STOP)?;
+                }
+                Effect::Quit { interrupted } => return Ok(Some(if interrupted { 128 + SIGINT as u8 } else { 0 })),
+            }
+        }
+        Ok(None)
+    }
+
+    fn spawn(&mut self, work: impl FnOnce() -> Option<Message> + Send + 'static) {
+        let events = self.events.clone();
+        let job = std::thread::Builder::new().name("job".into()).spawn(move || work().map(|message| events.send(Event::Message(message))));
+        if let Err(error) = job {
+            self.app.notice = Some(Notice::error(format!("cannot start a thread: {}. Try fewer --threads.", crate::system::reason(&error))));
+        }
+    }
+
+    /// Restores the terminal, saves, and says how to go on.
+    fn leave(mut self, code: u8) {
+        terminal::restore();
+        // A step that outlasts this wait is given up; the last snapshot is at most a second or so behind it.
+        let deadline = Instant::now() + if code == PANICKED || self.app.snapshot.is_none() { Duration::ZERO } else { Duration::from_millis(900) };
+        self.worker.send(Command::Pause);
+        while self.app.snapshot.as_ref().is_some_and(|snapshot| snapshot.taken <= self.app.sent) {
+            match self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(Event::SnapshotReady) => self.app.snapshot = self.worker.take_snapshot().map(Into::into).or(self.app.snapshot),
+                Ok(_) => {}
+                Err(_) => break,
+            }
+        }
+        let Some(saved) = self.app.saved() else {
+            return self.app.notice.iter().for_each(|notice| _ = writeln!(io::stderr(), "error: {}", text::visible(&notice.text)));
+        };
+        let outcome = saves::write_automatic(&saved, self.app.save_path.as_deref());
+        let _ = view::farewell(&self.app).iter().try_for_each(|line| writeln!(io::stdout(), "{}", text::visible(line)));
+        let _ = match outcome {
+            Ok(()) => writeln!(io::stdout(), "Saved. To go on from here: marginscope resume"),
+            Err(error) => writeln!(io::stderr(), "error: the workbench was not saved: {error}"),
+        };
+    }
+}

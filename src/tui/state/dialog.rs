@@ -1,0 +1,74 @@
+//! What can stand in front of the panes and take the keys.
+
+use fuzzy_matcher::FuzzyMatcher;
+use fuzzy_matcher::skim::SkimMatcherV2;
+use tui_input::Input;
+
+use crate::tui::jobs::Attempt;
+
+pub enum Dialog {
+    /// With the first line shown.
+    Help(usize),
+    Findings(usize),
+    /// A title, and text that stays until a key is pressed.
+    Text(&'static str, String),
+    Command(Prompt),
+    /// With the filter that Esc goes back to.
+    Filter(Input, String),
+    Picker(Box<Picker>),
+}
+
+#[derive(Default)]
+pub struct Prompt {
+    pub input: Input,
+    /// The lines that Tab goes through, and which is showing.
+    pub completing: Option<(Vec<String>, usize)>,
+    /// How far back in the history the line comes from.
+    pub recalled: usize,
+    /// The folder last listed, and its names.
+    pub listing: Option<(String, Vec<String>)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Choice {
+    pub value: String,
+    pub remark: String,
+}
+
+pub enum Purpose {
+    /// With the folder being listed.
+    Open(String),
+    /// Gives a setting its value, and tries again to open the data.
+    Answer(&'static str, Box<Attempt>),
+    Set(&'static str),
+    /// The second question after a positive class, with that class, and the attempt to open if there is one.
+    Negative(String, Option<Box<Attempt>>),
+    Axis(usize),
+}
+
+pub struct Picker {
+    pub title: String,
+    pub purpose: Purpose,
+    pub choices: Vec<Choice>,
+    pub input: Input,
+    pub selected: usize,
+}
+
+impl Picker {
+    pub fn dialog(title: impl Into<String>, purpose: Purpose, choices: impl IntoIterator<Item = (String, String)>) -> Dialog {
+        let choices = choices.into_iter().map(|(value, remark)| Choice { value, remark }).collect();
+        Dialog::Picker(Box::new(Self { title: title.into(), purpose, choices, input: Input::default(), selected: 0 }))
+    }
+
+    /// The choices that fit what has been typed, best first.
+    pub fn matching(&self) -> Vec<&Choice> {
+        let (matcher, typed) = (SkimMatcherV2::default().ignore_case(), self.input.value());
+        let scored = self.choices.iter().filter_map(|choice| {
+            let score = if choice.value == typed { i64::MAX } else { matcher.fuzzy_match(&choice.value, typed)? };
+            Some((std::cmp::Reverse(score), choice))
+        });
+        let mut scored: Vec<_> = scored.collect();
+        scored.sort_by_key(|choice| choice.0);
+        scored.into_iter().map(|choice| choice.1).collect()
+    }
+}

@@ -1,0 +1,229 @@
+//! Everything that the screen shows, as plain data.
+
+mod dialog;
+mod layout;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use dialog::{Choice, Dialog, Picker, Prompt, Purpose};
+pub use layout::{Curve, Layout, Pane, View, inside, window};
+
+use super::bench::{Assignment, Motion, Shown, Snapshot};
+use super::jobs::{Order, PictureKind, Results};
+use super::message::Notice;
+use super::preferences::Preferences;
+use super::widgets::Theme;
+use crate::formats::Progress;
+use crate::run::diagnosis::Finding;
+use crate::run::{Figures, Moment, Saved, Stage};
+use crate::settings::{Group, Spec};
+
+pub const AUTOSAVE: Duration = Duration::from_secs(60);
+
+pub struct App {
+    pub size: (u16, u16),
+    /// When the last message came.
+    pub now: Instant,
+    pub detected: Theme,
+    pub preferences: Preferences,
+
+    pub snapshot: Option<Arc<Snapshot>>,
+    pub results: Results,
+    /// How many commands have gone to the bench.
+    pub sent: u64,
+    /// Whether the run should be going, and the settings asked for, until the bench has caught up.
+    pub expects_running: Option<bool>,
+    pub pending: Vec<Assignment>,
+    pub loading: Option<Loading>,
+    pub loads: u64,
+
+    pub view: View,
+    pub focus: Pane,
+    pub zoomed: bool,
+    pub boundary_first: bool,
+    pub picture: Option<PictureKind>,
+    /// The boundary's cursor in the unit square, and the row that it has picked up.
+    pub cursor: Option<[f64; 2]>,
+    pub carried: Option<u32>,
+    pub rows: Rows,
+    /// The selected line, or the first one shown, of each pane that has lines.
+    pub lines: Vec<(Pane, usize)>,
+
+    pub dialog: Option<Dialog>,
+    pub notice: Option<Notice>,
+    pub command_history: Vec<String>,
+    pub save_path: Option<PathBuf>,
+    /// When the last automatic save was made, and of which snapshot.
+    pub last_save: (Instant, u64),
+}
+
+pub struct Loading {
+    pub name: String,
+    pub progress: Progress,
+    /// Bytes read and in all, as of the last message.
+    pub bytes: (u64, u64),
+}
+
+#[derive(Default)]
+pub struct Rows {
+    pub order: Order,
+    /// A row of the dataset. Until the user picks one, the first listed is selected.
+    pub selected: Option<u32>,
+    /// The place at which it was last listed, for when it is removed.
+    pub place: usize,
+    pub shows_detail: bool,
+    /// The row whose α the bench has been asked to follow.
+    pub watched: Option<u32>,
+}
+
+impl App {
+    pub fn new(size: (u16, u16), detected: Theme, preferences: Preferences, save_path: Option<PathBuf>, now: Instant) -> Self {
+        Self {
+            size,
+            now,
+            detected,
+            preferences,
+            snapshot: None,
+            results: Results::default(),
+            sent: 0,
+            expects_running: None,
+            pending: Vec::new(),
+            loading: None,
+            loads: 0,
+            view: View::Train,
+            focus: Pane::Settings,
+            zoomed: false,
+            boundary_first: false,
+            picture: None,
+            cursor: None,
+            carried: None,
+            rows: Rows::default(),
+            lines: Vec::new(),
+            dialog: None,
+            notice: None,
+            command_history: Vec::new(),
+            save_path,
+            last_save: (now, 0),
+        }
+    }
+
+    pub fn theme(&self) -> Theme {
+        self.preferences.theme(self.detected)
+    }
+
+    /// Side 0 is the run in front, and side 1 the one beside it.
+    pub fn shown(&self, side: usize) -> Option<&Shown> {
+        let snapshot = self.snapshot.as_ref()?;
+        if side == 0 { Some(&snapshot.front) } else { snapshot.beside.as_ref() }
+    }
+
+    pub fn moment(&self) -> Option<&Arc<Moment>> {
+        Some(&self.shown(0)?.moment)
+    }
+
+    pub fn stage(&self) -> Option<&Arc<Stage>> {
+        Some(&self.moment()?.stage)
+    }
+
+    /// The figures of the step on screen, and never of another.
+    pub fn figures(&self, side: usize) -> Option<&Arc<Figures>> {
+        let shown = self.shown(side)?;
+        let is_this_step = |moment: &Moment| Arc::ptr_eq(&moment.stage, &shown.moment.stage) && (moment.step, moment.status) == (shown.moment.step, shown.moment.status);
+        shown.figures.as_ref().or_else(|| self.results.figures[side].get().filter(|known| is_this_step(&known.0)).map(|known| &known.1))
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        self.figures(0).map(|figures| &figures.findings[..]).or(self.stage().map(|stage| stage.findings())).unwrap_or_default()
+    }
+
+    /// The finding to put before the user: a warning, or else a note with something to try.
+    pub fn headline(&self) -> Option<&Finding> {
+        let all = self.findings();
+        all.iter().find(|finding| finding.is_warning).or(all.iter().find(|finding| !finding.remedy.is_empty()))
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.expects_running.or(self.snapshot.as_ref().map(|snapshot| snapshot.motion.is_running())).unwrap_or(false)
+    }
+
+    pub fn is_waiting_for_bench(&self) -> bool {
+        self.snapshot.as_ref().map_or(0, |snapshot| snapshot.taken) < self.sent
+    }
+
+    /// Whether more of the same change is about to arrive.
+    pub fn is_settling(&self) -> bool {
+        self.is_waiting_for_bench() || self.results.is_busy()
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| snapshot.number != self.last_save.1 && snapshot.front.head > 0)
+    }
+
+    /// When time alone next changes anything. An idle workbench has no such time.
+    pub fn next_tick(&self) -> Option<Instant> {
+        let is_moving = self.snapshot.as_ref().is_some_and(|snapshot| snapshot.motion != Motion::Paused);
+        let autosave = (self.has_unsaved_work() && !is_moving).then(|| self.last_save.0 + AUTOSAVE);
+        self.loading.as_ref().map(|_| self.now + Duration::from_millis(100)).or(autosave)
+    }
+
+    pub fn saved(&self) -> Option<Saved> {
+        let mut saved = Saved::clone(&self.snapshot.as_ref()?.saved);
+        saved.content.view = self.view as u8;
+        Some(saved)
+    }
+
+    pub fn picture_kind(&self) -> PictureKind {
+        let Some(problem) = self.stage().map(|stage| &stage.problem) else { return PictureKind::Histogram };
+        let choices = PictureKind::choices(problem);
+        let fits = |kind: &PictureKind| match *kind {
+            PictureKind::Plane(crate::plot::Axes::Columns(across, up)) => across.max(up) < problem.preparation.width() && across != up,
+            kind => choices.contains(&kind),
+        };
+        self.picture.filter(fits).unwrap_or(choices[0])
+    }
+
+    /// The selected row of the dataset.
+    pub fn selected_row(&self) -> Option<u32> {
+        let train = &self.stage()?.problem.train;
+        let ranking = self.results.ranking.get();
+        let lists_rows = self.view != View::Train;
+        let is_listed = |row: &u32| train.index_of(*row).is_some() && (!lists_rows || ranking.is_none_or(|ranking| ranking.place_of(*row).is_some()));
+        let at_its_place = || ranking.filter(|_| lists_rows).and_then(|ranking| ranking.row_at(self.rows.place.min(ranking.indices.len().checked_sub(1)?)));
+        self.rows.selected.filter(is_listed).or_else(at_its_place)
+    }
+
+    /// Its place among the training rows.
+    pub fn selected_index(&self) -> Option<usize> {
+        self.stage()?.problem.train.index_of(self.selected_row()?)
+    }
+
+    pub fn line(&self, pane: Pane) -> usize {
+        self.lines.iter().find(|line| line.0 == pane).map_or(0, |line| line.1).min(self.line_count(pane).saturating_sub(1))
+    }
+
+    /// How far a pane's line can go.
+    pub fn line_count(&self, pane: Pane) -> usize {
+        let explanation = self.results.explanation.get();
+        match pane {
+            Pane::Settings | Pane::Reading => self.setting_rows(pane).len(),
+            Pane::Columns => self.results.columns.get().map_or(0, |columns| columns.len()),
+            Pane::Terms | Pane::Cells => self.stage().map_or(0, |stage| stage.problem.train.len()),
+            Pane::Bars => explanation.and_then(|known| known.weights.as_ref().ok()).map_or(0, Vec::len),
+            Pane::Positions => explanation.and_then(|known| known.profile.as_ref()).map_or(0, |profile| profile.effects.len()),
+            _ => 40,
+        }
+    }
+
+    /// The settings that a pane lists, with the values in force or just asked for.
+    pub fn setting_rows(&self, pane: Pane) -> Vec<(&'static Spec, Option<String>)> {
+        let Some(stage) = self.stage() else { return Vec::new() };
+        let mut rows = stage.settings().used(&stage.plan, &stage.problem);
+        rows.retain(|(spec, _)| pane == Pane::Settings || spec.group == Group::Reading || ["positive", "negative", "missing"].contains(&spec.name));
+        for (name, value) in &self.pending {
+            rows.iter_mut().filter(|row| row.0.name == *name).for_each(|row| row.1.clone_from(value));
+        }
+        rows
+    }
+}

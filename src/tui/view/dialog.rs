@@ -1,0 +1,132 @@
+//! Dialogs: pages of text, pickers, and the fields at the foot of the screen.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Modifier;
+use tui_input::Input;
+
+use super::help;
+use crate::settings::Spec;
+use crate::tui::state::{App, Dialog, Layout, Picker, Prompt, window};
+use crate::tui::update::{COMMANDS, completions};
+use crate::tui::widgets::{Align, Ink, Pen, Words, words};
+
+/// The width of a page's text, and the most lines of it that fit.
+fn page_size(app: &App, dialog: &Dialog) -> (u16, u16) {
+    (app.size.0.saturating_sub(4).min(if matches!(dialog, Dialog::Help(_)) { 132 } else { 84 }), app.size.1.saturating_sub(4))
+}
+
+fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<Words>) {
+    let (theme, width) = (app.theme(), page_size(app, dialog).0);
+    let (title, paragraphs) = match dialog {
+        Dialog::Help(_) => return ("Help", help::lines(theme, width)),
+        Dialog::Text(title, text) => (*title, text.lines().map(|line| words![Plain line]).collect()),
+        Dialog::Findings(_) if app.findings().is_empty() => ("Warnings and notes", vec![words![Plain "Nothing to report."]]),
+        Dialog::Findings(_) => {
+            let paragraph = |finding: &crate::run::diagnosis::Finding| {
+                let lead = if finding.is_warning { words![Warning "warning "] } else { words![Accent "note "] };
+                [[lead, words![Plain finding.text, Strong format!(" {}", finding.remedy_in_words())]].concat(), Words::new()]
+            };
+            let mut paragraphs: Vec<Words> = app.findings().iter().flat_map(paragraph).collect();
+            paragraphs.pop();
+            ("Warnings and notes", paragraphs)
+        }
+        _ => ("", Vec::new()),
+    };
+    (title, paragraphs.iter().flat_map(|paragraph| theme.wrap(paragraph, width)).collect())
+}
+
+/// How many lines of a page do not fit.
+pub fn overflow(app: &App, dialog: &Dialog) -> usize {
+    page(app, dialog).1.len().saturating_sub(page_size(app, dialog).1.into())
+}
+
+/// Opens a frame in the middle of the panes, and returns the area for its text.
+fn open_box(pen: &mut Pen, layout: &Layout, title: &str, (width, height): (u16, u16)) -> Rect {
+    let room = Rect { y: 0, height: layout.status.y, ..layout.status };
+    let (width, height) = ((width + 4).min(room.width), (height + 2).min(room.height));
+    let area = Rect::new((room.width - width) / 2, (room.height - height) / 2, width, height);
+    pen.clear(area);
+    pen.frame(area, title, &Words::new(), true).inner(Margin::new(1, 0))
+}
+
+pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
+    let footer = if layout.footer.is_empty() { layout.status } else { layout.footer };
+    let hints = match &app.dialog {
+        None => return,
+        Some(Dialog::Command(prompt)) => return command_line(pen, app, footer, prompt),
+        Some(Dialog::Filter(input, _)) => {
+            field(pen, footer, "/", input);
+            return pen.aligned(footer, 0, &words![Dim if input.value().is_empty() { "id, class, free, bounded, sv or wrong " } else { "" }], Align::Right);
+        }
+        Some(Dialog::Picker(picker)) => {
+            pick_list(pen, app, layout, picker);
+            words![Key " ↑↓", Dim " choose  ", Key "Enter", Dim " take  ", Key "Tab", Dim " complete  ", Key "Esc", Dim " cancel  ", Dim "typing narrows the list"]
+        }
+        Some(dialog) => {
+            let ((title, lines), (width, most)) = (page(app, dialog), page_size(app, dialog));
+            let first = if let Dialog::Help(first) | Dialog::Findings(first) = dialog { overflow(app, dialog).min(*first) } else { 0 };
+            let within = open_box(pen, layout, title, (width, lines.len().min(most.into()) as u16));
+            pen.lines(within, &lines[first..]);
+            if first < overflow(app, dialog) {
+                pen.footnote(within, &words![Dim "▼ more"], Align::Right);
+            }
+            [words![Key " Esc", Dim " close  "], if overflow(app, dialog) > 0 { words![Key "↑↓", Dim " scroll"] } else { Words::new() }].concat()
+        }
+    };
+    pen.line(layout.footer, 0, &hints);
+}
+
+/// A text field with its cursor. Long text scrolls to keep the cursor in view.
+fn field(pen: &mut Pen, area: Rect, lead: &str, input: &Input) {
+    pen.clear(area);
+    let (mut before, after): (String, String) = (input.value().chars().take(input.cursor()).collect(), input.value().chars().skip(input.cursor()).collect());
+    let room = usize::from(area.width).saturating_sub(lead.len() + 3);
+    before = before.chars().skip(before.chars().count().saturating_sub(room)).collect();
+    let start = words![Key format!(" {lead}"), Plain before];
+    pen.line(area, 0, &[start.clone(), words![Plain after]].concat());
+    pen.emphasise(Rect { x: area.x + pen.theme.width(&start).min(area.width.into()) as u16, width: 1, height: 1, ..area }.intersection(area), Modifier::REVERSED);
+}
+
+fn command_line(pen: &mut Pen, app: &App, footer: Rect, prompt: &Prompt) {
+    field(pen, footer, ":", &prompt.input);
+    let (lines, showing) = prompt.completing.clone().unwrap_or_else(|| (completions(app, prompt), usize::MAX));
+    let last_word = |line: &String| line.trim_end().rsplit(' ').next().unwrap_or_default().to_owned();
+    let offers = lines.iter().enumerate().skip(if showing == usize::MAX { 0 } else { showing.saturating_sub(3) });
+    let offers: Words = offers.flat_map(|(place, line)| words![Plain " ", (if place == showing { Ink::Selected } else { Ink::Plain }) last_word(line), Plain " "]).collect();
+    let words: Vec<&str> = prompt.input.value().split_whitespace().collect();
+    let about = match words[..] {
+        ["set", name, ..] if Spec::named(name).is_some() => Spec::named(name).map(|spec| format!(" {}", spec.help)),
+        [name, ..] => COMMANDS.iter().find(|command| command.0 == name).map(|(name, usage, help)| format!(" {name} {usage}: {help}")),
+        [] => Some(" Tab completes, and ↑ brings back earlier commands".into()),
+    };
+    let mut above = pen.theme.wrap(&words![Dim about.unwrap_or_default()], footer.width);
+    above.push(offers);
+    above.retain(|line| !line.is_empty());
+    // The status line stays in sight.
+    let height = (above.len() as u16).min(footer.y.saturating_sub(1));
+    let area = Rect { y: footer.y.saturating_sub(1 + height), height, ..footer };
+    pen.clear(area);
+    pen.lines(area, &above);
+}
+
+fn pick_list(pen: &mut Pen, app: &App, layout: &Layout, picker: &Picker) {
+    let matching = picker.matching();
+    let within = open_box(pen, layout, &picker.title, (app.size.0.saturating_sub(8).min(76), picker.choices.len().clamp(2, 24) as u16 + 1));
+    field(pen, Rect { height: within.height.min(1), ..within }, "> ", &picker.input);
+    let list = Rect { y: within.y + 1, height: within.height.saturating_sub(1), ..within };
+    let with_remarks = matching.iter().filter(|choice| !choice.remark.is_empty());
+    let name_width = with_remarks.map(|choice| choice.value.chars().count()).max().unwrap_or(0).min(40);
+    for (row, line) in (0..).zip(window(picker.selected, matching.len(), list.height)) {
+        let choice = matching[line];
+        pen.line(list, row, &words![Plain format!(" {:name_width$}  ", choice.value), Dim choice.remark]);
+        if line == picker.selected {
+            pen.select(list, row);
+        }
+    }
+    if matching.is_empty() {
+        pen.line(list, 0, &words![Dim " nothing listed matches"]);
+    }
+    if matching.len() > list.height.into() {
+        pen.footnote(within, &words![Dim format!("{} of {}", picker.selected + 1, matching.len())], Align::Right);
+    }
+}

@@ -1,0 +1,122 @@
+//! Drawing: a file for each pane. It reads the state and changes nothing.
+
+mod boundary;
+mod chrome;
+mod curve;
+mod data;
+mod dataset;
+mod detail;
+mod dialog;
+mod encodings;
+mod help;
+mod now;
+mod rows;
+mod sequences;
+mod settings;
+mod step;
+mod svm_formulas;
+mod weights;
+
+pub use boundary::plot_area;
+pub use chrome::{farewell, timeline_area};
+pub use dialog::overflow as dialog_overflow;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect};
+
+use super::state::{App, Pane};
+use super::widgets::{Ink, Pen, Words, words};
+use crate::run::Moment;
+use crate::solver::svm::Kind;
+use crate::text;
+
+/// One pane, about to be drawn.
+struct Place<'a> {
+    app: &'a App,
+    /// The step on screen, of the run in front.
+    moment: &'a Moment,
+    pane: Pane,
+    area: Rect,
+}
+
+impl Place<'_> {
+    fn is_focused(&self) -> bool {
+        self.app.focus == self.pane
+    }
+
+    fn frame(&self, pen: &mut Pen, title: &str, remark: &Words) -> Rect {
+        pen.frame(self.area, title, remark, self.is_focused())
+    }
+
+    /// As [`Self::frame`], with a space left inside the border.
+    fn padded_frame(&self, pen: &mut Pen, title: &str, remark: &Words) -> Rect {
+        self.frame(pen, title, remark).inner(Margin::new(1, 0))
+    }
+
+    /// A pane of text that scrolls.
+    fn prose(&self, pen: &mut Pen, title: &str, remark: &Words, paragraphs: &[Words]) {
+        let within = self.padded_frame(pen, title, remark);
+        pen.paragraphs(within, paragraphs, self.app.line(self.pane));
+    }
+}
+
+pub fn draw(app: &App) -> Buffer {
+    let mut buffer = Buffer::empty(Rect::new(0, 0, app.size.0, app.size.1));
+    let (pen, layout) = (&mut Pen { buffer: &mut buffer, theme: app.theme() }, app.layout());
+    for (&(pane, area), moment) in layout.panes.iter().zip(app.moment().into_iter().cycle()) {
+        let place = &Place { app, moment, pane, area };
+        match pane {
+            Pane::Dataset => dataset::draw(pen, place),
+            Pane::Settings | Pane::Reading => settings::draw(pen, place),
+            Pane::Now => now::draw(pen, place),
+            Pane::Boundary(side) => boundary::draw(pen, place, side),
+            Pane::Curve(side, curve) => curve::draw(pen, place, side, curve),
+            Pane::Step => step::draw(pen, place),
+            Pane::Rows => rows::draw(pen, place),
+            Pane::Detail => detail::draw(pen, place),
+            Pane::Encoding(side) => encodings::formulas(pen, place, side),
+            Pane::Checks => encodings::checks(pen, place),
+            Pane::Terms => encodings::terms(pen, place),
+            Pane::Problem => svm_formulas::problem(pen, place),
+            Pane::Optimality => svm_formulas::optimality(pen, place),
+            Pane::Columns => data::columns(pen, place),
+            Pane::Cells => data::cells(pen, place),
+            Pane::Bars => weights::bars(pen, place),
+            Pane::Matrix => weights::matrix(pen, place),
+            Pane::Sample => weights::sample(pen, place),
+            Pane::Positions => sequences::positions(pen, place),
+        }
+    }
+    chrome::draw(pen, app, &layout);
+    dialog::draw(pen, app, &layout);
+    buffer
+}
+
+/// Class and kind are told by shape as well as by colour: filled for positive, hollow for negative.
+fn glyph(positive: bool, kind: Kind) -> &'static str {
+    [["○", "●"], ["◇", "◆"], ["□", "■"]][kind as usize][usize::from(positive)]
+}
+
+/// A training row's id and its class's glyph.
+fn row_name(moment: &Moment, index: usize) -> Words {
+    let (train, positive) = (&moment.stage.problem.train, moment.stage.problem.train.positive[index]);
+    words![Strong train.id(index), (Ink::of_class(positive)) format!(" {}", glyph(positive, Kind::Zero))]
+}
+
+/// A figure, or a sign that it is still being worked out.
+fn figure_or_pending(value: Option<f64>) -> String {
+    value.map_or("…".into(), text::figure)
+}
+
+/// A number for a table, where decimal points should line up.
+fn fixed(x: f64) -> String {
+    if x.abs() >= 1e4 || x != 0.0 && x.abs() < 5e-4 { format!("{x:.1e}") } else { format!("{x:.*}", if x.abs() < 100.0 { 3 } else { 1 }).replace("-0.000", "0.000") }
+}
+
+/// A label as an encoding writes it.
+fn label(encoding: crate::settings::Encoding, positive: bool) -> &'static str {
+    [["0", "1"], ["−1", "+1"]][encoding as usize][usize::from(positive)]
+}
+
+fn encoding_name(encoding: crate::settings::Encoding) -> &'static str {
+    ["0/1", "±1"][encoding as usize]
+}

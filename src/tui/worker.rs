@@ -1,0 +1,63 @@
+//! The thread that drives the bench. It overwrites one snapshot, and sends no message per step.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use super::bench::{Bench, Command, SLICE, Snapshot};
+use super::event::Event;
+use super::message::Message;
+
+pub struct Worker {
+    commands: Sender<Command>,
+    latest: Arc<Mutex<Option<Snapshot>>>,
+}
+
+impl Worker {
+    pub fn spawn(events: Sender<Event>) -> std::io::Result<Self> {
+        let ((commands, inbox), latest) = (mpsc::channel(), Arc::default());
+        let slot = Arc::clone(&latest);
+        std::thread::Builder::new().name("worker".into()).spawn(move || serve(&inbox, &slot, &events))?;
+        Ok(Self { commands, latest })
+    }
+
+    /// A worker that has panicked takes no commands, and its panic is already on its way to the event loop.
+    pub fn send(&self, command: Command) {
+        let _ = self.commands.send(command);
+    }
+
+    pub fn take_snapshot(&self) -> Option<Snapshot> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+}
+
+fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sender<Event>) {
+    let mut bench = Bench::default();
+    let publish = |bench: &mut Bench| {
+        let snapshot = bench.snapshot(Instant::now());
+        if std::mem::replace(&mut *slot.lock().unwrap_or_else(PoisonError::into_inner), snapshot).is_none() {
+            let _ = events.send(Event::SnapshotReady);
+        }
+        bench.notices().into_iter().for_each(|notice| _ = events.send(Event::Message(Message::Notice(notice))));
+    };
+    loop {
+        let first = match bench.rest(Instant::now()) {
+            Some(rest) => inbox.recv_timeout(rest),
+            None => inbox.recv().map_err(RecvTimeoutError::from),
+        };
+        if matches!(first, Err(RecvTimeoutError::Disconnected)) {
+            return;
+        }
+        let commands: Vec<Command> = first.into_iter().chain(inbox.try_iter()).collect();
+        // Lets a test of the real program see what a fault on this thread does to the terminal.
+        #[cfg(debug_assertions)]
+        assert!(!commands.iter().any(|command| matches!(command, Command::Finish)) || std::env::var_os("MARGINSCOPE_FAULT").is_none(), "injected fault");
+        let had_commands = !commands.is_empty();
+        bench.take(commands, Instant::now());
+        if had_commands && bench.is_on_a_long_way() {
+            publish(&mut bench);
+        }
+        bench.work(Instant::now(), SLICE);
+        publish(&mut bench);
+    }
+}
