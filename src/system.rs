@@ -44,7 +44,9 @@ pub fn reserve(bytes: f64, describe: impl FnOnce() -> (String, &'static str)) ->
     }
     let (what, advice) = describe();
     let (needed, limit) = (text::bytes(bytes), text::bytes(memory_limit()));
-    Err(Error::data(format!("{what} would need {needed} of memory or more, and this process may use {limit}. {advice}")))
+    Err(Error::data(format!(
+        "{what} would need {needed} of memory or more, and this process may use {limit}. {advice}"
+    )))
 }
 
 /// An I/O error without its "(os error N)".

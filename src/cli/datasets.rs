@@ -15,7 +15,10 @@ pub fn command() -> Command {
 pub fn run() -> Outcome {
     let mut rows = Vec::new();
     for bundled in BUNDLED {
-        rows.extend([vec![bundled.name.into(), bundled.about.into()], vec![String::new(), format!("  {}", bundled.credit)]]);
+        rows.extend([
+            vec![bundled.name.into(), bundled.about.into()],
+            vec![String::new(), format!("  {}", bundled.credit)],
+        ]);
     }
     rows.push(Vec::new());
     rows.extend(TOYS.iter().map(|toy| vec![toy.name.into(), format!("toy: {}", toy.about)]));

@@ -11,7 +11,11 @@ use crate::settings::{Group, Kind, SPECS, Settings, Spec};
 pub const ALL_GROUPS: &[Group] = &[Group::Model, Group::Rows, Group::Reading, Group::Limits];
 
 pub fn path(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).value_name(value_name).value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath).help(help)
+    Arg::new(name)
+        .value_name(value_name)
+        .value_parser(value_parser!(PathBuf))
+        .value_hint(ValueHint::FilePath)
+        .help(help)
 }
 
 pub fn path_option(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
@@ -67,7 +71,10 @@ pub fn origin(matches: &ArgMatches) -> Origin {
 }
 
 pub fn given_settings(matches: &ArgMatches) -> Result<Settings> {
-    SPECS.iter().filter_map(|spec| Some((spec.name, typed(matches, spec)?))).try_fold(Settings::new(), |all, (name, value)| all.with(name, value))
+    SPECS
+        .iter()
+        .filter_map(|spec| Some((spec.name, typed(matches, spec)?)))
+        .try_fold(Settings::new(), |all, (name, value)| all.with(name, value))
 }
 
 /// The data that is named, and the settings given over those that it brings.

@@ -22,7 +22,9 @@ pub fn command() -> Command {
 pub fn run(matches: &ArgMatches) -> Outcome {
     let (origin, settings) = flags::request(matches)?;
     let origin = origin.repeatable()?;
-    let read = |needs_label| formats::read(&origin.data, &ReadOptions { needs_label, ..settings.read_options() }, &Progress::default());
+    let read = |needs_label| {
+        formats::read(&origin.data, &ReadOptions { needs_label, ..settings.read_options() }, &Progress::default())
+    };
     // Without a label there is still much to say, and the reason becomes a note.
     let (dataset, mut notes) = match read(true) {
         Ok(dataset) => (dataset, Vec::new()),
@@ -30,9 +32,14 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     };
     notes.extend_from_slice(dataset.notes());
     let labels = dataset.labels.as_deref();
-    let rows: Vec<u32> = (0..dataset.len() as u32).filter(|&row| labels.is_none_or(|labels| labels.name_of(row as usize).is_some())).collect();
-    let classes: Vec<(&String, usize)> = labels.iter().flat_map(|labels| labels.names.iter().zip(labels.counts())).collect();
-    let chosen = labels.and_then(|labels| Classes::choose(&dataset.name, labels, settings.get("positive"), settings.get("negative")).ok());
+    let rows: Vec<u32> = (0..dataset.len() as u32)
+        .filter(|&row| labels.is_none_or(|labels| labels.name_of(row as usize).is_some()))
+        .collect();
+    let classes: Vec<(&String, usize)> =
+        labels.iter().flat_map(|labels| labels.names.iter().zip(labels.counts())).collect();
+    let chosen = labels.and_then(|labels| {
+        Classes::choose(&dataset.name, labels, settings.get("positive"), settings.get("negative")).ok()
+    });
     let label = labels.and_then(|labels| labels.column.clone());
     let features = Preparation::fit(&dataset, &rows, Scale::None).width();
     output::say_findings(&notes.iter().map(Finding::note).collect::<Vec<_>>());
@@ -63,7 +70,10 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         None => line("features", text::grouped(features)),
     });
     lines.extend(label.map(|label| line("label", label)));
-    lines.push(line("classes", text::some_of(classes.iter().map(|(name, count)| format!("{name} ({})", text::grouped(count))), 20)));
+    lines.push(line(
+        "classes",
+        text::some_of(classes.iter().map(|(name, count)| format!("{name} ({})", text::grouped(count))), 20),
+    ));
     lines.extend(chosen.map(|classes| line("positive", classes.positive)));
     output::print_table(&lines)?;
     output::print_table(&column_lines(&dataset))?;
@@ -81,6 +91,7 @@ fn column_lines(dataset: &Dataset) -> Vec<Vec<String>> {
         vec![name.clone(), role.name().into(), about]
     };
     let lines: Vec<_> = dataset.reading.roles.iter().take(200).map(line).collect();
-    let more = (dataset.reading.roles.len() > 200).then(|| vec![format!("and {} more; --json lists all", dataset.reading.roles.len() - 200)]);
+    let more = (dataset.reading.roles.len() > 200)
+        .then(|| vec![format!("and {} more; --json lists all", dataset.reading.roles.len() - 200)]);
     (!lines.is_empty()).then(Vec::new).into_iter().chain(lines).chain(more).collect()
 }

@@ -17,11 +17,17 @@ use crate::settings::{Group, SPECS};
 use crate::text;
 
 pub fn gram() -> Command {
-    Command::new("gram").about("Print the kernel matrix as CSV").arg(flags::data()).args(flags::settings(flags::ALL_GROUPS))
+    Command::new("gram")
+        .about("Print the kernel matrix as CSV")
+        .arg(flags::data())
+        .args(flags::settings(flags::ALL_GROUPS))
 }
 
 pub fn features() -> Command {
-    Command::new("features").about("Print a kernel's explicit features as CSV").arg(flags::data()).args(flags::settings(flags::ALL_GROUPS))
+    Command::new("features")
+        .about("Print a kernel's explicit features as CSV")
+        .arg(flags::data())
+        .args(flags::settings(flags::ALL_GROUPS))
 }
 
 struct Prepared {
@@ -39,20 +45,27 @@ fn prepare(matches: &ArgMatches, usual_kernel: &str) -> Result<Prepared> {
     notes.retain(|note| !note.contains("with no label"));
     let mut rows: Vec<u32> = (0..dataset.len() as u32).collect();
     if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given("negative")) {
-        let sides = Classes::choose(&dataset.name, labels, settings.get("positive"), settings.get("negative"))?.sides(&dataset)?;
+        let sides = Classes::choose(&dataset.name, labels, settings.get("positive"), settings.get("negative"))?
+            .sides(&dataset)?;
         rows.retain(|&row| sides[row as usize].is_some());
     }
     let incomplete = incomplete_rows(&dataset, rows.iter().copied(), options.missing, &mut notes)?;
     rows.retain(|row| options.missing != Missing::Drop || incomplete.binary_search(row).is_err());
     let preparation = Preparation::fit(&dataset, &rows, options.scale);
     if rows.is_empty() || preparation.width() == 0 && dataset.sequences().is_none() {
-        return Err(Error::data(format!("{} leaves no values to compute with. Check --use, --ignore and --missing.", dataset.name)));
+        return Err(Error::data(format!(
+            "{} leaves no values to compute with. Check --use, --ignore and --missing.",
+            dataset.name
+        )));
     }
     let x = preparation.apply(&dataset, &rows, &mut notes)?;
     let similarity = settings.similarity(&x, usual_kernel)?;
     similarity.kernel.check_lengths(&dataset, &rows, &x, None)?;
     let used = similarity.settings();
-    let is_idle = |name, group| group == Group::Model && used.iter().all(|used| used.0 != name) || ["sample", "holdout", "class-weight"].contains(&name);
+    let is_idle = |name, group| {
+        group == Group::Model && used.iter().all(|used| used.0 != name)
+            || ["sample", "holdout", "class-weight"].contains(&name)
+    };
     let idle = SPECS.iter().filter(|spec| settings.is_given(spec.name) && is_idle(spec.name, spec.group));
     notes.extend(idle.map(|spec| format!("{} is ignored: it does not affect this kernel's matrix", spec.flag())));
     output::say_findings(&notes.iter().map(Finding::note).collect::<Vec<_>>());

@@ -9,6 +9,8 @@ mod train;
 mod workbench;
 
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::Command;
 
@@ -25,9 +27,30 @@ enum Failure {
 
 type Outcome = Result<ExitCode, Failure>;
 
+/// A flag that Ctrl-C or SIGTERM raises. A second signal ends the program without waiting for a report.
+fn catch_interrupts() -> std::io::Result<Arc<AtomicBool>> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
+        signal_hook::flag::register(signal, interrupted.clone())?;
+    }
+    Ok(interrupted)
+}
+
 fn command() -> Command {
-    let commands = [train::command(), info::command(), matrices::gram(), matrices::features(), workbench::resume_command(), datasets::command()];
-    workbench::command().version(env!("CARGO_PKG_VERSION")).args_conflicts_with_subcommands(true).args_override_self(true).subcommands(commands)
+    let commands = [
+        train::command(),
+        info::command(),
+        matrices::gram(),
+        matrices::features(),
+        workbench::resume_command(),
+        datasets::command(),
+    ];
+    workbench::command()
+        .version(env!("CARGO_PKG_VERSION"))
+        .args_conflicts_with_subcommands(true)
+        .args_override_self(true)
+        .subcommands(commands)
 }
 
 /// Runs the `marginscope` program on this process's arguments.
@@ -47,7 +70,11 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
             output::say("error", &failure);
-            ExitCode::from(if matches!(failure, Failure::Refused(error) if error.kind() == ErrorKind::Usage) { 2 } else { 1 })
+            ExitCode::from(if matches!(failure, Failure::Refused(error) if error.kind() == ErrorKind::Usage) {
+                2
+            } else {
+                1
+            })
         }
     }
 }

@@ -27,11 +27,15 @@ pub fn print_json(value: &impl Serialize) -> io::Result<()> {
 pub fn print_table(rows: &[Vec<String>]) -> io::Result<()> {
     use unicode_width::UnicodeWidthStr;
     let cell = |row: &Vec<String>, column: usize| text::visible(&row[column]).into_owned();
-    let width = |column: usize| rows.iter().filter(|row| column + 1 < row.len()).map(|row| cell(row, column).width()).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter().filter(|row| column + 1 < row.len()).map(|row| cell(row, column).width()).max().unwrap_or(0)
+    };
     let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
     let mut out = io::stdout().lock();
     for row in rows {
-        let padded = |column: usize| cell(row, column) + &" ".repeat(2 + widths[column].saturating_sub(cell(row, column).width()));
+        let padded = |column: usize| {
+            cell(row, column) + &" ".repeat(2 + widths[column].saturating_sub(cell(row, column).width()))
+        };
         writeln!(out, "{}", (0..row.len()).map(padded).collect::<String>().trim_end())?;
     }
     Ok(())
@@ -59,8 +63,11 @@ impl<W: Write> Csv<W> {
 
 /// A bar on standard error, hidden when that is no terminal. It vanishes when dropped.
 pub fn progress_bar(length: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{elapsed:>4} [{bar:24}] {wide_msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(length).with_style(style.progress_chars("=> ")).with_finish(indicatif::ProgressFinish::AndClear);
+    let style = ProgressStyle::with_template("{elapsed:>4} [{bar:24}] {wide_msg}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(length)
+        .with_style(style.progress_chars("=> "))
+        .with_finish(indicatif::ProgressFinish::AndClear);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(200));
     }

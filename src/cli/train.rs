@@ -3,19 +3,17 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use clap::{ArgMatches, Command};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::output::{self, Csv};
 use super::{Failure, Outcome, flags};
 use crate::error::Result;
 use crate::formats::Progress;
 use crate::model::Metrics;
-use crate::run::{Report, Run, Stage};
+use crate::run::{AUTOSAVE, Report, Run, Saved, Stage};
 use crate::settings::ModelKind;
 use crate::solver::Status;
 use crate::system::{AtomicFile, cannot_write};
@@ -26,27 +24,50 @@ pub fn command() -> Command {
         .about("Fit a model without the screen")
         .args([flags::data(), flags::test(), flags::json()])
         .arg(flags::path_option("trace", "FILE", "Write every step's figures as CSV"))
+        .arg(flags::path_option(
+            "checkpoint",
+            "FILE",
+            "Save the run here each minute and at its end; go on from it if it exists",
+        ))
         .args(flags::settings(flags::ALL_GROUPS))
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
-    let (origin, settings) = flags::request(matches)?;
+    let (mut origin, settings) = flags::request(matches)?;
+    let checkpoint = matches.get_one::<PathBuf>("checkpoint");
+    if let Some(path) = checkpoint {
+        AtomicFile::create(path)?;
+        origin = origin.repeatable()?;
+    }
     let mut trace = matches.get_one::<PathBuf>("trace").map(Trace::create).transpose()?;
     let (began, bar) = (Instant::now(), output::progress_bar(1000));
     bar.set_message("reading");
     let inputs = origin.load(&settings, &Progress::default())?;
     let read = began.elapsed();
-    let mut run = Run::start(inputs, settings.into(), false)?;
-    bar.suspend(|| output::say_findings(run.stage().findings()));
-    drive(&mut run, trace.as_mut(), &bar)?;
+    let mut run = match checkpoint.filter(|path| path.exists()) {
+        Some(path) => {
+            let run = Saved::read(path)?.continued(&inputs, &settings, path)?;
+            bar.suspend(|| output::say("note", &format!("going on from step {} of {}", run.steps(), path.display())));
+            run
+        }
+        None => Run::start(inputs, settings.into(), false)?,
+    };
+    let save = |run: &Run| checkpoint.map_or(Ok(()), |path| Saved::new(&origin, run, None).write(path));
+    drive(&mut run, trace.as_mut(), &bar, &save)?;
     let moment = run.moment();
     let figures = moment.examine(&run.threads());
     let mut report = Report::new(&moment, &figures);
     (report.seconds.read, report.seconds.fit) = (read.as_secs_f64(), (began.elapsed() - read).as_secs_f64());
     bar.finish_and_clear();
     output::say_findings(figures.findings.iter().filter(|finding| !run.stage().findings().contains(finding)));
-    trace.map(Trace::finish).transpose()?;
-    if matches.get_flag("json") { output::print_json(&report) } else { output::print_table(&summary(&report, run.stage())) }?;
+    // A file that cannot be written must not cost the user the report.
+    let written = save(&run).and(trace.map(Trace::finish).transpose());
+    if matches.get_flag("json") {
+        output::print_json(&report)
+    } else {
+        output::print_table(&summary(&report, run.stage()))
+    }?;
+    written?;
     Ok(ExitCode::from(match report.status {
         Some(Status::Converged) => 0,
         Some(Status::Interrupted) => 130,
@@ -55,15 +76,21 @@ pub fn run(matches: &ArgMatches) -> Outcome {
 }
 
 /// Steps until the run ends or a signal asks it to.
-fn drive(run: &mut Run, mut trace: Option<&mut Trace>, bar: &indicatif::ProgressBar) -> std::result::Result<(), Failure> {
-    let interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        // The second signal does not wait for a report.
-        signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
-        signal_hook::flag::register(signal, interrupted.clone())?;
-    }
+fn drive(
+    run: &mut Run,
+    mut trace: Option<&mut Trace>,
+    bar: &indicatif::ProgressBar,
+    save: &dyn Fn(&Run) -> Result<()>,
+) -> std::result::Result<(), Failure> {
+    let interrupted = super::catch_interrupts()?;
+    bar.suspend(|| output::say_findings(run.stage().findings()));
     let (mut shown, mut remaining, mut farthest) = (Instant::now(), 1.0f64, 1.0f64);
+    let mut saved = Instant::now();
     loop {
+        if saved.elapsed() >= AUTOSAVE {
+            save(run).unwrap_or_else(|error| bar.suspend(|| output::say("warning", &error)));
+            saved = Instant::now();
+        }
         trace.as_mut().map(|trace| trace.add(run)).transpose()?;
         if !bar.is_hidden() {
             // Solvers close in on their tolerance at a steady rate on a log scale.
@@ -72,7 +99,11 @@ fn drive(run: &mut Run, mut trace: Option<&mut Trace>, bar: &indicatif::Progress
             if shown.elapsed() > Duration::from_millis(100) {
                 shown = Instant::now();
                 bar.set_position(bar.position().max((1000.0 * (1.0 - remaining.ln() / farthest.ln())) as u64));
-                bar.set_message(format!("step {}, objective {}", text::grouped(run.steps()), text::significant(run.objective(), 7)));
+                bar.set_message(format!(
+                    "step {}, objective {}",
+                    text::grouped(run.steps()),
+                    text::significant(run.objective(), 7)
+                ));
             }
         }
         if interrupted.load(Ordering::Relaxed) && run.status().is_none() {
@@ -101,15 +132,22 @@ impl Trace {
 
     fn write(&mut self, run: &Run) -> io::Result<()> {
         let reading = run.reading();
-        let (objective, counts) = (Some(reading.objective), [reading.free, reading.bounded].map(|count| Some(f64::from(count))));
+        let (objective, counts) =
+            (Some(reading.objective), [reading.free, reading.bounded].map(|count| Some(f64::from(count))));
         let columns: &[(&str, Option<f64>)] = match run.stage().plan.model {
-            ModelKind::Logistic => &[("nll", reading.nll), ("objective", objective), ("gradient_norm", reading.residual)],
-            ModelKind::Svm => &[("dual", objective), ("kkt_violation", reading.residual), ("free", counts[0]), ("bounded", counts[1])],
+            ModelKind::Logistic => {
+                &[("nll", reading.nll), ("objective", objective), ("gradient_norm", reading.residual)]
+            }
+            ModelKind::Svm => {
+                &[("dual", objective), ("kkt_violation", reading.residual), ("free", counts[0]), ("bounded", counts[1])]
+            }
         };
         if !std::mem::replace(&mut self.has_header, true) {
             self.csv.row(["step"].into_iter().chain(columns.iter().map(|column| column.0)))?;
         }
-        let cells = columns.iter().map(|column| column.1.filter(|value| value.is_finite()).map(text::exact).unwrap_or_default());
+        let cells = columns
+            .iter()
+            .map(|column| column.1.filter(|value| value.is_finite()).map(text::exact).unwrap_or_default());
         self.csv.row([run.steps().to_string()].into_iter().chain(cells))
     }
 
@@ -127,22 +165,61 @@ pub fn describe(metrics: &Metrics) -> String {
 fn summary(report: &Report, stage: &Stage) -> Vec<Vec<String>> {
     let (train, classes) = (&stage.problem.train, &report.classes);
     let number = |x: Option<f64>| x.map(|x| text::significant(x, 7));
-    let label = train.dataset.labels.as_ref().and_then(|labels| labels.column.as_ref()).map(|column| format!(", from column {column}"));
+    let label = train
+        .dataset
+        .labels
+        .as_ref()
+        .and_then(|labels| labels.column.as_ref())
+        .map(|column| format!(", from column {column}"));
     let side = |positive| text::grouped(train.count(positive));
-    let features = report.features.as_u64().map_or_else(|| format!("{} features", report.features), |n| text::counted(n as usize, "feature"));
-    let weights = report.weights.as_ref().map(|all| text::some_of(all.iter().map(|(name, w)| format!("{name} {}", text::figure(w.as_f64().unwrap_or(f64::NAN)))), 5));
+    let features = report
+        .features
+        .as_u64()
+        .map_or_else(|| format!("{} features", report.features), |n| text::counted(n as usize, "feature"));
+    let weights = report.weights.as_ref().map(|all| {
+        text::some_of(all.iter().map(|(name, w)| format!("{name} {}", text::figure(w.as_f64().unwrap_or(f64::NAN)))), 5)
+    });
     let lines = [
-        ("status", report.status.map(|status| format!("{} after {} in {:.3} s", status.name(), text::counted(report.steps as usize, "step"), report.seconds.fit))),
+        (
+            "status",
+            report.status.map(|status| {
+                format!(
+                    "{} after {} in {:.3} s",
+                    status.name(),
+                    text::counted(report.steps as usize, "step"),
+                    report.seconds.fit
+                )
+            }),
+        ),
         ("data", Some(format!("{}: {}, {features}", train.dataset.name, text::counted(report.rows, "row")))),
-        ("classes", Some(format!("positive {} ({}), negative {} ({}){}", classes.positive, side(true), classes.negative, side(false), label.unwrap_or_default()))),
+        (
+            "classes",
+            Some(format!(
+                "positive {} ({}), negative {} ({}){}",
+                classes.positive,
+                side(true),
+                classes.negative,
+                side(false),
+                label.unwrap_or_default()
+            )),
+        ),
         ("settings", Some(stage.describe())),
         (if report.nll.is_some() { "objective" } else { "dual" }, number(Some(report.objective))),
         ("NLL", number(report.nll)),
         ("gradient norm", report.gradient_norm.map(text::figure)),
-        ("primal", number(report.primal).zip(report.gap).map(|(primal, gap)| format!("{primal} (gap {})", text::figure(gap)))),
+        (
+            "primal",
+            number(report.primal).zip(report.gap).map(|(primal, gap)| format!("{primal} (gap {})", text::figure(gap))),
+        ),
         ("KKT violation", report.kkt_violation.map(text::figure)),
         ("margin", number(report.margin)),
-        ("support vectors", report.support_vectors.as_ref().map(|sv| format!("{} ({} free, {} bounded)", sv.total, sv.free, sv.bounded))),
+        (
+            "support vectors",
+            report
+                .support_vectors
+                .as_ref()
+                .map(|sv| format!("{} ({} free, {} bounded)", sv.total, sv.free, sv.bounded)),
+        ),
         ("bias", number(Some(report.bias))),
         ("weights", weights),
         ("train", Some(describe(&report.train))),

@@ -15,8 +15,11 @@ use crate::tui::{self, Attempt, PREFERENCES, Preferences};
 const FIRST_DATASET: &str = "penguins";
 
 fn looks() -> impl Iterator<Item = Arg> {
-    let choices = PREFERENCES.iter().map(|&(name, values, help)| Arg::new(name).long(name).value_name("HOW").value_parser(values.to_vec()).help(help));
-    let switches = [flags::switch("ascii", "The same as --plots ascii"), flags::switch("no-mouse", "The same as --mouse off")];
+    let choices = PREFERENCES.iter().map(|&(name, values, help)| {
+        Arg::new(name).long(name).value_name("HOW").value_parser(values.to_vec()).help(help)
+    });
+    let switches =
+        [flags::switch("ascii", "The same as --plots ascii"), flags::switch("no-mouse", "The same as --mouse off")];
     choices.chain(switches).map(|arg| arg.help_heading("Screen"))
 }
 
@@ -38,8 +41,13 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let mut origin = flags::origin(matches);
     if origin.data.is_empty() {
         // Data that is piped in is meant to be opened, with or without the dash.
-        let is_piped = rustix::fs::fstat(io::stdin()).is_ok_and(|about| rustix::fs::FileType::from_raw_mode(about.st_mode).is_fifo());
-        origin.data = if is_piped { Origin::named(&["-"], &[]).data } else { crate::formats::Source::built_in(FIRST_DATASET).into_iter().collect() };
+        let is_piped = rustix::fs::fstat(io::stdin())
+            .is_ok_and(|about| rustix::fs::FileType::from_raw_mode(about.st_mode).is_fifo());
+        origin.data = if is_piped {
+            Origin::named(&["-"], &[]).data
+        } else {
+            crate::formats::Source::built_in(FIRST_DATASET).into_iter().collect()
+        };
     }
     let settings = origin.suit(&flags::given_settings(matches)?);
     open(Attempt::open(origin, settings), matches)
@@ -52,8 +60,12 @@ pub fn resume(matches: &ArgMatches) -> Outcome {
 
 fn preferences(matches: &ArgMatches) -> Result<Preferences> {
     let mut chosen = Preferences::default();
-    let named = PREFERENCES.iter().filter_map(|preference| Some((preference.0, matches.get_one::<String>(preference.0)?.as_str())));
-    let switched = [("ascii", ("plots", "ascii")), ("no-mouse", ("mouse", "off"))].into_iter().filter(|switch| matches.get_flag(switch.0));
+    let named = PREFERENCES
+        .iter()
+        .filter_map(|preference| Some((preference.0, matches.get_one::<String>(preference.0)?.as_str())));
+    let switched = [("ascii", ("plots", "ascii")), ("no-mouse", ("mouse", "off"))]
+        .into_iter()
+        .filter(|switch| matches.get_flag(switch.0));
     named.chain(switched.map(|switch| switch.1)).try_for_each(|(name, value)| chosen.set(name, value)).map(|()| chosen)
 }
 

@@ -102,13 +102,17 @@ impl Labels {
     }
 
     fn listed(&self) -> String {
-        text::some_of(self.names.iter().zip(self.counts()).map(|(name, n)| format!("{name} ({})", text::grouped(n))), 20)
+        text::some_of(
+            self.names.iter().zip(self.counts()).map(|(name, n)| format!("{name} ({})", text::grouped(n))),
+            20,
+        )
     }
 
     fn find(&self, file: &str, flag: &'static str, wanted: &str) -> Result<usize> {
         let wanted_key = key(wanted);
         self.names.iter().position(|name| key(name) == wanted_key).ok_or_else(|| {
-            let message = format!("{file} has no class {}. Give --{flag} one of: {}", text::quoted(wanted), self.listed());
+            let message =
+                format!("{file} has no class {}. Give --{flag} one of: {}", text::quoted(wanted), self.listed());
             Error::data(message).asking(self.question(flag, &format!("Which class is {flag}?")))
         })
     }
@@ -129,7 +133,8 @@ pub struct Classes {
 impl Classes {
     pub fn choose(file: &str, labels: &Labels, positive: Option<&str>, negative: Option<&str>) -> Result<Self> {
         let names = &labels.names;
-        let place = labels.column.as_ref().map(|column| format!(" in column {}", text::quoted(column))).unwrap_or_default();
+        let place =
+            labels.column.as_ref().map(|column| format!(" in column {}", text::quoted(column))).unwrap_or_default();
         if names.len() < 2 {
             let found = names.first().map_or("no labelled row".into(), |name| format!("only one class, {name},"));
             let advice = "Add rows of another class, or choose the label's column with --label.";
@@ -139,9 +144,9 @@ impl Classes {
         let positive = match (positive, negative) {
             (Some(name), _) => labels.find(file, "positive", name)?,
             (None, Some(negative)) if names.len() == 2 => 1 - negative,
-            (None, None) if names.len() == 2 => {
-                labels.given_positive.map_or_else(|| likelier_positive(&key(&names[0]), &key(&names[1])), |code| code as usize)
-            }
+            (None, None) if names.len() == 2 => labels
+                .given_positive
+                .map_or_else(|| likelier_positive(&key(&names[0]), &key(&names[1])), |code| code as usize),
             _ => {
                 let message = format!(
                     "{file} has {} classes{place}: {}. Train one against the rest with --positive CLASS, \
@@ -153,7 +158,10 @@ impl Classes {
             }
         };
         if negative == Some(positive) {
-            return Err(Error::usage(format!("--positive and --negative are both {}. Name two classes.", names[positive])));
+            return Err(Error::usage(format!(
+                "--positive and --negative are both {}. Name two classes.",
+                names[positive]
+            )));
         }
         let others = |on_negative_side: bool| -> Vec<String> {
             let fits = |&(class, _): &(usize, &String)| {
@@ -198,7 +206,9 @@ impl Classes {
 fn likelier_positive(first: &str, second: &str) -> usize {
     let affirms = |name: &str| ["yes", "true", "pos", "positive", "+"].contains(&name);
     let denies = |name: &str, other: &str| {
-        let negates = |prefix| name.strip_prefix(prefix).is_some_and(|rest| rest.trim_start_matches([' ', '_', '-', '.']) == other);
+        let negates = |prefix| {
+            name.strip_prefix(prefix).is_some_and(|rest| rest.trim_start_matches([' ', '_', '-', '.']) == other)
+        };
         ["control", "normal", "healthy", "ok"].contains(&name) || ["no", "non", "not"].into_iter().any(negates)
     };
     let rank = |name, other| (affirms(name), !denies(name, other));

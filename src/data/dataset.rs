@@ -25,7 +25,10 @@ pub struct Dataset {
 pub enum Content {
     Table(Arc<[Column]>),
     /// Column `j` of the matrix is the feature called `names[j]`.
-    Sparse { matrix: Arc<Sparse>, names: Arc<Texts> },
+    Sparse {
+        matrix: Arc<Sparse>,
+        names: Arc<Texts>,
+    },
     Sequences(Arc<Sequences>),
 }
 

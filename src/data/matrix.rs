@@ -132,7 +132,9 @@ impl Matrix {
     #[inline(always)]
     pub fn row(&self, row: usize) -> Row<'_> {
         match self {
-            Self::Dense(dense) => Row::Dense(&dense.as_slice().unwrap_or_default()[row * dense.ncols()..][..dense.ncols()]),
+            Self::Dense(dense) => {
+                Row::Dense(&dense.as_slice().unwrap_or_default()[row * dense.ncols()..][..dense.ncols()])
+            }
             Self::Sparse(sparse) => {
                 let (columns, values) = sparse.row(row);
                 Row::Sparse(columns, values)
@@ -142,9 +144,9 @@ impl Matrix {
 
     pub fn select(&self, rows: &[u32]) -> Self {
         match self {
-            Self::Dense(dense) => Self::Dense(Array2::from_shape_fn((rows.len(), dense.ncols()), |(i, j)| {
-                dense[[rows[i] as usize, j]]
-            })),
+            Self::Dense(dense) => {
+                Self::Dense(Array2::from_shape_fn((rows.len(), dense.ncols()), |(i, j)| dense[[rows[i] as usize, j]]))
+            }
             Self::Sparse(sparse) => {
                 let mut chosen = Sparse::with_width(sparse.width);
                 for &row in rows {
@@ -189,7 +191,12 @@ impl Matrix {
     }
 
     /// Adds up what `add` gathers from each piece of the rows, in the pieces' order.
-    pub fn sum_over_rows(&self, threads: &Threads, len: usize, add: impl Fn(Range<usize>, &mut [f64]) + Sync) -> Array1<f64> {
+    pub fn sum_over_rows(
+        &self,
+        threads: &Threads,
+        len: usize,
+        add: impl Fn(Range<usize>, &mut [f64]) + Sync,
+    ) -> Array1<f64> {
         let pieces = threads.ranges(self.rows(), self.piece_rows(), |rows| {
             let mut sum = vec![0.0; len];
             add(rows, &mut sum);
@@ -211,7 +218,9 @@ impl Matrix {
                 let weight = weight(index);
                 match self.row(index) {
                     Row::Dense(row) => {
-                        for (((first, second), value), origin) in first.iter_mut().zip(&mut *second).zip(row).zip(&origin) {
+                        for (((first, second), value), origin) in
+                            first.iter_mut().zip(&mut *second).zip(row).zip(&origin)
+                        {
                             *first += weight * (value - origin);
                             *second += weight * (value - origin) * (value - origin);
                         }
@@ -286,7 +295,8 @@ impl<'a> Row<'a> {
         match self {
             Self::Dense(values) => vector::dot(values, w),
             Self::Sparse(columns, values) => {
-                let ((columns, last_columns), (values, last_values)) = (columns.as_chunks::<4>(), values.as_chunks::<4>());
+                let ((columns, last_columns), (values, last_values)) =
+                    (columns.as_chunks::<4>(), values.as_chunks::<4>());
                 let mut sums = [0.0; 4];
                 for (columns, values) in columns.iter().zip(values) {
                     (0..4).for_each(|k| sums[k] += values[k] * w[columns[k] as usize]);

@@ -25,7 +25,11 @@ pub enum Scale {
 pub enum Preparation {
     Table(Vec<Input>),
     /// Sparse features are divided but never centred, which would fill in their zeros.
-    Sparse { names: Arc<Texts>, divisors: Vec<f64>, dense: bool },
+    Sparse {
+        names: Arc<Texts>,
+        divisors: Vec<f64>,
+        dense: bool,
+    },
     Sequences(Alphabet),
 }
 
@@ -85,9 +89,17 @@ impl Input {
 
 /// An input joined to the column that feeds it.
 enum Feed<'a> {
-    Number { numbers: &'a [f64], fill: f64, centre: f64, divisor: f64 },
+    Number {
+        numbers: &'a [f64],
+        fill: f64,
+        centre: f64,
+        divisor: f64,
+    },
     /// `places` gives the feature of each of the column's own codes.
-    Category { codes: &'a [u32], places: Vec<Option<usize>> },
+    Category {
+        codes: &'a [u32],
+        places: Vec<Option<usize>>,
+    },
 }
 
 impl Feed<'_> {
@@ -107,7 +119,9 @@ impl Feed<'_> {
 impl Preparation {
     pub fn fit(dataset: &Dataset, rows: &[u32], scale: Scale) -> Self {
         match &dataset.content {
-            Content::Table(columns) => Self::Table(columns.iter().map(|column| Input::fit(column, rows, scale)).collect()),
+            Content::Table(columns) => {
+                Self::Table(columns.iter().map(|column| Input::fit(column, rows, scale)).collect())
+            }
             Content::Sparse { matrix, names } => {
                 let divisors = sparse_divisors(matrix, rows, scale);
                 Self::Sparse { names: names.clone(), divisors, dense: matrix.is_mostly_full() }
@@ -153,7 +167,9 @@ impl Preparation {
     /// The features of `rows`, which ascend. Columns are matched by name.
     pub fn apply(&self, dataset: &Dataset, rows: &[u32], notes: &mut Vec<String>) -> Result<Features> {
         match (self, &dataset.content) {
-            (Self::Table(inputs), Content::Table(_)) => self.apply_to_table(inputs, dataset, rows, notes).map(Features::from),
+            (Self::Table(inputs), Content::Table(_)) => {
+                self.apply_to_table(inputs, dataset, rows, notes).map(Features::from)
+            }
             (Self::Sparse { names, divisors, dense }, Content::Sparse { matrix, names: theirs }) => {
                 Ok(apply_to_sparse((names, divisors, *dense), matrix, theirs, rows))
             }
@@ -179,8 +195,15 @@ impl Preparation {
         }
     }
 
-    fn apply_to_table(&self, inputs: &[Input], dataset: &Dataset, rows: &[u32], notes: &mut Vec<String>) -> Result<Matrix> {
-        let by_name: FxHashMap<&str, &Column> = dataset.columns().iter().map(|column| (&*column.name, column)).collect();
+    fn apply_to_table(
+        &self,
+        inputs: &[Input],
+        dataset: &Dataset,
+        rows: &[u32],
+        notes: &mut Vec<String>,
+    ) -> Result<Matrix> {
+        let by_name: FxHashMap<&str, &Column> =
+            dataset.columns().iter().map(|column| (&*column.name, column)).collect();
         let (mut feeds, mut width) = (Vec::new(), 0);
         for input in inputs {
             feeds.push((width, feed(input, by_name.get(input.name()).copied(), dataset, rows, notes)?));
@@ -198,7 +221,10 @@ impl Preparation {
             return Ok(Matrix::Sparse(sparse));
         }
         system::reserve(8.0 * rows.len() as f64 * self.width() as f64, || {
-            (format!("the {} of {}", text::counted(width, "feature"), dataset.name), "Use fewer with --use or --sample.")
+            (
+                format!("the {} of {}", text::counted(width, "feature"), dataset.name),
+                "Use fewer with --use or --sample.",
+            )
         })?;
         let mut dense = Array2::zeros((rows.len(), width));
         // A band of rows at a time, so that the rows being written stay in the processor's cache.
@@ -261,7 +287,9 @@ fn sparse_divisors(matrix: &Sparse, rows: &[u32], scale: Scale) -> Vec<f64> {
     };
     let (m, n) = (rows.len() as f64, matrix.width);
     let (mut count, mut sum, mut size, mut squares) = (vec![0.0; n], vec![0.0; n], vec![0.0; n], vec![0.0; n]);
-    each_value(&mut |j, value| (count[j], sum[j], size[j]) = (count[j] + 1.0, sum[j] + value, value.abs().max(size[j])));
+    each_value(&mut |j, value| {
+        (count[j], sum[j], size[j]) = (count[j] + 1.0, sum[j] + value, value.abs().max(size[j]))
+    });
     each_value(&mut |j, value| squares[j] += (value - sum[j] / m).powi(2));
     let divisor = |j: usize| {
         let deviation = ((squares[j] + (m - count[j]) * (sum[j] / m).powi(2)) / m).sqrt();
@@ -274,7 +302,12 @@ fn sparse_divisors(matrix: &Sparse, rows: &[u32], scale: Scale) -> Vec<f64> {
     (0..n).map(divisor).collect()
 }
 
-fn apply_to_sparse(known: (&Arc<Texts>, &[f64], bool), matrix: &Arc<Sparse>, names: &Arc<Texts>, rows: &[u32]) -> Features {
+fn apply_to_sparse(
+    known: (&Arc<Texts>, &[f64], bool),
+    matrix: &Arc<Sparse>,
+    names: &Arc<Texts>,
+    rows: &[u32],
+) -> Features {
     let (known, divisors, dense) = known;
     let places: Vec<Option<usize>> = if Arc::ptr_eq(known, names) {
         (0..names.len()).map(Some).collect()

@@ -112,7 +112,13 @@ impl Problem {
             return Err(Error::data(format!("{} leaves no labelled row to test on. {advice}", test_file.name)));
         }
         apply_edits(&mut train, edits, file.len() as u32..edited.len() as u32);
-        Self::assemble((&edited, &train), test.as_ref().map(|(file, rows)| (*file, &rows[..])), classes, options.scale, notes)
+        Self::assemble(
+            (&edited, &train),
+            test.as_ref().map(|(file, rows)| (*file, &rows[..])),
+            classes,
+            options.scale,
+            notes,
+        )
     }
 
     /// The problem that trains on the training rows not `held`, and tests on those that are.
@@ -133,7 +139,9 @@ impl Problem {
     ) -> Result<Self> {
         if let Some(side) = [true, false].into_iter().find(|&side| rows.iter().all(|row| row.1 != side)) {
             let (file, class) = (&dataset.name, classes.name(side));
-            return Err(Error::data(format!("{file} has no row of class {class} left to train on. Keep at least one of each class.")));
+            return Err(Error::data(format!(
+                "{file} has no row of class {class} left to train on. Keep at least one of each class."
+            )));
         }
         let preparation = Preparation::fit(dataset, &rows.iter().map(|row| row.0).collect::<Vec<_>>(), scale);
         if preparation.width() == 0 && dataset.sequences().is_none() {
@@ -151,7 +159,8 @@ fn no_labels(dataset: &Dataset) -> Error {
         Some(_) => "Put label=NAME in each header, or give two files: the positives, then the negatives.",
         None => "Name the label's column with --label.",
     };
-    let first = if dataset.is_empty() { String::new() } else { format!(" (the first row is {})", dataset.name_rows(&[0])) };
+    let first =
+        if dataset.is_empty() { String::new() } else { format!(" (the first row is {})", dataset.name_rows(&[0])) };
     Error::data(format!("{} has no labels{first}. {advice}", dataset.name))
 }
 
@@ -172,7 +181,12 @@ fn apply_edits(train: &mut Vec<Labelled>, edits: &[Edit], mut added: std::ops::R
 }
 
 /// The rows on either side, less those that `missing` rules out.
-fn usable_rows(dataset: &Dataset, classes: &Classes, missing: Missing, notes: &mut Vec<String>) -> Result<Vec<Labelled>> {
+fn usable_rows(
+    dataset: &Dataset,
+    classes: &Classes,
+    missing: Missing,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Labelled>> {
     let labels = dataset.labels.as_ref().ok_or_else(|| no_labels(dataset))?;
     let sides = classes.sides(dataset)?;
     let mut rows: Vec<Labelled> = (0..).zip(sides).filter_map(|(row, side)| Some((row, side?))).collect();
@@ -202,7 +216,10 @@ pub fn incomplete_rows(
         incomplete.extend(rows.clone().filter(|&row| column.values.is_missing(row as usize)));
         let Some(&first) = incomplete.get(before) else { continue };
         if missing == Missing::Error {
-            let message = format!("column {} has no value. Fill it in, or use --missing mean or drop.", text::quoted(&column.name));
+            let message = format!(
+                "column {} has no value. Fill it in, or use --missing mean or drop.",
+                text::quoted(&column.name)
+            );
             return Err(Error::at_line(file, dataset.ids.lines[first as usize], message));
         }
         let list = if matches!(column.values, Values::Numbers(_)) { &mut numbers } else { &mut categories };
@@ -215,7 +232,9 @@ pub fn incomplete_rows(
         notes.push(format!("{file}: left out {count} with missing values ({which})"));
         return Ok(incomplete);
     }
-    for (columns, noun, how) in [(numbers, "missing number", "the training mean"), (categories, "missing text cell", "no category")] {
+    for (columns, noun, how) in
+        [(numbers, "missing number", "the training mean"), (categories, "missing text cell", "no category")]
+    {
         if !columns.is_empty() {
             let count = text::counted(columns.iter().map(|column| column.1).sum(), noun);
             let which = text::some_of(columns.iter().map(|column| column.0), 4);

@@ -46,8 +46,13 @@ impl Alphabet {
     pub fn detect(text: &[u8]) -> Self {
         let mut counts = [0usize; 256];
         text.iter().for_each(|&byte| counts[usize::from(byte.to_ascii_uppercase())] += 1);
-        let total = |letters: &mut dyn Iterator<Item = u8>| letters.map(|letter| counts[usize::from(letter)]).sum::<usize>();
-        if 10 * total(&mut b"ACGTUN".iter().copied()) >= 9 * total(&mut (b'A'..=b'Z')) { Self::Dna } else { Self::Protein }
+        let total =
+            |letters: &mut dyn Iterator<Item = u8>| letters.map(|letter| counts[usize::from(letter)]).sum::<usize>();
+        if 10 * total(&mut b"ACGTUN".iter().copied()) >= 9 * total(&mut (b'A'..=b'Z')) {
+            Self::Dna
+        } else {
+            Self::Protein
+        }
     }
 
     pub fn letter(self, code: u8) -> char {

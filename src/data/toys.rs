@@ -102,13 +102,17 @@ impl Toy {
                 let points: Vec<[f64; 2]> = (0..ROWS).map(&mut point).collect();
                 let column = |(name, axis): (&str, usize)| {
                     reading.roles.push((name.into(), Role::Feature));
-                    Column { name: name.into(), values: Values::Numbers(points.iter().map(|point| point[axis]).collect()) }
+                    Column {
+                        name: name.into(),
+                        values: Values::Numbers(points.iter().map(|point| point[axis]).collect()),
+                    }
                 };
                 Content::Table([("x1", 0), ("x2", 1)].map(column).into())
             }
             Shape::Motif(motif) => {
                 let sequence = |index| {
-                    let mut letters: String = (0..50).map(|_| char::from(b"ACGT"[rng.random_range(0..4u8) as usize])).collect();
+                    let mut letters: String =
+                        (0..50).map(|_| char::from(b"ACGT"[rng.random_range(0..4u8) as usize])).collect();
                     if is_positive(index) {
                         let start = usize::from(rng.random_range(0..40u8));
                         letters.replace_range(start..start + motif.len(), motif);

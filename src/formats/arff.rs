@@ -41,7 +41,10 @@ fn read_header(lines: &mut Lines) -> Result<Vec<Heading>> {
             "@attribute" => headings.push(attribute(rest).map_err(|message| lines.error(message))?),
             "@data" if !headings.is_empty() => return Ok(headings),
             word if word.is_empty() || word.starts_with('%') || word == "@relation" => {}
-            _ => return Err(lines.error(format!("expected @attribute lines and then @data, but found {}.", text::quoted(keyword)))),
+            _ => {
+                return Err(lines
+                    .error(format!("expected @attribute lines and then @data, but found {}.", text::quoted(keyword))));
+            }
         }
         check_width(&lines.name, headings.len())?;
     }
@@ -124,7 +127,10 @@ fn row<'a>(mut line: &'a str, headings: &'a [Heading]) -> Parsed<Vec<Token<'a>>>
             && !allowed.iter().any(|name| classes::key(name) == classes::key(value))
         {
             let (value, name) = (text::quoted(value), text::quoted(heading.name.as_deref().unwrap_or_default()));
-            return Err(format!("{value} is not among the values of attribute {name}. Use one of: {}.", text::some_of(allowed, 10)));
+            return Err(format!(
+                "{value} is not among the values of attribute {name}. Use one of: {}.",
+                text::some_of(allowed, 10)
+            ));
         }
     }
     Ok(values)
@@ -139,7 +145,11 @@ fn sparse_row<'a>(rest: &mut &'a str, headings: &'a [Heading]) -> Parsed<Vec<Tok
         }
         let index = token(rest, |c| c.is_whitespace() || c == '}')?.0;
         let slot = index.parse().ok().and_then(|index: usize| given.get_mut(index)).ok_or_else(|| {
-            format!("expected an attribute's index from 0 to {}, or }}, but found {}.", headings.len() - 1, text::quoted(&index))
+            format!(
+                "expected an attribute's index from 0 to {}, or }}, but found {}.",
+                headings.len() - 1,
+                text::quoted(&index)
+            )
         })?;
         if slot.replace(token(rest, |c| matches!(c, ',' | '}'))?).is_some() {
             return Err(format!("index {index} is given twice. Keep one value for it."));

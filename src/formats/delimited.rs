@@ -114,11 +114,21 @@ pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
         skipped += usize::from(!lines.text().trim().is_empty());
     }
     if skipped > 0 && options.skip.is_none() {
-        reading.notes.push(format!("{name}: skipped {} above the table; --skip overrides", text::counted(skipped, "line")));
+        reading
+            .notes
+            .push(format!("{name}: skipped {} above the table; --skip overrides", text::counted(skipped, "line")));
     }
     let tidier = Tidier::new(dialect.separator);
     let (builder, strip_comment_sign) = (tidier.reader(), dialect.commented_header);
-    let feed = Feed { lines, tidier, strip_comment_sign, pending: Vec::new(), handed: 0, spans: VecDeque::new(), failure: None };
+    let feed = Feed {
+        lines,
+        tidier,
+        strip_comment_sign,
+        pending: Vec::new(),
+        handed: 0,
+        spans: VecDeque::new(),
+        failure: None,
+    };
     let mut records = Records(builder.from_reader(feed));
 
     let (mut head, mut record, mut cells_held) = (Vec::new(), Record::default(), 0);
@@ -163,7 +173,8 @@ impl Body {
     fn push(&mut self, record: &Record, lines: &Lines) -> Result<()> {
         let Record { cells, line, last_line } = record;
         let width = self.table.width();
-        let fits = cells.len() == width || cells.len() > width && cells.iter().skip(width).all(|cell| cell.trim().is_empty());
+        let fits =
+            cells.len() == width || cells.len() > width && cells.iter().skip(width).all(|cell| cell.trim().is_empty());
         if !fits && cells[0].trim_start().starts_with('#') {
             self.comments += 1;
             return Ok(());
@@ -175,7 +186,11 @@ impl Body {
                 "Add or remove cells, quote any cell that holds the separator, or set --separator.".into()
             };
             let found = text::counted(cells.len(), "cell");
-            return Err(Error::at_line(&lines.name, *line, format!("this row has {found}, but the table has {width} columns. {advice}")));
+            return Err(Error::at_line(
+                &lines.name,
+                *line,
+                format!("this row has {found}, but the table has {width} columns. {advice}"),
+            ));
         }
         if last_line > line {
             self.wrapped.push(*line);
@@ -220,7 +235,8 @@ fn starts_with_header(head: &[Record], options: &ReadOptions) -> bool {
     let (mut words, mut recurring, mut numbers) = (0, 0, 0);
     for (column, &cell) in cells.iter().enumerate() {
         let present = || below(column).filter(|cell| cell::classify(cell).0 != Kind::Missing);
-        let numeric_below = 2 * present().take(50).filter(|cell| cell::is_numeric(cell)).count() > present().take(50).count();
+        let numeric_below =
+            2 * present().take(50).filter(|cell| cell::is_numeric(cell)).count() > present().take(50).count();
         let key = classes::key(cell);
         match cell::classify(cell).0 {
             Kind::Missing => {}
@@ -233,8 +249,14 @@ fn starts_with_header(head: &[Record], options: &ReadOptions) -> bool {
         }
     }
     // pandas heads unnamed columns 0, 1, 2, …
-    let numbered = cells.iter().skip_while(|cell| cell.is_empty()).zip(0..).take_while(|(cell, n)| **cell == n.to_string()).count();
+    let numbered = cells
+        .iter()
+        .skip_while(|cell| cell.is_empty())
+        .zip(0..)
+        .take_while(|(cell, n)| **cell == n.to_string())
+        .count();
     let counts_up = numbered >= 2 && numbered + words + usize::from(cells[0].is_empty()) == cells.len();
     let label_like = |cell: &&str| super::table::LABEL_NAMES.contains(&cell.to_lowercase().as_str()) && cell.len() > 1;
-    recurring == 0 && (words > 0 && numbers == 0 || cells.iter().any(label_like)) || counts_up && recurring == 0 && numbered >= 3
+    recurring == 0 && (words > 0 && numbers == 0 || cells.iter().any(label_like))
+        || counts_up && recurring == 0 && numbered >= 3
 }

@@ -116,7 +116,8 @@ fn fitness(records: &[Record], separator: u8) -> f64 {
     let regular = || records.iter().filter(|(_, cells)| cells.len() == width);
     let cells = || regular().flat_map(|(_, cells)| cells.iter().take(200));
     let is_whole = |cell: &&String| {
-        !cell.contains([';', '\t', '|', '"']) && (!cell.contains(',') || cell::classify(cell).0 != Kind::Text || separator != SPACES)
+        !cell.contains([';', '\t', '|', '"'])
+            && (!cell.contains(',') || cell::classify(cell).0 != Kind::Text || separator != SPACES)
     };
     let whole = cells().filter(is_whole).count() as f64 / cells().count() as f64;
     // Commas and spaces also occur inside cells, so an equally even split by another sign is likelier.
@@ -136,7 +137,8 @@ impl Dialect {
         });
         let first = options.skip.unwrap_or(usize::from(declared.is_some()));
         let separator = options.separator.or(declared).unwrap_or_else(|| {
-            let scored = [SPACES, b'|', b'\t', b';', b','].map(|sign| (fitness(&records(head, first, sign), sign), sign));
+            let scored =
+                [SPACES, b'|', b'\t', b';', b','].map(|sign| (fitness(&records(head, first, sign), sign), sign));
             scored.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(b',', |(_, sign)| sign)
         });
         if options.skip.is_some() {
@@ -144,14 +146,18 @@ impl Dialect {
         }
         let records = records(head, first, separator);
         let titles = title_count(&records, separator);
-        let Some((start, cells)) = records.get(titles) else { return Self { separator, skip: first, commented_header: false } };
+        let Some((start, cells)) = records.get(titles) else {
+            return Self { separator, skip: first, commented_header: false };
+        };
         // A comment just above rows of data, with a cell for each column, is their header.
         let above = (first..*start).rfind(|&line| !head[line].trim().is_empty()).filter(|&line| {
             let bare = head[line].trim_start().strip_prefix('#').map(str::to_owned);
             let names = self::records(bare.as_slice(), 0, separator);
-            names.first().is_some_and(|(_, names)| names.len() == cells.len()) && cells.iter().any(|cell| cell::is_numeric(cell))
+            names.first().is_some_and(|(_, names)| names.len() == cells.len())
+                && cells.iter().any(|cell| cell::is_numeric(cell))
         });
-        let commented_header = above.is_some_and(|line| !head[line].trim_start()[1..].trim_start().starts_with(char::from(separator)));
+        let commented_header =
+            above.is_some_and(|line| !head[line].trim_start()[1..].trim_start().starts_with(char::from(separator)));
         Self { separator, skip: above.unwrap_or(*start), commented_header }
     }
 }
@@ -161,8 +167,11 @@ fn title_count(records: &[Record], separator: u8) -> usize {
     let width = usual_width(records);
     let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
     let has_number = |cells: &[String]| cells.iter().any(|cell| cell::is_numeric(cell));
-    let fullest = records.iter().filter(|(_, cells)| cells.len() == width).map(|(_, cells)| filled(cells)).max().unwrap_or(0);
-    let is_header = |cells: &[String]| cells.len() + 1 >= width && filled(cells) + 1 >= fullest && filled(cells) > 1 && !has_number(cells);
+    let fullest =
+        records.iter().filter(|(_, cells)| cells.len() == width).map(|(_, cells)| filled(cells)).max().unwrap_or(0);
+    let is_header = |cells: &[String]| {
+        cells.len() + 1 >= width && filled(cells) + 1 >= fullest && filled(cells) > 1 && !has_number(cells)
+    };
     let is_title = |index: usize, cells: &[String]| {
         let header_follows = records.iter().skip(index + 1).take(20).any(|(_, cells)| is_header(cells));
         let next_is_header = records.get(index + 1).is_some_and(|(_, cells)| is_header(cells) && cells.len() == width);

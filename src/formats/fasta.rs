@@ -23,12 +23,18 @@ struct Records {
 pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
     let mut records = Records::default();
     records.read(lines)?;
-    let unlabelled: Vec<usize> = (0..records.lines.len()).filter(|&row| label_in(records.headers.get(row)).is_none()).collect();
+    let unlabelled: Vec<usize> =
+        (0..records.lines.len()).filter(|&row| label_in(records.headers.get(row)).is_none()).collect();
     if let Some(&first) = unlabelled.first().filter(|_| options.needs_label) {
         let ids = records.ids();
-        let (count, which) = (text::counted(unlabelled.len(), "header"), text::some_of(unlabelled.iter().map(|&row| ids.get(row)), 5));
+        let (count, which) =
+            (text::counted(unlabelled.len(), "header"), text::some_of(unlabelled.iter().map(|&row| ids.get(row)), 5));
         let advice = "Put label=NAME in each header, or give two files: the positives, then the negatives.";
-        return Err(Error::at_line(&lines.name, records.lines[first], format!("no label in {count} ({which}). {advice}")));
+        return Err(Error::at_line(
+            &lines.name,
+            records.lines[first],
+            format!("no label in {count} ({which}). {advice}"),
+        ));
     }
     let mut tally = Tally::default();
     records.headers.iter().for_each(|header| tally.push(label_in(header)));
@@ -39,7 +45,8 @@ pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
 pub fn read_pair(files: &mut [Lines; 2], options: &ReadOptions) -> Result<Dataset> {
     let (mut records, mut tally) = (Records::default(), Tally::default());
     let paths = [files[0].name.clone(), files[1].name.clone()];
-    let differ = |names: &[String; 2]| classes::key(&names[0]) != classes::key(&names[1]) && !names.contains(&String::new());
+    let differ =
+        |names: &[String; 2]| classes::key(&names[0]) != classes::key(&names[1]) && !names.contains(&String::new());
     let names = [paths.each_ref().map(|path| stem(path)), paths.clone()].into_iter().find(differ).ok_or_else(|| {
         Error::usage(format!("{} is given twice. Give the positives, then a different file of negatives.", paths[0]))
     })?;
@@ -81,7 +88,9 @@ impl Records {
                 (overhead, record_start) = (overhead + 64 + header.len(), self.letters.len());
             } else if !line.is_empty() && !line.starts_with([';', '#']) {
                 let Some(end) = self.ends.get_mut(before..).and_then(<[usize]>::last_mut) else {
-                    return Err(lines.error("letters come before the first header. Start each sequence with a line like >ID."));
+                    return Err(
+                        lines.error("letters come before the first header. Start each sequence with a line like >ID.")
+                    );
                 };
                 // A final * marks a protein's end. Spaces and digits are the layout of GenBank's listings.
                 let line = line.strip_suffix('*').unwrap_or(line);
@@ -108,7 +117,10 @@ impl Records {
         let words = || self.headers.iter().map(|header| header.split_whitespace().next().unwrap_or_default());
         let (mut seen, mut repeated) = (FxHashSet::default(), FxHashSet::default());
         repeated.extend(words().filter(|word| !seen.insert(*word)));
-        words().zip(self.headers.iter()).map(|(word, header)| if repeated.contains(word) { header } else { word }).collect()
+        words()
+            .zip(self.headers.iter())
+            .map(|(word, header)| if repeated.contains(word) { header } else { word })
+            .collect()
     }
 
     fn into_dataset(self, name: String, labels: Option<Labels>, options: &ReadOptions) -> Dataset {
@@ -116,6 +128,12 @@ impl Records {
         let sequences = Sequences::new(self.letters, self.ends, options.alphabet);
         let guesses = vec![("alphabet", sequences.alphabet.name().into())];
         let reading = Arc::new(Reading { format: Format::Fasta, guesses, ..Reading::default() });
-        Dataset { name, ids: Arc::new(ids), labels: labels.map(Arc::new), content: Content::Sequences(Arc::new(sequences)), reading }
+        Dataset {
+            name,
+            ids: Arc::new(ids),
+            labels: labels.map(Arc::new),
+            content: Content::Sequences(Arc::new(sequences)),
+            reading,
+        }
     }
 }

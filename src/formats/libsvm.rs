@@ -17,9 +17,11 @@ fn without_comment(line: &str) -> &str {
 
 /// Whether most of these lines are a label and pairs. A few may be broken: the reader will say which.
 pub fn resembles<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
-    let is_pair = |word: &str| word.split_once(':').is_some_and(|(index, value)| {
-        index == "qid" || index.parse::<u64>().is_ok() && value.parse::<f64>().is_ok()
-    });
+    let is_pair = |word: &str| {
+        word.split_once(':').is_some_and(|(index, value)| {
+            index == "qid" || index.parse::<u64>().is_ok() && value.parse::<f64>().is_ok()
+        })
+    };
     let (mut with_pairs, mut others) = (0, 0);
     for line in lines.map(without_comment) {
         let words: Vec<&str> = line.split_ascii_whitespace().take(20).collect();
@@ -27,7 +29,9 @@ pub fn resembles<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
             [] => {}
             [only] if only.parse::<f64>().is_ok() => {}
             [only] if is_pair(only) => with_pairs += 1,
-            [first, second, ..] if is_pair(second) && !first.contains([';', '|']) && first.matches(',').count() < 2 => with_pairs += 1,
+            [first, second, ..] if is_pair(second) && !first.contains([';', '|']) && first.matches(',').count() < 2 => {
+                with_pairs += 1
+            }
             _ => others += 1,
         }
     }
@@ -131,7 +135,8 @@ fn leading_pair(bytes: &[u8]) -> Option<((u64, f64), usize)> {
     }
     let (value, length) = fast_float2::parse_partial::<f64, _>(bytes[digits..].strip_prefix(b":")?).ok()?;
     let end = digits + 1 + length;
-    (digits > 0 && value.is_finite() && bytes.get(end).is_none_or(u8::is_ascii_whitespace)).then_some(((index, value), end))
+    (digits > 0 && value.is_finite() && bytes.get(end).is_none_or(u8::is_ascii_whitespace))
+        .then_some(((index, value), end))
 }
 
 /// Applies `--use` and `--ignore` to sparse features.
@@ -145,11 +150,17 @@ fn chosen_features(file: &str, matrix: Sparse, names: Texts, options: &ReadOptio
             match names.iter().position(|name| name == word) {
                 Some(column) => kept[column] = keep,
                 None if options.like.is_some() => {}
-                None => return Err(Error::data(format!("{file} has no feature {word}. Its features are {}.", text::some_of(names.iter(), 12)))),
+                None => {
+                    return Err(Error::data(format!(
+                        "{file} has no feature {word}. Its features are {}.",
+                        text::some_of(names.iter(), 12)
+                    )));
+                }
             }
         }
     }
-    let places: Vec<usize> = kept.iter().scan(0, |next, &keep| Some(std::mem::replace(next, *next + usize::from(keep)))).collect();
+    let places: Vec<usize> =
+        kept.iter().scan(0, |next, &keep| Some(std::mem::replace(next, *next + usize::from(keep)))).collect();
     let names: Texts = names.iter().zip(&kept).filter(|(_, keep)| **keep).map(|(name, _)| name).collect();
     let mut chosen = Sparse::with_width(names.len());
     for (columns, values) in (0..matrix.ends.len()).map(|row| matrix.row(row)) {

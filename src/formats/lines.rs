@@ -72,10 +72,13 @@ impl Lines {
         let (name, (stored, size)) = (source.name(), source.open()?);
         progress.0.total.fetch_add(size, Relaxed);
         let (first, rest) = unpack(&name, Box::new(Counted(stored, progress.clone())))?;
-        let (encoding, mark) = Encoding::for_bom(&first).unwrap_or_else(|| (charset.unwrap_or_else(|| sniff(&first)), 0));
+        let (encoding, mark) =
+            Encoding::for_bom(&first).unwrap_or_else(|| (charset.unwrap_or_else(|| sniff(&first)), 0));
         let control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26 | 28..=31);
         if encoding.is_ascii_compatible() && first.iter().filter(control).count() > 2 + first.len() / 20 {
-            return Err(Error::data(format!("{name} is a binary file, not text. Export the data as CSV, LIBSVM text, ARFF or FASTA.")));
+            return Err(Error::data(format!(
+                "{name} is a binary file, not text. Export the data as CSV, LIBSVM text, ARFF or FASTA."
+            )));
         }
         Ok(Self {
             name,
@@ -142,7 +145,8 @@ impl Lines {
             None if self.read_line()? => {}
             None => return Ok(false),
         }
-        self.number = self.number.checked_add(1).ok_or_else(|| self.error("the file has too many lines. Use part of it."))?;
+        self.number =
+            self.number.checked_add(1).ok_or_else(|| self.error("the file has too many lines. Use part of it."))?;
         Ok(true)
     }
 
@@ -167,7 +171,8 @@ impl Lines {
                 found => searched = found.unwrap_or(rest.len()),
             }
             if searched > LONGEST {
-                return Err(self.error_ahead("the line is longer than the limit of 256 MiB. Check that this is the right file."));
+                return Err(self
+                    .error_ahead("the line is longer than the limit of 256 MiB. Check that this is the right file."));
             }
             self.refill()?;
         };
@@ -176,7 +181,9 @@ impl Lines {
         match std::str::from_utf8(line) {
             // Files joined end to end keep a byte order mark at each seam.
             Ok(text) => self.current.push_str(text.trim_start_matches('\u{feff}')),
-            Err(_) if self.charset_was_given => return Err(self.error_ahead("this is not UTF-8. Try --charset windows-1252.")),
+            Err(_) if self.charset_was_given => {
+                return Err(self.error_ahead("this is not UTF-8. Try --charset windows-1252."));
+            }
             Err(_) => {
                 self.current.push_str(&WINDOWS_1252.decode_without_bom_handling(line).0);
                 self.met_legacy_bytes = true;

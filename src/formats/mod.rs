@@ -9,6 +9,8 @@ mod libsvm;
 mod lines;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -72,7 +74,10 @@ pub fn read(sources: &[Source], options: &ReadOptions, progress: &Progress) -> R
             for lines in &mut pair {
                 if format_of(lines, options)? != Format::Fasta {
                     let advice = "Give one file, and a file to test on with --test.";
-                    return Err(Error::usage(format!("two files must both be FASTA, and {} is not. {advice}", lines.name)));
+                    return Err(Error::usage(format!(
+                        "two files must both be FASTA, and {} is not. {advice}",
+                        lines.name
+                    )));
                 }
             }
             with_provenance(fasta::read_pair(&mut pair, options)?, &pair)
@@ -121,10 +126,16 @@ fn format_of(lines: &mut Lines, options: &ReadOptions) -> Result<Format> {
         None if ["@relation", "@attribute"].iter().any(|word| starts(first_past(&['%']), word)) => Format::Arff,
         None if libsvm::resembles(filled.clone()) => Format::Libsvm,
         None if starts(first_past(&[]), "@") && filled.clone().nth(2).is_some_and(|line| line.starts_with('+')) => {
-            return Err(Error::data(format!("{name} looks like FASTQ. Convert it to FASTA, for example with `seqtk seq -a`.")));
+            return Err(Error::data(format!(
+                "{name} looks like FASTQ. Convert it to FASTA, for example with `seqtk seq -a`."
+            )));
         }
-        None if ["{\"", "[{"].iter().any(|word| starts(first_past(&[]), word)) || ["{", "["].contains(&first_past(&[])) => {
-            return Err(Error::data(format!("{name} looks like JSON, which is not a data format here. Save the table as CSV.")));
+        None if ["{\"", "[{"].iter().any(|word| starts(first_past(&[]), word))
+            || ["{", "["].contains(&first_past(&[])) =>
+        {
+            return Err(Error::data(format!(
+                "{name} looks like JSON, which is not a data format here. Save the table as CSV."
+            )));
         }
         None => Format::Csv,
     })

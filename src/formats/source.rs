@@ -15,7 +15,10 @@ pub enum Source {
     File(PathBuf),
     Stdin,
     /// What a pipe held, kept so that it can be read again.
-    Memory { name: String, bytes: Arc<[u8]> },
+    Memory {
+        name: String,
+        bytes: Arc<[u8]>,
+    },
     Bundled(&'static Bundled),
     Toy(&'static Toy),
 }
@@ -98,7 +101,9 @@ impl Source {
                 (Box::new(file), size)
             }
             Self::Stdin if io::stdin().is_terminal() => {
-                return Err(Error::usage("`-` reads data from standard input, but nothing is piped in. Try: cat FILE | marginscope -"));
+                return Err(Error::usage(
+                    "`-` reads data from standard input, but nothing is piped in. Try: cat FILE | marginscope -",
+                ));
             }
             Self::Stdin => (Box::new(io::stdin()), 0),
             Self::Memory { bytes, .. } => (Box::new(Cursor::new(bytes.clone())), bytes.len() as u64),

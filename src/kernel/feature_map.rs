@@ -62,17 +62,25 @@ impl FeatureMap {
             }
             (Expansion::Kmers(counting, alphabet), Features::Sequences(sequences)) => {
                 let dimension = counting.dimension(*alphabet, length);
-                (dimension, (dimension * x.rows() as f64).min((sequences.total_letters() * counting.lengths().count()) as f64))
+                (
+                    dimension,
+                    (dimension * x.rows() as f64).min((sequences.total_letters() * counting.lengths().count()) as f64),
+                )
             }
             _ => return Ok(map),
         };
         system::reserve(24.0 * values + 64.0 * dimension.min(values), || {
             let size = format!("{} features in {}", text::significant(dimension, 3), text::counted(x.rows(), "row"));
-            (format!("the feature map of the {} kernel ({size})", similarity.kernel.name()), "Lower --degree or --length, or use --sample.")
+            (
+                format!("the feature map of the {} kernel ({size})", similarity.kernel.name()),
+                "Lower --degree or --length, or use --sample.",
+            )
         })?;
         let mut keys = FxHashSet::default();
         match &map.expansion {
-            Expansion::Kmers(counting, alphabet) if dimension <= LIST_ALL => keys.extend(counting.all_keys(*alphabet, length)),
+            Expansion::Kmers(counting, alphabet) if dimension <= LIST_ALL => {
+                keys.extend(counting.all_keys(*alphabet, length))
+            }
             Expansion::Monomials(monomials) if dimension <= LIST_ALL => {
                 let ones = Monomials { gamma: 1.0, coef0: f64::from(monomials.coef0 > 0.0), ..*monomials };
                 ones.each(Row::Dense(&vec![1.0; monomials.columns]), &mut |key, _| _ = keys.insert(key));
@@ -116,8 +124,12 @@ impl FeatureMap {
             (Expansion::Kmers(counting, alphabet), Features::Sequences(sequences)) => {
                 counting.each(*alphabet, sequences.get(row), |key, value, _| visit(key, value));
             }
-            (Expansion::Monomials(monomials), Features::Vectors { matrix, .. }) => monomials.each(matrix.row(row), &mut visit),
-            (_, Features::Vectors { matrix, .. }) => matrix.row(row).for_each(|column, value| visit(column as Key, value)),
+            (Expansion::Monomials(monomials), Features::Vectors { matrix, .. }) => {
+                monomials.each(matrix.row(row), &mut visit)
+            }
+            (_, Features::Vectors { matrix, .. }) => {
+                matrix.row(row).for_each(|column, value| visit(column as Key, value))
+            }
             (_, Features::Sequences(_)) => {}
         }
     }
@@ -151,7 +163,13 @@ impl FeatureMap {
             return x.clone();
         }
         let columns = self.columns.get_or_init(|| self.keys.iter().copied().zip(0..).collect());
-        let column_of = |key: Key| if self.keys.is_empty() { (key < self.len() as Key).then_some(key as u32) } else { columns.get(&key).copied() };
+        let column_of = |key: Key| {
+            if self.keys.is_empty() {
+                (key < self.len() as Key).then_some(key as u32)
+            } else {
+                columns.get(&key).copied()
+            }
+        };
         let pieces = threads.ranges(x.rows(), 1024, |rows| {
             let (mut piece, mut unseen) = (Sparse::default(), Vec::new());
             let (mut known, mut unknown) = (Vec::new(), Vec::new());
@@ -163,7 +181,8 @@ impl FeatureMap {
                 merge(&mut known);
                 merge(&mut unknown);
                 let outside: f64 = unknown.drain(..).map(|entry| entry.1 * entry.1).sum();
-                let factor = self.normaliser(x, row, outside + known.iter().map(|entry| entry.1 * entry.1).sum::<f64>());
+                let factor =
+                    self.normaliser(x, row, outside + known.iter().map(|entry| entry.1 * entry.1).sum::<f64>());
                 known.drain(..).for_each(|(column, value)| piece.push(column as usize, factor * value));
                 piece.end_row();
                 unseen.push(factor * factor * outside);

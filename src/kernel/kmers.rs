@@ -96,7 +96,11 @@ impl Counting {
     }
 
     fn places(&self, length: usize, sequence_length: usize) -> usize {
-        if self.positional { (sequence_length + 1).saturating_sub(length) } else { 1 + usize::from(self.split.is_some()) }
+        if self.positional {
+            (sequence_length + 1).saturating_sub(length)
+        } else {
+            1 + usize::from(self.split.is_some())
+        }
     }
 
     /// How many features there could be.

@@ -38,14 +38,23 @@ impl Letters {
                 slot[row % LANES] = code.min(NO_MATCH);
             }
         }
-        Self { packed, length, beta: beta.to_vec(), whole_weights: beta.len() <= 22 && beta == default_beta(beta.len()) }
+        Self {
+            packed,
+            length,
+            beta: beta.to_vec(),
+            whole_weights: beta.len() <= 22 && beta == default_beta(beta.len()),
+        }
     }
 
     /// Fills `out` with the product of `sequence` and each packed one.
     #[inline(always)]
     pub fn products<T: Real>(&self, sequence: &[u8], out: &mut [T]) {
         for (group, out) in self.packed.chunks_exact(self.length).zip(out.as_chunks_mut::<LANES>().0) {
-            let sums = if self.whole_weights { self.by_whole_weights(group, sequence) } else { self.by_counts(group, sequence) };
+            let sums = if self.whole_weights {
+                self.by_whole_weights(group, sequence)
+            } else {
+                self.by_counts(group, sequence)
+            };
             for lane in 0..LANES {
                 out[lane] = T::of(sums[lane]);
             }

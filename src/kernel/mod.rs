@@ -11,6 +11,8 @@ mod monomials;
 mod panel;
 mod space;
 mod strip;
+#[cfg(test)]
+mod tests;
 
 pub use cache::RowCache;
 pub use feature_map::FeatureMap;
@@ -146,8 +148,16 @@ impl Kernel {
     }
 
     /// Refuses sequences that the weighted-degree kernel cannot line up. `length` is that of the training rows.
-    pub(crate) fn check_lengths(&self, dataset: &Dataset, rows: &[u32], x: &Features, length: Option<usize>) -> Result<()> {
-        let Some(sequences) = x.sequences().filter(|_| matches!(self, Self::WeightedDegree { .. })) else { return Ok(()) };
+    pub(crate) fn check_lengths(
+        &self,
+        dataset: &Dataset,
+        rows: &[u32],
+        x: &Features,
+        length: Option<usize>,
+    ) -> Result<()> {
+        let Some(sequences) = x.sequences().filter(|_| matches!(self, Self::WeightedDegree { .. })) else {
+            return Ok(());
+        };
         let usual = length.unwrap_or_else(|| {
             let mut counts = rustc_hash::FxHashMap::<usize, usize>::default();
             sequences.iter().for_each(|sequence| *counts.entry(sequence.len()).or_default() += 1);
@@ -157,7 +167,10 @@ impl Kernel {
         if odd.is_empty() && usual < kmers::MOST_POSITIONS {
             return Ok(());
         }
-        let which = text::some_of(odd.iter().map(|(sequence, row)| format!("{} has {}", dataset.row_id(**row as usize), sequence.len())), 5);
+        let which = text::some_of(
+            odd.iter().map(|(sequence, row)| format!("{} has {}", dataset.row_id(**row as usize), sequence.len())),
+            5,
+        );
         Err(Error::data(format!(
             "{}: the weighted-degree kernel needs sequences of one length, under four million. The usual length is {usual}, \
              but {which}. Trim or align them, or use --kernel spectrum, which takes any lengths.",

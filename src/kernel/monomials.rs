@@ -36,7 +36,14 @@ impl Monomials {
     }
 
     /// `repeats` is how often the first of `factors` is already in the product.
-    fn extend(&self, factors: &[(Key, f64)], taken: u32, repeats: u32, (key, value): (Key, f64), visit: &mut dyn FnMut(Key, f64)) {
+    fn extend(
+        &self,
+        factors: &[(Key, f64)],
+        taken: u32,
+        repeats: u32,
+        (key, value): (Key, f64),
+        visit: &mut dyn FnMut(Key, f64),
+    ) {
         if taken == self.degree {
             return visit(key, value);
         }
@@ -51,13 +58,16 @@ impl Monomials {
     /// `1`, `length`, `length·depth` or `length²`.
     pub fn name(&self, key: Key, columns: &Texts) -> String {
         let bits = self.factor_bits();
-        let factors: Vec<usize> = (0..self.degree).rev().map(|after| ((key >> (after * bits)) % (1 << bits)) as usize).collect();
+        let factors: Vec<usize> =
+            (0..self.degree).rev().map(|after| ((key >> (after * bits)) % (1 << bits)) as usize).collect();
         let power = |same: &[usize]| {
             let digits: Vec<char> = "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().collect();
-            let exponent: String = same.len().to_string().bytes().map(|digit| digits[usize::from(digit - b'0')]).collect();
+            let exponent: String =
+                same.len().to_string().bytes().map(|digit| digits[usize::from(digit - b'0')]).collect();
             format!("{}{}", columns.get(same[0] - 1), if same.len() > 1 { &exponent } else { "" })
         };
-        let powers: Vec<String> = factors.chunk_by(|a, b| a == b).filter(|same| (1..=columns.len()).contains(&same[0])).map(power).collect();
+        let powers: Vec<String> =
+            factors.chunk_by(|a, b| a == b).filter(|same| (1..=columns.len()).contains(&same[0])).map(power).collect();
         match powers.is_empty() {
             // Sparse features are named by numbers, so there the constant needs a word.
             true if columns.iter().any(|name| name == "1") => "constant".into(),

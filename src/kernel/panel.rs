@@ -43,11 +43,21 @@ impl<T: Real> Panel<T> {
     }
 
     /// Fills `out` with a line of `stride` values for each of `rows`, which are rows of `left`.
-    pub fn fill_matrix(&self, space: &Space, (left, rows): (&Points, &[u32]), own: &Points, out: &mut [f64], threads: &Threads) {
+    pub fn fill_matrix(
+        &self,
+        space: &Space,
+        (left, rows): (&Points, &[u32]),
+        own: &Points,
+        out: &mut [f64],
+        threads: &Threads,
+    ) {
         const BAND: usize = 8 * TILE_ROWS;
         let stride = out.len() / rows.len().max(1);
         threads.fill(out, BAND * stride, |start, out| {
-            let tiles: Vec<Tile<T>> = rows[start / stride..][..out.len() / stride].chunks(TILE_ROWS).map(|rows| Tile::new(left, rows)).collect();
+            let tiles: Vec<Tile<T>> = rows[start / stride..][..out.len() / stride]
+                .chunks(TILE_ROWS)
+                .map(|rows| Tile::new(left, rows))
+                .collect();
             let mut values = Vec::new();
             for (index, (strip, _)) in self.strips.iter().enumerate() {
                 values.resize(TILE_ROWS * strip.stride(), T::default());
@@ -79,7 +89,8 @@ impl<T: Real> Panel<T> {
                 None => Origin::Computed(worth_keeping(term.row).then(|| cache.admit(term.row)).flatten()),
             };
             let plan: Vec<(Term, Origin)> = terms.iter().map(|term| (*term, origin(term))).collect();
-            let computed: Vec<u32> = plan.iter().filter(|step| matches!(step.1, Origin::Computed(_))).map(|step| step.0.row).collect();
+            let computed: Vec<u32> =
+                plan.iter().filter(|step| matches!(step.1, Origin::Computed(_))).map(|step| step.0.row).collect();
             let tiles: Vec<Tile<T>> = computed.chunks(TILE_ROWS).map(|rows| Tile::new(left, rows)).collect();
             threads.map(self.strips.iter_mut().zip(sums.chunks_mut(self.strip_rows)), |((strip, kept), sums)| {
                 with_simd!(|simd| add_terms(simd, space, (left, &tiles, &plan), (own, strip, kept), sums));
@@ -123,7 +134,9 @@ impl Space {
     pub fn sums(&self, left: &Points, terms: &[Term], own: &Points, rows: &[u32], threads: &Threads) -> Vec<f64> {
         if let (Some(w), Some(matrix)) = (self.combined(left, terms), own.x.matrix()) {
             let score = |&row: &u32| matrix.row(row as usize).dot(&w) * own.factors[row as usize];
-            return threads.map(rows.chunks(matrix.piece_rows()), |rows| rows.iter().map(score).collect::<Vec<_>>()).concat();
+            return threads
+                .map(rows.chunks(matrix.piece_rows()), |rows| rows.iter().map(score).collect::<Vec<_>>())
+                .concat();
         }
         if terms.is_empty() {
             return vec![0.0; rows.len()];
@@ -140,14 +153,22 @@ impl Space {
     pub fn combined(&self, points: &Points, terms: &[Term]) -> Option<Vec<f64>> {
         let matrix = points.x.matrix().filter(|_| self.is_linear())?;
         let mut w = vec![0.0; matrix.width()];
-        terms.iter().for_each(|term| matrix.row(term.row as usize).add_to(&mut w, term.weight * points.factors[term.row as usize]));
+        terms.iter().for_each(|term| {
+            matrix.row(term.row as usize).add_to(&mut w, term.weight * points.factors[term.row as usize])
+        });
         Some(w)
     }
 
     /// K between each of `rows` and each of `columns`, line by line.
     pub fn matrix(&self, points: &Points, rows: &[u32], columns: &[u32], threads: &Threads) -> Vec<f64> {
         let mut out = vec![0.0; rows.len() * columns.len()];
-        Panel::<f64>::new(self, points, points, columns, threads).fill_matrix(self, (points, rows), points, &mut out, threads);
+        Panel::<f64>::new(self, points, points, columns, threads).fill_matrix(
+            self,
+            (points, rows),
+            points,
+            &mut out,
+            threads,
+        );
         out
     }
 }

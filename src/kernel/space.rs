@@ -82,7 +82,9 @@ impl Space {
             _ => x.clone(),
         };
         let square = |row| match &x {
-            Features::Vectors { matrix, .. } => vector::dot(matrix.row(row).values(), matrix.row(row).values()) + x.unseen(row),
+            Features::Vectors { matrix, .. } => {
+                vector::dot(matrix.row(row).values(), matrix.row(row).values()) + x.unseen(row)
+            }
             Features::Sequences(sequences) => letters::product(self.beta(), sequences.get(row), sequences.get(row)),
         };
         let squares = threads.ranges(x.rows(), 4096, |rows| rows.map(square).collect::<Vec<_>>()).concat();
@@ -94,7 +96,8 @@ impl Space {
         };
         let factors: Vec<f64> = own.iter().map(factor).collect();
         let diagonal = own.iter().zip(&factors).map(|(own, factor)| own * (factor * factor)).collect();
-        let reach = self.similarity.kernel.decay().map_or(0.0, |gamma| gamma * squares.iter().copied().fold(0.0, f64::max));
+        let reach =
+            self.similarity.kernel.decay().map_or(0.0, |gamma| gamma * squares.iter().copied().fold(0.0, f64::max));
         Points { x, squares, factors, diagonal, reach }
     }
 
@@ -131,7 +134,9 @@ impl Space {
                     None => self.of_product(left.sum_with(right, |p, q| p * q), 0.0),
                 }
             }
-            (Features::Sequences(left), Features::Sequences(right)) => letters::product(self.beta(), left.get(i), right.get(j)),
+            (Features::Sequences(left), Features::Sequences(right)) => {
+                letters::product(self.beta(), left.get(i), right.get(j))
+            }
             _ => 0.0,
         };
         raw * (a.factors[i] * b.factors[j])

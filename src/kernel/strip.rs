@@ -33,7 +33,9 @@ impl Layout {
     /// Rows in a strip.
     pub fn strip_rows<T>(self, points: &Points) -> usize {
         match (self, points.x.matrix()) {
-            (Self::Packed, Some(matrix)) => ((128 << 10) / (size_of::<T>() * matrix.width().max(1))).clamp(PADDING, 256) / PADDING * PADDING,
+            (Self::Packed, Some(matrix)) => {
+                ((128 << 10) / (size_of::<T>() * matrix.width().max(1))).clamp(PADDING, 256) / PADDING * PADDING
+            }
             (Self::Inverted, _) => 2048,
             _ => 256,
         }
@@ -57,7 +59,9 @@ impl<T: Real> Tile<T> {
                     tile.dense.resize(values.len(), [T::default(); TILE_ROWS]);
                     tile.dense.iter_mut().zip(values).for_each(|(slot, &value)| slot[place] = T::of(value));
                 }
-                Row::Sparse(columns, values) => tile.sparse.push(columns.iter().zip(values).map(|(&j, &value)| (j, T::of(value))).collect()),
+                Row::Sparse(columns, values) => {
+                    tile.sparse.push(columns.iter().zip(values).map(|(&j, &value)| (j, T::of(value))).collect())
+                }
             }
         }
         tile
@@ -85,17 +89,26 @@ impl<T: Real> Strip<T> {
         let store = match (layout, &points.x) {
             (Layout::Packed, Features::Vectors { matrix, .. }) => {
                 let mut packed = Packed::new(padded, matrix.width());
-                rows.iter().enumerate().for_each(|(place, &row)| matrix.row(row as usize).for_each(packed.row_setter(place)));
+                rows.iter()
+                    .enumerate()
+                    .for_each(|(place, &row)| matrix.row(row as usize).for_each(packed.row_setter(place)));
                 Store::Packed(packed)
             }
             (Layout::Inverted, Features::Vectors { matrix, .. }) => invert(matrix, rows),
             (Layout::Letters, Features::Sequences(sequences)) => {
                 let chosen = || rows.iter().map(|&row| sequences.get(row as usize));
-                Store::Letters(Letters::pack(chosen(), padded, chosen().map(<[u8]>::len).max().unwrap_or(0), space.beta()))
+                Store::Letters(Letters::pack(
+                    chosen(),
+                    padded,
+                    chosen().map(<[u8]>::len).max().unwrap_or(0),
+                    space.beta(),
+                ))
             }
             _ => Store::Plain,
         };
-        let gather = |values: &[f64]| (0..padded).map(|place| T::of(rows.get(place).map_or(0.0, |&row| values[row as usize]))).collect();
+        let gather = |values: &[f64]| {
+            (0..padded).map(|place| T::of(rows.get(place).map_or(0.0, |&row| values[row as usize]))).collect()
+        };
         Self { rows: rows.to_vec(), store, squares: gather(&points.squares), factors: gather(&points.factors) }
     }
 
@@ -106,7 +119,14 @@ impl<T: Real> Strip<T> {
 
     /// Fills `out` with a line of kernel values for each row of the tile. `own` holds this strip's rows.
     #[inline(always)]
-    pub fn values<S: Simd>(&self, simd: S, space: &Space, (left, tile): (&Points, &Tile<T>), own: &Points, out: &mut [T]) {
+    pub fn values<S: Simd>(
+        &self,
+        simd: S,
+        space: &Space,
+        (left, tile): (&Points, &Tile<T>),
+        own: &Points,
+        out: &mut [T],
+    ) {
         if let Store::Packed(packed) = &self.store
             && tile.sparse.is_empty()
         {
@@ -116,8 +136,12 @@ impl<T: Real> Strip<T> {
             match (&self.store, tile.sparse.get(place), &left.x) {
                 (Store::Packed(packed), Some(sparse), _) => packed.sparse_products(simd, sparse, line),
                 (Store::Packed(_), None, _) => {}
-                (Store::Inverted(features, ends, entries), Some(sparse), _) => inverted_products(features, ends, entries, sparse, line),
-                (Store::Letters(letters), _, Features::Sequences(sequences)) => letters.products(sequences.get(row as usize), line),
+                (Store::Inverted(features, ends, entries), Some(sparse), _) => {
+                    inverted_products(features, ends, entries, sparse, line)
+                }
+                (Store::Letters(letters), _, Features::Sequences(sequences)) => {
+                    letters.products(sequences.get(row as usize), line)
+                }
                 _ => {
                     for (value, &mine) in line.iter_mut().zip(&self.rows) {
                         *value = T::of(space.value(left, row as usize, own, mine as usize));

@@ -52,7 +52,9 @@ impl Model {
                 return Ok(map.clone());
             }
         };
-        let Some((counting, sequences)) = self.kernel().counting().filter(|counting| counting.positional).zip(x.sequences()) else {
+        let Some((counting, sequences)) =
+            self.kernel().counting().filter(|counting| counting.positional).zip(x.sequences())
+        else {
             let map = FeatureMap::fit(&self.similarity, x)?;
             let w = map.apply(x, &Threads::ONE).matrix().map(|phi| phi.transposed_times(coefficients, &Threads::ONE));
             w.iter().flatten().enumerate().for_each(|(column, &weight)| visit(map.key(column), weight));
@@ -64,7 +66,9 @@ impl Model {
         for position in 0..sequences.length_range().0 {
             for (row, (sequence, coefficient)) in sequences.iter().zip(coefficients).enumerate() {
                 let weight = coefficient * points.factor(row);
-                counting.each_at(sequences.alphabet, sequence, position, |key, value| *sums.entry(key).or_default() += weight * value);
+                counting.each_at(sequences.alphabet, sequence, position, |key, value| {
+                    *sums.entry(key).or_default() += weight * value
+                });
             }
             sums.drain().for_each(|(key, weight)| visit(key, weight));
         }
@@ -73,7 +77,8 @@ impl Model {
 
     /// For the weighted-degree kernel on sequences like `x`.
     pub(crate) fn profile(&self, x: &Features) -> Option<Profile> {
-        let (counting, sequences) = self.kernel().counting().filter(|counting| counting.positional).zip(x.sequences())?;
+        let (counting, sequences) =
+            self.kernel().counting().filter(|counting| counting.positional).zip(x.sequences())?;
         let (alphabet, letters) = (sequences.alphabet, sequences.alphabet.letters().len());
         let mut effects = vec![vec![0.0; letters]; sequences.length_range().1];
         let length = effects.len();
@@ -100,11 +105,14 @@ impl Model {
         let (counting, sequences) = self.kernel().counting().zip(x.sequences())?;
         let (mut weights, mut counts) = (FxHashMap::<Key, f64>::default(), FxHashMap::<Key, f64>::default());
         counting.each(sequences.alphabet, sequences.get(row), |key, _, _| *counts.entry(key).or_default() += 1.0);
-        let map = self.each_weight(&mut |key, weight| weights.extend(counts.contains_key(&key).then_some((key, weight)))).ok()?;
+        let map = self
+            .each_weight(&mut |key, weight| weights.extend(counts.contains_key(&key).then_some((key, weight))))
+            .ok()?;
         let features: FxHashMap<Key, f64> = map.features_of(x, row).into_iter().collect();
         let mut shares = vec![0.0; sequences.get(row).len()];
         counting.each(sequences.alphabet, sequences.get(row), |key, _, start| {
-            let (length, worth) = (kmers::length_of(key), weights.get(&key).unwrap_or(&0.0) * features[&key] / counts[&key]);
+            let (length, worth) =
+                (kmers::length_of(key), weights.get(&key).unwrap_or(&0.0) * features[&key] / counts[&key]);
             shares[start..start + length].iter_mut().for_each(|share| *share += worth / length as f64);
         });
         Some(shares)

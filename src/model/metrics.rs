@@ -47,7 +47,9 @@ impl Metrics {
         let right = scores.iter().zip(positive).filter(|&(&score, &positive)| (score >= 0.0) == positive).count();
         let (mut roc, mut precision, mut before) = (0.0, 0.0, Cut::default());
         for cut in cuts(scores, positive) {
-            roc += (cut.false_positives - before.false_positives) as f64 * (cut.true_positives + before.true_positives) as f64 / 2.0;
+            roc += (cut.false_positives - before.false_positives) as f64
+                * (cut.true_positives + before.true_positives) as f64
+                / 2.0;
             precision += (cut.true_positives - before.true_positives) as f64 * cut.precision();
             before = cut;
         }

@@ -41,7 +41,12 @@ impl Model {
     }
 
     pub(crate) fn of_weights(problem: &Problem, plan: &Plan, weights: &Weights) -> Self {
-        Self::new(problem, plan, weights.bias(), Predictor::Weights { map: weights.objective.map.clone(), w: weights.w().to_vec() })
+        Self::new(
+            problem,
+            plan,
+            weights.bias(),
+            Predictor::Weights { map: weights.objective.map.clone(), w: weights.w().to_vec() },
+        )
     }
 
     /// `bias` is the solver's, which goes with its centred rows.
@@ -55,7 +60,12 @@ impl Model {
             return Self::new(problem, plan, bias - offset, Predictor::Weights { map: Arc::new(map), w });
         }
         let (rows, coefficients): (Vec<u32>, _) = terms.iter().map(|term| (term.row, term.weight)).unzip();
-        Self::new(problem, plan, bias, Predictor::Support { x: problem.train.x.select(&rows), coefficients, embedded: OnceLock::new() })
+        Self::new(
+            problem,
+            plan,
+            bias,
+            Predictor::Support { x: problem.train.x.select(&rows), coefficients, embedded: OnceLock::new() },
+        )
     }
 
     /// The kernel, with its defaults filled in.
@@ -78,7 +88,9 @@ impl Model {
         let rows: Vec<u32> = (0..data.len() as u32).collect();
         let x = self.preparation.apply(data, &rows, &mut Vec::new())?;
         let length = match &self.predictor {
-            Predictor::Support { x, .. } => x.sequences().filter(|known| known.len() > 0).map(|known| known.length_range().1),
+            Predictor::Support { x, .. } => {
+                x.sequences().filter(|known| known.len() > 0).map(|known| known.length_range().1)
+            }
             Predictor::Weights { .. } => None,
         };
         self.kernel().check_lengths(data, &rows, &x, length)?;
@@ -88,7 +100,9 @@ impl Model {
     /// `f(x)` for prepared rows.
     pub(crate) fn score(&self, x: &Features, threads: &Threads) -> Result<Vec<f64>> {
         let sums = match &self.predictor {
-            Predictor::Weights { map, w } => map.apply(x, threads).matrix().map(|phi| phi.times(w, threads).to_vec()).unwrap_or_default(),
+            Predictor::Weights { map, w } => {
+                map.apply(x, threads).matrix().map(|phi| phi.times(w, threads).to_vec()).unwrap_or_default()
+            }
             Predictor::Support { coefficients, .. } if coefficients.is_empty() => vec![0.0; x.rows()],
             Predictor::Support { x: support, coefficients, embedded } => {
                 let embed = || {
@@ -98,7 +112,13 @@ impl Model {
                 };
                 let (space, support) = embedded.get_or_init(embed).as_ref().map_err(Clone::clone)?;
                 let terms: Vec<Term> = (0..).zip(coefficients).map(|(row, &weight)| Term { row, weight }).collect();
-                space.sums(support, &terms, &space.embed(x, threads), &(0..x.rows() as u32).collect::<Vec<_>>(), threads)
+                space.sums(
+                    support,
+                    &terms,
+                    &space.embed(x, threads),
+                    &(0..x.rows() as u32).collect::<Vec<_>>(),
+                    threads,
+                )
             }
         };
         Ok(sums.into_iter().map(|sum| sum + self.bias).collect())

@@ -38,13 +38,20 @@ impl Threads {
     pub fn map<P: Send, R: Send>(&self, pieces: impl IntoIterator<Item = P>, work: impl Fn(P) -> R + Sync) -> Vec<R> {
         let pieces: Vec<P> = pieces.into_iter().collect();
         match &self.0 {
-            Some(pool) if pieces.len() > 1 => pool.install(|| pieces.into_par_iter().with_max_len(1).map(&work).collect()),
+            Some(pool) if pieces.len() > 1 => {
+                pool.install(|| pieces.into_par_iter().with_max_len(1).map(&work).collect())
+            }
             _ => pieces.into_iter().map(work).collect(),
         }
     }
 
     /// Applies `work` to `0..len` in ranges of `size`.
-    pub fn ranges<R: Send>(&self, len: usize, size: usize, work: impl Fn(std::ops::Range<usize>) -> R + Sync) -> Vec<R> {
+    pub fn ranges<R: Send>(
+        &self,
+        len: usize,
+        size: usize,
+        work: impl Fn(std::ops::Range<usize>) -> R + Sync,
+    ) -> Vec<R> {
         self.map((0..len).step_by(size.max(1)).map(|start| start..len.min(start + size.max(1))), work)
     }
 

@@ -76,13 +76,18 @@ impl Axis {
         let values: Vec<f64> = if self.is_logarithmic() {
             let (first, last) = (self.low.max(finest).log10().ceil() as i32, self.high.log10().floor() as i32);
             let stride = (f64::from(last - first + 1) / most).ceil().max(1.0) as i32;
-            (first..=last).filter(|power| power % stride == 0).flat_map(|power| format!("1e{power}").parse()).collect()
+            let units: &[u8] = if self.scale == Scale::Log && last <= first { &[1, 3] } else { &[1] };
+            let powers = (first - 1..=last).filter(|power| power % stride == 0);
+            let round = powers.flat_map(|power| units.iter().flat_map(move |unit| format!("{unit}e{power}").parse()));
+            round.filter(|value| (self.low.max(finest)..=self.high).contains(value)).collect()
         } else {
             let rough = ((self.high - self.low) / most).max(finest);
             let decade = rough.log10().floor();
-            let unit = [1.0, 2.0, 5.0, 10.0].into_iter().find(|unit| unit * 10f64.powf(decade) >= rough).unwrap_or(10.0);
+            let unit =
+                [1.0, 2.0, 5.0, 10.0].into_iter().find(|unit| unit * 10f64.powf(decade) >= rough).unwrap_or(10.0);
             let first = (self.low / (unit * 10f64.powf(decade))).ceil();
-            let multiples = (0..=most as u32).flat_map(|k| format!("{}e{decade}", (first + f64::from(k)) * unit).parse());
+            let multiples =
+                (0..=most as u32).flat_map(|k| format!("{}e{decade}", (first + f64::from(k)) * unit).parse());
             multiples.filter(|&value: &f64| value <= self.high).collect()
         };
         values.into_iter().map(|value| (value, label(value, self.is_logarithmic()))).collect()

@@ -10,7 +10,9 @@ pub struct Field {
 impl Field {
     /// The points to sample, in the order that [`Self::new`] takes their values. Both sizes are at least 2.
     pub fn points(columns: usize, rows: usize) -> impl Iterator<Item = [f64; 2]> {
-        (0..rows).flat_map(move |row| (0..columns).map(move |column| [column as f64 / (columns - 1) as f64, row as f64 / (rows - 1) as f64]))
+        (0..rows).flat_map(move |row| {
+            (0..columns).map(move |column| [column as f64 / (columns - 1) as f64, row as f64 / (rows - 1) as f64])
+        })
     }
 
     pub fn new(columns: usize, values: Vec<f64>) -> Self {
@@ -34,10 +36,19 @@ impl Field {
 
     /// The pixels of a `width` × `height` image, counted from its top left, where the function crosses `level`.
     pub fn contour(&self, level: f64, width: usize, height: usize) -> Vec<(usize, usize)> {
-        let above = |x: usize, y: usize| self.at([(x as f64 + 0.5) / width as f64, 1.0 - (y as f64 + 0.5) / height as f64]) >= level;
+        let above = |x: usize, y: usize| {
+            self.at([(x as f64 + 0.5) / width as f64, 1.0 - (y as f64 + 0.5) / height as f64]) >= level
+        };
         let sides: Vec<bool> = (0..width * height).map(|pixel| above(pixel % width, pixel / width)).collect();
         let crosses = |&pixel: &usize| {
-            pixel % width + 1 < width && sides[pixel] != sides[pixel + 1] || sides.get(pixel + width).is_some_and(|&below| below != sides[pixel])
+            let (x, y) = (pixel % width, pixel / width);
+            let neighbours = [
+                (x.saturating_sub(1), y),
+                ((x + 1).min(width - 1), y),
+                (x, y.saturating_sub(1)),
+                (x, (y + 1).min(height - 1)),
+            ];
+            sides[pixel] && neighbours.iter().any(|&(x, y)| !sides[y * width + x])
         };
         (0..sides.len()).filter(crosses).map(|pixel| (pixel % width, pixel / width)).collect()
     }

@@ -33,12 +33,15 @@ impl Plane {
         let mut origin = matrix.moments(|_| 1.0, threads).mean;
         let (names, directions, places): ([String; 2], [Array1<f64>; 2], [Array1<f64>; 2]) = match axes {
             Axes::Columns(first, second) => {
-                let (names, units, columns) = (problem.preparation.feature_names(), problem.preparation.units(), [first, second]);
+                let (names, units, columns) =
+                    (problem.preparation.feature_names(), problem.preparation.units(), [first, second]);
                 columns.iter().for_each(|&j| origin[j] = -units[j].0 / units[j].1);
                 (
                     columns.map(|j| names.get(j).into()),
                     columns.map(|j| Array1::from_shape_fn(n, |k| if k == j { units[j].1.recip() } else { 0.0 })),
-                    columns.map(|j| (0..matrix.rows()).map(|row| matrix.row(row).get(j) * units[j].1 + units[j].0).collect()),
+                    columns.map(|j| {
+                        (0..matrix.rows()).map(|row| matrix.row(row).get(j) * units[j].1 + units[j].0).collect()
+                    }),
                 )
             }
             Axes::Components => {
@@ -55,8 +58,16 @@ impl Plane {
                 (names, components.map(|component| component.0), places)
             }
         };
-        let ranges = [0, 1].map(|k| Axis::linear(numeric::extent(places[k].iter().copied()).unwrap_or_default()).padded(0.06));
-        Self { axes, names, ranges, points: places[0].iter().zip(&places[1]).map(|(&x, &y)| [x, y]).collect(), origin, directions }
+        let ranges =
+            [0, 1].map(|k| Axis::linear(numeric::extent(places[k].iter().copied()).unwrap_or_default()).padded(0.06));
+        Self {
+            axes,
+            names,
+            ranges,
+            points: places[0].iter().zip(&places[1]).map(|(&x, &y)| [x, y]).collect(),
+            origin,
+            directions,
+        }
     }
 
     /// Whether there are more features than the plane shows.
@@ -78,9 +89,12 @@ impl Plane {
         let n = self.origin.len();
         let cells = (3e8 / (model.cost() + 50 * n) as f64).clamp(100.0, 72.0 * 48.0);
         let (columns, rows) = ((1.5 * cells).sqrt() as usize, (cells / 1.5).sqrt() as usize);
-        let (places, mut values) = (Field::points(columns, rows).map(|shares| self.point(shares)).collect::<Vec<_>>(), Vec::new());
+        let (places, mut values) =
+            (Field::points(columns, rows).map(|shares| self.point(shares)).collect::<Vec<_>>(), Vec::new());
         for band in places.chunks(((1 << 20) / n).clamp(1, 1024)) {
-            let feature = |(i, j): (usize, usize)| self.origin[j] + band[i][0] * self.directions[0][j] + band[i][1] * self.directions[1][j];
+            let feature = |(i, j): (usize, usize)| {
+                self.origin[j] + band[i][0] * self.directions[0][j] + band[i][1] * self.directions[1][j]
+            };
             let x = Features::from(Matrix::Dense(Array2::from_shape_fn((band.len(), n), feature)));
             values.extend(model.score(&x, &Threads::ONE).ok().filter(|_| !is_cancelled())?);
         }

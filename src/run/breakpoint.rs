@@ -65,7 +65,8 @@ pub struct Breakpoint {
 impl Breakpoint {
     /// What a condition can start with, for completion.
     pub fn openings(model: ModelKind) -> impl Iterator<Item = &'static str> {
-        let figures = FIGURES.iter().filter(move |figure| figure.2.is_none_or(|only| only == model)).map(|figure| figure.0);
+        let figures =
+            FIGURES.iter().filter(move |figure| figure.2.is_none_or(|only| only == model)).map(|figure| figure.0);
         figures.chain(["held-out worsens"]).chain((model == ModelKind::Svm).then_some("row"))
     }
 
@@ -74,12 +75,17 @@ impl Breakpoint {
         let (train, model) = (&stage.problem.train, stage.plan.model);
         let condition = match words[..] {
             ["held-out" | "heldout", "worsens"] if stage.problem.test.is_some() => Condition::HeldOutWorsens,
-            ["held-out" | "heldout", "worsens"] => return Err(Error::usage("no rows are held out. First :set holdout 0.2")),
-            ["row", .., "changes"] if model == ModelKind::Logistic => return Err(Error::usage("only an SVM's rows have an α to change. Press m.")),
+            ["held-out" | "heldout", "worsens"] => {
+                return Err(Error::usage("no rows are held out. First :set holdout 0.2"));
+            }
+            ["row", .., "changes"] if model == ModelKind::Logistic => {
+                return Err(Error::usage("only an SVM's rows have an α to change. Press m."));
+            }
             ["row", ref id @ .., "changes"] => {
                 let id = id.join(" ");
                 let index = (0..train.len()).find(|&index| train.id(index) == id);
-                let unknown = || Error::usage(format!("no training row is called {}. View 2 lists them.", text::quoted(&id)));
+                let unknown =
+                    || Error::usage(format!("no training row is called {}. View 2 lists them.", text::quoted(&id)));
                 Condition::RowChanges(train.rows[index.ok_or_else(unknown)?])
             }
             _ => comparison(typed, model)?,
@@ -104,7 +110,9 @@ impl Breakpoint {
             }
             Condition::HeldOutWorsens => is_exact.then(|| run.moment().held_out_loss(&run.threads())).flatten(),
             Condition::Compare(figure, ..) => match figure {
-                _ if FIGURES.iter().any(|known| known.1 == figure && known.2 == Some(run.stage.plan.model.other())) => None,
+                _ if FIGURES.iter().any(|known| known.1 == figure && known.2 == Some(run.stage.plan.model.other())) => {
+                    None
+                }
                 Figure::Step => Some(run.step as f64),
                 Figure::Objective | Figure::Dual => Some(reading.objective),
                 Figure::Nll => reading.nll,
@@ -120,8 +128,12 @@ impl Breakpoint {
         let before = self.seen.map(|seen| seen.0);
         let holds = match self.condition {
             // A figure that moves in jumps equals a value when it crosses it.
-            Condition::Compare(_, [false, true, false], goal) => value == goal || before.is_some_and(|before| (before - goal) * (value - goal) < 0.0),
-            Condition::Compare(_, [below, at, above], goal) => below && value < goal || at && value == goal || above && value > goal,
+            Condition::Compare(_, [false, true, false], goal) => {
+                value == goal || before.is_some_and(|before| (before - goal) * (value - goal) < 0.0)
+            }
+            Condition::Compare(_, [below, at, above], goal) => {
+                below && value < goal || at && value == goal || above && value > goal
+            }
             _ => before.is_some_and(|before| value > before),
         };
         let held = self.seen.replace((value, holds)).is_some_and(|seen| seen.1);
@@ -132,14 +144,22 @@ impl Breakpoint {
 fn comparison(typed: &str, model: ModelKind) -> Result<Condition> {
     let examples = "Try step = 500, nll < 40, gap < 0.1, sv > 100, row 17 changes or held-out worsens.";
     let is_sign = |c| matches!(c, '<' | '=' | '>');
-    let (name, rest) = typed.split_at(typed.find(is_sign).ok_or_else(|| Error::usage(format!("that is not a condition. {examples}")))?);
+    let (name, rest) = typed
+        .split_at(typed.find(is_sign).ok_or_else(|| Error::usage(format!("that is not a condition. {examples}")))?);
     let (name, number) = (name.trim().to_lowercase(), rest.trim_start_matches(is_sign));
     let signs = &rest[..rest.len() - number.len()];
     let Some(&(_, figure, only)) = FIGURES.iter().find(|figure| figure.0 == name) else {
-        return Err(Error::usage(format!("there is no figure {}.{}", text::quoted(&name), text::suggestion(&name, Breakpoint::openings(model)))));
+        return Err(Error::usage(format!(
+            "there is no figure {}.{}",
+            text::quoted(&name),
+            text::suggestion(&name, Breakpoint::openings(model))
+        )));
     };
     if only == Some(model.other()) {
-        return Err(Error::usage(format!("this model has no {name}. It has {}.", text::some_of(Breakpoint::openings(model), 9))));
+        return Err(Error::usage(format!(
+            "this model has no {name}. It has {}.",
+            text::some_of(Breakpoint::openings(model), 9)
+        )));
     }
     match number.trim().parse::<f64>() {
         Ok(goal) if goal.is_finite() && ["<", "<=", "=", "==", ">=", ">"].contains(&signs) => {

@@ -59,7 +59,13 @@ impl Curves {
         }
         let Some(bucket) = self.0.last_mut() else { return };
         let (support, bounded) = (f64::from(reading.free + reading.bounded), f64::from(reading.bounded));
-        let values = [Some(reading.objective), reading.residual, reading.nll.or(Some(support)), reading.weight_norm.or(Some(bounded)), extra];
+        let values = [
+            Some(reading.objective),
+            reading.residual,
+            reading.nll.or(Some(support)),
+            reading.weight_norm.or(Some(bounded)),
+            extra,
+        ];
         bucket.last = step;
         for (span, value) in bucket.spans.iter_mut().zip(values) {
             if let Some(value) = value.filter(|value| value.is_finite()) {
@@ -91,7 +97,11 @@ mod tests {
     fn a_million_steps_stay_small_and_keep_a_spike() {
         let mut curves = Curves::default();
         for step in 0..1_000_000 {
-            curves.push(step, &Reading { objective: if step == 777_777 { 9.0 } else { 1.0 }, ..Reading::default() }, None);
+            curves.push(
+                step,
+                &Reading { objective: if step == 777_777 { 9.0 } else { 1.0 }, ..Reading::default() },
+                None,
+            );
         }
         assert!(curves.0.len() < 2_000);
         assert_eq!(curves.points(Series::Objective).filter(|point| point.1[1] == 9.0).count(), 1);

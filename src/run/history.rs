@@ -98,9 +98,18 @@ impl History {
     pub fn abridged(&self) -> Self {
         let dropped = self.log.len().saturating_sub(20_000);
         let log = self.log.range(dropped..).copied().collect();
-        let mut copy = Self { log, forgotten: self.forgotten + dropped as u64, keyframes: self.keyframes.clone(), stride: self.stride };
+        let mut copy = Self {
+            log,
+            forgotten: self.forgotten + dropped as u64,
+            keyframes: self.keyframes.clone(),
+            stride: self.stride,
+        };
         copy.thin_to((8 << 20) / self.keyframes.last().map_or(1, |keyframe| keyframe.state.bytes()));
         copy
+    }
+
+    pub fn forgotten(&self) -> u64 {
+        self.forgotten
     }
 
     pub fn keyframes(&self) -> &[Keyframe] {
@@ -108,6 +117,7 @@ impl History {
     }
 
     pub fn bytes(&self) -> usize {
-        self.log.capacity() * size_of::<Step>() + self.keyframes.iter().map(|keyframe| keyframe.state.bytes()).sum::<usize>()
+        self.log.capacity() * size_of::<Step>()
+            + self.keyframes.iter().map(|keyframe| keyframe.state.bytes()).sum::<usize>()
     }
 }

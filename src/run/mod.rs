@@ -9,6 +9,8 @@ mod open;
 mod report;
 mod saved;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod travel;
 
 use std::sync::Arc;
@@ -20,7 +22,7 @@ use history::{History, Keyframe};
 pub use moment::{Figures, Moment};
 pub use open::Origin;
 pub use report::Report;
-pub use saved::{Overlay, Saved};
+pub use saved::{AUTOSAVE, Overlay, Saved};
 pub use stage::{Change, Setup, Stage};
 
 use crate::data::{Dataset, Inputs};
@@ -83,7 +85,8 @@ impl Run {
     pub(crate) fn of_stage(inputs: Inputs, stage: Arc<Stage>, keeps_history: bool) -> Result<Self> {
         let solver = solver::build(&stage.problem, &stage.plan, Start::Cold)?;
         // An SMO step costs far less than a copy of the state; the other solvers' steps cost more.
-        let stride = if stage.plan.optimizer == Optimizer::Smo { (stage.problem.train.len() as u64 / 16).max(16) } else { 1 };
+        let stride =
+            if stage.plan.optimizer == Optimizer::Smo { (stage.problem.train.len() as u64 / 16).max(16) } else { 1 };
         let mut run = Self {
             changes: vec![Change { step: 0, setup: stage.setup.clone(), counted_from: 0 }],
             history: keeps_history.then(|| History::new(stride)),
@@ -189,11 +192,11 @@ impl Run {
             return Err(Error::usage("a run cannot change its model. Start another run."));
         }
         let has_same_rows = Arc::ptr_eq(&old.problem, &new.problem);
-        let is_new_work = !has_same_rows || !old.plan.steps_like(&crate::settings::Plan { encoding: old.plan.encoding, ..new.plan.clone() });
+        let is_new_work = !has_same_rows || !old.plan.aims_like(&new.plan);
         if is_new_work {
             self.solver = solver::build(&new.problem, &new.plan, Start::Warm(&self.solver.solution(), &old.problem))?;
-        } else if !old.plan.steps_like(&new.plan) {
-            // The other encoding: the same state, evaluated by the other formula.
+        } else if old.plan.needs_new_solver(&new.plan) {
+            // The same state, evaluated by the other formula or with other resources.
             let mut solver = solver::build(&new.problem, &new.plan, Start::Cold)?;
             solver.restore(&self.solver.state());
             self.solver = solver;
@@ -214,8 +217,11 @@ impl Run {
     /// Adds the current step to the curves, and to the keyframes if one is due or `is_landmark`.
     fn record(&mut self, is_landmark: bool) {
         let reading = self.reading();
-        let is_due = self.curves.starts_bucket(self.step) || self.solver.ending().is_some() || self.stage.problem.train.len() > 2048;
-        let extra = (self.history.is_some() && is_due).then(|| self.solver.primal().or_else(|| self.held_out_nll())).flatten();
+        let is_due = self.curves.starts_bucket(self.step)
+            || self.solver.ending().is_some()
+            || self.stage.problem.train.len() > 2048;
+        let extra =
+            (self.history.is_some() && is_due).then(|| self.solver.primal().or_else(|| self.held_out_nll())).flatten();
         self.curves.push(self.step, &reading, extra);
         if self.history.as_ref().is_some_and(|history| is_landmark || history.wants_keyframe(self.step)) {
             self.keep_keyframe();
@@ -234,7 +240,8 @@ impl Run {
     }
 
     fn held_out_nll(&self) -> Option<f64> {
-        (self.stage.problem.test.is_some() && self.reading().nll.is_some()).then(|| self.moment().held_out_loss(&self.threads()))?
+        (self.stage.problem.test.is_some() && self.reading().nll.is_some())
+            .then(|| self.moment().held_out_loss(&self.threads()))?
     }
 
     pub(crate) fn interrupt(&mut self) {

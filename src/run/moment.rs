@@ -82,16 +82,24 @@ impl Moment {
     /// Whether [`Self::examine`] takes no more than a few milliseconds.
     pub fn is_quick_to_examine(&self) -> bool {
         let problem = &self.stage.problem;
-        let size = |x: &crate::data::Features| x.matrix().map_or_else(|| x.rows() * 200, |matrix| matrix.stored() + 20 * x.rows());
-        size(&problem.train.x) < 200_000 && problem.test.as_ref().is_none_or(|test| size(&test.x) < 20_000) && self.duals().is_none_or(Duals::is_up_to_date)
+        let size = |x: &crate::data::Features| {
+            x.matrix().map_or_else(|| x.rows() * 200, |matrix| matrix.stored() + 20 * x.rows())
+        };
+        size(&problem.train.x) < 200_000
+            && problem.test.as_ref().is_none_or(|test| size(&test.x) < 20_000)
+            && self.duals().is_none_or(Duals::is_up_to_date)
     }
 
     pub fn examine(&self, threads: &Threads) -> Figures {
         let problem = &self.stage.problem;
         let (model, margins) = self.fit(threads);
-        let scores = margins.as_ref().map(|margins| margins.scores.clone()).or_else(|| Some(slice(&self.weights()?.z).to_vec()));
+        let scores =
+            margins.as_ref().map(|margins| margins.scores.clone()).or_else(|| Some(slice(&self.weights()?.z).to_vec()));
         let train = Scored::new(scores.unwrap_or_default(), &problem.train.positive);
-        let test = problem.test.as_ref().and_then(|test| Some(Scored::new(model.score(&test.x, threads).ok()?, &test.positive)));
+        let test = problem
+            .test
+            .as_ref()
+            .and_then(|test| Some(Scored::new(model.score(&test.x, threads).ok()?, &test.positive)));
         let mut findings = diagnosis::of_fit(self, &train.scores, margins.as_ref());
         findings.extend_from_slice(self.stage.findings());
         findings.sort_by_key(|finding| (!finding.is_warning, finding.remedy.is_empty()));

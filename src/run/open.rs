@@ -57,7 +57,13 @@ impl Origin {
         }
         let flag = |spec: &Spec| Some(spec.argument(given.get(spec.name).filter(|_| given.is_given(spec.name))?));
         let flags = crate::settings::SPECS.iter().filter_map(flag);
-        ["marginscope train".into()].into_iter().chain(self.data.iter().map(word)).chain(tests).chain(flags).collect::<Vec<_>>().join(" ")
+        ["marginscope train".into()]
+            .into_iter()
+            .chain(self.data.iter().map(word))
+            .chain(tests)
+            .chain(flags)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 

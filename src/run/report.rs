@@ -63,13 +63,18 @@ impl Report {
         };
         let is_linear = margins.is_none() || *kernel == Kernel::Linear;
         let weights = is_linear.then(|| figures.model.weights(1000).ok()).flatten();
-        let said = |warnings| figures.findings.iter().filter(|finding| finding.is_warning == warnings).map(ToString::to_string).collect();
+        let said = |warnings| {
+            figures.findings.iter().filter(|finding| finding.is_warning == warnings).map(ToString::to_string).collect()
+        };
         Self {
             status: moment.status,
             steps: moment.step,
             rows: problem.train.len(),
             features: if features < 1e18 { (features as u64).into() } else { features.into() },
-            classes: ClassNames { negative: problem.classes.negative.clone(), positive: problem.classes.positive.clone() },
+            classes: ClassNames {
+                negative: problem.classes.negative.clone(),
+                positive: problem.classes.positive.clone(),
+            },
             settings: stage.settings().used_json(&stage.plan, problem),
             objective: margins.map_or(reading.objective, |margins| margins.dual),
             bias: figures.model.bias(),
@@ -80,7 +85,11 @@ impl Report {
             gap: margins.and_then(|margins| margins.gap()),
             kkt_violation: margins.map(|margins| margins.violation),
             margin: margins.and_then(|margins| margins.margin()),
-            support_vectors: margins.map(|_| SupportCounts { total: reading.free + reading.bounded, free: reading.free, bounded: reading.bounded }),
+            support_vectors: margins.map(|_| SupportCounts {
+                total: reading.free + reading.bounded,
+                free: reading.free,
+                bounded: reading.bounded,
+            }),
             train: figures.train.metrics,
             test: figures.test.as_ref().map(|test| test.metrics),
             seconds: Seconds::default(),

@@ -11,16 +11,19 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::history::{History, Keyframe};
-use super::{Breakpoint, Change, Curves, Origin, Run};
+use super::{Breakpoint, Change, Curves, Origin, Run, Stage};
 use crate::data::Inputs;
 use crate::error::{Error, Result};
 use crate::formats::{Progress, Source};
-use crate::settings::ModelKind;
+use crate::settings::{ModelKind, Plan};
 use crate::solver::Status;
 use crate::system;
 
 const MAGIC: &str = "marginscope workbench ";
 const VERSION: u32 = 1;
+
+/// How often a long run saves itself.
+pub const AUTOSAVE: std::time::Duration = std::time::Duration::from_secs(60);
 
 /// The curves of a run that has been replaced or pinned, to draw later ones over.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -66,7 +69,10 @@ enum SavedSource {
     /// An absolute path, which need not be UTF-8.
     File(ByteBuf),
     BuiltIn(String),
-    Piped { name: String, bytes: ByteBuf },
+    Piped {
+        name: String,
+        bytes: ByteBuf,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,18 +91,22 @@ impl Saved {
     pub fn new(origin: &Origin, front: &Run, other: Option<&Run>) -> Self {
         let runs = [front].into_iter().chain(other).map(Run::to_saved).collect();
         let fingerprints = fingerprints(front.inputs());
-        let content = Content { fingerprints, runs, breakpoints: Vec::new(), overlays: Vec::new(), side_by_side: false, view: 0 };
+        let content =
+            Content { fingerprints, runs, breakpoints: Vec::new(), overlays: Vec::new(), side_by_side: false, view: 0 };
         Self { origin: origin.clone(), content }
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
         let saved_source = |source: &Source| match source {
-            Source::File(path) => SavedSource::File(std::path::absolute(path).as_ref().unwrap_or(path).as_os_str().as_bytes().to_vec().into()),
+            Source::File(path) => SavedSource::File(
+                std::path::absolute(path).as_ref().unwrap_or(path).as_os_str().as_bytes().to_vec().into(),
+            ),
             Source::Memory { name, bytes } => SavedSource::Piped { name: name.clone(), bytes: bytes.to_vec().into() },
             named => SavedSource::BuiltIn(named.name()),
         };
         let sources = |sources: &[Source]| sources.iter().map(saved_source).collect();
-        let stored = Stored { data: sources(&self.origin.data), test: sources(&self.origin.test), content: &self.content };
+        let stored =
+            Stored { data: sources(&self.origin.data), test: sources(&self.origin.test), content: &self.content };
         system::write_atomically(path, |file| {
             let mut body = Vec::new();
             ciborium::into_writer(&stored, &mut body).map_err(std::io::Error::other)?;
@@ -108,48 +118,114 @@ impl Saved {
 
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display();
-        let bytes = std::fs::read(path).map_err(|error| Error::data(format!("cannot read {name}: {}. Check the path.", system::reason(&error))))?;
-        let damaged = || Error::data(format!("{name} is damaged or cut short. Resume an earlier save, or start the run again."));
+        let bytes = std::fs::read(path)
+            .map_err(|error| Error::data(format!("cannot read {name}: {}. Check the path.", system::reason(&error))))?;
+        let damaged =
+            || Error::data(format!("{name} is damaged or cut short. Resume an earlier save, or start the run again."));
         let Some(rest) = bytes.strip_prefix(MAGIC.as_bytes()) else {
-            return Err(Error::data(format!("{name} is not a saved workbench, or is damaged. Give a file from :save or --checkpoint.")));
+            return Err(Error::data(format!(
+                "{name} is not a saved workbench, or is damaged. Give a file from :save or --checkpoint."
+            )));
         };
         let (version, rest) = rest.split_at(memchr::memchr(b'\n', rest).ok_or_else(damaged)? + 1);
         let version: u32 = String::from_utf8_lossy(version).trim().parse().map_err(|_| damaged())?;
         if version > VERSION {
-            return Err(Error::data(format!("{name} was saved by a newer marginscope (format {version}). Upgrade to open it.")));
+            return Err(Error::data(format!(
+                "{name} was saved by a newer marginscope (format {version}). Upgrade to open it."
+            )));
         }
-        let (_, body) = rest.split_first_chunk().filter(|(sum, body)| u32::from_le_bytes(**sum) == crc32fast::hash(body)).ok_or_else(damaged)?;
+        let (_, body) = rest
+            .split_first_chunk()
+            .filter(|(sum, body)| u32::from_le_bytes(**sum) == crc32fast::hash(body))
+            .ok_or_else(damaged)?;
         let stored: Stored<Content> = ciborium::from_reader(body).map_err(|_| damaged())?;
         let source = |saved| match saved {
             SavedSource::File(path) => Some(Source::File(std::ffi::OsString::from_vec(path.into_vec()).into())),
             SavedSource::Piped { name, bytes } => Some(Source::Memory { name, bytes: bytes.into_vec().into() }),
             SavedSource::BuiltIn(name) => Source::built_in(&name),
         };
-        let sources = |saved: Vec<SavedSource>| saved.into_iter().map(source).collect::<Option<_>>().ok_or_else(damaged);
-        let is_sound = |run: &SavedRun| !run.changes.is_empty() && run.changes.iter().all(|change| change.setup.settings.is_well_formed());
-        (!stored.content.runs.is_empty() && stored.content.runs.iter().all(is_sound)).then_some(()).ok_or_else(damaged)?;
-        Ok(Self { origin: Origin { data: sources(stored.data)?, test: sources(stored.test)? }, content: stored.content })
+        let sources =
+            |saved: Vec<SavedSource>| saved.into_iter().map(source).collect::<Option<_>>().ok_or_else(damaged);
+        let is_sound = |run: &SavedRun| {
+            !run.changes.is_empty() && run.changes.iter().all(|change| change.setup.settings.is_well_formed())
+        };
+        (!stored.content.runs.is_empty() && stored.content.runs.iter().all(is_sound))
+            .then_some(())
+            .ok_or_else(damaged)?;
+        Ok(Self {
+            origin: Origin { data: sources(stored.data)?, test: sources(stored.test)? },
+            content: stored.content,
+        })
     }
 
     /// The settings of the run in front, as they last were.
     pub fn settings(&self) -> crate::Settings {
-        self.content.runs.first().and_then(|run| run.changes.last()).map(|change| change.setup.settings.clone()).unwrap_or_default()
+        self.content
+            .runs
+            .first()
+            .and_then(|run| run.changes.last())
+            .map(|change| change.setup.settings.clone())
+            .unwrap_or_default()
     }
 
     /// Reads the data again, and returns the runs as they were, the one in front first.
     pub fn reopen(&self, progress: &Progress) -> Result<Vec<Run>> {
         let missing = |source: &&Source| matches!(source, Source::File(path) if !path.exists());
         if let Some(source) = self.origin.data.iter().chain(&self.origin.test).find(missing) {
-            return Err(Error::data(format!("the saved run's data file {} is missing. Put it back there to resume.", source.name())));
+            return Err(Error::data(format!(
+                "the saved run's data file {} is missing. Put it back there to resume.",
+                source.name()
+            )));
         }
-        let changed = || format!("Put back the earlier file to resume, or start afresh with: {}", self.origin.command(&self.settings()));
+        let changed = || {
+            format!(
+                "Put back the earlier file to resume, or start afresh with: {}",
+                self.origin.command(&self.settings())
+            )
+        };
         let inputs = self.origin.load(&self.settings(), progress);
-        self.runs_on(&inputs.map_err(|error| Error::data(format!("the saved run's data has changed or cannot be read: {error}")))?)
-            .unwrap_or_else(|| Err(Error::data(format!("{} has changed since this run was saved. {}", self.origin.data[0].name(), changed()))))
+        self.runs_on(
+            &inputs
+                .map_err(|error| Error::data(format!("the saved run's data has changed or cannot be read: {error}")))?,
+        )
+        .unwrap_or_else(|| {
+            Err(Error::data(format!(
+                "{} has changed since this run was saved. {}",
+                self.origin.data[0].name(),
+                changed()
+            )))
+        })
+    }
+
+    /// The run in front, to go on under `settings`, which may differ from its own only in limits and tolerance.
+    pub fn continued(&self, inputs: &Inputs, settings: &crate::Settings, path: &Path) -> Result<Run> {
+        let afresh = |why: String| {
+            Error::data(format!(
+                "{} {why}. Name another checkpoint, or remove this one to start afresh.",
+                path.display()
+            ))
+        };
+        let mut run = self
+            .runs_on(inputs)
+            .transpose()?
+            .into_iter()
+            .flatten()
+            .next()
+            .ok_or_else(|| afresh("is of other data, or the data has changed".into()))?;
+        run.go_to(run.head)?;
+        let (saved, asked) = (run.stage.clone(), Stage::new(inputs, settings.clone().into(), Some(&run.stage))?);
+        let plan = Plan { tol: saved.plan.tol, ..asked.plan.clone() };
+        if !Arc::ptr_eq(&saved.problem, &asked.problem) || !saved.plan.aims_like(&plan) {
+            return Err(afresh(format!("is of a run with other settings or edits ({})", saved.describe())));
+        }
+        if saved.settings() != settings {
+            run.change(settings)?;
+        }
+        Ok(run)
     }
 
     /// The runs, if `inputs` is the data that they were saved with.
-    pub fn runs_on(&self, inputs: &Inputs) -> Option<Result<Vec<Run>>> {
+    fn runs_on(&self, inputs: &Inputs) -> Option<Result<Vec<Run>>> {
         let runs = self.content.runs.iter().map(|run| Run::from_saved(inputs, run.clone()));
         (fingerprints(inputs) == self.content.fingerprints).then(|| runs.collect())
     }
@@ -160,7 +236,14 @@ impl Run {
         let mut history = self.history.as_ref().map_or_else(|| History::after(self.step), History::abridged);
         history.keep(self.keyframe());
         let stop = self.stop.filter(|&stop| stop != Status::Interrupted);
-        SavedRun { changes: self.changes.clone(), step: self.step, head: self.head, stop, curves: self.curves.clone(), history }
+        SavedRun {
+            changes: self.changes.clone(),
+            step: self.step,
+            head: self.head,
+            stop,
+            curves: self.curves.clone(),
+            history,
+        }
     }
 
     fn from_saved(inputs: &Inputs, saved: SavedRun) -> Result<Self> {

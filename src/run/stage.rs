@@ -42,7 +42,9 @@ impl Stage {
     /// Shares `earlier`'s problem if the rows are the same.
     pub fn new(inputs: &Inputs, setup: Setup, earlier: Option<&Stage>) -> Result<Self> {
         let options = setup.settings.problem_options(&inputs.train);
-        let has_same_rows = |earlier: &&Stage| earlier.setup.edits == setup.edits && earlier.setup.settings.problem_options(&inputs.train) == options;
+        let has_same_rows = |earlier: &&Stage| {
+            earlier.setup.edits == setup.edits && earlier.setup.settings.problem_options(&inputs.train) == options
+        };
         let problem = match earlier.filter(has_same_rows) {
             Some(earlier) => earlier.problem.clone(),
             None => Arc::new(Problem::new(inputs, &options, &setup.edits)?),
@@ -60,8 +62,13 @@ impl Stage {
 
     /// The model and the settings that shape it, on one line.
     pub fn describe(&self) -> String {
-        let shapes_the_model = |spec: &Spec| spec.group == Group::Model && spec.name != "max-steps" || ["scale", "class-weight"].contains(&spec.name);
-        let word = |(spec, value): (&Spec, Option<String>)| match (spec.name, value.filter(|_| shapes_the_model(spec))?.as_str()) {
+        let shapes_the_model = |spec: &Spec| {
+            spec.group == Group::Model && spec.name != "max-steps" || ["scale", "class-weight"].contains(&spec.name)
+        };
+        let word = |(spec, value): (&Spec, Option<String>)| match (
+            spec.name,
+            value.filter(|_| shapes_the_model(spec))?.as_str(),
+        ) {
             (_, "false") | ("class-weight", "none") => None,
             ("beta", _) if !self.settings().is_given("beta") => None,
             ("model", value) => Some(value.to_owned()),

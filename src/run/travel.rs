@@ -37,7 +37,11 @@ impl Run {
         if keyframe.change == self.change {
             self.solver.restore(&keyframe.state).then_some(()).ok_or_else(misfit)?;
         } else {
-            let stage = Stage::new(&self.inputs, self.changes.get(keyframe.change).ok_or_else(misfit)?.setup.clone(), Some(&self.stage))?;
+            let stage = Stage::new(
+                &self.inputs,
+                self.changes.get(keyframe.change).ok_or_else(misfit)?.setup.clone(),
+                Some(&self.stage),
+            )?;
             let mut solver = solver::build(&stage.problem, &stage.plan, Start::Cold)?;
             solver.restore(&keyframe.state).then_some(()).ok_or_else(misfit)?;
             (self.stage, self.solver) = (Arc::new(stage), solver);
@@ -51,10 +55,13 @@ impl Run {
         let Some(history) = &self.history else { return };
         self.strayed |= history.logged(self.step).is_some_and(|logged| Some(logged) != self.last.as_ref());
         let (step, ended_early) = (self.step, self.solver.ending().is_some() && self.step < self.head);
-        let changes_here = |run: &Self| run.changes.get(run.change + 1).filter(|next| next.step == step).map(|next| next.setup.clone());
+        let changes_here = |run: &Self| {
+            run.changes.get(run.change + 1).filter(|next| next.step == step).map(|next| next.setup.clone())
+        };
         // Another build rounds differently, and so is brought back to the stored states wherever there is one.
         let stored = history.keyframes().iter().find(|keyframe| keyframe.step >= step).filter(|keyframe| {
-            keyframe.step == step && (self.strayed || step == self.head || changes_here(self).is_some()) || ended_early && changes_here(self).is_none()
+            keyframe.step == step && (self.strayed || step == self.head || changes_here(self).is_some())
+                || ended_early && changes_here(self).is_none()
         });
         if stored.cloned().is_some_and(|keyframe| self.restore(&keyframe).is_ok()) {
             return;
@@ -71,9 +78,16 @@ impl Run {
     pub(crate) fn glimpse(&self, step: u64) -> Option<Moment> {
         let history = self.history.as_ref()?;
         let keyframe = history.keyframe_for(step)?;
-        let (State::Smo(state), Solution::Duals(duals)) = (&*keyframe.state, self.solver.solution()) else { return None };
-        let is_this_stage = keyframe.change == self.change && self.changes.get(self.change + 1).is_none_or(|next| next.step > step);
-        let (true, Some(_), Some(&Step::Pair(last))) = (is_this_stage, history.logged(keyframe.step + 1), history.logged(step)) else { return None };
+        let (State::Smo(state), Solution::Duals(duals)) = (&*keyframe.state, self.solver.solution()) else {
+            return None;
+        };
+        let is_this_stage =
+            keyframe.change == self.change && self.changes.get(self.change + 1).is_none_or(|next| next.step > step);
+        let (true, Some(_), Some(&Step::Pair(last))) =
+            (is_this_stage, history.logged(keyframe.step + 1), history.logged(step))
+        else {
+            return None;
+        };
         let mut alpha = state.alpha().to_vec();
         for (_, logged) in history.between(keyframe.step, step) {
             let Step::Pair(pair) = logged else { return None };
@@ -93,14 +107,18 @@ impl Run {
         })
     }
 
-    /// The steps since the last change at which a training row's α moved, with its value before and after.
-    pub(crate) fn moves_of(&self, index: usize) -> Vec<(u64, [f64; 2])> {
-        let from = self.changes[self.change].counted_from;
+    /// The step of the last change, and those since at which a training row's α moved, from and to.
+    pub(crate) fn moves_of(&self, index: usize) -> (u64, Vec<(u64, [f64; 2])>) {
+        let from =
+            self.changes[self.change].counted_from.max(self.history.as_ref().map_or(0, super::History::forgotten));
         let moved = |(step, logged): (u64, &Step)| {
             let Step::Pair(pair) = logged else { return None };
-            pair.rows.iter().position(|&row| row as usize == index).map(|side| (step, [pair.before[side], pair.after[side]]))
+            pair.rows
+                .iter()
+                .position(|&row| row as usize == index)
+                .map(|side| (step, [pair.before[side], pair.after[side]]))
         };
-        self.history.iter().flat_map(|history| history.between(from, self.step)).filter_map(moved).collect()
+        (from, self.history.iter().flat_map(|history| history.between(from, self.step)).filter_map(moved).collect())
     }
 
     /// The memory that going back takes up, in bytes.

@@ -51,7 +51,11 @@ impl Settings {
     pub fn set(&mut self, name: &str, value: impl ToString) -> Result<()> {
         let (spec, typed) = (Self::spec(name)?, value.to_string());
         let canonical = spec.kind.canonical(&typed).ok_or_else(|| {
-            let near = if let Kind::Choice(names) = spec.kind { text::suggestion(&typed, names.iter().copied()) } else { String::new() };
+            let near = if let Kind::Choice(names) = spec.kind {
+                text::suggestion(&typed, names.iter().copied())
+            } else {
+                String::new()
+            };
             Error::usage(format!("{} must be {}, not {}.{near}", spec.name, spec.kind.range(), text::quoted(&typed)))
         })?;
         self.given.insert(spec.name.into(), canonical);
@@ -74,7 +78,8 @@ impl Settings {
     /// The value that was set, or that a bundled dataset brought.
     pub fn get(&self, name: &str) -> Option<&str> {
         let name = Spec::named(name)?.name;
-        let displaces = |(lapses, others): &(&str, &[&str])| *lapses == name && others.iter().any(|other| self.is_given(other));
+        let displaces =
+            |(lapses, others): &(&str, &[&str])| *lapses == name && others.iter().any(|other| self.is_given(other));
         let suggested = self.suggested.get(name).filter(|_| !DISPLACED_BY.iter().any(displaces));
         self.given.get(name).or(suggested).map(String::as_str)
     }
@@ -102,10 +107,7 @@ impl Settings {
 
     /// Makes every suggestion a given setting, so that changing one does not displace another.
     pub(crate) fn adopt_suggestions(&mut self, groups: &[Group]) {
-        for spec in SPECS.iter().filter(|spec| groups.contains(&spec.group)) {
-            self.given.extend(self.get(spec.name).map(|value| (spec.name.to_owned(), value.to_owned())));
-            self.suggested.remove(spec.name);
-        }
+        self.copy_groups(&self.clone(), groups);
     }
 
     /// Takes the settings of some groups from `other`.

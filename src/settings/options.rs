@@ -11,7 +11,8 @@ impl Settings {
 
     pub(crate) fn read_options(&self) -> ReadOptions {
         let formats = [Format::Csv, Format::Libsvm, Format::Arff, Format::Fasta].map(|format| (format.name(), format));
-        let separators = [("comma", b','), ("semicolon", b';'), ("tab", b'\t'), ("pipe", b'|'), ("space", b' '), ("colon", b':')];
+        let separators =
+            [("comma", b','), ("semicolon", b';'), ("tab", b'\t'), ("pipe", b'|'), ("space", b' '), ("colon", b':')];
         ReadOptions {
             format: self.pick("format", &formats),
             charset: self.get("charset").and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes())),
@@ -31,12 +32,17 @@ impl Settings {
     }
 
     pub(crate) fn problem_options(&self, dataset: &Dataset) -> ProblemOptions {
-        let scale = self.pick("scale", &[("none", Scale::None), ("standard", Scale::Standard), ("maxabs", Scale::MaxAbs)]);
+        let scale =
+            self.pick("scale", &[("none", Scale::None), ("standard", Scale::Standard), ("maxabs", Scale::MaxAbs)]);
         ProblemOptions {
             positive: self.parsed("positive"),
             negative: self.parsed("negative"),
             missing: self.pick("missing", &[("drop", Missing::Drop), ("error", Missing::Error)]).unwrap_or_default(),
-            scale: scale.unwrap_or(if matches!(dataset.content, Content::Table(_)) { Scale::Standard } else { Scale::None }),
+            scale: scale.unwrap_or(if matches!(dataset.content, Content::Table(_)) {
+                Scale::Standard
+            } else {
+                Scale::None
+            }),
             holdout: self.parsed("holdout").filter(|&share| share > 0.0),
             sample: self.parsed("sample"),
             seed: self.parsed("seed").unwrap_or(0),

@@ -93,10 +93,16 @@ impl Plan {
         self.c * self.weight(positive)
     }
 
-    /// Whether a solver would take the same steps under `other`.
-    pub fn steps_like(&self, other: &Self) -> bool {
-        let encoding = if self.model == ModelKind::Svm { self.encoding } else { other.encoding };
-        *self == Self { encoding, max_steps: self.max_steps, max_seconds: self.max_seconds, ..other.clone() }
+    /// Whether `other` has the same optimum and the same way to it, so that a solver's state holds under both.
+    pub fn aims_like(&self, other: &Self) -> bool {
+        let Self { encoding, max_steps, max_seconds, threads, cache_mb, .. } = *self;
+        *self == Self { encoding, max_steps, max_seconds, threads, cache_mb, ..other.clone() }
+    }
+
+    /// Whether `other`, which aims alike, differs in anything that a solver holds.
+    pub fn needs_new_solver(&self, other: &Self) -> bool {
+        self.model == ModelKind::Logistic && self.encoding != other.encoding
+            || (self.threads, self.cache_mb) != (other.threads, other.cache_mb)
     }
 }
 
@@ -134,7 +140,9 @@ impl Settings {
         let c = self.parsed("C").unwrap_or(1.0);
         let optimizer = match (model, self.get("optimizer")) {
             (ModelKind::Svm, Some("cd")) if *kernel == Kernel::Linear && c < f64::INFINITY => Optimizer::Cd,
-            (ModelKind::Svm, Some("cd")) => return Err(Error::usage("--optimizer cd needs --kernel linear and a finite C. Use smo.")),
+            (ModelKind::Svm, Some("cd")) => {
+                return Err(Error::usage("--optimizer cd needs --kernel linear and a finite C. Use smo."));
+            }
             (ModelKind::Svm, _) => Optimizer::Smo,
             (_, Some("gd")) => Optimizer::Gd,
             (_, Some("newton")) => Optimizer::Newton,
@@ -170,7 +178,9 @@ impl Settings {
         let name = self.get("kernel").unwrap_or(usual);
         if !fitting.contains(&name) {
             let fitting = fitting.join(", ");
-            return Err(Error::data(format!("the {name} kernel does not fit this data, which holds {data}. Give --kernel one of {fitting}.")));
+            return Err(Error::data(format!(
+                "the {name} kernel does not fit this data, which holds {data}. Give --kernel one of {fitting}."
+            )));
         }
         let kernel = match x {
             Features::Vectors { matrix, .. } => self.vector_kernel(name, matrix),
@@ -182,8 +192,14 @@ impl Settings {
     fn vector_kernel(&self, name: &str, matrix: &Matrix) -> Kernel {
         let number = |name, usual| self.parsed(name).unwrap_or(usual);
         match name {
-            "poly" => Kernel::Poly { degree: self.parsed("degree").unwrap_or(3), gamma: number("gamma", 1.0), coef0: number("coef0", 1.0) },
-            "gaussian" => Kernel::Gaussian { sigma: self.parsed("sigma").unwrap_or_else(|| (0.5 / default_gamma(matrix)).sqrt()) },
+            "poly" => Kernel::Poly {
+                degree: self.parsed("degree").unwrap_or(3),
+                gamma: number("gamma", 1.0),
+                coef0: number("coef0", 1.0),
+            },
+            "gaussian" => {
+                Kernel::Gaussian { sigma: self.parsed("sigma").unwrap_or_else(|| (0.5 / default_gamma(matrix)).sqrt()) }
+            }
             "rbf" => Kernel::Rbf { gamma: self.parsed("gamma").unwrap_or_else(|| default_gamma(matrix)) },
             "tanh" => Kernel::Tanh { k1: number("k1", 1.0 / matrix.width() as f64), k2: number("k2", 0.0) },
             _ => Kernel::Linear,
@@ -196,17 +212,24 @@ impl Settings {
         let length = self.parsed("length").or(listed.as_ref().map(Vec::len)).unwrap_or(3);
         let beta = listed.unwrap_or_else(|| default_beta(length));
         if beta.len() != length {
-            return Err(Error::usage(format!("--beta lists {} weights, but --length is {length}. Give one for each length.", beta.len())));
+            return Err(Error::usage(format!(
+                "--beta lists {} weights, but --length is {length}. Give one for each length.",
+                beta.len()
+            )));
         }
         if length > kmers::longest(alphabet) {
-            return Err(Error::usage(format!("--length must be from 1 to {} for {} sequences.", kmers::longest(alphabet), alphabet.name())));
+            return Err(Error::usage(format!(
+                "--length must be from 1 to {} for {} sequences.",
+                kmers::longest(alphabet),
+                alphabet.name()
+            )));
         }
         let (split, revcomp) = (self.parsed("split"), self.parsed("revcomp").unwrap_or(false));
         match name {
             "weighted-degree" => Ok(Kernel::WeightedDegree { beta }),
-            _ if revcomp && alphabet != Alphabet::Dna => {
-                Err(Error::data("--revcomp is for DNA, and these sequences are protein. Leave it out, or give --alphabet dna."))
-            }
+            _ if revcomp && alphabet != Alphabet::Dna => Err(Error::data(
+                "--revcomp is for DNA, and these sequences are protein. Leave it out, or give --alphabet dna.",
+            )),
             "mixed-spectrum" => Ok(Kernel::MixedSpectrum { beta, split, revcomp }),
             _ => Ok(Kernel::Spectrum { length, split, revcomp }),
         }
@@ -219,9 +242,11 @@ impl Settings {
         }
         let mut weights = [1.0; 2];
         for (name, weight) in self.get("class-weight").and_then(value::class_weights).unwrap_or_default() {
-            let side = [false, true].into_iter().position(|side| classes::key(classes.name(side)) == classes::key(&name));
+            let side =
+                [false, true].into_iter().position(|side| classes::key(classes.name(side)) == classes::key(&name));
             let (negative, positive) = (&classes.negative, &classes.positive);
-            let unknown = || Error::usage(format!("--class-weight names {name}, but the classes are {positive} and {negative}."));
+            let unknown =
+                || Error::usage(format!("--class-weight names {name}, but the classes are {positive} and {negative}."));
             weights[side.ok_or_else(unknown)?] = weight;
         }
         Ok(weights)
@@ -231,8 +256,12 @@ impl Settings {
 /// Newton needs few steps, but each costs the square of the number of features.
 fn suits_newton(kernel: &Kernel, x: &Features) -> bool {
     let features = match (kernel, x, kernel.counting()) {
-        (_, Features::Sequences(sequences), Some(counting)) => counting.dimension(sequences.alphabet, sequences.length_range().1),
-        (&Kernel::Poly { degree, .. }, Features::Vectors { matrix, .. }, _) => (matrix.width() as f64 + 1.0).powi(degree as i32) / f64::from(degree),
+        (_, Features::Sequences(sequences), Some(counting)) => {
+            counting.dimension(sequences.alphabet, sequences.length_range().1)
+        }
+        (&Kernel::Poly { degree, .. }, Features::Vectors { matrix, .. }, _) => {
+            (matrix.width() as f64 + 1.0).powi(degree as i32) / f64::from(degree)
+        }
         _ => x.matrix().map_or(0.0, |matrix| matrix.width() as f64),
     };
     features <= 300.0

@@ -28,7 +28,8 @@ const fn spec(name: &'static str, group: Group, kind: Kind, help: &'static str) 
 
 pub const VECTOR_KERNELS: &[&str] = KERNELS.split_at(5).0;
 pub const SEQUENCE_KERNELS: &[&str] = KERNELS.split_at(5).1;
-const KERNELS: &[&str] = &["linear", "poly", "gaussian", "rbf", "tanh", "spectrum", "mixed-spectrum", "weighted-degree"];
+const KERNELS: &[&str] =
+    &["linear", "poly", "gaussian", "rbf", "tanh", "spectrum", "mixed-spectrum", "weighted-degree"];
 const LARGEST: u64 = u64::MAX;
 
 use Group::{Limits, Model, Reading, Rows};
@@ -95,7 +96,9 @@ impl Spec {
     pub fn argument(&self, value: &str) -> String {
         match self.kind {
             Switch if value == "true" => self.flag(),
-            _ if matches!(self.kind, Switch) || value.starts_with('-') => format!("{}={}", self.flag(), crate::text::shell_word(value)),
+            _ if matches!(self.kind, Switch) || value.starts_with('-') => {
+                format!("{}={}", self.flag(), crate::text::shell_word(value))
+            }
             _ => format!("{} {}", self.flag(), crate::text::shell_word(value)),
         }
     }

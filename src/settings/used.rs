@@ -14,7 +14,8 @@ impl Settings {
         let options = self.problem_options(dataset);
         let (logistic, is_table) = (plan.model == ModelKind::Logistic, matches!(dataset.content, Content::Table(_)));
         let has_columns = !dataset.reading.roles.is_empty();
-        let held_from_training = problem.test.as_ref().is_none_or(|test| test.dataset.name == dataset.name && options.holdout.is_some());
+        let held_from_training =
+            problem.test.as_ref().is_none_or(|test| test.dataset.name == dataset.name && options.holdout.is_some());
         let kernel_values = plan.similarity.settings();
         let of = |spec: &'static Spec| {
             let when = |applies: bool, value: &dyn ToString| applies.then(|| Some(value.to_string()));
@@ -35,7 +36,9 @@ impl Settings {
                 "class-weight" => when(true, &self.get(spec.name).unwrap_or("none")),
                 "holdout" => as_set(held_from_training),
                 "positive" => when(true, &problem.classes.positive),
-                "negative" => Some(Some(problem.classes.negative.clone()).filter(|_| problem.classes.negatives.len() == 1)),
+                "negative" => {
+                    Some(Some(problem.classes.negative.clone()).filter(|_| problem.classes.negatives.len() == 1))
+                }
                 "missing" => when(is_table, &missing_name(options.missing)),
                 "seed" => when(true, &options.seed),
                 "sample" | "max-seconds" => as_set(true),
@@ -54,7 +57,9 @@ impl Settings {
 
     /// [`Self::used`], with numbers as numbers. JSON has no infinity, so a hard margin's C is the text "inf".
     pub(crate) fn used_json(&self, plan: &Plan, problem: &Problem) -> Map<String, Value> {
-        let typed = |(spec, value): (&Spec, Option<String>)| (spec.name.to_owned(), value.map_or(Value::Null, |value| spec.json(&value)));
+        let typed = |(spec, value): (&Spec, Option<String>)| {
+            (spec.name.to_owned(), value.map_or(Value::Null, |value| spec.json(&value)))
+        };
         self.used(plan, problem).into_iter().map(typed).collect()
     }
 
@@ -63,7 +68,9 @@ impl Settings {
         let used = self.used(plan, problem);
         let note = |spec: &Spec| {
             let why = match (spec.name, used.iter().find(|used| used.0.name == spec.name)) {
-                ("optimizer", Some((_, value))) if ![value.as_deref(), Some("auto")].contains(&self.get("optimizer")) => {
+                ("optimizer", Some((_, value)))
+                    if ![value.as_deref(), Some("auto")].contains(&self.get("optimizer")) =>
+                {
                     format!("{} does not fit --model {}", self.get("optimizer")?, plan.model.name())
                 }
                 (_, Some(_)) => return None,
@@ -71,7 +78,9 @@ impl Settings {
                 ("holdout", _) => "--test gives the rows to test on".into(),
                 ("C" | "l2" | "no-intercept", _) => format!("it does not apply to --model {}", plan.model.name()),
                 ("cache-mb", _) => format!("it does not apply to --optimizer {}", plan.optimizer.name()),
-                _ if spec.group == Group::Model => format!("it does not apply to --kernel {}", plan.similarity.kernel.name()),
+                _ if spec.group == Group::Model => {
+                    format!("it does not apply to --kernel {}", plan.similarity.kernel.name())
+                }
                 _ => "it does not apply to this kind of data".into(),
             };
             Some(format!("{} is ignored: {why}", spec.flag()))
@@ -99,7 +108,9 @@ impl Similarity {
     pub(crate) fn settings(&self) -> Vec<(&'static str, Option<String>)> {
         let number = |name, x: f64| (name, Some(text::exact(x)));
         let mut values = match self.kernel {
-            Kernel::Poly { degree, gamma, coef0 } => vec![number("degree", degree.into()), number("gamma", gamma), number("coef0", coef0)],
+            Kernel::Poly { degree, gamma, coef0 } => {
+                vec![number("degree", degree.into()), number("gamma", gamma), number("coef0", coef0)]
+            }
             Kernel::Gaussian { sigma } => vec![number("sigma", sigma)],
             Kernel::Rbf { gamma } => vec![number("gamma", gamma)],
             Kernel::Tanh { k1, k2 } => vec![number("k1", k1), number("k2", k2)],
@@ -108,10 +119,16 @@ impl Similarity {
         if let Some(counting) = self.kernel.counting() {
             values.push(number("length", counting.beta.len() as f64));
             if !counting.positional {
-                values.extend([("split", counting.split.map(|split| split.to_string())), ("revcomp", Some(counting.revcomp.to_string()))]);
+                values.extend([
+                    ("split", counting.split.map(|split| split.to_string())),
+                    ("revcomp", Some(counting.revcomp.to_string())),
+                ]);
             }
             if !matches!(self.kernel, Kernel::Spectrum { .. }) {
-                values.push(("beta", Some(counting.beta.iter().map(|&beta| text::exact(beta)).collect::<Vec<_>>().join(","))));
+                values.push((
+                    "beta",
+                    Some(counting.beta.iter().map(|&beta| text::exact(beta)).collect::<Vec<_>>().join(",")),
+                ));
             }
         }
         values.extend([("kernel", Some(self.kernel.name().into())), ("normalize", Some(self.normalize.to_string()))]);

@@ -82,8 +82,14 @@ impl Kind {
             }
             Self::Number(fits, _) => value.parse().ok().filter(|&x| fits(x)).map(text::exact),
             Self::Whole(least, most) => {
-                let in_exponent_form = || value.parse().ok().filter(|x: &f64| x.fract() == 0.0 && *x >= 0.0).map(|x| x as u64);
-                value.parse().ok().or_else(in_exponent_form).filter(|n| (least..=most).contains(n)).map(|n| n.to_string())
+                let in_exponent_form =
+                    || value.parse().ok().filter(|x: &f64| x.fract() == 0.0 && *x >= 0.0).map(|x| x as u64);
+                value
+                    .parse()
+                    .ok()
+                    .or_else(in_exponent_form)
+                    .filter(|n| (least..=most).contains(n))
+                    .map(|n| n.to_string())
             }
             Self::Switch | Self::Truth => match lower.as_str() {
                 "true" | "yes" | "on" | "1" => Some("true".into()),
@@ -93,7 +99,8 @@ impl Kind {
             Self::Text => (!value.is_empty()).then(|| value.into()),
             Self::Columns => Some(join_list(&split_list(value))).filter(|list| !list.is_empty()),
             Self::Weights => {
-                let weights = value.split(',').map(|weight| NOT_NEGATIVE.canonical(weight)).collect::<Option<Vec<_>>>()?;
+                let weights =
+                    value.split(',').map(|weight| NOT_NEGATIVE.canonical(weight)).collect::<Option<Vec<_>>>()?;
                 weights.iter().any(|weight| weight != "0").then(|| weights.join(","))
             }
             Self::ClassWeights if self.words().contains(&lower.as_str()) => Some(lower),
@@ -104,12 +111,15 @@ impl Kind {
 
 /// The names in a list. One that holds a comma is written in double quotes, as in CSV.
 pub fn split_list(list: &str) -> Vec<String> {
-    let first = csv::ReaderBuilder::new().has_headers(false).from_reader(list.as_bytes()).into_records().flatten().next();
+    let first =
+        csv::ReaderBuilder::new().has_headers(false).from_reader(list.as_bytes()).into_records().flatten().next();
     first.iter().flatten().map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect()
 }
 
 pub fn join_list(names: &[String]) -> String {
-    let quote = |name: &String| if name.contains([',', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.clone() };
+    let quote = |name: &String| {
+        if name.contains([',', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.clone() }
+    };
     names.iter().map(quote).collect::<Vec<_>>().join(",")
 }
 

@@ -3,6 +3,8 @@
 pub mod logistic;
 mod record;
 pub mod svm;
+#[cfg(test)]
+mod tests;
 
 pub use record::{Descent, PairStep, Reading, Status, Step, Sweep};
 use serde::{Deserialize, Serialize};
@@ -72,7 +74,9 @@ impl State {
 
 pub fn build(problem: &Problem, plan: &Plan, start: Start) -> Result<Box<dyn Solver>> {
     Ok(match plan.optimizer {
-        Optimizer::Gd | Optimizer::Newton | Optimizer::Lbfgs => Box::new(logistic::Logistic::new(problem, plan, start)?),
+        Optimizer::Gd | Optimizer::Newton | Optimizer::Lbfgs => {
+            Box::new(logistic::Logistic::new(problem, plan, start)?)
+        }
         Optimizer::Smo => Box::new(svm::Smo::new(problem, plan, start)?),
         Optimizer::Cd => Box::new(svm::Cd::new(problem, plan, start)?),
     })

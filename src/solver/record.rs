@@ -28,7 +28,8 @@ pub enum Status {
 impl Status {
     /// The word for it in reports, such as `max-steps`.
     pub fn name(self) -> &'static str {
-        ["converged", "max-steps", "max-seconds", "stalled", "diverged", "separable", "not-separable", "interrupted"][self as usize]
+        ["converged", "max-steps", "max-seconds", "stalled", "diverged", "separable", "not-separable", "interrupted"]
+            [self as usize]
     }
 }
 

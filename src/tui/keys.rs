@@ -66,7 +66,13 @@ pub struct Binding {
 /// A key, its word in the footer and where that shows. The first are the last to be dropped.
 pub struct Hint(pub &'static str, pub &'static str, pub Context);
 
-const fn bind(section: &'static str, keys: &'static [&'static str], action: Action, command: &'static str, help: &'static str) -> Binding {
+const fn bind(
+    section: &'static str,
+    keys: &'static [&'static str],
+    action: Action,
+    command: &'static str,
+    help: &'static str,
+) -> Binding {
     Binding { section, keys, action, command, help }
 }
 

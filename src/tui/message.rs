@@ -32,7 +32,9 @@ pub enum Effect {
     Prefer(Preferences),
     Repaint,
     Suspend,
-    Quit { interrupted: bool },
+    Quit {
+        interrupted: bool,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]

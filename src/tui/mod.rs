@@ -80,7 +80,11 @@ impl Workbench {
     fn serve(&mut self) -> io::Result<u8> {
         loop {
             let frame_due = self.frame_due();
-            let wait = frame_due.into_iter().chain(self.app.next_tick()).min().map(|due| due.saturating_duration_since(Instant::now()));
+            let wait = frame_due
+                .into_iter()
+                .chain(self.app.next_tick())
+                .min()
+                .map(|due| due.saturating_duration_since(Instant::now()));
             let event = wait.map_or_else(|| self.inbox.recv().ok(), |wait| self.inbox.recv_timeout(wait).ok());
             if let Some(code) = self.handle(event.unwrap_or(Event::Message(Message::Tick)))? {
                 return Ok(code);
@@ -103,7 +107,9 @@ impl Workbench {
     fn handle(&mut self, event: Event) -> io::Result<Option<u8>> {
         let message = match event {
             Event::Message(message) => message,
-            Event::SnapshotReady => self.worker.take_snapshot().map_or(Message::Tick, |snapshot| Message::Snapshot(Box::new(snapshot))),
+            Event::SnapshotReady => {
+                self.worker.take_snapshot().map_or(Message::Tick, |snapshot| Message::Snapshot(Box::new(snapshot)))
+            }
             Event::Stop(signal) => return Ok(Some(128 + signal as u8)),
             Event::Panicked => return Ok(Some(PANICKED)),
             Event::Suspend => return self.carry_out(vec![Effect::Suspend]),
@@ -125,11 +131,12 @@ impl Workbench {
         for effect in effects {
             match effect {
                 Effect::Bench(command) => self.worker.send(command),
-                Effect::Job(work) => self.spawn(move || Some(work())),
+                Effect::Job(work) => self.spawn(work),
                 Effect::Copy(text) => self.screen.copy(&text)?,
                 Effect::Prefer(changed) => {
                     self.screen.set_mouse(self.app.preferences.wants_mouse())?;
-                    self.spawn(move || changed.store().err().map(|error| Message::Notice(Notice::error(error))));
+                    // A few bytes, and written here so that a quit just after cannot outrun them.
+                    self.app.notice = changed.store().err().map(Notice::error);
                 }
                 Effect::Repaint => self.screen.forget(),
                 Effect::Suspend => {
@@ -143,11 +150,14 @@ impl Workbench {
         Ok(None)
     }
 
-    fn spawn(&mut self, work: impl FnOnce() -> Option<Message> + Send + 'static) {
+    fn spawn(&mut self, work: impl FnOnce() -> Message + Send + 'static) {
         let events = self.events.clone();
-        let job = std::thread::Builder::new().name("job".into()).spawn(move || work().map(|message| events.send(Event::Message(message))));
+        let job = std::thread::Builder::new().name("job".into()).spawn(move || _ = events.send(Event::Message(work())));
         if let Err(error) = job {
-            self.app.notice = Some(Notice::error(format!("cannot start a thread: {}. Try fewer --threads.", crate::system::reason(&error))));
+            self.app.notice = Some(Notice::error(format!(
+                "cannot start a thread: {}. Try fewer --threads.",
+                crate::system::reason(&error)
+            )));
         }
     }
 
@@ -155,17 +165,24 @@ impl Workbench {
     fn leave(mut self, code: u8) {
         terminal::restore();
         // A step that outlasts this wait is given up; the last snapshot is at most a second or so behind it.
-        let deadline = Instant::now() + if code == PANICKED || self.app.snapshot.is_none() { Duration::ZERO } else { Duration::from_millis(900) };
+        let deadline = Instant::now()
+            + if code == PANICKED || self.app.snapshot.is_none() { Duration::ZERO } else { Duration::from_millis(900) };
         self.worker.send(Command::Pause);
         while self.app.snapshot.as_ref().is_some_and(|snapshot| snapshot.taken <= self.app.sent) {
             match self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-                Ok(Event::SnapshotReady) => self.app.snapshot = self.worker.take_snapshot().map(Into::into).or(self.app.snapshot),
+                Ok(Event::SnapshotReady) => {
+                    self.app.snapshot = self.worker.take_snapshot().map(Into::into).or(self.app.snapshot)
+                }
                 Ok(_) => {}
                 Err(_) => break,
             }
         }
         let Some(saved) = self.app.saved() else {
-            return self.app.notice.iter().for_each(|notice| _ = writeln!(io::stderr(), "error: {}", text::visible(&notice.text)));
+            return self
+                .app
+                .notice
+                .iter()
+                .for_each(|notice| _ = writeln!(io::stderr(), "error: {}", text::visible(&notice.text)));
         };
         let outcome = saves::write_automatic(&saved, self.app.save_path.as_deref());
         let _ = view::farewell(&self.app).iter().try_for_each(|line| writeln!(io::stdout(), "{}", text::visible(line)));

@@ -13,7 +13,11 @@ use crate::{system, text};
 /// Each preference's name, values and meaning.
 pub const PREFERENCES: &[(&str, &[&str], &str)] = &[
     ("colors", &["auto", "truecolor", "256", "16", "none"], "How many colours the terminal has"),
-    ("background", &["auto", "dark", "light"], "The terminal's background; once known, regions are tinted and not dotted"),
+    (
+        "background",
+        &["auto", "dark", "light"],
+        "The terminal's background; once known, regions are tinted and not dotted",
+    ),
     ("plots", &["auto", "braille", "blocks", "ascii"], "What plots are drawn with; ascii makes the whole screen ASCII"),
     ("mouse", &["on", "off"], "Whether the workbench takes the mouse; off leaves it for selecting text"),
 ];
@@ -28,10 +32,19 @@ fn path() -> Option<PathBuf> {
 
 impl Preferences {
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        let unknown = || Error::usage(format!("there is no preference {name}.{}", text::suggestion(name, PREFERENCES.iter().map(|known| known.0))));
+        let unknown = || {
+            Error::usage(format!(
+                "there is no preference {name}.{}",
+                text::suggestion(name, PREFERENCES.iter().map(|known| known.0))
+            ))
+        };
         let (_, values, _) = PREFERENCES.iter().find(|known| known.0 == name).ok_or_else(unknown)?;
         if !values.contains(&value) {
-            return Err(Error::usage(format!("{name} must be one of {}, not {}.", values.join(", "), text::quoted(value))));
+            return Err(Error::usage(format!(
+                "{name} must be one of {}, not {}.",
+                values.join(", "),
+                text::quoted(value)
+            )));
         }
         self.0.insert(name.into(), value.into());
         Ok(())
@@ -47,19 +60,29 @@ impl Preferences {
 
     /// The config file's, if there is one.
     pub fn stored() -> Result<Self> {
-        let Some((path, content)) = path().and_then(|path| Some((path.clone(), std::fs::read_to_string(path).ok()?))) else { return Ok(Self::default()) };
+        let Some((path, content)) = path().and_then(|path| Some((path.clone(), std::fs::read_to_string(path).ok()?)))
+        else {
+            return Ok(Self::default());
+        };
         let unusable = |why: &str| Error::data(format!("{} is not used: {}", path.display(), why.trim()));
-        let (mut checked, read) = (Self::default(), toml::from_str::<Self>(&content).map_err(|error| unusable(error.message()))?);
-        read.0.iter().try_for_each(|(name, value)| checked.set(name, value)).map_err(|error| unusable(&error.to_string()))?;
+        let (mut checked, read) =
+            (Self::default(), toml::from_str::<Self>(&content).map_err(|error| unusable(error.message()))?);
+        read.0
+            .iter()
+            .try_for_each(|(name, value)| checked.set(name, value))
+            .map_err(|error| unusable(&error.to_string()))?;
         Ok(checked)
     }
 
     /// Adds these to the config file.
     pub fn store(&self) -> Result<()> {
-        let (mut all, path) = (Self::stored()?, path().ok_or_else(|| Error::data("there is no home folder to keep preferences in"))?);
+        let (mut all, path) =
+            (Self::stored()?, path().ok_or_else(|| Error::data("there is no home folder to keep preferences in"))?);
         all.overlay(self);
         path.parent().map(std::fs::create_dir_all).transpose().map_err(|error| system::cannot_write(&path, &error))?;
-        system::write_atomically(&path, |file| file.write_all(toml::to_string(&all).map_err(std::io::Error::other)?.as_bytes()))
+        system::write_atomically(&path, |file| {
+            file.write_all(toml::to_string(&all).map_err(std::io::Error::other)?.as_bytes())
+        })
     }
 
     pub fn wants_mouse(&self) -> bool {
@@ -92,7 +115,10 @@ impl Preferences {
 
     /// The environment outranks the file where the file's choice would be unreadable or unwelcome.
     pub fn yield_to(&mut self, detected: Theme) {
-        self.0.retain(|name, _| !(name == "colors" && detected.colours == Colours::None || name == "plots" && detected.marks == Marks::Ascii));
+        self.0.retain(|name, _| {
+            !(name == "colors" && detected.colours == Colours::None
+                || name == "plots" && detected.marks == Marks::Ascii)
+        });
     }
 }
 
@@ -106,10 +132,13 @@ pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Theme {
         colours: match filled("COLORTERM").as_deref() {
             _ if filled("NO_COLOR").is_some() || term == "dumb" || term.starts_with("vt") => Colours::None,
             Some("truecolor" | "24bit") => Colours::True,
-            _ if ["256", "direct", "kitty", "alacritty", "ghostty", "foot"].iter().any(|sign| term.contains(sign)) => Colours::Indexed,
+            _ if ["256", "direct", "kitty", "alacritty", "ghostty", "foot"].iter().any(|sign| term.contains(sign)) => {
+                Colours::Indexed
+            }
             _ => Colours::Basic,
         },
-        background: background.map(|colour| if matches!(colour, 7 | 9..=15) { Background::Light } else { Background::Dark }),
+        background: background
+            .map(|colour| if matches!(colour, 7 | 9..=15) { Background::Light } else { Background::Dark }),
         marks: match term.as_str() {
             _ if !locale.contains("utf-8") && !locale.contains("utf8") => Marks::Ascii,
             // The Linux console's fonts have no Braille.

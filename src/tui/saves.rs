@@ -26,19 +26,28 @@ pub fn fresh_path() -> Option<PathBuf> {
 /// Newest first.
 fn automatic() -> Vec<PathBuf> {
     let entries = folder().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-    let is_automatic = |entry: &fs::DirEntry| entry.file_name().to_str().is_some_and(|name| name.starts_with("auto-") && name.ends_with(".workbench"));
-    let mut saves: Vec<_> = entries.filter(is_automatic).filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    let is_automatic = |entry: &fs::DirEntry| {
+        entry.file_name().to_str().is_some_and(|name| name.starts_with("auto-") && name.ends_with(".workbench"))
+    };
+    let mut saves: Vec<_> = entries
+        .filter(is_automatic)
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
     saves.sort_unstable();
     saves.into_iter().rev().map(|save| save.1).collect()
 }
 
 pub fn latest() -> Result<PathBuf> {
-    automatic().into_iter().next().ok_or_else(|| Error::data("there is no saved workbench to resume. Quitting the workbench saves one."))
+    automatic()
+        .into_iter()
+        .next()
+        .ok_or_else(|| Error::data("there is no saved workbench to resume. Quitting the workbench saves one."))
 }
 
 /// Writes an automatic save, and removes the oldest.
 pub fn write_automatic(saved: &Saved, path: Option<&Path>) -> Result<()> {
-    let path = path.ok_or_else(|| Error::data("there is no home folder to save in. Set XDG_STATE_HOME, or use :save FILE."))?;
+    let path =
+        path.ok_or_else(|| Error::data("there is no home folder to save in. Set XDG_STATE_HOME, or use :save FILE."))?;
     // A save can hold piped data, so the folder is the user's alone.
     let create = |folder| fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
     path.parent().map(create).transpose().map_err(|error| system::cannot_write(path, &error))?;

@@ -39,7 +39,15 @@ pub struct Screen {
 pub fn restore() {
     if TAKEN.swap(false, Ordering::SeqCst) {
         let reset = SetAttribute(Attribute::Reset);
-        let _ = execute!(io::stdout(), EndSynchronizedUpdate, reset, Print(MOUSE_OFF), DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+        let _ = execute!(
+            io::stdout(),
+            EndSynchronizedUpdate,
+            reset,
+            Print(MOUSE_OFF),
+            DisableBracketedPaste,
+            LeaveAlternateScreen,
+            cursor::Show
+        );
         let _ = terminal::disable_raw_mode();
     }
 }

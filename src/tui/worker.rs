@@ -51,7 +51,11 @@ fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sen
         let commands: Vec<Command> = first.into_iter().chain(inbox.try_iter()).collect();
         // Lets a test of the real program see what a fault on this thread does to the terminal.
         #[cfg(debug_assertions)]
-        assert!(!commands.iter().any(|command| matches!(command, Command::Finish)) || std::env::var_os("MARGINSCOPE_FAULT").is_none(), "injected fault");
+        assert!(
+            !commands.iter().any(|command| matches!(command, Command::Finish))
+                || std::env::var_os("MARGINSCOPE_FAULT").is_none(),
+            "injected fault"
+        );
         let had_commands = !commands.is_empty();
         bench.take(commands, Instant::now());
         if had_commands && bench.is_on_a_long_way() {

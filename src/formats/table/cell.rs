@@ -14,7 +14,8 @@ pub enum Kind {
 }
 
 const MISSING: &[&str] = &[
-    "", "na", "n/a", "nan", "-nan", "null", "?", "<na>", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
+    "", "na", "n/a", "nan", "-nan", "null", "?", "<na>", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?",
+    "#null!",
 ];
 
 /// The kind of a trimmed cell and, for a plain number, its value with either mark taken as the decimal one.
@@ -24,7 +25,12 @@ const MISSING: &[&str] = &[
 pub fn classify(cell: &str) -> (Kind, f64) {
     let digits = cell.strip_prefix(['-', '+']).unwrap_or(cell).as_bytes();
     let whole = digits.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let groups = || (1..=3).contains(&whole) && digits.len() == whole + 4 && digits[0] != b'0' && digits[whole + 1..].iter().all(u8::is_ascii_digit);
+    let groups = || {
+        (1..=3).contains(&whole)
+            && digits.len() == whole + 4
+            && digits[0] != b'0'
+            && digits[whole + 1..].iter().all(u8::is_ascii_digit)
+    };
     let number = match digits.get(whole) {
         None if whole > 15 || whole > 1 && digits[0] == b'0' => None,
         None | Some(b'e' | b'E') if whole > 0 => parse(cell).map(|value| (Kind::Whole, value)),
@@ -80,7 +86,8 @@ pub fn dressed(cell: &str) -> Option<Dressed<'_>> {
     let currency = signs.into_iter().find(|sign| rest.starts_with(sign)).unwrap_or_default();
     let (inner_sign, rest) = signed(rest[currency.len()..].trim_start());
     let is_space = |c: char| matches!(c, ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’');
-    let mut end = rest.find(|c: char| !(c.is_ascii_digit() || c == '.' || c == ',' || is_space(c))).unwrap_or(rest.len());
+    let mut end =
+        rest.find(|c: char| !(c.is_ascii_digit() || c == '.' || c == ',' || is_space(c))).unwrap_or(rest.len());
     let exponent = rest[end..].strip_prefix(['e', 'E']).map(|tail| tail.strip_prefix(['-', '+']).unwrap_or(tail));
     if let Some(tail) = exponent.filter(|tail| tail.starts_with(|c: char| c.is_ascii_digit())) {
         end = rest.len() - tail.trim_start_matches(|c: char| c.is_ascii_digit()).len();
@@ -88,7 +95,8 @@ pub fn dressed(cell: &str) -> Option<Dressed<'_>> {
     let (body, unit) = (rest[..end].trim_end(), rest[end..].trim());
     let is_unit = unit.chars().count() <= 12
         && unit.chars().next().is_none_or(|c| c.is_alphabetic() || "%‰°$€£¥₹/".contains(c))
-        && unit.chars().filter(char::is_ascii_digit).count() <= usize::from(unit.ends_with(['2', '3']) && unit.contains('m'))
+        && unit.chars().filter(char::is_ascii_digit).count()
+            <= usize::from(unit.ends_with(['2', '3']) && unit.contains('m'))
         && !unit.contains([' ', ',', ';', '_']);
     if !is_unit || body.len() > 400 {
         return None;
@@ -123,7 +131,17 @@ fn ungrouped(body: &str, is_space: impl Fn(char) -> bool) -> Option<(Kind, f64)>
 /// Dates and times of day, in digits or with a month's name.
 pub fn is_date(cell: &str) -> bool {
     const MONTHS: [&str; 12] = [
-        "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
         "december",
     ];
     if cell.len() > 40 {
@@ -135,8 +153,12 @@ pub fn is_date(cell: &str) -> bool {
     let is_month = |part: &&str| part.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(part));
     match parts[..] {
         [a, b, ..] if [a, b].iter().any(is_month) => parts.iter().any(is_digits),
-        [a, b, c, ..] if [a, b].iter().all(is_digits) => a.len() <= 4 && b.len() <= 2 && c.starts_with(|c: char| c.is_ascii_digit()),
-        [a, b] => [a, b].iter().all(is_digits) && b.len() == 2 && (cell.contains(':') || a.len() == 4 && cell.contains('-')),
+        [a, b, c, ..] if [a, b].iter().all(is_digits) => {
+            a.len() <= 4 && b.len() <= 2 && c.starts_with(|c: char| c.is_ascii_digit())
+        }
+        [a, b] => {
+            [a, b].iter().all(is_digits) && b.len() == 2 && (cell.contains(':') || a.len() == 4 && cell.contains('-'))
+        }
         _ => false,
     }
 }
@@ -173,7 +195,11 @@ mod tests {
 
     #[test]
     fn dates_are_told_from_ranges() {
-        assert!(["2024-01-05", "5/1/24", "05.01.2024 10:00", "2024-01-05T10:00:00Z", "5 Jan 2024", "10:30"].into_iter().all(is_date));
+        assert!(
+            ["2024-01-05", "5/1/24", "05.01.2024 10:00", "2024-01-05T10:00:00Z", "5 Jan 2024", "10:30"]
+                .into_iter()
+                .all(is_date)
+        );
         assert!(!["10-19", "may", "a-b-c", "north"].into_iter().any(is_date));
     }
 }

@@ -60,7 +60,8 @@ impl Cells {
     #[inline]
     pub fn push(&mut self, cell: &str) -> usize {
         let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
-        let cell = if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) { cell } else { cell.trim() };
+        let cell =
+            if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) { cell } else { cell.trim() };
         let (kind, value) = cell::classify(cell);
         if kind == Kind::Text {
             return self.push_text(cell);
@@ -98,7 +99,13 @@ impl Cells {
             _ => {
                 let same = self.spellings.iter().filter(|spelling| spelling.1 == value);
                 let spelled = same.max_by_key(|&&(word, _, count)| (count, std::cmp::Reverse(word))).map(|spelling| {
-                    spelling.0.to_le_bytes().iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect::<String>()
+                    spelling
+                        .0
+                        .to_le_bytes()
+                        .iter()
+                        .take_while(|&&byte| byte != 0)
+                        .map(|&byte| char::from(byte))
+                        .collect::<String>()
                 });
                 Some(spelled.map_or_else(|| value.to_string(), |spelled| spelled.replace(',', ".")).into())
             }
@@ -135,7 +142,10 @@ impl Cells {
     }
 
     pub fn is_whole_numbers(&self) -> bool {
-        self.kinds.iter().zip(&self.values).all(|(&kind, value)| matches!(kind, Kind::Whole | Kind::Point) && value.fract() == 0.0)
+        self.kinds
+            .iter()
+            .zip(&self.values)
+            .all(|(&kind, value)| matches!(kind, Kind::Whole | Kind::Point) && value.fract() == 0.0)
     }
 
     pub fn counts_up(&self) -> bool {
@@ -205,7 +215,12 @@ impl Cells {
                 match cell::dressed(cell).filter(|dressed| [("", ""), (&*unit.0, &*unit.1)].contains(&dressed.unit)) {
                     Some(dressed) => (kind, *value) = (dressed.kind, dressed.value),
                     None if cell::is_infinite(cell) => {
-                        return Err((row, format!("column {name} holds {cell}. Replace it with a finite number, or leave the cell empty.")));
+                        return Err((
+                            row,
+                            format!(
+                                "column {name} holds {cell}. Replace it with a finite number, or leave the cell empty."
+                            ),
+                        ));
                     }
                     None => strays.push((row, cell)),
                 }
@@ -215,18 +230,25 @@ impl Cells {
                 (Kind::Point, true) | (Kind::Comma, false) => {
                     let [usual, odd] = if decimal_comma { ["comma", "point"] } else { ["point", "comma"] };
                     let advice = "Use one mark throughout, or set --decimal.";
-                    return Err((row, format!("column {name} has a decimal {odd} here, but is read with a decimal {usual}. {advice}")));
+                    return Err((
+                        row,
+                        format!("column {name} has a decimal {odd} here, but is read with a decimal {usual}. {advice}"),
+                    ));
                 }
                 _ => {}
             }
         }
         if let Some(&(row, _)) = strays.first() {
             let mut seen = FxHashSet::default();
-            let words = text::some_of(strays.iter().filter(|stray| seen.insert(stray.1)).map(|stray| text::quoted(stray.1)), 5);
+            let words =
+                text::some_of(strays.iter().filter(|stray| seen.insert(stray.1)).map(|stray| text::quoted(stray.1)), 5);
             let (count, flag) = (text::counted(strays.len(), "cell"), text::shell_word(&self.name));
-            return Err((row, format!(
-                "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells, or use --ignore {flag}."
-            )));
+            return Err((
+                row,
+                format!(
+                    "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells, or use --ignore {flag}."
+                ),
+            ));
         }
         Ok(Values::Numbers(self.values))
     }

@@ -43,7 +43,8 @@ impl Table {
         check_width(file, headings.len())?;
         let (mut taken, mut renamed) = (FxHashSet::default(), Vec::new());
         let mut column = |(index, heading): (usize, Heading)| {
-            let mut name = heading.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("x{}", index + 1));
+            let mut name =
+                heading.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("x{}", index + 1));
             while !taken.insert(name.clone()) {
                 name = format!("{name}.{}", index + 1);
                 renamed.push(name.clone());
@@ -65,10 +66,19 @@ impl Table {
 
     /// As [`Self::push_row`], for cells that a format has already told to be text (`true`) or not.
     pub fn push_marked_row<'a>(&mut self, line: u32, cells: impl Iterator<Item = (&'a str, bool)>) -> usize {
-        self.push_with(line, cells, |column, (cell, is_text)| if is_text { column.push_text(cell) } else { column.push(cell) })
+        self.push_with(
+            line,
+            cells,
+            |column, (cell, is_text)| if is_text { column.push_text(cell) } else { column.push(cell) },
+        )
     }
 
-    fn push_with<C>(&mut self, line: u32, cells: impl Iterator<Item = C>, push: impl Fn(&mut Cells, C) -> usize) -> usize {
+    fn push_with<C>(
+        &mut self,
+        line: u32,
+        cells: impl Iterator<Item = C>,
+        push: impl Fn(&mut Cells, C) -> usize,
+    ) -> usize {
         self.lines.push(line);
         self.held += 16 + self.columns.iter_mut().zip(cells).map(|(column, cell)| push(column, cell)).sum::<usize>();
         self.held
@@ -77,10 +87,14 @@ impl Table {
     pub fn into_dataset(mut self, mut reading: Reading, options: &ReadOptions, separator: u8) -> Result<Dataset> {
         let file = self.file.clone();
         if self.lines.is_empty() {
-            return Err(Error::data(format!("{file} has no rows of data below its header. Check that it was saved whole.")));
+            return Err(Error::data(format!(
+                "{file} has no rows of data below its header. Check that it was saved whole."
+            )));
         }
         if !self.renamed.is_empty() {
-            reading.notes.push(format!("{file}: columns share a name, so some are called {}", text::some_of(&self.renamed, 5)));
+            reading
+                .notes
+                .push(format!("{file}: columns share a name, so some are called {}", text::some_of(&self.renamed, 5)));
         }
         let plans = Casting { file: &file, columns: &mut self.columns, options, reading: &mut reading }.assign()?;
         let marks = self.decimal_marks(&plans, options, separator, &mut reading)?;
@@ -110,12 +124,19 @@ impl Table {
         if !units.is_empty() {
             reading.notes.push(format!("{file}: stripped {}", text::some_of(units, 5)));
         }
-        let content = sequences.map_or_else(|| Content::Table(features.into()), |sequences| Content::Sequences(Arc::new(sequences)));
+        let content = sequences
+            .map_or_else(|| Content::Table(features.into()), |sequences| Content::Sequences(Arc::new(sequences)));
         Ok(Dataset { name: file, ids: Arc::new(ids), labels, content, reading: Arc::new(reading) })
     }
 
     /// Whether each column has a decimal comma. A column's own cells settle it, or else the other columns'.
-    fn decimal_marks(&self, plans: &[Plan], options: &ReadOptions, separator: u8, reading: &mut Reading) -> Result<Vec<bool>> {
+    fn decimal_marks(
+        &self,
+        plans: &[Plan],
+        options: &ReadOptions,
+        separator: u8,
+        reading: &mut Reading,
+    ) -> Result<Vec<bool>> {
         let count_kinds = |(column, plan): (&Cells, &Plan)| {
             let mut counts = [0usize; 7];
             if plan.1 {
@@ -128,22 +149,34 @@ impl Table {
             let (commas, points) = (counts[Kind::Comma as usize], counts[Kind::Point as usize]);
             (commas + points > 0).then_some(commas > points)
         };
-        let (any_comma, any_point) = (counts.iter().any(|c| own(c) == Some(true)), counts.iter().any(|c| own(c) == Some(false)));
+        let (any_comma, any_point) =
+            (counts.iter().any(|c| own(c) == Some(true)), counts.iter().any(|c| own(c) == Some(false)));
         let shared = options.decimal_comma.or((any_comma != any_point).then_some(any_comma));
         let mut marks = Vec::new();
         for ((column, counts), plan) in self.columns.iter().zip(&counts).zip(plans) {
             let mark = options.decimal_comma.or(own(counts)).or(shared);
             // Semicolons go with decimal commas, so there a lone 1.234 may be thousands too.
-            let doubtful = |kind| kind == Kind::CommaOrThousands || kind == Kind::PointOrThousands && separator == b';' && counts[Kind::Whole as usize] > 0;
+            let doubtful = |kind| {
+                kind == Kind::CommaOrThousands
+                    || kind == Kind::PointOrThousands && separator == b';' && counts[Kind::Whole as usize] > 0
+            };
             if mark.is_none()
                 && plan.0 == Role::Feature
                 && plan.1
                 && let Some((row, kind)) = column.number_kinds().enumerate().find(|&(_, kind)| doubtful(kind))
             {
-                let (name, example) = (text::quoted(&column.name), if kind == Kind::CommaOrThousands { "1,234" } else { "1.234" });
-                let prompt = format!("column {name} has numbers like {example}, where the mark may be decimal or group thousands.");
-                let choices = [("point", "1,234.5"), ("comma", "1.234,5")].map(|(mark, example)| (mark.into(), example.into()));
-                let question = Question { setting: "decimal", prompt: "Which is the decimal mark?".into(), choices: choices.into() };
+                let (name, example) =
+                    (text::quoted(&column.name), if kind == Kind::CommaOrThousands { "1,234" } else { "1.234" });
+                let prompt = format!(
+                    "column {name} has numbers like {example}, where the mark may be decimal or group thousands."
+                );
+                let choices =
+                    [("point", "1,234.5"), ("comma", "1.234,5")].map(|(mark, example)| (mark.into(), example.into()));
+                let question = Question {
+                    setting: "decimal",
+                    prompt: "Which is the decimal mark?".into(),
+                    choices: choices.into(),
+                };
                 let message = format!("{prompt} Give --decimal comma or --decimal point.");
                 return Err(Error::at_line(&self.file, self.lines[row], message).asking(question));
             }

@@ -15,10 +15,17 @@ use crate::text;
 pub fn of_stage(stage: &Stage) -> Vec<Finding> {
     let (problem, plan) = (&stage.problem, &stage.plan);
     let (train, kernel) = (&problem.train, &plan.similarity.kernel);
-    let of_test = problem.test.iter().filter(|test| test.dataset.name != train.dataset.name).flat_map(|test| test.dataset.notes());
+    let of_test = problem
+        .test
+        .iter()
+        .filter(|test| test.dataset.name != train.dataset.name)
+        .flat_map(|test| test.dataset.notes());
     let ignored = stage.settings().ignored(plan, problem);
-    let mut findings: Vec<Finding> = train.dataset.notes().iter().chain(of_test).chain(&problem.notes).chain(&ignored).map(Finding::note).collect();
-    findings.extend([uneven_scales(stage), kernel_width(stage), giveaway(stage), contradictions(stage)].into_iter().flatten());
+    let mut findings: Vec<Finding> =
+        train.dataset.notes().iter().chain(of_test).chain(&problem.notes).chain(&ignored).map(Finding::note).collect();
+    findings.extend(
+        [uneven_scales(stage), kernel_width(stage), giveaway(stage), contradictions(stage)].into_iter().flatten(),
+    );
     for part in [train].into_iter().chain(&problem.test) {
         findings.extend(of_sequences(&part.dataset, &part.rows, &part.x, kernel));
     }
@@ -35,7 +42,9 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
         && shortest == longest
         && stage.settings().get("kernel").is_none()
     {
-        let text = format!("All sequences have {longest} letters. If they are aligned, a kernel that knows positions may do better.");
+        let text = format!(
+            "All sequences have {longest} letters. If they are aligned, a kernel that knows positions may do better."
+        );
         findings.push(Finding::note(text).set("kernel", "weighted-degree"));
     }
     findings
@@ -45,15 +54,25 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
 pub fn of_sequences(dataset: &Dataset, rows: &[u32], x: &Features, kernel: &Kernel) -> Vec<Finding> {
     let Some((sequences, counting)) = x.sequences().zip(kernel.counting()) else { return Vec::new() };
     let report = |is_odd: &dyn Fn(&[u8]) -> bool, what: String| {
-        let odd: Vec<u32> = sequences.iter().zip(rows).filter(|(sequence, _)| is_odd(sequence)).map(|(_, &row)| row).collect();
-        (!odd.is_empty()).then(|| Finding::note(format!("{}: {} {what} ({})", dataset.name, text::counted(odd.len(), "sequence"), dataset.name_rows(&odd))))
+        let odd: Vec<u32> =
+            sequences.iter().zip(rows).filter(|(sequence, _)| is_odd(sequence)).map(|(_, &row)| row).collect();
+        (!odd.is_empty()).then(|| {
+            Finding::note(format!(
+                "{}: {} {what} ({})",
+                dataset.name,
+                text::counted(odd.len(), "sequence"),
+                dataset.name_rows(&odd)
+            ))
+        })
     };
     let (length, letters) = (counting.beta.len(), String::from_utf8_lossy(sequences.alphabet.letters()));
     let split = counting.split.filter(|&split| split >= sequences.length_range().1);
     [
         report(&|sequence| sequence.contains(&UNKNOWN), format!("with letters outside {letters}, which match nothing")),
         report(&|sequence| sequence.len() < length, format!("empty or shorter than the motif length {length}")),
-        split.map(|split| Finding::warning(format!("The split after letter {split} is past every sequence's end.")).unset("split")),
+        split.map(|split| {
+            Finding::warning(format!("The split after letter {split} is past every sequence's end.")).unset("split")
+        }),
     ]
     .into_iter()
     .flatten()
@@ -72,14 +91,18 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
     let mut sizes = vec![0.0f64; matrix.width()];
     match &**matrix {
         Matrix::Dense(_) => sizes = matrix.moments(|_| 1.0, &Threads::new(plan.threads)).variance.sqrt().to_vec(),
-        Matrix::Sparse(sparse) => sparse.columns.iter().zip(&sparse.values).for_each(|(&j, value)| sizes[j as usize] = sizes[j as usize].max(value.abs())),
+        Matrix::Sparse(sparse) => sparse
+            .columns
+            .iter()
+            .zip(&sparse.values)
+            .for_each(|(&j, value)| sizes[j as usize] = sizes[j as usize].max(value.abs())),
     }
     let mut ranked: Vec<usize> = (0..sizes.len()).filter(|&column| sizes[column] > 0.0).collect();
     ranked.sort_unstable_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
     let (small, large) = (*ranked.get(ranked.len() / 4)?, *ranked.last()?);
     let (names, ratio) = (problem.preparation.feature_names(), sizes[large] / sizes[small]);
     let text = format!(
-        "Columns are on very different scales: {} varies {} times as much as {}, so it dominates and slows the fit.",
+        "Scales differ: {} varies {} times as much as {}, so it dominates the fit.",
         names.get(large),
         text::grouped(ratio.min(1e18) as u64),
         names.get(small)
@@ -95,7 +118,8 @@ fn kernel_width(stage: &Stage) -> Option<Finding> {
     let usual = default_gamma(x.matrix()?);
     let mend = |extreme: [&str; 2], effect: &str| {
         let (extreme, value) = if name == "sigma" { (extreme[1], (0.5 / usual).sqrt()) } else { (extreme[0], usual) };
-        Finding::warning(format!("{name} = {given} is so {extreme} that the kernel matrix is nearly {effect}.")).set(name, text::short(value))
+        Finding::warning(format!("{name} = {given} is so {extreme} that the kernel matrix is nearly {effect}."))
+            .set(name, text::short(value))
     };
     if gamma < 1e-3 * usual {
         return Some(mend(["small", "large"], "constant: all rows look alike"));
@@ -120,10 +144,14 @@ fn giveaway(stage: &Stage) -> Option<Finding> {
     if columns.len() < 2 || train.count(true).min(train.count(false)) < 5 {
         return None;
     }
-    let (column, is_blatant) = columns.iter().filter_map(|column| Some((column, tells_label(column, train)?))).max_by_key(|found| found.1)?;
+    let (column, is_blatant) =
+        columns.iter().filter_map(|column| Some((column, tells_label(column, train)?))).max_by_key(|found| found.1)?;
     let text = format!("Column {} gives the label away: it alone tells every row's class.", column.name);
     if !is_blatant {
-        return Some(Finding::note(format!("One threshold on column {} separates the classes by itself.", column.name)));
+        return Some(Finding::note(format!(
+            "One threshold on column {} separates the classes by itself.",
+            column.name
+        )));
     }
     let ignored = [settings.get("ignore").map(split_list).unwrap_or_default(), vec![column.name.clone()]].concat();
     let finding = Finding::warning(text).set("ignore", join_list(&ignored));
@@ -166,12 +194,15 @@ fn contradictions(stage: &Stage) -> Option<Finding> {
     let fingerprint = |row: usize| {
         let mut hasher = FxHasher::default();
         match &train.x {
-            Features::Vectors { matrix, .. } => matrix.row(row).for_each(|column, value| hasher.write_u64((value + 0.0).to_bits().rotate_left(32) ^ column as u64)),
+            Features::Vectors { matrix, .. } => matrix
+                .row(row)
+                .for_each(|column, value| hasher.write_u64((value + 0.0).to_bits().rotate_left(32) ^ column as u64)),
             Features::Sequences(sequences) => sequences.get(row).hash(&mut hasher),
         }
         (hasher.finish(), row)
     };
-    let mut rows = Threads::new(plan.threads).ranges(train.len(), 8192, |rows| rows.map(fingerprint).collect::<Vec<_>>()).concat();
+    let mut rows =
+        Threads::new(plan.threads).ranges(train.len(), 8192, |rows| rows.map(fingerprint).collect::<Vec<_>>()).concat();
     rows.sort_unstable();
     let are_equal = |a: usize, b: usize| match &train.x {
         Features::Vectors { matrix, .. } => matrix.row(a) == matrix.row(b),
@@ -179,13 +210,18 @@ fn contradictions(stage: &Stage) -> Option<Finding> {
     };
     let opposed = |same: &[(u64, usize)]| {
         let first = same[0].1;
-        same.iter().find(|other| train.positive[other.1] != train.positive[first] && are_equal(first, other.1)).map(|other| [first, other.1])
+        same.iter()
+            .find(|other| train.positive[other.1] != train.positive[first] && are_equal(first, other.1))
+            .map(|other| [first, other.1])
     };
     let mut pairs: Vec<[usize; 2]> = rows.chunk_by(|a, b| a.0 == b.0).filter_map(opposed).collect();
     pairs.sort_unstable();
     let which = text::some_of(pairs.iter().map(|&[a, b]| format!("{} and {}", train.id(a), train.id(b))), 3);
     let noun = if train.x.sequences().is_some() { "sequences" } else { "rows" };
-    let text = format!("Equal {noun} have opposite labels in {} ({which}), so no model gets them all right.", text::counted(pairs.len(), "case"));
+    let text = format!(
+        "Equal {noun} have opposite labels in {} ({which}), so no model gets them all right.",
+        text::counted(pairs.len(), "case")
+    );
     let is_hard = plan.model == ModelKind::Svm && plan.c == f64::INFINITY;
     (!pairs.is_empty()).then(|| if is_hard { Finding::warning(text).set("C", 1) } else { Finding::note(text) })
 }

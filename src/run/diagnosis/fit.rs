@@ -16,7 +16,10 @@ pub fn of_fit(moment: &Moment, scores: &[f64], margins: Option<&Margins>) -> Vec
 fn rate_too_high(moment: &Moment) -> Option<Finding> {
     let (rate, rises) = (moment.stage.plan.rate?, moment.weights()?.rises);
     let is_failing = rises > 0 && moment.status != Some(Status::Converged) && moment.status != Some(Status::Separable);
-    let text = format!("The rate {} is too high: steps overshoot and raise the objective. A line search needs no rate.", text::exact(rate));
+    let text = format!(
+        "The rate {} is too high: steps overshoot and raise the objective. A line search needs no rate.",
+        text::exact(rate)
+    );
     (is_failing || moment.status == Some(Status::Diverged)).then(|| Finding::warning(text).unset("lr"))
 }
 
@@ -50,32 +53,52 @@ fn overlap(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
     });
     let heaviest = numeric::largest((0..alpha.len()).filter(|&row| alpha[row] > 0.0), 4, |&row| alpha[row]);
     let rows = moment.stage.problem.train.name_rows(heaviest);
-    Some(Finding::warning(format!("The classes overlap, so there is no hard margin{bound}. The most α is held by {rows}.")).set("C", 1))
+    Some(
+        Finding::warning(format!(
+            "The classes overlap, so there is no hard margin{bound}. The most α is held by {rows}."
+        ))
+        .set("C", 1),
+    )
 }
 
 fn out_of_budget(moment: &Moment, limit: Status) -> Finding {
     let plan = &moment.stage.plan;
     let stopped = format!("Stopped by {} before converging", limit.name());
-    let has_cause = moment.stage.findings().iter().any(|finding| finding.is_warning && finding.remedy.iter().any(|remedy| remedy.0 == "scale"));
+    let has_cause = moment
+        .stage
+        .findings()
+        .iter()
+        .any(|finding| finding.is_warning && finding.remedy.iter().any(|remedy| remedy.0 == "scale"));
     let is_long = moment.step >= 1000.max(10 * moment.stage.problem.train.len() as u64);
     match (plan.optimizer, plan.max_seconds.filter(|_| limit == Status::MaxSeconds)) {
-        _ if has_cause && is_long => Finding::warning(format!("{stopped}, probably because of the columns' scales.")).set("scale", "standard"),
-        (Optimizer::Gd, _) if moment.step >= 1000 => {
-            Finding::warning(format!("{stopped}: gradient descent crawls when columns are correlated or the rate is low.")).set("optimizer", "newton")
+        _ if has_cause && is_long => {
+            Finding::warning(format!("{stopped}, probably because of the columns' scales.")).set("scale", "standard")
         }
+        (Optimizer::Gd, _) if moment.step >= 1000 => Finding::warning(format!(
+            "{stopped}: gradient descent crawls when columns are correlated or the rate is low."
+        ))
+        .set("optimizer", "newton"),
         (Optimizer::Smo, _) if is_long && plan.c > 10.0 => {
-            Finding::warning(format!("{stopped}: a large C is slow when the margin is thin or the classes overlap.")).set("C", 1)
+            Finding::warning(format!("{stopped}: a large C is slow when the margin is thin or the classes overlap."))
+                .set("C", 1)
         }
-        (_, Some(seconds)) => Finding::warning(format!("{stopped}.")).set("max-seconds", text::short((10.0 * seconds).max(1.0))),
+        (_, Some(seconds)) => {
+            Finding::warning(format!("{stopped}.")).set("max-seconds", text::short((10.0 * seconds).max(1.0)))
+        }
         _ => Finding::warning(format!("{stopped}.")).set("max-steps", plan.max_steps.saturating_mul(10).max(100_000)),
     }
 }
 
 fn runaway_weights(moment: &Moment) -> Option<Finding> {
-    let weights = moment.weights().filter(|_| matches!(moment.status, Some(Status::Converged | Status::MaxSteps | Status::Stalled)))?;
-    let (features, map, names) = (weights.runaway_features(), &weights.objective.map, moment.stage.problem.preparation.feature_names());
+    let weights = moment
+        .weights()
+        .filter(|_| matches!(moment.status, Some(Status::Converged | Status::MaxSteps | Status::Stalled)))?;
+    let (features, map, names) =
+        (weights.runaway_features(), &weights.objective.map, moment.stage.problem.preparation.feature_names());
     let which = text::some_of(features.iter().map(|&feature| map.name(map.key(feature), &names)), 5);
-    let text = format!("Some rows are separated perfectly by {which}, so those weights grow without end and their size means nothing.");
+    let text = format!(
+        "Some rows are separated perfectly by {which}, so those weights grow without end and their size means nothing."
+    );
     (!features.is_empty()).then(|| Finding::warning(text).set("l2", 1))
 }
 
@@ -85,7 +108,10 @@ fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {
         return None;
     }
     let share = text::percent(problem.train.count(side) as f64 / scores.len() as f64);
-    let finding = Finding::warning(format!("Every row is predicted to be {}, the class of {share} of them.", problem.classes.name(side)));
+    let finding = Finding::warning(format!(
+        "Every row is predicted to be {}, the class of {share} of them.",
+        problem.classes.name(side)
+    ));
     let totals = [false, true].map(|side| plan.weight(side) * problem.train.count(side) as f64);
     Some(match plan.model {
         _ if (totals[0] - totals[1]).abs() > 1e-9 * totals[0] => finding.set("class-weight", "balanced"),
@@ -96,8 +122,10 @@ fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {
 
 fn slow_linear(moment: &Moment) -> Option<Finding> {
     let (plan, train) = (&moment.stage.plan, &moment.stage.problem.train);
-    let could_use_cd = plan.optimizer == Optimizer::Smo && plan.similarity.kernel == Kernel::Linear && plan.c.is_finite();
-    let is_slow = train.len() > 5_000 && (moment.step > 200_000 || moment.step > 20_000 && train.x.matrix()?.width() > 5_000);
+    let could_use_cd =
+        plan.optimizer == Optimizer::Smo && plan.similarity.kernel == Kernel::Linear && plan.c.is_finite();
+    let is_slow =
+        train.len() > 5_000 && (moment.step > 200_000 || moment.step > 20_000 && train.x.matrix()?.width() > 5_000);
     let text = "SMO is slow on large linear problems. Coordinate descent is faster, though it penalises the bias.";
     (could_use_cd && is_slow).then(|| Finding::note(text).set("optimizer", "cd"))
 }

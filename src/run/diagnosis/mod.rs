@@ -41,7 +41,9 @@ impl Finding {
 
     /// The remedy in the words of the settings pane.
     pub fn remedy_in_words(&self) -> String {
-        let words = |(name, value): &(&str, Option<String>)| value.as_ref().map_or(format!("clear {name}"), |value| format!("set {name} {value}"));
+        let words = |(name, value): &(&str, Option<String>)| {
+            value.as_ref().map_or(format!("clear {name}"), |value| format!("set {name} {value}"))
+        };
         self.remedy.iter().map(words).collect::<Vec<_>>().join(", ")
     }
 }

@@ -110,13 +110,17 @@ impl Logistic {
     /// The next point, and the direction to it in the scaled coordinates if it was found there.
     fn propose(&self) -> Option<(Trial, Option<Array1<f64>>)> {
         let (objective, gradient) = (&*self.objective, &self.scaled_gradient);
-        let along = |direction: Array1<f64>, has_length| Some((self.search(objective.unstandardise(&direction), has_length)?, Some(direction)));
+        let along = |direction: Array1<f64>, has_length| {
+            Some((self.search(objective.unstandardise(&direction), has_length)?, Some(direction)))
+        };
         match self.optimizer {
             Optimizer::Newton => {
                 let accuracy = (self.scaled_norm() / self.first_norm).sqrt().min(0.1);
-                along(newton::direction(objective, &self.state.z, gradient, accuracy), true).or_else(|| along(-gradient, false))
+                along(newton::direction(objective, &self.state.z, gradient, accuracy), true)
+                    .or_else(|| along(-gradient, false))
             }
-            Optimizer::Lbfgs => along(self.state.memory.direction(gradient), self.state.memory.len() > 0).or_else(|| along(-gradient, false)),
+            Optimizer::Lbfgs => along(self.state.memory.direction(gradient), self.state.memory.len() > 0)
+                .or_else(|| along(-gradient, false)),
             _ => {
                 let downhill = objective.theta_of_plain(-objective.plain_gradient(&self.gradient));
                 let trial = match self.rate {
@@ -156,7 +160,8 @@ impl Logistic {
 
 impl Solver for Logistic {
     fn step(&mut self) -> std::result::Result<Step, Status> {
-        let (trial, direction) = self.propose().filter(|(trial, _)| trial.theta != self.state.theta).ok_or(Status::Stalled)?;
+        let (trial, direction) =
+            self.propose().filter(|(trial, _)| trial.theta != self.state.theta).ok_or(Status::Stalled)?;
         let record = self.describe(&trial);
         let gradient_before = self.scaled_gradient.clone();
         (self.state.theta, self.state.z, self.value) = (trial.theta, trial.z, trial.value);
@@ -206,7 +211,11 @@ impl Solver for Logistic {
     fn restore(&mut self, state: &super::State) -> bool {
         let length = self.state.theta.len();
         match state {
-            super::State::Logistic(state) if state.theta.len() == length && state.z.len() == self.state.z.len() && state.memory.has_length(length) => {
+            super::State::Logistic(state)
+                if state.theta.len() == length
+                    && state.z.len() == self.state.z.len()
+                    && state.memory.has_length(length) =>
+            {
                 self.state = state.clone();
                 self.evaluate();
                 true

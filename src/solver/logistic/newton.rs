@@ -14,7 +14,9 @@ const MOST_FACTORED: usize = 1000;
 pub fn direction(objective: &Objective, z: &Array1<f64>, gradient: &Array1<f64>, accuracy: f64) -> Array1<f64> {
     let curvatures = objective.curvatures(z);
     match &*objective.x {
-        Matrix::Dense(x) if x.ncols() <= MOST_FACTORED => cholesky::solve(hessian(objective, x, &curvatures), &-gradient),
+        Matrix::Dense(x) if x.ncols() <= MOST_FACTORED => {
+            cholesky::solve(hessian(objective, x, &curvatures), &-gradient)
+        }
         _ => conjugate_gradients(objective, &curvatures, gradient, accuracy),
     }
 }
@@ -31,7 +33,10 @@ fn hessian(objective: &Objective, x: &Array2<f64>, curvatures: &Array1<f64>) -> 
             for (row, mut out) in (start..).zip(band.rows_mut()) {
                 let root = curvatures[row].sqrt();
                 out[n] = root;
-                Zip::from(out.slice_mut(s![..n])).and(x.row(row)).and(&objective.centre).for_each(|out, x, centre| *out = root * (x - centre));
+                Zip::from(out.slice_mut(s![..n]))
+                    .and(x.row(row))
+                    .and(&objective.centre)
+                    .for_each(|out, x, centre| *out = root * (x - centre));
             }
             general_mat_mul(1.0, &band.t(), &band, 1.0, &mut sum);
         }
@@ -40,7 +45,12 @@ fn hessian(objective: &Objective, x: &Array2<f64>, curvatures: &Array1<f64>) -> 
     Array2::from_shape_fn((n + 1, n + 1), |(i, j)| (sums[i * (n + 1) + j] + penalty(i, j)) * units[i] * units[j])
 }
 
-fn conjugate_gradients(objective: &Objective, curvatures: &Array1<f64>, gradient: &Array1<f64>, accuracy: f64) -> Array1<f64> {
+fn conjugate_gradients(
+    objective: &Objective,
+    curvatures: &Array1<f64>,
+    gradient: &Array1<f64>,
+    accuracy: f64,
+) -> Array1<f64> {
     let hessian_times = |v: &Array1<f64>| {
         let change = objective.unstandardise(v);
         objective.standardise(&objective.pull_back(&change, &(objective.scores(&change) * curvatures)))

@@ -78,16 +78,22 @@ impl Objective {
         let (total, moments) = (weights.sum(), x.moments(|row| weights[row], &threads));
         let zeros = Array1::zeros(x.width());
         let (mut shift, mut centre) = (zeros.clone(), if plan.intercept { moments.mean.clone() } else { zeros });
-        if Zip::from(&centre).and(&moments.variance).fold(false, |far, mean, variance| far || mean * mean > 1e4 * variance) {
+        if Zip::from(&centre)
+            .and(&moments.variance)
+            .fold(false, |far, mean, variance| far || mean * mean > 1e4 * variance)
+        {
             shift = x.removable(&centre);
             centre -= &shift;
             x = Arc::new(x.shifted(&shift));
         }
         let spread = if plan.intercept { moments.variance } else { moments.variance + moments.mean.pow2() };
         if !spread.sum().is_finite() {
-            return Err(Error::data("the features are too large to compute with. Use --scale standard, or a lower --degree."));
+            return Err(Error::data(
+                "the features are too large to compute with. Use --scale standard, or a lower --degree.",
+            ));
         }
-        let diagonal = spread.iter().map(|spread| total * spread / 4.0 + plan.l2).chain([f64::from(plan.intercept) * total / 4.0]);
+        let diagonal =
+            spread.iter().map(|spread| total * spread / 4.0 + plan.l2).chain([f64::from(plan.intercept) * total / 4.0]);
         Ok(Self {
             map: Arc::new(map),
             units: diagonal.map(|curvature| if curvature > 0.0 { curvature.sqrt().recip() } else { 0.0 }).collect(),
@@ -126,12 +132,17 @@ impl Objective {
         });
         let w = &slice(theta)[..self.n()];
         let penalty = if self.l2 > 0.0 { self.l2 / 2.0 * vector::dot(w, w) } else { 0.0 };
-        Value { nll: sums.iter().map(|sum| sum.0).sum(), objective: sums.iter().map(|sum| sum.1).sum::<f64>() + penalty }
+        Value {
+            nll: sums.iter().map(|sum| sum.0).sum(),
+            objective: sums.iter().map(|sum| sum.1).sum::<f64>() + penalty,
+        }
     }
 
     fn per_row(&self, term: impl Fn(usize) -> f64 + Sync) -> Array1<f64> {
         let mut out = vec![0.0; self.y.len()];
-        self.threads.fill(&mut out, PIECE, |start, out| (start..).zip(out).for_each(|(row, out)| *out = self.weights[row] * term(row)));
+        self.threads.fill(&mut out, PIECE, |start, out| {
+            (start..).zip(out).for_each(|(row, out)| *out = self.weights[row] * term(row))
+        });
         out.into()
     }
 

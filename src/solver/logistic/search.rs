@@ -44,9 +44,12 @@ impl<'a> Ray<'a> {
 
     /// The rate that would be best if the objective were quadratic. `slope` is its derivative along the ray.
     pub fn quadratic_rate(&self, slope: f64) -> f64 {
-        let of_rows = Zip::from(&self.objective.curvatures(self.z)).and(&self.z_change).fold(0.0, |sum, d, dz| sum + d * dz * dz);
+        let of_rows =
+            Zip::from(&self.objective.curvatures(self.z)).and(&self.z_change).fold(0.0, |sum, d, dz| sum + d * dz * dz);
         let w_change = self.direction.slice(s![..-1]);
-        Some(-slope / (of_rows + self.objective.l2 * w_change.dot(&w_change))).filter(|rate| rate.is_normal()).unwrap_or(1.0)
+        Some(-slope / (of_rows + self.objective.l2 * w_change.dot(&w_change)))
+            .filter(|rate| rate.is_normal())
+            .unwrap_or(1.0)
     }
 
     /// Halves `rate` until the objective falls by a fair share of what `slope` promises.
@@ -55,7 +58,11 @@ impl<'a> Ray<'a> {
         let rate = rate.min(1e6 / self.farthest());
         let is_good = |trial: &Trial| {
             let fall = start - trial.value.objective;
-            if fall.abs() <= noise(start) { self.slope_at(trial).abs() < 0.9 * slope.abs() } else { fall >= -1e-4 * trial.rate * slope }
+            if fall.abs() <= noise(start) {
+                self.slope_at(trial).abs() < 0.9 * slope.abs()
+            } else {
+                fall >= -1e-4 * trial.rate * slope
+            }
         };
         (0..60).map(|halvings| Trial { halvings, ..self.at(rate / 2f64.powi(halvings as i32)) }).find(is_good)
     }

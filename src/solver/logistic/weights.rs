@@ -41,12 +41,17 @@ impl Weights {
     /// θ for another objective over the same features. Where only their scaling differs, the scores stay the same.
     pub(super) fn carried_over(&self, from: &Problem, objective: &Objective, to: &Problem) -> Option<Array1<f64>> {
         let (old, new) = (&self.objective.map, &objective.map);
-        if old.keys() != new.keys() || old.len() != new.len() || from.preparation.feature_names() != to.preparation.feature_names() {
+        if old.keys() != new.keys()
+            || old.len() != new.len()
+            || from.preparation.feature_names() != to.preparation.feature_names()
+        {
             return None;
         }
         let (mut w, mut bias) = (self.w().to_vec(), self.bias());
         if old.is_identity() && new.is_identity() {
-            for ((weight, (old_centre, old_divisor)), (centre, divisor)) in w.iter_mut().zip(from.preparation.units()).zip(to.preparation.units()) {
+            for ((weight, (old_centre, old_divisor)), (centre, divisor)) in
+                w.iter_mut().zip(from.preparation.units()).zip(to.preparation.units())
+            {
                 bias += *weight * (centre - old_centre) / old_divisor;
                 *weight *= divisor / old_divisor;
             }
@@ -71,7 +76,10 @@ impl Weights {
         let gradient = objective.standardise(&objective.gradient(&self.theta, &self.z));
         let step = newton::direction(objective, &self.z, &gradient, 1e-6);
         let changes = objective.scores(&objective.unstandardise(&step));
-        let gains = changes.iter().zip(objective.positive.iter()).map(|(&change, &positive)| if positive { change } else { -change });
+        let gains = changes
+            .iter()
+            .zip(objective.positive.iter())
+            .map(|(&change, &positive)| if positive { change } else { -change });
         let (worst, best) = numeric::extent(gains).unwrap_or_default();
         if best < 0.3 || worst < -0.02 * best {
             return Vec::new();

@@ -30,8 +30,10 @@ impl Workspace {
     /// Takes up the state's block. Its kernel matrix is left until a step needs it.
     pub fn load(&mut self, dual: &Dual, state: &SmoState) {
         let (rows, padded) = (&state.block.rows, state.block.implied.len());
-        self.diagonal = (0..padded).map(|place| rows.get(place).map_or(0.0, |&row| dual.points.diagonal[row as usize])).collect();
-        self.least_curvature = (1e-12 * self.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs())).min(1.0)).max(1e-200);
+        self.diagonal =
+            (0..padded).map(|place| rows.get(place).map_or(0.0, |&row| dual.points.diagonal[row as usize])).collect();
+        self.least_curvature =
+            (1e-12 * self.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs())).min(1.0)).max(1e-200);
         (self.can_rise, self.can_fall) = (vec![f64::NEG_INFINITY; padded], vec![f64::INFINITY; padded]);
         self.keys.resize(padded, 0.0);
         self.kernel_is_ready = false;
@@ -47,14 +49,21 @@ impl Workspace {
     }
 
     fn find_leader(&mut self, state: &SmoState) {
-        let (leader, highest, lowest) = scan::extremes(&state.block.implied, &self.can_rise, &self.can_fall, &mut self.keys);
+        let (leader, highest, lowest) =
+            scan::extremes(&state.block.implied, &self.can_rise, &self.can_fall, &mut self.keys);
         (self.leader, self.violation) = (leader, (highest - lowest).max(0.0));
     }
 
     fn fill_kernel<T: Real>(&mut self, dual: &Dual, rows: &[u32], threads: &Threads) {
         self.kernel.resize(rows.len() * self.keys.len(), 0.0);
         let (space, points) = (&dual.space, &dual.points);
-        Panel::<T>::new(space, points, points, rows, threads).fill_matrix(space, (points, rows), points, &mut self.kernel, threads);
+        Panel::<T>::new(space, points, points, rows, threads).fill_matrix(
+            space,
+            (points, rows),
+            points,
+            &mut self.kernel,
+            threads,
+        );
     }
 
     /// Moves the best pair as far as the dual rises and the bounds allow. `None` if rounding leaves no move.
@@ -64,7 +73,12 @@ impl Workspace {
         }
         let (width, implied, i) = (self.keys.len(), &state.block.implied, self.leader);
         let line = |place: usize| &self.kernel[place * width..][..width];
-        let leader = scan::Leader { value: implied[i], diagonal: self.diagonal[i], kernel: line(i), least_curvature: self.least_curvature };
+        let leader = scan::Leader {
+            value: implied[i],
+            diagonal: self.diagonal[i],
+            kernel: line(i),
+            least_curvature: self.least_curvature,
+        };
         let j = scan::best_partner(&leader, implied, &self.can_fall, &self.diagonal, &mut self.keys);
 
         let rows = [*state.block.rows.get(i)?, *state.block.rows.get(j)?];
@@ -81,14 +95,19 @@ impl Workspace {
             rises => before[side] + if rises { length } else { -length },
         };
         let after = [moved(0, first, 1.0), moved(1, second, -1.0)];
-        if length.is_nan() || length <= 0.0 || after == before || violation <= 4.0 * f64::EPSILON * implied[i].abs().max(1e-3) {
+        if length.is_nan()
+            || length <= 0.0
+            || after == before
+            || violation <= 4.0 * f64::EPSILON * implied[i].abs().max(1e-3)
+        {
             return None;
         }
 
         scan::shift_by_difference(&mut state.block.implied, length, line(i), line(j));
         for (side, (row, place)) in [(first, i), (second, j)].into_iter().enumerate() {
             for (count, kind) in state.counts.iter_mut().zip([Kind::Free, Kind::Bounded]) {
-                *count = (*count + u32::from(dual.kind(row, after[side]) == kind)).saturating_sub(u32::from(dual.kind(row, before[side]) == kind));
+                *count = (*count + u32::from(dual.kind(row, after[side]) == kind))
+                    .saturating_sub(u32::from(dual.kind(row, before[side]) == kind));
             }
             state.alpha[row] = after[side];
             state.alpha_sum += after[side] - before[side];
@@ -105,7 +124,11 @@ impl Workspace {
     fn prepare_kernel(&mut self, dual: &Dual, state: &SmoState, threads: &Threads) {
         let rows = &state.block.rows;
         if (&self.kernel_of.0, self.kernel_of.1) != (rows, state.single) {
-            if state.single { self.fill_kernel::<f32>(dual, rows, threads) } else { self.fill_kernel::<f64>(dual, rows, threads) }
+            if state.single {
+                self.fill_kernel::<f32>(dual, rows, threads)
+            } else {
+                self.fill_kernel::<f64>(dual, rows, threads)
+            }
             self.kernel_of = (rows.clone(), state.single);
         }
     }

@@ -53,7 +53,16 @@ impl Cd {
             return Err(Error::usage("--optimizer cd needs --kernel linear. Use smo."));
         };
         let bias = terms.iter().map(|term| term.weight).sum();
-        let state = CdState { alpha, w, bias, active: dual.all_rows(), limits: UNLIMITED, range: None, passes: 0, ending: None };
+        let state = CdState {
+            alpha,
+            w,
+            bias,
+            active: dual.all_rows(),
+            limits: UNLIMITED,
+            range: None,
+            passes: 0,
+            ending: None,
+        };
         Ok(Self { dual, x, tol: plan.tol, state })
     }
 
@@ -82,7 +91,9 @@ impl Cd {
 
     /// The range of the projected gradient over all rows at once. Within a pass it is measured on a moving w.
     fn true_range(&self) -> f64 {
-        let (low, high) = (0..self.dual.len()).map(|row| self.gradient(row).1).fold((0.0, 0.0), |(low, high), g| (g.min(low), g.max(high)));
+        let (low, high) = (0..self.dual.len())
+            .map(|row| self.gradient(row).1)
+            .fold((0.0, 0.0), |(low, high), g| (g.min(low), g.max(high)));
         high - low
     }
 }
@@ -105,7 +116,8 @@ impl Solver for Cd {
         let limits = (if low < 0.0 { low } else { UNLIMITED.0 }, if high > 0.0 { high } else { UNLIMITED.1 });
         let range = if high - low <= self.tol { self.true_range() } else { high - low };
         let state = &mut self.state;
-        (state.active, state.limits) = if high - low <= self.tol { (self.dual.all_rows(), UNLIMITED) } else { (rows, limits) };
+        (state.active, state.limits) =
+            if high - low <= self.tol { (self.dual.all_rows(), UNLIMITED) } else { (rows, limits) };
         (state.range, state.passes) = (Some(range), state.passes + 1);
         state.ending = match record.gain {
             gain if !gain.is_finite() => Some(Status::Diverged),
@@ -123,7 +135,14 @@ impl Solver for Cd {
         let CdState { alpha, w, bias, range, .. } = &self.state;
         let [free, bounded] = self.dual.count_kinds(alpha);
         let objective = alpha.iter().sum::<f64>() - (vector::dot(w, w) + bias * bias) / 2.0;
-        Reading { objective, residual: *range, remaining: range.map(|range| range / self.tol), free, bounded, ..Reading::default() }
+        Reading {
+            objective,
+            residual: *range,
+            remaining: range.map(|range| range / self.tol),
+            free,
+            bounded,
+            ..Reading::default()
+        }
     }
 
     fn state(&self) -> State {
@@ -133,7 +152,10 @@ impl Solver for Cd {
     fn restore(&mut self, state: &State) -> bool {
         let m = self.dual.len();
         match state {
-            State::Cd(state) if [state.alpha.len(), state.w.len()] == [m, self.x.width()] && state.active.iter().all(|&row| (row as usize) < m) => {
+            State::Cd(state)
+                if [state.alpha.len(), state.w.len()] == [m, self.x.width()]
+                    && state.active.iter().all(|&row| (row as usize) < m) =>
+            {
                 self.state = state.clone();
                 true
             }

@@ -39,7 +39,9 @@ impl Dual {
         let space = Space::fit(&plan.similarity, &train.x, !penalised_bias, threads)?;
         let points = space.embed(&train.x, threads);
         if !points.diagonal.iter().all(|value| value.abs() < 1e140) {
-            return Err(Error::data("the kernel's values are too large to compute with. Use --scale standard, or a lower --degree or --gamma."));
+            return Err(Error::data(
+                "the kernel's values are too large to compute with. Use --scale standard, or a lower --degree or --gamma.",
+            ));
         }
         let y = (0..train.len()).map(|row| train.sign(row)).collect();
         Ok(Self { space, points, y, bounds: [plan.bound(false), plan.bound(true)], penalised_bias })
@@ -77,7 +79,8 @@ impl Dual {
 
     /// The numbers of free and of bounded support vectors.
     pub fn count_kinds(&self, alpha: &[f64]) -> [u32; 2] {
-        [Kind::Free, Kind::Bounded].map(|kind| (0..).zip(alpha).filter(|&(row, &alpha)| self.kind(row, alpha) == kind).count() as u32)
+        [Kind::Free, Kind::Bounded]
+            .map(|kind| (0..).zip(alpha).filter(|&(row, &alpha)| self.kind(row, alpha) == kind).count() as u32)
     }
 
     /// How far α·y can rise, and how far it can fall.
@@ -108,7 +111,11 @@ impl Dual {
 
     /// The terms α·y·K of the support vectors.
     pub fn terms(&self, alpha: &[f64]) -> Vec<Term> {
-        (0..).zip(alpha).filter(|(_, alpha)| **alpha > 0.0).map(|(row, alpha)| Term { row, weight: alpha * self.y[row as usize] }).collect()
+        (0..)
+            .zip(alpha)
+            .filter(|(_, alpha)| **alpha > 0.0)
+            .map(|(row, alpha)| Term { row, weight: alpha * self.y[row as usize] })
+            .collect()
     }
 
     /// Every row's F, from scratch.
@@ -126,7 +133,8 @@ impl Dual {
     pub fn radius(&self) -> f64 {
         let (points, diagonal) = (&self.points, &self.points.diagonal);
         let farthest = |from: usize| {
-            let squared = (0..self.len()).map(|row| (row, diagonal[from] + diagonal[row] - 2.0 * self.space.value(points, from, points, row)));
+            let squared = (0..self.len())
+                .map(|row| (row, diagonal[from] + diagonal[row] - 2.0 * self.space.value(points, from, points, row)));
             squared.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
         };
         farthest(farthest(0).0).1.max(0.0).sqrt() / 2.0
@@ -136,14 +144,19 @@ impl Dual {
     pub fn first_alpha(&self, problem: &Problem, start: Start) -> Vec<f64> {
         match start {
             // An indefinite kernel has local optima, and must not reach different ones by different routes.
-            Start::Warm(Solution::Duals(earlier), its_problem) if self.is_definite() => self.made_feasible(earlier, its_problem, problem),
+            Start::Warm(Solution::Duals(earlier), its_problem) if self.is_definite() => {
+                self.made_feasible(earlier, its_problem, problem)
+            }
             _ => vec![0.0; self.len()],
         }
     }
 
     fn made_feasible(&self, earlier: &Duals, from: &Problem, to: &Problem) -> Vec<f64> {
         let carried = |row: usize| {
-            let same = from.train.index_of(to.train.rows[row]).filter(|&old| from.train.positive[old] == to.train.positive[row]);
+            let same = from
+                .train
+                .index_of(to.train.rows[row])
+                .filter(|&old| from.train.positive[old] == to.train.positive[row]);
             same.map_or(0.0, |old| earlier.alpha[old])
         };
         let mut alpha: Vec<f64> = (0..self.len()).map(carried).collect();

@@ -23,10 +23,20 @@ pub struct Updater {
 impl Packed {
     fn new(dual: &Dual, rows: &[u32], single: bool, threads: &Threads) -> Self {
         let (space, points) = (&dual.space, &dual.points);
-        if single { Self::Single(Panel::new(space, points, points, rows, threads)) } else { Self::Double(Panel::new(space, points, points, rows, threads)) }
+        if single {
+            Self::Single(Panel::new(space, points, points, rows, threads))
+        } else {
+            Self::Double(Panel::new(space, points, points, rows, threads))
+        }
     }
 
-    fn sums(&mut self, dual: &Dual, terms: &[Term], cache: (&mut RowCache, &dyn Fn(u32) -> bool), threads: &Threads) -> Vec<f64> {
+    fn sums(
+        &mut self,
+        dual: &Dual,
+        terms: &[Term],
+        cache: (&mut RowCache, &dyn Fn(u32) -> bool),
+        threads: &Threads,
+    ) -> Vec<f64> {
         let (space, points) = (&dual.space, &dual.points);
         match self {
             Self::Single(panel) => panel.sums(space, (points, terms), points, cache, threads),
@@ -53,11 +63,17 @@ impl Updater {
     }
 
     fn sums_through_cache(&mut self, dual: &Dual, state: &SmoState, terms: &[Term], threads: &Threads) -> Vec<f64> {
-        self.packed.take_if(|(rows, packed, _)| !Arc::ptr_eq(rows, &state.active) || matches!(packed, Packed::Single(_)) != state.single);
+        self.packed.take_if(|(rows, packed, _)| {
+            !Arc::ptr_eq(rows, &state.active) || matches!(packed, Packed::Single(_)) != state.single
+        });
         let (_, packed, cache) = self.packed.get_or_insert_with(|| {
             // A tenth more, for the allocator's overhead on each strip's piece.
             let row_bytes = state.active.len() * if state.single { 4 } else { 8 } * 11 / 10;
-            (state.active.clone(), Packed::new(dual, &state.active, state.single, threads), RowCache::new(self.cache_bytes, row_bytes))
+            (
+                state.active.clone(),
+                Packed::new(dual, &state.active, state.single, threads),
+                RowCache::new(self.cache_bytes, row_bytes),
+            )
         });
         // Storing a value costs about as much as computing a cheap one, so those must first prove that they recur.
         let proof = if dual.points.cost() >= 100 { 1 } else { 4 };
@@ -76,7 +92,12 @@ impl Updater {
             let sums = if dual.space.is_linear() {
                 dual.space.sums(&dual.points, &terms, &dual.points, rows, threads)
             } else {
-                Packed::new(dual, rows, state.single, threads).sums(dual, &terms, (&mut RowCache::default(), &|_| false), threads)
+                Packed::new(dual, rows, state.single, threads).sums(
+                    dual,
+                    &terms,
+                    (&mut RowCache::default(), &|_| false),
+                    threads,
+                )
             };
             rows.iter().zip(sums).for_each(|(&row, sum)| implied[row as usize] -= sum);
         }

@@ -68,7 +68,11 @@ impl Smo {
             block_size,
             shrinking,
             narrowest: dual.is_hard().then(|| NARROWEST * dual.radius()),
-            kernel_error: if dual.is_definite() { largest * (dual.points.reach / 8.0).max(1.0) } else { largest.max(1.0) },
+            kernel_error: if dual.is_definite() {
+                largest * (dual.points.reach / 8.0).max(1.0)
+            } else {
+                largest.max(1.0)
+            },
             updater: Updater::new(dual.len(), plan.cache_mb << 20),
             workspace: Workspace::default(),
             threads,
@@ -103,7 +107,8 @@ impl Smo {
     /// Every feasible α proves that no margin is wider than |w| / Σα.
     fn proves_overlap(&self) -> bool {
         let SmoState { alpha_sum, dual, .. } = self.state;
-        self.narrowest.is_some_and(|narrowest| alpha_sum > 0.0 && 2.0 * (alpha_sum - dual) <= (narrowest * alpha_sum).powi(2))
+        self.narrowest
+            .is_some_and(|narrowest| alpha_sum > 0.0 && 2.0 * (alpha_sum - dual) <= (narrowest * alpha_sum).powi(2))
     }
 
     /// Brings F up to date at the end of a block, and opens the next one unless the run is over.
@@ -127,7 +132,12 @@ impl Smo {
         }
         let state = &mut self.state;
         state.violation = (limits.0 - limits.1).max(0.0);
-        if self.shrinking && !state.one_block && state.violation > self.tol && state.blocks % 2 == 1 && state.active.len() > 2 * self.block_size {
+        if self.shrinking
+            && !state.one_block
+            && state.violation > self.tol
+            && state.blocks % 2 == 1
+            && state.active.len() > 2 * self.block_size
+        {
             state.shrink(&dual, limits);
         }
         let target = if state.one_block { self.tol } else { (state.violation / 10.0).max(self.tol / 2.0) };
@@ -160,7 +170,9 @@ impl Smo {
     fn block_is_done(&self) -> bool {
         let Block { target, steps, rows, .. } = &self.state.block;
         // A block that converges slowly is better left for one with fresh violators.
-        self.workspace.violation <= *target || !self.state.one_block && *steps >= 8 * rows.len() as u64 || self.proves_overlap()
+        self.workspace.violation <= *target
+            || !self.state.one_block && *steps >= 8 * rows.len() as u64
+            || self.proves_overlap()
     }
 }
 
@@ -179,9 +191,20 @@ impl Solver for Smo {
 
     fn reading(&self) -> Reading {
         let state = &self.state;
-        let residual = if state.one_block { Some(self.workspace.violation) } else { (state.block.steps == 0).then_some(state.violation) };
+        let residual = if state.one_block {
+            Some(self.workspace.violation)
+        } else {
+            (state.block.steps == 0).then_some(state.violation)
+        };
         let [free, bounded] = state.counts;
-        Reading { objective: state.dual, residual, remaining: residual.map(|residual| residual / self.tol), free, bounded, ..Reading::default() }
+        Reading {
+            objective: state.dual,
+            residual,
+            remaining: residual.map(|residual| residual / self.tol),
+            free,
+            bounded,
+            ..Reading::default()
+        }
     }
 
     fn primal(&self) -> Option<f64> {

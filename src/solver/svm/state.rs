@@ -96,7 +96,9 @@ impl SmoState {
 
     /// For each group of shrunk rows, the changes in α·y that it has missed.
     pub(super) fn missed<'a>(&'a self, dual: &'a Dual) -> impl Iterator<Item = (&'a [u32], Vec<Term>)> {
-        self.shrunk.iter().map(|shrunk| (&shrunk.rows[..], changes(dual, &self.alpha, &shrunk.others, &shrunk.alpha_then)))
+        self.shrunk
+            .iter()
+            .map(|shrunk| (&shrunk.rows[..], changes(dual, &self.alpha, &shrunk.others, &shrunk.alpha_then)))
     }
 
     /// Every row's F now, worked out on a copy.
@@ -119,7 +121,8 @@ impl SmoState {
     /// Sets aside rows at a bound that no pair could now move, if they are enough to be worth repacking for.
     pub(super) fn shrink(&mut self, dual: &Dual, (least, most): (f64, f64)) {
         let is_settled = |row: &u32| {
-            let ([rise, fall], implied) = (dual.room(*row as usize, self.alpha[*row as usize]), self.implied[*row as usize]);
+            let ([rise, fall], implied) =
+                (dual.room(*row as usize, self.alpha[*row as usize]), self.implied[*row as usize]);
             fall == 0.0 && implied < most || rise == 0.0 && implied > least
         };
         if 5 * self.active.iter().filter(|row| is_settled(row)).count() >= self.active.len() {
@@ -141,7 +144,9 @@ impl SmoState {
         let mut taken = vec![false; self.alpha.len()];
         rows.iter().for_each(|&row| taken[row as usize] = true);
         for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
-            let can_move = |row: &&u32| !taken[**row as usize] && dual.room(**row as usize, self.alpha[**row as usize])[side] > 0.0;
+            let can_move = |row: &&u32| {
+                !taken[**row as usize] && dual.room(**row as usize, self.alpha[**row as usize])[side] > 0.0
+            };
             // Ties, as at α = 0, are broken by a scrambled order, so that a sorted file gives a mixed block.
             let key = |&row: &u32| (sign * self.implied[row as usize], row.wrapping_mul(0x9e37_79b9), row);
             let mut worst: Vec<(f64, u32, u32)> = self.active.iter().filter(can_move).map(key).collect();

@@ -18,10 +18,21 @@ impl Desk {
         let stage = self.front.stage();
         let Some(other) = &mut self.other else {
             let mut setup = stage.setup.clone();
-            let own: &[&str] = if stage.plan.model == ModelKind::Svm { &["C", "cache-mb"] } else { &["l2", "lr", "no-intercept"] };
+            let own: &[&str] =
+                if stage.plan.model == ModelKind::Svm { &["C", "cache-mb"] } else { &["l2", "lr", "no-intercept"] };
             // A sequence kernel suits both models; on vectors each has its own default.
-            let kernel = stage.problem.train.x.matrix().map_or(&[][..], |_| &["kernel", "gamma", "sigma", "degree", "coef0", "k1", "k2", "normalize"]);
-            for name in own.iter().chain(kernel).chain(&["optimizer", "tol", "max-steps"]).filter(|name| stage.settings().is_given(name)) {
+            let kernel = stage
+                .problem
+                .train
+                .x
+                .matrix()
+                .map_or(&[][..], |_| &["kernel", "gamma", "sigma", "degree", "coef0", "k1", "k2", "normalize"]);
+            for name in own
+                .iter()
+                .chain(kernel)
+                .chain(&["optimizer", "tol", "max-steps"])
+                .filter(|name| stage.settings().is_given(name))
+            {
                 setup.settings.unset(name);
             }
             setup.settings.set("model", stage.plan.model.other().name())?;
@@ -66,9 +77,16 @@ impl Bench {
         if desk.front.head() > 0 && desk.overlays.iter().all(|overlay| *overlay.curves != *desk.front.curves()) {
             desk.keep_overlay(false);
         }
-        let old = [Some(std::mem::replace(&mut desk.front, fresh)), desk.beside().map(|other| afresh(other).map(|fresh| std::mem::replace(other, fresh))).transpose()?];
+        let old = [
+            Some(std::mem::replace(&mut desk.front, fresh)),
+            desk.beside().map(|other| afresh(other).map(|fresh| std::mem::replace(other, fresh))).transpose()?,
+        ];
         (self.motion, self.before) = (Motion::Paused, None);
-        old.into_iter().rev().flatten().filter(|old| old.head() > 0).for_each(|old| self.remember(Undo::Restart(Box::new(old))));
+        old.into_iter()
+            .rev()
+            .flatten()
+            .filter(|old| old.head() > 0)
+            .for_each(|old| self.remember(Undo::Restart(Box::new(old))));
         Ok(())
     }
 
@@ -113,7 +131,10 @@ impl Bench {
         }
         desk.front.change_setup(setup).inspect_err(|_| desk.overlays = overlays)?;
         if branches {
-            self.notices.push(Notice::info(format!("Branched at step {}. The earlier run stays as a dim curve.", desk.front.steps())));
+            self.notices.push(Notice::info(format!(
+                "Branched at step {}. The earlier run stays as a dim curve.",
+                desk.front.steps()
+            )));
         }
         if desk.side_by_side {
             desk.ready_other()?;
@@ -130,7 +151,8 @@ impl Bench {
             self.notices.push(Notice::info("There is nothing to undo."));
             return Ok(());
         };
-        let (front_model, has_sequences) = (desk.front.stage().plan.model, desk.front.inputs().train.sequences().is_some());
+        let (front_model, has_sequences) =
+            (desk.front.stage().plan.model, desk.front.inputs().train.sequences().is_some());
         let what = match undo {
             Undo::Open(old) => {
                 *desk = *old;
@@ -138,7 +160,11 @@ impl Bench {
                 "the open"
             }
             Undo::Restart(old) => {
-                if old.stage().plan.model == front_model { desk.front = *old } else { desk.other = Some(*old) }
+                if old.stage().plan.model == front_model {
+                    desk.front = *old
+                } else {
+                    desk.other = Some(*old)
+                }
                 self.motion = Motion::Paused;
                 "the restart"
             }

@@ -78,13 +78,27 @@ pub struct Bench {
 
 impl Desk {
     pub fn new(origin: Origin, front: Run) -> Self {
-        Self { origin, front, other: None, side_by_side: false, overlays: Vec::new(), breakpoints: Vec::new(), is_reread: false }
+        Self {
+            origin,
+            front,
+            other: None,
+            side_by_side: false,
+            overlays: Vec::new(),
+            breakpoints: Vec::new(),
+            is_reread: false,
+        }
     }
 
     pub fn resumed(saved: Saved, runs: Vec<Run>) -> Option<Self> {
         let (mut runs, Saved { origin, content }) = (runs.into_iter(), saved);
         let desk = Self::new(origin, runs.next()?);
-        Some(Self { other: runs.next(), side_by_side: content.side_by_side, overlays: content.overlays, breakpoints: content.breakpoints, ..desk })
+        Some(Self {
+            other: runs.next(),
+            side_by_side: content.side_by_side,
+            overlays: content.overlays,
+            breakpoints: content.breakpoints,
+            ..desk
+        })
     }
 
     pub fn front(&self) -> &Run {
@@ -119,7 +133,9 @@ impl Bench {
                 assignments.extend(more);
             }
             // Anything but another move applies to the step that was asked for, so the run must be there first.
-            while matches!(self.motion, Motion::Seeking(_)) && !matches!(command, Command::Move(_) | Command::GoTo(_) | Command::Pause | Command::Watch(_)) {
+            while matches!(self.motion, Motion::Seeking(_))
+                && !matches!(command, Command::Move(_) | Command::GoTo(_) | Command::Pause | Command::Watch(_))
+            {
                 self.work(now, motion::SLICE);
             }
             if let Err(error) = self.carry_out(command, now) {
@@ -172,7 +188,9 @@ impl Bench {
             return self.notices.push(Notice::info("Removed the overlays."));
         }
         desk.keep_overlay(true);
-        self.notices.push(Notice::info("Pinned: later runs are drawn over this one. Change a setting and press r. p again unpins."));
+        self.notices.push(Notice::info(
+            "Pinned: later runs are drawn over this one. Change a setting and press r. p again unpins.",
+        ));
     }
 
     pub fn notices(&mut self) -> Vec<Notice> {

@@ -15,7 +15,11 @@ pub enum Motion {
     #[default]
     Paused,
     /// `credit` is the steps that were due, and not yet taken, at `reckoned`.
-    Paced { since: Instant, reckoned: Instant, credit: f64 },
+    Paced {
+        since: Instant,
+        reckoned: Instant,
+        credit: f64,
+    },
     Full,
     Seeking(u64),
 }
@@ -51,7 +55,11 @@ impl Bench {
             Motion::Paced { since, reckoned, credit } => {
                 let until_due = Duration::from_secs_f64((1.0 - credit).max(0.0) / self.pace.rate(now - since));
                 // A solver that is behind its pace gets no rest.
-                Some(if credit >= 1.0 { Duration::ZERO } else { (reckoned + until_due.max(SLICE)).saturating_duration_since(now) })
+                Some(if credit >= 1.0 {
+                    Duration::ZERO
+                } else {
+                    (reckoned + until_due.max(SLICE)).saturating_duration_since(now)
+                })
             }
         }
     }
@@ -59,7 +67,9 @@ impl Bench {
     pub(super) fn set_going(&mut self, motion: Motion) {
         let Some(desk) = &mut self.desk else { return };
         if desk.front.status().is_some() && desk.beside().is_none_or(|other| other.status().is_some()) {
-            return self.notices.push(Notice::info("The run has ended. r restarts it, b steps back, and changing a setting refits."));
+            return self
+                .notices
+                .push(Notice::info("The run has ended. r restarts it, b steps back, and changing a setting refits."));
         }
         desk.breakpoints.iter_mut().for_each(|breakpoint| breakpoint.arm(&desk.front));
         self.motion = motion;
@@ -115,10 +125,17 @@ impl Bench {
             if let Motion::Paced { credit, .. } = &mut self.motion {
                 *credit -= 1.0;
             }
-            let fired = desk.breakpoints.iter_mut().filter(|_| moved && is_running).filter_map(|point| point.fires(&desk.front).then_some(&point.text));
+            let fired = desk
+                .breakpoints
+                .iter_mut()
+                .filter(|_| moved && is_running)
+                .filter_map(|point| point.fires(&desk.front).then_some(&point.text));
             let fired: Vec<&str> = fired.map(String::as_str).collect();
             if !fired.is_empty() {
-                self.notices.push(Notice::info(format!("Breakpoint: {}. Space or f goes on; :break clear removes it.", fired.join(", "))));
+                self.notices.push(Notice::info(format!(
+                    "Breakpoint: {}. Space or f goes on; :break clear removes it.",
+                    fired.join(", ")
+                )));
             }
             let has_ended = desk.front.status().is_some() && !other_moved;
             if has_ended || !moved && !other_moved || !fired.is_empty() {

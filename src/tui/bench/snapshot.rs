@@ -20,8 +20,8 @@ pub struct Snapshot {
     pub overlays: Vec<Overlay>,
     pub breakpoints: Vec<String>,
     pub before: Option<Arc<Before>>,
-    /// The watched row's α: the steps at which it moved, from and to.
-    pub watched: Vec<(u64, [f64; 2])>,
+    /// Since which step the watched row's α is known; and the steps at which it moved, from and to.
+    pub watched: (u64, Vec<(u64, [f64; 2])>),
     /// Ready to be written at any moment. While running it may be a second old.
     pub saved: Arc<Saved>,
 }
@@ -72,7 +72,8 @@ impl Bench {
         let (_, saved) = self.saved.insert(self.saved.clone().filter(is_recent).unwrap_or_else(|| {
             let mut saved = Saved::new(&desk.origin, &desk.front, desk.other.as_ref());
             let content = &mut saved.content;
-            (content.breakpoints, content.overlays, content.side_by_side) = (desk.breakpoints.clone(), desk.overlays.clone(), desk.side_by_side);
+            (content.breakpoints, content.overlays, content.side_by_side) =
+                (desk.breakpoints.clone(), desk.overlays.clone(), desk.side_by_side);
             (now, Arc::new(saved))
         }));
         let watched = self.watched.and_then(|row| desk.front.stage().problem.train.index_of(row));

@@ -25,11 +25,24 @@ impl ColumnSummary {
     /// `value` gives a row of the dataset's number, or NaN.
     fn counting(self, problem: &Problem, value: impl Fn(usize) -> f64) -> Self {
         let (train, value) = (&problem.train, &value);
-        let of_class = |side| train.rows.iter().zip(&train.positive).filter(move |row| *row.1 == side).map(move |row| value(*row.0 as usize));
+        let of_class = |side| {
+            train
+                .rows
+                .iter()
+                .zip(&train.positive)
+                .filter(move |row| *row.1 == side)
+                .map(move |row| value(*row.0 as usize))
+        };
         let (low, high) = numeric::extent(of_class(false).chain(of_class(true))).unwrap_or_default();
-        let about = if self.about.is_empty() { format!("{} to {}", text::short(low), text::short(high)) } else { self.about };
+        let about =
+            if self.about.is_empty() { format!("{} to {}", text::short(low), text::short(high)) } else { self.about };
         let histograms = [false, true].map(|side| histogram(of_class(side), &Axis::linear((low, high)), BINS));
-        Self { about, histograms, missing: of_class(false).chain(of_class(true)).filter(|value| value.is_nan()).count(), ..self }
+        Self {
+            about,
+            histograms,
+            missing: of_class(false).chain(of_class(true)).filter(|value| value.is_nan()).count(),
+            ..self
+        }
     }
 }
 
@@ -37,12 +50,24 @@ pub fn summarise(problem: &Problem) -> Vec<ColumnSummary> {
     let dataset = &problem.train.dataset;
     let letters = |name: &str| {
         let sequences = dataset.sequences()?;
-        Some(ColumnSummary::plain(name, Role::Sequence, sequences.alphabet.name(), String::new()).counting(problem, |row| sequences.get(row).len() as f64))
+        Some(
+            ColumnSummary::plain(name, Role::Sequence, sequences.alphabet.name(), String::new())
+                .counting(problem, |row| sequences.get(row).len() as f64),
+        )
     };
     if let Content::Sparse { matrix, names } = &dataset.content {
-        let value = |row: usize, column: usize| crate::data::Row::Sparse(matrix.row(row).0, matrix.row(row).1).get(column);
-        let summary = |(column, name)| ColumnSummary::plain(name, Role::Feature, "number", String::new()).counting(problem, |row| value(row, column));
-        return names.iter().enumerate().take((20_000_000 / problem.train.len()).clamp(20, 2000)).map(summary).collect();
+        let value =
+            |row: usize, column: usize| crate::data::Row::Sparse(matrix.row(row).0, matrix.row(row).1).get(column);
+        let summary = |(column, name)| {
+            ColumnSummary::plain(name, Role::Feature, "number", String::new())
+                .counting(problem, |row| value(row, column))
+        };
+        return names
+            .iter()
+            .enumerate()
+            .take((20_000_000 / problem.train.len()).clamp(20, 2000))
+            .map(summary)
+            .collect();
     }
     let mut features = dataset.columns().iter();
     let summary = |(name, role): &(String, Role)| {
@@ -51,7 +76,8 @@ pub fn summarise(problem: &Problem) -> Vec<ColumnSummary> {
             Role::Feature => match &features.next()?.values {
                 Values::Numbers(numbers) => plain("number", String::new()).counting(problem, |row| numbers[row]),
                 Values::Categories { names, codes } => {
-                    let code = |row: usize| if (codes[row] as usize) < names.len() { f64::from(codes[row]) } else { f64::NAN };
+                    let code =
+                        |row: usize| if (codes[row] as usize) < names.len() { f64::from(codes[row]) } else { f64::NAN };
                     plain("category", text::some_of(names, 4)).counting(problem, code)
                 }
             },

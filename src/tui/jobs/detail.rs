@@ -25,24 +25,46 @@ impl Detail {
         let (problem, plan) = (&moment.stage.problem, &moment.stage.plan);
         let (train, threads) = (&problem.train, &Threads::ONE);
         // Not the solver's own space, whose linear kernel is centred.
-        let embedded = Space::fit(&plan.similarity, &train.x, false, threads).ok().map(|space| (space.embed(&train.x, threads), space));
+        let embedded = Space::fit(&plan.similarity, &train.x, false, threads)
+            .ok()
+            .map(|space| (space.embed(&train.x, threads), space));
         let all: Vec<u32> = (0..train.len() as u32).collect();
-        let kernel_row = |(points, space): &(Points, Space)| space.sums(points, &[Term { row: index as u32, weight: 1.0 }], points, &all, threads);
+        let kernel_row = |(points, space): &(Points, Space)| {
+            space.sums(points, &[Term { row: index as u32, weight: 1.0 }], points, &all, threads)
+        };
         let kernel = embedded.as_ref().map(kernel_row).unwrap_or_default();
-        let closeness = |&(other, value): &(usize, f64)| 2.0 * value - embedded.as_ref().map_or(0.0, |(points, _)| points.diagonal[other]);
-        let nearest = numeric::largest(kernel.iter().copied().enumerate().filter(|row| row.0 != index), LISTED, closeness);
+        let closeness = |&(other, value): &(usize, f64)| {
+            2.0 * value - embedded.as_ref().map_or(0.0, |(points, _)| points.diagonal[other])
+        };
+        let nearest =
+            numeric::largest(kernel.iter().copied().enumerate().filter(|row| row.0 != index), LISTED, closeness);
 
         let mut parts: Vec<(usize, f64)> = Vec::new();
         if let Some(duals) = moment.duals() {
-            parts.extend(duals.dual.terms(&duals.alpha).iter().filter_map(|term| Some((term.row as usize, term.weight * kernel.get(term.row as usize)?))));
+            parts.extend(
+                duals
+                    .dual
+                    .terms(&duals.alpha)
+                    .iter()
+                    .filter_map(|term| Some((term.row as usize, term.weight * kernel.get(term.row as usize)?))),
+            );
         } else if let Some(weights) = moment.weights() {
             let objective = &weights.objective;
-            objective.x.row(index).for_each(|feature, value| parts.push((feature, weights.w()[feature] * (value + objective.shift[feature]))));
+            objective.x.row(index).for_each(|feature, value| {
+                parts.push((feature, weights.w()[feature] * (value + objective.shift[feature])))
+            });
         }
-        let (largest, columns) = (numeric::largest(parts.iter().copied(), LISTED, |part| part.1.abs()), problem.preparation.feature_names());
-        let name = |place: usize| moment.weights().map_or_else(|| train.id(place), |weights| weights.objective.map.name(weights.objective.map.key(place), &columns));
+        let (largest, columns) =
+            (numeric::largest(parts.iter().copied(), LISTED, |part| part.1.abs()), problem.preparation.feature_names());
+        let name = |place: usize| {
+            moment.weights().map_or_else(
+                || train.id(place),
+                |weights| weights.objective.map.name(weights.objective.map.key(place), &columns),
+            )
+        };
         let rest = parts.iter().filter(|part| largest.iter().all(|listed| listed.0 != part.0)).map(|part| part.1).sum();
-        let (terms, others) = (largest.iter().map(|&(place, value)| (name(place), value)).collect(), parts.len() - largest.len());
+        let (terms, others) =
+            (largest.iter().map(|&(place, value)| (name(place), value)).collect(), parts.len() - largest.len());
         Self { moment, figures, index, terms, rest, others, nearest }
     }
 }

@@ -36,7 +36,10 @@ impl Comparison {
         let (objective, theta, z) = (&weights.objective, &weights.theta, &weights.z);
         let outcome = |formula: Encoding, labels: Encoding| {
             let paired = objective.paired(formula, labels);
-            Outcome { nll: paired.value(theta, z).nll, gradient: slice(&paired.plain_gradient(&paired.gradient(theta, z))).to_vec() }
+            Outcome {
+                nll: paired.value(theta, z).nll,
+                gradient: slice(&paired.plain_gradient(&paired.gradient(theta, z))).to_vec(),
+            }
         };
         let right = [ZeroOne, PlusMinus].map(|encoding| outcome(encoding, encoding));
         let wrong = [ZeroOne, PlusMinus].map(|encoding| outcome(encoding, encoding.other()));

@@ -50,8 +50,11 @@ impl Attempt {
 
 /// Lists a folder, given as it was typed: empty, or ending in a slash.
 pub fn list_folder(folder: String) -> Message {
-    let entries = std::fs::read_dir(expand_home(if folder.is_empty() { "." } else { &folder })).into_iter().flatten().flatten();
-    let name = |entry: std::fs::DirEntry| Some(entry.file_name().into_string().ok()? + if entry.path().is_dir() { "/" } else { "" });
+    let entries =
+        std::fs::read_dir(expand_home(if folder.is_empty() { "." } else { &folder })).into_iter().flatten().flatten();
+    let name = |entry: std::fs::DirEntry| {
+        Some(entry.file_name().into_string().ok()? + if entry.path().is_dir() { "/" } else { "" })
+    };
     let mut names: Vec<String> = entries.take(20_000).filter_map(name).filter(|name| !name.starts_with('.')).collect();
     names.sort_by_key(|name| (name.ends_with('/'), name.to_lowercase()));
     Message::Listed(folder, names)

@@ -71,7 +71,14 @@ impl<T> Slot<T> {
 
 impl Results {
     pub fn is_busy(&self) -> bool {
-        let jobs = [&self.pictures[0].job, &self.pictures[1].job, &self.ranking.job, &self.detail.job, &self.comparison.job, &self.explanation.job];
+        let jobs = [
+            &self.pictures[0].job,
+            &self.pictures[1].job,
+            &self.ranking.job,
+            &self.detail.job,
+            &self.comparison.job,
+            &self.explanation.job,
+        ];
         jobs.iter().any(|job| job.is_some())
     }
 }
@@ -135,18 +142,31 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
         let (moment, known) = (shown.moment.clone(), figures[side].clone());
         let shows_picture = panes.contains(&Pane::Boundary(side));
         // On a large problem every row's score costs as much as many steps, so it waits for a pause.
-        let is_needed = !is_moving || moment.weights().is_some() || shows_picture && kind == PictureKind::Histogram && snapshot.motion.is_running();
+        let is_needed = !is_moving
+            || moment.weights().is_some()
+            || shows_picture && kind == PictureKind::Histogram && snapshot.motion.is_running();
         if shown.figures.is_none() && is_needed {
-            let (moment, threads) = (moment.clone(), Threads::new(if is_moving { 1 } else { moment.stage.plan.threads }));
-            asking.want(move |all| &mut all.figures[side], snapshot.number, move |_| Some((moment.clone(), Arc::new(moment.examine(&threads)))));
+            let (moment, threads) =
+                (moment.clone(), Threads::new(if is_moving { 1 } else { moment.stage.plan.threads }));
+            asking.want(
+                move |all| &mut all.figures[side],
+                snapshot.number,
+                move |_| Some((moment.clone(), Arc::new(moment.examine(&threads)))),
+            );
         }
         if shows_picture {
             let earlier = asking.results.pictures[side].get().cloned();
             let known = known.map(|figures| (moment.clone(), figures));
-            let scored = known.or_else(|| asking.results.figures[side].get().filter(|_| kind == PictureKind::Histogram).map(|old| (**old).clone()));
+            let scored = known.or_else(|| {
+                asking.results.figures[side].get().filter(|_| kind == PictureKind::Histogram).map(|old| (**old).clone())
+            });
             let key = (snapshot.number, scored.as_ref().map(|scored| scored.0.step), kind);
             let (moment, known) = scored.map_or((moment, None), |(moment, figures)| (moment, Some(figures)));
-            asking.want(move |all| &mut all.pictures[side], key, move |cancelled| Some(Picture::new(moment, known, kind, earlier.as_deref(), cancelled)));
+            asking.want(
+                move |all| &mut all.pictures[side],
+                key,
+                move |cancelled| Some(Picture::new(moment, known, kind, earlier.as_deref(), cancelled)),
+            );
         }
     }
     let (known, key) = (&figures[0], (snapshot.number, figures[0].is_some()));
@@ -159,17 +179,27 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
         let moment = front.clone();
         asking.want(|all| &mut all.detail, (key, index), move |_| Some(Detail::new(moment, known, index)));
     }
-    if front.weights().is_some() && (shows(&[Pane::Encoding(0), Pane::Encoding(1), Pane::Checks]) || front.setup_before.is_some()) {
+    if front.weights().is_some()
+        && (shows(&[Pane::Encoding(0), Pane::Encoding(1), Pane::Checks]) || front.setup_before.is_some())
+    {
         let moment = front.clone();
         asking.want(|all| &mut all.comparison, snapshot.number, move |_| Comparison::new(moment));
     }
     if shows(&[Pane::Bars, Pane::Positions, Pane::Matrix, Pane::Sample]) {
         let (moment, known) = (front.clone(), known.clone());
-        asking.want(|all| &mut all.explanation, (key, selected), move |_| Some(Explanation::new(moment, known, selected.unwrap_or(0))));
+        asking.want(
+            |all| &mut all.explanation,
+            (key, selected),
+            move |_| Some(Explanation::new(moment, known, selected.unwrap_or(0))),
+        );
     }
     if shows(&[Pane::Columns]) {
         let problem = front.stage.problem.clone();
-        asking.want(|all| &mut all.columns, (Arc::as_ptr(&problem), problem.train.len()), move |_| Some(columns::summarise(&problem)));
+        asking.want(
+            |all| &mut all.columns,
+            (Arc::as_ptr(&problem), problem.train.len()),
+            move |_| Some(columns::summarise(&problem)),
+        );
     }
     asking.effects
 }

@@ -39,20 +39,31 @@ impl PictureKind {
 }
 
 impl Picture {
-    pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, kind: PictureKind, earlier: Option<&Self>, is_cancelled: &dyn Fn() -> bool) -> Self {
+    pub fn new(
+        moment: Arc<Moment>,
+        figures: Option<Arc<Figures>>,
+        kind: PictureKind,
+        earlier: Option<&Self>,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Self {
         let problem = moment.stage.problem.clone();
         let mut picture = Self { moment, plane: None, field: None, scores: None, figures };
         if let (PictureKind::Plane(axes), Some(matrix)) = (kind, problem.train.x.matrix()) {
-            let same = earlier.filter(|old| Arc::ptr_eq(&old.moment.stage.problem, &problem)).and_then(|old| old.plane.clone());
-            let plane = same.filter(|plane| plane.axes == axes).unwrap_or_else(|| Arc::new(Plane::new(&problem, matrix, axes)));
+            let same = earlier
+                .filter(|old| Arc::ptr_eq(&old.moment.stage.problem, &problem))
+                .and_then(|old| old.plane.clone());
+            let plane =
+                same.filter(|plane| plane.axes == axes).unwrap_or_else(|| Arc::new(Plane::new(&problem, matrix, axes)));
             picture.field = match &picture.figures {
                 Some(figures) => plane.field(&figures.model, is_cancelled),
                 None => picture.moment.rough_model().and_then(|model| plane.field(&model, is_cancelled)),
             };
             picture.plane = Some(plane);
         } else if let Some(scores) = picture.figures.as_ref().map(|figures| &figures.train.scores) {
-            let axis = Axis::linear(numeric::extent(scores.iter().copied().chain([-1.2, 1.2])).unwrap_or_default()).padded(0.03);
-            let of_class = |side| scores.iter().zip(&problem.train.positive).filter(move |row| *row.1 == side).map(|row| *row.0);
+            let axis = Axis::linear(numeric::extent(scores.iter().copied().chain([-1.2, 1.2])).unwrap_or_default())
+                .padded(0.03);
+            let of_class =
+                |side| scores.iter().zip(&problem.train.positive).filter(move |row| *row.1 == side).map(|row| *row.0);
             picture.scores = Some((axis, [false, true].map(|side| histogram(of_class(side), &axis, BINS))));
         }
         picture

@@ -46,13 +46,26 @@ impl Field {
     /// A model's columns. As the table narrows they are dropped from the end.
     pub fn of(model: ModelKind) -> &'static [Self] {
         match model {
-            ModelKind::Svm => &[Self::Id, Self::Class, Self::Alpha, Self::Kind, Self::Margin, Self::Score, Self::Slack, Self::Violation, Self::Geometric],
-            ModelKind::Logistic => &[Self::Id, Self::Class, Self::Loss, Self::Pull, Self::Probability, Self::Score, Self::Margin],
+            ModelKind::Svm => &[
+                Self::Id,
+                Self::Class,
+                Self::Alpha,
+                Self::Kind,
+                Self::Margin,
+                Self::Score,
+                Self::Slack,
+                Self::Violation,
+                Self::Geometric,
+            ],
+            ModelKind::Logistic => {
+                &[Self::Id, Self::Class, Self::Loss, Self::Pull, Self::Probability, Self::Score, Self::Margin]
+            }
         }
     }
 
     pub fn title(self) -> &'static str {
-        ["id", "class", "α", "kind", "f(x)", "margin", "geometric", "slack", "KKT", "loss", "pull", "p(+)"][self as usize]
+        ["id", "class", "α", "kind", "f(x)", "margin", "geometric", "slack", "KKT", "loss", "pull", "p(+)"]
+            [self as usize]
     }
 }
 
@@ -78,7 +91,8 @@ impl Ranking {
             // Of rows with equal α, such as all those at C, the deepest inside the margin matters most.
             (sign * value(field) + 0.0, value(Field::Margin), index as u32)
         };
-        let mut keyed: Vec<_> = (0..train).filter(|&index| words.iter().all(|word| ranking.matches(index, word))).map(key).collect();
+        let mut keyed: Vec<_> =
+            (0..train).filter(|&index| words.iter().all(|word| ranking.matches(index, word))).map(key).collect();
         keyed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
         ranking.indices = keyed.into_iter().map(|key| key.2).collect();
         (0..).zip(&ranking.indices).for_each(|(place, &index)| ranking.places[index as usize] = Some(place));
@@ -90,8 +104,14 @@ impl Ranking {
         let class = problem.classes.name(problem.train.positive[index]).to_lowercase();
         match word {
             "sv" | "support" => self.kind(index) != Kind::Zero,
-            "wrong" => self.value(index, Field::Score).is_some_and(|score| (score >= 0.0) != problem.train.positive[index]),
-            _ => class.starts_with(word) || self.kind(index).name().starts_with(word) || problem.train.id(index).to_lowercase().contains(word),
+            "wrong" => {
+                self.value(index, Field::Score).is_some_and(|score| (score >= 0.0) != problem.train.positive[index])
+            }
+            _ => {
+                class.starts_with(word)
+                    || self.kind(index).name().starts_with(word)
+                    || problem.train.id(index).to_lowercase().contains(word)
+            }
         }
     }
 
@@ -118,7 +138,14 @@ impl Field {
     /// A training row's figure; `None` where it is not known or not defined.
     pub fn value(self, moment: &Moment, figures: Option<&Figures>, index: usize) -> Option<f64> {
         let train = &moment.stage.problem.train;
-        let score = || Some(moment.weights().map_or(figures.map(|known| known.train.scores[index]), |weights| Some(weights.z[index]))? + 0.0);
+        let score = || {
+            Some(
+                moment
+                    .weights()
+                    .map_or(figures.map(|known| known.train.scores[index]), |weights| Some(weights.z[index]))?
+                    + 0.0,
+            )
+        };
         let margin = || Some(train.sign(index) * score()? + 0.0);
         let objective = || Some(&*moment.weights()?.objective);
         Some(match self {

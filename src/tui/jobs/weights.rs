@@ -42,15 +42,20 @@ impl Explanation {
             None => Ok(Vec::new()),
         };
         let stride = train.len().div_ceil(SAMPLED);
-        let of_class = |side| (0..train.len() as u32).filter(move |&row| train.positive[row as usize] == side).step_by(stride);
+        let of_class =
+            |side| (0..train.len() as u32).filter(move |&row| train.positive[row as usize] == side).step_by(stride);
         let sampled: Vec<u32> = of_class(true).chain(of_class(false)).collect();
         let (x, all) = (train.x.select(&sampled), (0..sampled.len() as u32).collect::<Vec<_>>());
-        let matrix = Space::fit(similarity, &x, false, threads).map(|space| space.matrix(&space.embed(&x, threads), &all, &all, threads));
+        let matrix = Space::fit(similarity, &x, false, threads)
+            .map(|space| space.matrix(&space.embed(&x, threads), &all, &all, threads));
 
         let (one, columns) = (train.x.select(&[index as u32]), problem.preparation.feature_names());
         let mapped = FeatureMap::fit(similarity, &one).ok().map(|map| (map.features_of(&one, 0), map));
         let named = |(features, map): &(Vec<(u128, f64)>, FeatureMap)| {
-            numeric::largest(features, 200, |feature| feature.1.abs()).into_iter().map(|&(key, value)| (map.name(key, &columns), value)).collect()
+            numeric::largest(features, 200, |feature| feature.1.abs())
+                .into_iter()
+                .map(|&(key, value)| (map.name(key, &columns), value))
+                .collect()
         };
         Self {
             weights,

@@ -55,7 +55,11 @@ pub struct Picker {
 }
 
 impl Picker {
-    pub fn dialog(title: impl Into<String>, purpose: Purpose, choices: impl IntoIterator<Item = (String, String)>) -> Dialog {
+    pub fn dialog(
+        title: impl Into<String>,
+        purpose: Purpose,
+        choices: impl IntoIterator<Item = (String, String)>,
+    ) -> Dialog {
         let choices = choices.into_iter().map(|(value, remark)| Choice { value, remark }).collect();
         Dialog::Picker(Box::new(Self { title: title.into(), purpose, choices, input: Input::default(), selected: 0 }))
     }

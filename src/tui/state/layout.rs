@@ -71,7 +71,11 @@ impl View {
     pub fn tabs(self, width: u16) -> Vec<(Self, u16, String)> {
         let mut column = if width >= 70 { 14 } else { 0 };
         let tab = |view: Self| {
-            let label = if width >= 56 || view == self { format!(" {} {} ", view as u8 + 1, view.title()) } else { format!(" {} ", view as u8 + 1) };
+            let label = if width >= 56 || view == self {
+                format!(" {} {} ", view as u8 + 1, view.title())
+            } else {
+                format!(" {} ", view as u8 + 1)
+            };
             column += label.len() as u16;
             (view, column - label.len() as u16, label)
         };
@@ -114,7 +118,8 @@ impl App {
             (length.div_ceil(usize::from(width.max(20)) - 4) as u16).min(3).min(height / 7)
         });
         let tall = u16::from(height >= 6);
-        let [tabs, body, banner, status, footer] = down(Rect::new(0, 0, width, height), [Length(tall), Fill(1), Length(banner), Length(1), Length(tall)]);
+        let [tabs, body, banner, status, footer] =
+            down(Rect::new(0, 0, width, height), [Length(tall), Fill(1), Length(banner), Length(1), Length(tall)]);
         let is_svm = self.stage().is_some_and(|stage| stage.plan.model == ModelKind::Svm);
         let is_small = width < 72 || height < 20;
         let area = if is_small { Rect::new(0, 0, 120, 40) } else { body };
@@ -132,7 +137,13 @@ impl App {
         let takes_keys = |pane: &Pane| is_small || !matches!(pane, Pane::Dataset | Pane::Now | Pane::Step);
         let focusable: Vec<Pane> = panes.iter().map(|pane| pane.0).filter(takes_keys).collect();
         if is_small || self.zoomed {
-            panes = focusable.iter().find(|&&pane| pane == self.focus).or(focusable.first()).map(|&pane| (pane, body)).into_iter().collect();
+            panes = focusable
+                .iter()
+                .find(|&&pane| pane == self.focus)
+                .or(focusable.first())
+                .map(|&pane| (pane, body))
+                .into_iter()
+                .collect();
         }
         Layout { tabs, panes, focusable, banner, status, footer }
     }
@@ -148,17 +159,28 @@ impl Room<'_> {
         if self.is_large {
             let curves_width = if self.app.boundary_first { 0 } else { (self.area.width - 36) * 43 / 100 };
             let [left, middle, right] = across(self.area, [Length(36), Fill(1), Length(curves_width)]);
-            let [dataset, settings, now] = down(left, [Length(7), Fill(1), Length(10)]);
+            let [dataset, settings, now] = down(left, [Length(6), Fill(1), Length(if self.is_svm { 10 } else { 9 })]);
             let [boundary, step] = down(middle, [Fill(1), Length(if middle.width > 64 { 7 } else { 9 })]);
-            let curves = [Curve::Objective, Curve::Residual, Curve::Size].map(|curve| Pane::Curve(0, curve)).into_iter().zip(down(right, [Fill(1); 3]));
-            let others = [(Pane::Settings, settings), (Pane::Dataset, dataset), (Pane::Now, now), (Pane::Boundary(0), boundary), (Pane::Step, step)];
+            let curves = [Curve::Objective, Curve::Residual, Curve::Size]
+                .map(|curve| Pane::Curve(0, curve))
+                .into_iter()
+                .zip(down(right, [Fill(1); 3]));
+            let others = [
+                (Pane::Settings, settings),
+                (Pane::Dataset, dataset),
+                (Pane::Now, now),
+                (Pane::Boundary(0), boundary),
+                (Pane::Step, step),
+            ];
             return others.into_iter().chain(curves).collect();
         }
         let [top, step] = down(self.area, [Fill(1), Length(if self.area.height > 26 { 6 } else { 4 })]);
         let [left, right] = across(top, [Length(32), Fill(1)]);
         let now_height = if left.height >= 24 { 9 } else { left.height.saturating_sub(11).min(5) };
-        let [dataset, settings, now] = down(left, [Length(5), Fill(1), Length(if now_height < 3 { 0 } else { now_height })]);
-        let mut panes = vec![(Pane::Settings, settings), (Pane::Dataset, dataset), (Pane::Now, now), (Pane::Step, step)];
+        let [dataset, settings, now] =
+            down(left, [Length(5), Fill(1), Length(if now_height < 3 { 0 } else { now_height })]);
+        let mut panes =
+            vec![(Pane::Settings, settings), (Pane::Dataset, dataset), (Pane::Now, now), (Pane::Step, step)];
         if self.app.boundary_first {
             panes.push((Pane::Boundary(0), right));
         } else {
@@ -169,10 +191,14 @@ impl Room<'_> {
 
     /// Logistic regression is always on the left, whichever model is in front.
     fn side_by_side(&self) -> Vec<(Pane, Rect)> {
-        let [settings, logistic, svm] = across(self.area, [Length(if self.is_large { 32 } else { 0 }), Fill(1), Fill(1)]);
+        let [settings, logistic, svm] =
+            across(self.area, [Length(if self.is_large { 32 } else { 0 }), Fill(1), Fill(1)]);
         let mut panes = vec![(Pane::Settings, settings)];
         for (column, is_svm) in [(logistic, false), (svm, true)] {
-            let (side, [boundary, first, second]) = (usize::from(is_svm != self.is_svm), down(column, [Fill(if self.is_large { 4 } else { 3 }), Fill(2), Fill(2)]));
+            let (side, [boundary, first, second]) = (
+                usize::from(is_svm != self.is_svm),
+                down(column, [Fill(if self.is_large { 4 } else { 3 }), Fill(2), Fill(2)]),
+            );
             panes.push((Pane::Boundary(side), boundary));
             panes.extend(Self::named_curves(side, is_svm).into_iter().zip([first, second]));
         }
@@ -188,19 +214,37 @@ impl Room<'_> {
             return vec![(Pane::Rows, rows), (Pane::Boundary(0), boundary), (Pane::Detail, detail), (Pane::Step, step)];
         }
         let [rows, right] = across(top, [Length((top.width * 55 / 100).max(44)), Fill(1)]);
-        vec![(Pane::Rows, rows), (if self.app.rows.shows_detail { Pane::Detail } else { Pane::Boundary(0) }, right), (Pane::Step, step)]
+        vec![
+            (Pane::Rows, rows),
+            (if self.app.rows.shows_detail { Pane::Detail } else { Pane::Boundary(0) }, right),
+            (Pane::Step, step),
+        ]
     }
 
     fn formula(&self) -> Vec<(Pane, Rect)> {
         if self.is_svm {
             let [top, bottom] = down(self.area, [Length(if self.is_large { 23 } else { self.area.height }), Fill(1)]);
             let [problem, optimality] = across(top, [Fill(1); 2]);
-            let curves = [Curve::Objective, Curve::Residual].map(|curve| Pane::Curve(0, curve)).into_iter().zip(across(bottom, [Fill(1); 2]));
-            return [(Pane::Problem, problem), (Pane::Optimality, optimality)].into_iter().chain(curves.filter(|curve| curve.1.height > 5)).collect();
+            let curves = [Curve::Objective, Curve::Residual]
+                .map(|curve| Pane::Curve(0, curve))
+                .into_iter()
+                .zip(across(bottom, [Fill(1); 2]));
+            return [(Pane::Problem, problem), (Pane::Optimality, optimality)]
+                .into_iter()
+                .chain(curves.filter(|curve| curve.1.height > 5))
+                .collect();
         }
-        let [top, checks, terms] = down(self.area, [Length(if self.is_large { 12 } else { 9 }), Length(if self.is_large { 10 } else { 6 }), Fill(1)]);
+        let [top, checks, terms] = down(
+            self.area,
+            [Length(if self.is_large { 12 } else { 9 }), Length(if self.is_large { 10 } else { 6 }), Fill(1)],
+        );
         let [zero_one, plus_minus] = across(top, [Fill(1); 2]);
-        vec![(Pane::Terms, terms), (Pane::Encoding(0), zero_one), (Pane::Encoding(1), plus_minus), (Pane::Checks, checks)]
+        vec![
+            (Pane::Terms, terms),
+            (Pane::Encoding(0), zero_one),
+            (Pane::Encoding(1), plus_minus),
+            (Pane::Checks, checks),
+        ]
     }
 
     fn data(&self) -> Vec<(Pane, Rect)> {
@@ -212,14 +256,23 @@ impl Room<'_> {
 
     fn weights(&self) -> Vec<(Pane, Rect)> {
         let stage = self.app.stage();
-        let is_positional = stage.and_then(|stage| stage.plan.similarity.kernel.counting()).is_some_and(|counting| counting.positional);
-        let letters = stage.and_then(|stage| stage.problem.train.x.sequences()).map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
-        let positions_height = if is_positional { (letters + 4 + self.area.height / 8).min(self.area.height * 2 / 3) } else { 0 };
+        let is_positional =
+            stage.and_then(|stage| stage.plan.similarity.kernel.counting()).is_some_and(|counting| counting.positional);
+        let letters = stage
+            .and_then(|stage| stage.problem.train.x.sequences())
+            .map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
+        let positions_height =
+            if is_positional { (letters + 4 + self.area.height / 8).min(self.area.height * 2 / 3) } else { 0 };
         let [positions, rest] = down(self.area, [Length(positions_height), Fill(1)]);
         if is_positional && !self.is_large {
             let [top, sample] = down(rest, [Fill(1), Length(4)]);
             let [bars, matrix] = across(top, [Fill(2), Fill(1)]);
-            return vec![(Pane::Bars, bars), (Pane::Positions, positions), (Pane::Matrix, matrix), (Pane::Sample, sample)];
+            return vec![
+                (Pane::Bars, bars),
+                (Pane::Positions, positions),
+                (Pane::Matrix, matrix),
+                (Pane::Sample, sample),
+            ];
         }
         let [bars, right] = across(rest, [Fill(1); 2]);
         let [matrix, sample] = down(right, [Fill(3), Fill(2)]);

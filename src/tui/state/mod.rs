@@ -17,10 +17,8 @@ use super::preferences::Preferences;
 use super::widgets::Theme;
 use crate::formats::Progress;
 use crate::run::diagnosis::Finding;
-use crate::run::{Figures, Moment, Saved, Stage};
+use crate::run::{AUTOSAVE, Figures, Moment, Saved, Stage};
 use crate::settings::{Group, Spec};
-
-pub const AUTOSAVE: Duration = Duration::from_secs(60);
 
 pub struct App {
     pub size: (u16, u16),
@@ -79,7 +77,13 @@ pub struct Rows {
 }
 
 impl App {
-    pub fn new(size: (u16, u16), detected: Theme, preferences: Preferences, save_path: Option<PathBuf>, now: Instant) -> Self {
+    pub fn new(
+        size: (u16, u16),
+        detected: Theme,
+        preferences: Preferences,
+        save_path: Option<PathBuf>,
+        now: Instant,
+    ) -> Self {
         Self {
             size,
             now,
@@ -130,12 +134,21 @@ impl App {
     /// The figures of the step on screen, and never of another.
     pub fn figures(&self, side: usize) -> Option<&Arc<Figures>> {
         let shown = self.shown(side)?;
-        let is_this_step = |moment: &Moment| Arc::ptr_eq(&moment.stage, &shown.moment.stage) && (moment.step, moment.status) == (shown.moment.step, shown.moment.status);
-        shown.figures.as_ref().or_else(|| self.results.figures[side].get().filter(|known| is_this_step(&known.0)).map(|known| &known.1))
+        let is_this_step = |moment: &Moment| {
+            Arc::ptr_eq(&moment.stage, &shown.moment.stage)
+                && (moment.step, moment.status) == (shown.moment.step, shown.moment.status)
+        };
+        shown
+            .figures
+            .as_ref()
+            .or_else(|| self.results.figures[side].get().filter(|known| is_this_step(&known.0)).map(|known| &known.1))
     }
 
     pub fn findings(&self) -> &[Finding] {
-        self.figures(0).map(|figures| &figures.findings[..]).or(self.stage().map(|stage| stage.findings())).unwrap_or_default()
+        self.figures(0)
+            .map(|figures| &figures.findings[..])
+            .or(self.stage().map(|stage| stage.findings()))
+            .unwrap_or_default()
     }
 
     /// The finding to put before the user: a warning, or else a note with something to try.
@@ -178,7 +191,9 @@ impl App {
         let Some(problem) = self.stage().map(|stage| &stage.problem) else { return PictureKind::Histogram };
         let choices = PictureKind::choices(problem);
         let fits = |kind: &PictureKind| match *kind {
-            PictureKind::Plane(crate::plot::Axes::Columns(across, up)) => across.max(up) < problem.preparation.width() && across != up,
+            PictureKind::Plane(crate::plot::Axes::Columns(across, up)) => {
+                across.max(up) < problem.preparation.width() && across != up
+            }
             kind => choices.contains(&kind),
         };
         self.picture.filter(fits).unwrap_or(choices[0])
@@ -189,8 +204,15 @@ impl App {
         let train = &self.stage()?.problem.train;
         let ranking = self.results.ranking.get();
         let lists_rows = self.view != View::Train;
-        let is_listed = |row: &u32| train.index_of(*row).is_some() && (!lists_rows || ranking.is_none_or(|ranking| ranking.place_of(*row).is_some()));
-        let at_its_place = || ranking.filter(|_| lists_rows).and_then(|ranking| ranking.row_at(self.rows.place.min(ranking.indices.len().checked_sub(1)?)));
+        let is_listed = |row: &u32| {
+            train.index_of(*row).is_some()
+                && (!lists_rows || ranking.is_none_or(|ranking| ranking.place_of(*row).is_some()))
+        };
+        let at_its_place = || {
+            ranking
+                .filter(|_| lists_rows)
+                .and_then(|ranking| ranking.row_at(self.rows.place.min(ranking.indices.len().checked_sub(1)?)))
+        };
         self.rows.selected.filter(is_listed).or_else(at_its_place)
     }
 
@@ -200,7 +222,11 @@ impl App {
     }
 
     pub fn line(&self, pane: Pane) -> usize {
-        self.lines.iter().find(|line| line.0 == pane).map_or(0, |line| line.1).min(self.line_count(pane).saturating_sub(1))
+        self.lines
+            .iter()
+            .find(|line| line.0 == pane)
+            .map_or(0, |line| line.1)
+            .min(self.line_count(pane).saturating_sub(1))
     }
 
     /// How far a pane's line can go.
@@ -211,7 +237,9 @@ impl App {
             Pane::Columns => self.results.columns.get().map_or(0, |columns| columns.len()),
             Pane::Terms | Pane::Cells => self.stage().map_or(0, |stage| stage.problem.train.len()),
             Pane::Bars => explanation.and_then(|known| known.weights.as_ref().ok()).map_or(0, Vec::len),
-            Pane::Positions => explanation.and_then(|known| known.profile.as_ref()).map_or(0, |profile| profile.effects.len()),
+            Pane::Positions => {
+                explanation.and_then(|known| known.profile.as_ref()).map_or(0, |profile| profile.effects.len())
+            }
             _ => 40,
         }
     }
@@ -220,7 +248,11 @@ impl App {
     pub fn setting_rows(&self, pane: Pane) -> Vec<(&'static Spec, Option<String>)> {
         let Some(stage) = self.stage() else { return Vec::new() };
         let mut rows = stage.settings().used(&stage.plan, &stage.problem);
-        rows.retain(|(spec, _)| pane == Pane::Settings || spec.group == Group::Reading || ["positive", "negative", "missing"].contains(&spec.name));
+        rows.retain(|(spec, _)| {
+            pane == Pane::Settings
+                || spec.group == Group::Reading
+                || ["positive", "negative", "missing"].contains(&spec.name)
+        });
         for (name, value) in &self.pending {
             rows.iter_mut().filter(|row| row.0.name == *name).for_each(|row| row.1.clone_from(value));
         }

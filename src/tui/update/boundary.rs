@@ -31,15 +31,25 @@ pub fn next_picture(app: &mut App) {
 
 pub fn offer_axes(app: &mut App, axis: usize) -> Result<()> {
     let names = app.stage().map(|stage| stage.problem.preparation.feature_names()).filter(|names| names.len() >= 2);
-    let names = names.ok_or_else(|| Error::usage("a plane needs two features, so this data has the histogram only."))?;
+    let names =
+        names.ok_or_else(|| Error::usage("a plane needs two features, so this data has the histogram only."))?;
     let title = ["Which column goes across?", "Which column goes up?"][axis];
-    app.dialog = Some(Picker::dialog(title, Purpose::Axis(axis), names.iter().take(5000).map(|name| (name.into(), String::new()))));
+    app.dialog = Some(Picker::dialog(
+        title,
+        Purpose::Axis(axis),
+        names.iter().take(5000).map(|name| (name.into(), String::new())),
+    ));
     Ok(())
 }
 
 pub fn choose_axis(app: &mut App, axis: usize, name: &str) {
-    let Some(column) = app.stage().and_then(|stage| stage.problem.preparation.feature_names().iter().position(|known| known == name)) else { return };
-    let mut columns = if let PictureKind::Plane(Axes::Columns(across, up)) = app.picture_kind() { [across, up] } else { [0, 1] };
+    let Some(column) =
+        app.stage().and_then(|stage| stage.problem.preparation.feature_names().iter().position(|known| known == name))
+    else {
+        return;
+    };
+    let mut columns =
+        if let PictureKind::Plane(Axes::Columns(across, up)) = app.picture_kind() { [across, up] } else { [0, 1] };
     if columns[1 - axis] == column {
         columns.swap(0, 1);
     }
@@ -67,7 +77,9 @@ pub fn point_at(app: &mut App, side: usize, shares: [f64; 2]) -> Option<u32> {
     let cell = |shares: [f64; 2]| [(shares[0] * size[0]) as usize, ((1.0 - shares[1]) * size[1]) as usize];
     // Of several rows in one cell, a support vector is the one drawn.
     let here = (0..plane.points.len()).filter(|&index| cell(plane.shares(plane.points[index])) == cell(shares));
-    let row = here.max_by_key(|&index| picture.moment.kind(index)).map(|index| picture.moment.stage.problem.train.rows[index]);
+    let row = here
+        .max_by_key(|&index| picture.moment.kind(index))
+        .map(|index| picture.moment.stage.problem.train.rows[index]);
     app.rows.selected = row.or(app.rows.selected.filter(|_| app.view != View::Train));
     row
 }
@@ -76,16 +88,21 @@ pub fn move_cursor(app: &mut App, side: usize, across: i8, down: i8) {
     let (Some(size), Some(plane)) = (cells(app, side), plane(app, side)) else { return };
     let on_selection = app.selected_index().and_then(|index| plane.points.get(index)).map(|&point| plane.shares(point));
     let [x, y] = app.cursor.or(on_selection).unwrap_or([0.5; 2]);
-    let moved = |share: f64, by: i8, size: f64| (((share * size).floor() + f64::from(by)).clamp(0.0, size - 1.0) + 0.5) / size;
+    let moved =
+        |share: f64, by: i8, size: f64| (((share * size).floor() + f64::from(by)).clamp(0.0, size - 1.0) + 0.5) / size;
     point_at(app, side, [moved(x, across, size[0]), 1.0 - moved(1.0 - y, down, size[1])]);
 }
 
 /// The cursor's place as the values of the two columns, in file order.
 pub fn cursor_point(app: &App) -> Result<[f64; 2]> {
     if !app.stage().is_some_and(|stage| stage.problem.train.dataset.is_plane()) {
-        return Err(Error::usage("points can be added and moved only in data with two columns of numbers. o lists some toys."));
+        return Err(Error::usage(
+            "points can be added and moved only in data with two columns of numbers. o lists some toys.",
+        ));
     }
-    let (plane, shares) = plane(app, 0).zip(app.cursor).ok_or_else(|| Error::usage("first Tab to the boundary, and place its cursor with the arrows."))?;
+    let (plane, shares) = plane(app, 0)
+        .zip(app.cursor)
+        .ok_or_else(|| Error::usage("first Tab to the boundary, and place its cursor with the arrows."))?;
     let [across, up] = plane.point(shares);
     Ok(if plane.axes == Axes::Columns(0, 1) { [across, up] } else { [up, across] })
 }
@@ -99,7 +116,8 @@ pub fn pick_up_or_drop(app: &mut App) -> Result<Vec<Effect>> {
     if let Some(row) = app.carried.take() {
         return tell(Command::Edit(Edit::Move { row, to }));
     }
-    app.carried = Some(app.selected_row().ok_or_else(|| Error::usage("there is no point under the cursor to pick up."))?);
+    app.carried =
+        Some(app.selected_row().ok_or_else(|| Error::usage("there is no point under the cursor to pick up."))?);
     app.notice = Some(Notice::info("Picked up. Arrows move it, Enter puts it down, Esc leaves it."));
     Ok(Vec::new())
 }

@@ -17,14 +17,21 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("set", "NAME VALUE", "change a setting or a preference"),
     ("unset", "NAME", "return a setting to its default"),
     ("goto", "STEP", "go to a step, or to end"),
-    ("break", "CONDITION", "pause at step = 500, nll < 40, gap < 0.1, sv > 100, row 17 changes or held-out worsens; clear"),
+    (
+        "break",
+        "CONDITION",
+        "pause at step = 500, nll < 40, gap < 0.1, sv > 100, row 17 changes or held-out worsens; clear",
+    ),
     ("open", "FILE [FILE]", "open a file, a dataset, or a pair of FASTA files"),
     ("save", "[FILE]", "save the workbench, for marginscope resume"),
     ("command", "", "show the headless command, and copy it"),
 ];
 
 fn names() -> impl Iterator<Item = &'static str> {
-    COMMANDS.iter().map(|command| command.0).chain(BINDINGS.iter().map(|binding| binding.command).filter(|name| !name.is_empty()))
+    COMMANDS
+        .iter()
+        .map(|command| command.0)
+        .chain(BINDINGS.iter().map(|binding| binding.command).filter(|name| !name.is_empty()))
 }
 
 fn first_word(line: &str) -> (&str, &str) {
@@ -35,17 +42,29 @@ fn first_word(line: &str) -> (&str, &str) {
 pub fn execute(app: &mut App, line: &str) -> Result<Vec<Effect>> {
     let (name, rest) = first_word(line);
     let no_data = || Error::usage("no data is open. Press o.");
-    let usage = || Error::usage(COMMANDS.iter().find(|command| command.0 == name).map(|command| format!("usage: {} {}", command.0, command.1)).unwrap_or_default());
+    let usage = || {
+        Error::usage(
+            COMMANDS
+                .iter()
+                .find(|command| command.0 == name)
+                .map(|command| format!("usage: {} {}", command.0, command.1))
+                .unwrap_or_default(),
+        )
+    };
     match (name, rest) {
         ("", _) => Ok(Vec::new()),
         ("q" | "q!" | "wq", "") => act(app, Action::Quit),
         ("set", _) => match first_word(rest) {
             ("", _) => Err(usage()),
-            (name, value) if PREFERENCES.iter().any(|preference| preference.0 == name) => settings::prefer(app, name, value),
-            (name, "") => Settings::spec(name).and_then(|spec| Err(Error::usage(format!("{} needs a value: {}.", spec.name, spec.kind.range())))),
+            (name, value) if PREFERENCES.iter().any(|preference| preference.0 == name) => {
+                settings::prefer(app, name, value)
+            }
+            (name, "") => Settings::spec(name)
+                .and_then(|spec| Err(Error::usage(format!("{} needs a value: {}.", spec.name, spec.kind.range())))),
             (name, value) => {
                 let spec = Settings::spec(name)?;
-                let is_default = spec.kind.canonical(value).is_none() && ["none", "auto", "default", "off"].contains(&value);
+                let is_default =
+                    spec.kind.canonical(value).is_none() && ["none", "auto", "default", "off"].contains(&value);
                 settings::assign(app, vec![(spec.name, (!is_default).then(|| value.into()))])
             }
         },
@@ -53,18 +72,26 @@ pub fn execute(app: &mut App, line: &str) -> Result<Vec<Effect>> {
         ("unset", name) => settings::assign(app, vec![(Settings::spec(name)?.name, None)]),
         ("goto", "end") => tell(Command::GoTo(app.shown(0).ok_or_else(no_data)?.head)),
         ("goto", step) => {
-            let step = step.replace(',', "").parse().map_err(|_| Error::usage(format!("goto needs a step from 0 up, or end, not {}.", text::quoted(step))));
+            let step = step
+                .replace(',', "")
+                .parse()
+                .map_err(|_| Error::usage(format!("goto needs a step from 0 up, or end, not {}.", text::quoted(step))));
             tell(Command::GoTo(step?))
         }
         ("break", "") => {
             let set = &app.snapshot.as_ref().ok_or_else(no_data)?.breakpoints;
-            app.notice = Some(Notice::info(if set.is_empty() { "No breakpoints. Try :break step = 20".into() } else { format!("Breakpoints: {}", set.join(", ")) }));
+            app.notice = Some(Notice::info(if set.is_empty() {
+                "No breakpoints. Try :break step = 20".into()
+            } else {
+                format!("Breakpoints: {}", set.join(", "))
+            }));
             Ok(Vec::new())
         }
         ("break", "clear") => tell(Command::ClearBreakpoints),
         ("break", condition) => {
             let breakpoint = Breakpoint::parse(condition, app.stage().ok_or_else(no_data)?)?;
-            app.notice = Some(Notice::info(format!("Space or f will pause when this becomes true: {}", breakpoint.text)));
+            app.notice =
+                Some(Notice::info(format!("Space or f will pause when this becomes true: {}", breakpoint.text)));
             tell(Command::Break(breakpoint))
         }
         ("open", "") => act(app, Action::Open),
@@ -73,15 +100,28 @@ pub fn execute(app: &mut App, line: &str) -> Result<Vec<Effect>> {
         ("command", "") => {
             let (snapshot, stage) = app.snapshot.as_ref().zip(app.stage()).ok_or_else(no_data)?;
             let command = snapshot.saved.origin.command(stage.settings());
-            let caveat = if stage.setup.edits.is_empty() { "" } else { "\n\nIt reads the file as it is, without the edits made here." };
-            app.dialog = Some(Dialog::Text("The same run without the screen (offered to the clipboard)", format!("{command}{caveat}")));
+            let caveat = if stage.setup.edits.is_empty() {
+                ""
+            } else {
+                "\n\nIt reads the file as it is, without the edits made here."
+            };
+            app.dialog = Some(Dialog::Text(
+                "The same run without the screen (offered to the clipboard)",
+                format!("{command}{caveat}"),
+            ));
             Ok(vec![Effect::Copy(command)])
         }
         _ => match BINDINGS.iter().find(|binding| binding.command == name) {
             Some(binding) if rest.is_empty() => act(app, binding.action),
             _ if names().any(|known| known == name) => Err(Error::usage(format!("{name} takes nothing after it."))),
-            _ if Spec::named(name).is_some() => Err(Error::usage(format!("{name} is a setting. Try :set {}", line.trim()))),
-            _ => Err(Error::usage(format!("there is no command {}.{}", text::quoted(name), text::suggestion(name, names())))),
+            _ if Spec::named(name).is_some() => {
+                Err(Error::usage(format!("{name} is a setting. Try :set {}", line.trim())))
+            }
+            _ => Err(Error::usage(format!(
+                "there is no command {}.{}",
+                text::quoted(name),
+                text::suggestion(name, names())
+            ))),
         },
     }
 }
@@ -98,7 +138,10 @@ fn save(app: &mut App, words: Vec<String>) -> Option<Vec<Effect>> {
             Some(file) => saved.write(&jobs::expand_home(file)),
             None => saves::write_automatic(&saved, automatic.as_deref()),
         };
-        let how = format!("Saved. To reopen it: marginscope resume {}", file.as_deref().map(text::shell_word).unwrap_or_default());
+        let how = format!(
+            "Saved. To reopen it: marginscope resume {}",
+            file.as_deref().map(text::shell_word).unwrap_or_default()
+        );
         Message::Notice(outcome.map_or_else(Notice::error, |()| Notice::info(how)))
     })])
 }
@@ -115,23 +158,54 @@ pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
     let (before, partial) = line.split_at(line.rfind(' ').map_or(0, |space| space + 1));
     let spaced = |word: &str| format!("{word} ");
     let candidates: Vec<String> = match before.split_whitespace().collect::<Vec<_>>()[..] {
-        [] => names().map(|name| if COMMANDS.iter().any(|command| command.0 == name && !command.1.is_empty()) { spaced(name) } else { name.into() }).collect(),
-        ["set"] => SPECS.iter().map(|spec| spec.name).chain(PREFERENCES.iter().map(|preference| preference.0)).map(spaced).collect(),
+        [] => names()
+            .map(|name| {
+                if COMMANDS.iter().any(|command| command.0 == name && !command.1.is_empty()) {
+                    spaced(name)
+                } else {
+                    name.into()
+                }
+            })
+            .collect(),
+        ["set"] => SPECS
+            .iter()
+            .map(|spec| spec.name)
+            .chain(PREFERENCES.iter().map(|preference| preference.0))
+            .map(spaced)
+            .collect(),
         ["unset"] => SPECS.iter().map(|spec| spec.name.into()).collect(),
         ["set", name] => {
             let dataset = app.stage().map(|stage| &stage.problem.train.dataset);
-            let of_preference = PREFERENCES.iter().find(|preference| preference.0 == name).map(|preference| preference.1);
+            let of_preference =
+                PREFERENCES.iter().find(|preference| preference.0 == name).map(|preference| preference.1);
             match name {
-                "positive" | "negative" => dataset.and_then(|dataset| Some(dataset.labels.as_ref()?.names.clone())).unwrap_or_default(),
-                "label" | "id" | "sequence" | "use" | "ignore" => dataset.iter().flat_map(|dataset| &dataset.reading.roles).map(|column| column.0.clone()).collect(),
-                _ => of_preference.or(Spec::named(name).map(|spec| spec.kind.words())).unwrap_or_default().iter().map(|word| word.to_string()).collect(),
+                "positive" | "negative" => {
+                    dataset.and_then(|dataset| Some(dataset.labels.as_ref()?.names.clone())).unwrap_or_default()
+                }
+                "label" | "id" | "sequence" | "use" | "ignore" => {
+                    dataset.iter().flat_map(|dataset| &dataset.reading.roles).map(|column| column.0.clone()).collect()
+                }
+                _ => of_preference
+                    .or(Spec::named(name).map(|spec| spec.kind.words()))
+                    .unwrap_or_default()
+                    .iter()
+                    .map(|word| word.to_string())
+                    .collect(),
             }
         }
         ["goto"] => vec!["end".into()],
-        ["break"] => app.stage().iter().flat_map(|stage| Breakpoint::openings(stage.plan.model)).chain(["clear"]).map(spaced).collect(),
+        ["break"] => app
+            .stage()
+            .iter()
+            .flat_map(|stage| Breakpoint::openings(stage.plan.model))
+            .chain(["clear"])
+            .map(spaced)
+            .collect(),
         ["break", "row", _] => vec!["changes".into()],
         [command @ ("open" | "save"), ..] => {
-            let files = prompt.listing.iter().flat_map(|(folder, names)| names.iter().map(move |name| format!("{folder}{name}").replace(' ', "\\ ")));
+            let files = prompt.listing.iter().flat_map(|(folder, names)| {
+                names.iter().map(move |name| format!("{folder}{name}").replace(' ', "\\ "))
+            });
             open::built_in().map(|choice| choice.0).filter(|_| command == "open").chain(files).collect()
         }
         _ => Vec::new(),

@@ -32,7 +32,9 @@ fn edit(input: &mut Input, key: KeyEvent) {
 pub fn paste(app: &mut App, text: &str) -> Result<Vec<Effect>> {
     let mut effects = Vec::new();
     for letter in text.chars().filter(|letter| !letter.is_control()).take(4096) {
-        if let Some(dialog) = app.dialog.take_if(|dialog| matches!(dialog, Dialog::Command(_) | Dialog::Filter(..) | Dialog::Picker(_))) {
+        if let Some(dialog) =
+            app.dialog.take_if(|dialog| matches!(dialog, Dialog::Command(_) | Dialog::Filter(..) | Dialog::Picker(_)))
+        {
             effects.extend(press(app, dialog, KeyCode::Char(letter).into())?);
         }
     }
@@ -62,8 +64,15 @@ pub fn press(app: &mut App, dialog: Dialog, key: KeyEvent) -> Result<Vec<Effect>
         }
     };
     // Any other key closes a page of text, and the keys that it tells of work from it.
-    let closes_only = |action: &Action| matches!(action, Action::Help | Action::Findings | Action::Escape | Action::Enter | Action::Quit | Action::Arrow(..));
-    keys::action_of(key).filter(|action| app.dialog.is_none() && !closes_only(action)).map_or(Ok(Vec::new()), |action| act(app, action))
+    let closes_only = |action: &Action| {
+        matches!(
+            action,
+            Action::Help | Action::Findings | Action::Escape | Action::Enter | Action::Quit | Action::Arrow(..)
+        )
+    };
+    keys::action_of(key)
+        .filter(|action| app.dialog.is_none() && !closes_only(action))
+        .map_or(Ok(Vec::new()), |action| act(app, action))
 }
 
 fn command_line(app: &mut App, mut prompt: Prompt, key: KeyEvent) -> Result<Vec<Effect>> {
@@ -77,17 +86,24 @@ fn command_line(app: &mut App, mut prompt: Prompt, key: KeyEvent) -> Result<Vec<
             return commands::execute(app, &line);
         }
         KeyCode::Tab | KeyCode::BackTab => {
-            let (lines, last) = prompt.completing.take().unwrap_or_else(|| (commands::completions(app, &prompt), usize::MAX));
+            let (lines, last) =
+                prompt.completing.take().unwrap_or_else(|| (commands::completions(app, &prompt), usize::MAX));
             if !lines.is_empty() {
-                let next = if key.code == KeyCode::Tab { last.wrapping_add(1) } else { last.min(lines.len()) + lines.len() - 1 } % lines.len();
+                let next = if key.code == KeyCode::Tab {
+                    last.wrapping_add(1)
+                } else {
+                    last.min(lines.len()) + lines.len() - 1
+                } % lines.len();
                 prompt.input = lines[next].as_str().into();
                 prompt.completing = (lines.len() > 1).then_some((lines, next));
             }
         }
         KeyCode::Up | KeyCode::Down => {
             let history = &app.command_history;
-            prompt.recalled = prompt.recalled.saturating_add_signed(if key.code == KeyCode::Up { 1 } else { -1 }).min(history.len());
-            (prompt.input, prompt.completing) = (history.get(history.len() - prompt.recalled).cloned().unwrap_or_default().into(), None);
+            prompt.recalled =
+                prompt.recalled.saturating_add_signed(if key.code == KeyCode::Up { 1 } else { -1 }).min(history.len());
+            (prompt.input, prompt.completing) =
+                (history.get(history.len() - prompt.recalled).cloned().unwrap_or_default().into(), None);
         }
         _ => {
             edit(&mut prompt.input, key);
@@ -102,7 +118,8 @@ fn command_line(app: &mut App, mut prompt: Prompt, key: KeyEvent) -> Result<Vec<
 
 fn pick(app: &mut App, mut picker: Box<Picker>, key: KeyEvent) -> Result<Vec<Effect>> {
     let matching = picker.matching();
-    let (last, chosen) = (matching.len().saturating_sub(1), matching.get(picker.selected).map(|choice| choice.value.clone()));
+    let (last, chosen) =
+        (matching.len().saturating_sub(1), matching.get(picker.selected).map(|choice| choice.value.clone()));
     let is_file_picker = matches!(picker.purpose, Purpose::Open(_));
     match (key.code, chosen) {
         (KeyCode::Esc, _) => return Ok(Vec::new()),

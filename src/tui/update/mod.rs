@@ -19,10 +19,11 @@ use super::jobs::{self, Field};
 use super::keys::{self, Action};
 use super::message::{Effect, Message, Notice};
 use super::saves;
-use super::state::{AUTOSAVE, App, Dialog, Pane, Prompt, View};
+use super::state::{App, Dialog, Pane, Prompt, View};
 use super::widgets::Marks;
 use crate::data::Edit;
 use crate::error::{Error, Result};
+use crate::run::AUTOSAVE;
 
 pub fn update(app: &mut App, message: Message, now: Instant) -> Vec<Effect> {
     app.now = now;
@@ -120,7 +121,9 @@ fn act(app: &mut App, action: Action) -> Result<Vec<Effect>> {
         Action::NextMarks => {
             let next = if app.theme().marks == Marks::Braille { "blocks" } else { "braille" };
             if app.detected.marks == Marks::Ascii && app.theme().marks == Marks::Ascii {
-                return Err(Error::usage("the locale is not UTF-8, so plots are ASCII. :set plots braille overrides that."));
+                return Err(Error::usage(
+                    "the locale is not UTF-8, so plots are ASCII. :set plots braille overrides that.",
+                ));
             }
             return settings::prefer(app, "plots", next);
         }
@@ -135,7 +138,8 @@ fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
     let can_run = app.moment().is_some_and(|moment| moment.status.is_none()) || app.is_waiting_for_bench();
     match action {
         Action::RunOrPause => {
-            let was_going = app.is_running() || app.snapshot.as_ref().is_some_and(|snapshot| matches!(snapshot.motion, Motion::Seeking(_)));
+            let was_going = app.is_running()
+                || app.snapshot.as_ref().is_some_and(|snapshot| matches!(snapshot.motion, Motion::Seeking(_)));
             app.expects_running = Some(!was_going && can_run);
             return tell(if was_going { Command::Pause } else { Command::Run });
         }
@@ -159,12 +163,21 @@ fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
         Action::SwitchEncoding => return settings::nudge(app, "encoding", 1),
         Action::Remedy => {
             let remedy = app.headline().map(|finding| finding.remedy.clone()).filter(|remedy| !remedy.is_empty());
-            return settings::assign(app, remedy.ok_or_else(|| Error::usage("there is no remedy to apply. d lists the notes."))?);
+            return settings::assign(
+                app,
+                remedy.ok_or_else(|| Error::usage("there is no remedy to apply. d lists the notes."))?,
+            );
         }
         Action::Remove | Action::Flip => {
-            let row = app.selected_row().ok_or_else(|| Error::usage("no row is selected. Press 2 and pick one, or pick a point in the boundary."))?;
+            let row = app.selected_row().ok_or_else(|| {
+                Error::usage("no row is selected. Press 2 and pick one, or pick a point in the boundary.")
+            })?;
             app.rows.selected = Some(row);
-            return tell(Command::Edit(if action == Action::Remove { Edit::Remove { row } } else { Edit::Flip { row } }));
+            return tell(Command::Edit(if action == Action::Remove {
+                Edit::Remove { row }
+            } else {
+                Edit::Flip { row }
+            }));
         }
         Action::Add(positive) => return boundary::add(app, positive),
         Action::Arrow(..) | Action::Page(_) | Action::End(_) | Action::Enter => return navigate::in_pane(app, action),
@@ -172,7 +185,8 @@ fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
         Action::Show(view) => (app.view, app.zoomed, app.carried) = (view, false, None),
         Action::Zoom => app.zoomed = !app.zoomed,
         Action::SwapBoundary => {
-            (app.boundary_first, app.view, app.zoomed) = (!app.boundary_first || app.view != View::Train, View::Train, false);
+            (app.boundary_first, app.view, app.zoomed) =
+                (!app.boundary_first || app.view != View::Train, View::Train, false);
         }
         Action::NextPicture => boundary::next_picture(app),
         Action::ChooseAxis(axis) => boundary::offer_axes(app, axis)?,
@@ -185,7 +199,10 @@ fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
         }
         Action::Sort => {
             let (order, fields) = (&mut app.rows.order, Field::of(stage.plan.model));
-            let next = fields.iter().position(|&field| field == order.field(stage.plan.model)).map_or(0, |place| (place + 1) % fields.len());
+            let next = fields
+                .iter()
+                .position(|&field| field == order.field(stage.plan.model))
+                .map_or(0, |place| (place + 1) % fields.len());
             (order.field, order.reversed, app.view) = (Some(fields[next]), false, View::Vectors);
         }
         Action::Reverse => app.rows.order.reversed = !app.rows.order.reversed,

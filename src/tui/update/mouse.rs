@@ -14,17 +14,30 @@ use crate::tui::view::{plot_area, timeline_area};
 
 pub fn react(app: &mut App, event: MouseEvent) -> Result<Vec<Effect>> {
     let (at, layout) = (Position::new(event.column, event.row), app.layout());
-    let wheel = isize::from(event.kind == MouseEventKind::ScrollDown) - isize::from(event.kind == MouseEventKind::ScrollUp);
+    let wheel =
+        isize::from(event.kind == MouseEventKind::ScrollDown) - isize::from(event.kind == MouseEventKind::ScrollUp);
     if app.dialog.is_some() {
-        return if wheel == 0 { Ok(Vec::new()) } else { press(app, if wheel > 0 { KeyCode::Down } else { KeyCode::Up }.into()) };
+        return if wheel == 0 {
+            Ok(Vec::new())
+        } else {
+            press(app, if wheel > 0 { KeyCode::Down } else { KeyCode::Up }.into())
+        };
     }
     let is_click = event.kind == MouseEventKind::Down(MouseButton::Left);
     if is_click && layout.tabs.contains(at) {
-        let tab = app.view.tabs(app.size.0).into_iter().find(|(_, start, label)| (*start..start + label.len() as u16).contains(&at.x));
+        let tab = app
+            .view
+            .tabs(app.size.0)
+            .into_iter()
+            .find(|(_, start, label)| (*start..start + label.len() as u16).contains(&at.x));
         return tab.map_or(Ok(Vec::new()), |tab| act(app, Action::Show(tab.0)));
     }
-    if let Some((timeline, shown)) = Some(timeline_area(app, layout.status)).filter(|area| is_click && area.contains(at)).zip(app.shown(0)) {
-        return tell(Command::GoTo((f64::from(at.x - timeline.x) / f64::from(timeline.width.max(2) - 1) * shown.head as f64).round() as u64));
+    if let Some((timeline, shown)) =
+        Some(timeline_area(app, layout.status)).filter(|area| is_click && area.contains(at)).zip(app.shown(0))
+    {
+        return tell(Command::GoTo(
+            (f64::from(at.x - timeline.x) / f64::from(timeline.width.max(2) - 1) * shown.head as f64).round() as u64,
+        ));
     }
     let Some(&(pane, area)) = layout.panes.iter().find(|pane| pane.1.contains(at)) else { return Ok(Vec::new()) };
     if is_click && layout.focusable.contains(&pane) {
@@ -33,7 +46,9 @@ pub fn react(app: &mut App, event: MouseEvent) -> Result<Vec<Effect>> {
     match pane {
         Pane::Boundary(side) if wheel == 0 => return in_boundary(app, side, area, event),
         Pane::Curve(..) | Pane::Boundary(_) if wheel != 0 => return act(app, Action::Move(wheel as i64)),
-        _ if wheel != 0 => navigate::scroll(app, pane, if matches!(pane, Pane::Settings | Pane::Reading) { wheel } else { 3 * wheel }),
+        _ if wheel != 0 => {
+            navigate::scroll(app, pane, if matches!(pane, Pane::Settings | Pane::Reading) { wheel } else { 3 * wheel })
+        }
         _ if is_click && inside(area).contains(at) => pick_line(app, pane, inside(area), at.y),
         _ => {}
     }
@@ -42,7 +57,8 @@ pub fn react(app: &mut App, event: MouseEvent) -> Result<Vec<Effect>> {
 
 fn pick_line(app: &mut App, pane: Pane, area: Rect, y: u16) {
     let header = u16::from(matches!(pane, Pane::Rows | Pane::Columns));
-    let line = |selected, count| window(selected, count, area.height - header).nth((y - area.y).checked_sub(header)?.into());
+    let line =
+        |selected, count| window(selected, count, area.height - header).nth((y - area.y).checked_sub(header)?.into());
     match (pane, app.results.ranking.get()) {
         (Pane::Rows, Some(ranking)) => {
             let selected = app.selected_row().and_then(|row| ranking.place_of(row)).unwrap_or(0);
@@ -58,7 +74,10 @@ fn pick_line(app: &mut App, pane: Pane, area: Rect, y: u16) {
 /// A click picks a point, and letting go elsewhere moves it. The right button flips a point or adds a negative one;
 /// the middle button removes a point or adds a positive one.
 fn in_boundary(app: &mut App, side: usize, pane: Rect, event: MouseEvent) -> Result<Vec<Effect>> {
-    let area = app.results.pictures[side].get().and_then(|picture| Some(plot_area(pane, picture.plane.as_ref()?))).unwrap_or_default();
+    let area = app.results.pictures[side]
+        .get()
+        .and_then(|picture| Some(plot_area(pane, picture.plane.as_ref()?)))
+        .unwrap_or_default();
     if !area.contains(Position::new(event.column, event.row)) {
         app.carried = None;
         return Ok(Vec::new());

@@ -54,11 +54,20 @@ pub fn scroll(app: &mut App, pane: Pane, by: isize) {
 
 pub fn in_pane(app: &mut App, action: Action) -> Result<Vec<Effect>> {
     let pane = app.focus;
-    let page = app.layout().panes.iter().find(|shown| shown.0 == pane).map_or(1, |shown| shown.1.height.saturating_sub(3).max(1)) as isize;
+    let page = app
+        .layout()
+        .panes
+        .iter()
+        .find(|shown| shown.0 == pane)
+        .map_or(1, |shown| shown.1.height.saturating_sub(3).max(1)) as isize;
     let setting = || app.setting_rows(pane).get(app.line(pane)).map(|row| row.0.name);
     match (pane, action) {
-        (Pane::Settings | Pane::Reading, Action::Arrow(by, 0)) => return setting().map_or(Ok(Vec::new()), |name| settings::nudge(app, name, by)),
-        (Pane::Settings | Pane::Reading, Action::Enter) => setting().map(|name| settings::offer(app, name)).transpose().map(drop)?,
+        (Pane::Settings | Pane::Reading, Action::Arrow(by, 0)) => {
+            return setting().map_or(Ok(Vec::new()), |name| settings::nudge(app, name, by));
+        }
+        (Pane::Settings | Pane::Reading, Action::Enter) => {
+            setting().map(|name| settings::offer(app, name)).transpose().map(drop)?
+        }
         (Pane::Boundary(side), Action::Arrow(across, down)) => boundary::move_cursor(app, side, across, down),
         (Pane::Boundary(_), Action::Enter) => return boundary::pick_up_or_drop(app),
         (Pane::Columns, Action::Enter) => return settings::toggle_column(app),
@@ -68,9 +77,15 @@ pub fn in_pane(app: &mut App, action: Action) -> Result<Vec<Effect>> {
             let is_hidden = app.layout().panes.iter().all(|shown| shown.0 != Pane::Detail);
             app.focus = if app.rows.shows_detail && is_hidden { Pane::Detail } else { Pane::Rows };
         }
-        (Pane::Curve(..), Action::End(end)) => return tell(Command::GoTo(if end < 0 { 0 } else { app.shown(0).map_or(0, |shown| shown.head) })),
+        (Pane::Curve(..), Action::End(end)) => {
+            return tell(Command::GoTo(if end < 0 { 0 } else { app.shown(0).map_or(0, |shown| shown.head) }));
+        }
         (Pane::Curve(..), Action::Page(by)) => return act(app, Action::Move(10 * i64::from(by))),
-        (Pane::Positions | Pane::Sample, Action::Arrow(by, 0)) => set_line(app, pane, app.line(pane).saturating_add_signed(by as isize * if pane == Pane::Positions { 10 } else { 1 })),
+        (Pane::Positions | Pane::Sample, Action::Arrow(by, 0)) => set_line(
+            app,
+            pane,
+            app.line(pane).saturating_add_signed(by as isize * if pane == Pane::Positions { 10 } else { 1 }),
+        ),
         (_, Action::Arrow(by, 0)) => return act(app, Action::Move(by.into())),
         (_, Action::Arrow(_, by)) => scroll(app, pane, by.into()),
         (_, Action::Page(by)) => scroll(app, pane, page * isize::from(by)),

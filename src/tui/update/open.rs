@@ -41,11 +41,18 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
     };
     if !attempt.is_reread {
         (app.picture, app.lines) = (None, Vec::new());
-        app.view = attempt.saved.as_ref().and_then(|saved| View::ALL.get(usize::from(saved.content.view))).copied().unwrap_or(View::Train);
+        app.view = attempt
+            .saved
+            .as_ref()
+            .and_then(|saved| View::ALL.get(usize::from(saved.content.view)))
+            .copied()
+            .unwrap_or(View::Train);
     }
     (app.rows, app.cursor, app.carried) = (Rows { watched: app.rows.watched, ..Rows::default() }, None, None);
     app.notice.take_if(|_| app.loads > 1);
-    if let Some(doubt) = desk.front().inputs().train.reading.doubt.clone().filter(|_| attempt.saved.is_none() && !attempt.is_reread) {
+    if let Some(doubt) =
+        desk.front().inputs().train.reading.doubt.clone().filter(|_| attempt.saved.is_none() && !attempt.is_reread)
+    {
         app.dialog = Some(Picker::dialog(doubt.prompt, Purpose::Set(doubt.setting), doubt.choices));
     }
     vec![Effect::Bench(Command::Open(desk))]
@@ -53,7 +60,11 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
 
 fn fail(app: &mut App, error: Error, attempt: Attempt) {
     app.dialog = match error.question().cloned() {
-        Some(question) => Some(Picker::dialog(question.prompt, Purpose::Answer(question.setting, Box::new(attempt)), question.choices)),
+        Some(question) => Some(Picker::dialog(
+            question.prompt,
+            Purpose::Answer(question.setting, Box::new(attempt)),
+            question.choices,
+        )),
         None => app.snapshot.is_some().then(|| Dialog::Text("Cannot open", error.to_string())),
     };
     app.notice = app.snapshot.is_none().then(|| Notice::error(error));
@@ -78,7 +89,11 @@ pub fn built_in() -> impl Iterator<Item = (String, String)> {
 /// Shows the file picker on a folder, with `typed` in its field.
 pub fn browse(app: &mut App, typed: String) -> Vec<Effect> {
     let folder = folder_of(&typed).to_owned();
-    let mut dialog = Picker::dialog("Open a dataset, a toy or a file", Purpose::Open(folder.clone()), built_in().filter(|_| folder.is_empty()));
+    let mut dialog = Picker::dialog(
+        "Open a dataset, a toy or a file",
+        Purpose::Open(folder.clone()),
+        built_in().filter(|_| folder.is_empty()),
+    );
     if let Dialog::Picker(picker) = &mut dialog {
         picker.input = typed.into();
     }
@@ -95,7 +110,12 @@ pub fn listed(app: &mut App, folder: String, names: Vec<String>) {
         Some(Dialog::Command(prompt)) => prompt.listing = Some((folder, names)),
         Some(Dialog::Picker(picker)) if matches!(&picker.purpose, Purpose::Open(shown) if *shown == folder) => {
             picker.choices.retain(|choice| !choice.remark.is_empty());
-            picker.choices.extend(names.into_iter().chain(["../".into()]).map(|name| Choice { value: format!("{folder}{name}"), remark: String::new() }));
+            picker.choices.extend(
+                names
+                    .into_iter()
+                    .chain(["../".into()])
+                    .map(|name| Choice { value: format!("{folder}{name}"), remark: String::new() }),
+            );
         }
         _ => {}
     }
@@ -104,9 +124,17 @@ pub fn listed(app: &mut App, folder: String, names: Vec<String>) {
 /// Acts on a picker's choice.
 pub fn choose(app: &mut App, picker: Picker, value: String) -> Result<Vec<Effect>> {
     let ask_negative = |app: &mut App, attempt| {
-        let others = picker.choices.iter().filter(|choice| choice.value != value).map(|choice| (choice.value.clone(), choice.remark.clone()));
+        let others = picker
+            .choices
+            .iter()
+            .filter(|choice| choice.value != value)
+            .map(|choice| (choice.value.clone(), choice.remark.clone()));
         let choices = [(ALL_OTHERS.into(), String::new())].into_iter().chain(others);
-        app.dialog = Some(Picker::dialog(format!("{value} against which class?"), Purpose::Negative(value.clone(), attempt), choices));
+        app.dialog = Some(Picker::dialog(
+            format!("{value} against which class?"),
+            Purpose::Negative(value.clone(), attempt),
+            choices,
+        ));
         Ok(Vec::new())
     };
     match picker.purpose {
@@ -123,7 +151,9 @@ pub fn choose(app: &mut App, picker: Picker, value: String) -> Result<Vec<Effect
         }
         Purpose::Negative(positive, attempt) => {
             let negative = Some(value).filter(|value| value != ALL_OTHERS);
-            let Some(mut attempt) = attempt else { return settings::assign(app, vec![("positive", Some(positive)), ("negative", negative)]) };
+            let Some(mut attempt) = attempt else {
+                return settings::assign(app, vec![("positive", Some(positive)), ("negative", negative)]);
+            };
             attempt.settings.set("positive", positive)?;
             attempt.settings.unset("negative");
             negative.map(|negative| attempt.settings.set("negative", negative)).transpose()?;

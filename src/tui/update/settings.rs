@@ -3,7 +3,9 @@
 use super::{open, tell};
 use crate::data::{Format, Role};
 use crate::error::{Error, Result};
-use crate::settings::{Group, Kind, ModelKind, SEQUENCE_KERNELS, Settings, Spec, VECTOR_KERNELS, join_list, split_list};
+use crate::settings::{
+    Group, Kind, ModelKind, SEQUENCE_KERNELS, Settings, Spec, VECTOR_KERNELS, join_list, split_list,
+};
 use crate::text;
 use crate::tui::bench::{Assignment, Command};
 use crate::tui::jobs::Attempt;
@@ -20,7 +22,9 @@ pub fn prefer(app: &mut App, name: &str, value: &str) -> Result<Vec<Effect>> {
 
 /// Checks the values, and sends them to the bench or has the file read again.
 pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Effect>> {
-    let Some((stage, snapshot)) = app.stage().zip(app.snapshot.as_ref()) else { return Err(Error::usage("no data is open. Press o.")) };
+    let Some((stage, snapshot)) = app.stage().zip(app.snapshot.as_ref()) else {
+        return Err(Error::usage("no data is open. Press o."));
+    };
     let mut settings = stage.settings().clone();
     for (name, value) in &mut assignments {
         match value {
@@ -30,15 +34,23 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Eff
         *value = settings.get(name).map(String::from);
     }
     if let [("model", wanted)] = &assignments[..] {
-        return if wanted.as_deref() == Some(stage.plan.model.other().name()) { tell(Command::SwitchModel) } else { Ok(Vec::new()) };
+        return if wanted.as_deref() == Some(stage.plan.model.other().name()) {
+            tell(Command::SwitchModel)
+        } else {
+            Ok(Vec::new())
+        };
     }
     let is_toy = stage.problem.train.dataset.reading.format == Format::Toy;
-    let needs_reading = |name: &str| name == "seed" && is_toy || Spec::named(name).is_some_and(|spec| spec.group == Group::Reading);
+    let needs_reading =
+        |name: &str| name == "seed" && is_toy || Spec::named(name).is_some_and(|spec| spec.group == Group::Reading);
     if assignments.iter().any(|assignment| needs_reading(assignment.0)) {
         if settings.get("label") != stage.settings().get("label") {
             ["positive", "negative", "class-weight"].into_iter().for_each(|name| settings.unset(name));
         }
-        return Ok(open::load(app, Attempt { is_reread: true, ..Attempt::open(snapshot.saved.origin.clone(), settings) }));
+        return Ok(open::load(
+            app,
+            Attempt { is_reread: true, ..Attempt::open(snapshot.saved.origin.clone(), settings) },
+        ));
     }
     app.pending.extend(assignments.iter().cloned());
     tell(Command::Set(assignments))
@@ -49,7 +61,9 @@ fn cycle(app: &App, spec: &Spec) -> Vec<String> {
     let Some(stage) = app.stage() else { return Vec::new() };
     let (train, is_svm) = (&stage.problem.train, stage.plan.model == ModelKind::Svm);
     let words = match spec.name {
-        "positive" | "negative" => return train.dataset.labels.iter().flat_map(|labels| labels.names.clone()).collect(),
+        "positive" | "negative" => {
+            return train.dataset.labels.iter().flat_map(|labels| labels.names.clone()).collect();
+        }
         "kernel" if train.x.sequences().is_some() => SEQUENCE_KERNELS,
         "kernel" => &VECTOR_KERNELS[..if is_svm { VECTOR_KERNELS.len() } else { 2 }],
         "optimizer" if is_svm => &["smo", "cd"],
@@ -62,7 +76,8 @@ fn cycle(app: &App, spec: &Spec) -> Vec<String> {
 /// The next of 1, 2, 5, 10, 20, … above or below `x`.
 fn round_neighbour(x: f64, up: bool) -> f64 {
     let decade = x.log10().floor() as i32;
-    let ladder = (decade - 1..=decade + 1).flat_map(|power| [1, 2, 5].map(|unit| format!("{unit}e{power}").parse().unwrap_or(x)));
+    let ladder = (decade - 1..=decade + 1)
+        .flat_map(|power| [1, 2, 5].map(|unit| format!("{unit}e{power}").parse().unwrap_or(x)));
     let rungs: Vec<f64> = ladder.filter(|&rung| if up { rung > x * 1.0001 } else { rung < x / 1.0001 }).collect();
     (if up { rungs.first() } else { rungs.last() }).copied().unwrap_or(x)
 }
@@ -75,11 +90,15 @@ fn next_number(spec: &Spec, now: Option<f64>, up: bool, rows: usize) -> Option<f
         ("sample", Some(count)) => Some(round_neighbour(count, up)).filter(|_| !up || count <= rows as f64),
         ("lr", None) => up.then_some(0.001),
         ("lr", Some(rate)) => Some(round_neighbour(rate, up)).filter(|&rate| rate >= 1e-6),
-        ("holdout", _) => Some((((10.0 * now.unwrap_or(0.0)).round() + sign) / 10.0).min(0.9)).filter(|&share| share > 0.0),
+        ("holdout", _) => {
+            Some((((10.0 * now.unwrap_or(0.0)).round() + sign) / 10.0).min(0.9)).filter(|&share| share > 0.0)
+        }
         (_, None) => up.then_some(if spec.name == "split" { 1.0 } else { 10.0 }),
         ("C", Some(c)) if up && c >= 1e6 => Some(f64::INFINITY),
         ("C", Some(f64::INFINITY)) => Some(1e6),
-        ("l2" | "cache-mb" | "max-steps" | "max-seconds", Some(0.0)) => Some(if up { if spec.name == "l2" { 0.001 } else { 1.0 } } else { 0.0 }),
+        ("l2" | "cache-mb" | "max-steps" | "max-seconds", Some(0.0)) => {
+            Some(if up { if spec.name == "l2" { 0.001 } else { 1.0 } } else { 0.0 })
+        }
         ("l2", Some(..=0.001)) if !up => Some(0.0),
         ("split", Some(..=1.0)) if !up => None,
         ("degree" | "length" | "split" | "seed" | "threads" | "skip", Some(x)) => Some(x + sign),
@@ -96,7 +115,8 @@ pub fn nudge(app: &mut App, name: &'static str, by: i8) -> Result<Vec<Effect>> {
     let choices = cycle(app, spec);
     let next = match spec.kind {
         _ if !choices.is_empty() => {
-            let place = choices.iter().position(|choice| Some(choice) == now.as_ref()).map_or(0, |place| place + choices.len());
+            let place =
+                choices.iter().position(|choice| Some(choice) == now.as_ref()).map_or(0, |place| place + choices.len());
             Some(choices[place.saturating_add_signed(by.into()) % choices.len()].clone())
         }
         Kind::Number(..) | Kind::Whole(..) => {
@@ -107,8 +127,17 @@ pub fn nudge(app: &mut App, name: &'static str, by: i8) -> Result<Vec<Effect>> {
     };
     let mut assignments = vec![(spec.name, next.clone())];
     // Taking the other side's class swaps the two.
-    if let Some(other) = [("positive", "negative"), ("negative", "positive")].iter().find(|pair| pair.0 == name).map(|pair| pair.1) {
-        assignments.push((other, if value_of(other) == next { now.or(choices.into_iter().find(|class| Some(class) != next.as_ref())) } else { value_of(other) }));
+    if let Some(other) =
+        [("positive", "negative"), ("negative", "positive")].iter().find(|pair| pair.0 == name).map(|pair| pair.1)
+    {
+        assignments.push((
+            other,
+            if value_of(other) == next {
+                now.or(choices.into_iter().find(|class| Some(class) != next.as_ref()))
+            } else {
+                value_of(other)
+            },
+        ));
     }
     assignments.extend((name == "length").then_some(("beta", None)));
     assign(app, assignments)
@@ -116,17 +145,27 @@ pub fn nudge(app: &mut App, name: &'static str, by: i8) -> Result<Vec<Effect>> {
 
 /// Opens a picker of a setting's values, or the command line to type one.
 pub fn offer(app: &mut App, name: &'static str) -> Result<()> {
-    let (spec, Some(dataset)) = (Settings::spec(name)?, app.stage().map(|stage| &stage.problem.train.dataset)) else { return Ok(()) };
+    let (spec, Some(dataset)) = (Settings::spec(name)?, app.stage().map(|stage| &stage.problem.train.dataset)) else {
+        return Ok(());
+    };
     let choices: Vec<(String, String)> = match (name, &dataset.labels) {
         ("positive" | "negative", Some(labels)) => labels.question(name, "").choices,
-        ("label" | "id" | "sequence", _) if dataset.reading.roles.is_empty() => return Err(Error::usage("this data has no columns to choose from.")),
-        ("label" | "id" | "sequence", _) => dataset.reading.roles.iter().map(|(column, role)| (column.clone(), role.name().into())).collect(),
+        ("label" | "id" | "sequence", _) if dataset.reading.roles.is_empty() => {
+            return Err(Error::usage("this data has no columns to choose from."));
+        }
+        ("label" | "id" | "sequence", _) => {
+            dataset.reading.roles.iter().map(|(column, role)| (column.clone(), role.name().into())).collect()
+        }
         _ if matches!(spec.kind, Kind::ClassWeights) => Vec::new(),
         _ => cycle(app, spec).into_iter().map(|value| (value, String::new())).collect(),
     };
     app.dialog = Some(if choices.is_empty() {
         let is_list = matches!(spec.kind, Kind::Columns | Kind::Weights);
-        let now = app.setting_rows(Pane::Settings).into_iter().find(|row| row.0.name == name && is_list).and_then(|row| row.1);
+        let now = app
+            .setting_rows(Pane::Settings)
+            .into_iter()
+            .find(|row| row.0.name == name && is_list)
+            .and_then(|row| row.1);
         Dialog::Command(Prompt { input: format!("set {name} {}", now.unwrap_or_default()).into(), ..Prompt::default() })
     } else {
         Picker::dialog(format!("Set {name}"), Purpose::Set(spec.name), choices)
@@ -139,15 +178,29 @@ pub fn toggle_column(app: &mut App) -> Result<Vec<Effect>> {
     let Some((stage, columns)) = app.stage().zip(app.results.columns.get()) else { return Ok(Vec::new()) };
     let Some(column) = columns.get(app.line(Pane::Columns)) else { return Ok(Vec::new()) };
     let listed = |name| stage.settings().get(name).map(split_list).unwrap_or_default();
-    let without = |list: &[String]| Some(join_list(&list.iter().filter(|name| **name != column.name).cloned().collect::<Vec<_>>())).filter(|list| !list.is_empty());
+    let without = |list: &[String]| {
+        Some(join_list(&list.iter().filter(|name| **name != column.name).cloned().collect::<Vec<_>>()))
+            .filter(|list| !list.is_empty())
+    };
     let with = |list: Vec<String>| Some(join_list(&[list, vec![column.name.clone()]].concat()));
-    let features: Vec<String> = columns.iter().filter(|column| column.role == Role::Feature).map(|column| column.name.clone()).collect();
+    let features: Vec<String> =
+        columns.iter().filter(|column| column.role == Role::Feature).map(|column| column.name.clone()).collect();
     let assignments = match column.role {
-        Role::Label | Role::Sequence => return Err(Error::usage(format!("{} is the {}. L chooses another label.", column.name, column.role.name()))),
-        Role::Feature if features.len() == 1 => return Err(Error::usage("a model needs one feature at least. Add another first.")),
+        Role::Label | Role::Sequence => {
+            return Err(Error::usage(format!(
+                "{} is the {}. L chooses another label.",
+                column.name,
+                column.role.name()
+            )));
+        }
+        Role::Feature if features.len() == 1 => {
+            return Err(Error::usage("a model needs one feature at least. Add another first."));
+        }
         Role::Feature if listed("use").is_empty() => vec![("ignore", with(listed("ignore")))],
         Role::Feature => vec![("use", without(&features))],
-        _ if listed("use").is_empty() && listed("ignore").contains(&column.name) => vec![("ignore", without(&listed("ignore")))],
+        _ if listed("use").is_empty() && listed("ignore").contains(&column.name) => {
+            vec![("ignore", without(&listed("ignore")))]
+        }
         _ => vec![("use", with(features)), ("ignore", None)],
     };
     assign(app, assignments)

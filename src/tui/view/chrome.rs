@@ -19,7 +19,9 @@ pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
     match &app.notice {
         _ if app.dialog.is_some() => {}
         Some(notice) if app.snapshot.is_some() => {
-            let lines = pen.theme.wrap(&words![(if notice.is_error { Ink::Warning } else { Ink::Accent }) notice.text], footer.width);
+            let lines = pen
+                .theme
+                .wrap(&words![(if notice.is_error { Ink::Warning } else { Ink::Accent }) notice.text], footer.width);
             // A long message covers the foot of the panes, and never the status line.
             let height = (lines.len() as u16).min(layout.status.y);
             let area = if lines.len() == 1 { footer } else { Rect { y: layout.status.y - height, height, ..footer } };
@@ -32,7 +34,15 @@ pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
         _ => pen.line(footer, 0, &hints(app, footer.width)),
     }
     if app.snapshot.is_none() {
-        nothing_open(pen, app, Rect { y: layout.tabs.bottom(), height: layout.status.y.saturating_sub(layout.tabs.bottom()), ..layout.status });
+        nothing_open(
+            pen,
+            app,
+            Rect {
+                y: layout.tabs.bottom(),
+                height: layout.status.y.saturating_sub(layout.tabs.bottom()),
+                ..layout.status
+            },
+        );
     }
 }
 
@@ -43,23 +53,36 @@ fn tabs(pen: &mut Pen, app: &App, area: Rect) {
             pen.line(area, 0, &words![Key " marginscope"]);
         }
         end = start + label.len() as u16;
-        let words = if view == app.view { words![Selected label] } else { words![Dim &label[..2], Plain &label[2..]] };
+        let words =
+            if view == app.view { words![Selected label] } else { words![Dim & label[..2], Plain & label[2..]] };
         pen.line(Rect { x: start, width: area.width.saturating_sub(start), ..area }, 0, &words);
     }
     let Some(stage) = app.stage() else { return };
     let model = if stage.plan.model == ModelKind::Svm { "SVM" } else { "logistic" };
-    let options = [format!("{} ", stage.describe()), format!("{model}, labels {} ", super::encoding_name(stage.plan.encoding)), format!("{model} ")];
-    let fitting = options.into_iter().map(|text| words![Dim text]).find(|words| pen.theme.width(words) + usize::from(end) < area.width.into());
+    let options = [
+        format!("{} ", stage.describe()),
+        format!("{model}, labels {} ", super::encoding_name(stage.plan.encoding)),
+        format!("{model} "),
+    ];
+    let fitting = options
+        .into_iter()
+        .map(|text| words![Dim text])
+        .find(|words| pen.theme.width(words) + usize::from(end) < area.width.into());
     pen.aligned(area, 0, &fitting.unwrap_or_default(), Align::Right);
 }
 
 fn banner(pen: &mut Pen, app: &App, area: Rect) {
     let Some(finding) = app.headline() else { return };
-    let remedy = if finding.remedy.is_empty() { Vec::new() } else { words![Plain "  ", Key "a", Strong format!(" {}", finding.remedy_in_words())] };
+    let remedy = if finding.remedy.is_empty() {
+        Vec::new()
+    } else {
+        words![Plain "  ", Key "a", Strong format!(" {}", finding.remedy_in_words())]
+    };
     let more = app.findings().iter().filter(|other| other.is_warning && *other != finding).count();
     let more = if more > 0 { words![Plain "  ", Key "d", Dim format!(" {more} more")] } else { Vec::new() };
     let lead = if finding.is_warning { words![Warning "! "] } else { words![Accent "tip: "] };
-    let mut lines = pen.theme.wrap(&[lead, words![Plain finding.text], remedy.clone(), more.clone()].concat(), area.width);
+    let mut lines =
+        pen.theme.wrap(&[lead, words![Plain finding.text], remedy.clone(), more.clone()].concat(), area.width);
     // The remedy matters more than the end of the explanation.
     if lines.len() > area.height.into() && area.height > 1 {
         lines[usize::from(area.height) - 1] = [words![Dim "…"], remedy, more].concat();
@@ -78,7 +101,9 @@ fn state(app: &App) -> (Ink, &'static str) {
 
 fn status(app: &App) -> Words {
     let (ink, state) = state(app);
-    let mut line = app.moment().map_or(Words::new(), |moment| words![Plain " ", (ink) state, Plain format!(" · step {}", moment.step)]);
+    let mut line = app
+        .moment()
+        .map_or(Words::new(), |moment| words![Plain " ", (ink) state, Plain format!(" · step {}", moment.step)]);
     if let Some(loading) = &app.loading {
         let progress = match loading.bytes {
             (done, total) if total > 0 && done >= total => "preparing".into(),
@@ -113,7 +138,11 @@ pub fn timeline_area(app: &App, line: Rect) -> Rect {
     let (start, extras) = ((theme.width(&status(app)) + 2).max(28), theme.width(&status_extras(app)).max(9));
     let width = usize::from(line.width).saturating_sub(start + extras);
     let has_steps = app.shown(0).is_some_and(|shown| shown.head > 0);
-    Rect { x: start.min(line.width.into()) as u16, width: if has_steps && width >= 6 { width as u16 } else { 0 }, ..line }
+    Rect {
+        x: start.min(line.width.into()) as u16,
+        width: if has_steps && width >= 6 { width as u16 } else { 0 },
+        ..line
+    }
 }
 
 fn timeline(pen: &mut Pen, app: &App, line: Rect) {
@@ -123,13 +152,25 @@ fn timeline(pen: &mut Pen, app: &App, line: Rect) {
     if area.is_empty() {
         return pen.line(rest, 0, &extras[1..].to_vec());
     }
-    let column = |step: u64| area.x + (step as f64 / shown.head as f64 * f64::from(area.width - 1)).min(f64::from(area.width - 1)).round() as u16;
+    let column = |step: u64| {
+        area.x
+            + (step as f64 / shown.head as f64 * f64::from(area.width - 1)).min(f64::from(area.width - 1)).round()
+                as u16
+    };
     let here = column(shown.moment.step);
     for x in area.left()..area.right() {
-        pen.sign(Position::new(x, area.y), if x < here { "━" } else { "─" }, if x < here { Ink::Accent } else { Ink::Dim });
+        pen.sign(
+            Position::new(x, area.y),
+            if x < here { "━" } else { "─" },
+            if x < here { Ink::Accent } else { Ink::Dim },
+        );
     }
     shown.marks.iter().for_each(|&step| pen.sign(Position::new(column(step), area.y), "┿", Ink::Second));
-    pen.sign(Position::new(here, area.y), if pen.theme.marks == crate::tui::widgets::Marks::Ascii { "O" } else { "●" }, Ink::Key);
+    pen.sign(
+        Position::new(here, area.y),
+        if pen.theme.marks == crate::tui::widgets::Marks::Ascii { "O" } else { "●" },
+        Ink::Key,
+    );
     pen.line(rest, 0, &extras);
 }
 
@@ -158,7 +199,9 @@ fn nothing_open(pen: &mut Pen, app: &App, area: Rect) {
     let (title, message) = match (&app.loading, &app.notice) {
         (Some(loading), _) => ("Opening", words![Plain format!("Reading {}", loading.name)]),
         (None, _) if app.is_waiting_for_bench() => ("Opening", Words::new()),
-        (None, Some(notice)) => ("No data is open", words![(if notice.is_error { Ink::Warning } else { Ink::Plain }) notice.text]),
+        (None, Some(notice)) => {
+            ("No data is open", words![(if notice.is_error { Ink::Warning } else { Ink::Plain }) notice.text])
+        }
         (None, None) => ("No data is open", Words::new()),
     };
     let within = pen.frame(area, title, &Words::new(), false).inner(Margin::new(2, 1));
@@ -172,9 +215,15 @@ pub fn farewell(app: &App) -> Vec<String> {
     let (stage, reading) = (&moment.stage, &moment.reading);
     let mut figures = vec![match reading.nll {
         Some(nll) => format!("NLL {}", text::significant(nll, 7)),
-        None => format!("dual {}, {}", text::significant(reading.objective, 7), text::counted((reading.free + reading.bounded) as usize, "support vector")),
+        None => format!(
+            "dual {}, {}",
+            text::significant(reading.objective, 7),
+            text::counted((reading.free + reading.bounded) as usize, "support vector")
+        ),
     }];
-    figures.extend(app.figures(0).map(|known| format!("training accuracy {}", text::percent(known.train.metrics.accuracy))));
+    figures.extend(
+        app.figures(0).map(|known| format!("training accuracy {}", text::percent(known.train.metrics.accuracy))),
+    );
     let (name, state) = (&stage.problem.train.dataset.name, moment.status.map_or("paused", Status::name));
     let caveat = if stage.setup.edits.is_empty() { "" } else { ", and without the edits" };
     vec![

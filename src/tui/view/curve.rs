@@ -26,11 +26,20 @@ struct Subject {
 fn subject(place: &Place, shown: &Shown, side: usize, curve: Curve) -> Subject {
     let (reading, stage) = (&shown.moment.reading, &shown.moment.stage);
     let margins = place.app.figures(side).and_then(|figures| figures.margins.as_ref());
-    let plain = |title, series, value: Option<f64>| Subject { title, series, second: None, value, remark: words![Strong figure_or_pending(value)] };
+    let plain = |title, series, value: Option<f64>| Subject {
+        title,
+        series,
+        second: None,
+        value,
+        remark: words![Strong figure_or_pending(value)],
+    };
     match (stage.plan.model, curve) {
         (ModelKind::Logistic, Curve::Objective) => {
             let is_plain = stage.plan.l2 == 0.0 && stage.plan.class_weights == [1.0; 2];
-            Subject { second: (!is_plain).then_some((Series::Objective, "objective")), ..plain("NLL", Series::Nll, reading.nll) }
+            Subject {
+                second: (!is_plain).then_some((Series::Objective, "objective")),
+                ..plain("NLL", Series::Nll, reading.nll)
+            }
         }
         (ModelKind::Logistic, Curve::Residual) => plain("Gradient norm (log)", Series::Residual, reading.residual),
         (ModelKind::Logistic, Curve::Size) if stage.problem.test.is_some() => {
@@ -42,11 +51,19 @@ fn subject(place: &Place, shown: &Shown, side: usize, curve: Curve) -> Subject {
             let second = shown.curves.points(Series::Primal).nth(3).map(|_| (Series::Primal, "primal"));
             Subject { second, ..plain("Dual objective", Series::Objective, Some(reading.objective)) }
         }
-        (ModelKind::Svm, Curve::Residual) => plain("KKT violation (log)", Series::Residual, margins.map(|margins| margins.violation).or(reading.residual)),
+        (ModelKind::Svm, Curve::Residual) => plain(
+            "KKT violation (log)",
+            Series::Residual,
+            margins.map(|margins| margins.violation).or(reading.residual),
+        ),
         (ModelKind::Svm, Curve::Size) => {
             let total = reading.free + reading.bounded;
             let remark = words![Strong text::grouped(total), Dim format!(", {} at C", text::grouped(reading.bounded))];
-            Subject { second: Some((Series::Bounded, "at C")), remark, ..plain("Support vectors", Series::Support, Some(total.into())) }
+            Subject {
+                second: Some((Series::Bounded, "at C")),
+                remark,
+                ..plain("Support vectors", Series::Support, Some(total.into()))
+            }
         }
     }
 }
@@ -55,7 +72,8 @@ fn subject(place: &Place, shown: &Shown, side: usize, curve: Curve) -> Subject {
 fn flattens_early(curves: &Curves) -> bool {
     let points = || curves.points(Series::Objective);
     let (Some(first), Some(last)) = (points().next(), points().last()) else { return false };
-    let is_nearly_there = |point: &(u64, [f64; 3])| (point.1[2] - last.1[2]).abs() <= 0.1 * (first.1[2] - last.1[2]).abs();
+    let is_nearly_there =
+        |point: &(u64, [f64; 3])| (point.1[2] - last.1[2]).abs() <= 0.1 * (first.1[2] - last.1[2]).abs();
     last.0 >= 40 && points().find(is_nearly_there).is_some_and(|point| 6 * point.0 < last.0)
 }
 
@@ -63,7 +81,8 @@ pub fn draw(pen: &mut Pen, place: &Place, side: usize, curve: Curve) {
     let Some((shown, snapshot)) = place.app.shown(side).zip(place.app.snapshot.as_ref()) else { return };
     let Subject { title, series, second, value, remark } = subject(place, shown, side, curve);
     let within = place.frame(pen, title, &remark);
-    let overlays: Vec<_> = snapshot.overlays.iter().filter(|overlay| overlay.model == shown.moment.stage.plan.model).collect();
+    let overlays: Vec<_> =
+        snapshot.overlays.iter().filter(|overlay| overlay.model == shown.moment.stage.plan.model).collect();
     let all = || overlays.iter().map(|overlay| &*overlay.curves).chain([&shown.curves]);
     let longest = all().max_by_key(|curves| curves.last_step()).unwrap_or(&shown.curves);
     let across = Axis::steps(longest.last_step().max(5), flattens_early(longest));
@@ -74,24 +93,39 @@ pub fn draw(pen: &mut Pen, place: &Place, side: usize, curve: Curve) {
     } else {
         let (low, high) = numeric::extent(values.chain([0.0])).unwrap_or_default();
         // The primal starts far above the dual, and would flatten it.
-        let of_second = second.and_then(|(series, _)| numeric::extent(shown.curves.points(series).map(|point| point.1[2])));
-        Axis::linear((low, of_second.map_or(high, |(least, most)| most.min((2.0 * high).max(1.05 * least)).max(high)) * 1.04))
+        let of_second =
+            second.and_then(|(series, _)| numeric::extent(shown.curves.points(series).map(|point| point.1[2])));
+        Axis::linear((
+            low,
+            of_second.map_or(high, |(least, most)| most.min((2.0 * high).max(1.05 * least)).max(high)) * 1.04,
+        ))
     };
-    let plot = Frame { across: &across, up: &up, finest: [1.0, f64::from(series == Series::Support)] }.draw(pen, within);
+    let plot =
+        Frame { across: &across, up: &up, finest: [1.0, f64::from(series == Series::Support)] }.draw(pen, within);
     let step = shown.moment.step;
     for at in shown.marks.iter().filter_map(|&mark| Dots::cell(plot, [across.share(mark as f64), 1.0])) {
         (plot.top()..plot.bottom()).for_each(|y| pen.sign(Position::new(at.x, y), "┊", Ink::Dim));
     }
     let mut dots = Dots::new(plot, pen.theme.marks);
-    let mut trace = |curves: &Curves, series, ink: Ink| trace(&mut dots, curves, series, (&across, &up), |at| if at > step { Ink::Dim } else { ink });
+    let mut trace = |curves: &Curves, series, ink: Ink| {
+        trace(&mut dots, curves, series, (&across, &up), |at| if at > step { Ink::Dim } else { ink })
+    };
     overlays.iter().for_each(|overlay| trace(&overlay.curves, series, Ink::Dim));
     second.into_iter().for_each(|(series, _)| trace(&shown.curves, series, Ink::Second));
     trace(&shown.curves, series, Ink::Accent);
     dots.draw(pen);
-    if let Some(at) = value.and_then(|value| Dots::cell(plot, [across.share(step as f64), up.share(value).clamp(0.0, 1.0)])) {
+    if let Some(at) =
+        value.and_then(|value| Dots::cell(plot, [across.share(step as f64), up.share(value).clamp(0.0, 1.0)]))
+    {
         pen.sign(at, "●", Ink::Key);
     }
-    legend(pen, within, second.map(|second| second.1), overlays.last().filter(|_| curve == Curve::Objective).map(|overlay| overlay.pinned), &across);
+    legend(
+        pen,
+        within,
+        second.map(|second| second.1),
+        overlays.last().filter(|_| curve == Curve::Objective).map(|overlay| overlay.pinned),
+        &across,
+    );
 }
 
 fn trace(dots: &mut Dots, curves: &Curves, series: Series, (across, up): (&Axis, &Axis), ink: impl Fn(u64) -> Ink) {
@@ -106,7 +140,9 @@ fn trace(dots: &mut Dots, curves: &Curves, series: Series, (across, up): (&Axis,
 
 fn legend(pen: &mut Pen, within: Rect, second: Option<&str>, overlay_is_pinned: Option<bool>, across: &Axis) {
     let mut legend = second.map_or(Words::new(), |name| words![Second format!("━ {name}  ")]);
-    legend.extend(overlay_is_pinned.map(|pinned| (Ink::Dim, format!("━ {}  ", if pinned { "pinned" } else { "earlier" }))));
+    legend.extend(
+        overlay_is_pinned.map(|pinned| (Ink::Dim, format!("━ {}  ", if pinned { "pinned" } else { "earlier" }))),
+    );
     legend.extend(words![Dim if across.is_logarithmic() { "step (log)" } else { "step" }]);
     pen.footnote(within, &legend, Align::Right);
 }

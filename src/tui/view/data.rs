@@ -10,17 +10,47 @@ use crate::tui::state::window;
 use crate::tui::widgets::{Align, Ink, Pen, Words, chart, words};
 
 pub fn columns(pen: &mut Pen, place: &Place) {
-    let Some(columns) = place.app.results.columns.get() else { return place.prose(pen, "Columns", &Words::new(), &[words![Dim "counting…"]]) };
+    let Some(columns) = place.app.results.columns.get() else {
+        return place.prose(pen, "Columns", &Words::new(), &[words![Dim "counting…"]]);
+    };
     let selected = place.app.line(place.pane);
-    let within = place.frame(pen, "Columns", &words![Dim format!("{} of {}", (selected + 1).min(columns.len()), text::grouped(columns.len()))]);
+    let within = place.frame(
+        pen,
+        "Columns",
+        &words![Dim format!("{} of {}", (selected + 1).min(columns.len()), text::grouped(columns.len()))],
+    );
     let is_wide = within.width >= 76;
-    let name_width = (columns.iter().map(|column| column.name.chars().count()).max().unwrap_or(0) as u16).clamp(6, (within.width / 4).max(6));
+    let name_width = (columns.iter().map(|column| column.name.chars().count()).max().unwrap_or(0) as u16)
+        .clamp(6, (within.width / 4).max(6));
     let (kind_width, histograms) = if is_wide { (9, 21) } else { (0, 10) };
     let about_width = within.width.saturating_sub(name_width + kind_width + histograms + 10).min(44);
-    let widths = [(1, Align::Left), (name_width, Align::Left), (kind_width, Align::Left), (about_width, Align::Left), (4, Align::Right), (histograms, Align::Left)];
-    let lay_out = |cells: [Words; 6]| cells.into_iter().zip(widths).map(|(words, (width, align))| (words, width, align));
-    let by_class = if is_wide { words![Positive "● positive ", Negative "○ negative"] } else { words![Positive "●", Dim " and ", Negative "○"] };
-    pen.cells(within, 0, lay_out([Words::new(), words![Dim "name"], words![Dim "type"], words![Dim "values"], words![Dim "miss"], by_class]));
+    let widths = [
+        (1, Align::Left),
+        (name_width, Align::Left),
+        (kind_width, Align::Left),
+        (about_width, Align::Left),
+        (4, Align::Right),
+        (histograms, Align::Left),
+    ];
+    let lay_out =
+        |cells: [Words; 6]| cells.into_iter().zip(widths).map(|(words, (width, align))| (words, width, align));
+    let by_class = if is_wide {
+        words![Positive "● positive ", Negative "○ negative"]
+    } else {
+        words![Positive "●", Dim " and ", Negative "○"]
+    };
+    pen.cells(
+        within,
+        0,
+        lay_out([
+            Words::new(),
+            words![Dim "name"],
+            words![Dim "type"],
+            words![Dim "values"],
+            words![Dim "miss"],
+            by_class,
+        ]),
+    );
     let body = Rect { y: within.y + 1, height: within.height.saturating_sub(1), ..within };
     for (row, line) in (0..).zip(window(selected, columns.len(), body.height)) {
         let column = &columns[line];
@@ -30,8 +60,13 @@ pub fn columns(pen: &mut Pen, place: &Place) {
             counts.iter().map(|&count| (count as f64 / tallest, Ink::of_class(positive))).collect::<Vec<_>>()
         };
         // Narrow, the two histograms share their cells, and each shows the class that is taller there.
-        let taller = |(positive, negative): ((f64, Ink), (f64, Ink))| if positive.0 > negative.0 { positive } else { negative };
-        let bars = if is_wide { [bars(true), vec![(0.0, Ink::Plain)], bars(false)].concat() } else { bars(true).into_iter().zip(bars(false)).map(taller).collect() };
+        let taller =
+            |(positive, negative): ((f64, Ink), (f64, Ink))| if positive.0 > negative.0 { positive } else { negative };
+        let bars = if is_wide {
+            [bars(true), vec![(0.0, Ink::Plain)], bars(false)].concat()
+        } else {
+            bars(true).into_iter().zip(bars(false)).map(taller).collect()
+        };
         let (mark, ink) = match column.role {
             Role::Feature | Role::Sequence => ("x", Ink::Plain),
             Role::Label => ("y", Ink::Accent),
@@ -39,7 +74,18 @@ pub fn columns(pen: &mut Pen, place: &Place) {
         };
         let missing = if column.missing > 0 { words![Strong column.missing] } else { Words::new() };
         let bars = bars.into_iter().map(|(share, ink)| (ink, chart::level(share).to_owned())).collect();
-        pen.cells(body, row, lay_out([words![Key mark], words![(ink) column.name], words![Dim column.kind], words![(ink) column.about], missing, bars]));
+        pen.cells(
+            body,
+            row,
+            lay_out([
+                words![Key mark],
+                words![(ink) column.name],
+                words![Dim column.kind],
+                words![(ink) column.about],
+                missing,
+                bars,
+            ]),
+        );
         if line == selected && place.is_focused() {
             pen.select(Rect { width: (name_width + 2).min(body.width), ..body }, row);
         }
@@ -54,21 +100,44 @@ pub fn cells(pen: &mut Pen, place: &Place) {
     let is_table = matches!(train.dataset.content, Content::Table(_));
     let values_of = |index: usize| {
         let cells = train.dataset.cells(train.rows[index] as usize, usize::from(within.width) / 3 + 1).into_iter();
-        let cells = cells.map(|(name, value)| if matches!(train.dataset.content, Content::Sparse { .. }) { format!("{name}:{value}") } else { value });
+        let cells = cells.map(|(name, value)| {
+            if matches!(train.dataset.content, Content::Sparse { .. }) { format!("{name}:{value}") } else { value }
+        });
         if is_table { cells.collect() } else { vec![cells.collect::<Vec<_>>().join(" ")] }
     };
-    let names = train.dataset.columns().iter().map(|column| column.name.clone()).take(usize::from(within.width) / 3 + 1);
-    let heading: Vec<String> = ["id".into(), "class".into()].into_iter().chain(names).chain((!is_table).then(|| "values".into())).collect();
-    let class = |index: usize| format!("{} {}", glyph(train.positive[index], Kind::Zero), problem.classes.name(train.positive[index]));
-    let lines: Vec<Vec<String>> = visible.iter().map(|&index| [vec![train.id(index), class(index)], values_of(index)].concat()).collect();
+    let names =
+        train.dataset.columns().iter().map(|column| column.name.clone()).take(usize::from(within.width) / 3 + 1);
+    let heading: Vec<String> =
+        ["id".into(), "class".into()].into_iter().chain(names).chain((!is_table).then(|| "values".into())).collect();
+    let class = |index: usize| {
+        format!("{} {}", glyph(train.positive[index], Kind::Zero), problem.classes.name(train.positive[index]))
+    };
+    let lines: Vec<Vec<String>> =
+        visible.iter().map(|&index| [vec![train.id(index), class(index)], values_of(index)].concat()).collect();
     let width = |column: usize| {
-        let longest = lines.iter().chain([&heading]).map(|line| pen.theme.width(&words![Plain line[column]])).max().unwrap_or(0);
+        let longest =
+            lines.iter().chain([&heading]).map(|line| pen.theme.width(&words![Plain line[column]])).max().unwrap_or(0);
         longest.min(if is_table || column < 2 { 20 } else { within.width.into() }) as u16 + 1
     };
     let widths: Vec<u16> = (0..heading.len()).map(width).collect();
     pen.cells(within, 0, heading.iter().zip(&widths).map(|(name, &width)| (words![Dim name], width, Align::Left)));
     for (row, (line, &index)) in (1..).zip(lines.iter().zip(&visible)) {
-        let ink = |column: usize, cell: &str| if column == 1 { Ink::of_class(train.positive[index]) } else if cell == "missing" { Ink::Dim } else { Ink::Plain };
-        pen.cells(within, row, line.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| (words![(ink(column, cell)) cell], width, Align::Left)));
+        let ink = |column: usize, cell: &str| {
+            if column == 1 {
+                Ink::of_class(train.positive[index])
+            } else if cell == "missing" {
+                Ink::Dim
+            } else {
+                Ink::Plain
+            }
+        };
+        pen.cells(
+            within,
+            row,
+            line.iter()
+                .zip(&widths)
+                .enumerate()
+                .map(|(column, (cell, &width))| (words![(ink(column, cell)) cell], width, Align::Left)),
+        );
     }
 }

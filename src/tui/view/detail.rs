@@ -13,7 +13,8 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     };
     let (moment, index) = (&detail.moment, detail.index);
     let (problem, positive) = (&moment.stage.problem, moment.stage.problem.train.positive[index]);
-    let remark = words![(Ink::of_class(positive)) problem.classes.name(positive), Dim format!(" {}", moment.kind(index).name())];
+    let remark =
+        words![(Ink::of_class(positive)) problem.classes.name(positive), Dim format!(" {}", moment.kind(index).name())];
     let within = place.padded_frame(pen, &format!("Row {}", problem.train.id(index)), &remark);
     let first = place.app.line(place.pane);
     if within.width >= 64 {
@@ -22,33 +23,66 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         pen.paragraphs(left, &[figures(place, detail, left.width), parts(detail)].concat(), first);
         pen.paragraphs(right, &surroundings(detail), first);
     } else {
-        pen.paragraphs(within, &[figures(place, detail, within.width), parts(detail), surroundings(detail)].concat(), first);
+        pen.paragraphs(
+            within,
+            &[figures(place, detail, within.width), parts(detail), surroundings(detail)].concat(),
+            first,
+        );
     }
 }
 
 fn figures(place: &Place, detail: &Detail, width: u16) -> Vec<Words> {
     let (moment, index) = (&detail.moment, detail.index);
-    let listed = |field: &Field| Some(words![Dim format!("{}\u{a0}", field.title()), Strong format!("{}  ", fixed(field.value(moment, Some(&detail.figures), index)?))]);
-    let numbers = Field::of(moment.stage.plan.model).iter().filter(|field| !matches!(field, Field::Id | Field::Class | Field::Kind | Field::Score));
-    let mut lines = vec![numbers.filter_map(listed).flatten().collect()];
+    let listed = |field: &Field| {
+        let value = fixed(field.value(moment, Some(&detail.figures), index)?);
+        Some(words![Dim format!("{} ", field.title()), Strong format!("{value}  ")])
+    };
+    let numbers = Field::of(moment.stage.plan.model)
+        .iter()
+        .filter(|field| !matches!(field, Field::Id | Field::Class | Field::Kind | Field::Score));
+    let mut lines: Vec<Words> =
+        numbers.filter_map(listed).collect::<Vec<_>>().chunks(2).map(<[Words]>::concat).collect();
     if let Some((duals, snapshot)) = moment.duals().zip(place.app.snapshot.as_ref()).filter(|_| moment.step > 0) {
-        let (moves, now) = (&snapshot.watched, duals.alpha[index]);
+        let ((since, moves), now) = (&snapshot.watched, duals.alpha[index]);
+        let since = moment.step.min(*since);
         let at = |step: u64| moves.get(moves.partition_point(|moved| moved.0 <= step)).map_or(now, |next| next.1[0]);
-        let course: Vec<f64> = (1..=u64::from(width)).map(|column| at(column * moment.step / u64::from(width))).collect();
+        let course: Vec<f64> = (1..=u64::from(width))
+            .map(|column| at(since + column * (moment.step - since) / u64::from(width)))
+            .collect();
         let tallest = course.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        lines.push(words![Dim format!("α over {}: {}", text::counted(moment.step as usize, "step"), text::counted(moves.len(), "move"))]);
-        lines.push(course.iter().map(|&alpha| (if alpha > 0.0 { Ink::Accent } else { Ink::Dim }, chart::level((alpha / tallest).max(1e-9)).to_owned())).collect());
+        lines.push(words![Dim format!("α since step {since}: {}", text::counted(moves.len(), "move"))]);
+        lines.push(
+            course
+                .iter()
+                .map(|&alpha| {
+                    (
+                        if alpha > 0.0 { Ink::Accent } else { Ink::Dim },
+                        chart::level((alpha / tallest).max(1e-9)).to_owned(),
+                    )
+                })
+                .collect(),
+        );
     }
     lines
 }
 
 fn parts(detail: &Detail) -> Vec<Words> {
     let is_svm = detail.moment.duals().is_some();
-    let signed = |value: f64, what: String| words![(Ink::of_class(value >= 0.0)) format!("{:>9} ", fixed(value)), Plain what];
+    let signed =
+        |value: f64, what: String| words![(Ink::of_class(value >= 0.0)) format!("{:>9} ", fixed(value)), Plain what];
     let score = detail.figures.train.scores[detail.index];
-    let mut lines = vec![words![Strong format!("f(x) = {}", fixed(score)), Dim if is_svm { " = Σ α·y·K + b" } else { " = Σ w·x + b" }]];
-    lines.extend(detail.terms.iter().map(|(name, value)| signed(*value, if is_svm { format!("row {name}") } else { name.clone() })));
-    lines.extend((detail.others > 0).then(|| signed(detail.rest, format!("the other {}", text::grouped(detail.others)))));
+    let mut lines = vec![
+        words![Strong format!("f(x) = {}", fixed(score)), Dim if is_svm { " = Σ α·y·K + b" } else { " = Σ w·x + b" }],
+    ];
+    lines.extend(
+        detail
+            .terms
+            .iter()
+            .map(|(name, value)| signed(*value, if is_svm { format!("row {name}") } else { name.clone() })),
+    );
+    lines.extend(
+        (detail.others > 0).then(|| signed(detail.rest, format!("the other {}", text::grouped(detail.others)))),
+    );
     lines.push(signed(detail.figures.model.bias(), "b".into()));
     lines
 }
@@ -61,7 +95,14 @@ fn surroundings(detail: &Detail) -> Vec<Words> {
     let (first, rest) = cells.split_at(cells.len().min(6));
     lines.extend(first.iter().map(value));
     lines.push(words![Strong "Nearest by kernel"]);
-    let neighbour = |&(other, value): &(usize, f64)| [words![Dim "K ", Plain format!("{:8}", fixed(value))], row_name(moment, other), words![Dim format!(" {}", moment.kind(other).name())]].concat();
+    let neighbour = |&(other, value): &(usize, f64)| {
+        [
+            words![Dim "K ", Plain format!("{:8}", fixed(value))],
+            row_name(moment, other),
+            words![Dim format!(" {}", moment.kind(other).name())],
+        ]
+        .concat()
+    };
     lines.extend(detail.nearest.iter().map(neighbour));
     lines.extend((!rest.is_empty()).then(|| words![Strong "More values"]));
     lines.extend(rest.iter().map(value));

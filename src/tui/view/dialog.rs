@@ -12,7 +12,10 @@ use crate::tui::widgets::{Align, Ink, Pen, Words, words};
 
 /// The width of a page's text, and the most lines of it that fit.
 fn page_size(app: &App, dialog: &Dialog) -> (u16, u16) {
-    (app.size.0.saturating_sub(4).min(if matches!(dialog, Dialog::Help(_)) { 132 } else { 84 }), app.size.1.saturating_sub(4))
+    (
+        app.size.0.saturating_sub(4).min(if matches!(dialog, Dialog::Help(_)) { 132 } else { 84 }),
+        app.size.1.saturating_sub(4),
+    )
 }
 
 fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<Words>) {
@@ -20,11 +23,16 @@ fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<Words>) {
     let (title, paragraphs) = match dialog {
         Dialog::Help(_) => return ("Help", help::lines(theme, width)),
         Dialog::Text(title, text) => (*title, text.lines().map(|line| words![Plain line]).collect()),
-        Dialog::Findings(_) if app.findings().is_empty() => ("Warnings and notes", vec![words![Plain "Nothing to report."]]),
+        Dialog::Findings(_) if app.findings().is_empty() => {
+            ("Warnings and notes", vec![words![Plain "Nothing to report."]])
+        }
         Dialog::Findings(_) => {
             let paragraph = |finding: &crate::run::diagnosis::Finding| {
                 let lead = if finding.is_warning { words![Warning "warning "] } else { words![Accent "note "] };
-                [[lead, words![Plain finding.text, Strong format!(" {}", finding.remedy_in_words())]].concat(), Words::new()]
+                [
+                    [lead, words![Plain finding.text, Strong format!(" {}", finding.remedy_in_words())]].concat(),
+                    Words::new(),
+                ]
             };
             let mut paragraphs: Vec<Words> = app.findings().iter().flat_map(paragraph).collect();
             paragraphs.pop();
@@ -56,7 +64,12 @@ pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
         Some(Dialog::Command(prompt)) => return command_line(pen, app, footer, prompt),
         Some(Dialog::Filter(input, _)) => {
             field(pen, footer, "/", input);
-            return pen.aligned(footer, 0, &words![Dim if input.value().is_empty() { "id, class, free, bounded, sv or wrong " } else { "" }], Align::Right);
+            return pen.aligned(
+                footer,
+                0,
+                &words![Dim if input.value().is_empty() { "id, class, free, bounded, sv or wrong " } else { "" }],
+                Align::Right,
+            );
         }
         Some(Dialog::Picker(picker)) => {
             pick_list(pen, app, layout, picker);
@@ -64,13 +77,21 @@ pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
         }
         Some(dialog) => {
             let ((title, lines), (width, most)) = (page(app, dialog), page_size(app, dialog));
-            let first = if let Dialog::Help(first) | Dialog::Findings(first) = dialog { overflow(app, dialog).min(*first) } else { 0 };
+            let first = if let Dialog::Help(first) | Dialog::Findings(first) = dialog {
+                overflow(app, dialog).min(*first)
+            } else {
+                0
+            };
             let within = open_box(pen, layout, title, (width, lines.len().min(most.into()) as u16));
             pen.lines(within, &lines[first..]);
             if first < overflow(app, dialog) {
                 pen.footnote(within, &words![Dim "▼ more"], Align::Right);
             }
-            [words![Key " Esc", Dim " close  "], if overflow(app, dialog) > 0 { words![Key "↑↓", Dim " scroll"] } else { Words::new() }].concat()
+            [
+                words![Key " Esc", Dim " close  "],
+                if overflow(app, dialog) > 0 { words![Key "↑↓", Dim " scroll"] } else { Words::new() },
+            ]
+            .concat()
         }
     };
     pen.line(layout.footer, 0, &hints);
@@ -79,12 +100,17 @@ pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
 /// A text field with its cursor. Long text scrolls to keep the cursor in view.
 fn field(pen: &mut Pen, area: Rect, lead: &str, input: &Input) {
     pen.clear(area);
-    let (mut before, after): (String, String) = (input.value().chars().take(input.cursor()).collect(), input.value().chars().skip(input.cursor()).collect());
+    let (mut before, after): (String, String) =
+        (input.value().chars().take(input.cursor()).collect(), input.value().chars().skip(input.cursor()).collect());
     let room = usize::from(area.width).saturating_sub(lead.len() + 3);
     before = before.chars().skip(before.chars().count().saturating_sub(room)).collect();
     let start = words![Key format!(" {lead}"), Plain before];
     pen.line(area, 0, &[start.clone(), words![Plain after]].concat());
-    pen.emphasise(Rect { x: area.x + pen.theme.width(&start).min(area.width.into()) as u16, width: 1, height: 1, ..area }.intersection(area), Modifier::REVERSED);
+    pen.emphasise(
+        Rect { x: area.x + pen.theme.width(&start).min(area.width.into()) as u16, width: 1, height: 1, ..area }
+            .intersection(area),
+        Modifier::REVERSED,
+    );
 }
 
 fn command_line(pen: &mut Pen, app: &App, footer: Rect, prompt: &Prompt) {
@@ -96,7 +122,10 @@ fn command_line(pen: &mut Pen, app: &App, footer: Rect, prompt: &Prompt) {
     let words: Vec<&str> = prompt.input.value().split_whitespace().collect();
     let about = match words[..] {
         ["set", name, ..] if Spec::named(name).is_some() => Spec::named(name).map(|spec| format!(" {}", spec.help)),
-        [name, ..] => COMMANDS.iter().find(|command| command.0 == name).map(|(name, usage, help)| format!(" {name} {usage}: {help}")),
+        [name, ..] => COMMANDS
+            .iter()
+            .find(|command| command.0 == name)
+            .map(|(name, usage, help)| format!(" {name} {usage}: {help}")),
         [] => Some(" Tab completes, and ↑ brings back earlier commands".into()),
     };
     let mut above = pen.theme.wrap(&words![Dim about.unwrap_or_default()], footer.width);
@@ -111,7 +140,12 @@ fn command_line(pen: &mut Pen, app: &App, footer: Rect, prompt: &Prompt) {
 
 fn pick_list(pen: &mut Pen, app: &App, layout: &Layout, picker: &Picker) {
     let matching = picker.matching();
-    let within = open_box(pen, layout, &picker.title, (app.size.0.saturating_sub(8).min(76), picker.choices.len().clamp(2, 24) as u16 + 1));
+    let within = open_box(
+        pen,
+        layout,
+        &picker.title,
+        (app.size.0.saturating_sub(8).min(76), picker.choices.len().clamp(2, 24) as u16 + 1),
+    );
     field(pen, Rect { height: within.height.min(1), ..within }, "> ", &picker.input);
     let list = Rect { y: within.y + 1, height: within.height.saturating_sub(1), ..within };
     let with_remarks = matching.iter().filter(|choice| !choice.remark.is_empty());

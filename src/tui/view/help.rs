@@ -8,13 +8,20 @@ const COLUMN: usize = 37;
 
 pub fn lines(theme: Theme, width: u16) -> Vec<Words> {
     let section = |bindings: &[crate::tui::keys::Binding]| {
-        let key_width = bindings.iter().map(|binding| theme.spell(&binding.keys.join(" ")).chars().count()).max().unwrap_or(0);
-        let keys = bindings.iter().map(|binding| words![Key format!("{:key_width$} ", theme.spell(&binding.keys.join(" "))), Plain binding.help]);
+        let key_width =
+            bindings.iter().map(|binding| theme.spell(&binding.keys.join(" ")).chars().count()).max().unwrap_or(0);
+        let keys = bindings.iter().map(
+            |binding| words![Key format!("{:key_width$} ", theme.spell(&binding.keys.join(" "))), Plain binding.help],
+        );
         [words![Strong bindings[0].section]].into_iter().chain(keys).chain([Words::new()]).collect::<Vec<_>>()
     };
     let mut columns = vec![Vec::<Words>::new(); (usize::from(width) / COLUMN).clamp(1, 3)];
     for bindings in BINDINGS.chunk_by(|a, b| a.section == b.section) {
-        columns.iter_mut().min_by_key(|column| column.len()).into_iter().for_each(|shortest| shortest.extend(section(bindings)));
+        columns
+            .iter_mut()
+            .min_by_key(|column| column.len())
+            .into_iter()
+            .for_each(|shortest| shortest.extend(section(bindings)));
     }
     let share = usize::from(width) / columns.len();
     let joined = |row: usize| {
@@ -26,13 +33,21 @@ pub fn lines(theme: Theme, width: u16) -> Vec<Words> {
         columns.iter().flat_map(padded).collect()
     };
     let mut lines: Vec<Words> = (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(joined).collect();
-    let commands = COMMANDS.iter().map(|(name, usage, help)| words![Key format!(":{name} "), Accent format!("{usage}  "), Plain help]);
+    let commands = COMMANDS
+        .iter()
+        .map(|(name, usage, help)| words![Key format!(":{name} "), Accent format!("{usage}  "), Plain help]);
     let signs = [
         Words::new(),
         words![Strong "In the boundary"],
         words![Positive "● ◆ ■", Plain " positive rows, ", Negative "○ ◇ □", Plain " negative: α = 0, free, and bounded at C. (●) is the pair just moved, and [●] the selected row."],
         words![Plain "A click picks a point and a drag moves it. The right button flips one or adds a negative; the middle removes one or adds a positive."],
     ];
-    lines.extend([words![Strong "Commands"]].into_iter().chain(commands).chain(signs).flat_map(|paragraph| theme.wrap(&paragraph, width)));
+    lines.extend(
+        [words![Strong "Commands"]]
+            .into_iter()
+            .chain(commands)
+            .chain(signs)
+            .flat_map(|paragraph| theme.wrap(&paragraph, width)),
+    );
     lines
 }

@@ -109,7 +109,11 @@ fn figure_or_pending(value: Option<f64>) -> String {
 
 /// A number for a table, where decimal points should line up.
 fn fixed(x: f64) -> String {
-    if x.abs() >= 1e4 || x != 0.0 && x.abs() < 5e-4 { format!("{x:.1e}") } else { format!("{x:.*}", if x.abs() < 100.0 { 3 } else { 1 }).replace("-0.000", "0.000") }
+    if x.abs() >= 1e4 || x != 0.0 && x.abs() < 5e-4 {
+        format!("{x:.1e}")
+    } else {
+        format!("{x:.*}", if x.abs() < 100.0 { 3 } else { 1 }).replace("-0.000", "0.000")
+    }
 }
 
 /// A label as an encoding writes it.

@@ -19,11 +19,20 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     let (reading, plan, within) = (&moment.reading, &moment.stage.plan, place.padded_frame(pen, "Now", &Words::new()));
     let is_wide = within.width > 30;
     let score = |name: &str, metrics: Option<&Metrics>| {
-        let area = metrics.and_then(|metrics| metrics.auroc).map(|area| format!("{} {area:.3}", if is_wide { "auROC" } else { "AUC" }));
+        let area = metrics
+            .and_then(|metrics| metrics.auroc)
+            .map(|area| format!("{} {area:.3}", if is_wide { "auROC" } else { "AUC" }));
         line(name, metrics.map_or("…".into(), |metrics| text::percent(metrics.accuracy)), area.unwrap_or_default())
     };
     let mut scores = vec![score("accuracy", figures.map(|known| &known.train.metrics))];
-    scores.extend(moment.stage.problem.test.as_ref().map(|_| score("held out", figures.and_then(|known| Some(&known.test.as_ref()?.metrics)))));
+    scores.extend(
+        moment
+            .stage
+            .problem
+            .test
+            .as_ref()
+            .map(|_| score("held out", figures.and_then(|known| Some(&known.test.as_ref()?.metrics)))),
+    );
     let bias = line("bias", figure_or_pending(figures.map(|known| known.model.bias())), String::new());
     let last_change = match moment.last.filter(|_| moment.setup_before.is_none()) {
         Some(Step::Descent(step)) => change(step.nll[1] - step.nll[0]),
@@ -35,21 +44,44 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     let (in_titles, mut lines) = if let Some(nll) = reading.nll {
         let mut lines = vec![line("|w|", figure_or_pending(reading.weight_norm), String::new())];
         if plan.l2 > 0.0 || plan.class_weights != [1.0; 2] {
-            lines.insert(0, line("objective", text::figure(reading.objective), if plan.l2 > 0.0 { "with l2" } else { "weighted" }.into()));
+            lines.insert(
+                0,
+                line(
+                    "objective",
+                    text::figure(reading.objective),
+                    if plan.l2 > 0.0 { "with l2" } else { "weighted" }.into(),
+                ),
+            );
         }
-        (vec![line("NLL", text::figure(nll), last_change), line("gradient", figure_or_pending(reading.residual), String::new())], [lines, scores].concat())
+        (
+            vec![
+                line("NLL", text::figure(nll), last_change),
+                line("gradient", figure_or_pending(reading.residual), String::new()),
+            ],
+            [lines, scores].concat(),
+        )
     } else {
         let margins = figures.and_then(|known| known.margins.as_ref());
         let defined = |value: Option<f64>| margins.map_or("…".into(), |_| value.map_or("n/a".into(), text::figure));
-        let gap = margins.and_then(|margins| margins.gap()).map(|gap| format!("gap {}", text::significant(gap, 3))).unwrap_or_default();
+        let gap = margins
+            .and_then(|margins| margins.gap())
+            .map(|gap| format!("gap {}", text::significant(gap, 3)))
+            .unwrap_or_default();
         let violation = margins.map(|margins| margins.violation).or(reading.residual);
         let lines = vec![
-            line("violation", figure_or_pending(violation), format!("{} {}", if is_wide { "stop at" } else { "tol" }, text::short(plan.tol))),
+            line(
+                "violation",
+                figure_or_pending(violation),
+                format!("{} {}", if is_wide { "stop at" } else { "tol" }, text::short(plan.tol)),
+            ),
             line("primal", defined(margins.and_then(|margins| margins.primal)), gap),
         ];
         let counts = words![Dim "support   ", Plain format!("◆ {} free  ■ {} at C", reading.free, reading.bounded)];
         let margin = line("margin", defined(margins.and_then(|margins| margins.margin())), String::new());
-        (vec![line("dual", text::figure(reading.objective), last_change)], [lines, scores, vec![counts, margin]].concat())
+        (
+            vec![line("dual", text::figure(reading.objective), last_change)],
+            [lines, scores, vec![counts, margin]].concat(),
+        )
     };
     lines.push(bias);
     pen.lines(within, in_titles.iter().filter(|_| within.height > 4).chain(&lines));

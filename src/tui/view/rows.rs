@@ -13,7 +13,8 @@ use crate::tui::widgets::{Align, Ink, Pen, Words, words};
 /// The columns that fit, with their widths; and the width left over for a sequence's letters.
 fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>, u16) {
     let (problem, model) = (&ranking.moment.stage.problem, ranking.moment.stage.plan.model);
-    let longest_id = visible.iter().map(|&index| problem.train.id(index as usize).chars().count()).max().unwrap_or(0) as u16;
+    let longest_id =
+        visible.iter().map(|&index| problem.train.id(index as usize).chars().count()).max().unwrap_or(0) as u16;
     let longest_class = problem.classes.positive.chars().count().max(problem.classes.negative.chars().count()) as u16;
     let id = longest_id.clamp(4, (width / 4).max(4));
     let size = |field: Field| match field {
@@ -48,7 +49,9 @@ fn cell(ranking: &Ranking, index: usize, field: Field) -> Words {
     let positive = problem.train.positive[index];
     match (field, ranking.value(index, field)) {
         (Field::Id, _) => words![Plain problem.train.id(index)],
-        (Field::Class, _) => words![(Ink::of_class(positive)) format!("{} {}", glyph(positive, kind), problem.classes.name(positive))],
+        (Field::Class, _) => {
+            words![(Ink::of_class(positive)) format!("{} {}", glyph(positive, kind), problem.classes.name(positive))]
+        }
         (Field::Kind, _) => words![Plain kind.name()],
         (_, None) => words![Dim if ranking.figures.is_some() { "n/a" } else { "…" }],
         (Field::Margin | Field::Geometric, Some(value)) if value < 0.0 => words![Warning fixed(value)],
@@ -57,17 +60,26 @@ fn cell(ranking: &Ranking, index: usize, field: Field) -> Words {
 }
 
 pub fn draw(pen: &mut Pen, place: &Place) {
-    let Some(ranking) = place.app.results.ranking.get() else { return place.prose(pen, "Rows", &Words::new(), &[words![Dim "sorting…"]]) };
+    let Some(ranking) = place.app.results.ranking.get() else {
+        return place.prose(pen, "Rows", &Words::new(), &[words![Dim "sorting…"]]);
+    };
     let (moment, order) = (&ranking.moment, &ranking.order);
     let (model, reading, count) = (moment.stage.plan.model, &moment.reading, ranking.indices.len());
     let (title, remark) = match model {
-        ModelKind::Svm => ("Support vectors", words![Strong text::grouped(reading.free), Dim " free, ", Strong text::grouped(reading.bounded), Dim " bounded"]),
+        ModelKind::Svm => (
+            "Support vectors",
+            words![Strong text::grouped(reading.free), Dim " free, ", Strong text::grouped(reading.bounded), Dim " bounded"],
+        ),
         ModelKind::Logistic => ("Rows by loss and pull", words![Key "m", Dim " for the SVM"]),
     };
     let within = place.frame(pen, title, &remark);
     let selected = place.app.selected_row().and_then(|row| ranking.place_of(row));
     let filter = if order.filter.is_empty() { String::new() } else { format!("/{}  ", order.filter) };
-    pen.footnote(within, &words![Accent filter, Dim format!("{} of {}", selected.map_or(0, |place| place + 1), text::grouped(count))], Align::Right);
+    pen.footnote(
+        within,
+        &words![Accent filter, Dim format!("{} of {}", selected.map_or(0, |place| place + 1), text::grouped(count))],
+        Align::Right,
+    );
     let body = Rect { y: within.y + 1, height: within.height.saturating_sub(1), ..within };
     if model == ModelKind::Svm && (0..moment.stage.problem.train.len()).all(|index| moment.kind(index) == Kind::Zero) {
         let advice = words![Plain "No support vectors yet: every α is 0. ", Key "n", Plain " takes a step, ", Key "space", Plain " runs and ", Key "f", Plain " finishes."];
@@ -80,14 +92,31 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     let (columns, spare) = columns(ranking, &ranking.indices[visible.clone()], within.width);
     let heading = |&(field, width): &(Field, u16)| {
         let arrow = if order.is_descending(model) { "▼" } else { "▲" };
-        (if field == order.field(model) { words![Key format!("{}{arrow}", field.title())] } else { words![Dim field.title()] }, width, align(field))
+        (
+            if field == order.field(model) {
+                words![Key format!("{}{arrow}", field.title())]
+            } else {
+                words![Dim field.title()]
+            },
+            width,
+            align(field),
+        )
     };
     let sequences = moment.stage.problem.train.x.sequences().filter(|_| spare >= 8);
-    pen.cells(within, 0, columns.iter().map(heading).chain(sequences.map(|_| (words![Dim "letters"], spare, Align::Left))));
+    pen.cells(
+        within,
+        0,
+        columns.iter().map(heading).chain(sequences.map(|_| (words![Dim "letters"], spare, Align::Left))),
+    );
     for (row, place) in (0..).zip(visible) {
         let index = ranking.indices[place] as usize;
-        let letters = sequences.map(|sequences| (words![Dim sequences.spell(index, usize::from(spare) + 1)], spare, Align::Left));
-        pen.cells(body, row, columns.iter().map(|&(field, width)| (cell(ranking, index, field), width, align(field))).chain(letters));
+        let letters =
+            sequences.map(|sequences| (words![Dim sequences.spell(index, usize::from(spare) + 1)], spare, Align::Left));
+        pen.cells(
+            body,
+            row,
+            columns.iter().map(|&(field, width)| (cell(ranking, index, field), width, align(field))).chain(letters),
+        );
         if Some(place) == selected {
             pen.select(body, row);
         }

@@ -24,13 +24,26 @@ fn weighted_letter(pen: &mut Pen, at: Position, letter: char, share: f64, faint:
 
 pub fn positions(pen: &mut Pen, place: &Place) {
     let known = place.app.results.explanation.get();
-    let profile = known.and_then(|known| Some((known.profile.as_ref()?, known.moment.stage.problem.train.x.sequences()?.alphabet)));
-    let Some((profile, alphabet)) = profile else { return place.prose(pen, "Positions", &Words::new(), &[words![Dim "working…"]]) };
+    let profile = known
+        .and_then(|known| Some((known.profile.as_ref()?, known.moment.stage.problem.train.x.sequences()?.alphabet)));
+    let Some((profile, alphabet)) = profile else {
+        return place.prose(pen, "Positions", &Words::new(), &[words![Dim "working…"]]);
+    };
     let (length, letters) = (profile.effects.len(), alphabet.letters().len() as u16);
-    let best = |position: usize| numeric::largest(0..letters as u8, 1, |&code| profile.effects[position][usize::from(code)])[0];
-    let mut top = numeric::largest((0..length).filter(|&position| profile.importance(position) > 0.0), 4, |&position| profile.importance(position));
-    let named = top.iter().map(|&position| format!("{}@{}", alphabet.letter(best(position)), position + 1)).collect::<Vec<_>>();
-    let within = place.padded_frame(pen, "Importance by position", &if top.is_empty() { Words::new() } else { words![Dim "most: ", Strong named.join(" ")] });
+    let best = |position: usize| {
+        numeric::largest(0..letters as u8, 1, |&code| profile.effects[position][usize::from(code)])[0]
+    };
+    let mut top =
+        numeric::largest((0..length).filter(|&position| profile.importance(position) > 0.0), 4, |&position| {
+            profile.importance(position)
+        });
+    let named =
+        top.iter().map(|&position| format!("{}@{}", alphabet.letter(best(position)), position + 1)).collect::<Vec<_>>();
+    let within = place.padded_frame(
+        pen,
+        "Importance by position",
+        &if top.is_empty() { Words::new() } else { words![Dim "most: ", Strong named.join(" ")] },
+    );
     if within.width < 6 || within.height < 3 || length == 0 {
         return;
     }
@@ -40,24 +53,43 @@ pub fn positions(pen: &mut Pen, place: &Place) {
     top.truncate(1);
     let centred = top.first().map_or(0, |position| position.saturating_sub(room / 2));
     let has_scrolled = place.app.lines.iter().any(|line| line.0 == place.pane);
-    let first = (if has_scrolled { place.app.line(place.pane) } else { centred }).min(length.saturating_sub(room / cell));
+    let first =
+        (if has_scrolled { place.app.line(place.pane) } else { centred }).min(length.saturating_sub(room / cell));
     let map_height = letters.min(within.height - 2);
     let bars = Rect { x: within.x + 2, width: within.width - 2, height: within.height - map_height - 1, ..within };
     let tallest = (0..length).map(|position| profile.importance(position)).fold(f64::MIN_POSITIVE, f64::max);
     let strongest = profile.effects.iter().flatten().fold(f64::MIN_POSITIVE, |most, effect| most.max(effect.abs()));
     let is_whole_map = map_height == letters;
-    (0..letters).filter(|_| is_whole_map).for_each(|code| pen.sign(Position::new(within.x, bars.bottom() + code), &alphabet.letter(code as u8).to_string(), Ink::Dim));
+    (0..letters).filter(|_| is_whole_map).for_each(|code| {
+        pen.sign(Position::new(within.x, bars.bottom() + code), &alphabet.letter(code as u8).to_string(), Ink::Dim)
+    });
     for (column, position) in (first..length).take(room / cell).enumerate() {
         let (x, effects) = ((column * cell) as u16, &profile.effects[position]);
         chart::column(pen, bars, x, profile.importance(position) / tallest, Ink::Accent);
         // With too few rows for every letter, each position lists its strongest.
-        let codes = if is_whole_map { (0..effects.len()).collect() } else { numeric::largest(0..effects.len(), map_height.into(), |&code| effects[code].abs()) };
+        let codes = if is_whole_map {
+            (0..effects.len()).collect()
+        } else {
+            numeric::largest(0..effects.len(), map_height.into(), |&code| effects[code].abs())
+        };
         for (row, code) in (0..).zip(codes) {
-            weighted_letter(pen, Position::new(bars.x + x, bars.bottom() + row), alphabet.letter(code as u8), effects[code] / strongest, '·');
+            weighted_letter(
+                pen,
+                Position::new(bars.x + x, bars.bottom() + row),
+                alphabet.letter(code as u8),
+                effects[code] / strongest,
+                '·',
+            );
         }
         let number = (position + 1).to_string();
-        if ((position + 1) % (if cell > 1 { 5 } else { 10 }) == 0 || position == 0) && x + number.len() as u16 <= bars.width {
-            pen.line(Rect { x: bars.x + x, width: number.len() as u16, ..within }, within.height - 1, &words![Dim number]);
+        if ((position + 1) % (if cell > 1 { 5 } else { 10 }) == 0 || position == 0)
+            && x + number.len() as u16 <= bars.width
+        {
+            pen.line(
+                Rect { x: bars.x + x, width: number.len() as u16, ..within },
+                within.height - 1,
+                &words![Dim number],
+            );
         }
     }
     let classes = &place.moment.stage.problem.classes;
@@ -67,8 +99,12 @@ pub fn positions(pen: &mut Pen, place: &Place) {
 
 /// Writes the selected sequence from line `first`, each letter by its share of the score. Returns the rows used.
 pub fn letters(pen: &mut Pen, area: Rect, known: &Explanation, first: usize) -> u16 {
-    let (Some((shares, bias)), Some(sequences)) = (&known.shares, known.moment.stage.problem.train.x.sequences()) else { return 0 };
-    let (width, strongest) = (usize::from(area.width.max(1)), shares.iter().fold(f64::MIN_POSITIVE, |most, share| most.max(share.abs())));
+    let (Some((shares, bias)), Some(sequences)) = (&known.shares, known.moment.stage.problem.train.x.sequences())
+    else {
+        return 0;
+    };
+    let (width, strongest) =
+        (usize::from(area.width.max(1)), shares.iter().fold(f64::MIN_POSITIVE, |most, share| most.max(share.abs())));
     let lines = shares.len().div_ceil(width);
     let skipped = first.min(lines.saturating_sub(area.height.into())) * width;
     for (at, (&code, share)) in area.positions().zip(sequences.get(known.index).iter().zip(shares).skip(skipped)) {

@@ -27,11 +27,12 @@ fn shown_value(spec: &Spec, value: Option<&str>) -> String {
 pub fn draw(pen: &mut Pen, place: &Place) {
     let (rows, selected) = (place.app.setting_rows(place.pane), place.app.line(place.pane));
     let within = place.frame(pen, if place.pane == Pane::Settings { "Settings" } else { "Read as" }, &Words::new());
-    let name_width = rows.iter().map(|row| row.0.name.len()).max().unwrap_or(0);
     let visible = window(selected, rows.len(), within.height);
+    let name_width = rows[visible.clone()].iter().map(|row| row.0.name.len()).max().unwrap_or(0);
     for (row, line) in (0..).zip(visible.clone()) {
         let (spec, value) = (rows[line].0, shown_value(rows[line].0, rows[line].1.as_deref()));
-        let (name, is_set) = (format!("{:name_width$}", spec.name), place.moment.stage.settings().get(spec.name).is_some());
+        let (name, is_set) =
+            (format!("{:name_width$}", spec.name), place.moment.stage.settings().get(spec.name).is_some());
         let words = if line == selected && place.is_focused() {
             words![Key "▸", Strong name, Key " ◂ ", Strong value, Key " ▸"]
         } else {
@@ -45,7 +46,12 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     // With room to spare, the selected setting explains itself.
     let spare = within.height.saturating_sub(rows.len() as u16 + 1);
     if let Some((spec, _)) = rows.get(selected).filter(|_| spare >= 2 && place.is_focused()) {
-        let area = ratatui::layout::Rect { x: within.x + 1, y: within.bottom() - spare, width: within.width.saturating_sub(2), height: spare };
+        let area = ratatui::layout::Rect {
+            x: within.x + 1,
+            y: within.bottom() - spare,
+            width: within.width.saturating_sub(2),
+            height: spare,
+        };
         pen.paragraphs(area, &[words![Dim spec.help]], 0);
     }
 }

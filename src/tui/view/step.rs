@@ -12,10 +12,18 @@ use crate::tui::widgets::{Pen, Words, words};
 
 pub fn draw(pen: &mut Pen, place: &Place) {
     let (app, moment) = (place.app, place.moment);
-    let before = app.snapshot.as_ref().and_then(|snapshot| snapshot.before.as_deref()).filter(|before| moment.step >= before.moment.step);
+    let before = app
+        .snapshot
+        .as_ref()
+        .and_then(|snapshot| snapshot.before.as_deref())
+        .filter(|before| moment.step >= before.moment.step);
     let is_brief = place.area.height <= 4;
     let (title, mut paragraphs) = match (before, &moment.setup_before, &moment.last) {
-        (Some(before), ..) if moment.status.is_some() || moment.step == before.moment.step || app.view != crate::tui::state::View::Train => {
+        (Some(before), ..)
+            if moment.status.is_some()
+                || moment.step == before.moment.step
+                || app.view != crate::tui::state::View::Train =>
+        {
             ("What the edit changed".into(), edit(before, moment, app.figures(0).map(|known| &**known)))
         }
         (_, Some(setup), _) => (format!("Step {}", moment.step), change(place, setup)),
@@ -23,13 +31,20 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         (.., Some(Step::Pair(step))) => (format!("Step {}", moment.step), pair(moment, step, is_brief)),
         (.., Some(Step::Sweep(step))) => {
             let (visited, moved) = (text::counted(step.visited as usize, "row"), text::grouped(step.moved));
-            let lines = [format!("One pass over {visited} in random order moved {moved} α, each to its best value."), format!("The dual rose by {}.", figure(step.gain))];
+            let lines = [
+                format!("One pass over {visited} in random order moved {moved} α, each to its best value."),
+                format!("The dual rose by {}.", figure(step.gain)),
+            ];
             (format!("Step {}", moment.step), lines.map(|line| words![Plain line]).into())
         }
         (.., None) => ("Step 0".into(), start(moment)),
     };
-    if moment.status == Some(Status::Converged) && !is_brief {
-        let what = if moment.stage.plan.model == ModelKind::Svm { "no pair breaks the KKT conditions by more than" } else { "the scaled gradient has fallen by a factor of" };
+    if moment.status == Some(Status::Converged) && !is_brief && before.is_none() {
+        let what = if moment.stage.plan.model == ModelKind::Svm {
+            "no pair breaks the KKT conditions by more than"
+        } else {
+            "the scaled gradient has fallen by a factor of"
+        };
         paragraphs.push(words![Good "Converged: ", Plain format!("{what} {}.", text::short(moment.stage.plan.tol))]);
     }
     place.prose(pen, &title, &Words::new(), &paragraphs);
@@ -37,10 +52,14 @@ pub fn draw(pen: &mut Pen, place: &Place) {
 
 fn start(moment: &Moment) -> Vec<Words> {
     let first = match moment.reading.nll {
-        Some(nll) => format!("With w = 0 every row has p = ½, so the NLL is {} × ln 2 = {}.", text::grouped(moment.stage.problem.train.len()), figure(nll)),
+        Some(nll) => format!(
+            "With w = 0 every row has p = ½, so the NLL is {} × ln 2 = {}.",
+            text::grouped(moment.stage.problem.train.len()),
+            figure(nll)
+        ),
         None => "Every α is 0, so there are no support vectors yet and the dual is 0.".into(),
     };
-    let keys = words![Key "space", Plain " runs, ", Key "n", Plain " takes one step, ", Key "f", Plain " finishes, and ", Key "?", Plain " lists every key."];
+    let keys = words![Key "space", Plain " runs, ", Key "n", Plain " steps, ", Key "v", Plain " shows the boundary, ", Key "o", Plain " opens other data."];
     vec![words![Plain first], keys]
 }
 
@@ -57,10 +76,19 @@ fn descent(moment: &Moment, step: &Descent) -> Vec<Words> {
         halvings => format!("halved {halvings}×"),
     };
     let [before, after] = step.nll;
-    let moved = format!("The NLL {} by {} to {}.", if after <= before { "fell" } else { "rose" }, figure((before - after).abs()), figure(after));
+    let moved = format!(
+        "The NLL {} by {} to {}.",
+        if after <= before { "fell" } else { "rose" },
+        figure((before - after).abs()),
+        figure(after)
+    );
     let lead = moment.weights().filter(|weights| (step.lead as usize) < weights.w().len()).map(|weights| {
         let map = &weights.objective.map;
-        format!(" Most moved: {} ({}).", map.name(map.key(step.lead as usize), &moment.stage.problem.preparation.feature_names()), figure(step.lead_change))
+        format!(
+            " Most moved: {} ({}).",
+            map.name(map.key(step.lead as usize), &moment.stage.problem.preparation.feature_names()),
+            figure(step.lead_change)
+        )
     });
     vec![
         words![Plain format!("w moved {} along {direction} at rate {} ({how}).", figure(step.distance), figure(step.rate))],
@@ -71,20 +99,36 @@ fn descent(moment: &Moment, step: &Descent) -> Vec<Words> {
 fn pair(moment: &Moment, step: &PairStep, is_brief: bool) -> Vec<Words> {
     let (Some(duals), train) = (moment.duals(), &moment.stage.problem.train) else { return Vec::new() };
     let rows = step.rows.map(|row| (row as usize).min(train.len() - 1));
-    let among = if train.len() > crate::solver::svm::ONE_BLOCK { "the block's best pair" } else { "the best pair" };
-    let reason = format!(" are {among}: they break KKT by {}.", figure(step.violation));
-    let chosen = [words![Plain "Rows "], row_name(moment, rows[0]), words![Plain " and "], row_name(moment, rows[1]), words![Plain reason]].concat();
+    let among = if train.len() > crate::solver::svm::ONE_BLOCK { "best in the block" } else { "the best pair" };
+    let reason = format!(", {among}, break KKT by {}.", text::significant(step.violation, 3));
+    let chosen = [
+        words![Plain "Rows "],
+        row_name(moment, rows[0]),
+        words![Plain " and "],
+        row_name(moment, rows[1]),
+        words![Plain reason],
+    ]
+    .concat();
     let moved = |side: usize| {
         let outcome = match duals.dual.kind(rows[side], step.after[side]) {
             Kind::Zero => "clipped at 0",
             Kind::Free => "free",
             Kind::Bounded => "clipped at C",
         };
-        let name = if is_brief { "α".into() } else { format!("α of {}", train.id(rows[side])) };
+        let name = if is_brief { "α".into() } else { format!("α({}) ", train.id(rows[side])) };
         words![Plain format!("{name} {} → ", text::significant(step.before[side], 3)), Strong text::significant(step.after[side], 3), Dim format!(" {outcome}")]
     };
     if is_brief {
-        return vec![chosen, [moved(0), words![Plain ", "], moved(1), words![Plain format!("; dual +{}", text::significant(step.gain, 3))]].concat()];
+        return vec![
+            chosen,
+            [
+                moved(0),
+                words![Plain ", "],
+                moved(1),
+                words![Plain format!("; dual +{}", text::significant(step.gain, 3))],
+            ]
+            .concat(),
+        ];
     }
     vec![chosen, moved(0), moved(1), words![Plain format!("The dual rose by {}.", figure(step.gain))]]
 }
@@ -94,10 +138,22 @@ fn change(place: &Place, before: &Setup) -> Vec<Words> {
     let encoding = moment.stage.plan.encoding;
     let changed: Vec<&str> = settings.differences(&before.settings).map(|spec| spec.name).collect();
     if changed != ["encoding"] {
-        let describe = |name: &&str| format!("{name} {} → {}", before.settings.get(name).unwrap_or("default"), settings.get(name).unwrap_or("default"));
-        let what = if changed.is_empty() { "the rows".into() } else { changed.iter().map(describe).collect::<Vec<_>>().join(", ") };
+        let describe = |name: &&str| {
+            format!(
+                "{name} {} → {}",
+                before.settings.get(name).unwrap_or("default"),
+                settings.get(name).unwrap_or("default")
+            )
+        };
+        let what = if changed.is_empty() {
+            "the rows".into()
+        } else {
+            changed.iter().map(describe).collect::<Vec<_>>().join(", ")
+        };
         let then = match moment.stage.plan.similarity.kernel.is_definite() {
-            _ if moment.step == 0 => return [vec![words![Plain "Changed ", Strong what, Plain "."]], start(moment).split_off(1)].concat(),
+            _ if moment.step == 0 => {
+                return [vec![words![Plain "Changed ", Strong what, Plain "."]], start(moment).split_off(1)].concat();
+            }
             true => "The run goes on from the current solution, made feasible.",
             false => "This kernel's result depends on its start, so α begins again at 0.",
         };
@@ -107,7 +163,11 @@ fn change(place: &Place, before: &Setup) -> Vec<Words> {
         let shown = words![Plain "Labels are now shown as ", Strong encoding_name(encoding), Plain "."];
         return vec![shown, words![Plain "The dual always uses ±1, so α, the margin and the curves are unchanged."]];
     }
-    let formula = if encoding == Encoding::ZeroOne { "NLL = Σ −y·z + log(1 + exp(z))" } else { "NLL = Σ log(1 + exp(−y·z))" };
+    let formula = if encoding == Encoding::ZeroOne {
+        "NLL = Σ −y·z + log(1 + exp(z))"
+    } else {
+        "NLL = Σ log(1 + exp(−y·z))"
+    };
     let comparison = place.app.results.comparison.get().filter(|known| known.moment.step == moment.step);
     let both = comparison.map_or(words![Dim "…"], |known| {
         let [zero_one, plus_minus] = [0, 1].map(|side| known.right[side].nll);
@@ -124,25 +184,44 @@ fn edit(before: &Before, moment: &Moment, figures: Option<&Figures>) -> Vec<Word
         Edit::Remove { row } => [words![Plain "Removed row "], named(row)].concat(),
         Edit::Flip { row } => [words![Plain "Flipped the label of row "], named(row)].concat(),
         Edit::Move { row, .. } => [words![Plain "Moved row "], named(row)].concat(),
-        Edit::Add { positive, .. } => words![Plain format!("Added a row of class {}", moment.stage.problem.classes.name(positive))],
+        Edit::Add { positive, .. } => {
+            words![Plain format!("Added a row of class {}", moment.stage.problem.classes.name(positive))]
+        }
     };
     let undo = words![Plain " ", Key "u", Plain " undoes it."];
     let Some(figures) = figures.filter(|_| moment.status.is_some()) else {
-        return vec![[what, words![Plain ". ", Key "f", Plain " finishes the fit and shows what changed."], undo].concat()];
+        return vec![
+            [what, words![Plain ". ", Key "f", Plain " finishes the fit and shows what changed."], undo].concat(),
+        ];
     };
     let side_now = |index: usize| Some(figures.train.scores[new.index_of(old.rows[index])?] >= 0.0);
-    let flipped = (0..old.len()).filter(|&index| side_now(index) == Some(before.figures.train.scores[index] < 0.0)).count();
+    let flipped =
+        (0..old.len()).filter(|&index| side_now(index) == Some(before.figures.train.scores[index] < 0.0)).count();
     let moved = |name: &str, from: String, to: String| words![Dim format!("{name} "), Plain format!("{from} → "), Strong to, Plain "   "];
     let (was, is) = (&before.moment.reading, &moment.reading);
-    let mut changes = moved(if is.nll.is_some() { "NLL" } else { "dual" }, figure(was.nll.unwrap_or(was.objective)), figure(is.nll.unwrap_or(is.objective)));
+    let mut changes = moved(
+        if is.nll.is_some() { "NLL" } else { "dual" },
+        figure(was.nll.unwrap_or(was.objective)),
+        figure(is.nll.unwrap_or(is.objective)),
+    );
     let margin = |figures: &Figures| figures.margins.as_ref()?.margin().map(figure);
-    changes.extend(margin(&before.figures).zip(margin(figures)).map(|(from, to)| moved("margin", from, to)).unwrap_or_default());
+    changes.extend(
+        margin(&before.figures).zip(margin(figures)).map(|(from, to)| moved("margin", from, to)).unwrap_or_default(),
+    );
     if is.nll.is_none() {
         changes.extend(moved("support", (was.free + was.bounded).to_string(), (is.free + is.bounded).to_string()));
     }
     let more = [
         moved("bias", figure(before.figures.model.bias()), figure(figures.model.bias())),
-        moved("accuracy", text::percent(before.figures.train.metrics.accuracy), text::percent(figures.train.metrics.accuracy)),
+        moved(
+            "accuracy",
+            text::percent(before.figures.train.metrics.accuracy),
+            text::percent(figures.train.metrics.accuracy),
+        ),
     ];
-    vec![[what, words![Plain format!(": {} changed.", text::counted(flipped, "prediction"))], undo].concat(), changes, more.concat()]
+    vec![
+        [what, words![Plain format!(": {} changed.", text::counted(flipped, "prediction"))], undo].concat(),
+        changes,
+        more.concat(),
+    ]
 }

@@ -8,7 +8,7 @@ use crate::tui::jobs::Field;
 use crate::tui::widgets::{Pen, Words, words};
 
 fn sections(place: &Place, sections: Vec<Vec<Words>>) -> Vec<Words> {
-    sections.join(if place.area.height > 21 { const { &[Words::new()] } } else { &[][..] })
+    sections.join(if place.area.height >= 20 { const { &[Words::new()] } } else { &[][..] })
 }
 
 pub fn problem(pen: &mut Pen, place: &Place) {
@@ -18,7 +18,10 @@ pub fn problem(pen: &mut Pen, place: &Place) {
     let shown = |value: Option<f64>| margins.map_or("…".into(), |_| value.map_or("not defined".into(), figure));
     let (sum, dual) = (duals.alpha.iter().sum::<f64>(), moment.reading.objective);
     let balance: f64 = duals.alpha.iter().zip(&duals.dual.y).map(|(alpha, y)| alpha * y).sum();
-    let (half_norm, primal) = (margins.and_then(|margins| margins.squared_norm).map(|squared| squared / 2.0), margins.and_then(|margins| margins.primal));
+    let (half_norm, primal) = (
+        margins.and_then(|margins| margins.squared_norm).map(|squared| squared / 2.0),
+        margins.and_then(|margins| margins.primal),
+    );
     let mut primal = match plan.c.is_finite() {
         true => vec![
             words![Strong "Primal ", Dim format!("minimise, C = {}", short(plan.c))],
@@ -46,7 +49,10 @@ pub fn problem(pen: &mut Pen, place: &Place) {
         words![Dim "  = ", Plain format!("{} − {} = ", figure(sum), figure(sum - dual)), Strong figure(dual)],
         words![Dim "with 0 ≤ αᵢ ≤ Cᵢ, Σ αᵢ·yᵢ = ", Plain text::significant(balance, 2)],
     ];
-    let gap = vec![words![Strong "Duality gap ", Accent "P − D", Dim " = ", Strong shown(margins.and_then(|margins| margins.gap()))], words![Dim "The optimum lies between D and P."]];
+    let gap = vec![
+        words![Strong "Duality gap ", Accent "P − D", Dim " = ", Strong shown(margins.and_then(|margins| margins.gap()))],
+        words![Dim "The optimum lies between D and P."],
+    ];
     place.prose(pen, "Primal and dual", &words![Dim "y = ±1"], &sections(place, vec![primal, lagrangian, dual, gap]));
 }
 
@@ -55,7 +61,8 @@ pub fn optimality(pen: &mut Pen, place: &Place) {
     let (train, margins) = (&moment.stage.problem.train, figures.and_then(|figures| figures.margins.as_ref()));
     let (mut counts, mut broken, mut smallest) = ([0usize; 3], [0usize; 3], f64::INFINITY);
     for index in 0..train.len() {
-        let (kind, value) = (moment.kind(index) as usize, |field: Field| field.value(moment, figures.map(|known| &**known), index));
+        let (kind, value) =
+            (moment.kind(index) as usize, |field: Field| field.value(moment, figures.map(|known| &**known), index));
         counts[kind] += 1;
         broken[kind] += usize::from(value(Field::Violation).is_some_and(|violation| violation > plan.tol));
         smallest = smallest.min(value(Field::Margin).unwrap_or(f64::INFINITY));
@@ -69,7 +76,9 @@ pub fn optimality(pen: &mut Pen, place: &Place) {
         [words![Accent rule, Plain format!(" {:>5}", counts[kind])], verdict].concat()
     };
     let mut kkt = vec![words![Strong "KKT conditions", Dim "       rows"]];
-    kkt.extend(["α = 0     ⇒ y·f ≥ 1", "0 < α < C ⇒ y·f = 1", "α = C     ⇒ y·f ≤ 1"].into_iter().enumerate().map(condition));
+    kkt.extend(
+        ["α = 0     ⇒ y·f ≥ 1", "0 < α < C ⇒ y·f = 1", "α = C     ⇒ y·f ≤ 1"].into_iter().enumerate().map(condition),
+    );
     kkt.push(words![Dim "violation ", Strong super::figure_or_pending(margins.map(|margins| margins.violation)), Dim format!(", stop at {}", short(plan.tol))]);
     let defined = |value: Option<f64>| value.map_or(if margins.is_some() { "not defined" } else { "…" }.into(), figure);
     let margin = margins.and_then(|margins| margins.margin());
@@ -84,7 +93,10 @@ pub fn optimality(pen: &mut Pen, place: &Place) {
         words![Accent "f(x) = Σ αᵢ·yᵢ·K(xᵢ, x) + b"],
         words![Dim "b = ", Strong super::figure_or_pending(figures.map(|known| known.model.bias()))],
     ];
-    let mut kernel = vec![words![Strong "Kernel ", Dim plan.similarity.kernel.name()], words![Accent format!("K = {}", formula(&plan.similarity.kernel))]];
+    let mut kernel = vec![
+        words![Strong "Kernel ", Dim plan.similarity.kernel.name()],
+        words![Accent format!("K = {}", formula(&plan.similarity.kernel))],
+    ];
     kernel.extend(plan.similarity.normalize.then(|| words![Dim "scaled so that K(x, x) = 1"]));
     place.prose(pen, "At the optimum", &Words::new(), &sections(place, vec![kkt, widths, decision, kernel]));
 }

@@ -10,11 +10,21 @@ use crate::tui::widgets::{Align, Ink, Pen, Words, chart, words};
 fn signed_bars(pen: &mut Pen, area: Rect, values: &[(String, f64)], first: usize) {
     let largest = values.iter().map(|value| value.1.abs()).fold(f64::MIN_POSITIVE, f64::max);
     let visible = &values[first.min(values.len().saturating_sub(area.height.into()))..];
-    let longest = visible.iter().take(area.height.into()).map(|value| pen.theme.width(&words![Plain value.0])).max().unwrap_or(0);
+    let longest =
+        visible.iter().take(area.height.into()).map(|value| pen.theme.width(&words![Plain value.0])).max().unwrap_or(0);
     let name_width = longest.min(usize::from(area.width) / 2) as u16;
     for (row, (name, value)) in (0..area.height).zip(visible) {
-        pen.cells(area, row, [(words![Plain name], name_width, Align::Left), (words![Plain fixed(*value)], 8, Align::Right)]);
-        let bar = Rect { x: area.x + name_width + 10, y: area.y + row, width: area.width.saturating_sub(name_width + 10), height: 1 };
+        pen.cells(
+            area,
+            row,
+            [(words![Plain name], name_width, Align::Left), (words![Plain fixed(*value)], 8, Align::Right)],
+        );
+        let bar = Rect {
+            x: area.x + name_width + 10,
+            y: area.y + row,
+            width: area.width.saturating_sub(name_width + 10),
+            height: 1,
+        };
         chart::signed_bar(pen, bar, value / largest);
     }
 }
@@ -39,8 +49,19 @@ pub fn bars(pen: &mut Pen, place: &Place) {
 
 pub fn matrix(pen: &mut Pen, place: &Place) {
     let within = place.frame(pen, "Kernel matrix", &words![Dim "by class"]);
-    let Some(known) = place.app.results.explanation.get().filter(|known| !known.matrix.is_empty() && within.width > 2 && within.height > 1) else { return };
-    let (size, plot) = (known.sampled.len(), Rect { x: within.x + 1, y: within.y + 1, width: within.width - 1, height: within.height - 1 });
+    let Some(known) = place
+        .app
+        .results
+        .explanation
+        .get()
+        .filter(|known| !known.matrix.is_empty() && within.width > 2 && within.height > 1)
+    else {
+        return;
+    };
+    let (size, plot) = (
+        known.sampled.len(),
+        Rect { x: within.x + 1, y: within.y + 1, width: within.width - 1, height: within.height - 1 },
+    );
     let span = |place: u16, count: u16| {
         let first = usize::from(place) * size / usize::from(count);
         first..(usize::from(place + 1) * size / usize::from(count)).max(first + 1)
@@ -48,7 +69,9 @@ pub fn matrix(pen: &mut Pen, place: &Place) {
     // The diagonal would outshine all that is of interest, so a cell is the mean of its other values.
     let mean = |at: Position| {
         let pairs = span(at.y - plot.y, plot.height).flat_map(|i| span(at.x - plot.x, plot.width).map(move |j| (i, j)));
-        let (sum, count) = pairs.filter(|(i, j)| i != j).fold((0.0, 0.0), |(sum, count), (i, j)| (sum + known.matrix[i * size + j], count + 1.0));
+        let (sum, count) = pairs
+            .filter(|(i, j)| i != j)
+            .fold((0.0, 0.0), |(sum, count), (i, j)| (sum + known.matrix[i * size + j], count + 1.0));
         sum / count
     };
     let values: Vec<f64> = plot.positions().map(mean).collect();
@@ -72,12 +95,22 @@ pub fn sample(pen: &mut Pen, place: &Place) {
     if known.shares.is_some() {
         let used = sequences::letters(pen, within, known, place.app.line(place.pane));
         within = Rect { y: within.y + used, height: within.height - used, ..within };
-        let features = known.features.iter().flat_map(|(name, value)| words![Plain format!("{name}\u{a0}"), Dim format!("{}  ", text::short(*value))]);
-        let listed = words![Strong "φ(x) ", Dim format!("{} not 0:  ", text::grouped(known.feature_count))].into_iter().chain(features).collect();
+        let features = known
+            .features
+            .iter()
+            .flat_map(|(name, value)| words![Plain format!("{name}\u{a0}"), Dim format!("{}  ", text::short(*value))]);
+        let listed = words![Strong "φ(x) ", Dim format!("{} not 0:  ", text::grouped(known.feature_count))]
+            .into_iter()
+            .chain(features)
+            .collect();
         return pen.lines(within, &pen.theme.wrap(&listed, within.width));
     }
     if !known.moment.stage.plan.similarity.kernel.has_feature_map() {
-        return pen.paragraphs(within, &[words![Dim "This kernel's φ(x) cannot be written out; only its inner products, the matrix above, can."]], 0);
+        return pen.paragraphs(
+            within,
+            &[words![Dim "This kernel's φ(x) cannot be written out; only its inner products, the matrix above, can."]],
+            0,
+        );
     }
     signed_bars(pen, within, &known.features, place.app.line(place.pane));
 }

@@ -16,7 +16,9 @@ pub fn spell(text: &str) -> String {
     for sign in text.chars() {
         match SPELLINGS.iter().find(|spelling| !sign.is_ascii() && spelling.0.contains(sign)) {
             Some((_, spelling)) => spelled.push_str(spelling),
-            None => decompose_compatible(sign, |part| spelled.extend((!is_combining_mark(part)).then_some(if part.is_ascii() { part } else { '?' }))),
+            None => decompose_compatible(sign, |part| {
+                spelled.extend((!is_combining_mark(part)).then_some(if part.is_ascii() { part } else { '?' }))
+            }),
         }
     }
     spelled

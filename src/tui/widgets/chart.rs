@@ -15,14 +15,20 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     fn ticks_up(&self, height: u16) -> Vec<(f64, String)> {
         let most = usize::from(height / 2).clamp(2, 7);
-        Some(self.up.ticks(most, self.finest[1])).filter(|ticks| ticks.len() >= 2).unwrap_or_else(|| self.up.ticks(2 * most, self.finest[1]))
+        Some(self.up.ticks(most, self.finest[1]))
+            .filter(|ticks| ticks.len() >= 2)
+            .unwrap_or_else(|| self.up.ticks(2 * most, self.finest[1]))
     }
 
     /// What is left of `area` for the plot itself.
     pub fn plot_area(&self, area: Rect) -> Rect {
         let height = area.height.saturating_sub(1);
         let gutter = self.ticks_up(height).iter().map(|tick| tick.1.len() as u16).max().unwrap_or(0).max(3) + 1;
-        if area.width < gutter + 8 || height < 2 { area } else { Rect { x: area.x + gutter, width: area.width - gutter, height, ..area } }
+        if area.width < gutter + 8 || height < 2 {
+            area
+        } else {
+            Rect { x: area.x + gutter, width: area.width - gutter, height, ..area }
+        }
     }
 
     /// Draws the axes, and returns the plot's area.
@@ -34,8 +40,17 @@ impl Frame<'_> {
         (plot.top()..plot.bottom()).for_each(|y| pen.sign(Position::new(plot.x - 1, y), "│", Ink::Dim));
         let mut last_row = None;
         for (value, label) in self.ticks_up(plot.height) {
-            let Some(at) = Dots::cell(plot, [0.0, self.up.share(value)]).filter(|at| last_row.replace(at.y) != Some(at.y)) else { continue };
-            pen.aligned(Rect { width: plot.x - area.x, ..area }, at.y - area.y, &words![Dim format!("{label}┤")], Align::Right);
+            let Some(at) =
+                Dots::cell(plot, [0.0, self.up.share(value)]).filter(|at| last_row.replace(at.y) != Some(at.y))
+            else {
+                continue;
+            };
+            pen.aligned(
+                Rect { width: plot.x - area.x, ..area },
+                at.y - area.y,
+                &words![Dim format!("{label}┤")],
+                Align::Right,
+            );
         }
         ticks_across(pen, Rect { y: plot.bottom(), height: 1, ..plot }, self.across, self.finest[0]);
         plot
@@ -57,7 +72,8 @@ pub fn ticks_across(pen: &mut Pen, row: Rect, axis: &Axis, finest: f64) {
 
 /// A block of a height from 0 to 1; anything above 0 shows.
 pub fn level(share: f64) -> &'static str {
-    [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"][if share > 0.0 { ((8.0 * share).round() as usize).clamp(1, 8) } else { 0 }]
+    [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"]
+        [if share > 0.0 { ((8.0 * share).round() as usize).clamp(1, 8) } else { 0 }]
 }
 
 /// A cell of a density from 0 to 1.
@@ -81,7 +97,11 @@ pub fn signed_bar(pen: &mut Pen, row: Rect, share: f64) {
     if half > 0 && row.height > 0 {
         pen.sign(Position::new(row.x + half, row.y), "│", Ink::Dim);
         for step in 1..=((share.abs().min(1.0) * f64::from(half)).round() as u16) {
-            pen.sign(Position::new(if share > 0.0 { row.x + half + step } else { row.x + half - step }, row.y), "▇", ink);
+            pen.sign(
+                Position::new(if share > 0.0 { row.x + half + step } else { row.x + half - step }, row.y),
+                "▇",
+                ink,
+            );
         }
     }
 }

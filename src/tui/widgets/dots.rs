@@ -65,7 +65,9 @@ impl Dots {
 
     /// The cell of an area that a point of the unit square falls in.
     pub fn cell(area: Rect, [x, y]: [f64; 2]) -> Option<Position> {
-        let place = |share: f64, size: u16| ((0.0..=1.0).contains(&share) && size > 0).then(|| ((share * f64::from(size)) as u16).min(size - 1));
+        let place = |share: f64, size: u16| {
+            ((0.0..=1.0).contains(&share) && size > 0).then(|| ((share * f64::from(size)) as u16).min(size - 1))
+        };
         Some(Position::new(area.x + place(x, area.width)?, area.y + place(1.0 - y, area.height)?))
     }
 }

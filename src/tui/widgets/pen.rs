@@ -89,7 +89,11 @@ impl Pen<'_> {
     }
 
     pub fn aligned(&mut self, area: Rect, row: u16, words: &Words, align: Align) {
-        let slack = if align == Align::Right { usize::from(area.width).saturating_sub(self.theme.width(words)) as u16 } else { 0 };
+        let slack = if align == Align::Right {
+            usize::from(area.width).saturating_sub(self.theme.width(words)) as u16
+        } else {
+            0
+        };
         self.line(Rect { x: area.x + slack, width: area.width - slack, ..area }, row, words);
     }
 
@@ -99,7 +103,8 @@ impl Pen<'_> {
 
     /// Wraps paragraphs and writes them from line `first` on, or from the last line that still fills the area.
     pub fn paragraphs(&mut self, area: Rect, paragraphs: &[Words], first: usize) {
-        let lines: Vec<Words> = paragraphs.iter().flat_map(|paragraph| self.theme.wrap(paragraph, area.width)).collect();
+        let lines: Vec<Words> =
+            paragraphs.iter().flat_map(|paragraph| self.theme.wrap(paragraph, area.width)).collect();
         let first = first.min(lines.len().saturating_sub(area.height.into()));
         self.lines(area, &lines[first..]);
         if first + usize::from(area.height) < lines.len() && area.width > 3 {
@@ -157,7 +162,11 @@ impl Pen<'_> {
             _ if focused && self.theme.colours == super::Colours::None => border::THICK,
             _ => border::ROUNDED,
         };
-        let block = Block::bordered().border_set(set).border_style(self.theme.style(if focused { Ink::Accent } else { Ink::Dim }));
+        let block = Block::bordered().border_set(set).border_style(self.theme.style(if focused {
+            Ink::Accent
+        } else {
+            Ink::Dim
+        }));
         let (within, area) = (block.inner(area), area.intersection(self.buffer.area));
         block.render(area, self.buffer);
         let top = Rect { x: within.x, width: within.width, ..area };

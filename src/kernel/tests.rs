@@ -1,0 +1,138 @@
+//! Each kernel against brute force, and against the inner product of its features.
+
+use proptest::prelude::*;
+
+use super::{FeatureMap, Kernel, Similarity, Space, default_beta};
+use crate::data::{Alphabet, Features, Matrix, Sequences, Sparse};
+use crate::numeric::Threads;
+use crate::testing::{assert_close, cases, csv, read, rows, start};
+
+const ONE: &Threads = &Threads::ONE;
+
+/// Holds the tiles, the plain loop and, where there is one, the feature map against `plain`.
+fn check(kernel: Kernel, normalize: bool, x: &Features, plain: impl Fn(usize, usize) -> f64) {
+    let (similarity, all) = (Similarity { kernel, normalize }, (0..x.rows() as u32).collect::<Vec<_>>());
+    let space = Space::fit(&similarity, x, false, ONE).unwrap();
+    let points = space.embed(x, ONE);
+    let phi = similarity.kernel.has_feature_map().then(|| FeatureMap::fit(&similarity, x).unwrap().apply(x, ONE));
+    for (place, tiled) in space.matrix(&points, &all, &all, ONE).into_iter().enumerate() {
+        let (i, j) = (place / all.len(), place % all.len());
+        let own = plain(i, i).max(0.0) * plain(j, j).max(0.0);
+        let wanted = if !normalize {
+            plain(i, j)
+        } else if own > 0.0 {
+            plain(i, j) / own.sqrt()
+        } else {
+            0.0
+        };
+        let mapped = phi.as_ref().and_then(Features::matrix).map(|phi| phi.row(i).sum_with(phi.row(j), |a, b| a * b));
+        [tiled, space.value(&points, i, &points, j)]
+            .into_iter()
+            .chain(mapped)
+            .for_each(|got| assert_close(got, wanted, 1e-10));
+    }
+}
+
+/// Counts the pairs of places at which two sequences have the same d-mer.
+fn matches(a: &str, b: &str, d: usize, split: Option<usize>, revcomp: bool) -> f64 {
+    let words = |text: &str| {
+        let within_a_part = |start: &usize| split.is_none_or(|cut| *start >= cut || start + d <= cut);
+        let starts = (0..(text.len() + 1).saturating_sub(d)).filter(within_a_part);
+        let place = |start: usize| usize::from(split.is_some_and(|cut| start >= cut));
+        starts
+            .map(|start| (place(start), text[start..start + d].to_uppercase().replace('U', "T")))
+            .filter(|word| !word.1.contains(['N', '-']))
+            .collect::<Vec<_>>()
+    };
+    let complement = |word: &str| {
+        word.chars().rev().map(|letter| char::from(b"TGCA"["ACGT".find(letter).unwrap()])).collect::<String>()
+    };
+    let theirs = words(b);
+    let same = |mine: &(usize, String)| {
+        theirs
+            .iter()
+            .filter(|other| other.0 == mine.0 && (other.1 == mine.1 || revcomp && other.1 == complement(&mine.1)))
+            .count()
+    };
+    words(a).iter().map(same).sum::<usize>() as f64
+}
+
+fn dna(texts: &[String]) -> Features {
+    Features::Sequences(Sequences::from_texts(texts, Some(Alphabet::Dna)).into())
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn vector_kernels(seed: u64, width in 1..5usize, padding in prop::sample::select(vec![None, Some(0), Some(200)]), degree in 1..4u32, normalize: bool) {
+        let rows = rows(seed, 9, width);
+        let mut sparse = Sparse::with_width(width + padding.unwrap_or(0));
+        for (values, _) in &rows {
+            values.iter().enumerate().for_each(|(column, &value)| sparse.push(column, value));
+            sparse.end_row();
+        }
+        let x = Features::from(if padding.is_some() { Matrix::Sparse(sparse) } else { Matrix::Dense(sparse.to_dense()) });
+        let sum = |i: usize, j: usize, term: fn(f64, f64) -> f64| rows[i].0.iter().zip(&rows[j].0).map(|(&a, &b)| term(a, b)).sum::<f64>();
+        let (dot, distance) = (|i, j| sum(i, j, |a, b| a * b), |i, j| sum(i, j, |a, b| (a - b).powi(2)));
+        check(Kernel::Linear, normalize, &x, dot);
+        for coef0 in [0.0, 1.5] {
+            check(Kernel::Poly { degree, gamma: 0.7, coef0 }, normalize, &x, |i, j| (coef0 + 0.7 * dot(i, j)).powi(degree as i32));
+        }
+        check(Kernel::Rbf { gamma: 0.3 }, normalize, &x, |i, j| (-0.3 * distance(i, j)).exp());
+        check(Kernel::Gaussian { sigma: 0.001 }, normalize, &x, |i, j| (-distance(i, j) / 2e-6).exp());
+        check(Kernel::Tanh { k1: 0.2, k2: -0.3 }, false, &x, |i, j| (0.2 * dot(i, j) - 0.3).tanh());
+    }
+
+    #[test]
+    fn spectrum_kernels(
+        texts in prop::collection::vec("[AACCGTTuaN-]{0,30}|[AT]{20,40}", 1..6), length in prop::sample::select(vec![1usize, 2, 3, 4, 7, 20]),
+        split in prop::option::of(1..25usize), revcomp: bool, normalize: bool,
+    ) {
+        let (x, beta) = (dna(&texts), default_beta(length));
+        let count = |i: usize, j: usize, d| matches(&texts[i], &texts[j], d, split, revcomp);
+        check(Kernel::Spectrum { length, split, revcomp }, normalize, &x, |i, j| count(i, j, length));
+        let mixed = |i, j| (1..).zip(&beta).map(|(d, beta)| beta * count(i, j, d)).sum();
+        check(Kernel::MixedSpectrum { beta: beta.clone(), split, revcomp }, normalize, &x, mixed);
+    }
+
+    #[test]
+    fn weighted_degree(
+        texts in prop::sample::select(vec![1, 9, 40, 270]).prop_flat_map(|size| {
+            prop::collection::vec(prop::string::string_regex(&format!("[AAAAAAAAACGtN]{{{size}}}|A{{{size}}}")).unwrap(), 1..4)
+        }),
+        length in prop::sample::select(vec![1usize, 3, 8, 22, 23]), own_weights: bool, normalize: bool,
+    ) {
+        let beta = if own_weights { (0..length).map(|below| ((below + 1) % 3) as f64).collect() } else { default_beta(length) };
+        let same = |i: usize, j: usize, p: usize| texts[i].as_bytes()[p] == texts[j].as_bytes()[p] && texts[i].as_bytes()[p] != b'N';
+        let count = |i, j, d: usize| (0..(texts[0].len() + 1).saturating_sub(d)).filter(|&start| (start..start + d).all(|p| same(i, j, p))).count() as f64;
+        check(Kernel::WeightedDegree { beta: beta.clone() }, normalize, &dna(&texts), |i, j| (1..).zip(&beta).map(|(d, beta)| beta * count(i, j, d)).sum());
+    }
+
+    #[test]
+    fn a_kernel_svm_is_a_linear_one_on_its_features(
+        texts in prop::collection::vec("[ACGTN]{12}", 12),
+        kernel in prop::sample::select(vec!["spectrum length=2 revcomp=true", "mixed-spectrum length=2 split=5", "weighted-degree length=2", "poly degree=2"]),
+    ) {
+        let fasta: String = texts.iter().enumerate().map(|(row, text)| format!(">s{row} label={}\n{text}\n", row % 2)).collect();
+        let data = read(if kernel.starts_with("poly") { csv(&rows(texts[0].bytes().map(u64::from).sum(), 12, 2)) } else { fasta }, "").unwrap();
+        let mut run = start(&data, &format!("kernel={kernel} tol=1e-9"));
+        run.finish();
+        let (train, similarity) = (&run.stage().problem.train, &run.stage().plan.similarity);
+        let (map, names) = (FeatureMap::fit(similarity, &train.x).unwrap(), run.stage().problem.preparation.feature_names());
+        let phi = map.apply(&train.x, ONE);
+        let row = |row: usize| ((0..map.len()).map(|column| phi.matrix().unwrap().row(row).get(column)).collect(), train.positive[row]);
+        let mut linear = start(&read(csv(&(0..12).map(row).collect::<Vec<_>>()), "").unwrap(), "kernel=linear scale=none tol=1e-9");
+        linear.finish();
+        assert_close(run.objective(), linear.objective(), 1e-7);
+
+        let (model, recovered) = (run.model(), run.model().weights(usize::MAX).unwrap());
+        for (column, weight) in linear.model().weights(usize::MAX).unwrap() {
+            let name = map.name(map.key(column[1..].parse::<usize>().unwrap() - 1), &names);
+            assert_close(recovered.iter().find(|known| known.0 == name).map_or(0.0, |known| known.1), weight, 1e-4);
+        }
+        if let Some(shares) = model.letter_shares(&train.x, 3) {
+            assert_close(shares.iter().sum::<f64>() + model.bias(), model.scores(&data).unwrap()[3], 1e-9);
+        }
+    }
+}

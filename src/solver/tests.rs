@@ -1,0 +1,202 @@
+//! The solvers against what holds of any right answer: closed forms, finite differences and the KKT conditions.
+
+use proptest::prelude::*;
+
+use super::logistic::Formula;
+use super::svm::Smo;
+use super::{Solution, Solver, Start, Status};
+use crate::numeric::Threads;
+use crate::run::Run;
+use crate::settings::Encoding::{PlusMinus, ZeroOne};
+use crate::testing::{assert_close, cases, csv, libsvm, read, rows, start, table};
+
+const KERNELS: [&str; 6] =
+    ["linear", "poly degree=2", "poly coef0=0 gamma=0.3", "gaussian sigma=2", "rbf", "poly degree=2 normalize=true"];
+
+fn kernel_settings() -> impl Strategy<Value = String> {
+    let weights = prop::sample::select(vec!["none", "balanced", "1=3"]);
+    (prop::sample::select(KERNELS.to_vec()), prop::sample::select(vec![0.05, 1.0, 20.0]), weights)
+        .prop_map(|(kernel, c, weights)| format!("kernel={kernel} C={c} class-weight={weights}"))
+}
+
+/// The KKT violation and the dual, from the data and α alone, by plain loops.
+fn recomputed(run: &Run) -> (f64, f64) {
+    let (stage, moment) = (run.stage(), run.moment());
+    let (train, alpha) = (&stage.problem.train, &moment.duals().unwrap().alpha);
+    let space = crate::kernel::Space::fit(&stage.plan.similarity, &train.x, false, &Threads::ONE).unwrap();
+    let (points, support) =
+        (space.embed(&train.x, &Threads::ONE), (0..train.len()).filter(|&s| alpha[s] > 0.0).collect::<Vec<_>>());
+    let (mut highest, mut lowest, mut dual) = (f64::NEG_INFINITY, f64::INFINITY, 0.0);
+    for t in 0..train.len() {
+        let sum: f64 = support.iter().map(|&s| alpha[s] * train.sign(s) * space.value(&points, s, &points, t)).sum();
+        let (under_bound, over_zero) = (alpha[t] < stage.plan.bound(train.positive[t]), alpha[t] > 0.0);
+        let (can_rise, can_fall) = if train.positive[t] { (under_bound, over_zero) } else { (over_zero, under_bound) };
+        highest = if can_rise { highest.max(train.sign(t) - sum) } else { highest };
+        lowest = if can_fall { lowest.min(train.sign(t) - sum) } else { lowest };
+        dual += alpha[t] * (1.0 - train.sign(t) * sum / 2.0);
+    }
+    (highest - lowest, dual)
+}
+
+#[test]
+fn both_encodings_are_accurate_far_out() {
+    for encoding in [ZeroOne, PlusMinus] {
+        let (formula, yes, no) = (Formula::of(encoding), encoding.label(true), encoding.label(false));
+        assert_eq!(
+            [(formula.loss)(no, 1000.0), (formula.loss)(yes, 1000.0), (formula.slope)(yes, -1000.0)],
+            [1000.0, 0.0, -1.0]
+        );
+        assert_close((formula.loss)(yes, 40.0) * 40f64.exp(), 1.0, 1e-14);
+        assert_close((formula.slope)(yes, 40.0) * 40f64.exp(), -1.0, 1e-14);
+    }
+}
+
+#[test]
+fn a_large_offset_changes_no_result() {
+    let near = rows(1, 60, 3);
+    let far: Vec<_> =
+        near.iter().map(|(values, side)| (vec![values[0] + 1.7e9, values[1], values[2]], *side)).collect();
+    for words in ["kernel=rbf", "kernel=linear", "kernel=gaussian sigma=0.5", "optimizer=newton", "optimizer=lbfgs"] {
+        for write in [csv, libsvm] {
+            let [mut near, mut far] = [&near, &far]
+                .map(|rows| start(&read(write(rows), "").unwrap(), &format!("{words} scale=none tol=1e-8")));
+            assert_eq!([near.finish(), far.finish()], [Status::Converged; 2], "{words}");
+            assert_close(far.objective(), near.objective(), 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_large_problem_has_the_same_bits_for_any_threads_and_cache() {
+    let data = table(2, 2500, 5);
+    let alpha = |words: &str| {
+        let mut run = start(&data, &format!("kernel=rbf C=5 {words}"));
+        assert_eq!(run.finish(), Status::Converged);
+        (run.steps(), run.moment().duals().unwrap().alpha.clone())
+    };
+    let usual = alpha("threads=1");
+    for words in ["threads=3", "threads=2 cache-mb=0", "threads=1 cache-mb=1"] {
+        assert!(alpha(words) == usual, "{words}");
+    }
+}
+
+#[test]
+fn hard_large_problems_converge_truly() {
+    let stretched: Vec<_> = rows(4, 2200, 3)
+        .into_iter()
+        .map(|(values, side)| (vec![300.0 * values[0] + 5e4, values[1], values[2]], side))
+        .collect();
+    let (plain, unscaled) = (table(3, 2200, 12), read(csv(&stretched), "").unwrap());
+    let problems = [
+        (&plain, "kernel=rbf", 1e-3),
+        (&plain, "C=1000 gamma=0.3", 1e-3),
+        (&plain, "C=1 tol=1e-8", 1e-8),
+        (&unscaled, "gamma=0.01 C=1 scale=none", 1e-3),
+    ];
+    for (data, words, tol) in problems {
+        let mut run = start(data, words);
+        assert_eq!(run.finish(), Status::Converged, "{words}");
+        let (violation, dual) = recomputed(&run);
+        assert!(violation <= tol, "{words}: {violation}");
+        assert_close(run.objective(), dual, 1e-6);
+    }
+}
+
+#[test]
+fn coordinate_descent_closes_its_duality_gap() {
+    let mut run = start(&read(libsvm(&rows(5, 200, 8)), "").unwrap(), "kernel=linear optimizer=cd tol=1e-8");
+    assert_eq!(run.finish(), Status::Converged);
+    let (model, data) = (run.model(), &run.stage().problem.train);
+    let squares = model.weights(8).unwrap().iter().map(|weight| weight.1.powi(2)).sum::<f64>() + model.bias().powi(2);
+    let hinge: f64 = model
+        .scores(&data.dataset)
+        .unwrap()
+        .iter()
+        .enumerate()
+        .map(|(row, score)| (1.0 - data.sign(row) * score).max(0.0))
+        .sum();
+    assert_close(run.objective(), squares / 2.0 + hinge, 1e-7);
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn the_encodings_agree_and_match_finite_differences(seed: u64, steps in 0..6u64, rate in 0.001..3.0f64, l2 in 0.0..2.0f64) {
+        let mut run = start(&table(seed, 30, 3), &format!("optimizer=gd lr={rate} l2={l2} class-weight=balanced scale=none"));
+        run.go_to(steps).unwrap();
+        let moment = run.moment();
+        let weights = moment.weights().unwrap();
+        let (theta, z) = (&weights.theta, &weights.z);
+        let [zero_one, plus_minus] = [ZeroOne, PlusMinus].map(|encoding| weights.objective.paired(encoding, encoding));
+        let (nll, gradient) = (zero_one.value(theta, z).nll, zero_one.gradient(theta, z));
+        prop_assert!((nll - plus_minus.value(theta, z).nll).abs() <= 1e-12 * nll);
+        let terms: f64 = (0..30).map(|row| zero_one.pull(row, z[row])).sum();
+        for (place, other) in plus_minus.gradient(theta, z).into_iter().enumerate() {
+            prop_assert!((gradient[place] - other).abs() <= 1e-12 * (terms + other.abs()));
+            let moved = |by: f64| {
+                let mut theta = theta.clone();
+                theta[place] += by;
+                zero_one.value(&theta, &zero_one.scores(&theta)).objective
+            };
+            assert_close((moved(1e-5) - moved(-1e-5)) / 2e-5, other, 1e-5 * nll.max(1.0));
+            assert_close(weights.finite_difference(place), other, 1e-5 * nll.max(1.0));
+        }
+    }
+
+    #[test]
+    fn the_optimisers_agree_dense_or_sparse(seed: u64, l2 in 0.01..5.0f64, intercept: bool) {
+        let rows = rows(seed, 50, 4);
+        let objective = |text: &str, optimizer: &str| {
+            let mut run = start(&read(text, "").unwrap(), &format!("optimizer={optimizer} l2={l2} no-intercept={} scale=none", !intercept));
+            assert_eq!(run.finish(), Status::Converged);
+            run.objective()
+        };
+        let newton = objective(&csv(&rows), "newton");
+        for optimizer in ["gd", "newton", "lbfgs"] {
+            assert_close(objective(&libsvm(&rows), optimizer), newton, 1e-9);
+        }
+    }
+
+    #[test]
+    fn smo_stays_feasible_rises_and_ends_at_the_kkt_conditions(seed: u64, words in kernel_settings()) {
+        let mut run = start(&table(seed, 30, 3), &words);
+        let (stage, mut dual) = (run.stage().clone(), 0.0);
+        while run.step() {
+            let (alpha, train) = (run.moment().duals().unwrap().alpha.clone(), &stage.problem.train);
+            prop_assert!((0..30).all(|row| (0.0..=stage.plan.bound(train.positive[row])).contains(&alpha[row])));
+            prop_assert!((0..30).map(|row| alpha[row] * train.sign(row)).sum::<f64>().abs() < 1e-10);
+            if run.steps() < 200 {
+                let now = recomputed(&run).1;
+                prop_assert!(now >= dual - 1e-10);
+                assert_close(run.objective(), now, 1e-9);
+                dual = now;
+            }
+        }
+        prop_assert_eq!(run.status(), Some(Status::Converged));
+        prop_assert!(recomputed(&run).0 <= 1e-3 + 1e-9);
+    }
+
+    #[test]
+    fn block_cache_shrinking_and_sparseness_do_not_change_the_optimum(
+        seed: u64, words in kernel_settings(), block in 4..40usize, cache in 0..2usize, shrinking: bool, sparse: bool,
+    ) {
+        let (rows, words) = (rows(seed, 90, 3), format!("{words} tol=1e-7 scale=none cache-mb={cache}"));
+        let mut textbook = start(&read(csv(&rows), "").unwrap(), &words);
+        textbook.finish();
+        let stage = start(&read(if sparse { libsvm(&rows) } else { csv(&rows) }, "").unwrap(), &words).stage().clone();
+        let mut smo = Smo::tuned(&stage.problem, &stage.plan, Start::Cold, block, shrinking).unwrap();
+        for step in 0u64.. {
+            // Mid-block, with rows shrunk, a copy must still give every row's true score.
+            if let (true, Solution::Duals(duals)) = (step.is_power_of_two(), smo.solution()) {
+                let (caught_up, afresh) = (duals.margins(&Threads::ONE), duals.with_alpha(duals.alpha.to_vec()).margins(&Threads::ONE));
+                caught_up.scores.iter().zip(afresh.scores).for_each(|(&got, wanted)| assert_close(got, wanted, 1e-8));
+            }
+            if smo.ending().is_some() || smo.step().is_err() {
+                break;
+            }
+        }
+        prop_assert_eq!(smo.ending(), Some(Status::Converged));
+        assert_close(smo.reading().objective, textbook.objective(), 1e-7);
+    }
+}

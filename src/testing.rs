@@ -1,0 +1,84 @@
+//! Seeded data and set-up that the tests share.
+
+use std::fmt::Write;
+
+use proptest::test_runner::{Config, RngSeed};
+use rand::RngExt;
+
+use crate::data::{Dataset, Inputs};
+use crate::error::Result;
+use crate::formats::{Progress, Source};
+use crate::numeric::seeded;
+use crate::run::{Origin, Run};
+use crate::settings::Settings;
+
+/// The same cases on every run.
+pub fn cases(count: u32) -> Config {
+    Config {
+        cases: count,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 50,
+        ..Config::default()
+    }
+}
+
+/// From `"kernel=rbf C=10"`.
+pub fn settings(words: &str) -> Settings {
+    words
+        .split_whitespace()
+        .map(|word| word.split_once('=').unwrap())
+        .fold(Settings::new(), |all, (name, value)| all.with(name, value).unwrap())
+}
+
+pub fn read(bytes: impl AsRef<[u8]>, words: &str) -> Result<Dataset> {
+    let origin =
+        Origin { data: vec![Source::Memory { name: "file".into(), bytes: bytes.as_ref().into() }], test: Vec::new() };
+    origin.load(&settings(words), &Progress::default()).map(|inputs| inputs.train)
+}
+
+pub fn start(data: &Dataset, words: &str) -> Run {
+    Run::start(Inputs { train: data.clone(), test: None }, settings(words).into(), true).unwrap()
+}
+
+/// Rows of overlapping classes, about a third of whose values are 0.
+pub fn rows(seed: u64, count: usize, width: usize) -> Vec<(Vec<f64>, bool)> {
+    let mut rng = seeded(seed);
+    let mut value = |shift: f64| {
+        if rng.random_bool(0.35) { 0.0 } else { (100.0 * (shift + rng.random_range(-2.0..2.0))).round() / 100.0 }
+    };
+    (0..count)
+        .map(|row| row % 3 == 0)
+        .map(|positive| ((0..width).map(|_| value(0.8 * f64::from(positive))).collect(), positive))
+        .collect()
+}
+
+pub fn csv(rows: &[(Vec<f64>, bool)]) -> String {
+    let mut text: String =
+        (1..=rows[0].0.len()).map(|column| format!("f{column},")).chain(["label\n".into()]).collect();
+    for (values, positive) in rows {
+        writeln!(text, "{}{}", values.iter().map(|value| format!("{value},")).collect::<String>(), u8::from(*positive))
+            .unwrap();
+    }
+    text
+}
+
+pub fn libsvm(rows: &[(Vec<f64>, bool)]) -> String {
+    let pairs = |values: &[f64]| {
+        (1..)
+            .zip(values)
+            .filter(|pair| *pair.1 != 0.0)
+            .map(|(index, value)| format!(" {index}:{value}"))
+            .collect::<String>()
+    };
+    rows.iter().map(|(values, positive)| format!("{}{}\n", u8::from(*positive), pairs(values))).collect()
+}
+
+pub fn table(seed: u64, count: usize, width: usize) -> Dataset {
+    read(csv(&rows(seed, count, width)), "").unwrap()
+}
+
+#[track_caller]
+pub fn assert_close(got: f64, wanted: f64, within: f64) {
+    assert!((got - wanted).abs() <= within * wanted.abs().max(1.0), "{got} is not {wanted} to within {within}");
+}

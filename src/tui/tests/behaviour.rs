@@ -1,0 +1,186 @@
+//! What keys do.
+
+use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::Harness;
+use crate::testing::{assert_close, cases};
+use crate::tui::message::Message;
+
+const SMALL: (u16, u16) = (80, 24);
+
+#[test]
+fn back_and_forward_land_on_the_same_screen() {
+    for words in ["", "model=svm"] {
+        let mut harness = Harness::open("penguins", words, SMALL);
+        let before = harness.press("NNn").shows("paused · step 21").screen();
+        assert_eq!(harness.press("Bb").shows("paused · step 10").press(":goto 3\n:goto 20\nn").screen(), before);
+    }
+}
+
+#[test]
+fn the_encoding_switch_keeps_the_step_and_shows_both_nlls() {
+    let mut harness = Harness::open("penguins", "", SMALL);
+    let nll = harness.press("nnn").objective();
+    let shown = crate::text::significant(nll, 8);
+    harness.press("e").shows("step 3").shows("y = −1").shows(&format!("0/1: {shown}  ±1: {shown}"));
+    harness
+        .press("3")
+        .shows("one function of w")
+        .press("m1e")
+        .shows("The dual always uses ±1")
+        .press("m")
+        .shows("step 3")
+        .shows("y =  0");
+}
+
+#[test]
+fn a_change_refits_a_finished_run_and_branches_an_earlier_one() {
+    let mut harness = Harness::open("penguins", "model=svm tol=1e-8", SMALL);
+    let cold = Harness::open("penguins", "model=svm tol=1e-8 C=5", SMALL).press("f").objective();
+    assert_close(harness.press("f↓↓↓→→").shows("converged").objective(), cold, 1e-7);
+    harness.press(":goto 5\n←").shows("Branched at step 5").shows("earlier");
+    assert_eq!(harness.app.shown(0).unwrap().head, 5);
+}
+
+#[test]
+fn removing_a_row_refits_and_undo_brings_it_back() {
+    let mut harness = Harness::open("outlier", "tol=1e-8", SMALL);
+    let whole = harness.press("f2").objective();
+    assert!(harness.press("x").shows("Removed row 1 ●").shows("of 119").objective() < whole - 1.0);
+    assert_close(harness.press("u").shows("of 120").objective(), whole, 1e-7);
+    harness.press("1v\t→→i").shows("121 rows").press("\n↑\n").shows("Moved row");
+    harness.press("ru").shows("Undid the restart").press("oxor\n").shows("xor").press("u").shows("121 rows");
+}
+
+#[test]
+fn the_selection_follows_its_row_and_its_parts_add_up() {
+    let mut harness = Harness::open("moons", "", (160, 48));
+    let row = harness.press("f2↓↓↓").app.selected_row();
+    assert_eq!(harness.press("ssS").app.selected_row(), row);
+    let detail = harness.app.results.detail.get().unwrap();
+    let sum = detail.terms.iter().map(|term| term.1).sum::<f64>() + detail.rest + detail.figures.model.bias();
+    assert_close(sum, detail.figures.train.scores[detail.index], 1e-9);
+    let free = harness.app.moment().unwrap().reading.free;
+    harness.press("/free\n").shows(&format!("of {free} "));
+}
+
+#[test]
+fn a_mistake_gets_a_message_and_changes_nothing() {
+    let mut harness = Harness::open("penguins", "", SMALL);
+    let before = harness.press("nn").screen();
+    let mistakes = [
+        (":gotto 3", "Did you mean goto?"),
+        (":set gama 1", "Did you mean gamma?"),
+        (":set l2 -1", "from 0 up"),
+        (":set kernel rbf", "feature map"),
+        (":break nl < 4", "Did you mean nll?"),
+        (":break sv > 4", "this model has no sv"),
+        (":open no-such-file", "no such file"),
+    ];
+    for (typed, says) in mistakes {
+        assert_eq!(harness.press(typed).press("\n").shows(says).press("\x1b").screen(), before);
+    }
+    harness.press(":bre\tnll < 15\nf").shows("Breakpoint: nll < 15").press(":↑").shows(":break nll < 15");
+}
+
+#[test]
+fn one_key_leads_from_the_warning_to_a_good_fit() {
+    let mut harness = Harness::open("breast-cancer", "kernel=linear scale=none", SMALL);
+    harness.shows("worst_area").press("NNaf").shows("converged").shows("98.8%");
+    assert_eq!(harness.app.headline(), None);
+}
+
+#[test]
+fn a_file_that_needs_an_answer_gets_a_picker() {
+    let mut harness = Harness::open(include_str!("../../../datasets/iris.csv"), "", SMALL);
+    harness
+        .shows("Which class is positive?")
+        .press("virg\n")
+        .shows("against which")
+        .press("vers\n")
+        .shows("100 rows · 4 features");
+    harness.press("4\n").press("1").shows("100 rows · 3 features");
+    Harness::open("a,b,c\n1,x,p\n2,y,q\n3,y,p\n5,x,q\n", "", SMALL)
+        .shows("Which column is the label?")
+        .press("b\n")
+        .shows("y = b");
+}
+
+#[test]
+fn both_models_run_side_by_side() {
+    let mut harness = Harness::open("penguins", "", SMALL);
+    harness
+        .press("cf")
+        .shows("Logistic converged")
+        .shows("SVM converged")
+        .shows("Gradient norm")
+        .shows("Support vectors");
+}
+
+#[test]
+fn splice_sites_stand_out() {
+    let mut harness = Harness::open("splice", "sample=600", SMALL);
+    let known = harness.press("f5").shows("GT@31").app.results.explanation.get().unwrap().clone();
+    let effects = &known.profile.as_ref().unwrap().effects;
+    assert!(
+        effects[30][2] > 0.1 && effects[31][3] > 0.1 && effects[9].iter().all(|effect| effect.abs() < 0.1),
+        "{effects:?}"
+    );
+}
+
+const AWKWARD: &str =
+    "名前,\u{1b}[2Jx,größe\u{9b},label\n甲\u{7},1,2,陽性\u{1b}\n乙,2,1,陰性\n丙,3,5,陽性\u{1b}\n丁,1,1,陰性\n";
+
+#[derive(Debug, Clone)]
+enum Input {
+    Keys(&'static str),
+    Mouse(MouseEventKind, u16, u16),
+    Resize(u16, u16),
+}
+
+fn inputs() -> impl Strategy<Value = Vec<Input>> {
+    let keys = "1 2 3 4 5 6 7 n N b B f r e m c p z v g X Y G s S x t i I a u d L P ? / : o \t \t \n \n \x1b \x1b ← → → ↑ ↓ ↓ ↓↓↓→ :set\u{a0}";
+    let buttons = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
+    let clicks: Vec<_> = buttons
+        .into_iter()
+        .flat_map(|button| [MouseEventKind::Down(button), MouseEventKind::Up(button)])
+        .chain([MouseEventKind::ScrollDown])
+        .collect();
+    let input = prop_oneof![
+        10 => select(keys.split(' ').collect::<Vec<_>>()).prop_map(Input::Keys),
+        2 => (select(clicks), 0..130u16, 0..40u16).prop_map(|(kind, x, y)| Input::Mouse(kind, x, y)),
+        1 => (0..170u16, 0..50u16).prop_map(|(width, height)| Input::Resize(width, height)),
+        1 => (0..14u16, 0..9u16).prop_map(|(width, height)| Input::Resize(width, height)),
+    ];
+    prop::collection::vec(input, 60)
+}
+
+proptest! {
+    #![proptest_config(cases(80))]
+
+    #[test]
+    fn nothing_panics_and_no_control_character_is_drawn(
+        (data, words) in select(vec![
+            ("moons", ""), ("overlap", "holdout=0.2"), ("iris", "sample=40"), ("motif", "sample=30"),
+            ("promoters", "kernel=weighted-degree sample=20"), (AWKWARD, ""), ("1 1:1\n0 2:1 7:3\n1 1:2 7:1\n0 2:2\n", "model=svm"),
+        ]),
+        inputs in inputs(),
+        ascii: bool,
+    ) {
+        let mut harness = Harness::open(data, &format!("{words} max-steps=300"), (130, 40));
+        harness.press(if ascii { ":set plots ascii\n" } else { "" });
+        for input in inputs {
+            match input {
+                // The file picker would open whatever lies in the folder that the tests run in.
+                Input::Keys("o") => drop(harness.press("o\x1b")),
+                Input::Keys(keys) => drop(harness.press(keys)),
+                Input::Mouse(kind, column, row) => harness.send(Message::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })),
+                Input::Resize(width, height) => harness.send(Message::Resize(width, height)),
+            }
+            let (screen, is_ascii) = (harness.screen(), harness.app.theme().marks == super::Marks::Ascii);
+            prop_assert!(screen.chars().all(|sign| (sign == '\n' || !sign.is_control()) && (sign.is_ascii() || !is_ascii)), "{screen}");
+        }
+    }
+}

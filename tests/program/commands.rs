@@ -1,0 +1,92 @@
+//! What the headless commands promise beyond the cases' numbers.
+
+use crate::folder::Folder;
+
+#[test]
+fn a_trace_has_every_step_and_changes_nothing() {
+    let folder = Folder::new();
+    for (words, header) in
+        [("penguins", "step,nll,objective,gradient_norm"), ("splice", "step,dual,kkt_violation,free,bounded")]
+    {
+        let (plain, traced) = (
+            folder.run(&format!("train {words} --json")).json(),
+            folder.run(&format!("train {words} --json --trace t.csv")).json(),
+        );
+        assert_eq!((&plain["objective"], &plain["steps"]), (&traced["objective"], &traced["steps"]));
+        let trace = folder.read("t.csv");
+        assert_eq!(
+            (trace.lines().next(), trace.lines().count() as u64),
+            (Some(header), plain["steps"].as_u64().unwrap() + 2)
+        );
+    }
+}
+
+#[test]
+fn a_checkpoint_is_continued_to_the_straight_run_s_numbers() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("train splice --checkpoint c --max-steps 700").code, 3);
+    let continued = folder.run("train splice --checkpoint c --threads 1 --json");
+    assert!(continued.said.contains("going on from step 700"));
+    let (continued, straight) = (continued.json(), folder.run("train splice --json").json());
+    assert_eq!([&continued["steps"], &continued["objective"]], [&straight["steps"], &straight["objective"]]);
+    folder.run("train splice -C 2 --checkpoint c").assert_refused(1, "other settings");
+    folder.run("train sonar --checkpoint c").assert_refused(1, "other data");
+    folder.run("train sonar --trace /dev/full").assert_refused(1, "no space left");
+}
+
+#[test]
+fn an_interrupted_run_still_reports() {
+    use std::io::BufRead;
+    use std::process::Stdio;
+    let folder = Folder::new();
+    let endless = "exec marginscope train breast-cancer --kernel linear -C inf --scale none --max-steps 1e12 --json";
+    let mut child = folder.script(endless).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // The warning about scales comes once the run has begun.
+    std::io::BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
+    rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::INT).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("\"interrupted\""));
+}
+
+#[test]
+fn a_test_file_is_prepared_as_the_training_rows_were() {
+    let folder = Folder::new();
+    folder.write("a.csv", "x,site,y\n0,n,no\n1,s,no\n3,n,yes\n4,s,yes\n");
+    folder.write("b.csv", "Y,extra,site,x\nYES,1,w,9\nno,2,n,NA\nyes,3,s,-9\n");
+    let tested = folder.run("train a.csv --test b.csv --l2 1 --json");
+    assert_eq!(tested.json()["test"]["auroc"], 0.5);
+    assert!(tested.said.contains("never saw (w)"));
+    folder.write("c.csv", "x,site,y\n1,n,maybe\n");
+    folder.run("train a.csv --test c.csv").assert_refused(1, "maybe");
+    assert_eq!(folder.run("train sonar --holdout 0.25 --json").json()["rows"], 156);
+}
+
+#[test]
+fn wrong_calls_are_told_from_bad_data() {
+    let folder = Folder::new();
+    folder.run("train sonar --kernel rfb").assert_refused(2, "Did you mean rbf?");
+    folder.run("train sonar --gama 1").assert_refused(2, "--gamma");
+    folder.run("train sonar --holdout 1").assert_refused(2, "below 1");
+    folder.run("sonar").assert_refused(2, "marginscope train");
+    folder.run("train sonnar").assert_refused(1, "sonar?");
+    folder.run("train sonar --kernel spectrum").assert_refused(1, "does not fit");
+    folder.run("features sonar --kernel poly --degree 12").assert_refused(1, "features in 208 rows");
+    folder.run("train sonar --degree 2 --max-seconds 0").assert_refused(3, "--degree is ignored");
+}
+
+#[test]
+fn pipes_work_in_both_directions() {
+    let folder = Folder::new();
+    assert_eq!(folder.shell("gzip < \"$DATASETS/sonar.csv\" | marginscope info - --json").json()["rows"], 208);
+    let cut_short = folder.shell("marginscope gram splice | head -c 1");
+    assert_eq!((cut_short.out.as_str(), cut_short.said.as_str()), ("1", ""));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn endless_input_is_refused_within_the_memory_limit() {
+    let folder = Folder::new();
+    folder.shell("ulimit -v 400000; yes 1,2,3,0 | marginscope train -").assert_refused(1, "this process may use");
+    folder.shell("ulimit -v 2097152; yes 1 | tr -d '\\n' | marginscope train -").assert_refused(1, "256 MiB");
+}

@@ -1,0 +1,8 @@
+//! Tests of the real program: its commands, and its workbench in a pseudo-terminal.
+#![cfg(test)]
+
+mod cases;
+mod commands;
+mod folder;
+mod terminal;
+mod workbench;

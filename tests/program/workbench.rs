@@ -1,0 +1,200 @@
+//! The workbench of the real program, at 80×24.
+
+use std::time::Duration;
+
+use rustix::process::Signal;
+
+use crate::folder::{Folder, PROJECT};
+use crate::terminal::Terminal;
+
+/// A run that goes on for as long as it is let.
+const ENDLESS: &str = "marginscope breast-cancer --kernel linear -C inf --scale none";
+
+fn four_digits(value: &serde_json::Value) -> String {
+    let value = value.as_f64().unwrap();
+    format!("{value:.*}", (3.0 - value.log10().floor()) as usize)
+}
+
+#[test]
+fn the_three_uses_give_the_figures_of_train() {
+    let folder = Folder::new();
+    let train = |words: &str| folder.run(&format!("train penguins --json {words}")).json();
+    let mut terminal = Terminal::start(&folder, "exec marginscope");
+    terminal.shows("paused · step 0").shows("Dataset").shows("Settings").shows("220 rows");
+
+    let early = train("--max-steps 3");
+    terminal.press("nnn").shows("paused · step 3").shows(&format!("NLL ─+ {} ", four_digits(&early["nll"])));
+    terminal.shows(&format!("Gradient norm.* {} ", four_digits(&early["gradient_norm"])));
+    terminal.press("e").shows("y = −1").shows("difference").shows("paused · step 3");
+    terminal.press("f").shows("converged").shows(&format!("NLL ─+ {} ", four_digits(&train("")["nll"])));
+
+    let svm = train("--model svm");
+    terminal
+        .press("m")
+        .shows("paused · step 0")
+        .press(" ")
+        .shows("running")
+        .press("f")
+        .shows(&format!("converged · step {} ", svm["steps"]));
+    terminal.shows(&format!("Dual objective ─+ {} ", four_digits(&svm["objective"])));
+    terminal
+        .press("2")
+        .shows(&format!("{} free, {} bounded", svm["support_vectors"]["free"], svm["support_vectors"]["bounded"]));
+    terminal.press("j").shows("2 of 220").shows(r"\[[■□]\]");
+
+    assert_eq!(terminal.press("q").exit_code(), 0);
+    terminal.assert_restored();
+    assert!(
+        terminal.screen().contains("marginscope train penguins --model svm --encoding pm1"),
+        "{}",
+        terminal.screen()
+    );
+}
+
+#[test]
+fn an_idle_workbench_writes_nothing() {
+    let mut terminal = Terminal::start(&Folder::new(), "exec marginscope");
+    terminal.shows("paused · step 0").press("w");
+    assert!(!terminal.receive(Duration::from_millis(400)));
+}
+
+#[test]
+fn bad_input_appears_on_screen_and_the_run_is_kept() {
+    let folder = Folder::new();
+    folder.write("broken.csv", "a,b,y\n1,2,p\n3,q\n4,5,p\n");
+    let mut terminal = Terminal::start(&folder, "exec marginscope missing.csv");
+    terminal.shows("no such file").press("oiris\r").shows("step 0").press("n").shows("step 1");
+    terminal.press(":open broken.csv\r").shows("broken.csv, line 3").press("n").shows("paused · step 2").shows("iris");
+}
+
+#[test]
+fn resume_comes_back_to_the_step_and_ends_at_the_same_numbers() {
+    let folder = Folder::new();
+    let mut first = Terminal::start(&folder, "exec marginscope moons");
+    first
+        .shows("step 0")
+        .press("NN2")
+        .shows("step 20")
+        .shows("1 of 120")
+        .press("x")
+        .shows("of 119")
+        .press("1N")
+        .shows("paused · step 30");
+    assert_eq!(first.signal(Signal::TERM).exit_code(), 143);
+    first.assert_restored();
+
+    let ending = |terminal: &mut Terminal| {
+        terminal.press("f").shows("converged").press("q").exit_code();
+        terminal.screen().lines().find(|line| line.contains("converged at")).unwrap().to_owned()
+    };
+    let resumed = ending(
+        Terminal::start(&folder, "exec marginscope resume")
+            .shows("paused · step 30")
+            .shows("119 rows")
+            .press("BB")
+            .shows("step 10"),
+    );
+    let mut straight = Terminal::start(&folder, "exec marginscope moons");
+    assert_eq!(
+        resumed,
+        ending(straight.shows("step 0").press("NN2").shows("step 20").shows("1 of 120").press("x").shows("of 119"))
+    );
+}
+
+#[test]
+fn a_hang_up_saves_whether_or_not_its_signal_comes() {
+    for script in [format!("exec {ENDLESS}"), format!("trap '' HUP; {ENDLESS}; exit $?")] {
+        let folder = Folder::new();
+        let mut terminal = Terminal::start(&folder, &script);
+        assert_eq!(terminal.shows("step 0").press("f").shows(r"running · step \d{4}").hang_up().exit_code(), 129);
+        Terminal::start(&folder, "exec marginscope resume").shows(r"paused · step \d{4}");
+    }
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_to_the_shell_and_fg_repaints() {
+    let mut terminal = Terminal::start(&Folder::new(), "set -m; marginscope; echo suspended; read line; fg");
+    terminal.shows("step 0").press("n").shows("step 1").press("\x1a").shows("suspended").assert_restored();
+    terminal.press("\r").shows("paused · step 1").shows("Dataset").press("n").shows("step 2");
+    assert_eq!(terminal.press("\x03").exit_code(), 130);
+}
+
+#[cfg(debug_assertions)]
+#[test]
+fn a_panic_on_the_worker_restores_the_terminal_and_saves() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, "MARGINSCOPE_FAULT=1 exec marginscope");
+    assert_eq!(terminal.shows("step 0").press("N").shows("step 10").press("f").exit_code(), 101);
+    terminal.assert_restored();
+    assert!(terminal.screen().contains("injected fault"));
+    Terminal::start(&folder, "exec marginscope resume").shows("paused · step 10");
+}
+
+#[test]
+fn piped_data_is_opened_and_saved() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, "cat \"$DATASETS/sonar.csv\" | marginscope - --l2 1");
+    assert_eq!(
+        terminal
+            .shows("208 rows")
+            .press("nn")
+            .shows("step 2")
+            .press(":save mine\r")
+            .shows("Saved")
+            .press("q")
+            .exit_code(),
+        0
+    );
+    Terminal::start(&folder, "exec marginscope resume mine").shows("208 rows").shows("paused · step 2");
+}
+
+#[test]
+fn no_color_and_a_c_locale_are_respected() {
+    let folder = Folder::new();
+    let mut plain = Terminal::start(&folder, "NO_COLOR=1 exec marginscope");
+    plain.shows("step 0").press("fv").shows("converged").shows("Boundary");
+    let cells = || {
+        (0..24)
+            .flat_map(|row| (0..80).map(move |column| (row, column)))
+            .map(|(row, column)| plain.emulator.screen().cell(row, column).unwrap())
+    };
+    assert!(
+        cells().all(|cell| [cell.fgcolor(), cell.bgcolor()] == [vt100::Color::Default; 2])
+            && cells().any(vt100::Cell::inverse)
+    );
+
+    let mut ascii = Terminal::start(&folder, "LC_ALL=C exec marginscope");
+    ascii
+        .shows("paused - step 0")
+        .press("f3")
+        .shows("Why they agree")
+        .press("mf")
+        .shows("Lagrangian")
+        .press("q")
+        .exit_code();
+    assert!(ascii.bytes.is_ascii());
+}
+
+#[test]
+fn a_preference_is_kept_for_next_time() {
+    let folder = Folder::new();
+    let has_mouse = |terminal: &Terminal| {
+        terminal.emulator.screen().mouse_protocol_mode() == vt100::MouseProtocolMode::PressRelease
+    };
+    let mut terminal = Terminal::start(&folder, "exec marginscope");
+    terminal.shows("step 0").wait_until("mouse", has_mouse).press("\x1b[<0;27;1M").shows("Rows by loss");
+    terminal
+        .press(":set mouse off\r")
+        .wait_until("release of the mouse", |terminal| !has_mouse(terminal))
+        .press("q")
+        .exit_code();
+    assert!(!has_mouse(Terminal::start(&folder, "exec marginscope").shows("step 0")));
+}
+
+#[test]
+fn a_workbench_of_each_format_version_opens_whole() {
+    let mut terminal =
+        Terminal::start(&Folder::new(), &format!("exec marginscope resume '{PROJECT}/tests/fixtures/v1.workbench'"));
+    terminal.shows("paused · step 25").shows("119 rows").shows("break step = 99").shows("pinned");
+    terminal.press(":goto 5\r").shows("step 5 ").shows("120 rows").press("m").shows("NLL").shows("paused · step 2 ");
+}
