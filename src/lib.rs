@@ -53,7 +53,7 @@ pub use cli::main;
 pub use data::Dataset;
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Kernel;
-pub use model::Model;
+pub use model::{Model, SupportVector};
 pub use run::Run;
 pub use settings::Settings;
 pub use solver::Status;

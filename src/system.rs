@@ -113,6 +113,22 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut AtomicFile) -> io::
     file.commit()
 }
 
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    write_atomically(path, |file| file.write_all(text.as_bytes()))
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path)
+        .map_err(|error| Error::data(format!("cannot read {}: {}. Check the path.", path.display(), reason(&error))))
+}
+
+/// Whether two paths lead to one existing file.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let identity = |path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()));
+    identity(a).is_some() && identity(a) == identity(b)
+}
+
 /// The message for a failed write.
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     let advice = match error.kind() {

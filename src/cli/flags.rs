@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
 
 use crate::error::Result;
+use crate::formats::Source;
+use crate::model::Model;
 use crate::run::Origin;
 use crate::settings::{Group, Kind, SPECS, Settings, Spec};
 
@@ -82,4 +84,30 @@ pub fn request(matches: &ArgMatches) -> Result<(Origin, Settings)> {
     let origin = origin(matches);
     let settings = origin.suit(&given_settings(matches)?);
     Ok((origin, settings))
+}
+
+pub fn model() -> Arg {
+    path("MODEL", "MODEL", "A model saved by --out or :model").required(true)
+}
+
+pub fn out() -> Arg {
+    path_option("out", "FILE", "Write here, and not to standard output")
+}
+
+pub fn path_given<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a PathBuf> {
+    matches.try_get_one(name).ok().flatten()
+}
+
+pub fn load_model(matches: &ArgMatches) -> Result<Model> {
+    Model::load(path_given(matches, "MODEL").cloned().unwrap_or_default())
+}
+
+/// Refuses an output that would replace one of the command's own inputs.
+pub fn protect_inputs(matches: &ArgMatches) -> Result<()> {
+    let mut inputs = origin(matches);
+    inputs.test.extend(path_given(matches, "MODEL").cloned().map(Source::File));
+    ["out", "trace", "checkpoint", "scores", "log", "range"]
+        .into_iter()
+        .filter_map(|name| path_given(matches, name))
+        .try_for_each(|output| inputs.protect(output))
 }

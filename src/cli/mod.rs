@@ -1,10 +1,15 @@
 //! The command line: a file for each command.
 
+mod cv;
 mod datasets;
 mod flags;
+mod grid_report;
 mod info;
+mod inspect;
+mod manual;
 mod matrices;
 mod output;
+mod predict;
 mod train;
 mod workbench;
 
@@ -12,7 +17,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use clap::Command;
+use clap::{ArgMatches, Command};
 
 use crate::error::{Error, ErrorKind};
 
@@ -37,33 +42,42 @@ fn catch_interrupts() -> std::io::Result<Arc<AtomicBool>> {
     Ok(interrupted)
 }
 
+/// A command's definition, and what carries it out.
+type Entry = (fn() -> Command, fn(&ArgMatches) -> Outcome);
+
+const COMMANDS: &[Entry] = &[
+    (train::command, train::run),
+    (predict::command, predict::run),
+    (cv::command, cv::run),
+    (info::command, info::run),
+    (matrices::gram, matrices::run_gram),
+    (matrices::features, matrices::run_features),
+    (inspect::vectors, inspect::run_vectors),
+    (inspect::weights, inspect::run_weights),
+    (inspect::export, inspect::run_export),
+    (workbench::resume_command, workbench::resume),
+    (datasets::command, |_| datasets::run()),
+    (manual::completions, manual::run_completions),
+    (manual::man, |_| manual::run_man()),
+];
+
 fn command() -> Command {
-    let commands = [
-        train::command(),
-        info::command(),
-        matrices::gram(),
-        matrices::features(),
-        workbench::resume_command(),
-        datasets::command(),
-    ];
-    workbench::command()
-        .version(env!("CARGO_PKG_VERSION"))
+    let program = workbench::command().version(env!("CARGO_PKG_VERSION"));
+    program
         .args_conflicts_with_subcommands(true)
         .args_override_self(true)
-        .subcommands(commands)
+        .subcommands(COMMANDS.iter().map(|entry| entry.0()))
 }
 
 /// Runs the `marginscope` program on this process's arguments.
 pub fn main() -> ExitCode {
     let matches = command().get_matches();
-    let outcome = match matches.subcommand() {
-        Some(("train", matches)) => train::run(matches),
-        Some(("info", matches)) => info::run(matches),
-        Some(("gram", matches)) => matrices::run_gram(matches),
-        Some(("features", matches)) => matrices::run_features(matches),
-        Some(("resume", matches)) => workbench::resume(matches),
-        Some(("datasets", _)) => datasets::run(),
-        _ => workbench::run(&matches),
+    let chosen = matches
+        .subcommand()
+        .and_then(|(name, matches)| Some((COMMANDS.iter().find(|entry| entry.0().get_name() == name)?, matches)));
+    let outcome = match chosen {
+        Some((entry, matches)) => flags::protect_inputs(matches).map_err(Failure::from).and_then(|()| entry.1(matches)),
+        None => workbench::run(&matches),
     };
     match outcome {
         Ok(code) => code,

@@ -4,10 +4,13 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::time::Duration;
 
+use clap::ArgMatches;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+use super::{Failure, flags};
 use crate::run::diagnosis::Finding;
+use crate::system::{AtomicFile, cannot_write};
 use crate::text;
 
 /// A dead standard error is no reason to lose a result, so failures to write there are ignored.
@@ -72,4 +75,17 @@ pub fn progress_bar(length: u64) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(200));
     }
     bar
+}
+
+/// Gives `write` the file named by `--out`, which appears only if all goes well, or else standard output.
+pub fn write_result(
+    matches: &ArgMatches,
+    write: impl FnOnce(&mut dyn Write) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let Some(path) = flags::path_given(matches, "out") else { return write(&mut io::stdout().lock()) };
+    let mut file = AtomicFile::create(path)?;
+    match write(&mut file) {
+        Err(Failure::Output(error)) => Err(cannot_write(path, &error).into()),
+        outcome => outcome.and_then(|()| Ok(file.commit()?)),
+    }
 }

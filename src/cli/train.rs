@@ -13,6 +13,7 @@ use super::{Failure, Outcome, flags};
 use crate::error::Result;
 use crate::formats::Progress;
 use crate::model::Metrics;
+use crate::run::diagnosis::Finding;
 use crate::run::{AUTOSAVE, Report, Run, Saved, Stage};
 use crate::settings::ModelKind;
 use crate::solver::Status;
@@ -23,6 +24,7 @@ pub fn command() -> Command {
     Command::new("train")
         .about("Fit a model without the screen")
         .args([flags::data(), flags::test(), flags::json()])
+        .arg(flags::path_option("out", "MODEL", "Save the model as JSON"))
         .arg(flags::path_option("trace", "FILE", "Write every step's figures as CSV"))
         .arg(flags::path_option(
             "checkpoint",
@@ -34,9 +36,9 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> Outcome {
     let (mut origin, settings) = flags::request(matches)?;
-    let checkpoint = matches.get_one::<PathBuf>("checkpoint");
-    if let Some(path) = checkpoint {
-        AtomicFile::create(path)?;
+    let (checkpoint, out) = (flags::path_given(matches, "checkpoint"), flags::path_given(matches, "out"));
+    checkpoint.into_iter().chain(out).try_for_each(|path| AtomicFile::create(path).map(drop))?;
+    if checkpoint.is_some() {
         origin = origin.repeatable()?;
     }
     let mut trace = matches.get_one::<PathBuf>("trace").map(Trace::create).transpose()?;
@@ -53,15 +55,27 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         None => Run::start(inputs, settings.into(), false)?,
     };
     let save = |run: &Run| checkpoint.map_or(Ok(()), |path| Saved::new(&origin, run, None).write(path));
-    drive(&mut run, trace.as_mut(), &bar, &save)?;
+    let interrupted = super::catch_interrupts()?;
+    let is_interrupted = || interrupted.load(Ordering::Relaxed);
+    bar.suspend(|| output::say_findings(run.stage().findings()));
+    drive(&mut run, trace.as_mut(), &bar, &save, &is_interrupted)?;
     let moment = run.moment();
-    let figures = moment.examine(&run.threads());
+    let mut figures = moment.examine(&run.threads());
+    let uncalibrated = moment.calibrate(&mut figures.model, &is_interrupted);
+    let unsaved = out
+        .filter(|_| !figures.model.is_finite())
+        .map(|_| Finding::warning("The model's numbers are not finite, so it is not saved."));
+    figures.findings.extend(uncalibrated.into_iter().chain(unsaved));
     let mut report = Report::new(&moment, &figures);
     (report.seconds.read, report.seconds.fit) = (read.as_secs_f64(), (began.elapsed() - read).as_secs_f64());
     bar.finish_and_clear();
     output::say_findings(figures.findings.iter().filter(|finding| !run.stage().findings().contains(finding)));
     // A file that cannot be written must not cost the user the report.
-    let written = save(&run).and(trace.map(Trace::finish).transpose());
+    let written = out
+        .filter(|_| figures.model.is_finite())
+        .map_or(Ok(()), |path| figures.model.save(path))
+        .and(save(&run))
+        .and(trace.map(Trace::finish).transpose());
     if matches.get_flag("json") {
         output::print_json(&report)
     } else {
@@ -81,9 +95,8 @@ fn drive(
     mut trace: Option<&mut Trace>,
     bar: &indicatif::ProgressBar,
     save: &dyn Fn(&Run) -> Result<()>,
+    is_interrupted: &dyn Fn() -> bool,
 ) -> std::result::Result<(), Failure> {
-    let interrupted = super::catch_interrupts()?;
-    bar.suspend(|| output::say_findings(run.stage().findings()));
     let (mut shown, mut remaining, mut farthest) = (Instant::now(), 1.0f64, 1.0f64);
     let mut saved = Instant::now();
     loop {
@@ -106,7 +119,7 @@ fn drive(
                 ));
             }
         }
-        if interrupted.load(Ordering::Relaxed) && run.status().is_none() {
+        if is_interrupted() && run.status().is_none() {
             run.interrupt();
         }
         if !run.step() {

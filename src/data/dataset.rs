@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::classes::Tally;
 use super::{Labels, Sequences, Sparse};
-use crate::error::Question;
+use crate::error::{Error, Question, Result};
 use crate::text;
 
 /// The code of a missing category or label.
@@ -71,6 +72,17 @@ pub struct Reading {
     pub groups: Option<Texts>,
     /// A checksum of the file's content, to tell whether it has changed.
     pub fingerprint: u32,
+    pub spelling: Spelling,
+}
+
+/// What a training file settled, for files that are read after it and may be too small to settle it themselves.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spelling {
+    pub decimal_comma: Option<bool>,
+    /// Each column that had a unit, and what stood before and after its numbers.
+    pub units: Vec<(String, (String, String))>,
+    /// The classes of a pair of FASTA files, in the order given.
+    pub pair: Option<[String; 2]>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -100,6 +112,47 @@ pub struct RowIds {
 }
 
 impl Dataset {
+    /// A table from named columns of numbers, NaN where missing, and a label for each row.
+    ///
+    /// ```
+    /// let data = marginscope::Dataset::from_columns([("dose", vec![0.5, 1.5, 2.5])], &["no", "no", "yes"])?;
+    /// assert_eq!(data.len(), 3);
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn from_columns<N: Into<String>>(
+        columns: impl IntoIterator<Item = (N, Vec<f64>)>,
+        labels: &[impl AsRef<str>],
+    ) -> Result<Self> {
+        let (mut table, mut tally) = (Vec::<Column>::new(), Tally::default());
+        for (name, numbers) in columns {
+            let name = name.into();
+            if numbers.len() != labels.len()
+                || numbers.iter().any(|number| number.is_infinite())
+                || table.iter().any(|column| column.name == name)
+            {
+                return Err(Error::data(format!(
+                    "column {name} needs a name of its own, and a finite number or NaN for each of the {} labels.",
+                    labels.len()
+                )));
+            }
+            table.push(Column { name, values: Values::Numbers(numbers) });
+        }
+        labels.iter().for_each(|label| tally.push(Some(label.as_ref())));
+        let ids = Arc::new(RowIds { lines: (1..=labels.len() as u32).collect(), ..RowIds::default() });
+        let labels = Some(Arc::new(Labels::new(None, tally)));
+        Ok(Self {
+            name: "the table".into(),
+            ids,
+            labels,
+            content: Content::Table(table.into()),
+            reading: Arc::default(),
+        })
+    }
+
+    pub(crate) fn column_in_role(&self, role: &Role) -> Option<String> {
+        self.reading.roles.iter().find(|column| column.1 == *role).map(|column| column.0.clone())
+    }
+
     /// The file's name, or the bundled dataset's.
     pub fn name(&self) -> &str {
         &self.name

@@ -210,7 +210,10 @@ impl Matrix {
         let (n, total) = (self.width(), (0..self.rows()).map(&weight).sum::<f64>());
         // Sums are taken about a value that occurs in the column, so that a large offset cancels before squaring.
         let mut origin = vec![0.0; n];
-        (0..self.rows().min(1)).for_each(|first| self.row(first).add_to(&mut origin, 1.0));
+        (0..self.rows())
+            .filter(|&row| weight(row) > 0.0)
+            .take(1)
+            .for_each(|first| self.row(first).add_to(&mut origin, 1.0));
         let sums = self.sum_over_rows(threads, 3 * n, |rows, sums| {
             let (first, rest) = sums.split_at_mut(n);
             let (second, present) = rest.split_at_mut(n);

@@ -15,7 +15,7 @@ pub mod split;
 pub mod toys;
 
 pub use classes::{Classes, Labels};
-pub use dataset::{Column, Content, Dataset, Format, MISSING, Reading, Role, RowIds, Texts, Values};
+pub use dataset::{Column, Content, Dataset, Format, MISSING, Reading, Role, RowIds, Spelling, Texts, Values};
 pub use edit::Edit;
 pub use features::Features;
 pub use matrix::{Matrix, Row, Sparse};

@@ -145,7 +145,7 @@ impl Problem {
         }
         let preparation = Preparation::fit(dataset, &rows.iter().map(|row| row.0).collect::<Vec<_>>(), scale);
         if preparation.width() == 0 && dataset.sequences().is_none() {
-            let advice = "Check --use, --ignore and --separator; `marginscope info` shows how each column was read.";
+            let advice = "Check --use, --ignore and --separator, or name short sequences with --sequence; `marginscope info` shows how each column was read.";
             return Err(Error::data(format!("{} has no feature to learn from. {advice}", dataset.name)));
         }
         let train = Part::new(dataset, rows, &preparation, &mut notes)?;
@@ -157,7 +157,7 @@ impl Problem {
 fn no_labels(dataset: &Dataset) -> Error {
     let advice = match dataset.sequences() {
         Some(_) => "Put label=NAME in each header, or give two files: the positives, then the negatives.",
-        None => "Name the label's column with --label.",
+        None => "Name the label's column with --label; a test file needs the training file's header.",
     };
     let first =
         if dataset.is_empty() { String::new() } else { format!(" (the first row is {})", dataset.name_rows(&[0])) };

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::ReadOptions;
 use super::lines::Lines;
 use super::table::{Declared, Heading, Table, check_width};
+use super::{Batches, ReadOptions};
 use crate::data::{Dataset, Format, Reading, classes};
 use crate::error::{Error, Result};
 use crate::text;
@@ -14,9 +14,11 @@ type Parsed<T> = std::result::Result<T, String>;
 /// A value, and whether it was in quotes, which makes `'?'` a value and not a missing one.
 type Token<'a> = (Cow<'a, str>, bool);
 
-pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
+pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
     let headings = read_header(lines)?;
     let mut table = Table::new(&lines.name, headings.clone())?;
+    let finish =
+        |table: Table| table.into_dataset(Reading { format: Format::Arff, ..Reading::default() }, options, b',');
     while lines.advance()? {
         let line = lines.text().trim();
         if line.is_empty() || line.starts_with('%') {
@@ -27,9 +29,10 @@ pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
             let is_missing = value.is_empty() || value == "?" && !quoted;
             (&**value, !is_missing && matches!(heading.declared, Some(Declared::Nominal(_) | Declared::Text)))
         });
+        batches.offer(table.held(), || finish(table.drain()))?;
         lines.check_memory(table.push_marked_row(lines.number, cells))?;
     }
-    table.into_dataset(Reading { format: Format::Arff, ..Reading::default() }, options, b',')
+    finish(table)
 }
 
 fn read_header(lines: &mut Lines) -> Result<Vec<Heading>> {

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
-use super::ReadOptions;
 use super::dialect::{Dialect, Tidier, separator_name};
 use super::lines::{LONGEST, Lines};
 use super::table::cell::{self, Kind};
 use super::table::{Heading, MOST_COLUMNS, Table, check_width};
+use super::{Batches, ReadOptions};
 use crate::data::{Dataset, Format, Input, Preparation, Reading, classes};
 use crate::error::{Error, Result};
 use crate::text;
@@ -105,7 +105,7 @@ impl Records<'_> {
     }
 }
 
-pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
+pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
     let name = lines.name.clone();
     let dialect = Dialect::detect(lines.head()?, options);
     let mut reading = Reading { format: Format::Csv, ..Reading::default() };
@@ -117,6 +117,9 @@ pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
         reading
             .notes
             .push(format!("{name}: skipped {} above the table; --skip overrides", text::counted(skipped, "line")));
+    }
+    if dialect.commented_header {
+        reading.notes.push(format!("{name}: took the line that starts with # as the header; --skip overrides"));
     }
     let tidier = Tidier::new(dialect.separator);
     let (builder, strip_comment_sign) = (tidier.reader(), dialect.commented_header);
@@ -150,6 +153,9 @@ pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
         body.push(&record, records.lines())?;
     }
     while records.next(&mut record)? {
+        batches.offer(body.table.held(), || {
+            body.table.drain().into_dataset(reading.clone(), options, dialect.separator)
+        })?;
         body.push(&record, records.lines())?;
     }
     if body.comments > 0 {
@@ -231,8 +237,16 @@ fn starts_with_header(head: &[Record], options: &ReadOptions) -> bool {
             return true;
         }
     }
-    let below = |column: usize| rest.iter().filter_map(move |record| record.cells.get(column)).map(str::trim);
-    let (mut words, mut recurring, mut numbers) = (0, 0, 0);
+    // Files joined end to end repeat their header, which must not make it look like data.
+    let has_numbers = cells.iter().any(|cell| cell::is_numeric(cell));
+    let is_other = |record: &&Record| {
+        record.cells != first.cells
+            || has_numbers
+            || rest.iter().take(3).all(|record| !record.cells.iter().any(cell::is_numeric))
+    };
+    let below =
+        |column: usize| rest.iter().filter(is_other).filter_map(move |record| record.cells.get(column)).map(str::trim);
+    let (mut words, mut recurring, mut numbers, mut heads_classes) = (0, 0, 0, false);
     for (column, &cell) in cells.iter().enumerate() {
         let present = || below(column).filter(|cell| cell::classify(cell).0 != Kind::Missing);
         let numeric_below =
@@ -245,7 +259,11 @@ fn starts_with_header(head: &[Record], options: &ReadOptions) -> bool {
             _ if present().any(|other| classes::key(other) == key) => recurring += 1,
             _ if numeric_below && !cell::is_infinite(cell) => return true,
             _ if cell::is_date(cell) => numbers += 1,
-            _ => words += 1,
+            _ => {
+                words += 1;
+                let values: rustc_hash::FxHashSet<&str> = present().collect();
+                heads_classes |= 2 * values.len() <= present().count() && values.len() > 1;
+            }
         }
     }
     // pandas heads unnamed columns 0, 1, 2, …
@@ -257,6 +275,6 @@ fn starts_with_header(head: &[Record], options: &ReadOptions) -> bool {
         .count();
     let counts_up = numbered >= 2 && numbered + words + usize::from(cells[0].is_empty()) == cells.len();
     let label_like = |cell: &&str| super::table::LABEL_NAMES.contains(&cell.to_lowercase().as_str()) && cell.len() > 1;
-    recurring == 0 && (words > 0 && numbers == 0 || cells.iter().any(label_like))
+    recurring == 0 && (words > 0 && numbers == 0 || heads_classes || cells.iter().any(label_like))
         || counts_up && recurring == 0 && numbered >= 3
 }

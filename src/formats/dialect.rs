@@ -94,7 +94,8 @@ fn records(head: &[String], first: usize, separator: u8) -> Vec<Record> {
 }
 
 fn is_comment(line: &str) -> bool {
-    line.trim_start().starts_with('#')
+    let first_cell = line.split([',', ';', '\t', '|', ' ']).next().unwrap_or_default();
+    line.trim_start().starts_with('#') && (first_cell.is_empty() || !cell::is_missing(first_cell))
 }
 
 /// The commonest number of cells; of equals, that of the later records.
@@ -116,8 +117,12 @@ fn fitness(records: &[Record], separator: u8) -> f64 {
     let regular = || records.iter().filter(|(_, cells)| cells.len() == width);
     let cells = || regular().flat_map(|(_, cells)| cells.iter().take(200));
     let is_whole = |cell: &&String| {
+        let is_number = cell::classify(cell).0 != Kind::Text;
+        let is_two_numbers =
+            !cell::is_numeric(cell) && cell.contains(' ') && cell.split_whitespace().all(cell::is_numeric);
         !cell.contains([';', '\t', '|', '"'])
-            && (!cell.contains(',') || cell::classify(cell).0 != Kind::Text || separator != SPACES)
+            && !is_two_numbers
+            && (!cell.contains(',') || is_number || separator != SPACES)
     };
     let whole = cells().filter(is_whole).count() as f64 / cells().count() as f64;
     // Commas and spaces also occur inside cells, so an equally even split by another sign is likelier.
@@ -126,7 +131,7 @@ fn fitness(records: &[Record], separator: u8) -> f64 {
         b',' => 0.95,
         _ => 1.0,
     };
-    prior * (1.0 + whole) * regular().count() as f64 / records.len() as f64
+    prior * (0.25 + whole * whole) * regular().count() as f64 / records.len() as f64
 }
 
 impl Dialect {
@@ -153,8 +158,9 @@ impl Dialect {
         let above = (first..*start).rfind(|&line| !head[line].trim().is_empty()).filter(|&line| {
             let bare = head[line].trim_start().strip_prefix('#').map(str::to_owned);
             let names = self::records(bare.as_slice(), 0, separator);
-            names.first().is_some_and(|(_, names)| names.len() == cells.len())
-                && cells.iter().any(|cell| cell::is_numeric(cell))
+            names.first().is_some_and(|(_, names)| {
+                names.len() == cells.len() && !names.iter().any(|name| cell::is_numeric(name))
+            }) && cells.iter().any(|cell| cell::is_numeric(cell))
         });
         let commented_header =
             above.is_some_and(|line| !head[line].trim_start()[1..].trim_start().starts_with(char::from(separator)));

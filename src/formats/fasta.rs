@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::ReadOptions;
 use super::lines::{LONGEST, Lines};
+use super::{Batches, ReadOptions};
 use crate::data::classes::{self, Tally};
 use crate::data::{Content, Dataset, Format, Labels, Reading, RowIds, Sequences, Texts};
 use crate::error::{Error, Result};
@@ -15,14 +15,20 @@ use crate::text;
 #[derive(Default)]
 struct Records {
     headers: Texts,
+    header_bytes: usize,
     lines: Vec<u32>,
     letters: Vec<u8>,
     ends: Vec<usize>,
 }
 
-pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
-    let mut records = Records::default();
-    records.read(lines)?;
+pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
+    let (mut records, name) = (Records::default(), lines.name.clone());
+    records
+        .read(lines, &mut |records, held| batches.offer(held, || labelled(std::mem::take(records), &name, options)))?;
+    labelled(records, &name, options)
+}
+
+fn labelled(records: Records, name: &str, options: &ReadOptions) -> Result<Dataset> {
     let unlabelled: Vec<usize> =
         (0..records.lines.len()).filter(|&row| label_in(records.headers.get(row)).is_none()).collect();
     if let Some(&first) = unlabelled.first().filter(|_| options.needs_label) {
@@ -30,16 +36,12 @@ pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
         let (count, which) =
             (text::counted(unlabelled.len(), "header"), text::some_of(unlabelled.iter().map(|&row| ids.get(row)), 5));
         let advice = "Put label=NAME in each header, or give two files: the positives, then the negatives.";
-        return Err(Error::at_line(
-            &lines.name,
-            records.lines[first],
-            format!("no label in {count} ({which}). {advice}"),
-        ));
+        return Err(Error::at_line(name, records.lines[first], format!("no label in {count} ({which}). {advice}")));
     }
     let mut tally = Tally::default();
     records.headers.iter().for_each(|header| tally.push(label_in(header)));
     let labels = (unlabelled.len() < records.lines.len()).then(|| Labels::new(None, tally));
-    Ok(records.into_dataset(lines.name.clone(), labels, options))
+    Ok(records.into_dataset(name.into(), labels, options))
 }
 
 pub fn read_pair(files: &mut [Lines; 2], options: &ReadOptions) -> Result<Dataset> {
@@ -47,17 +49,26 @@ pub fn read_pair(files: &mut [Lines; 2], options: &ReadOptions) -> Result<Datase
     let paths = [files[0].name.clone(), files[1].name.clone()];
     let differ =
         |names: &[String; 2]| classes::key(&names[0]) != classes::key(&names[1]) && !names.contains(&String::new());
-    let names = [paths.each_ref().map(|path| stem(path)), paths.clone()].into_iter().find(differ).ok_or_else(|| {
+    let given_twice = || {
         Error::usage(format!("{} is given twice. Give the positives, then a different file of negatives.", paths[0]))
-    })?;
+    };
+    let names =
+        [paths.each_ref().map(|path| stem(path)), paths.clone()].into_iter().find(differ).ok_or_else(given_twice)?;
+    if crate::system::is_same_file(Path::new(&paths[0]), Path::new(&paths[1])) {
+        return Err(given_twice());
+    }
+    // A pair to be scored stands for the classes of the pair that was trained on.
+    let names = options.like.as_ref().and_then(|schema| schema.spelling.pair.clone()).unwrap_or(names);
     for (lines, class) in files.iter_mut().zip(&names) {
         let before = records.lines.len();
-        records.read(lines)?;
+        records.read(lines, &mut |_, _| Ok(()))?;
         (before..records.lines.len()).for_each(|_| tally.push(Some(class)));
     }
     let mut labels = Labels::new(None, tally);
     labels.given_positive = labels.codes.first().copied();
-    Ok(records.into_dataset(paths.join(" + "), Some(labels), options))
+    let mut dataset = records.into_dataset(paths.join(" + "), Some(labels), options);
+    Arc::make_mut(&mut dataset.reading).spelling.pair = Some(names);
+    Ok(dataset)
 }
 
 fn stem(path: &str) -> String {
@@ -67,7 +78,7 @@ fn stem(path: &str) -> String {
 
 fn label_in(header: &str) -> Option<&str> {
     let lower = header.to_ascii_lowercase();
-    let starts_a_word = |&(at, _): &(usize, &str)| !header[..at].ends_with(|c: char| c.is_alphanumeric());
+    let starts_a_word = |&(at, _): &(usize, &str)| !header[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
     let rest = header[lower.match_indices("label=").find(starts_a_word)?.0 + "label=".len()..].trim_start();
     let label = match rest.chars().next()? {
         quote @ ('"' | '\'') => rest[1..].split(quote).next(),
@@ -77,15 +88,17 @@ fn label_in(header: &str) -> Option<&str> {
 }
 
 impl Records {
-    fn read(&mut self, lines: &mut Lines) -> Result<()> {
-        let (before, mut overhead, mut record_start) = (self.lines.len(), 0, 0);
+    /// `between` is called before each record with the bytes held, and may take the records so far.
+    fn read(&mut self, lines: &mut Lines, between: &mut dyn FnMut(&mut Self, usize) -> Result<()>) -> Result<()> {
+        let (before, mut record_start) = (self.lines.len(), 0);
         while lines.advance()? {
             let line = lines.text().trim();
             if let Some(header) = line.strip_prefix('>') {
+                between(self, self.held())?;
                 self.headers.push(header.trim());
                 self.lines.push(lines.number);
                 self.ends.push(self.letters.len());
-                (overhead, record_start) = (overhead + 64 + header.len(), self.letters.len());
+                (self.header_bytes, record_start) = (self.header_bytes + 64 + header.len(), self.letters.len());
             } else if !line.is_empty() && !line.starts_with([';', '#']) {
                 let Some(end) = self.ends.get_mut(before..).and_then(<[usize]>::last_mut) else {
                     return Err(
@@ -96,6 +109,12 @@ impl Records {
                 let line = line.strip_suffix('*').unwrap_or(line);
                 if line.bytes().fold(true, |all, byte| all & byte.is_ascii_alphabetic()) {
                     self.letters.extend_from_slice(line.as_bytes());
+                } else if line.contains('>') {
+                    return Err(lines.error("a header starts in the middle of this line, as when files are joined. Break the line before the >."));
+                } else if line.matches([',', ';']).count() > 1 {
+                    return Err(
+                        lines.error("this is not a line of a sequence. If the file is a table, give --format csv.")
+                    );
                 } else {
                     let letters = line.chars().filter(|c| !c.is_whitespace() && !c.is_ascii_digit());
                     self.letters.extend(letters.map(|letter| u8::try_from(letter).unwrap_or(b'?')));
@@ -105,12 +124,16 @@ impl Records {
                     return Err(lines.error("this sequence is longer than the limit of 256 MiB. Cut it into windows."));
                 }
             }
-            lines.check_memory(self.letters.len() + overhead)?;
+            lines.check_memory(self.held())?;
         }
         if self.lines.len() == before {
             return Err(Error::data(format!("{} has no sequences. Start each with a line like >ID.", lines.name)));
         }
         Ok(())
+    }
+
+    fn held(&self) -> usize {
+        self.letters.len() + self.header_bytes
     }
 
     fn ids(&self) -> Texts {
@@ -125,9 +148,20 @@ impl Records {
 
     fn into_dataset(self, name: String, labels: Option<Labels>, options: &ReadOptions) -> Dataset {
         let ids = RowIds { names: self.ids(), lines: self.lines };
+        let bases =
+            self.letters.iter().take(1 << 16).filter(|letter| b"ACGTUN".contains(&letter.to_ascii_uppercase())).count();
+        let is_mostly_bases = options.alphabet.is_none() && 10 * bases > 6 * self.letters.len().min(1 << 16);
         let sequences = Sequences::new(self.letters, self.ends, options.alphabet);
         let guesses = vec![("alphabet", sequences.alphabet.name().into())];
-        let reading = Arc::new(Reading { format: Format::Fasta, guesses, ..Reading::default() });
+        let doubt = (is_mostly_bases && sequences.alphabet == crate::data::Alphabet::Protein).then(|| {
+            format!("{name}: read as protein, since under 90% of the letters are ACGTUN; --alphabet dna overrides")
+        });
+        let reading = Arc::new(Reading {
+            format: Format::Fasta,
+            guesses,
+            notes: doubt.into_iter().collect(),
+            ..Reading::default()
+        });
         Dataset {
             name,
             ids: Arc::new(ids),

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::ReadOptions;
 use super::lines::Lines;
+use super::{Batches, ReadOptions};
 use crate::data::classes::Tally;
 use crate::data::{Content, Dataset, Format, Labels, Reading, RowIds, Sparse, Texts};
 use crate::error::{Error, Result};
@@ -66,36 +66,53 @@ impl Columns {
     }
 }
 
-pub fn read(lines: &mut Lines, options: &ReadOptions) -> Result<Dataset> {
-    let (mut matrix, mut columns, mut tally) = (Sparse::default(), Columns::default(), Tally::default());
-    let (mut ids, mut pairs) = (RowIds::default(), Vec::new());
+#[derive(Default)]
+struct Rows {
+    matrix: Sparse,
+    columns: Columns,
+    labels: Tally,
+    ids: RowIds,
+}
+
+pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
+    let (mut rows, mut pairs) = (Rows::default(), Vec::new());
     while lines.advance()? {
         let line = without_comment(lines.text()).trim();
         if line.is_empty() {
             continue;
         }
+        let held = 12 * rows.matrix.values.len() + 32 * rows.ids.lines.len() + 40 * rows.columns.indices.len();
+        lines.check_memory(held + 3 * line.len())?;
+        batches.offer(held, || std::mem::take(&mut rows).into_dataset(&lines.name, options))?;
         let label = line.split_ascii_whitespace().next().filter(|word| !word.contains(':'));
         if let Some(label) = label.filter(|label| label.contains(',')) {
             return Err(lines.error(format!("{} is several labels. Keep one for each row.", text::quoted(label))));
         }
         parse_pairs(&line[label.map_or(0, str::len)..], &mut pairs).map_err(|message| lines.error(message))?;
-        pairs.drain(..).for_each(|(index, value)| matrix.push(columns.of(index) as usize, value));
-        matrix.end_row();
-        tally.push(label.filter(|label| !super::table::cell::is_missing(label)));
-        ids.lines.push(lines.number);
-        lines.check_memory(12 * matrix.values.len() + 32 * ids.lines.len() + 40 * columns.indices.len())?;
+        pairs.drain(..).for_each(|(index, value)| rows.matrix.push(rows.columns.of(index) as usize, value));
+        rows.matrix.end_row();
+        rows.labels.push(label.filter(|label| !super::table::cell::is_missing(label)));
+        rows.ids.lines.push(lines.number);
     }
-    let mut order: Vec<usize> = (0..columns.indices.len()).collect();
-    order.sort_unstable_by_key(|&column| columns.indices[column]);
-    let mut rank = vec![0; order.len()];
-    order.iter().zip(0..).for_each(|(&column, place)| rank[column] = place);
-    matrix.columns.iter_mut().for_each(|column| *column = rank[*column as usize]);
-    matrix.width = order.len();
-    let names = order.iter().map(|&column| columns.indices[column].to_string()).collect();
-    let content = chosen_features(&lines.name, matrix, names, options)?;
-    let labels = Some(Labels::new(None, tally)).filter(|labels| !labels.names.is_empty()).map(Arc::new);
-    let reading = Arc::new(Reading { format: Format::Libsvm, ..Reading::default() });
-    Ok(Dataset { name: lines.name.clone(), ids: Arc::new(ids), labels, content, reading })
+    rows.into_dataset(&lines.name, options)
+}
+
+impl Rows {
+    /// Renumbers the columns in order of index.
+    fn into_dataset(self, name: &str, options: &ReadOptions) -> Result<Dataset> {
+        let (mut matrix, indices) = (self.matrix, self.columns.indices);
+        let mut order: Vec<usize> = (0..indices.len()).collect();
+        order.sort_unstable_by_key(|&column| indices[column]);
+        let mut rank = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&column, place)| rank[column] = place);
+        matrix.columns.iter_mut().for_each(|column| *column = rank[*column as usize]);
+        matrix.width = order.len();
+        let content =
+            chosen_features(name, matrix, order.iter().map(|&column| indices[column].to_string()).collect(), options)?;
+        let labels = Some(Labels::new(None, self.labels)).filter(|labels| !labels.names.is_empty()).map(Arc::new);
+        let reading = Arc::new(Reading { format: Format::Libsvm, ..Reading::default() });
+        Ok(Dataset { name: name.into(), ids: Arc::new(self.ids), labels, content, reading })
+    }
 }
 
 /// Fills `pairs` in order of index.

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use lines::Progress;
 pub use source::Source;
 
-use crate::data::{Alphabet, Dataset, Format, Preparation};
+use crate::data::{Alphabet, Dataset, Format, Preparation, Spelling};
 use crate::error::{Error, Result};
 use crate::text;
 use lines::Lines;
@@ -52,19 +52,50 @@ pub struct Schema {
     pub preparation: Preparation,
     pub label: Option<String>,
     pub sequence: Option<String>,
+    pub spelling: Spelling,
+}
+
+impl Schema {
+    pub fn options(self, given: ReadOptions) -> ReadOptions {
+        let alphabet = if let Preparation::Sequences(alphabet) = self.preparation { Some(alphabet) } else { None };
+        ReadOptions { like: Some(self), alphabet, ..given }
+    }
+}
+
+/// Takes the rows read so far whenever they fill `bytes`, and says whether to go on.
+pub struct Batches<'a> {
+    pub bytes: usize,
+    pub take: &'a mut dyn FnMut(Dataset) -> bool,
+}
+
+impl Batches<'_> {
+    /// To be called before a row is added, so that the last batch is never empty.
+    fn offer(&mut self, held: usize, batch: impl FnOnce() -> Result<Dataset>) -> Result<()> {
+        (held < self.bytes || (self.take)(batch()?)).then_some(()).ok_or_else(|| Error::data("reading was called off"))
+    }
 }
 
 /// Reads one file, or two FASTA files: the positives, then the negatives.
 pub fn read(sources: &[Source], options: &ReadOptions, progress: &Progress) -> Result<Dataset> {
+    read_in_batches(sources, options, progress, &mut Batches { bytes: usize::MAX, take: &mut |_| true })
+}
+
+/// As [`read`], returning only the rows that `batches` has not taken.
+pub fn read_in_batches(
+    sources: &[Source],
+    options: &ReadOptions,
+    progress: &Progress,
+    batches: &mut Batches,
+) -> Result<Dataset> {
     let dataset = match sources {
-        [Source::Toy(toy)] => toy.generate(options.seed),
+        [Source::Toy(toy)] => table::with_chosen_columns(toy.generate(options.seed), options)?,
         [source] => {
             let mut lines = Lines::open(source, options.charset, progress)?;
             let dataset = match format_of(&mut lines, options)? {
-                Format::Fasta => fasta::read(&mut lines, options),
-                Format::Arff => arff::read(&mut lines, options),
-                Format::Libsvm => libsvm::read(&mut lines, options),
-                Format::Csv | Format::Toy => delimited::read(&mut lines, options),
+                Format::Fasta => fasta::read(&mut lines, options, batches),
+                Format::Arff => arff::read(&mut lines, options, batches),
+                Format::Libsvm => libsvm::read(&mut lines, options, batches),
+                Format::Csv | Format::Toy => delimited::read(&mut lines, options, batches),
             }?;
             with_provenance(dataset, &[lines])
         }

@@ -168,3 +168,28 @@ fn columns_get_their_roles_and_rows_keep_their_ids() {
     assert_eq!((sequences.len(), &sequences.reading.roles[1].1), (3, &Role::Sequence));
     assert_eq!(read(">chr=1 p=5 label=a\nAC\n>chr=1 p=9 label=b\nGT\n", "").unwrap().row_id(1), "chr=1 p=9 label=b");
 }
+
+#[test]
+fn what_could_be_misread_is_read_rightly_or_refused() {
+    let right = [
+        ("#N/A,2,x\n5,3,y\n5,1,x\n5,2,y\n", 4, vec![5.0, 2.0]),
+        ("name,2019,2020,status\nA,1.5,2,good\nB,2.5,3,bad\nC,3.5,1,good\nD,4,1,bad\n", 4, vec![1.5, 2.0]),
+        ("1,5 2,5 0\n2,5 3,5 1\n3,5 1,5 0\n4,5 2,5 1\n", 4, vec![1.5, 2.5]),
+        ("deck,y\n3rd,p\n3rd,q\n3rd,p\n1st,q\n", 4, vec![0.0, 1.0]),
+    ];
+    for (text, count, first_row) in right {
+        let rows = values(&read(text, "").unwrap());
+        assert_eq!((rows.len(), &rows[0].0), (count, &first_row), "{text}");
+    }
+    let refused = [
+        ("a,y\n1.1,p\n-,q\n2.2,p\n-,q\n3.3,p\n4.4,q\n", "\"-\""),
+        ("a,y\n1.5k,p\n300,q\n2k,p\n4k,q\n900,p\n", "300 with no k"),
+        ("a,b,y\n\"1,5\",1.234,p\n\"2,5\",2.345,q\n", "--decimal"),
+        ("a,b,y\n1.5,2,p\n2,3,q\na,b,y\n3,1,p\n4,2,q\n", "line 4"),
+        (">a label=p\nACGT>b label=n\nACGT\n", "middle of this line"),
+    ];
+    for (text, says) in refused {
+        let message = read(text, "").map(|data| data.len()).unwrap_err().to_string();
+        assert!(message.contains(says), "{message}");
+    }
+}

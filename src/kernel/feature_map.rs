@@ -92,6 +92,17 @@ impl FeatureMap {
         Ok(map)
     }
 
+    /// Whether keys from a file are ones that this map could have.
+    pub fn is_well_formed(&self) -> bool {
+        match &self.expansion {
+            Expansion::Identity(_) => self.keys.is_empty(),
+            Expansion::Monomials(monomials) => monomials.fit_in_keys(),
+            Expansion::Kmers(counting, _) => {
+                self.keys.iter().all(|&key| (1..=counting.beta.len()).contains(&super::kmers::length_of(key)))
+            }
+        }
+    }
+
     pub fn keys(&self) -> &[Key] {
         &self.keys
     }

@@ -32,7 +32,7 @@ pub struct Points {
     /// Each row's K(x, x).
     pub diagonal: Vec<f64>,
     /// γ·max |x|² for the kernels of a distance, else 0. Rounding errors grow with it.
-    pub reach: f64,
+    reach: f64,
 }
 
 impl Points {
@@ -95,10 +95,27 @@ impl Space {
             false => 1.0,
         };
         let factors: Vec<f64> = own.iter().map(factor).collect();
-        let diagonal = own.iter().zip(&factors).map(|(own, factor)| own * (factor * factor)).collect();
+        let diagonal =
+            own.iter().map(|&own| if self.similarity.normalize { f64::from(own > 0.0) } else { own }).collect();
         let reach =
             self.similarity.kernel.decay().map_or(0.0, |gamma| gamma * squares.iter().copied().fold(0.0, f64::max));
         Points { x, squares, factors, diagonal, reach }
+    }
+
+    /// γ·mean |x|² for the kernels of a distance, else 0: how much cancellation a typical value suffers.
+    pub fn usual_reach(&self, points: &Points) -> f64 {
+        self.similarity
+            .kernel
+            .decay()
+            .map_or(0.0, |gamma| gamma * points.squares.iter().sum::<f64>() / points.squares.len() as f64)
+    }
+
+    /// Whether the rows are of a size at which single precision neither overflows nor cancels badly.
+    pub fn suits_single(&self, points: &Points) -> bool {
+        let largest = points.squares.iter().copied().fold(0.0, f64::max);
+        let reach =
+            if let Kernel::Tanh { k1, .. } = self.similarity.kernel { 10.0 * k1.abs() * largest } else { points.reach };
+        (1e-12..1e12).contains(&largest) && reach <= 200.0 && points.factors.iter().all(|&factor| factor < 1e6)
     }
 
     /// The vector taken from every row.

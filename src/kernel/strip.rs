@@ -130,7 +130,7 @@ impl<T: Real> Strip<T> {
         if let Store::Packed(packed) = &self.store
             && tile.sparse.is_empty()
         {
-            packed.dense_products(simd, &tile.dense, out);
+            packed.dense_products(simd, &tile.dense, self.stride(), out);
         }
         for (place, (line, &row)) in out.chunks_exact_mut(self.stride()).zip(&tile.rows).enumerate() {
             match (&self.store, tile.sparse.get(place), &left.x) {

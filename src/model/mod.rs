@@ -1,6 +1,8 @@
 //! A fitted model, free of the solver that made it: it predicts and explains.
 
 mod explain;
+mod file;
+mod libsvm;
 pub mod metrics;
 
 use std::sync::{Arc, OnceLock};
@@ -8,11 +10,14 @@ use std::sync::{Arc, OnceLock};
 pub use explain::Profile;
 pub use metrics::Metrics;
 
-use crate::data::{Classes, Dataset, Features, Preparation, Problem};
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Classes, Dataset, Features, Preparation, Problem, Role};
 use crate::error::Result;
+use crate::formats::{ReadOptions, Schema};
 use crate::kernel::{FeatureMap, Kernel, Points, Similarity, Space, Term};
 use crate::numeric::Threads;
-use crate::settings::Plan;
+use crate::settings::{ModelKind, Plan, Settings};
 use crate::solver::logistic::Weights;
 use crate::solver::svm::Duals;
 
@@ -22,8 +27,48 @@ pub struct Model {
     pub(crate) classes: Classes,
     pub(crate) preparation: Preparation,
     pub(crate) similarity: Similarity,
+    pub(crate) about: About,
     bias: f64,
     predictor: Predictor,
+}
+
+/// How a model came to be. None of it affects a score.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct About {
+    pub model: ModelKind,
+    /// As used, with the defaults filled in.
+    pub settings: serde_json::Map<String, serde_json::Value>,
+    /// The training file's columns for the label and the sequences.
+    pub label: Option<String>,
+    pub sequence: Option<String>,
+    pub spelling: crate::data::Spelling,
+    /// The one length of the sequences, for a kernel that needs one.
+    pub length: Option<usize>,
+    pub platt: Option<Platt>,
+    pub vectors: Vec<SupportVector>,
+}
+
+/// p = σ(slope·f(x) + offset), with a slope above 0.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Platt {
+    pub slope: f64,
+    pub offset: f64,
+}
+
+/// A training row whose α is above 0.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SupportVector {
+    /// Its id, or its line in the file.
+    pub row: String,
+    /// Whether its class is the positive one.
+    pub positive: bool,
+    /// Its α.
+    pub alpha: f64,
+    /// Whether α is at its bound, C.
+    pub bounded: bool,
+    /// `y·f(x)`.
+    pub margin: f64,
 }
 
 #[derive(Debug)]
@@ -37,7 +82,20 @@ enum Predictor {
 impl Model {
     fn new(problem: &Problem, plan: &Plan, bias: f64, predictor: Predictor) -> Self {
         let (classes, preparation) = (problem.classes.clone(), problem.preparation.clone());
-        Self { classes, preparation, similarity: plan.similarity.clone(), bias, predictor }
+        let (dataset, sequences) = (&problem.train.dataset, problem.train.x.sequences());
+        let about = About {
+            model: plan.model,
+            settings: serde_json::Map::new(),
+            label: dataset.column_in_role(&Role::Label),
+            sequence: dataset.column_in_role(&Role::Sequence),
+            spelling: dataset.reading.spelling.clone(),
+            length: sequences
+                .filter(|_| matches!(plan.similarity.kernel, Kernel::WeightedDegree { .. }))
+                .map(|all| all.length_range().1),
+            platt: None,
+            vectors: Vec::new(),
+        };
+        Self { classes, preparation, similarity: plan.similarity.clone(), about, bias, predictor }
     }
 
     pub(crate) fn of_weights(problem: &Problem, plan: &Plan, weights: &Weights) -> Self {
@@ -83,18 +141,41 @@ impl Model {
         self.classes.name(score >= 0.0)
     }
 
+    /// The probability of the positive class at a score. An SVM has one only if it was fitted with `probability`.
+    pub fn probability(&self, score: f64) -> Option<f64> {
+        let of_logistic = (self.about.model == ModelKind::Logistic).then_some(score);
+        of_logistic
+            .or(self.about.platt.map(|platt| platt.slope * score + platt.offset))
+            .map(crate::numeric::scalar::sigmoid)
+    }
+
+    /// An SVM's support vectors, in file order.
+    pub fn support_vectors(&self) -> &[SupportVector] {
+        &self.about.vectors
+    }
+
+    /// Reads a file to be scored. It needs no labels, and its columns are read as they were in training.
+    pub fn read(&self, path: impl AsRef<std::path::Path>) -> Result<Dataset> {
+        let source = crate::formats::Source::named(path.as_ref());
+        crate::formats::read(&[source], &self.read_options(&Settings::new()), &crate::formats::Progress::default())
+    }
+
+    pub(crate) fn read_options(&self, settings: &Settings) -> ReadOptions {
+        let About { label, sequence, spelling, .. } = self.about.clone();
+        Schema { preparation: self.preparation.clone(), label, sequence, spelling }.options(settings.read_options())
+    }
+
     /// `f(x)` for each row. Columns are matched by name.
     pub fn scores(&self, data: &Dataset) -> Result<Vec<f64>> {
+        self.score(&self.prepare(data, &mut Vec::new())?.0, &Threads::new(Threads::default_count()))
+    }
+
+    /// Every row's features, and the rows' places.
+    pub(crate) fn prepare(&self, data: &Dataset, notes: &mut Vec<String>) -> Result<(Features, Vec<u32>)> {
         let rows: Vec<u32> = (0..data.len() as u32).collect();
-        let x = self.preparation.apply(data, &rows, &mut Vec::new())?;
-        let length = match &self.predictor {
-            Predictor::Support { x, .. } => {
-                x.sequences().filter(|known| known.len() > 0).map(|known| known.length_range().1)
-            }
-            Predictor::Weights { .. } => None,
-        };
-        self.kernel().check_lengths(data, &rows, &x, length)?;
-        self.score(&x, &Threads::new(Threads::default_count()))
+        let x = self.preparation.apply(data, &rows, notes)?;
+        self.kernel().check_lengths(data, &rows, &x, self.about.length)?;
+        Ok((x, rows))
     }
 
     /// `f(x)` for prepared rows.

@@ -29,7 +29,7 @@ pub struct Packed<T> {
 }
 
 impl<T: Real> Packed<T> {
-    /// All zeros. `rows` is a multiple of [`PADDING`].
+    /// All zeros. `rows` is a multiple of [`PADDING`], or for dense products of `f64` a multiple of 8.
     pub fn new(rows: usize, features: usize) -> Self {
         with_simd!(|simd| Self::for_simd(simd, rows, features))
     }
@@ -53,12 +53,24 @@ impl<T: Real> Packed<T> {
         T::lanes::<S>(&self.values[self.start..self.start + self.rows * self.features]).as_chunks().0
     }
 
-    /// Fills `out`, a line for each of the tile's rows. `tile` holds those rows feature by feature.
+    /// Stores one feature's value in every row.
     #[inline(always)]
-    pub fn dense_products<S: Simd>(&self, simd: S, tile: &[[T; TILE_ROWS]], out: &mut [T]) {
+    pub fn set_feature<S: Simd>(&mut self, _: S, feature: usize, values: &[T]) {
+        let pairs = T::lanes_mut::<S>(&mut self.values[self.start..]).as_chunks_mut::<2>().0;
+        for (panel, values) in T::lanes::<S>(values).as_chunks::<2>().0.iter().enumerate() {
+            pairs[panel * self.features + feature] = *values;
+        }
+    }
+
+    /// Fills `out`, a line for each of the tile's rows. `tile` holds those rows feature by feature.
+    /// Only the first `needed` of each line are sure to be filled.
+    #[inline(always)]
+    pub fn dense_products<S: Simd>(&self, simd: S, tile: &[[T; TILE_ROWS]], needed: usize, out: &mut [T]) {
         let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0;
         let panels = self.rows / self.panel_width;
-        for (index, panel) in self.pairs::<S>().chunks_exact(self.features).enumerate() {
+        for (index, panel) in
+            self.pairs::<S>().chunks_exact(self.features).take(needed.div_ceil(self.panel_width)).enumerate()
+        {
             let mut sums = [[T::splat(simd, T::default()); 2]; TILE_ROWS];
             for (few, many) in tile.iter().zip(panel) {
                 for row in 0..TILE_ROWS {
@@ -106,7 +118,7 @@ mod tests {
         }
         let tile = [1.0, 0.0, -2.0].map(|value| std::array::from_fn(|row| T::of(value * row as f64)));
         let (mut dense, mut sparse) = (vec![T::default(); TILE_ROWS * 2 * PADDING], vec![T::default(); 2 * PADDING]);
-        packed.dense_products(simd, &tile, &mut dense);
+        packed.dense_products(simd, &tile, 2 * PADDING, &mut dense);
         packed.sparse_products(simd, &[(0, T::of(1.0)), (2, T::of(-2.0))], &mut sparse);
         (dense.into_iter().map(T::widen).collect(), sparse.into_iter().map(T::widen).collect())
     }

@@ -34,6 +34,24 @@ impl Field {
         along(row) + up * (along(row + 1) - along(row))
     }
 
+    /// The pieces of the line on which the function equals `level`, by marching squares.
+    pub fn segments(&self, level: f64) -> Vec<[[f64; 2]; 2]> {
+        let (across, up, mut segments) = (self.columns - 1, self.values.len() / self.columns - 1, Vec::new());
+        for (x, y) in (0..up).flat_map(|y| (0..across).map(move |x| (x, y))) {
+            let corners = [(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1), (x, y)];
+            let crossing = |edge: &[(usize, usize)]| {
+                let [from, to] = [0, 1].map(|end| self.values[edge[end].1 * self.columns + edge[end].0] - level);
+                let along = |a: usize, b: usize, size: usize| {
+                    (a as f64 + from / (from - to) * (b as f64 - a as f64)) / size as f64
+                };
+                ((from >= 0.0) != (to >= 0.0))
+                    .then(|| [along(edge[0].0, edge[1].0, across), along(edge[0].1, edge[1].1, up)])
+            };
+            segments.extend_from_slice(corners.windows(2).filter_map(crossing).collect::<Vec<_>>().as_chunks().0);
+        }
+        segments
+    }
+
     /// The pixels of a `width` × `height` image, counted from its top left, where the function crosses `level`.
     pub fn contour(&self, level: f64, width: usize, height: usize) -> Vec<(usize, usize)> {
         let above = |x: usize, y: usize| {

@@ -3,6 +3,7 @@
 mod axis;
 mod field;
 mod plane;
+pub mod svg;
 
 pub use axis::Axis;
 pub use field::Field;

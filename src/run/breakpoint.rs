@@ -78,6 +78,11 @@ impl Breakpoint {
             ["held-out" | "heldout", "worsens"] => {
                 return Err(Error::usage("no rows are held out. First :set holdout 0.2"));
             }
+            ["row", .., "changes"] if stage.plan.optimizer == crate::settings::Optimizer::Cd => {
+                return Err(Error::usage(
+                    "a step of cd moves every row at once. To follow one row, :set optimizer smo",
+                ));
+            }
             ["row", .., "changes"] if model == ModelKind::Logistic => {
                 return Err(Error::usage("only an SVM's rows have an α to change. Press m."));
             }

@@ -12,6 +12,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod travel;
+pub mod validation;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -162,9 +163,12 @@ impl Run {
         self.status().unwrap_or(Status::Stalled)
     }
 
-    /// The model as it stands at the current step.
+    /// The model as it stands at the current step. With the setting `probability`, this fits five folds as well.
     pub fn model(&self) -> Model {
-        self.moment().fit(&self.threads()).0
+        let moment = self.moment();
+        let mut model = moment.fit(&self.threads()).0;
+        moment.calibrate(&mut model, &|| false);
+        model
     }
 
     /// Goes on from the current solution under other settings. Any steps after the current one are forgotten.

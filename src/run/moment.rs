@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::diagnosis::{self, Finding};
 use super::{Setup, Stage};
-use crate::model::{Metrics, Model};
+use crate::model::{Metrics, Model, SupportVector};
 use crate::numeric::Threads;
 use crate::settings::ModelKind;
 use crate::solver::logistic::{Formula, Weights, slice};
@@ -64,13 +64,25 @@ impl Moment {
     /// The model, and for an SVM the margins that its bias comes from.
     pub fn fit(&self, threads: &Threads) -> (Model, Option<Margins>) {
         let Stage { problem, plan, .. } = &*self.stage;
-        match &self.solution {
+        let (mut model, margins) = match &self.solution {
             Solution::Weights(weights) => (Model::of_weights(problem, plan, weights), None),
             Solution::Duals(duals) => {
-                let margins = duals.margins(threads);
-                (Model::of_duals(problem, plan, duals, margins.bias), Some(margins))
+                let margins =
+                    Margins { has_margin: self.status != Some(Status::NotSeparable), ..duals.margins(threads) };
+                let (mut model, train) = (Model::of_duals(problem, plan, duals, margins.bias), &problem.train);
+                let vector = |index: usize| SupportVector {
+                    row: train.id(index),
+                    positive: train.positive[index],
+                    alpha: duals.alpha[index],
+                    bounded: self.kind(index) == Kind::Bounded,
+                    margin: train.sign(index) * margins.scores[index],
+                };
+                model.about.vectors = (0..train.len()).filter(|&index| duals.alpha[index] > 0.0).map(vector).collect();
+                (model, Some(margins))
             }
-        }
+        };
+        model.about.settings = self.stage.settings().used_json(plan, problem);
+        (model, margins)
     }
 
     /// The model for a picture of a large run in motion, with a bias that needs no pass over the rows.

@@ -32,6 +32,18 @@ impl Origin {
         Ok(Self { data: kept(&self.data)?, test: kept(&self.test)? })
     }
 
+    /// Refuses to let an output replace the data that it comes from.
+    pub fn protect(&self, output: &Path) -> Result<()> {
+        let is_it = |source: &Source| matches!(source, Source::File(path) if crate::system::is_same_file(path, output));
+        match self.data.iter().chain(&self.test).any(is_it) {
+            true => Err(crate::Error::usage(format!(
+                "{} is an input, and would be overwritten. Name another file.",
+                output.display()
+            ))),
+            false => Ok(()),
+        }
+    }
+
     pub fn load(&self, settings: &Settings, progress: &Progress) -> Result<Inputs> {
         let train = formats::read(&self.data, &ReadOptions { needs_label: true, ..settings.read_options() }, progress)?;
         let read_test = || {
@@ -76,14 +88,10 @@ impl Dataset {
         formats::read(&[Source::named(path.as_ref())], &options, &Progress::default())
     }
 
-    pub(crate) fn column_in_role(&self, role: &Role) -> Option<String> {
-        self.reading.roles.iter().find(|column| column.1 == *role).map(|column| column.0.clone())
-    }
-
     /// How to read another file so that its columns mean what this one's do.
     fn options_to_read_alike(&self, settings: &Settings) -> ReadOptions {
         let (label, sequence) = (self.column_in_role(&Role::Label), self.column_in_role(&Role::Sequence));
-        let like = Some(Schema { preparation: Preparation::fit(self, &[], Scale::None), label, sequence });
-        ReadOptions { like, alphabet: self.sequences().map(|sequences| sequences.alphabet), ..settings.read_options() }
+        let (preparation, spelling) = (Preparation::fit(self, &[], Scale::None), self.reading.spelling.clone());
+        Schema { preparation, label, sequence, spelling }.options(settings.read_options())
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A file is a line naming the format and its version, a CRC-32 of the rest, and the rest in CBOR.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::sync::Arc;
@@ -107,6 +107,17 @@ impl Saved {
         let sources = |sources: &[Source]| sources.iter().map(saved_source).collect();
         let stored =
             Stored { data: sources(&self.origin.data), test: sources(&self.origin.test), content: &self.content };
+        let mut start = Vec::new();
+        std::fs::File::open(path)
+            .ok()
+            .filter(|_| path.is_file())
+            .and_then(|file| file.take(MAGIC.len() as u64).read_to_end(&mut start).ok());
+        if !MAGIC.as_bytes().starts_with(&start) {
+            return Err(Error::data(format!(
+                "{} is not a saved workbench, and is left as it is. Name another file.",
+                path.display()
+            )));
+        }
         system::write_atomically(path, |file| {
             let mut body = Vec::new();
             ciborium::into_writer(&stored, &mut body).map_err(std::io::Error::other)?;
@@ -118,8 +129,7 @@ impl Saved {
 
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display();
-        let bytes = std::fs::read(path)
-            .map_err(|error| Error::data(format!("cannot read {name}: {}. Check the path.", system::reason(&error))))?;
+        let bytes = system::read(path)?;
         let damaged =
             || Error::data(format!("{name} is damaged or cut short. Resume an earlier save, or start the run again."));
         let Some(rest) = bytes.strip_prefix(MAGIC.as_bytes()) else {
@@ -177,23 +187,19 @@ impl Saved {
                 source.name()
             )));
         }
-        let changed = || {
-            format!(
+        let unreadable = |error| Error::data(format!("the saved run's data has changed or cannot be read: {error}"));
+        let inputs = self.origin.load(&self.settings(), progress).map_err(unreadable)?;
+        self.runs_on(&inputs).unwrap_or_else(|| {
+            let changed = inputs
+                .test
+                .as_ref()
+                .filter(|_| fingerprints(&inputs).0 == self.content.fingerprints.0)
+                .unwrap_or(&inputs.train);
+            let advice = format!(
                 "Put back the earlier file to resume, or start afresh with: {}",
                 self.origin.command(&self.settings())
-            )
-        };
-        let inputs = self.origin.load(&self.settings(), progress);
-        self.runs_on(
-            &inputs
-                .map_err(|error| Error::data(format!("the saved run's data has changed or cannot be read: {error}")))?,
-        )
-        .unwrap_or_else(|| {
-            Err(Error::data(format!(
-                "{} has changed since this run was saved. {}",
-                self.origin.data[0].name(),
-                changed()
-            )))
+            );
+            Err(Error::data(format!("{} has changed since this run was saved. {advice}", changed.name)))
         })
     }
 
@@ -232,6 +238,11 @@ impl Saved {
 }
 
 impl Run {
+    /// A second run with the same past, at the same step.
+    pub(crate) fn duplicate(&self) -> Result<Self> {
+        Self::from_saved(&self.inputs, self.to_saved())
+    }
+
     fn to_saved(&self) -> SavedRun {
         let mut history = self.history.as_ref().map_or_else(|| History::after(self.step), History::abridged);
         history.keep(self.keyframe());

@@ -193,7 +193,7 @@ fn each_remedy_mends_its_warning() {
             .collect::<Vec<_>>())
     };
     let faults = [
-        (with(|_, row| 1e4 * row.0[0].sin()), "scale=none l2=1", "f3 varies"),
+        (with(|_, row| 1e4 * row.0[0].sin()), "scale=none l2=1", "f3 is"),
         (with(|_, row| f64::from(row.1)), "l2=1", "f3 gives the label away"),
         (with(|i, row| f64::from(row.1 && i < 10)), "", "separated perfectly by f3"),
         (with(|i, row| row.0[0] + f64::from(row.1 && i < 10)), "", "separated perfectly by f1, f3"),

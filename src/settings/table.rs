@@ -57,6 +57,7 @@ pub const SPECS: &[Spec] = &[
     spec("class-weight", Rows, ClassWeights, "none, balanced, or NAME=X to weigh one class X times"),
     spec("holdout", Rows, SHARE, "The share of rows kept back to test on"),
     spec("normalize", Model, Truth, "Scale the kernel so that K(x, x) = 1. Default: for sequences only"),
+    spec("probability", Model, Switch, "SVM: give probabilities, by Platt scaling on out-of-fold scores"),
     spec("no-intercept", Model, Switch, "Logistic: fix the bias at 0"),
     spec("tol", Model, POSITIVE, "When to stop: 1e-3 of KKT violation for an SVM, 1e-6 of the first gradient for logistic"),
     spec("positive", Rows, Text, "The positive class; the others are negative unless --negative is given"),

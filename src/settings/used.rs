@@ -28,6 +28,7 @@ impl Settings {
                 "lr" => as_set(plan.optimizer == Optimizer::Gd),
                 "l2" => when(logistic, &text::exact(plan.l2)),
                 "no-intercept" => when(logistic, &!plan.intercept),
+                "probability" => when(!logistic, &self.get(spec.name).unwrap_or("false")),
                 "tol" => when(true, &text::exact(plan.tol)),
                 "max-steps" => when(true, &plan.max_steps),
                 "threads" => when(true, &plan.threads),
@@ -76,7 +77,9 @@ impl Settings {
                 (_, Some(_)) => return None,
                 ("lr", _) => "it applies only to logistic regression with --optimizer gd".into(),
                 ("holdout", _) => "--test gives the rows to test on".into(),
-                ("C" | "l2" | "no-intercept", _) => format!("it does not apply to --model {}", plan.model.name()),
+                ("C" | "l2" | "no-intercept" | "probability", _) => {
+                    format!("it does not apply to --model {}", plan.model.name())
+                }
                 ("cache-mb", _) => format!("it does not apply to --optimizer {}", plan.optimizer.name()),
                 _ if spec.group == Group::Model => {
                     format!("it does not apply to --kernel {}", plan.similarity.kernel.name())

@@ -200,3 +200,18 @@ proptest! {
         assert_close(smo.reading().objective, textbook.objective(), 1e-7);
     }
 }
+
+#[test]
+fn one_huge_value_on_its_right_side_hides_no_minimum() {
+    let plain = rows(6, 200, 2);
+    let with_stray = [&plain[..], &[(vec![1e9, 0.0], true)]].concat();
+    let mut without = start(&read(csv(&plain), "").unwrap(), "");
+    without.finish();
+    for optimizer in ["newton", "lbfgs", "gd"] {
+        let mut run = start(&read(csv(&with_stray), "").unwrap(), &format!("optimizer={optimizer} max-steps=500"));
+        let has_converged = run.finish() == Status::Converged;
+        assert!(has_converged || optimizer != "newton");
+        has_converged.then(|| assert_close(run.objective(), without.objective(), 1e-5));
+        assert!(run.stage().findings().iter().any(|finding| finding.text.contains("f1 has 1e9 at line 202")));
+    }
+}

@@ -5,6 +5,7 @@
 
 mod bench;
 mod event;
+mod export;
 mod jobs;
 mod keys;
 mod message;
@@ -72,8 +73,10 @@ pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<u8> {
     let mut workbench = Workbench { app, screen, worker, events, inbox, last_input: now, stale_since: Some(now) };
     // The terminal failing is the connection going.
     let code = workbench.carry_out(effects).and_then(|_| workbench.serve()).unwrap_or(128 + SIGHUP as u8);
+    let never_opened =
+        workbench.app.snapshot.is_none() && workbench.app.notice.as_ref().is_some_and(|notice| notice.is_error);
     workbench.leave(code);
-    Ok(code)
+    Ok(if code == 0 && never_opened { 1 } else { code })
 }
 
 impl Workbench {

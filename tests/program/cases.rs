@@ -105,3 +105,8 @@ fn diagnosis() {
 fn files() {
     check_file("files");
 }
+
+#[test]
+fn results() {
+    check_file("results");
+}

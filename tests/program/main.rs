@@ -4,5 +4,6 @@
 mod cases;
 mod commands;
 mod folder;
+mod models;
 mod terminal;
 mod workbench;

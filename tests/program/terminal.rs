@@ -46,7 +46,7 @@ impl Terminal {
             master: Some((pair.master, writer)),
             child,
             output,
-            emulator: vt100::Parser::new(24, 80, 0),
+            emulator: vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0),
             bytes: Vec::new(),
         }
     }

@@ -182,7 +182,7 @@ fn a_preference_is_kept_for_next_time() {
         terminal.emulator.screen().mouse_protocol_mode() == vt100::MouseProtocolMode::PressRelease
     };
     let mut terminal = Terminal::start(&folder, "exec marginscope");
-    terminal.shows("step 0").wait_until("mouse", has_mouse).press("\x1b[<0;27;1M").shows("Rows by loss");
+    terminal.shows("step 0").wait_until("mouse", has_mouse).press("\x1b[<0;14;1M").shows("Rows by loss");
     terminal
         .press(":set mouse off\r")
         .wait_until("release of the mouse", |terminal| !has_mouse(terminal))

@@ -97,7 +97,8 @@ pub fn dressed(cell: &str) -> Option<Dressed<'_>> {
         && unit.chars().next().is_none_or(|c| c.is_alphabetic() || "%‰°$€£¥₹/".contains(c))
         && unit.chars().filter(char::is_ascii_digit).count()
             <= usize::from(unit.ends_with(['2', '3']) && unit.contains('m'))
-        && !unit.contains([' ', ',', ';', '_']);
+        && !unit.contains([' ', ',', ';', '_'])
+        && !["st", "nd", "rd", "th"].contains(&unit);
     if !is_unit || body.len() > 400 {
         return None;
     }

@@ -51,6 +51,11 @@ pub enum Nature {
 /// A cell that cannot be read, and why.
 pub type Fault = (usize, String);
 
+/// Whether a number's unit goes with its column's. Money is often written without its sign, but 2k is not 2.
+fn fits(unit: (&str, &str), usual: (&str, &str)) -> bool {
+    unit == usual || unit == ("", "") && (usual.1.is_empty() || ["€", "$", "£"].contains(&usual.1))
+}
+
 impl Cells {
     pub fn new(name: String, heading: Heading) -> Self {
         Self { name, heading, kinds: Vec::new(), values: Vec::new(), texts: Texts::default(), spellings: Vec::new() }
@@ -161,10 +166,18 @@ impl Cells {
             Some(Declared::Date) => Nature::Dates,
             Some(_) => Nature::Words,
             None => {
-                let words = self.texts.len() - count(|text| cell::dressed(text).is_some() || cell::is_infinite(text));
-                // A lone word is a slip in a column of any length, if numbers outweigh it.
-                let mostly_numbers = 10 * words <= present || words == 1 && present >= 4;
-                if mostly_numbers && self.usual_unit().is_some() {
+                let unit = self.usual_unit();
+                let dressed = self.texts.iter().filter(|text| {
+                    cell::dressed(text).is_some_and(|dressed| fits(dressed.unit, unit)) || cell::is_infinite(text)
+                });
+                let numbers = dressed.count() + if fits(("", ""), unit) { present - self.texts.len() } else { 0 };
+                // A lone word is a slip in a column of any length, and a measurement stays one however many there are.
+                let has_few_strays = 10 * numbers >= 9 * present || numbers + 1 == present && present >= 4;
+                let is_measured = || {
+                    self.number_kinds().any(|kind| !matches!(kind, Kind::Whole | Kind::Missing | Kind::Text))
+                        || self.distinct(12) > 12
+                };
+                if has_few_strays || 2 * numbers > present && is_measured() {
                     Nature::Numbers
                 } else if 10 * count(cell::is_date) >= 9 * present {
                     Nature::Dates
@@ -186,14 +199,22 @@ impl Cells {
             && 2 * self.texts.iter().collect::<FxHashSet<_>>().len() > self.texts.len()
     }
 
-    /// The unit, or the lack of one, that most of the numbers share. Labels like 1st, 2nd and 3rd have none.
-    pub fn usual_unit(&self) -> Option<(&str, &str)> {
-        let plain = self.present() - self.texts.len();
-        let mut counts = rustc_hash::FxHashMap::from_iter([(("", ""), plain)]);
+    /// The unit, or the lack of one, that is commonest among the numbers.
+    pub fn usual_unit(&self) -> (&str, &str) {
+        if self.texts.is_empty() {
+            return ("", "");
+        }
+        let mut counts = rustc_hash::FxHashMap::from_iter([(("", ""), self.present() - self.texts.len())]);
         self.texts.iter().filter_map(cell::dressed).for_each(|dressed| *counts.entry(dressed.unit).or_default() += 1);
-        let total: usize = counts.values().sum();
-        let (unit, count) = counts.into_iter().max_by_key(|&(unit, count)| (count, std::cmp::Reverse(unit)))?;
-        (2 * count > total || 2 * plain >= total).then_some(unit)
+        counts
+            .into_iter()
+            .max_by_key(|&(unit, count)| (count, std::cmp::Reverse(unit)))
+            .map_or(("", ""), |usual| usual.0)
+    }
+
+    /// Whether most of the cells are plain numbers.
+    pub fn is_mostly_numbers(&self) -> bool {
+        2 * self.texts.len() < self.present()
     }
 
     /// The kind of each number, plain or dressed.
@@ -206,13 +227,14 @@ impl Cells {
     }
 
     pub fn into_numbers(mut self, decimal_comma: bool) -> Result<Values, Fault> {
-        let unit = self.usual_unit().map(|(before, after)| (before.to_owned(), after.to_owned())).unwrap_or_default();
+        let unit = (self.usual_unit().0.to_owned(), self.usual_unit().1.to_owned());
+        let unit = (unit.0.as_str(), unit.1.as_str());
         let (name, mut strays) = (text::quoted(&self.name), Vec::new());
         for (row, (&kind, value)) in self.kinds.iter().zip(&mut self.values).enumerate() {
             let mut kind = kind;
             if kind == Kind::Text {
                 let cell = self.texts.get(*value as usize);
-                match cell::dressed(cell).filter(|dressed| [("", ""), (&*unit.0, &*unit.1)].contains(&dressed.unit)) {
+                match cell::dressed(cell).filter(|dressed| fits(dressed.unit, unit)) {
                     Some(dressed) => (kind, *value) = (dressed.kind, dressed.value),
                     None if cell::is_infinite(cell) => {
                         return Err((
@@ -222,8 +244,10 @@ impl Cells {
                             ),
                         ));
                     }
-                    None => strays.push((row, cell)),
+                    None => strays.push((row, cell.to_owned())),
                 }
+            } else if kind != Kind::Missing && *value != 0.0 && !fits(("", ""), unit) {
+                strays.push((row, format!("{} with no {}", text::exact(*value), unit.1)));
             }
             match (kind, decimal_comma) {
                 (Kind::PointOrThousands, true) | (Kind::CommaOrThousands, false) => *value = (*value * 1000.0).round(),
@@ -240,13 +264,16 @@ impl Cells {
         }
         if let Some(&(row, _)) = strays.first() {
             let mut seen = FxHashSet::default();
-            let words =
-                text::some_of(strays.iter().filter(|stray| seen.insert(stray.1)).map(|stray| text::quoted(stray.1)), 5);
+            let words = text::some_of(
+                strays.iter().filter(|stray| seen.insert(&stray.1)).map(|stray| text::quoted(&stray.1)),
+                5,
+            );
             let (count, flag) = (text::counted(strays.len(), "cell"), text::shell_word(&self.name));
             return Err((
                 row,
                 format!(
-                    "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells, or use --ignore {flag}."
+                    "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells, or use --ignore {flag}{}.",
+                    if row == 0 { ", or --skip 1 if the header is here" } else { "" }
                 ),
             ));
         }

@@ -55,6 +55,20 @@ impl Table {
         Ok(Self { file: file.into(), columns, lines: Vec::new(), renamed, held: 0 })
     }
 
+    pub fn held(&self) -> usize {
+        self.held
+    }
+
+    /// Takes the rows so far, and leaves the table empty.
+    pub fn drain(&mut self) -> Self {
+        let columns =
+            self.columns.iter().map(|column| Cells::new(column.name.clone(), column.heading.clone())).collect();
+        std::mem::replace(
+            self,
+            Self { file: self.file.clone(), columns, lines: Vec::new(), renamed: Vec::new(), held: 0 },
+        )
+    }
+
     pub fn width(&self) -> usize {
         self.columns.len()
     }
@@ -108,12 +122,30 @@ impl Table {
                 Role::Id => ids.names = cells.to_texts(),
                 Role::Sequence => sequences = Some(Sequences::from_texts(cells.to_texts().iter(), options.alphabet)),
                 Role::Feature if numeric => {
-                    let unit = cells.usual_unit().filter(|&unit| unit != ("", ""));
-                    units.extend(unit.map(|(before, after)| format!("{before}{after} from {name}")));
+                    let unit = (cells.usual_unit().0.to_owned(), cells.usual_unit().1.to_owned());
+                    let trained = options
+                        .like
+                        .as_ref()
+                        .map(|schema| schema.spelling.units.iter().find(|known| known.0 == name).map(|known| &known.1));
+                    if unit != Default::default() {
+                        if trained.is_some_and(|trained| trained.is_some_and(|trained| *trained != unit)) {
+                            let (name, (before, after)) = (text::quoted(&name), unit);
+                            return Err(Error::data(format!(
+                                "{file}: column {name} is in {before}{after}, which is not its unit in training. Convert it."
+                            )));
+                        }
+                        units.push(format!("{}{} from {name}", unit.0, unit.1));
+                        reading.spelling.units.push((name.clone(), unit));
+                    }
                     let at_its_line = |(row, message): column::Fault| Error::at_line(&file, ids.lines[row], message);
                     features.push(Column { name, values: cells.into_numbers(decimal_comma).map_err(at_its_line)? });
                 }
                 Role::Feature => {
+                    if cells.is_mostly_numbers() && options.like.is_none() {
+                        reading.notes.push(format!(
+                            "{file}: column {name} mixes words with a few whole numbers, so each value is a category"
+                        ));
+                    }
                     let (names, codes) = cells.tally().finish();
                     features.push(Column { name, values: Values::Categories { names, codes } });
                 }
@@ -151,14 +183,22 @@ impl Table {
         };
         let (any_comma, any_point) =
             (counts.iter().any(|c| own(c) == Some(true)), counts.iter().any(|c| own(c) == Some(false)));
-        let shared = options.decimal_comma.or((any_comma != any_point).then_some(any_comma));
+        let trained = options.like.as_ref().and_then(|schema| schema.spelling.decimal_comma);
+        let shared = options.decimal_comma.or((any_comma != any_point).then_some(any_comma)).or(trained);
+        reading.spelling.decimal_comma = shared;
         let mut marks = Vec::new();
         for ((column, counts), plan) in self.columns.iter().zip(&counts).zip(plans) {
-            let mark = options.decimal_comma.or(own(counts)).or(shared);
+            // Among commas that separate cells, one quoted column is too little to turn another's 1.234 into thousands.
+            let is_rash = separator == b','
+                && trained.is_none()
+                && shared == Some(true)
+                && counts[Kind::PointOrThousands as usize] > 0;
+            let mark = options.decimal_comma.or(own(counts)).or(shared.filter(|_| !is_rash));
             // Semicolons go with decimal commas, so there a lone 1.234 may be thousands too.
             let doubtful = |kind| {
                 kind == Kind::CommaOrThousands
-                    || kind == Kind::PointOrThousands && separator == b';' && counts[Kind::Whole as usize] > 0
+                    || kind == Kind::PointOrThousands
+                        && (is_rash || separator == b';' && counts[Kind::Whole as usize] > 0)
             };
             if mark.is_none()
                 && plan.0 == Role::Feature
@@ -188,4 +228,31 @@ impl Table {
         }
         Ok(marks)
     }
+}
+
+/// Applies `--use` and `--ignore` to a table that was made and not read.
+pub fn with_chosen_columns(mut dataset: Dataset, options: &ReadOptions) -> Result<Dataset> {
+    if let Some(unknown) = options
+        .only
+        .iter()
+        .chain(&options.ignore)
+        .find(|word| dataset.columns().iter().all(|column| column.name != **word))
+    {
+        return Err(Error::data(format!(
+            "{} has no column {}. Check --use and --ignore.",
+            dataset.name,
+            text::quoted(unknown)
+        )));
+    }
+    let is_kept =
+        |name: &String| !options.ignore.contains(name) && (options.only.is_empty() || options.only.contains(name));
+    Arc::make_mut(&mut dataset.reading)
+        .roles
+        .iter_mut()
+        .filter(|role| !is_kept(&role.0))
+        .for_each(|role| role.1 = Role::Unused("left out by --use or --ignore"));
+    if let Content::Table(columns) = &mut dataset.content {
+        *columns = columns.iter().filter(|column| is_kept(&column.name)).cloned().collect();
+    }
+    Ok(dataset)
 }

@@ -24,7 +24,9 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         train.dataset.notes().iter().chain(of_test).chain(&problem.notes).chain(&ignored).map(Finding::note).collect();
     findings.extend(
-        [uneven_scales(stage), kernel_width(stage), giveaway(stage), contradictions(stage)].into_iter().flatten(),
+        [uneven_scales(stage), kernel_width(stage), giveaway(stage), stray_value(stage), contradictions(stage)]
+            .into_iter()
+            .flatten(),
     );
     for part in [train].into_iter().chain(&problem.test) {
         findings.extend(of_sequences(&part.dataset, &part.rows, &part.x, kernel));
@@ -90,7 +92,13 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
     // A rare sparse feature has a small deviation however it is scaled, so sparse columns go by their largest value.
     let mut sizes = vec![0.0f64; matrix.width()];
     match &**matrix {
-        Matrix::Dense(_) => sizes = matrix.moments(|_| 1.0, &Threads::new(plan.threads)).variance.sqrt().to_vec(),
+        Matrix::Dense(_) => {
+            let moments = matrix.moments(|_| 1.0, &Threads::new(plan.threads));
+            // To these methods a column far from zero is as large as one that varies widely.
+            let feels_offsets = matches!(plan.optimizer, Optimizer::Gd | Optimizer::Cd)
+                || matches!(plan.similarity.kernel, Kernel::Poly { .. } | Kernel::Tanh { .. });
+            sizes = (moments.variance + moments.mean.pow2() * f64::from(feels_offsets)).sqrt().to_vec();
+        }
         Matrix::Sparse(sparse) => sparse
             .columns
             .iter()
@@ -102,7 +110,7 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
     let (small, large) = (*ranked.get(ranked.len() / 4)?, *ranked.last()?);
     let (names, ratio) = (problem.preparation.feature_names(), sizes[large] / sizes[small]);
     let text = format!(
-        "Scales differ: {} varies {} times as much as {}, so it dominates the fit.",
+        "Scales differ: {} is {} times the size of {}, so it dominates the fit.",
         names.get(large),
         text::grouped(ratio.min(1e18) as u64),
         names.get(small)
@@ -135,6 +143,22 @@ fn kernel_width(stage: &Stage) -> Option<Finding> {
     let is_alone = |line: &&[f64]| line.iter().filter(|&&value| value < 1.0 - 1e-12).all(|&value| value < 0.02);
     (10 * values.chunks(all.len()).filter(is_alone).count() > 6 * sample.len())
         .then(|| mend(["large", "small"], "the identity: each row resembles only itself, so the model memorises"))
+}
+
+/// One value so far from the rest of its column that scaling flattens them all, such as 99999 for "unknown".
+fn stray_value(stage: &Stage) -> Option<Finding> {
+    let train = &stage.problem.train;
+    train.dataset.columns().iter().find_map(|column| {
+        let Values::Numbers(numbers) = &column.values else { return None };
+        let present = || train.rows.iter().map(|&row| (row, numbers[row as usize])).filter(|value| !value.1.is_nan());
+        let (row, extreme) = present().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).filter(|_| train.len() >= 30)?;
+        let (low, high) = numeric::extent(present().map(|value| value.1).filter(|&value| value != extreme))?;
+        let is_rare = 20 * present().filter(|value| value.1 == extreme).count() <= train.len();
+        (is_rare && low < high && (extreme - low).abs() > 1000.0 * (high - low)).then(|| {
+            let (name, at, [extreme, low, high]) = (&column.name, train.dataset.name_rows(&[row]), [extreme, low, high].map(text::short));
+            Finding::warning(format!("Column {name} has {extreme} at {at}, and its other values lie from {low} to {high}. If it means unknown, empty the cell."))
+        })
+    })
 }
 
 /// A column from which the label can be read off.

@@ -39,9 +39,13 @@ fn ending(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
         }
         Status::Stalled => {
             let reached = margins.map_or(moment.reading.remaining.unwrap_or(10.0) * plan.tol, |margins| margins.violation);
-            Finding::warning(format!("The fit stalled: rounding leaves no progress to make towards a tolerance of {}.", text::exact(plan.tol)))
-                .set("tol", text::short(10f64.powf(reached.max(plan.tol).log10().ceil() + 1.0)))
-        }
+                        let finding = Finding::warning(format!("The fit stalled: rounding leaves no progress to make towards a tolerance of {}.", text::exact(plan.tol)));
+            match 10f64.powf(reached.max(plan.tol).log10().ceil() + 1.0) {
+                within_reach if within_reach <= 0.01 && reached > plan.tol => finding.set("tol", text::short(within_reach)),
+                _ if plan.optimizer == Optimizer::Lbfgs => finding.set("optimizer", "newton"),
+                _ => finding.set("scale", "standard"),
+            }
+}
         limit => out_of_budget(moment, limit),
     })
 }
@@ -114,7 +118,10 @@ fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {
     ));
     let totals = [false, true].map(|side| plan.weight(side) * problem.train.count(side) as f64);
     Some(match plan.model {
-        _ if (totals[0] - totals[1]).abs() > 1e-9 * totals[0] => finding.set("class-weight", "balanced"),
+        _ if totals[0].max(totals[1]) >= 1.5 * totals[0].min(totals[1]) => finding.set("class-weight", "balanced"),
+        _ if plan.tol > 0.1 => finding.unset("tol"),
+        ModelKind::Svm if plan.c < 1.0 => finding.set("C", 1),
+        ModelKind::Logistic if plan.l2 > 1.0 => finding.set("l2", 1),
         ModelKind::Svm if plan.similarity.kernel == Kernel::Linear => finding.set("kernel", "rbf"),
         _ => finding,
     })

@@ -25,7 +25,7 @@ impl Finding {
         Self { is_warning: false, text: text::visible(text.as_ref()).into_owned(), remedy: Vec::new() }
     }
 
-    fn warning(text: impl AsRef<str>) -> Self {
+    pub fn warning(text: impl AsRef<str>) -> Self {
         Self { is_warning: true, ..Self::note(text) }
     }
 

@@ -50,6 +50,8 @@ pub struct Logistic {
     /// The scaled gradient's norm at w = 0, and the norm at which to stop.
     first_norm: f64,
     goal: f64,
+    tol: f64,
+    has_converged: bool,
     state: State,
     value: objective::Value,
     gradient: Array1<f64>,
@@ -68,7 +70,19 @@ impl Logistic {
         let goal = if first_norm <= 1e3 * rounding { 1e3 * rounding } else { plan.tol * first_norm };
         let state = State { theta, z, memory: lbfgs::Memory::default(), lows: [f64::INFINITY; 2], idle: 0, rises: 0 };
         let (optimizer, rate) = (plan.optimizer, plan.rate);
-        let mut solver = Self { objective, optimizer, rate, first_norm, goal, state, value, gradient, scaled_gradient };
+        let mut solver = Self {
+            objective,
+            optimizer,
+            rate,
+            first_norm,
+            goal,
+            tol: plan.tol,
+            has_converged: first_norm <= goal,
+            state,
+            value,
+            gradient,
+            scaled_gradient,
+        };
         if let Start::Warm(Solution::Weights(earlier), its_problem) = start
             && let Some(theta) = earlier.carried_over(its_problem, &solver.objective, problem)
         {
@@ -85,6 +99,11 @@ impl Logistic {
     fn evaluate(&mut self) {
         self.value = self.objective.value(&self.state.theta, &self.state.z);
         self.differentiate();
+        let is_flat = || {
+            self.objective.fall_within_reach(&self.state.z, &self.gradient)
+                <= self.tol.max(1e-9) * self.value.objective.max(1.0)
+        };
+        self.has_converged = self.scaled_norm() <= self.goal && is_flat();
     }
 
     fn differentiate(&mut self) {
@@ -116,8 +135,8 @@ impl Logistic {
         match self.optimizer {
             Optimizer::Newton => {
                 let accuracy = (self.scaled_norm() / self.first_norm).sqrt().min(0.1);
-                along(newton::direction(objective, &self.state.z, gradient, accuracy), true)
-                    .or_else(|| along(-gradient, false))
+                let direction = newton::direction(objective, &self.state.z, &self.gradient, accuracy);
+                self.search(direction, true).map(|trial| (trial, None)).or_else(|| along(-gradient, false))
             }
             Optimizer::Lbfgs => along(self.state.memory.direction(gradient), self.state.memory.len() > 0)
                 .or_else(|| along(-gradient, false)),
@@ -184,7 +203,7 @@ impl Solver for Logistic {
             Some(Status::Diverged)
         } else if self.objective.l2 == 0.0 && self.state.z.iter().zip(self.objective.positive.iter()).all(is_right) {
             Some(Status::Separable)
-        } else if self.scaled_norm() <= self.goal {
+        } else if self.has_converged {
             Some(Status::Converged)
         } else if self.state.idle >= PATIENCE {
             Some(if self.state.rises > PATIENCE / 10 { Status::Diverged } else { Status::Stalled })

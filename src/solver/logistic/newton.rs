@@ -1,50 +1,69 @@
-//! Newton's direction −H⁻¹∇, in the centred and scaled coordinates.
+//! Newton's direction −H⁻¹∇.
 
-use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayViewMut2, Zip, s};
+use ndarray::{Array1, Array2, s};
 
-use super::objective::Objective;
+use super::objective::{Objective, slice};
 use crate::data::Matrix;
-use crate::numeric::cholesky;
+use crate::numeric::{cholesky, gram};
 
 /// Past this many features the Hessian is never formed.
 const MOST_FACTORED: usize = 1000;
 
-/// `accuracy` is the share of the gradient that an iterative solution may leave unexplained.
+/// A change in θ. `accuracy` is the share of the gradient that the solution may leave unexplained.
 pub fn direction(objective: &Objective, z: &Array1<f64>, gradient: &Array1<f64>, accuracy: f64) -> Array1<f64> {
     let curvatures = objective.curvatures(z);
     match &*objective.x {
-        Matrix::Dense(x) if x.ncols() <= MOST_FACTORED => {
-            cholesky::solve(hessian(objective, x, &curvatures), &-gradient)
-        }
-        _ => conjugate_gradients(objective, &curvatures, gradient, accuracy),
+        Matrix::Dense(x) if x.ncols() <= MOST_FACTORED => factored(objective, x, curvatures, gradient, accuracy),
+        _ => objective.unstandardise(&conjugate_gradients(
+            objective,
+            &curvatures,
+            &objective.standardise(gradient),
+            accuracy,
+        )),
     }
 }
 
-/// XᵀDX + λI, from a band of rows at a time.
-fn hessian(objective: &Objective, x: &Array2<f64>, curvatures: &Array1<f64>) -> Array2<f64> {
-    const BAND: usize = 256;
-    let (n, units) = (objective.n(), &objective.units);
-    let sums = objective.x.sum_over_rows(&objective.threads, (n + 1) * (n + 1), |rows, sum| {
-        let Ok(mut sum) = ArrayViewMut2::from_shape((n + 1, n + 1), sum) else { return };
-        let mut band = Array2::zeros((BAND, n + 1));
-        for start in rows.clone().step_by(BAND) {
-            let mut band = band.slice_mut(s![..BAND.min(rows.end - start), ..]);
-            for (row, mut out) in (start..).zip(band.rows_mut()) {
-                let root = curvatures[row].sqrt();
-                out[n] = root;
-                Zip::from(out.slice_mut(s![..n]))
-                    .and(x.row(row))
-                    .and(&objective.centre)
-                    .for_each(|out, x, centre| *out = root * (x - centre));
-            }
-            general_mat_mul(1.0, &band.t(), &band, 1.0, &mut sum);
-        }
-    });
-    let penalty = |i: usize, j: usize| if i == j && i < n { objective.l2 } else { 0.0 };
-    Array2::from_shape_fn((n + 1, n + 1), |(i, j)| (sums[i * (n + 1) + j] + penalty(i, j)) * units[i] * units[j])
+/// Centring the columns on their means under the current curvatures parts the bias from the weights. It also keeps
+/// a far-off row, whose curvature has vanished, from drowning the others in rounding.
+fn factored(
+    objective: &Objective,
+    x: &Array2<f64>,
+    curvatures: Array1<f64>,
+    gradient: &Array1<f64>,
+    accuracy: f64,
+) -> Array1<f64> {
+    let (n, total) = (objective.n(), curvatures.sum());
+    let has_bias = objective.units[n] > 0.0 && total > 0.0;
+    let centre = if has_bias {
+        objective.x.transposed_times(slice(&curvatures), &objective.threads) / total
+    } else {
+        Array1::zeros(n)
+    };
+    let hessian_from = |stride: usize| {
+        let sums = objective.x.sum_over_rows(&objective.threads, n * n, |rows, sum| {
+            let sampled = rows
+                .filter(|row| row % stride == 0)
+                .map(|row| (objective.x.row(row).values(), stride as f64 * curvatures[row]));
+            gram::add_lower(sum, slice(&centre), sampled);
+        });
+        // A constant column is left with rounding error alone, which must not pass for curvature.
+        let counts = |j: usize| f64::from(objective.varies[j]);
+        Array2::from_shape_fn((n, n), |(i, j)| {
+            sums[i * n + j] * counts(i) * counts(j) + if i == j { objective.l2 } else { 0.0 }
+        })
+    };
+    // Far from the minimum of a tall problem, every eighth row gives as good a direction, if it sees every column.
+    let sees_all = |hessian: &Array2<f64>| {
+        (0..n).all(|j| !objective.varies[j] || (hessian[[j, j]] - objective.l2) * objective.units[j].powi(2) > 1e-3)
+    };
+    let sampled = (accuracy > 1e-3 && x.nrows() >= 50_000.max(1000 * n)).then(|| hessian_from(8)).filter(sees_all);
+    let of_weights =
+        cholesky::solve(sampled.unwrap_or_else(|| hessian_from(1)), &(&centre * gradient[n] - gradient.slice(s![..n])));
+    let of_bias = if has_bias { -gradient[n] / total - centre.dot(&of_weights) } else { 0.0 };
+    of_weights.into_iter().chain([of_bias]).collect()
 }
 
+/// Solves in the centred and scaled coordinates.
 fn conjugate_gradients(
     objective: &Objective,
     curvatures: &Array1<f64>,

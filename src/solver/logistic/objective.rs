@@ -50,6 +50,8 @@ pub struct Objective {
     pub centre: Array1<f64>,
     /// One over the root of the Hessian's diagonal at w = 0; 0 where a parameter has no effect.
     pub units: Array1<f64>,
+    /// Whether each column can change a score in a way that the bias cannot.
+    pub varies: Vec<bool>,
     pub positive: Arc<[bool]>,
     pub y: Array1<f64>,
     pub formula: Formula,
@@ -100,6 +102,7 @@ impl Objective {
             x,
             shift,
             centre,
+            varies: spread.iter().map(|&spread| spread > 0.0).collect(),
             positive: train.positive.as_slice().into(),
             y: train.positive.iter().map(|&side| plan.encoding.label(side)).collect(),
             formula: Formula::of(plan.encoding),
@@ -173,6 +176,23 @@ impl Objective {
         of_weights.scaled_add(self.l2, &theta.slice(s![..-1]));
         let of_bias = if self.units[self.n()] > 0.0 { r.sum() } else { 0.0 };
         of_weights.into_iter().chain([of_bias]).collect()
+    }
+
+    /// How far the objective could still fall along single columns, going by the rows that are not yet settled.
+    ///
+    /// One huge value inflates its column's scale at w = 0, so that the stopping rule is met while the other rows
+    /// still pull hard on that weight. This shows it.
+    pub fn fall_within_reach(&self, z: &Array1<f64>, gradient: &Array1<f64>) -> f64 {
+        let weight = |row: usize| if z[row].abs() < 10.0 { self.weights[row] * sigmoid_slope(z[row]) } else { 0.0 };
+        let total: f64 = (0..z.len()).map(weight).sum();
+        if total == 0.0 || z.iter().all(|z| z.abs() < 10.0) {
+            return 0.0;
+        }
+        let moments = self.x.moments(weight, &self.threads);
+        let fall = |j: usize| {
+            (gradient[j] - moments.mean[j] * gradient[self.n()]).powi(2) / (total * moments.variance[j] + self.l2)
+        };
+        (0..self.n()).filter(|&j| moments.variance[j] > 0.0).map(fall).fold(0.0, f64::max) / 2.0
     }
 
     /// A gradient as it is for the columns as given.

@@ -55,7 +55,7 @@ impl<'a> Ray<'a> {
     /// Halves `rate` until the objective falls by a fair share of what `slope` promises.
     pub fn search(&self, start: f64, slope: f64, rate: f64) -> Option<Trial> {
         // Far out, where the loss is nearly straight, a quadratic model asks for an absurd leap.
-        let rate = rate.min(1e6 / self.farthest());
+        let rate = rate.min(1e6 * self.z.fold(1.0, |most: f64, z| most.max(z.abs())) / self.farthest());
         let is_good = |trial: &Trial| {
             let fall = start - trial.value.objective;
             if fall.abs() <= noise(start) {

@@ -73,15 +73,17 @@ impl Weights {
         if !one_sided.is_empty() || objective.x.stored() * objective.n().min(500) > 1 << 27 {
             return one_sided;
         }
-        let gradient = objective.standardise(&objective.gradient(&self.theta, &self.z));
-        let step = newton::direction(objective, &self.z, &gradient, 1e-6);
-        let changes = objective.scores(&objective.unstandardise(&step));
+        let change = newton::direction(objective, &self.z, &objective.gradient(&self.theta, &self.z), 1e-6);
+        let changes = objective.scores(&change);
+        let step = Zip::from(&change)
+            .and(&objective.units)
+            .map_collect(|change, &unit| if unit > 0.0 { change / unit } else { 0.0 });
         let gains = changes
             .iter()
             .zip(objective.positive.iter())
             .map(|(&change, &positive)| if positive { change } else { -change });
         let (worst, best) = numeric::extent(gains).unwrap_or_default();
-        if best < 0.3 || worst < -0.02 * best {
+        if best < 0.3 || worst < -0.02 || best > 1e3 {
             return Vec::new();
         }
         let largest = step.iter().take(objective.n()).fold(0.0, |most: f64, size| most.max(size.abs()));

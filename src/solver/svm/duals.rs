@@ -28,6 +28,8 @@ pub struct Margins {
     /// Σ Cᵢ·ξᵢ.
     pub slack_cost: f64,
     pub primal: Option<f64>,
+    /// False once the classes are known to allow no hard margin.
+    pub has_margin: bool,
 }
 
 impl Duals {
@@ -83,6 +85,7 @@ impl Margins {
             violation,
             squared_norm: dual.is_definite().then_some(squared_norm),
             slack_cost,
+            has_margin: true,
             primal: primal.filter(|_| dual.is_definite()),
         }
     }
@@ -93,7 +96,7 @@ impl Margins {
 
     /// 1 / |w|.
     pub fn margin(&self) -> Option<f64> {
-        self.norm().map(f64::recip)
+        self.norm().filter(|_| self.has_margin).map(f64::recip)
     }
 
     /// Primal − dual, which certifies the result. Rounding can take it just under 0.

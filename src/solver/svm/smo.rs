@@ -16,6 +16,8 @@ use crate::solver::{Reading, Solution, Solver, Start, State, Status, Step};
 /// A hard margin narrower than this share of the data's radius counts as none.
 const NARROWEST: f64 = 1e-5;
 
+const SINGLE_ROUNDING: f64 = f32::EPSILON as f64 / 2.0;
+
 pub struct Smo {
     dual: Arc<Dual>,
     tol: f64,
@@ -69,7 +71,7 @@ impl Smo {
             shrinking,
             narrowest: dual.is_hard().then(|| NARROWEST * dual.radius()),
             kernel_error: if dual.is_definite() {
-                largest * (dual.points.reach / 8.0).max(1.0)
+                largest * (dual.space.usual_reach(&dual.points) / 8.0).max(1.0)
             } else {
                 largest.max(1.0)
             },
@@ -86,6 +88,8 @@ impl Smo {
             smo.state.alpha.iter_mut().for_each(|alpha| *alpha *= factor);
             smo.recompute();
         }
+        smo.state.single = !smo.state.one_block && largest < 1e6 && smo.dual.space.suits_single(&smo.dual.points);
+        smo.state.single &= smo.single_is_safe();
         smo.state.ending = smo.next_block();
         Ok(smo)
     }
@@ -104,6 +108,15 @@ impl Smo {
         4.0 * epsilon * vector::norm(&self.state.alpha) * self.kernel_error
     }
 
+    fn single_is_safe(&self) -> bool {
+        self.drift(SINGLE_ROUNDING) <= self.tol / 4.0 && self.tol >= 1e-5
+    }
+
+    /// The violation at which to stop: short of the tolerance by what single precision may hide.
+    fn goal(&self) -> f64 {
+        self.tol - if self.state.single { self.drift(SINGLE_ROUNDING) } else { 0.0 }
+    }
+
     /// Every feasible α proves that no margin is wider than |w| / Σα.
     fn proves_overlap(&self) -> bool {
         let SmoState { alpha_sum, dual, .. } = self.state;
@@ -118,6 +131,8 @@ impl Smo {
             self.recompute();
             let (least, most) = self.state.bias_limits(&self.dual);
             self.state.false_dawns += u32::from(looked_converged && least - most > self.tol);
+        } else if self.state.single && !self.single_is_safe() {
+            self.recompute();
         } else {
             self.updater.apply_block(&self.dual, &mut self.state, &self.threads);
         }
@@ -125,16 +140,16 @@ impl Smo {
     }
 
     fn next_block(&mut self) -> Option<Status> {
-        let dual = self.dual.clone();
+        let (dual, goal) = (self.dual.clone(), self.goal());
         let mut limits = self.state.bias_limits(&dual);
-        if limits.0 - limits.1 <= self.tol && !self.state.one_block {
+        if limits.0 - limits.1 <= goal && !self.state.one_block {
             limits = self.check_all_rows();
         }
         let state = &mut self.state;
         state.violation = (limits.0 - limits.1).max(0.0);
         if self.shrinking
             && !state.one_block
-            && state.violation > self.tol
+            && state.violation > goal
             && state.blocks % 2 == 1
             && state.active.len() > 2 * self.block_size
         {
@@ -145,7 +160,7 @@ impl Smo {
         self.workspace.load(&dual, state);
         if !state.dual.is_finite() {
             Some(Status::Diverged)
-        } else if state.violation <= self.tol {
+        } else if state.violation <= goal {
             Some(Status::Converged)
         } else if state.false_dawns > 8 {
             Some(Status::Stalled)

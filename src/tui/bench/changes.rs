@@ -19,7 +19,7 @@ impl Desk {
         let Some(other) = &mut self.other else {
             let mut setup = stage.setup.clone();
             let own: &[&str] =
-                if stage.plan.model == ModelKind::Svm { &["C", "cache-mb"] } else { &["l2", "lr", "no-intercept"] };
+                if stage.plan.model == ModelKind::Svm { &["C", "probability"] } else { &["l2", "lr", "no-intercept"] };
             // A sequence kernel suits both models; on vectors each has its own default.
             let kernel = stage
                 .problem
@@ -42,6 +42,8 @@ impl Desk {
         let mut setup = Setup { settings: other.settings().clone(), edits: stage.setup.edits.clone() };
         setup.settings.copy_groups(stage.settings(), SHARED);
         if setup.edits != other.stage().setup.edits || setup.settings.differences(other.settings()).next().is_some() {
+            // At its furthest step, so that none of its steps is lost.
+            other.go_to(other.head())?;
             other.change_setup(setup)?;
         }
         Ok(())
@@ -60,9 +62,17 @@ impl Bench {
 
     pub(super) fn open(&mut self, mut desk: Desk) {
         let refit = desk.is_reread && self.desk.as_ref().is_some_and(|old| old.front.status().is_some());
-        if let Some(old) = self.desk.as_mut().filter(|old| desk.is_reread && old.front.head() > 0) {
-            old.keep_overlay(false);
-            desk.overlays = old.overlays.clone();
+        if let Some(old) = self.desk.as_mut().filter(|_| desk.is_reread) {
+            (old.front.head() > 0).then(|| old.keep_overlay(false));
+            let alike = |other: &Run| {
+                let mut setup =
+                    Setup { settings: other.settings().clone(), edits: desk.front.stage().setup.edits.clone() };
+                setup.settings.copy_groups(desk.front.settings(), SHARED);
+                Run::start(desk.front.inputs().clone(), setup, true).ok()
+            };
+            desk.other = old.other.as_ref().and_then(alike);
+            desk.side_by_side = old.side_by_side && desk.other.is_some();
+            (desk.overlays, desk.breakpoints) = (old.overlays.clone(), old.breakpoints.clone());
         }
         (self.motion, self.before) = (if refit { Motion::Full } else { Motion::Paused }, None);
         if let Some(old) = self.desk.replace(desk) {
@@ -82,11 +92,8 @@ impl Bench {
             desk.beside().map(|other| afresh(other).map(|fresh| std::mem::replace(other, fresh))).transpose()?,
         ];
         (self.motion, self.before) = (Motion::Paused, None);
-        old.into_iter()
-            .rev()
-            .flatten()
-            .filter(|old| old.head() > 0)
-            .for_each(|old| self.remember(Undo::Restart(Box::new(old))));
+        let old: Vec<Run> = old.into_iter().flatten().filter(|old| old.head() > 0).collect();
+        (!old.is_empty()).then(|| self.remember(Undo::Runs(old, "the restart")));
         Ok(())
     }
 
@@ -107,7 +114,16 @@ impl Bench {
                 None => setup.settings.unset(name),
             }
         }
-        self.change(setup)?.into_iter().for_each(|old| self.remember(Undo::Setup(old)));
+        self.change(setup)?.into_iter().for_each(|undo| self.remember(undo));
+        let ignored = self
+            .desk
+            .iter()
+            .map(|desk| desk.front.stage())
+            .flat_map(|stage| stage.settings().ignored(&stage.plan, &stage.problem));
+        let was_just_set = |note: &String| {
+            assignments.iter().any(|assignment| note.trim_start_matches('-').starts_with(&format!("{} ", assignment.0)))
+        };
+        self.notices.extend(ignored.filter(was_just_set).map(|note| Notice::info(note.replace("--", ""))));
         Ok(())
     }
 
@@ -116,16 +132,17 @@ impl Bench {
         let (mut setup, moment) = (front.stage().setup.clone(), front.moment());
         let before = Before { figures: moment.examine(&front.threads()), moment, edit };
         setup.edits.push(edit);
-        self.change(setup)?.into_iter().for_each(|old| self.remember(Undo::Setup(old)));
+        self.change(setup)?.into_iter().for_each(|undo| self.remember(undo));
         self.before = Some(Arc::new(before));
         Ok(())
     }
 
-    /// Moves the front run to a new setup, and returns the old one if it differs. A finished run refits at once.
-    fn change(&mut self, setup: Setup) -> Result<Option<Setup>> {
+    /// Moves the front run to a new setup, and if it differs returns the way back. A finished run refits at once.
+    fn change(&mut self, setup: Setup) -> Result<Option<Undo>> {
         let Some(desk) = self.desk.as_mut().filter(|desk| desk.front.stage().setup != setup) else { return Ok(None) };
         let (old, was_finished) = (desk.front.stage().setup.clone(), desk.front.status().is_some());
         let (overlays, branches) = (desk.overlays.clone(), desk.front.steps() < desk.front.head());
+        let undo = if branches { Undo::Runs(vec![desk.front.duplicate()?], "the branch") } else { Undo::Setup(old) };
         if branches {
             desk.keep_overlay(false);
         }
@@ -143,7 +160,7 @@ impl Bench {
         if was_finished {
             self.motion = Motion::Full;
         }
-        Ok(Some(old))
+        Ok(Some(undo))
     }
 
     pub(super) fn undo(&mut self) -> Result<()> {
@@ -159,20 +176,20 @@ impl Bench {
                 (self.motion, self.before) = (Motion::Paused, None);
                 "the open"
             }
-            Undo::Restart(old) => {
-                if old.stage().plan.model == front_model {
-                    desk.front = *old
-                } else {
-                    desk.other = Some(*old)
+            Undo::Runs(runs, what) => {
+                for old in runs {
+                    if old.stage().plan.model == front_model { desk.front = old } else { desk.other = Some(old) }
                 }
-                self.motion = Motion::Paused;
-                "the restart"
+                (self.motion, self.before) = (Motion::Paused, None);
+                what
             }
             Undo::Setup(setup) => {
                 let is_edit = setup.edits != desk.front.stage().setup.edits;
                 if setup.settings.model_kind(has_sequences) != front_model {
                     self.switch_model()?;
                 }
+                // The change may lie ahead of the step on screen.
+                self.desk.as_mut().map(|desk| desk.front.go_to(desk.front.head())).transpose()?;
                 self.change(setup)?;
                 if is_edit { "the edit" } else { "the change of settings" }
             }

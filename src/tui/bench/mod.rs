@@ -56,13 +56,15 @@ pub struct Desk {
 
 enum Undo {
     Setup(Setup),
-    Restart(Box<Run>),
+    /// Runs as they were before a restart or a branch, and which it was.
+    Runs(Vec<Run>, &'static str),
     Open(Box<Desk>),
 }
 
 #[derive(Default)]
 pub struct Bench {
     desk: Option<Desk>,
+    waiting: std::collections::VecDeque<Command>,
     undo: Vec<Undo>,
     motion: Motion,
     pace: Pace,
@@ -122,24 +124,33 @@ impl Desk {
 }
 
 impl Bench {
-    /// Carries out commands in order. Of several settings in a row, only the outcome is fitted.
+    /// Carries out commands in order, as far as it can without waiting.
     pub fn take(&mut self, commands: Vec<Command>, now: Instant) {
-        self.taken += commands.len() as u64;
-        let mut commands = commands.into_iter().peekable();
-        while let Some(mut command) = commands.next() {
-            while let Command::Set(assignments) = &mut command
-                && let Some(Command::Set(more)) = commands.next_if(|next| matches!(next, Command::Set(_)))
+        self.waiting.extend(commands);
+        while let Some(next) = self.waiting.front() {
+            // Anything but another move applies to the step that was asked for, so the run must get there first.
+            if matches!(self.motion, Motion::Seeking(_))
+                && !matches!(next, Command::Move(_) | Command::GoTo(_) | Command::Watch(_))
             {
-                assignments.extend(more);
+                if !self
+                    .waiting
+                    .iter()
+                    .any(|command| matches!(command, Command::Pause | Command::Restart | Command::Open(_)))
+                {
+                    return;
+                }
+                self.motion = Motion::Paused;
             }
-            // Anything but another move applies to the step that was asked for, so the run must be there first.
-            while matches!(self.motion, Motion::Seeking(_))
-                && !matches!(command, Command::Move(_) | Command::GoTo(_) | Command::Pause | Command::Watch(_))
-            {
-                self.work(now, motion::SLICE);
-            }
-            if let Err(error) = self.carry_out(command, now) {
-                self.notices.push(Notice::error(error));
+            // Of several settings in a row only the outcome is fitted, unless one of them is refused.
+            let in_a_row = self.waiting.iter().map_while(|command| {
+                if let Command::Set(assignments) = command { Some(assignments.clone()) } else { None }
+            });
+            let in_a_row: Vec<Vec<Assignment>> = in_a_row.collect();
+            if in_a_row.len() > 1 && self.assign(&in_a_row.concat()).is_ok() {
+                self.taken += self.waiting.drain(..in_a_row.len()).len() as u64;
+            } else if let Some(command) = self.waiting.pop_front() {
+                self.taken += 1;
+                self.carry_out(command, now).unwrap_or_else(|error| self.notices.push(Notice::error(error)));
             }
         }
     }
@@ -157,7 +168,10 @@ impl Bench {
             Command::Finish => self.set_going(Motion::Full),
             Command::Pause => self.motion = Motion::Paused,
             Command::Move(by) => self.move_by(by)?,
-            Command::GoTo(step) => self.seek(step)?,
+            Command::GoTo(step) => {
+                desk.beside().map(|other| other.go_to(step.min(other.head()))).transpose()?;
+                self.seek(step)?;
+            }
             Command::Faster(faster) => self.change_pace(faster, now),
             Command::Restart => self.restart()?,
             Command::Set(assignments) => self.assign(&assignments)?,

@@ -50,7 +50,7 @@ impl Bench {
     /// How long the worker may sleep; `None` if it has nothing to do until the next command.
     pub fn rest(&self, now: Instant) -> Option<Duration> {
         match self.motion {
-            Motion::Paused => None,
+            Motion::Paused => (!self.waiting.is_empty()).then_some(Duration::ZERO),
             Motion::Full | Motion::Seeking(_) => Some(Duration::ZERO),
             Motion::Paced { since, reckoned, credit } => {
                 let until_due = Duration::from_secs_f64((1.0 - credit).max(0.0) / self.pace.rate(now - since));

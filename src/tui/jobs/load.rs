@@ -18,12 +18,13 @@ pub struct Attempt {
     /// Kept from an earlier try whose question did not concern reading.
     pub(in crate::tui) inputs: Option<Inputs>,
     pub(in crate::tui) is_reread: bool,
+    pub(in crate::tui) edits: Vec<crate::data::Edit>,
     pub(in crate::tui) saved: Option<Saved>,
 }
 
 impl Attempt {
     pub fn open(origin: Origin, settings: Settings) -> Self {
-        Self { origin, settings, inputs: None, is_reread: false, saved: None }
+        Self { origin, settings, inputs: None, is_reread: false, edits: Vec::new(), saved: None }
     }
 
     pub fn resume(saved: Saved) -> Self {
@@ -41,7 +42,11 @@ impl Attempt {
         // From here on each model keeps its own run, so a later --kernel must not change which this one is.
         settings.set("model", settings.model_kind(inputs.train.sequences().is_some()).name())?;
         settings.adopt_suggestions(&[Group::Rows, Group::Reading]);
-        let run = Run::start(self.inputs.insert(inputs).clone(), settings.into(), true)?;
+        let run = Run::start(
+            self.inputs.insert(inputs).clone(),
+            crate::run::Setup { settings, edits: self.edits.clone() },
+            true,
+        )?;
         let mut desk = Desk::new(self.origin.clone(), run);
         desk.is_reread = self.is_reread;
         Ok(Box::new(desk))
@@ -50,17 +55,34 @@ impl Attempt {
 
 /// Lists a folder, given as it was typed: empty, or ending in a slash.
 pub fn list_folder(folder: String) -> Message {
+    Message::Listed(folder.clone(), names_in(&folder))
+}
+
+fn names_in(folder: &str) -> Vec<String> {
     let entries =
-        std::fs::read_dir(expand_home(if folder.is_empty() { "." } else { &folder })).into_iter().flatten().flatten();
+        std::fs::read_dir(expand_home(if folder.is_empty() { "." } else { folder })).into_iter().flatten().flatten();
     let name = |entry: std::fs::DirEntry| {
         Some(entry.file_name().into_string().ok()? + if entry.path().is_dir() { "/" } else { "" })
     };
     let mut names: Vec<String> = entries.take(20_000).filter_map(name).filter(|name| !name.starts_with('.')).collect();
     names.sort_by_key(|name| (name.ends_with('/'), name.to_lowercase()));
-    Message::Listed(folder, names)
+    names
 }
 
 /// There is no shell here to expand `~/`.
 pub fn expand_home(typed: &str) -> PathBuf {
     typed.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| typed.into(), |(rest, home)| home.join(rest))
+}
+
+/// The files that a path with one `*` in its last part stands for, or else the path itself.
+pub fn expand_star(typed: &str) -> Vec<PathBuf> {
+    let (folder, pattern) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
+    let fits = |name: &&String| {
+        pattern
+            .split_once('*')
+            .is_some_and(|(start, end)| name.starts_with(start) && name[start.len()..].ends_with(end))
+    };
+    let found: Vec<PathBuf> =
+        names_in(folder).iter().filter(fits).map(|name| expand_home(&format!("{folder}{name}"))).collect();
+    if found.is_empty() { vec![expand_home(typed)] } else { found }
 }

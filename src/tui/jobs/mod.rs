@@ -5,10 +5,12 @@
 
 mod columns;
 mod detail;
+mod evaluation;
 mod formula;
 mod load;
 mod picture;
 mod rows;
+mod tuning;
 mod weights;
 
 use std::hash::{BuildHasher, Hash};
@@ -18,17 +20,20 @@ use std::time::Instant;
 
 pub use columns::ColumnSummary;
 pub use detail::Detail;
+pub use evaluation::{Judged, OUTCOMES};
 pub use formula::Comparison;
-pub use load::{Attempt, expand_home, list_folder};
+pub use load::{Attempt, expand_home, expand_star, list_folder};
 pub use picture::{Picture, PictureKind};
 pub use rows::{Field, Order, Ranking};
+pub use tuning::{GridAxis, Tuning};
 pub use weights::Explanation;
 
 use super::bench::Motion;
 use super::message::{Effect, Message};
 use super::state::{App, Pane};
 use crate::numeric::Threads;
-use crate::run::{Figures, Moment};
+use crate::run::{Figures, Moment, Stage};
+use crate::settings::{Group, SPECS, Spec};
 
 /// While the solver runs at full speed, a job that took some time is not repeated for this many times as long.
 const REST: u32 = 40;
@@ -54,6 +59,10 @@ pub struct Results {
     pub comparison: Slot<Comparison>,
     pub explanation: Slot<Explanation>,
     pub columns: Slot<Vec<ColumnSummary>>,
+    /// The training rows and any test rows, at the step on screen.
+    pub judged: Slot<(Judged, Option<Judged>)>,
+    pub folds: Slot<crate::Result<Judged>>,
+    pub tuning: Tuning,
 }
 
 impl<T> Default for Slot<T> {
@@ -66,6 +75,13 @@ impl<T> Slot<T> {
     /// The newest result, which may be of an earlier step than the screen's.
     pub fn get(&self) -> Option<&Arc<T>> {
         self.value.as_ref()
+    }
+}
+
+/// A job whose place is gone is called off.
+impl<T> Drop for Slot<T> {
+    fn drop(&mut self) {
+        self.job.iter().for_each(|cancelled| cancelled.store(true, Ordering::Relaxed));
     }
 }
 
@@ -104,8 +120,8 @@ impl Asking<'_> {
     ) {
         let (slot, key) = (pick(self.results), hash(key));
         if slot.subject != self.subject {
-            slot.job.iter().for_each(|cancelled| cancelled.store(true, Ordering::Relaxed));
-            *slot = Slot { subject: self.subject, ..Slot::default() };
+            *slot = Slot::default();
+            slot.subject = self.subject;
         }
         let is_resting = self.hurried.zip(slot.rests_until).is_some_and(|(now, until)| now < until);
         if slot.key == Some(key) || slot.job.is_some() || is_resting {
@@ -201,5 +217,66 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
             move |_| Some(columns::summarise(&problem)),
         );
     }
+    if let (true, Some(known)) =
+        (shows(&[Pane::Confusion, Pane::Listed, Pane::Roc, Pane::PrecisionRecall]), known.clone())
+    {
+        let (stage, problem) = (front.stage.clone(), front.stage.problem.clone());
+        asking.want(
+            |all| &mut all.judged,
+            key,
+            move |_| {
+                let test = known.test.as_ref().map(|test| Judged::new("held out", &problem, true, &test.scores));
+                Some((Judged::new("training", &problem, false, &known.train.scores), test))
+            },
+        );
+        if stage.problem.test.is_none() {
+            asking.subject = setup_hash(subject, &stage, &[]);
+            asking.want(|all| &mut all.folds, (), move |cancelled| Some(Judged::by_folds(&stage, cancelled)));
+        }
+    }
+    if shows(&[Pane::Grid, Pane::Cell]) {
+        asking.want_grid(subject, &front.stage);
+    }
     asking.effects
+}
+
+/// Stands for the data and everything set that bears on a finished fit, but for the settings in `varied`.
+fn setup_hash(subject: u64, stage: &Stage, varied: &[&str]) -> u64 {
+    let bears = |spec: &&Spec| spec.group != Group::Limits && spec.name != "encoding" && !varied.contains(&spec.name);
+    let values: Vec<_> = SPECS.iter().filter(bears).map(|spec| stage.settings().get(spec.name)).collect();
+    hash((subject, values, format!("{:?}", stage.setup.edits)))
+}
+
+impl Asking<'_> {
+    /// Keeps as many of the grid's cells in flight as there are threads.
+    fn want_grid(&mut self, subject: u64, stage: &Arc<Stage>) {
+        let (tuning, choices) = (&mut self.results.tuning, GridAxis::choices(stage));
+        if tuning.log.is_some() {
+            return;
+        }
+        let axes = tuning
+            .axes
+            .clone()
+            .filter(|axes| axes.iter().all(|axis| choices.contains(&axis.name)))
+            .unwrap_or_else(|| GridAxis::usual(stage));
+        self.subject = hash((setup_hash(subject, stage, &[axes[0].name, axes[1].name]), &axes));
+        if tuning.cells.is_empty() || tuning.cells.iter().any(|slot| ![0, self.subject].contains(&slot.subject)) {
+            tuning.show(axes, None);
+        }
+        let (columns, in_flight) = (tuning.size()[0], tuning.cells.iter().filter(|slot| slot.job.is_some()).count());
+        let waiting =
+            tuning.coarse_first().into_iter().map(|place| (place[1] * columns + place[0], tuning.point(place)));
+        let next: Vec<_> = waiting
+            .filter(|(cell, _)| tuning.cells[*cell].subject == 0)
+            .take(stage.plan.threads.saturating_sub(in_flight))
+            .collect();
+        for (cell, point) in next {
+            let stage = stage.clone();
+            self.want(
+                move |all| &mut all.tuning.cells[cell],
+                (),
+                move |cancelled| Some(tuning::try_cell(&stage, point, cancelled)),
+            );
+        }
+    }
 }

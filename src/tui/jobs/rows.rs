@@ -63,6 +63,24 @@ impl Field {
         }
     }
 
+    /// Its name in a file.
+    pub fn name(self) -> &'static str {
+        [
+            "row",
+            "class",
+            "alpha",
+            "kind",
+            "score",
+            "margin",
+            "geometric_margin",
+            "slack",
+            "kkt_violation",
+            "loss",
+            "pull",
+            "probability",
+        ][self as usize]
+    }
+
     pub fn title(self) -> &'static str {
         ["id", "class", "α", "kind", "f(x)", "margin", "geometric", "slack", "KKT", "loss", "pull", "p(+)"]
             [self as usize]

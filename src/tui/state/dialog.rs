@@ -44,6 +44,7 @@ pub enum Purpose {
     /// The second question after a positive class, with that class, and the attempt to open if there is one.
     Negative(String, Option<Box<Attempt>>),
     Axis(usize),
+    GridAxis(usize),
 }
 
 pub struct Picker {

@@ -13,6 +13,8 @@ pub enum View {
     Formula,
     Data,
     Weights,
+    Evaluate,
+    Tune,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,6 +50,12 @@ pub enum Pane {
     Positions,
     Matrix,
     Sample,
+    Confusion,
+    Listed,
+    Roc,
+    PrecisionRecall,
+    Grid,
+    Cell,
 }
 
 pub struct Layout {
@@ -61,17 +69,18 @@ pub struct Layout {
 }
 
 impl View {
-    pub const ALL: [Self; 5] = [Self::Train, Self::Vectors, Self::Formula, Self::Data, Self::Weights];
+    pub const ALL: [Self; 7] =
+        [Self::Train, Self::Vectors, Self::Formula, Self::Data, Self::Weights, Self::Evaluate, Self::Tune];
 
     pub fn title(self) -> &'static str {
-        ["Train", "Vectors", "Formula", "Data", "Weights"][self as usize]
+        ["Train", "Vectors", "Formula", "Data", "Weights", "Evaluate", "Tune"][self as usize]
     }
 
     /// Each view's tab and where it starts, shortened to fit.
     pub fn tabs(self, width: u16) -> Vec<(Self, u16, String)> {
-        let mut column = if width >= 70 { 14 } else { 0 };
+        let mut column = if width >= 96 { 14 } else { 0 };
         let tab = |view: Self| {
-            let label = if width >= 56 || view == self {
+            let label = if width >= 72 || view == self {
                 format!(" {} {} ", view as u8 + 1, view.title())
             } else {
                 format!(" {} ", view as u8 + 1)
@@ -132,9 +141,11 @@ impl App {
             View::Formula => room.formula(),
             View::Data => room.data(),
             View::Weights => room.weights(),
+            View::Evaluate => room.evaluate(),
+            View::Tune => [Pane::Grid, Pane::Cell].into_iter().zip(down(area, [Fill(1), Length(4)])).collect(),
         };
         panes.retain(|pane| !pane.1.is_empty());
-        let takes_keys = |pane: &Pane| is_small || !matches!(pane, Pane::Dataset | Pane::Now | Pane::Step);
+        let takes_keys = |pane: &Pane| is_small || !matches!(pane, Pane::Dataset | Pane::Now | Pane::Step | Pane::Cell);
         let focusable: Vec<Pane> = panes.iter().map(|pane| pane.0).filter(takes_keys).collect();
         if is_small || self.zoomed {
             panes = focusable
@@ -202,6 +213,8 @@ impl Room<'_> {
             panes.push((Pane::Boundary(side), boundary));
             panes.extend(Self::named_curves(side, is_svm).into_iter().zip([first, second]));
         }
+        // The run in front comes first for Tab and z.
+        panes.sort_by_key(|pane| matches!(pane.0, Pane::Boundary(1) | Pane::Curve(1, _)));
         panes
     }
 
@@ -252,6 +265,19 @@ impl Room<'_> {
         let [top, cells] = down(self.area, [Length(wanted.min(self.area.height * 3 / 5)), Fill(1)]);
         let [reading, columns] = across(top, [Length(if self.is_large { 40 } else { 27 }), Fill(1)]);
         vec![(Pane::Columns, columns), (Pane::Reading, reading), (Pane::Cells, cells)]
+    }
+
+    fn evaluate(&self) -> Vec<(Pane, Rect)> {
+        let [confusion, right] = across(self.area, [Length(if self.is_large { 50 } else { 40 }), Fill(1)]);
+        let [top, bottom] = down(right, [Fill(1); 2]);
+        let rest = match (self.is_large, across(top, [Fill(1); 2])) {
+            (true, [roc, precision]) => {
+                vec![(Pane::Listed, bottom), (Pane::Roc, roc), (Pane::PrecisionRecall, precision)]
+            }
+            _ if self.app.rows.shows_detail => vec![(Pane::Listed, right)],
+            _ => vec![(Pane::Roc, top), (Pane::PrecisionRecall, bottom)],
+        };
+        [vec![(Pane::Confusion, confusion)], rest].concat()
     }
 
     fn weights(&self) -> Vec<(Pane, Rect)> {

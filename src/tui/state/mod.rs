@@ -11,7 +11,7 @@ pub use dialog::{Choice, Dialog, Picker, Prompt, Purpose};
 pub use layout::{Curve, Layout, Pane, View, inside, window};
 
 use super::bench::{Assignment, Motion, Shown, Snapshot};
-use super::jobs::{Order, PictureKind, Results};
+use super::jobs::{Judged, OUTCOMES, Order, PictureKind, Results};
 use super::message::Notice;
 use super::preferences::Preferences;
 use super::widgets::Theme;
@@ -46,6 +46,8 @@ pub struct App {
     pub cursor: Option<[f64; 2]>,
     pub carried: Option<u32>,
     pub rows: Rows,
+    /// The score from which the Evaluate view calls a row positive.
+    pub threshold: f64,
     /// The selected line, or the first one shown, of each pane that has lines.
     pub lines: Vec<(Pane, usize)>,
 
@@ -104,6 +106,7 @@ impl App {
             cursor: None,
             carried: None,
             rows: Rows::default(),
+            threshold: 0.0,
             lines: Vec::new(),
             dialog: None,
             notice: None,
@@ -187,6 +190,20 @@ impl App {
         Some(saved)
     }
 
+    /// The training rows' scores, and then the honest ones: of held-out rows, or else of folds.
+    pub fn judged(&self) -> [Option<&Judged>; 2] {
+        let Some((train, test)) = self.results.judged.get().map(|judged| &**judged) else { return [None; 2] };
+        [Some(train), test.as_ref().or_else(|| self.results.folds.get()?.as_ref().as_ref().ok())]
+    }
+
+    /// The earlier runs to draw behind one.
+    pub fn overlays_of<'a>(&'a self, shown: &'a Shown) -> impl Iterator<Item = &'a crate::run::Overlay> {
+        self.snapshot
+            .iter()
+            .flat_map(|snapshot| &snapshot.overlays)
+            .filter(|overlay| overlay.model == shown.moment.stage.plan.model)
+    }
+
     pub fn picture_kind(&self) -> PictureKind {
         let Some(problem) = self.stage().map(|stage| &stage.problem) else { return PictureKind::Histogram };
         let choices = PictureKind::choices(problem);
@@ -240,6 +257,10 @@ impl App {
             Pane::Positions => {
                 explanation.and_then(|known| known.profile.as_ref()).map_or(0, |profile| profile.effects.len())
             }
+            Pane::Confusion => OUTCOMES.len() * self.judged().iter().flatten().count(),
+            Pane::Listed => Some(self.line(Pane::Confusion))
+                .and_then(|cell| Some(self.judged()[cell / 4]?.rows(OUTCOMES[cell % 4], self.threshold).len()))
+                .unwrap_or(0),
             _ => 40,
         }
     }

@@ -184,3 +184,48 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn nothing_is_lost_to_a_branch_a_reread_or_an_undo_from_the_past() {
+    let mut harness = Harness::open("penguins", "model=svm", SMALL);
+    let head = harness.press("f").app.shown(0).unwrap().head;
+    assert_eq!(harness.press("BB:set C 9\nu").shows("Undid the branch").app.shown(0).unwrap().head, head);
+    harness.press(":goto end\n:set C 9\n:goto 5\nu");
+    assert_eq!(harness.app.stage().unwrap().plan.c, 1.0);
+    harness
+        .press("2x1:break step = 999\n:set use bill_length_mm\n")
+        .shows("219 rows · 1 feature")
+        .shows("break step = 999");
+}
+
+#[test]
+fn evaluate_moves_its_threshold_and_lists_a_cell() {
+    let mut harness = Harness::open("penguins", "l2=1", SMALL);
+    harness.press("f6").shows("training").shows("5 folds").shows("majority");
+    let called_positive = |harness: &Harness| harness.app.judged()[0].unwrap().counts(harness.app.threshold)[0];
+    let before = called_positive(&harness);
+    assert!(called_positive(harness.press("→→→→→→")) < before);
+    harness.press("↓\n").shows("Chinstrap predicted Adelie");
+}
+
+#[test]
+fn tune_fills_its_grid_and_a_cell_can_be_adopted_and_exported() {
+    let (mut harness, folder) = (Harness::open("moons", "sample=40", SMALL), tempfile::tempdir().unwrap());
+    harness
+        .press("7")
+        .shows("63 of 63 cells")
+        .shows("* best")
+        .press("←\n")
+        .shows("Adopted C 3")
+        .shows("63 of 63 cells");
+    assert_eq!(harness.app.stage().unwrap().plan.c, 3.0);
+    let mut exported = |keys: &str, name: &str| {
+        harness.press(&format!("{keys} {}\n", folder.path().join(name).display()));
+        std::fs::read_to_string(folder.path().join(name)).unwrap()
+    };
+    assert_eq!(exported(":export", "grid.csv").lines().count(), 64);
+    assert!(exported(":export", "grid.svg").contains("Cross-validated auroc"));
+    assert!(exported("f2:export", "rows.csv").starts_with("row,class,alpha,kind,margin"));
+    assert_eq!(exported(":export", "boundary.svg").matches("<circle").count(), 40);
+    assert!(exported(":model", "m.json").starts_with("{\"format\":\"marginscope-model\",\"version\":1"));
+}

@@ -13,6 +13,7 @@ fn logistic_regression() {
     assert_snapshot!("boundary", harness.press("nnnv").screen());
     assert_snapshot!("data", harness.press("4").screen());
     assert_snapshot!("weights", harness.press("5").screen());
+    assert_snapshot!("evaluate", harness.press(":set holdout 0.3\nn6").screen());
     assert_snapshot!("help", harness.press("?").screen());
 }
 

@@ -101,14 +101,16 @@ pub fn cursor_point(app: &App) -> Result<[f64; 2]> {
         ));
     }
     let (plane, shares) = plane(app, 0)
-        .zip(app.cursor)
+        .zip(app.cursor.or((app.focus == Pane::Boundary(0)).then_some([0.5; 2])))
         .ok_or_else(|| Error::usage("first Tab to the boundary, and place its cursor with the arrows."))?;
     let [across, up] = plane.point(shares);
     Ok(if plane.axes == Axes::Columns(0, 1) { [across, up] } else { [up, across] })
 }
 
 pub fn add(app: &mut App, positive: bool) -> Result<Vec<Effect>> {
-    tell(Command::Edit(Edit::Add { at: cursor_point(app)?, positive }))
+    let at = cursor_point(app)?;
+    app.cursor.get_or_insert([0.5; 2]);
+    tell(Command::Edit(Edit::Add { at, positive }))
 }
 
 pub fn pick_up_or_drop(app: &mut App) -> Result<Vec<Effect>> {
@@ -116,8 +118,10 @@ pub fn pick_up_or_drop(app: &mut App) -> Result<Vec<Effect>> {
     if let Some(row) = app.carried.take() {
         return tell(Command::Edit(Edit::Move { row, to }));
     }
-    app.carried =
-        Some(app.selected_row().ok_or_else(|| Error::usage("there is no point under the cursor to pick up."))?);
+    app.carried = Some(
+        point_at(app, 0, app.cursor.unwrap_or([0.5; 2]))
+            .ok_or_else(|| Error::usage("there is no point under the cursor to pick up."))?,
+    );
     app.notice = Some(Notice::info("Picked up. Arrows move it, Enter puts it down, Esc leaves it."));
     Ok(Vec::new())
 }

@@ -1,16 +1,20 @@
 //! The `:` command line: what it takes, and its completions.
 
+use std::path::PathBuf;
+
 use super::{act, open, settings, tell};
 use crate::error::{Error, Result};
 use crate::run::Breakpoint;
+use crate::run::validation::log::Log;
 use crate::settings::{SPECS, Settings, Spec};
 use crate::text;
 use crate::tui::bench::Command;
+use crate::tui::jobs::GridAxis;
 use crate::tui::keys::{Action, BINDINGS};
 use crate::tui::message::{Effect, Message, Notice};
 use crate::tui::preferences::PREFERENCES;
-use crate::tui::state::{App, Dialog, Prompt};
-use crate::tui::{jobs, saves};
+use crate::tui::state::{App, Dialog, Prompt, View};
+use crate::tui::{export, jobs, saves};
 
 /// Each command, what follows it, and what it does. Keys with a name in the key table are commands too.
 pub const COMMANDS: &[(&str, &str, &str)] = &[
@@ -24,6 +28,9 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ),
     ("open", "FILE [FILE]", "open a file, a dataset, or a pair of FASTA files"),
     ("save", "[FILE]", "save the workbench, for marginscope resume"),
+    ("model", "FILE", "save the model, for marginscope predict"),
+    ("export", "FILE", "write the focused pane's table (.csv) or plot (.svg), or the model for LIBSVM (.libsvm)"),
+    ("grid", "FILE...", "show logs of cv --log in the Tune view; with none, the live grid"),
     ("command", "", "show the headless command, and copy it"),
 ];
 
@@ -96,7 +103,16 @@ pub fn execute(app: &mut App, line: &str) -> Result<Vec<Effect>> {
         }
         ("open", "") => act(app, Action::Open),
         ("open", files) => open::open_named(app, &paths(files)?),
-        ("save", file) => save(app, paths(file)?).ok_or_else(no_data),
+        ("save", "") => save(app, None).ok_or_else(no_data),
+        ("save", file) => save(app, Some(output(app, file)?)).ok_or_else(no_data),
+        ("model" | "export", "") => Err(usage()),
+        ("model", "svm" | "logistic") => settings::assign(app, vec![("model", Some(rest.into()))]),
+        ("model", file) => Ok(vec![export::save_model(app, output(app, file)?, false)?]),
+        ("export", file) => Ok(vec![export::export(app, output(app, file)?)?]),
+        ("grid", files) => {
+            app.view = View::Tune;
+            Ok(vec![read_logs(paths(files)?)])
+        }
         ("command", "") => {
             let (snapshot, stage) = app.snapshot.as_ref().zip(app.stage()).ok_or_else(no_data)?;
             let command = snapshot.saved.origin.command(stage.settings());
@@ -130,26 +146,44 @@ fn paths(typed: &str) -> Result<Vec<String>> {
     shlex::split(typed).ok_or_else(|| Error::usage("a quote is not closed."))
 }
 
-fn save(app: &mut App, words: Vec<String>) -> Option<Vec<Effect>> {
+/// A file to write, which must not be the data.
+fn output(app: &App, typed: &str) -> Result<PathBuf> {
+    let words = paths(typed)?;
+    let path = jobs::expand_home(if let [word] = &words[..] { word } else { typed });
+    app.snapshot.as_ref().map(|snapshot| snapshot.saved.origin.protect(&path)).transpose()?;
+    Ok(path)
+}
+
+fn save(app: &App, file: Option<PathBuf>) -> Option<Vec<Effect>> {
     let (saved, automatic) = (app.saved()?, app.save_path.clone());
-    let file = (!words.is_empty()).then(|| words.join(" "));
     Some(vec![Effect::job(move || {
-        let outcome = match &file {
-            Some(file) => saved.write(&jobs::expand_home(file)),
-            None => saves::write_automatic(&saved, automatic.as_deref()),
-        };
-        let how = format!(
-            "Saved. To reopen it: marginscope resume {}",
-            file.as_deref().map(text::shell_word).unwrap_or_default()
-        );
-        Message::Notice(outcome.map_or_else(Notice::error, |()| Notice::info(how)))
+        let outcome = file
+            .as_ref()
+            .map_or_else(|| saves::write_automatic(&saved, automatic.as_deref()), |file| saved.write(file));
+        let name = file.map(|file| text::shell_word(&file.to_string_lossy())).unwrap_or_default();
+        Message::Notice(
+            outcome.map_or_else(Notice::error, |()| {
+                Notice::info(format!("Saved. To reopen it: marginscope resume {name}"))
+            }),
+        )
     })])
+}
+
+fn read_logs(words: Vec<String>) -> Effect {
+    Effect::job(move || match Log::read(&words.iter().flat_map(|word| jobs::expand_star(word)).collect::<Vec<_>>()) {
+        Ok(Some(log)) => {
+            Message::Done(Box::new(|results| results.tuning.show(GridAxis::of_log(&log), Some(log.into()))))
+        }
+        Ok(None) if words.is_empty() => Message::Done(Box::new(|results| results.tuning = Default::default())),
+        Ok(None) => Message::Notice(Notice::error("those logs hold no finished path yet.")),
+        Err(error) => Message::Notice(Notice::error(error)),
+    })
 }
 
 /// The last word, if the command takes a path.
 pub fn path_being_typed(line: &str) -> Option<&str> {
     let (command, rest) = line.split_once(' ')?;
-    ["open", "save"].contains(&command).then(|| rest.rsplit(' ').next())?
+    ["open", "save", "model", "export", "grid"].contains(&command).then(|| rest.rsplit(' ').next())?
 }
 
 /// The whole lines that the typed one could become.
@@ -202,7 +236,7 @@ pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
             .map(spaced)
             .collect(),
         ["break", "row", _] => vec!["changes".into()],
-        [command @ ("open" | "save"), ..] => {
+        [command, ..] if path_being_typed(line).is_some() => {
             let files = prompt.listing.iter().flat_map(|(folder, names)| {
                 names.iter().map(move |name| format!("{folder}{name}").replace(' ', "\\ "))
             });

@@ -3,6 +3,7 @@
 mod boundary;
 mod commands;
 mod dialogs;
+mod judge;
 mod mouse;
 mod navigate;
 mod open;
@@ -157,7 +158,7 @@ fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
         Action::Pin => return tell(Command::Pin),
         Action::Undo => return tell(Command::Undo),
         Action::SideBySide => {
-            (app.view, app.zoomed) = (View::Train, false);
+            (app.view, app.zoomed, app.focus) = (View::Train, false, Pane::Settings);
             return tell(Command::SideBySide);
         }
         Action::SwitchEncoding => return settings::nudge(app, "encoding", 1),
@@ -182,13 +183,15 @@ fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
         Action::Add(positive) => return boundary::add(app, positive),
         Action::Arrow(..) | Action::Page(_) | Action::End(_) | Action::Enter => return navigate::in_pane(app, action),
         Action::NextPane(forward) => navigate::next_pane(app, forward),
-        Action::Show(view) => (app.view, app.zoomed, app.carried) = (view, false, None),
+        Action::Show(view) => (app.view, app.zoomed, app.carried, app.rows.shows_detail) = (view, false, None, false),
         Action::Zoom => app.zoomed = !app.zoomed,
         Action::SwapBoundary => {
             (app.boundary_first, app.view, app.zoomed) =
                 (!app.boundary_first || app.view != View::Train, View::Train, false);
         }
         Action::NextPicture => boundary::next_picture(app),
+        Action::ChooseAxis(axis) if app.view == View::Tune => judge::offer_axes(app, axis)?,
+        Action::Sort if app.view == View::Tune => judge::next_metric(&mut app.results.tuning),
         Action::ChooseAxis(axis) => boundary::offer_axes(app, axis)?,
         Action::ChooseLabel => settings::offer(app, "label")?,
         Action::ChoosePositive => settings::offer(app, "positive")?,

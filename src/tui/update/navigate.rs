@@ -1,6 +1,6 @@
 //! Arrows, pages and Enter, whose meaning depends on the focused pane.
 
-use super::{act, boundary, settings, tell};
+use super::{act, boundary, judge, settings, tell};
 use crate::error::Result;
 use crate::tui::bench::Command;
 use crate::tui::keys::Action;
@@ -70,6 +70,15 @@ pub fn in_pane(app: &mut App, action: Action) -> Result<Vec<Effect>> {
         }
         (Pane::Boundary(side), Action::Arrow(across, down)) => boundary::move_cursor(app, side, across, down),
         (Pane::Boundary(_), Action::Enter) => return boundary::pick_up_or_drop(app),
+        (Pane::Grid, _) => return judge::in_grid(app, action),
+        (Pane::Confusion | Pane::Listed | Pane::Roc | Pane::PrecisionRecall, Action::Arrow(by, 0)) => {
+            judge::move_threshold(app, by)
+        }
+        (Pane::Confusion | Pane::Listed, Action::Enter) => {
+            (app.rows.shows_detail, app.focus) =
+                if pane == Pane::Confusion { (true, Pane::Listed) } else { (false, Pane::Confusion) };
+            set_line(app, Pane::Listed, 0);
+        }
         (Pane::Columns, Action::Enter) => return settings::toggle_column(app),
         (Pane::Rows | Pane::Detail, Action::Enter) => {
             app.rows.selected = app.selected_row();

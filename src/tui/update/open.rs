@@ -40,7 +40,7 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
         }
     };
     if !attempt.is_reread {
-        (app.picture, app.lines) = (None, Vec::new());
+        (app.picture, app.lines, app.threshold, app.results.tuning) = (None, Vec::new(), 0.0, Default::default());
         app.view = attempt
             .saved
             .as_ref()
@@ -159,6 +159,7 @@ pub fn choose(app: &mut App, picker: Picker, value: String) -> Result<Vec<Effect
             negative.map(|negative| attempt.settings.set("negative", negative)).transpose()?;
             Ok(load(app, *attempt))
         }
+        Purpose::GridAxis(axis) => super::judge::choose_axis(app, axis, &value).map(|()| Vec::new()),
         Purpose::Axis(axis) => {
             super::boundary::choose_axis(app, axis, &value);
             Ok(Vec::new())

@@ -47,9 +47,12 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Eff
         if settings.get("label") != stage.settings().get("label") {
             ["positive", "negative", "class-weight"].into_iter().for_each(|name| settings.unset(name));
         }
+        // Edits name rows by place and class, which only a change of features leaves as they were.
+        let keeps_rows = assignments.iter().all(|assignment| ["use", "ignore", "id"].contains(&assignment.0));
+        let edits = if keeps_rows { stage.setup.edits.clone() } else { Vec::new() };
         return Ok(open::load(
             app,
-            Attempt { is_reread: true, ..Attempt::open(snapshot.saved.origin.clone(), settings) },
+            Attempt { is_reread: true, edits, ..Attempt::open(snapshot.saved.origin.clone(), settings) },
         ));
     }
     app.pending.extend(assignments.iter().cloned());

@@ -9,23 +9,23 @@ use crate::run::{Curves, Series};
 use crate::settings::ModelKind;
 use crate::text;
 use crate::tui::bench::Shown;
-use crate::tui::state::Curve;
+use crate::tui::state::{App, Curve};
 use crate::tui::widgets::chart::Frame;
 use crate::tui::widgets::{Align, Dots, Ink, Pen, Words, words};
 
 /// What a curve pane shows.
-struct Subject {
-    title: &'static str,
-    series: Series,
+pub struct Subject {
+    pub title: &'static str,
+    pub series: Series,
     /// With its name.
-    second: Option<(Series, &'static str)>,
+    pub second: Option<(Series, &'static str)>,
     value: Option<f64>,
     remark: Words,
 }
 
-fn subject(place: &Place, shown: &Shown, side: usize, curve: Curve) -> Subject {
+pub fn subject(app: &App, shown: &Shown, side: usize, curve: Curve) -> Subject {
     let (reading, stage) = (&shown.moment.reading, &shown.moment.stage);
-    let margins = place.app.figures(side).and_then(|figures| figures.margins.as_ref());
+    let margins = app.figures(side).and_then(|figures| figures.margins.as_ref());
     let plain = |title, series, value: Option<f64>| Subject {
         title,
         series,
@@ -77,29 +77,37 @@ fn flattens_early(curves: &Curves) -> bool {
     last.0 >= 40 && points().find(is_nearly_there).is_some_and(|point| 6 * point.0 < last.0)
 }
 
-pub fn draw(pen: &mut Pen, place: &Place, side: usize, curve: Curve) {
-    let Some((shown, snapshot)) = place.app.shown(side).zip(place.app.snapshot.as_ref()) else { return };
-    let Subject { title, series, second, value, remark } = subject(place, shown, side, curve);
-    let within = place.frame(pen, title, &remark);
-    let overlays: Vec<_> =
-        snapshot.overlays.iter().filter(|overlay| overlay.model == shown.moment.stage.plan.model).collect();
-    let all = || overlays.iter().map(|overlay| &*overlay.curves).chain([&shown.curves]);
-    let longest = all().max_by_key(|curves| curves.last_step()).unwrap_or(&shown.curves);
-    let across = Axis::steps(longest.last_step().max(5), flattens_early(longest));
+impl Subject {
+    /// Axes that hold this run's curve and those behind it.
+    pub fn axes(&self, app: &App, shown: &Shown) -> (Axis, Axis) {
+        let Self { series, second, .. } = *self;
+        let all = || app.overlays_of(shown).map(|overlay| &*overlay.curves).chain([&shown.curves]);
+        let longest = all().max_by_key(|curves| curves.last_step()).unwrap_or(&shown.curves);
+        let across = Axis::steps(longest.last_step().max(5), flattens_early(longest));
 
-    let values = all().flat_map(|curves| curves.points(series)).flat_map(|point| point.1);
-    let up = if series == Series::Residual {
-        Axis::log(numeric::extent(values.filter(|&value| value > 0.0)).unwrap_or((0.1, 1.0))).padded(0.04)
-    } else {
-        let (low, high) = numeric::extent(values.chain([0.0])).unwrap_or_default();
-        // The primal starts far above the dual, and would flatten it.
-        let of_second =
-            second.and_then(|(series, _)| numeric::extent(shown.curves.points(series).map(|point| point.1[2])));
-        Axis::linear((
-            low,
-            of_second.map_or(high, |(least, most)| most.min((2.0 * high).max(1.05 * least)).max(high)) * 1.04,
-        ))
-    };
+        let values = all().flat_map(|curves| curves.points(series)).flat_map(|point| point.1);
+        let up = if series == Series::Residual {
+            Axis::log(numeric::extent(values.filter(|&value| value > 0.0)).unwrap_or((0.1, 1.0))).padded(0.04)
+        } else {
+            let (low, high) = numeric::extent(values.chain([0.0])).unwrap_or_default();
+            // The primal starts far above the dual, and would flatten it.
+            let of_second =
+                second.and_then(|(series, _)| numeric::extent(shown.curves.points(series).map(|point| point.1[2])));
+            Axis::linear((
+                low,
+                of_second.map_or(high, |(least, most)| most.min((2.0 * high).max(1.05 * least)).max(high)) * 1.04,
+            ))
+        };
+        (across, up)
+    }
+}
+
+pub fn draw(pen: &mut Pen, place: &Place, side: usize, curve: Curve) {
+    let Some(shown) = place.app.shown(side) else { return };
+    let (subject, overlays) =
+        (subject(place.app, shown, side, curve), place.app.overlays_of(shown).collect::<Vec<_>>());
+    let ((across, up), Subject { title, series, second, value, remark }) = (subject.axes(place.app, shown), subject);
+    let within = place.frame(pen, title, &remark);
     let plot =
         Frame { across: &across, up: &up, finest: [1.0, f64::from(series == Series::Support)] }.draw(pen, within);
     let step = shown.moment.step;

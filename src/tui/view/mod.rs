@@ -8,6 +8,7 @@ mod dataset;
 mod detail;
 mod dialog;
 mod encodings;
+mod evaluate;
 mod help;
 mod now;
 mod rows;
@@ -15,10 +16,12 @@ mod sequences;
 mod settings;
 mod step;
 mod svm_formulas;
+mod tune;
 mod weights;
 
 pub use boundary::plot_area;
 pub use chrome::{farewell, timeline_area};
+pub use curve::subject as curve_subject;
 pub use dialog::overflow as dialog_overflow;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
@@ -84,6 +87,11 @@ pub fn draw(app: &App) -> Buffer {
             Pane::Matrix => weights::matrix(pen, place),
             Pane::Sample => weights::sample(pen, place),
             Pane::Positions => sequences::positions(pen, place),
+            Pane::Confusion => evaluate::confusion(pen, place),
+            Pane::Listed => evaluate::listed(pen, place),
+            Pane::Roc | Pane::PrecisionRecall => evaluate::curve(pen, place),
+            Pane::Grid => tune::grid(pen, place),
+            Pane::Cell => tune::cell(pen, place),
         }
     }
     chrome::draw(pen, app, &layout);

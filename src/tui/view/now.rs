@@ -65,7 +65,13 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         let defined = |value: Option<f64>| margins.map_or("…".into(), |_| value.map_or("n/a".into(), text::figure));
         let gap = margins
             .and_then(|margins| margins.gap())
-            .map(|gap| format!("gap {}", text::significant(gap, 3)))
+            .map(|gap| {
+                if (0.01..1e5).contains(&gap) || gap == 0.0 {
+                    format!("gap {}", text::significant(gap, 2))
+                } else {
+                    format!("gap {gap:.0e}")
+                }
+            })
             .unwrap_or_default();
         let violation = margins.map(|margins| margins.violation).or(reading.residual);
         let lines = vec![

@@ -75,6 +75,9 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     let within = place.frame(pen, title, &remark);
     let selected = place.app.selected_row().and_then(|row| ranking.place_of(row));
     let filter = if order.filter.is_empty() { String::new() } else { format!("/{}  ", order.filter) };
+    if order.field.is_none() && !order.reversed && order.filter.is_empty() {
+        pen.footnote(within, &words![Dim "most influential first"], Align::Left);
+    }
     pen.footnote(
         within,
         &words![Accent filter, Dim format!("{} of {}", selected.map_or(0, |place| place + 1), text::grouped(count))],

@@ -1,0 +1,234 @@
+//! `marginscope cv`
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+
+use super::output::{self, Csv};
+use super::{Outcome, flags, grid_report};
+use crate::data::Inputs;
+use crate::error::{Error, Result};
+use crate::formats::{self, Progress, ReadOptions};
+use crate::numeric::Threads;
+use crate::run::validation::log::{Log, Search};
+use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Metric, Trial, Validation};
+use crate::run::{Run, Stage};
+use crate::settings::{Group, Kind, SPECS, Settings};
+use crate::solver::Status;
+use crate::system::{self, AtomicFile};
+use crate::text;
+
+pub fn command() -> Command {
+    let option = |name: &'static str, value: &'static str, help: &'static str| {
+        Arg::new(name).long(name).value_name(value).help(help)
+    };
+    Command::new("cv")
+        .about("Cross-validate; a setting given as a list, such as -C 0.1,1,10, makes a grid")
+        .args([flags::data().required(false).required_unless_present("merge"), flags::json()])
+        .arg(option("folds", "N", "How many folds").value_parser(value_parser!(u32).range(2..)).default_value("5"))
+        .arg(option("fold-column", "COL", "A column whose values are the folds").conflicts_with_all(["folds", "group"]))
+        .arg(option("group", "COL", "A column whose rows stay in one fold when they share a value"))
+        .arg(
+            option("metric", "NAME", "What makes a cell the best")
+                .value_parser(Metric::ALL.map(Metric::name))
+                .default_value("auroc"),
+        )
+        .arg(flags::path_option("scores", "FILE", "Write the best cell's out-of-fold scores as CSV"))
+        .arg(flags::path_option("out", "MODEL", "Refit the best cell on all rows, and save the model"))
+        .arg(flags::path_option("log", "FILE", "Append each finished path along C, and skip those already there"))
+        .arg(
+            option("shard", "K/N", "Do only the K-th of N shares of the paths")
+                .value_parser(shard)
+                .conflicts_with_all(["scores", "out"]),
+        )
+        .arg(
+            flags::path_option("merge", "FILE", "Report on logs, and fit nothing")
+                .num_args(1..)
+                .conflicts_with_all(["data", "log", "shard", "scores", "out"]),
+        )
+        .args(flags::settings(flags::ALL_GROUPS))
+}
+
+fn shard(typed: &str) -> std::result::Result<(usize, usize), &'static str> {
+    let parsed = typed.split_once('/').and_then(|(k, n)| Some((k.parse().ok()?, n.parse().ok()?)));
+    parsed.filter(|(k, n)| (1..=*n).contains(k)).ok_or("give K/N with K from 1 to N, such as 2/8")
+}
+
+/// Any setting of the model, and the scaling and class weights, may be a list.
+fn grid(matches: &ArgMatches) -> Result<Grid> {
+    let (mut base, mut axes) = (Settings::new(), Vec::new());
+    for (spec, typed) in SPECS.iter().filter_map(|spec| Some((spec, flags::typed(matches, spec)?))) {
+        let takes_one_value =
+            !matches!(spec.kind, Kind::Weights | Kind::ClassWeights) || spec.kind.canonical(&typed).is_none();
+        let can_vary = spec.group == Group::Model || ["scale", "class-weight"].contains(&spec.name);
+        if !can_vary || !takes_one_value || matches!(spec.kind, Kind::Weights) {
+            base.set(spec.name, typed)?;
+            continue;
+        }
+        let mut values = Vec::new();
+        for value in typed.split(',') {
+            base.set(spec.name, value)?;
+            values.extend(base.get(spec.name).map(String::from).filter(|value| !values.contains(value)));
+        }
+        axes.push((spec.name, values));
+    }
+    Grid::new(flags::origin(matches).suit(&base), axes)
+}
+
+fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)> {
+    let column = |name| matches.get_one::<String>(name).cloned();
+    let grouping = column("fold-column")
+        .map(|_| Grouping::Folds)
+        .or(column("group").map(|_| Grouping::Groups))
+        .unwrap_or(Grouping::None);
+    let options =
+        ReadOptions { needs_label: true, group: column("fold-column").or(column("group")), ..grid.base.read_options() };
+    let inputs =
+        Inputs { train: formats::read(&flags::origin(matches).data, &options, &Progress::default())?, test: None };
+    let stage = Arc::new(Stage::new(&inputs, grid.base.clone().into(), None)?);
+    // What depends on a setting that varies, or can be mended by one, is not true of the whole grid.
+    let varies = |name: &str| {
+        grid.paths
+            .iter()
+            .flatten()
+            .flatten()
+            .any(|setting| setting.0 == name && Some(&*setting.1) != grid.base.get(name))
+    };
+    let is_general = |finding: &&crate::run::diagnosis::Finding| {
+        finding.remedy.iter().all(|remedy| !varies(remedy.0))
+            && !(finding.text.contains(" is ignored") && (varies("kernel") || varies("model")))
+    };
+    output::say_findings(stage.findings().iter().filter(is_general));
+    let wanted = matches.get_one::<u32>("folds").map_or(5, |&folds| folds as usize);
+    let folds = Folds::new(&stage.problem, wanted, grouping, grid.base.parsed("seed").unwrap_or(0))?;
+    folds.note.iter().for_each(|note| output::say("note", note));
+    Ok((inputs, Validation { stage, folds }))
+}
+
+pub fn run(matches: &ArgMatches) -> Outcome {
+    let metric = Metric::ALL
+        .into_iter()
+        .find(|metric| matches.get_one::<String>("metric").is_some_and(|name| name == metric.name()))
+        .unwrap_or_default();
+    let (path, as_json) = (|name| matches.get_one::<PathBuf>(name), matches.get_flag("json"));
+    if let Some(files) = matches.get_many::<PathBuf>("merge") {
+        let log = Log::read(&files.collect::<Vec<_>>())?
+            .ok_or_else(|| Error::data("the logs hold no finished path. Run the shards first."))?;
+        return grid_report::print(&log, metric, as_json, true);
+    }
+    let grid = grid(matches)?;
+    ["scores", "out"].into_iter().filter_map(path).try_for_each(|file| AtomicFile::create(file).map(drop))?;
+    let (inputs, validation) = validation(matches, &grid)?;
+    let search = Search::new(&validation, &grid);
+    let mut log = Log { search: search.clone(), paths: BTreeMap::new(), torn: 0 };
+    if let Some(file) = path("log") {
+        std::fs::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(file)
+            .map_err(|error| system::cannot_write(file, &error))?;
+        log = Log::read(&[file])?.unwrap_or(log);
+        if log.search != search {
+            return Err(Error::data(format!(
+                "{} is the log of another search: its data, folds, grid or settings differ. Name another file.",
+                file.display()
+            ))
+            .into());
+        }
+        (!log.paths.is_empty()).then(|| {
+            output::say("note", &format!("{} already in {}", text::counted(log.paths.len(), "path"), file.display()))
+        });
+    }
+    let (share, shares) = matches.get_one::<(usize, usize)>("shard").copied().unwrap_or((1, 1));
+    let to_do: Vec<usize> =
+        (share - 1..grid.paths.len()).step_by(shares).filter(|number| !log.paths.contains_key(number)).collect();
+    let interrupted = super::catch_interrupts()?;
+    let is_cancelled = || interrupted.load(Ordering::Relaxed);
+    let finished =
+        |number: usize, cells: &[Cell]| path("log").map_or(Ok(()), |file| search.append(file, number, cells));
+    log.paths.extend(search_paths(&validation, &grid, &to_do, &finished, &is_cancelled)?);
+    let code = grid_report::print(&log, metric, as_json, shares == 1)?;
+    if let Some(best) = validation::best(log.cells(), metric).filter(|_| !is_cancelled()) {
+        let settings = grid.base.at(&best.point)?;
+        path("scores")
+            .map(|file| write_scores(file, &validation, &validation.try_all(&settings, &is_cancelled)?))
+            .transpose()?;
+        if let Some(file) = path("out") {
+            let mut run = Run::start(inputs, settings.into(), false)?;
+            while !is_cancelled() && run.step() {}
+            let mut figures = run.moment().examine(&run.threads());
+            output::say_findings(figures.findings.iter().filter(|finding| !run.stage().findings().contains(finding)));
+            output::say_findings(&run.moment().calibrate(&mut figures.model, &is_cancelled));
+            figures.model.save(file)?;
+        }
+    }
+    Ok(if is_cancelled() { ExitCode::from(130) } else { code })
+}
+
+/// Fits every fold of these paths, several at a time, and calls `finished` as each path's last fold comes in.
+fn search_paths(
+    validation: &Validation,
+    grid: &Grid,
+    paths: &[usize],
+    finished: &(dyn Fn(usize, &[Cell]) -> Result<()> + Sync),
+    is_cancelled: &(dyn Fn() -> bool + Sync),
+) -> Result<Vec<(usize, Vec<Cell>)>> {
+    let (folds, plan) = (validation.folds.count, &validation.stage.plan);
+    let workers = plan.threads.min(paths.len() * folds).max(1);
+    // The fits themselves keep the threads busy, and share the cache.
+    let base = grid.base.clone().with("threads", 1)?.with("cache-mb", plan.cache_mb / workers)?;
+    let (bar, next) = (output::progress_bar((paths.len() * folds) as u64), AtomicUsize::new(0));
+    let done: Vec<Mutex<BTreeMap<usize, Vec<Trial>>>> = paths.iter().map(|_| Mutex::default()).collect();
+    let take_one = |task: usize| -> Result<Option<(usize, Vec<Cell>)>> {
+        let (number, fold) = (paths[task / folds], task % folds);
+        let settings = grid.paths[number].iter().map(|point| base.at(point)).collect::<Result<Vec<_>>>()?;
+        let trials = validation.try_path(fold, &settings, is_cancelled)?;
+        bar.inc(1);
+        bar.set_message(format!("{} of {} fits along a path", bar.position(), paths.len() * folds));
+        let mut by_fold = done[task / folds].lock().unwrap_or_else(PoisonError::into_inner);
+        by_fold.insert(fold, trials);
+        if by_fold.len() < folds || is_cancelled() {
+            return Ok(None);
+        }
+        let by_fold = std::mem::take(&mut *by_fold);
+        let cell = |(place, point): (usize, &validation::Point)| {
+            Cell::new(point.clone(), by_fold.values().map(|trials| &trials[place]))
+        };
+        let cells: Vec<Cell> = grid.paths[number].iter().enumerate().map(cell).collect();
+        finished(number, &cells).map(|()| Some((number, cells)))
+    };
+    // Tasks are taken in order, so that paths finish, and are logged, one after another.
+    let work = |_| {
+        let tasks = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .take_while(|&task| task < paths.len() * folds && !is_cancelled());
+        tasks
+            .map(take_one)
+            .filter_map(Result::transpose)
+            .collect::<Result<Vec<_>>>()
+            .inspect_err(|_| next.store(usize::MAX / 2, Ordering::Relaxed))
+    };
+    Ok(Threads::new(workers).map(0..workers, work).into_iter().collect::<Result<Vec<_>>>()?.concat())
+}
+
+fn write_scores(file: &std::path::Path, validation: &Validation, trials: &[Trial]) -> Result<()> {
+    if trials.iter().any(|trial| trial.status == Status::Interrupted) {
+        return Ok(());
+    }
+    let (problem, scores) = (&validation.stage.problem, validation.pooled(trials));
+    system::write_atomically(file, |file| {
+        let mut csv = Csv::new(file);
+        csv.row(["row", "class", "fold", "score"])?;
+        for (index, score) in scores.into_iter().enumerate() {
+            let (id, class) = (
+                text::csv_cell(&problem.train.id(index)),
+                text::csv_cell(problem.classes.name(problem.train.positive[index])),
+            );
+            csv.row([id, class, (validation.folds.of_row[index] + 1).to_string(), text::exact(score)])?;
+        }
+        csv.finish().map(drop)
+    })
+}

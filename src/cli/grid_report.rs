@@ -1,0 +1,64 @@
+//! What `cv` prints of a search, whether it was just run or merged from logs.
+
+use std::process::ExitCode;
+
+use serde_json::{Map, Value, json};
+
+use super::{Outcome, output};
+use crate::run::validation::log::Log;
+use crate::run::validation::{Cell, Metric, best};
+use crate::settings::Spec;
+use crate::solver::Status;
+use crate::text;
+
+fn as_json(cell: &Cell) -> Value {
+    let typed = |(name, value): &(String, String)| {
+        (name.clone(), Spec::named(name).map_or(json!(value), |spec| spec.json(value)))
+    };
+    let settings: Map<_, _> = cell.point.iter().map(typed).collect();
+    json!({"settings": settings, "status": cell.status, "accuracy": cell.accuracy, "auroc": cell.auroc, "auprc": cell.auprc})
+}
+
+/// `is_whole` is false for one shard of a search, which is not expected to hold every path.
+pub fn print(log: &Log, metric: Metric, wants_json: bool, is_whole: bool) -> Outcome {
+    let (best, failed) =
+        (best(log.cells(), metric), log.cells().filter(|cell| cell.status != Status::Converged).count());
+    let shortfall = log.shortfall().filter(|_| is_whole);
+    shortfall
+        .iter()
+        .for_each(|missing| output::say("warning", &format!("{missing}; run the rest with the same --log")));
+    if failed > 0 {
+        let advice = "`marginscope train` with a cell's settings says why";
+        output::say(
+            "warning",
+            &format!(
+                "{} did not converge in every fold, and cannot be the best; {advice}",
+                text::counted(failed, "cell")
+            ),
+        );
+    }
+    if wants_json {
+        let results: Vec<Value> = log.cells().map(as_json).collect();
+        let complete = log.shortfall().is_none();
+        output::print_json(
+            &json!({"folds": log.search.folds, "metric": metric.name(), "complete": complete, "results": results, "best": best.map(as_json)}),
+        )?;
+    } else if let Some(first) = log.cells().next() {
+        let heading =
+            first.point.iter().map(|setting| setting.0.clone()).chain(Metric::ALL.map(|metric| metric.name().into()));
+        let line = |cell: &Cell| {
+            let figures =
+                Metric::ALL.map(|metric| cell.figure(metric).map_or("-".into(), |figure| format!("{figure:.4}")));
+            let remark = match cell.status {
+                Status::Converged if Some(cell) == best => format!("best of {} folds", log.search.folds),
+                Status::Converged => String::new(),
+                failed => failed.name().into(),
+            };
+            cell.point.iter().map(|setting| setting.1.clone()).chain(figures).chain([remark]).collect()
+        };
+        output::print_table(
+            &[heading.chain([String::new()]).collect()].into_iter().chain(log.cells().map(line)).collect::<Vec<_>>(),
+        )?;
+    }
+    Ok(if is_whole && best.is_none() { ExitCode::from(3) } else { ExitCode::SUCCESS })
+}

@@ -1,0 +1,94 @@
+//! `marginscope vectors`, `weights` and `export`: what is in a saved model.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Arg, ArgMatches, Command};
+
+use super::output::{self, Csv};
+use super::{Outcome, flags};
+use crate::error::Error;
+use crate::settings::ModelKind;
+use crate::text;
+
+pub fn vectors() -> Command {
+    Command::new("vectors").about("List a saved SVM's support vectors as CSV").args([flags::model(), flags::out()])
+}
+
+pub fn weights() -> Command {
+    Command::new("weights")
+        .about("List a saved model's weights as CSV, largest first")
+        .args([flags::model(), flags::out()])
+}
+
+pub fn export() -> Command {
+    Command::new("export")
+        .about("Write a saved model for LIBSVM's svm-predict")
+        .args([flags::model(), flags::out()])
+        .arg(
+            Arg::new("format")
+                .long("format")
+                .value_name("NAME")
+                .value_parser(["libsvm"])
+                .default_value("libsvm")
+                .help("The format to write"),
+        )
+        .arg(flags::path_option(
+            "range",
+            "FILE",
+            "Where the scaling goes, for svm-scale -r. Default: the output's or the model's name plus .range",
+        ))
+}
+
+fn print_csv(matches: &ArgMatches, heading: &[&str], mut rows: impl Iterator<Item = Vec<String>>) -> Outcome {
+    output::write_result(matches, |out| {
+        let mut csv = Csv::new(out);
+        csv.row(heading)?;
+        rows.try_for_each(|row| csv.row(row))?;
+        Ok(csv.finish().map(drop)?)
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn run_vectors(matches: &ArgMatches) -> Outcome {
+    let model = flags::load_model(matches)?;
+    if model.about.model != ModelKind::Svm {
+        return Err(Error::data(
+            "logistic regression has no support vectors. `marginscope weights` lists its weights.",
+        )
+        .into());
+    }
+    let row = |vector: &crate::model::SupportVector| {
+        let kind = if vector.bounded { "bounded" } else { "free" };
+        vec![
+            text::csv_cell(&vector.row),
+            text::csv_cell(model.classes.name(vector.positive)),
+            text::exact(vector.alpha),
+            kind.into(),
+            text::exact(vector.margin),
+        ]
+    };
+    print_csv(matches, &["row", "class", "alpha", "kind", "margin"], model.support_vectors().iter().map(row))
+}
+
+pub fn run_weights(matches: &ArgMatches) -> Outcome {
+    let model = flags::load_model(matches)?;
+    if !model.kernel().has_feature_map() {
+        let why =
+            format!("this model's {} kernel has no finite feature map, and so no weights.", model.kernel().name());
+        return Err(Error::data(format!("{why} `marginscope vectors` lists its support vectors.")).into());
+    }
+    print_csv(
+        matches,
+        &["feature", "weight"],
+        model.weights(usize::MAX)?.into_iter().map(|(name, weight)| vec![text::csv_cell(&name), text::exact(weight)]),
+    )
+}
+
+pub fn run_export(matches: &ArgMatches) -> Outcome {
+    let (exported, path) = (flags::load_model(matches)?.to_libsvm()?, |name| matches.get_one::<PathBuf>(name));
+    let range = path("range").cloned().or_else(|| Some(path("out").or(path("MODEL"))?.with_added_extension("range")));
+    exported.write_range(&range.unwrap_or_default())?.iter().for_each(|note| output::say("note", note));
+    output::write_result(matches, |out| Ok(out.write_all(exported.model.as_bytes())?))?;
+    Ok(ExitCode::SUCCESS)
+}

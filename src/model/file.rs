@@ -1,0 +1,174 @@
+//! Saved models: versioned JSON that reloads to the same scores, bit for bit.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use super::{About, Model, Predictor};
+use crate::data::{Classes, Features, Input, Matrix, Preparation, Sequences};
+use crate::error::{Error, Result};
+use crate::kernel::{FeatureMap, Kernel, Similarity, kmers};
+use crate::system;
+
+const FORMAT: &str = "marginscope-model";
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: String,
+    version: u32,
+    classes: Classes,
+    kernel: Similarity,
+    bias: f64,
+    about: About,
+    preparation: Preparation,
+    predictor: StoredPredictor,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum StoredPredictor {
+    /// A feature map's keys are in hexadecimal, since they outgrow the numbers that most JSON readers keep exact.
+    Weights {
+        keys: Vec<String>,
+        w: Vec<f64>,
+    },
+    Support {
+        coefficients: Vec<f64>,
+        x: Features,
+    },
+}
+
+impl Model {
+    /// Whether every number in it is finite, as it must be to be saved.
+    pub(crate) fn is_finite(&self) -> bool {
+        let (Predictor::Weights { w: numbers, .. } | Predictor::Support { coefficients: numbers, .. }) =
+            &self.predictor;
+        self.bias.is_finite() && numbers.iter().all(|number| number.is_finite())
+    }
+
+    /// Writes the model as JSON. An existing file is replaced only once the new one is whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        if !self.is_finite() {
+            return Err(Error::data("the model's numbers are not finite, so it is not saved. Mend the fit first."));
+        }
+        let predictor = match &self.predictor {
+            Predictor::Weights { map, w } => StoredPredictor::Weights {
+                keys: map.keys().iter().map(|key| format!("{key:x}")).collect(),
+                w: w.clone(),
+            },
+            Predictor::Support { x, coefficients, .. } => {
+                StoredPredictor::Support { coefficients: coefficients.clone(), x: x.clone() }
+            }
+        };
+        let stored = Stored {
+            format: FORMAT.into(),
+            version: VERSION,
+            classes: self.classes.clone(),
+            kernel: self.similarity.clone(),
+            bias: self.bias,
+            about: self.about.clone(),
+            preparation: self.preparation.clone(),
+            predictor,
+        };
+        system::write_atomically(path.as_ref(), |file| {
+            serde_json::to_writer(&mut *file, &stored)?;
+            writeln!(file)
+        })
+    }
+
+    /// Reads a model saved by this version or any earlier one.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let (name, bytes) = (path.as_ref().display(), system::read(path.as_ref())?);
+        let unusable = |why: &dyn std::fmt::Display| {
+            Error::data(format!(
+                "{name} is not a marginscope model, or is damaged ({why}). Give a file from --out or :model."
+            ))
+        };
+        let header: Header = serde_json::from_slice(&bytes).map_err(|error| unusable(&error))?;
+        if header.format != FORMAT {
+            return Err(unusable(&format!("its format is {}", header.format)));
+        }
+        if header.version > VERSION {
+            return Err(Error::data(format!(
+                "{name} was saved by a newer marginscope (format {}). Upgrade to open it.",
+                header.version
+            )));
+        }
+        let stored: Stored = serde_json::from_slice(&bytes).map_err(|error| unusable(&error))?;
+        stored.into_model().ok_or_else(|| unusable(&"its parts do not fit together"))
+    }
+}
+
+impl Stored {
+    fn into_model(self) -> Option<Model> {
+        let width = self.preparation.width();
+        let (like, is_sound) = match &self.preparation {
+            Preparation::Sequences(alphabet) => {
+                let fits = |counting: kmers::Counting| {
+                    (1..=kmers::longest(*alphabet)).contains(&counting.beta.len())
+                        && counting.beta.iter().all(|beta| *beta >= 0.0)
+                };
+                let is_short = !matches!(self.kernel.kernel, Kernel::Spectrum { length: 51.., .. });
+                (
+                    Features::Sequences(Arc::new(Sequences::new(Vec::new(), Vec::new(), Some(*alphabet)))),
+                    is_short && self.kernel.kernel.counting().is_some_and(fits),
+                )
+            }
+            vectors => {
+                let divides = match vectors {
+                    Preparation::Table(inputs) => {
+                        inputs.iter().all(|input| !matches!(input, Input::Number { divisor: 0.0, .. }))
+                    }
+                    _ => vectors.units().len() == width && vectors.units().iter().all(|unit| unit.1 != 0.0),
+                };
+                let is_for_vectors = matches!(
+                    self.kernel.kernel,
+                    Kernel::Linear | Kernel::Poly { degree: 1..=20, .. } | Kernel::Tanh { .. }
+                ) || self.kernel.kernel.decay().is_some_and(|gamma| gamma > 0.0);
+                (Matrix::Dense(Array2::zeros((0, width))).into(), width > 0 && divides && is_for_vectors)
+            }
+        };
+        is_sound.then_some(())?;
+        let predictor = match self.predictor {
+            StoredPredictor::Weights { keys, w } => {
+                let keys = keys.iter().map(|key| u128::from_str_radix(key, 16).ok()).collect::<Option<_>>()?;
+                let map = FeatureMap::with_keys(&self.kernel, &like, keys)
+                    .ok()
+                    .filter(|map| map.len() == w.len() && map.is_well_formed())?;
+                Predictor::Weights { map: Arc::new(map), w }
+            }
+            StoredPredictor::Support { coefficients, x } => {
+                let is_alike = match (&x, &like) {
+                    (Features::Vectors { matrix, .. }, Features::Vectors { .. }) => {
+                        matrix.width() == width && matrix.is_well_formed()
+                    }
+                    (Features::Sequences(own), Features::Sequences(like)) => own.alphabet == like.alphabet,
+                    _ => false,
+                };
+                (is_alike && x.rows() == coefficients.len()).then(|| Predictor::Support {
+                    x,
+                    coefficients,
+                    embedded: OnceLock::new(),
+                })?
+            }
+        };
+        Some(Model {
+            classes: self.classes,
+            preparation: self.preparation,
+            similarity: self.kernel,
+            about: self.about,
+            bias: self.bias,
+            predictor,
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! Weighted sums of outer products, as in a Hessian.
+
+use super::lanes::with_simd;
+use super::tile::{Packed, TILE_ROWS};
+
+/// Rows taken at a time, so that they stay in the nearest cache.
+const BAND: usize = 128;
+
+/// Adds Σ weight·(row − centre)(row − centre)ᵀ to the square `sum`. Only its lower triangle is complete.
+pub fn add_lower<'a>(sum: &mut [f64], centre: &[f64], mut rows: impl Iterator<Item = (&'a [f64], f64)>) {
+    let (n, padded) = (centre.len(), centre.len().next_multiple_of(24));
+    // The columns play the part of rows here: each is a vector with a value for every row of the band.
+    let (mut packed, mut tiles) = (Packed::<f64>::new(padded, BAND), vec![[0.0; TILE_ROWS]; padded / TILE_ROWS * BAND]);
+    let (mut line, mut products) = (vec![0.0; padded], vec![0.0; TILE_ROWS * padded]);
+    loop {
+        let band: Vec<_> = rows.by_ref().take(BAND).collect();
+        if band.is_empty() {
+            return;
+        }
+        with_simd!(|simd| {
+            for place in 0..BAND {
+                let (row, root) = band.get(place).map_or((centre, 0.0), |&(row, weight)| (row, weight.sqrt()));
+                for ((out, value), centre) in line.iter_mut().zip(row).zip(centre) {
+                    *out = root * (value - centre);
+                }
+                packed.set_feature(simd, place, &line);
+                for (tile, values) in line.as_chunks::<TILE_ROWS>().0.iter().enumerate() {
+                    tiles[tile * BAND + place] = *values;
+                }
+            }
+            for ((index, tile), sum) in tiles.chunks(BAND).enumerate().zip(sum.chunks_mut(TILE_ROWS * n)) {
+                let needed = n.min((index + 1) * TILE_ROWS);
+                packed.dense_products(simd, tile, needed, &mut products);
+                for (sum, products) in sum.chunks_mut(n).zip(products.chunks(padded)) {
+                    for (sum, product) in sum.iter_mut().zip(&products[..needed]) {
+                        *sum += product;
+                    }
+                }
+            }
+        });
+    }
+}

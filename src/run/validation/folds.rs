@@ -1,0 +1,108 @@
+//! Which fold holds each row out.
+
+use rand::seq::SliceRandom;
+
+use crate::data::classes::Tally;
+use crate::data::{MISSING, Problem, split};
+use crate::error::{Error, Result};
+use crate::numeric::seeded;
+use crate::text;
+
+/// What the dataset's column of groups means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Grouping {
+    None,
+    /// Each value is a fold.
+    Folds,
+    /// Rows that share a value stay in one fold.
+    Groups,
+}
+
+pub struct Folds {
+    pub count: usize,
+    /// By training row.
+    pub of_row: Vec<usize>,
+    pub note: Option<String>,
+}
+
+impl Folds {
+    pub fn new(problem: &Problem, wanted: usize, grouping: Grouping, seed: u64) -> Result<Self> {
+        let train = &problem.train;
+        let (units, of_row) =
+            if grouping == Grouping::None { (train.len(), (0..train.len()).collect()) } else { groups(problem)? };
+        let mut sizes = vec![[0usize; 2]; units];
+        of_row.iter().zip(&train.positive).for_each(|(&unit, &side)| sizes[unit][usize::from(side)] += 1);
+        let holding = |side: bool| sizes.iter().filter(|size| size[usize::from(side)] > 0).count();
+        let rarer = holding(true) <= holding(false);
+        let (class, noun) = (problem.classes.name(rarer), ["row", "fold", "group"][grouping as usize]);
+        let found = format!("class {class} is in only {}", text::counted(holding(rarer), noun));
+        if holding(rarer) < 2 {
+            return Err(Error::data(format!(
+                "{}: {found}, and cross-validation needs two. Add rows of that class.",
+                train.dataset.name
+            )));
+        }
+        let count = wanted.min(holding(rarer));
+        let note = (count < wanted).then(|| format!("using {count} folds and not {wanted}, since {found}"));
+        Ok(match grouping {
+            Grouping::Folds if units > 1000 => {
+                return Err(Error::data("--fold-column has over 1,000 values. For a column of groups, use --group."));
+            }
+            Grouping::Folds => Self { count: units, of_row, note: None },
+            Grouping::Groups => {
+                let fold_of = balance(&sizes, count, seed);
+                Self { count, of_row: of_row.iter().map(|&group| fold_of[group]).collect(), note }
+            }
+            Grouping::None => {
+                let mut of_row = of_row;
+                split::shuffled_classes(&train.positive, seed)
+                    .concat()
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(dealt, row)| of_row[row] = dealt % count);
+                Self { count, of_row, note }
+            }
+        })
+    }
+}
+
+/// The number of groups, and each training row's.
+fn groups(problem: &Problem) -> Result<(usize, Vec<usize>)> {
+    let (train, mut tally) = (&problem.train, Tally::default());
+    let cells = train
+        .dataset
+        .reading
+        .groups
+        .as_ref()
+        .ok_or_else(|| Error::data("--fold-column and --group need a table with that column."))?;
+    train.rows.iter().for_each(|&row| tally.push(Some(cells.get(row as usize))));
+    let (names, codes) = tally.finish();
+    match codes.iter().position(|&code| code == MISSING) {
+        Some(index) => Err(Error::data(format!(
+            "{}: no fold or group is given for {}. Fill it in.",
+            train.dataset.name,
+            train.name_rows([index])
+        ))),
+        None => Ok((names.len(), codes.into_iter().map(|code| code as usize).collect())),
+    }
+}
+
+/// Gives each group, the largest first, to the fold that has least of its classes so far.
+fn balance(sizes: &[[usize; 2]], count: usize, seed: u64) -> Vec<usize> {
+    let totals = [0, 1].map(|side| sizes.iter().map(|size| size[side]).sum::<usize>() as f64);
+    let shares = |group: usize| [0, 1].map(|side| sizes[group][side] as f64 / totals[side]);
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
+    order.shuffle(&mut seeded(seed));
+    order.sort_by(|&a, &b| shares(b).iter().sum::<f64>().total_cmp(&shares(a).iter().sum()));
+    let (mut held, mut fold_of) = (vec![[0.0; 2]; count], vec![0; sizes.len()]);
+    for group in order {
+        let cost = |fold: usize| {
+            (0..2).map(|side| held[fold][side] * shares(group)[side]).sum::<f64>()
+                + 1e-9 * held[fold].iter().sum::<f64>()
+        };
+        let fold = (0..count).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+        (0..2).for_each(|side| held[fold][side] += shares(group)[side]);
+        fold_of[group] = fold;
+    }
+    fold_of
+}

@@ -1,0 +1,125 @@
+//! Grid logs: a line of JSON for each finished path, so that a search can be continued, or shared out and merged.
+
+use std::collections::BTreeMap;
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cell, Grid, Validation};
+use crate::error::{Error, Result};
+use crate::settings::{Group, SPECS};
+use crate::system;
+
+const FORMAT: &str = "marginscope-grid";
+const VERSION: u32 = 1;
+
+/// What tells one search from another.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Search {
+    /// A checksum of the data, the folds, the grid and the other settings.
+    pub id: String,
+    pub folds: usize,
+    pub paths: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    format: String,
+    version: u32,
+    search: Search,
+    path: usize,
+    cells: Vec<Cell>,
+}
+
+/// The finished paths of one search, by number.
+pub struct Log {
+    pub search: Search,
+    pub paths: BTreeMap<usize, Vec<Cell>>,
+    /// Lines cut short, as by a killed job. Their paths count as not done.
+    pub torn: usize,
+}
+
+impl Search {
+    pub fn new(validation: &Validation, grid: &Grid) -> Self {
+        let (train, mut checksum) = (&validation.stage.problem.train, crc32fast::Hasher::new());
+        let settings = SPECS
+            .iter()
+            .filter(|spec| spec.group != Group::Limits)
+            .filter_map(|spec| Some((spec.name, grid.base.get(spec.name)?)));
+        let described = (
+            train.dataset.reading.fingerprint,
+            &validation.folds.of_row,
+            &grid.paths,
+            settings.collect::<BTreeMap<_, _>>(),
+        );
+        checksum.update(&serde_json::to_vec(&described).unwrap_or_default());
+        Self { id: format!("{:08x}", checksum.finalize()), folds: validation.folds.count, paths: grid.paths.len() }
+    }
+
+    /// Adds a finished path to a log in one write, so that several processes can share the file.
+    pub fn append(&self, file: &Path, path: usize, cells: &[Cell]) -> Result<()> {
+        let entry =
+            Entry { format: FORMAT.into(), version: VERSION, search: self.clone(), path, cells: cells.to_vec() };
+        let write = || {
+            let mut log = OpenOptions::new().create(true).append(true).open(file)?;
+            // The first line feed ends any line that a killed job left unfinished.
+            log.write_all(format!("\n{}\n", serde_json::to_string(&entry)?).as_bytes())?;
+            log.sync_data()
+        };
+        write().map_err(|error| system::cannot_write(file, &error))
+    }
+}
+
+impl Log {
+    /// Merges logs of one search. `None` if they hold no finished path.
+    pub fn read(files: &[impl AsRef<Path>]) -> Result<Option<Self>> {
+        let (mut merged, mut torn) = (None::<Self>, 0);
+        for file in files {
+            let (name, bytes) = (file.as_ref().display().to_string(), system::read(file.as_ref())?);
+            let opening = format!("{{\"format\":\"{FORMAT}\"");
+            for (number, line) in
+                (1..).zip(String::from_utf8_lossy(&bytes).lines()).filter(|line| !line.1.trim().is_empty())
+            {
+                let fault = |message: &str| Error::at_line(&name, number, message);
+                let Ok(value) = serde_json::from_str::<serde_json::Value>(line) else {
+                    (line.starts_with(&opening) || opening.starts_with(line))
+                        .then(|| torn += 1)
+                        .ok_or_else(|| fault("this is not a grid log. Give a file from cv --log."))?;
+                    continue;
+                };
+                if value["format"] == FORMAT
+                    && value["version"].as_u64().is_some_and(|version| version > VERSION.into())
+                {
+                    return Err(fault("this log is from a newer marginscope. Upgrade to read it."));
+                }
+                let entry: Entry = serde_json::from_value(value)
+                    .map_err(|_| fault("this is not a grid log, or is damaged. Give a file from cv --log."))?;
+                let log = merged.get_or_insert_with(|| Self {
+                    search: entry.search.clone(),
+                    paths: BTreeMap::new(),
+                    torn: 0,
+                });
+                if log.search != entry.search {
+                    return Err(fault(
+                        "this is from another search: its data, folds, grid or settings differ. Keep each search's logs apart.",
+                    ));
+                }
+                log.paths.entry(entry.path).or_insert(entry.cells);
+            }
+        }
+        Ok(merged.map(|log| Self { torn, ..log }))
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &Cell> + Clone {
+        self.paths.values().flatten()
+    }
+
+    /// What is missing, if anything is.
+    pub fn shortfall(&self) -> Option<String> {
+        let torn = if self.torn > 0 { format!(" ({} cut short)", self.torn) } else { String::new() };
+        (self.paths.len() < self.search.paths)
+            .then(|| format!("only {} of the grid's {} paths are done{torn}", self.paths.len(), self.search.paths))
+    }
+}

@@ -1,0 +1,77 @@
+//! Cross-validation: folds, grids of settings, their logs, and Platt scaling.
+
+mod folds;
+mod grid;
+pub mod log;
+mod platt;
+
+use std::sync::Arc;
+
+pub use folds::{Folds, Grouping};
+pub use grid::{Cell, Grid, Metric, Point, best};
+
+use super::{Run, Setup, Stage};
+use crate::data::Inputs;
+use crate::error::Result;
+use crate::model::Metrics;
+use crate::settings::Settings;
+use crate::solver::Status;
+
+/// One fit, and how it does on the rows that were held from it.
+pub struct Trial {
+    pub status: Status,
+    pub scores: Vec<f64>,
+    pub metrics: Metrics,
+}
+
+/// A problem's training rows, divided into folds.
+pub struct Validation {
+    pub stage: Arc<Stage>,
+    pub folds: Folds,
+}
+
+impl Validation {
+    /// Five stratified folds, or as many as the smaller class allows.
+    pub fn usual(stage: &Arc<Stage>) -> Result<Self> {
+        let seed = stage.settings().parsed("seed").unwrap_or(0);
+        Ok(Self { folds: Folds::new(&stage.problem, 5, Grouping::None, seed)?, stage: stage.clone() })
+    }
+
+    /// Fits one fold under each of the settings in turn, each from the solution before. They must scale alike.
+    ///
+    /// The preparation, and any default that depends on the data, is fitted on the fold's training rows alone.
+    pub fn try_path(&self, fold: usize, path: &[Settings], is_cancelled: &dyn Fn() -> bool) -> Result<Vec<Trial>> {
+        let (whole, mut trials) = (&self.stage.problem, Vec::new());
+        let Some(first) = path.first() else { return Ok(trials) };
+        let problem = Arc::new(
+            whole.fold(|index| self.folds.of_row[index] == fold, first.problem_options(&whole.train.dataset).scale)?,
+        );
+        let inputs = Inputs { train: whole.train.dataset.clone(), test: None };
+        let mut run =
+            Run::of_stage(inputs, Arc::new(Stage::of_problem(problem.clone(), first.clone().into())?), false)?;
+        let Some(held) = &problem.test else { return Ok(trials) };
+        for settings in path {
+            run.change_setup(Setup::from(settings.clone()))?;
+            while !is_cancelled() && run.step() {}
+            let scores = run.moment().fit(&run.threads()).0.score(&held.x, &run.threads())?;
+            trials.push(Trial {
+                status: run.status().unwrap_or(Status::Interrupted),
+                metrics: Metrics::new(&scores, &held.positive),
+                scores,
+            });
+        }
+        Ok(trials)
+    }
+
+    /// Every fold under one set of settings.
+    pub fn try_all(&self, settings: &Settings, is_cancelled: &dyn Fn() -> bool) -> Result<Vec<Trial>> {
+        let each = (0..self.folds.count).map(|fold| self.try_path(fold, std::slice::from_ref(settings), is_cancelled));
+        Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    /// Each row's score from the fold that held it out, given a trial for each fold.
+    pub fn pooled(&self, trials: &[Trial]) -> Vec<f64> {
+        let mut scores: Vec<_> = trials.iter().map(|trial| trial.scores.iter()).collect();
+        self.folds.of_row.iter().filter_map(|&fold| scores.get_mut(fold)?.next().copied()).collect()
+    }
+}

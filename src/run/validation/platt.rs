@@ -1,0 +1,49 @@
+//! Platt scaling: logistic regression on an SVM's out-of-fold scores.
+
+use super::Validation;
+use crate::data::Dataset;
+use crate::error::{Error, Result};
+use crate::model::{Model, Platt};
+use crate::run::diagnosis::Finding;
+use crate::run::{Moment, Run};
+use crate::settings::{ModelKind, Settings};
+use crate::solver::Status;
+
+/// With fewer rows in a class, two parameters fitted to their scores would be noise.
+const FEWEST: usize = 10;
+
+impl Moment {
+    /// Gives the model probabilities if its settings ask for them, or says why it gets none.
+    pub fn calibrate(&self, model: &mut Model, is_cancelled: &dyn Fn() -> bool) -> Option<Finding> {
+        let is_wanted =
+            self.stage.plan.model == ModelKind::Svm && self.stage.settings().get("probability") == Some("true");
+        let outcome = is_wanted.then(|| self.platt(is_cancelled))?;
+        outcome
+            .map(|platt| model.about.platt = Some(platt))
+            .err()
+            .map(|why| Finding::warning(format!("The model gives no probabilities: {why}")))
+    }
+
+    fn platt(&self, is_cancelled: &dyn Fn() -> bool) -> Result<Platt> {
+        let train = &self.stage.problem.train;
+        if train.count(true).min(train.count(false)) < FEWEST {
+            return Err(Error::data(format!("there is too little data; they need {FEWEST} rows of each class.")));
+        }
+        let validation = Validation::usual(&self.stage)?;
+        let trials = validation.try_all(self.stage.settings(), is_cancelled)?;
+        if let Some(failed) = trials.iter().find(|trial| trial.status != Status::Converged) {
+            return Err(Error::data(format!("a fold that they would be fitted on ended as {}.", failed.status.name())));
+        }
+        let labels: Vec<&str> = train.positive.iter().map(|&positive| if positive { "1" } else { "0" }).collect();
+        let scores = Dataset::from_columns([("score", validation.pooled(&trials))], &labels)?;
+        // A light penalty on the standardised score keeps the slope finite where the folds separate the classes.
+        let mut run = Run::new(&scores, &Settings::new().with("l2", 0.1)?.with("tol", 1e-9)?.with("threads", 1)?)?;
+        run.finish();
+        let (model, (centre, divisor)) = (run.model(), run.stage().problem.preparation.units()[0]);
+        let slope = model.weights(1)?.first().map_or(0.0, |weight| weight.1) / divisor;
+        if slope > 0.0 && slope.is_finite() {
+            return Ok(Platt { slope, offset: model.bias() - slope * centre });
+        }
+        Err(Error::data("on held-out rows its scores are reversed or unrelated to the labels, so any would mislead."))
+    }
+}

@@ -1,0 +1,151 @@
+//! The Evaluate view: the confusion matrix at a threshold, its rows, and the ROC and precision-recall curves.
+
+use ratatui::layout::Rect;
+
+use super::{Place, fixed};
+use crate::plot::Axis;
+use crate::text;
+use crate::tui::jobs::{Judged, OUTCOMES};
+use crate::tui::state::Pane;
+use crate::tui::widgets::chart::Frame;
+use crate::tui::widgets::{Align, Dots, Ink, Pen, Words, words};
+
+const INKS: [Ink; 2] = [Ink::Accent, Ink::Second];
+
+fn share(part: f64, whole: f64) -> String {
+    if whole > 0.0 { text::percent(part / whole) } else { "n/a".into() }
+}
+
+pub fn confusion(pen: &mut Pen, place: &Place) {
+    let (app, classes) = (place.app, &place.moment.stage.problem.classes);
+    let (sets, threshold) = (app.judged(), app.threshold);
+    let within = place.padded_frame(
+        pen,
+        "Confusion",
+        &words![Dim "threshold ", Key "◂ ", Strong text::short(threshold), Key " ▸"],
+    );
+    let (mut row, spacing, column) = (0, u16::from(within.height > 24), (within.width.saturating_sub(14) / 2).min(16));
+    let mut put = |pen: &mut Pen, cells: [Words; 3]| {
+        pen.cells(
+            within,
+            row,
+            cells
+                .into_iter()
+                .zip([(12, Align::Left), (column, Align::Right), (column, Align::Right)])
+                .map(|(words, (width, align))| (words, width, align)),
+        );
+        row += 1;
+    };
+    let class = |positive: bool| words![(Ink::of_class(positive)) classes.name(positive)];
+    put(pen, [words![Dim "predicted:"], class(true), class(false)]);
+    for (number, (set, ink)) in sets.iter().zip(INKS).enumerate() {
+        let Some(set) = set else { continue };
+        let count = |outcome: usize| {
+            let (is_chosen, (actual, predicted)) =
+                (app.line(Pane::Confusion) == 4 * number + outcome, OUTCOMES[outcome]);
+            let ink =
+                if actual == predicted || set.counts(threshold)[outcome] == 0.0 { Ink::Strong } else { Ink::Warning };
+            words![(if is_chosen { Ink::Selected } else { ink }) format!(" {} ", text::grouped(set.counts(threshold)[outcome]))]
+        };
+        (0..spacing).for_each(|_| put(pen, Default::default()));
+        put(pen, [words![(ink) set.name], Words::new(), Words::new()]);
+        [(true, 0), (false, 2)].into_iter().for_each(|(actual, first)| {
+            put(pen, [[words![Plain " "], class(actual)].concat(), count(first), count(first + 1)])
+        });
+    }
+    put(pen, Default::default());
+    let [first, second] =
+        [0, 1].map(|number| sets[number].map_or(words![Dim "…"], |set| words![(INKS[number]) set.name]));
+    put(pen, [Words::new(), first, second]);
+    let area = |area: Option<f64>| area.map_or("n/a".into(), |area| format!("{area:.4}"));
+    let figures: [(&str, &dyn Fn(&Judged, [f64; 4]) -> String); 7] = [
+        ("accuracy", &|_, [tp, r#fn, fp, tn]| share(tp + tn, tp + r#fn + fp + tn)),
+        ("majority", &|_, [tp, r#fn, fp, tn]| share((tp + r#fn).max(fp + tn), tp + r#fn + fp + tn)),
+        ("precision", &|_, [tp, _, fp, _]| share(tp, tp + fp)),
+        ("recall", &|_, [tp, r#fn, ..]| share(tp, tp + r#fn)),
+        ("specificity", &|_, [.., fp, tn]| share(tn, fp + tn)),
+        ("auROC", &|set, _| area(set.metrics.auroc)),
+        ("auPRC", &|set, _| area(set.metrics.auprc)),
+    ];
+    for (name, figure) in figures {
+        let [first, second] =
+            sets.map(|set| set.map_or(Words::new(), |set| words![Plain figure(set, set.counts(threshold))]));
+        put(pen, [words![Dim name], first, second]);
+    }
+    let about = match app.results.folds.get().map(|folds| folds.as_ref().as_ref()) {
+        _ if place.moment.stage.problem.test.is_some() => {
+            "Majority is the accuracy of always naming the larger class.".into()
+        }
+        Some(Err(error)) => error.to_string(),
+        Some(Ok(_)) => "Folds score each row by a finished fit without it; training flatters.".into(),
+        None => "Fitting five folds in the background…".into(),
+    };
+    let rest = Rect { y: within.y + row + spacing, height: within.height.saturating_sub(row + spacing), ..within };
+    pen.paragraphs(rest, &[words![Dim about]], 0);
+}
+
+pub fn listed(pen: &mut Pen, place: &Place) {
+    let (chosen, classes) = (place.app.line(Pane::Confusion), &place.moment.stage.problem.classes);
+    let (Some(set), (actual, predicted)) = (place.app.judged()[chosen / 4], OUTCOMES[chosen % 4]) else {
+        return place.prose(pen, "Rows", &Words::new(), &[]);
+    };
+    let rows = set.rows((actual, predicted), place.app.threshold);
+    let title = format!("{} predicted {}", classes.name(actual), classes.name(predicted));
+    let within =
+        place.padded_frame(pen, &title, &words![Dim format!("{}, {}", set.name, text::counted(rows.len(), "row"))]);
+    let first = place.app.line(place.pane).min(rows.len().saturating_sub(usize::from(within.height.max(2)) - 1));
+    let lay_out = |[id, score, values]: [Words; 3]| {
+        [(id, 12, Align::Left), (score, 8, Align::Right), (values, within.width, Align::Left)]
+    };
+    pen.cells(within, 0, lay_out(["id", "f(x)", " values"].map(|title| words![Dim title])));
+    // The most confident come first, on either side of the threshold.
+    for (row, place) in (1..within.height).zip(first..rows.len()) {
+        let (score, index) = rows[if predicted { place } else { rows.len() - 1 - place }];
+        let values = set
+            .part()
+            .dataset
+            .cells(set.part().rows[index as usize] as usize, 20)
+            .into_iter()
+            .map(|cell| cell.1)
+            .collect::<Vec<_>>();
+        pen.cells(
+            within,
+            row,
+            lay_out([
+                words![Plain set.part().id(index as usize)],
+                words![Strong fixed(score)],
+                words![Dim format!(" {}", values.join(" "))],
+            ]),
+        );
+    }
+}
+
+pub fn curve(pen: &mut Pen, place: &Place) {
+    let (is_roc, sets) = (place.pane == Pane::Roc, place.app.judged());
+    let area = |set: &Judged| if is_roc { set.metrics.auroc } else { set.metrics.auprc };
+    let areas = sets.iter().zip(INKS).filter_map(|(set, ink)| Some((ink, format!(" {:.3}", area((*set)?)?)))).collect();
+    let within = place.frame(pen, if is_roc { "ROC" } else { "Precision-recall" }, &areas);
+    pen.footnote(
+        within,
+        &words![Dim if is_roc { "↑ recall  → false positive rate" } else { "↑ precision  → recall" }],
+        Align::Right,
+    );
+    let unit = Axis::linear((0.0, 1.0));
+    let plot = Frame { across: &unit, up: &unit, finest: [0.0; 2] }.draw(pen, within);
+    let mut dots = Dots::new(plot, pen.theme.marks);
+    let train = &place.moment.stage.problem.train;
+    let chance = train.count(true) as f64 / train.len() as f64;
+    dots.line([0.0, if is_roc { 0.0 } else { chance }], [1.0, if is_roc { 1.0 } else { chance }], Ink::Dim);
+    let drawn = || sets.iter().zip(INKS).filter_map(|(set, ink)| Some(((*set)?, ink)));
+    drawn().for_each(|(set, ink)| {
+        (if is_roc { &set.roc } else { &set.precision_recall })
+            .windows(2)
+            .for_each(|pair| dots.line(pair[0], pair[1], ink))
+    });
+    dots.draw(pen);
+    for (set, ink) in drawn() {
+        let [tp, r#fn, fp, tn] = set.counts(place.app.threshold);
+        let at = if is_roc { [fp / (fp + tn), tp / (tp + r#fn)] } else { [tp / (tp + r#fn), tp / (tp + fp)] };
+        Dots::cell(plot, at).into_iter().for_each(|at| pen.sign(at, if ink == INKS[0] { "○" } else { "●" }, ink));
+    }
+}

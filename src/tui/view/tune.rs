@@ -1,0 +1,99 @@
+//! The Tune view: a heat map of cross-validated cells, and the selected one in full.
+
+use ratatui::layout::Rect;
+
+use super::Place;
+use crate::run::validation::{Cell, Metric};
+use crate::solver::Status;
+use crate::tui::widgets::{Align, Ink, Pen, Words, chart, words};
+
+fn settings_of(cell: &Cell) -> String {
+    cell.point.iter().map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>().join(", ")
+}
+
+pub fn grid(pen: &mut Pen, place: &Place) {
+    let tuning = &place.app.results.tuning;
+    let (Some([across, up]), [columns, rows]) = (&tuning.axes, tuning.size()) else {
+        return place.prose(pen, "Tune", &Words::new(), &[]);
+    };
+    let done = tuning.places().filter(|&place| tuning.cell(place).is_some()).count();
+    let source = if tuning.log.is_some() { "logged" } else { "cross-validated" };
+    let within = place.padded_frame(
+        pen,
+        &format!("Tune: {source} {}", tuning.metric.name()),
+        &words![Dim format!("{done} of {} cells", columns * rows)],
+    );
+    pen.footnote(within, &words![Dim format!("↑ {}  → {}", up.name, across.name)], Align::Right);
+    let gutter = up.values.iter().map(|value| value.len() as u16).max().unwrap_or(0).min(16) + 1;
+    let (room, tall) = (within.width.saturating_sub(gutter), within.height.saturating_sub(1));
+    let (width, height) = ((room / columns.max(1) as u16).max(7), (tall / rows.max(1) as u16).max(1));
+    let shown = [
+        crate::tui::state::window(tuning.cursor[0], columns, room / width),
+        crate::tui::state::window(tuning.cursor[1], rows, tall / height),
+    ];
+    let (best, bottom) = (tuning.best(), within.y + height * shown[1].len() as u16);
+    for (x, column) in (0..).zip(shown[0].clone()) {
+        let left = within.x + gutter + x * width;
+        pen.line(
+            Rect::new(left + (width - 6) / 2, bottom, width, 1).intersection(within),
+            0,
+            &words![Dim format!("{:^5}", across.values[column])],
+        );
+        for (y, row) in (1..).zip(shown[1].clone()) {
+            let area = Rect::new(left, bottom - y * height, width - 1, height).intersection(within);
+            let middle = Rect { x: area.x + (width - 7) / 2, y: area.y + (height - 1) / 2, width: 6, height: 1 }
+                .intersection(within);
+            pen.aligned(
+                Rect { x: within.x, width: gutter - 1, ..middle }.intersection(within),
+                0,
+                &words![Dim up.values[row]],
+                Align::Right,
+            );
+            let (ink, text) = match tuning.cell([column, row]) {
+                None => (Ink::Dim, "  ·".into()),
+                Some(Err(_)) => (Ink::Dim, " n/a".into()),
+                Some(Ok(cell)) => {
+                    let figure = cell.figure(tuning.metric).unwrap_or(f64::NAN);
+                    let heat = tuning.heat(cell);
+                    area.positions()
+                        .filter(|_| cell.status == Status::Converged)
+                        .for_each(|at| pen.sign(at, chart::shade(heat), Ink::Accent));
+                    match cell.status {
+                        Status::Converged if Some(cell) == best => (Ink::Positive, format!("{figure:.3}*")),
+                        Status::Converged => (Ink::Plain, format!("{figure:.3}")),
+                        _ => (Ink::Warning, format!("{figure:.3}!")),
+                    }
+                }
+            };
+            pen.line(
+                middle,
+                0,
+                &words![(if tuning.cursor == [column, row] { Ink::Selected } else { ink }) format!("{text:6}")],
+            );
+        }
+    }
+}
+
+pub fn cell(pen: &mut Pen, place: &Place) {
+    let tuning = &place.app.results.tuning;
+    let selected = match tuning.axes.as_ref().and_then(|_| tuning.cell(tuning.cursor)) {
+        None => words![Dim "This cell is still to come."],
+        Some(Err(error)) => words![Warning error],
+        Some(Ok(cell)) => {
+            let figure = |metric: Metric| words![Dim format!("  {} ", metric.name()), Plain cell.figure(metric).map_or("n/a".into(), |figure| format!("{figure:.4}"))];
+            let failure =
+                (cell.status != Status::Converged).then(|| (Ink::Warning, format!("  ! {}", cell.status.name())));
+            words![Strong settings_of(cell)]
+                .into_iter()
+                .chain(Metric::ALL.into_iter().flat_map(figure))
+                .chain(failure)
+                .collect()
+        }
+    };
+    let best = tuning.best().map_or(
+        Words::new(),
+        |best| words![Positive "* best: ", Plain settings_of(best), Plain "  ", Key "Home", Dim " goes there"],
+    );
+    let missing = tuning.log.as_ref().and_then(|log| log.shortfall()).map(|missing| words![Warning missing]);
+    place.prose(pen, "Cell", &missing.unwrap_or_default(), &[selected, best]);
+}

@@ -1,0 +1,178 @@
+//! Saved models, their export, and cross-validation with its logs.
+
+use marginscope::{Dataset, Model, Run, Settings};
+
+use crate::folder::{Folder, PROJECT};
+
+fn numbers(cells: Vec<String>) -> Vec<f64> {
+    cells.iter().map(|cell| cell.parse().unwrap()).collect()
+}
+
+#[test]
+fn a_model_reloads_to_the_same_scores_bit_for_bit() {
+    let folder = Folder::new();
+    let fits = [
+        ("sonar", "l2=1"),
+        ("sonar", "kernel=rbf probability=true"),
+        ("sonar", "kernel=linear C=inf max-steps=99"),
+        ("penguins", "positive=Gentoo model=logistic kernel=poly degree=2 l2=1"),
+        ("promoters", "kernel=mixed-spectrum length=9 revcomp=true"),
+        ("promoters", "kernel=weighted-degree model=logistic l2=1"),
+    ];
+    for (name, words) in fits {
+        let settings = words
+            .split(' ')
+            .flat_map(|word| word.split_once('='))
+            .fold(Settings::new(), |all, (name, value)| all.with(name, value).unwrap());
+        let data = Dataset::open(name, &settings).unwrap();
+        let mut run = Run::new(&data, &settings).unwrap();
+        run.finish();
+        let model = run.model();
+        model.save(folder.path("m.json")).unwrap();
+        let scores = model.scores(&data).unwrap();
+        assert_eq!(Model::load(folder.path("m.json")).unwrap().scores(&data).unwrap(), scores, "{words}");
+        assert_eq!(numbers(folder.run(&format!("predict m.json {name}")).column("score")), scores, "{words}");
+    }
+}
+
+#[test]
+fn files_of_each_format_version_open_whole() {
+    let (folder, fixture) = (Folder::new(), |name: &str| format!("'{PROJECT}/tests/fixtures/{name}'"));
+    let models = ["svm", "logistic", "sequences"].map(|kind| fixture(&format!("v1-{kind}.json")));
+    for ((model, data), accuracy) in
+        models.iter().zip(["iris", "iris", "promoters"]).zip(["accuracy ", "accuracy ", "accuracy "])
+    {
+        let predicted = folder.run(&format!("predict {model} {data}"));
+        assert!(predicted.said.contains(accuracy), "{}", predicted.said);
+    }
+    assert_eq!(folder.run(&format!("vectors {}", models[0])).rows()[0], ["row", "class", "alpha", "kind", "margin"]);
+    assert_eq!(
+        folder.run(&format!("cv --merge {} --json", fixture("v1.log"))).json()["results"].as_array().unwrap().len(),
+        4
+    );
+}
+
+#[test]
+fn a_bad_model_or_path_is_refused_and_spoils_nothing() {
+    let folder = Folder::new();
+    folder.run("train sonar -C 1 --out m.json");
+    let model = folder.read("m.json");
+    folder.write("newer.json", model.replace("\"version\":1", "\"version\":2"));
+    folder.write("cut.json", model.replace("\"coefficients\":[", "\"coefficients\":[1.0,"));
+    folder.write("kept.csv", "precious");
+    folder.run("predict newer.json sonar").assert_refused(1, "newer");
+    folder.run("predict cut.json sonar").assert_refused(1, "damaged");
+    folder.run("predict m.json promoters --out kept.csv").assert_refused(1, "DNA sequences");
+    folder.run("train sonar --out no/such/m.json").assert_refused(1, "cannot write");
+    folder.run("train kept.csv --trace ./kept.csv").assert_refused(2, "would be overwritten");
+    assert_eq!(folder.read("kept.csv"), "precious");
+}
+
+#[test]
+fn a_file_to_be_scored_is_read_as_the_training_file_was() {
+    let folder = Folder::new();
+    folder.write("a.csv", "a;w;label\n1,5;1kg;x\n1.000,5;1kg;y\n2,5;2kg;x\n2.000,5;2kg;y\n");
+    folder.write("b.csv", "a;w\n1.500;1kg\n");
+    folder.write("c.csv", "a;w\n1;1000g\n");
+    folder.run("train a.csv --l2 0.1 --out m.json");
+    assert_eq!(folder.run("predict m.json b.csv").column("prediction"), ["y"]);
+    folder.run("predict m.json c.csv").assert_refused(1, "unit");
+    let pairs = "printf '>a\\nACGTAC\\n' | tee p.fa > pt.fa; printf '>b\\nTTTTTT\\n' | tee n.fa > nt.fa";
+    let tested =
+        folder.shell(&format!("{pairs}; marginscope train p.fa n.fa --test pt.fa --test nt.fa --positive n --json"));
+    assert_eq!(tested.json()["test"]["accuracy"], 1.0);
+}
+
+#[test]
+fn probabilities_follow_the_scores_or_are_withheld() {
+    let folder = Folder::new();
+    folder.run("train sonar -C 1 --probability --out m.json");
+    let predicted = folder.run("predict m.json sonar");
+    let mut pairs: Vec<(f64, f64)> =
+        numbers(predicted.column("score")).into_iter().zip(numbers(predicted.column("probability"))).collect();
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    assert!(pairs.is_sorted_by(|a, b| a.1 <= b.1) && pairs[0].1 < 0.1 && pairs[207].1 > 0.9);
+
+    // Each row's nearest neighbours are of the other class, so held-out scores are reversed.
+    folder.write("zebra.csv", (0..40).map(|row| format!("{row}.5,{}\n", row % 2)).collect::<String>());
+    assert!(
+        folder.run("train zebra.csv -C 10 --gamma 200 --id none --probability --out z.json").said.contains("reversed")
+    );
+    assert_eq!(folder.run("predict z.json zebra.csv").rows()[0], ["row", "prediction", "score"]);
+    assert!(folder.run("train sonar -C 1 --sample 12 --probability").said.contains("too little data"));
+}
+
+/// Needs `svm-scale` and `svm-predict`, from Debian's libsvm-tools. Outside CI it is skipped without them.
+#[test]
+fn svm_predict_gives_the_same_labels_from_an_exported_model() {
+    let folder = Folder::new();
+    if folder.shell("command -v svm-predict").code != 0 && std::env::var_os("CI").is_none() {
+        return eprintln!("skipped: svm-predict is not installed");
+    }
+    let table = std::fs::read_to_string(format!("{PROJECT}/datasets/sonar.csv")).unwrap();
+    let line = |row: &str| {
+        format!(
+            "0{}\n",
+            (1..=60).zip(row.split(',')).map(|(index, value)| format!(" {index}:{value}")).collect::<String>()
+        )
+    };
+    folder.write("data", table.lines().skip(1).map(line).collect::<String>());
+    for words in [
+        "--kernel linear",
+        "--kernel poly --gamma 0.01 -C 0.1",
+        "--kernel gaussian",
+        "--kernel rbf --probability",
+        "--kernel tanh",
+        "--l2 1",
+    ] {
+        folder.run(&format!("train sonar {words} --out m.json"));
+        assert_eq!(folder.shell("marginscope export m.json --format libsvm > m && svm-scale -r m.json.range data > scaled && svm-predict scaled m labels").code, 0);
+        let theirs: Vec<_> =
+            folder.read("labels").lines().map(|label| if label == "1" { "mine" } else { "rock" }).collect();
+        assert_eq!(folder.run("predict m.json sonar").column("prediction"), theirs, "{words}");
+    }
+    folder
+        .shell("marginscope train promoters --out m.json && marginscope export m.json")
+        .assert_refused(1, "cannot express");
+}
+
+#[test]
+fn shards_one_of_them_cut_short_merge_to_a_single_run() {
+    let (folder, grid) = (Folder::new(), "cv sonar -C 10,0.1,1 --gamma 0.003,0.01,0.03 --json");
+    let whole = folder.run(&format!("{grid} --threads 1")).json();
+    folder.run(&format!("{grid} --shard 1/2 --log a"));
+    folder.run(&format!("{grid} --shard 2/2 --log b"));
+    let log = folder.read("a");
+    folder.write("a", &log[..log.len() - 40]);
+    assert!(folder.run("cv --merge a b").said.contains("only 2 of the grid's 3 paths"));
+    assert!(folder.run(&format!("{grid} --shard 1/2 --log a")).said.contains("1 path already"));
+    assert_eq!(folder.run("cv --merge b a --json").json(), whole);
+    folder.run(&format!("{grid} --seed 1 --log a")).assert_refused(1, "another search");
+}
+
+#[test]
+fn folds_are_the_user_s_own_or_keep_groups_whole_and_leak_nothing() {
+    let folder = Folder::new();
+    let row = |row: usize| format!("{},g{},{}\n", (row * 37 % 23) as f64 + 9.5 * (row % 2) as f64, row / 4, row % 2);
+    let (all, first_group) = ((0..24).map(row).collect::<String>(), (0..4).map(row).collect::<String>());
+    folder.write("a.csv", format!("x,site,y\n{all}"));
+    folder.run("cv a.csv -C 1 --group site --folds 3 --scores s.csv");
+    assert!(folder.shell("cat s.csv").column("fold").chunks(4).all(|group| group.iter().all(|fold| *fold == group[0])));
+
+    // A fold's scores are those of a model that never saw its rows, in its scaling or its default gamma.
+    assert_eq!(folder.run("cv a.csv -C 1 --fold-column site --scores s.csv --json").json()["folds"], 6);
+    folder.write("rest.csv", format!("x,site,y\n{}", &all[first_group.len()..]));
+    folder.run("train rest.csv -C 1 --ignore site --out m.json");
+    assert_eq!(folder.shell("cat s.csv").column("score")[..4], folder.run("predict m.json a.csv").column("score")[..4]);
+}
+
+#[test]
+fn a_cell_that_does_not_converge_is_never_the_best() {
+    let folder = Folder::new();
+    let result = folder.run("cv sonar --l2 0,1e9 --out m.json --json").json();
+    assert_eq!(
+        (&result["results"][1]["status"], &result["best"]["settings"]["l2"]),
+        (&"separable".into(), &1e9.into())
+    );
+    assert!(numbers(folder.run("weights m.json").column("weight"))[0].abs() < 1e-6);
+}
