@@ -17,7 +17,9 @@ Colour = tuple[int, int, int]
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 18, 8
 DARK: tuple[Colour, Colour] = ((220, 223, 228), (20, 20, 20))
 LIGHT: tuple[Colour, Colour] = ((30, 32, 36), (252, 252, 252))
-BASIC = "000000 cd3131 0dbc79 c5a500 2472c8 bc3fbc 11a8cd e5e5e5 767676 f14c4c 23d18b f5f543 3b8eea d670d6 29b8db ffffff"
+BASIC = (
+    "000000 cd3131 0dbc79 c5a500 2472c8 bc3fbc 11a8cd e5e5e5 767676 f14c4c 23d18b f5f543 3b8eea d670d6 29b8db ffffff"
+)
 
 
 @dataclass(frozen=True)

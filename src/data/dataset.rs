@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::classes::Tally;
-use super::{Labels, Sequences, Sparse};
+use super::{Labels, Matrix, Sequences};
 use crate::error::{Error, Question, Result};
 use crate::text;
 
@@ -25,9 +25,9 @@ pub struct Dataset {
 #[derive(Debug, Clone)]
 pub enum Content {
     Table(Arc<[Column]>),
-    /// Column `j` of the matrix is the feature called `names[j]`.
+    /// Column `j` is the feature called `names[j]`. The matrix is dense only where that takes no more room.
     Sparse {
-        matrix: Arc<Sparse>,
+        matrix: Arc<Matrix>,
         names: Arc<Texts>,
     },
     Sequences(Arc<Sequences>),
@@ -212,9 +212,13 @@ impl Dataset {
                 columns.iter().take(most).map(|column| (column.name.clone(), column.values.text(row))).collect()
             }
             Content::Sparse { matrix, names } => {
-                let (columns, values) = matrix.row(row);
-                let cell = |(&column, &value): (&u32, &f64)| (names.get(column as usize).into(), text::exact(value));
-                columns.iter().zip(values).take(most).map(cell).collect()
+                let mut cells = Vec::new();
+                matrix.row(row).for_each(|column, value| {
+                    cells.extend(
+                        (value != 0.0 && cells.len() < most).then(|| (names.get(column).into(), text::exact(value))),
+                    )
+                });
+                cells
             }
             Content::Sequences(sequences) => vec![("sequence".into(), sequences.spell(row, 2000))],
         }

@@ -56,10 +56,12 @@ impl Sparse {
         self.ends.push(self.values.len());
     }
 
-    pub fn span(&self, row: usize) -> Range<usize> {
+    #[inline]
+    fn span(&self, row: usize) -> Range<usize> {
         row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]
     }
 
+    #[inline]
     pub fn row(&self, row: usize) -> (&[u32], &[f64]) {
         (&self.columns[self.span(row)], &self.values[self.span(row)])
     }
@@ -75,6 +77,11 @@ impl Sparse {
     /// Whether a dense copy would be no larger.
     pub fn is_mostly_full(&self) -> bool {
         3 * self.values.len() >= 2 * self.ends.len() * self.width
+    }
+
+    /// As a matrix in whichever form is smaller.
+    pub fn compact(self) -> Matrix {
+        if self.is_mostly_full() { Matrix::Dense(self.to_dense()) } else { Matrix::Sparse(self) }
     }
 
     pub fn to_dense(&self) -> Array2<f64> {
@@ -279,6 +286,15 @@ impl<'a> Row<'a> {
         match self {
             Self::Dense(values) => values[column],
             Self::Sparse(columns, values) => columns.binary_search(&(column as u32)).map_or(0.0, |place| values[place]),
+        }
+    }
+
+    /// Asks for the row to be brought into the processor's cache, where the processor has a way to ask.
+    #[inline]
+    pub fn prefetch(self) {
+        vector::prefetch(self.values());
+        if let Self::Sparse(columns, _) = self {
+            vector::prefetch(columns);
         }
     }
 

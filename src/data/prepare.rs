@@ -124,7 +124,7 @@ impl Preparation {
             }
             Content::Sparse { matrix, names } => {
                 let divisors = sparse_divisors(matrix, rows, scale);
-                Self::Sparse { names: names.clone(), divisors, dense: matrix.is_mostly_full() }
+                Self::Sparse { names: names.clone(), divisors, dense: matches!(**matrix, Matrix::Dense(_)) }
             }
             Content::Sequences(sequences) => Self::Sequences(sequences.alphabet),
         }
@@ -276,16 +276,14 @@ fn feed<'a>(
     }
 }
 
-fn sparse_divisors(matrix: &Sparse, rows: &[u32], scale: Scale) -> Vec<f64> {
+fn sparse_divisors(matrix: &Matrix, rows: &[u32], scale: Scale) -> Vec<f64> {
     if scale == Scale::None {
-        return vec![1.0; matrix.width];
+        return vec![1.0; matrix.width()];
     }
     let each_value = |visit: &mut dyn FnMut(usize, f64)| {
-        for (columns, values) in rows.iter().map(|&row| matrix.row(row as usize)) {
-            columns.iter().zip(values).for_each(|(&column, &value)| visit(column as usize, value));
-        }
+        rows.iter().for_each(|&row| matrix.row(row as usize).for_each(&mut *visit));
     };
-    let (m, n) = (rows.len() as f64, matrix.width);
+    let (m, n) = (rows.len() as f64, matrix.width());
     let (mut count, mut sum, mut size, mut squares) = (vec![0.0; n], vec![0.0; n], vec![0.0; n], vec![0.0; n]);
     each_value(&mut |j, value| {
         (count[j], sum[j], size[j]) = (count[j] + 1.0, sum[j] + value, value.abs().max(size[j]))
@@ -304,11 +302,14 @@ fn sparse_divisors(matrix: &Sparse, rows: &[u32], scale: Scale) -> Vec<f64> {
 
 fn apply_to_sparse(
     known: (&Arc<Texts>, &[f64], bool),
-    matrix: &Arc<Sparse>,
+    matrix: &Arc<Matrix>,
     names: &Arc<Texts>,
     rows: &[u32],
 ) -> Features {
     let (known, divisors, dense) = known;
+    if Arc::ptr_eq(known, names) && rows.len() == matrix.rows() && divisors.iter().all(|&divisor| divisor == 1.0) {
+        return Features::Vectors { matrix: matrix.clone(), unseen: Arc::default() };
+    }
     let places: Vec<Option<usize>> = if Arc::ptr_eq(known, names) {
         (0..names.len()).map(Some).collect()
     } else {
@@ -317,13 +318,10 @@ fn apply_to_sparse(
     };
     let mut unseen = vec![0.0; if places.contains(&None) { rows.len() } else { 0 }];
     let mut each_value = |index: usize, store: &mut dyn FnMut(usize, f64)| {
-        let (columns, values) = matrix.row(rows[index] as usize);
-        for (&column, value) in columns.iter().zip(values) {
-            match places[column as usize] {
-                Some(place) => store(place, value / divisors[place]),
-                None => unseen[index] += value * value,
-            }
-        }
+        matrix.row(rows[index] as usize).for_each(|column, value| match places[column] {
+            Some(place) => store(place, value / divisors[place]),
+            None => unseen[index] += value * value,
+        });
     };
     let prepared = if dense {
         let mut dense = Array2::zeros((rows.len(), known.len()));

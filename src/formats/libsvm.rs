@@ -159,7 +159,7 @@ fn leading_pair(bytes: &[u8]) -> Option<((u64, f64), usize)> {
 /// Applies `--use` and `--ignore` to sparse features.
 fn chosen_features(file: &str, matrix: Sparse, names: Texts, options: &ReadOptions) -> Result<Content> {
     if options.only.is_empty() && options.ignore.is_empty() {
-        return Ok(Content::Sparse { matrix: Arc::new(matrix), names: Arc::new(names) });
+        return Ok(Content::Sparse { matrix: Arc::new(matrix.compact()), names: Arc::new(names) });
     }
     let mut kept = vec![options.only.is_empty(); names.len()];
     for (words, keep) in [(&options.only, true), (&options.ignore, false)] {
@@ -185,5 +185,5 @@ fn chosen_features(file: &str, matrix: Sparse, names: Texts, options: &ReadOptio
         entries.filter(|&(column, _)| kept[column]).for_each(|(column, &value)| chosen.push(places[column], value));
         chosen.end_row();
     }
-    Ok(Content::Sparse { matrix: Arc::new(chosen), names: Arc::new(names) })
+    Ok(Content::Sparse { matrix: Arc::new(chosen.compact()), names: Arc::new(names) })
 }

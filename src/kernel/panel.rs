@@ -53,13 +53,18 @@ impl<T: Real> Panel<T> {
     ) {
         const BAND: usize = 8 * TILE_ROWS;
         let stride = out.len() / rows.len().max(1);
+        // Of a square of costly values, half is computed and the rest mirrored.
+        let is_own = || std::ptr::eq(left, own) && rows.iter().eq(self.strips.iter().flat_map(|strip| &strip.0.rows));
+        let mirrors = left.cost() >= 64 && is_own();
         threads.fill(out, BAND * stride, |start, out| {
             let tiles: Vec<Tile<T>> = rows[start / stride..][..out.len() / stride]
                 .chunks(TILE_ROWS)
                 .map(|rows| Tile::new(left, rows))
                 .collect();
             let mut values = Vec::new();
-            for (index, (strip, _)) in self.strips.iter().enumerate() {
+            let needed =
+                if mirrors { ((start + out.len()) / stride).div_ceil(self.strip_rows) } else { self.strips.len() };
+            for (index, (strip, _)) in self.strips.iter().enumerate().take(needed) {
                 values.resize(TILE_ROWS * strip.stride(), T::default());
                 with_simd!(|simd| for (tile, out) in tiles.iter().zip(out.chunks_mut(TILE_ROWS * stride)) {
                     strip.values(simd, space, (left, tile), own, &mut values);
@@ -71,6 +76,11 @@ impl<T: Real> Panel<T> {
                 });
             }
         });
+        for first in (0..rows.len()).step_by(16).filter(|_| mirrors) {
+            for j in first + 1..rows.len() {
+                (first..j.min(first + 16)).for_each(|i| out[i * stride + j] = out[j * stride + i]);
+            }
+        }
     }
 
     /// Σ weight·K(term, x) for each row x of the panel. Terms that `worth_keeping` are cached while there is room.
@@ -91,7 +101,9 @@ impl<T: Real> Panel<T> {
             let plan: Vec<(Term, Origin)> = terms.iter().map(|term| (*term, origin(term))).collect();
             let computed: Vec<u32> =
                 plan.iter().filter(|step| matches!(step.1, Origin::Computed(_))).map(|step| step.0.row).collect();
-            let tiles: Vec<Tile<T>> = computed.chunks(TILE_ROWS).map(|rows| Tile::new(left, rows)).collect();
+            let tiles_of = |rows: &[u32]| rows.chunks(TILE_ROWS).map(|rows| Tile::new(left, rows)).collect::<Vec<_>>();
+            let tiles: Vec<Tile<T>> =
+                threads.map(computed.chunks(16 * TILE_ROWS), tiles_of).into_iter().flatten().collect();
             threads.map(self.strips.iter_mut().zip(sums.chunks_mut(self.strip_rows)), |((strip, kept), sums)| {
                 with_simd!(|simd| add_terms(simd, space, (left, &tiles, &plan), (own, strip, kept), sums));
             });
@@ -109,7 +121,11 @@ fn add_terms<S: Simd, T: Real>(
     sums: &mut [f64],
 ) {
     let (mut values, mut computed) = (vec![T::default(); TILE_ROWS * strip.stride()], 0);
-    for &(term, origin) in plan {
+    for (place, &(term, origin)) in plan.iter().enumerate() {
+        // Cached lines lie far apart, where the processor would not look ahead by itself.
+        if let Some((_, Origin::Cached(slot))) = plan.get(place + 3) {
+            vector::prefetch(&kept[*slot]);
+        }
         let line = match origin {
             Origin::Cached(slot) => &kept[slot][..],
             Origin::Computed(slot) => {

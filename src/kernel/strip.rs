@@ -5,7 +5,7 @@ use pulp::Simd;
 use super::letters::Letters;
 use super::{Kernel, Points, Space};
 use crate::data::{Features, Matrix, Row};
-use crate::numeric::lanes::Real;
+use crate::numeric::lanes::{RUN, Real};
 use crate::numeric::tile::{PADDING, Packed, TILE_ROWS};
 
 /// How a panel's rows are stored.
@@ -164,12 +164,16 @@ impl<T: Real> Strip<T> {
     fn apply_kernel<S: Simd>(&self, kernel: &Kernel, square: T, line: &mut [T]) {
         let (zero, one) = (T::of(0.0), T::of(1.0));
         if let Some(gamma) = kernel.decay() {
-            for (value, &other) in line.iter_mut().zip(&self.squares) {
-                let exponent = value.times_plus::<S>(T::of(-2.0), square + other) * T::of(-gamma);
-                *value = (if exponent < zero { exponent } else { zero }).exp_of_negative::<S>();
+            for (values, others) in line.as_chunks_mut::<RUN>().0.iter_mut().zip(self.squares.as_chunks::<RUN>().0) {
+                let mut run = *values;
+                for lane in 0..RUN {
+                    run[lane] = run[lane].times_plus::<S>(T::of(-2.0), square + others[lane]) * T::of(-gamma);
+                }
+                T::exp_of_negatives::<S>(&mut run);
+                *values = run;
             }
         } else if let Kernel::Poly { degree, gamma, coef0 } = *kernel {
-            for values in line.as_chunks_mut::<32>().0 {
+            for values in line.as_chunks_mut::<RUN>().0 {
                 let mut base = *values;
                 for value in &mut base {
                     *value = value.times_plus::<S>(T::of(gamma), T::of(coef0));
@@ -182,11 +186,17 @@ impl<T: Real> Strip<T> {
                 }
             }
         } else if let Kernel::Tanh { k1, k2 } = *kernel {
-            for value in line {
-                let twice = value.times_plus::<S>(T::of(2.0 * k1), T::of(2.0 * k2));
-                let small = (if twice < zero { twice } else { -twice }).exp_of_negative::<S>();
-                let size = (one - small) / (one + small);
-                *value = if twice < zero { -size } else { size };
+            for values in line.as_chunks_mut::<RUN>().0 {
+                let mut small = *values;
+                for lane in 0..RUN {
+                    values[lane] = values[lane].times_plus::<S>(T::of(2.0 * k1), T::of(2.0 * k2));
+                    small[lane] = if values[lane] < zero { values[lane] } else { -values[lane] };
+                }
+                T::exp_of_negatives::<S>(&mut small);
+                for lane in 0..RUN {
+                    let size = (one - small[lane]) / (one + small[lane]);
+                    values[lane] = if values[lane] < zero { -size } else { size };
+                }
             }
         }
     }

@@ -31,6 +31,9 @@ macro_rules! with_simd {
 }
 pub(crate) use with_simd;
 
+/// Values that go through exp together.
+pub const RUN: usize = 32;
+
 /// `f32` or `f64`.
 pub trait Real:
     Copy
@@ -53,8 +56,8 @@ pub trait Real:
     fn widen(self) -> f64;
     /// `self·b + c`, fused where the instruction set can.
     fn times_plus<S: Simd>(self, b: Self, c: Self) -> Self;
-    /// exp(self) for `self ≤ 0`, without branches, so that a loop over it is vectorised.
-    fn exp_of_negative<S: Simd>(self) -> Self;
+    /// Replaces each x by exp(min(x, 0)), a stage at a time and without branches, so that several registers are in flight.
+    fn exp_of_negatives<S: Simd>(values: &mut [Self; RUN]);
     fn splat<S: Simd>(simd: S, x: Self) -> Self::Lanes<S>;
     fn fused<S: Simd>(simd: S, a: Self::Lanes<S>, b: Self::Lanes<S>, c: Self::Lanes<S>) -> Self::Lanes<S>;
     fn lanes<S: Simd>(values: &[Self]) -> &[Self::Lanes<S>];
@@ -98,20 +101,27 @@ macro_rules! real {
 
             /// exp(x) = 2ᵏ·exp(r), where k is the whole number nearest x / ln 2.
             #[inline(always)]
-            fn exp_of_negative<S: Simd>(self) -> Self {
+            fn exp_of_negatives<S: Simd>(values: &mut [Self; RUN]) {
                 const FRACTION_BITS: u32 = $float::MANTISSA_DIGITS - 1;
                 // Adding this rounds to a whole number, and leaves k plus the exponent's bias in the low bits.
                 const ROUNDER: $float = (3u64 << (FRACTION_BITS - 1)) as $float + ($float::MAX_EXP - 1) as $float;
-                let x = if self > $floor { self } else { $floor };
-                let rounded = x.times_plus::<S>(Self::of(std::f64::consts::LOG2_E), ROUNDER);
-                let k = rounded - ROUNDER;
-                let r = k.times_plus::<S>(Self::of(-LN2_TAIL), k.times_plus::<S>(Self::of(-LN2_HEAD), x));
-                let mut series = Self::of(TAYLOR[$degree]);
-                for power in (0..$degree).rev() {
-                    series = series.times_plus::<S>(r, Self::of(TAYLOR[power]));
+                let (mut r, mut series) = ([0.0; RUN], [Self::of(TAYLOR[$degree]); RUN]);
+                for lane in 0..RUN {
+                    let x = if values[lane] < 0.0 { values[lane] } else { 0.0 };
+                    let rounded = x.times_plus::<S>(Self::of(std::f64::consts::LOG2_E), ROUNDER);
+                    let k = rounded - ROUNDER;
+                    let rest = k.times_plus::<S>(Self::of(-LN2_TAIL), k.times_plus::<S>(Self::of(-LN2_HEAD), x));
+                    r[lane] = if x > $floor { rest } else { 0.0 };
+                    values[lane] = if x > $floor { $float::from_bits(rounded.to_bits() << FRACTION_BITS) } else { 0.0 };
                 }
-                let value = series * $float::from_bits(rounded.to_bits() << FRACTION_BITS);
-                if self > $floor { value } else { 0.0 }
+                for power in (0..$degree).rev() {
+                    for lane in 0..RUN {
+                        series[lane] = series[lane].times_plus::<S>(r[lane], Self::of(TAYLOR[power]));
+                    }
+                }
+                for lane in 0..RUN {
+                    values[lane] *= series[lane];
+                }
             }
 
             #[inline(always)]
@@ -145,8 +155,14 @@ real!(f64, f64s, splat_f64s, mul_add_e_f64s, as_simd_f64s, as_mut_simd_f64s, 13,
 mod tests {
     use super::*;
 
+    fn exp<T: Real, S: Simd>(x: T) -> T {
+        let mut values = [x; RUN];
+        T::exp_of_negatives::<S>(&mut values);
+        values[RUN - 1]
+    }
+
     fn worst_error<T: Real, S: Simd>(_: S, floor: f64) -> f64 {
-        let error = |x: T| (x.exp_of_negative::<S>().widen() / x.widen().exp() - 1.0).abs();
+        let error = |x: T| (exp::<T, S>(x).widen() / x.widen().exp() - 1.0).abs();
         (0..20_000).map(|i| error(T::of(floor * (i as f64 / 20_000.0).powi(2)))).fold(0.0, f64::max)
     }
 
@@ -156,7 +172,7 @@ mod tests {
         assert!(with_simd!(|simd| worst_error::<f32, _>(simd, -79.0)) < 2e-7);
         assert!(worst_error::<f64, _>(pulp::Scalar::new(), -640.0) < 5e-16);
         assert!(worst_error::<f32, _>(pulp::Scalar::new(), -79.0) < 2e-7);
-        assert_eq!(0f64.exp_of_negative::<pulp::Scalar>(), 1.0);
-        assert_eq!(f32::NEG_INFINITY.exp_of_negative::<pulp::Scalar>(), 0.0);
+        assert_eq!(exp::<_, pulp::Scalar>(0f64), 1.0);
+        assert_eq!(exp::<_, pulp::Scalar>(f32::NEG_INFINITY), 0.0);
     }
 }

@@ -49,3 +49,16 @@ pub fn norm(x: &[f64]) -> f64 {
     }
     x.iter().fold(0.0, |norm, &value| f64::hypot(norm, value))
 }
+
+/// A hint that `values` will be read soon.
+#[inline]
+pub fn prefetch<T>(values: &[T]) {
+    for _line in values.chunks(64 / size_of::<T>()) {
+        #[cfg(target_arch = "x86_64")]
+        #[allow(unsafe_code)]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes as far as the program can tell.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.as_ptr().cast());
+        }
+    }
+}

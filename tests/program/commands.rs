@@ -90,3 +90,24 @@ fn endless_input_is_refused_within_the_memory_limit() {
     folder.shell("ulimit -v 400000; yes 1,2,3,0 | marginscope train -").assert_refused(1, "this process may use");
     folder.shell("ulimit -v 2097152; yes 1 | tr -d '\\n' | marginscope train -").assert_refused(1, "256 MiB");
 }
+
+#[test]
+fn the_tours_commands_run() {
+    for tour in ["student", "biologist", "engineer"] {
+        let page = std::fs::read_to_string(format!("{}/docs/tour-{tour}.md", crate::folder::PROJECT)).unwrap();
+        let blocks: Vec<&str> = page.split("```sh\n").skip(1).filter_map(|block| block.split("```").next()).collect();
+        let finished = Folder::new().shell(&format!("set -e\n{}", blocks.concat()));
+        assert!(blocks.len() > 1 && finished.code == 0, "{tour}: {}", finished.said);
+    }
+}
+
+#[test]
+fn completions_and_the_manual_page_know_the_flags() {
+    let folder = Folder::new();
+    assert!(
+        ["bash", "zsh", "fish"]
+            .iter()
+            .all(|shell| folder.run(&format!("completions {shell}")).out.contains("fold-column"))
+    );
+    assert!(folder.run("man").out.contains(".SS marginscope predict MODEL DATA"));
+}

@@ -39,9 +39,11 @@ fn a_model_reloads_to_the_same_scores_bit_for_bit() {
 fn files_of_each_format_version_open_whole() {
     let (folder, fixture) = (Folder::new(), |name: &str| format!("'{PROJECT}/tests/fixtures/{name}'"));
     let models = ["svm", "logistic", "sequences"].map(|kind| fixture(&format!("v1-{kind}.json")));
-    for ((model, data), accuracy) in
-        models.iter().zip(["iris", "iris", "promoters"]).zip(["accuracy ", "accuracy ", "accuracy "])
-    {
+    for ((model, data), accuracy) in models.iter().zip(["iris", "iris", "promoters"]).zip([
+        "97.0%, auROC 0.9976",
+        "97.0%, auROC 0.9980",
+        "81.1%, auROC 0.9174",
+    ]) {
         let predicted = folder.run(&format!("predict {model} {data}"));
         assert!(predicted.said.contains(accuracy), "{}", predicted.said);
     }

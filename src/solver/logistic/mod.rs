@@ -35,6 +35,9 @@ pub struct State {
     idle: u32,
     /// How many steps have raised the objective.
     rises: u32,
+    /// Whether any step has failed to halve the gradient, after which Newton takes no short cuts.
+    #[serde(default)]
+    has_slowed: bool,
 }
 
 impl State {
@@ -68,7 +71,15 @@ impl Logistic {
         // Where w = 0 is the minimum already, the first gradient is rounding error, and no share of it can be reached.
         let rounding = 4.0 * f64::EPSILON * (objective.weights.sum() * theta.len() as f64).sqrt();
         let goal = if first_norm <= 1e3 * rounding { 1e3 * rounding } else { plan.tol * first_norm };
-        let state = State { theta, z, memory: lbfgs::Memory::default(), lows: [f64::INFINITY; 2], idle: 0, rises: 0 };
+        let state = State {
+            theta,
+            z,
+            memory: lbfgs::Memory::default(),
+            lows: [f64::INFINITY; 2],
+            idle: 0,
+            rises: 0,
+            has_slowed: false,
+        };
         let (optimizer, rate) = (plan.optimizer, plan.rate);
         let mut solver = Self {
             objective,
@@ -135,7 +146,8 @@ impl Logistic {
         match self.optimizer {
             Optimizer::Newton => {
                 let accuracy = (self.scaled_norm() / self.first_norm).sqrt().min(0.1);
-                let direction = newton::direction(objective, &self.state.z, &self.gradient, accuracy);
+                let direction =
+                    newton::direction(objective, &self.state.z, &self.gradient, accuracy, !self.state.has_slowed);
                 self.search(direction, true).map(|trial| (trial, None)).or_else(|| along(-gradient, false))
             }
             Optimizer::Lbfgs => along(self.state.memory.direction(gradient), self.state.memory.len() > 0)
@@ -172,6 +184,7 @@ impl Logistic {
         let state = &mut self.state;
         let fell = objective < state.lows[0] - search::noise(objective) || gradient < state.lows[1];
         state.idle = if fell { 0 } else { state.idle + 1 };
+        state.has_slowed |= gradient > state.lows[1] / 2.0;
         state.lows = [state.lows[0].min(objective), state.lows[1].min(gradient)];
         state.rises += u32::from(-fall > 1e3 * search::noise(objective));
     }

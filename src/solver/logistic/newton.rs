@@ -1,66 +1,73 @@
 //! Newton's direction −H⁻¹∇.
 
+use std::ops::Range;
+
 use ndarray::{Array1, Array2, s};
 
 use super::objective::{Objective, slice};
 use crate::data::Matrix;
-use crate::numeric::{cholesky, gram};
+use crate::numeric::{cholesky, gram, vector};
 
 /// Past this many features the Hessian is never formed.
 const MOST_FACTORED: usize = 1000;
 
-/// A change in θ. `accuracy` is the share of the gradient that the solution may leave unexplained.
-pub fn direction(objective: &Objective, z: &Array1<f64>, gradient: &Array1<f64>, accuracy: f64) -> Array1<f64> {
-    let curvatures = objective.curvatures(z);
-    match &*objective.x {
-        Matrix::Dense(x) if x.ncols() <= MOST_FACTORED => factored(objective, x, curvatures, gradient, accuracy),
-        _ => objective.unstandardise(&conjugate_gradients(
+/// A change in θ. An iterative solution may leave the share `accuracy` of the gradient unexplained.
+///
+/// With `may_sample`, a tall problem takes its Hessian from every eighth row, which gives nearly the same direction.
+pub fn direction(
+    objective: &Objective,
+    z: &Array1<f64>,
+    gradient: &Array1<f64>,
+    accuracy: f64,
+    may_sample: bool,
+) -> Array1<f64> {
+    let (curvatures, n) = (objective.curvatures(z), objective.n());
+    let can_factor = matches!(*objective.x, Matrix::Dense(_)) && n <= MOST_FACTORED;
+    let strides = [8, 1]
+        .into_iter()
+        .filter(|&stride| can_factor && (stride == 1 || may_sample && z.len() >= 50_000.max(1000 * n)));
+    let iterated = || {
+        objective.unstandardise(&conjugate_gradients(
             objective,
             &curvatures,
             &objective.standardise(gradient),
             accuracy,
-        )),
-    }
+        ))
+    };
+    strides.into_iter().find_map(|stride| factored(objective, &curvatures, gradient, stride)).unwrap_or_else(iterated)
 }
 
 /// Centring the columns on their means under the current curvatures parts the bias from the weights. It also keeps
 /// a far-off row, whose curvature has vanished, from drowning the others in rounding.
+/// Only every `stride`-th row is used, and `None` says that those miss some column.
 fn factored(
     objective: &Objective,
-    x: &Array2<f64>,
-    curvatures: Array1<f64>,
+    curvatures: &Array1<f64>,
     gradient: &Array1<f64>,
-    accuracy: f64,
-) -> Array1<f64> {
-    let (n, total) = (objective.n(), curvatures.sum());
+    stride: usize,
+) -> Option<Array1<f64>> {
+    let (n, x, threads) = (objective.n(), &objective.x, &objective.threads);
+    let sampled = |rows: Range<usize>| {
+        rows.filter(move |row| row % stride == 0).map(|row| (x.row(row).values(), stride as f64 * curvatures[row]))
+    };
+    let total: f64 = sampled(0..x.rows()).map(|row| row.1).sum();
     let has_bias = objective.units[n] > 0.0 && total > 0.0;
-    let centre = if has_bias {
-        objective.x.transposed_times(slice(&curvatures), &objective.threads) / total
-    } else {
-        Array1::zeros(n)
+    let add_shares = |rows, sum: &mut [f64]| {
+        sampled(rows).for_each(|(row, curvature)| vector::add_scaled(sum, curvature / total, row))
     };
-    let hessian_from = |stride: usize| {
-        let sums = objective.x.sum_over_rows(&objective.threads, n * n, |rows, sum| {
-            let sampled = rows
-                .filter(|row| row % stride == 0)
-                .map(|row| (objective.x.row(row).values(), stride as f64 * curvatures[row]));
-            gram::add_lower(sum, slice(&centre), sampled);
-        });
-        // A constant column is left with rounding error alone, which must not pass for curvature.
-        let counts = |j: usize| f64::from(objective.varies[j]);
-        Array2::from_shape_fn((n, n), |(i, j)| {
-            sums[i * n + j] * counts(i) * counts(j) + if i == j { objective.l2 } else { 0.0 }
-        })
+    let centre = if has_bias { x.sum_over_rows(threads, n, add_shares) } else { Array1::zeros(n) };
+    let sums = x.sum_over_rows(threads, n * n, |rows, sum| gram::add_lower(sum, slice(&centre), sampled(rows)));
+    if stride > 1 && (0..n).any(|j| objective.varies[j] && sums[j * n + j] * objective.units[j].powi(2) < 1e-3) {
+        return None;
+    }
+    // A constant column is left with rounding error alone, which must not pass for curvature.
+    let entry = |(i, j)| {
+        sums[i * n + j] * f64::from(objective.varies[i] && objective.varies[j]) + f64::from(i == j) * objective.l2
     };
-    // Far from the minimum of a tall problem, every eighth row gives as good a direction, if it sees every column.
-    let sees_all = |hessian: &Array2<f64>| {
-        (0..n).all(|j| !objective.varies[j] || (hessian[[j, j]] - objective.l2) * objective.units[j].powi(2) > 1e-3)
-    };
-    let sampled = (accuracy > 1e-3 && x.nrows() >= 50_000.max(1000 * n)).then(|| hessian_from(8)).filter(sees_all);
     let of_weights =
-        cholesky::solve(sampled.unwrap_or_else(|| hessian_from(1)), &(&centre * gradient[n] - gradient.slice(s![..n])));
+        cholesky::solve(Array2::from_shape_fn((n, n), entry), &(&centre * gradient[n] - gradient.slice(s![..n])));
     let of_bias = if has_bias { -gradient[n] / total - centre.dot(&of_weights) } else { 0.0 };
-    of_weights.into_iter().chain([of_bias]).collect()
+    Some(of_weights.into_iter().chain([of_bias]).collect())
 }
 
 /// Solves in the centred and scaled coordinates.

@@ -104,7 +104,9 @@ impl Solver for Cd {
         rows.shuffle(&mut seeded(self.state.passes));
         let (mut low, mut high) = (0.0f64, 0.0f64);
         let mut record = Sweep { visited: rows.len() as u32, moved: 0, gain: 0.0 };
+        let mut ahead = rows.clone().into_iter().skip(2);
         rows.retain(|&row| {
+            ahead.next().into_iter().for_each(|soon| self.x.row(soon as usize).prefetch());
             let (gradient, projected) = self.gradient(row as usize);
             if projected != 0.0 {
                 (low, high) = (low.min(projected), high.max(projected));

@@ -17,7 +17,7 @@ pub struct Updater {
     packed: Option<(Arc<[u32]>, Packed, RowCache)>,
     cache_bytes: usize,
     /// In how many blocks each row has moved.
-    moves: Vec<u8>,
+    moves: Vec<u32>,
 }
 
 impl Packed {
@@ -75,8 +75,12 @@ impl Updater {
                 RowCache::new(self.cache_bytes, row_bytes),
             )
         });
-        // Storing a value costs about as much as computing a cheap one, so those must first prove that they recur.
-        let proof = if dual.points.cost() >= 100 { 1 } else { 4 };
+        // Storing a value costs as much as computing a few cheap ones, so those must first prove that they recur.
+        let proof = match dual.points.cost() {
+            ..32 => u32::MAX,
+            32..100 => 4,
+            _ => 1,
+        };
         let is_free = |row: u32| dual.kind(row as usize, state.alpha[row as usize]) == Kind::Free;
         terms.iter().for_each(|term| self.moves[term.row as usize] = self.moves[term.row as usize].saturating_add(1));
         let sums = packed.sums(dual, terms, (cache, &|row| is_free(row) && self.moves[row as usize] >= proof), threads);

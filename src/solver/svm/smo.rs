@@ -41,7 +41,10 @@ impl Smo {
             ..70_000 => 1024,
             _ => 2048,
         };
-        Self::tuned(problem, plan, start, block_size, true)
+        // Shrinking empties the cache, which for wide rows that all fit in it costs more than it saves.
+        let is_wide = problem.train.x.matrix().is_some_and(|matrix| matrix.stored() >= 100 * matrix.rows())
+            && plan.similarity.kernel != crate::Kernel::Linear;
+        Self::tuned(problem, plan, start, block_size, !is_wide || problem.train.len() > 16_000)
     }
 
     /// With the choices that affect the route to the optimum, but not the optimum.
@@ -155,7 +158,7 @@ impl Smo {
         {
             state.shrink(&dual, limits);
         }
-        let target = if state.one_block { self.tol } else { (state.violation / 10.0).max(self.tol / 2.0) };
+        let target = if state.one_block { self.tol } else { (state.violation / 8.0).max(self.tol / 2.0) };
         state.open_block(state.next_rows(&dual, self.block_size), target);
         self.workspace.load(&dual, state);
         if !state.dual.is_finite() {

@@ -133,13 +133,13 @@ impl SmoState {
         }
     }
 
-    /// Up to half of the last block's free rows, newest first, and then the worst violators on either side.
+    /// The last block's newest free rows, to three fifths of the size, and then the worst violators on either side.
     pub(super) fn next_rows(&self, dual: &Dual, size: usize) -> Vec<u32> {
         if self.active.len() <= size {
             return self.active.to_vec();
         }
         let is_free = |row: &u32| dual.kind(*row as usize, self.alpha[*row as usize]) == Kind::Free;
-        let mut rows: Vec<u32> = self.block.rows.iter().copied().rev().filter(is_free).take(size / 2).collect();
+        let mut rows: Vec<u32> = self.block.rows.iter().copied().rev().filter(is_free).take(size * 3 / 5).collect();
         rows.reverse();
         let mut taken = vec![false; self.alpha.len()];
         rows.iter().for_each(|&row| taken[row as usize] = true);

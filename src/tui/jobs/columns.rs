@@ -56,8 +56,7 @@ pub fn summarise(problem: &Problem) -> Vec<ColumnSummary> {
         )
     };
     if let Content::Sparse { matrix, names } = &dataset.content {
-        let value =
-            |row: usize, column: usize| crate::data::Row::Sparse(matrix.row(row).0, matrix.row(row).1).get(column);
+        let value = |row: usize, column: usize| matrix.row(row).get(column);
         let summary = |(column, name)| {
             ColumnSummary::plain(name, Role::Feature, "number", String::new())
                 .counting(problem, |row| value(row, column))

@@ -1,6 +1,7 @@
 //! The whole interface without a terminal or a thread: effects are carried out on the spot.
 
 mod behaviour;
+mod manual;
 mod screens;
 
 use std::collections::VecDeque;

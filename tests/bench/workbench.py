@@ -1,0 +1,159 @@
+"""The workbench in a 120x40 pseudo-terminal: bytes on the wire, and the time from a key to its effect.
+
+Words after the program are put before it on its command line, as in: workbench.py PROGRAM ssh -tt HOST
+"""
+
+import fcntl
+import json
+import os
+import pty
+import re
+import select
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pyte
+from compare import RACES, data_file
+
+PROGRAM, PREFIX = str(Path(sys.argv[1]).resolve()), sys.argv[2:]
+
+
+class Session:
+    def __init__(self, terminal: int) -> None:
+        self.terminal, self.received = terminal, 0
+        self.screen = pyte.Screen(120, 40)
+        self.stream = pyte.ByteStream(self.screen)
+
+    def read(self, seconds: float) -> float:
+        """Takes in what comes within the time, and returns when it came."""
+        ready = select.select([self.terminal], [], [], seconds)[0]
+        came = time.perf_counter()
+        if ready:
+            chunk = os.read(self.terminal, 1 << 16)
+            self.received += len(chunk)
+            self.stream.feed(chunk)
+        return came
+
+    def text(self) -> str:
+        return "\n".join("".join(self.screen.buffer[y][x].data for x in range(120)) for y in range(40))
+
+    def press(self, keys: str, pattern: str) -> float:
+        """Seconds until the bytes that make the screen match have come."""
+        began = came = time.perf_counter()
+        os.write(self.terminal, keys.encode())
+        while not re.search(pattern, self.text()):
+            if came - began > 120:
+                raise TimeoutError(f"no /{pattern}/ in\n{self.text()}")
+            came = self.read(1)
+        return came - began
+
+    def watch(self, seconds: float) -> float:
+        """Bytes a second."""
+        before, end = self.received, time.perf_counter() + seconds
+        while (left := end - time.perf_counter()) > 0:
+            self.read(left)
+        return (self.received - before) / seconds
+
+
+@contextmanager
+def opened(arguments: str) -> Iterator[Session]:
+    with tempfile.TemporaryDirectory() as folder:
+        settings = f"XDG_STATE_HOME={folder} XDG_CONFIG_HOME={folder} LC_ALL=C.UTF-8 COLORTERM=truecolor"
+        pid, terminal = pty.fork()
+        if pid == 0:
+            fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
+            command = [*PREFIX, "env", *settings.split(), "TERM=xterm-256color", PROGRAM, *arguments.split()]
+            os.execvp(command[0], command)
+        try:
+            yield Session(terminal)
+        finally:
+            os.close(terminal)
+            os.waitpid(pid, 0)
+            time.sleep(1.5 if PREFIX else 0)
+
+
+def report(what: str, seconds: list[float]) -> None:
+    print(f"{what}: median {1000 * np.median(seconds):.0f} ms, worst {1000 * max(seconds):.0f} ms", flush=True)
+
+
+def step_of(session: Session) -> int:
+    return int(re.findall(r"· step (\d+)", session.text())[0])
+
+
+def toggle_help(session: Session) -> list[float]:
+    seconds = []
+    for _ in range(8):
+        seconds += [session.press("?", "Esc close"), session.press("?", r"\? help")]
+        session.watch(0.05)
+    return seconds
+
+
+def wire() -> None:
+    with opened("spiral -C 1e5 --gamma 0.05 --background dark") as session:
+        session.press("", "step 0")
+        session.watch(0.5)
+        print(f"idle: {session.watch(2):.0f} B/s")
+        session.press(" ", "running")
+        print(f"running: at most {max(session.watch(2) for _ in range(5)) / 1000:.1f} KB/s over two seconds")
+
+
+def large() -> None:
+    with opened(f"{data_file(RACES['logistic-dense'], 0, 1)}") as session:
+        session.press("", "reading")
+        report("a key while a 200,000-row file loads", toggle_help(session)[:8])
+    with opened(f"{data_file(RACES['rbf-dense50'], 0, 2.5)} -C 100") as session:
+        session.press("", "step 0")
+        session.press("f", r"running · step \d{4}")
+        report("a key while a 50,000-row SVM trains", toggle_help(session))
+    path, flags = data_file(RACES["rbf-dense50"], 0, 1), RACES["rbf-dense50"].flags
+    finishes, trains = [], []
+    for _ in range(3):
+        done = subprocess.run([PROGRAM, "train", path, *flags.split(), "--json"], capture_output=True, check=True)
+        trains.append(json.loads(done.stdout)["seconds"]["fit"])
+        with opened(f"{path} {flags}") as session:
+            session.press("", "step 0")
+            session.watch(1)
+            # Emulating the screen would take a core from the solver, so the bytes are only searched.
+            began, seen = time.perf_counter(), b""
+            os.write(session.terminal, b"f")
+            while b"converged" not in seen:
+                seen += os.read(session.terminal, 1 << 16)
+            finishes.append(time.perf_counter() - began)
+    print(f"f takes {min(finishes) / min(trains):.2f} times as long as train")
+    with opened(f"{path} -C 10000") as session:
+        session.press("", "step 0")
+        session.press(":goto 1000000\r", "step 1000000")
+        backs = []
+        for _ in range(10):
+            session.watch(0.3)
+            backs.append(session.press("b", f"step {step_of(session) - 1} "))
+        report("a step back from a million on 20,000 rows", backs)
+
+
+def refit() -> None:
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((500, 2))
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        np.savetxt(file.name, np.c_[x, x[:, 0] * x[:, 1] + 0.3 * rng.standard_normal(500) > 0], fmt="%.4f")
+        with opened(f"{file.name} -C 0.1") as session:
+            session.press("", "step 0")
+            session.press("fjjj", "converged")
+            seconds = []
+            for key in "llllllhhhhhh":
+                session.watch(0.2)
+                seconds.append(session.press(key, rf"converged · step (?!{step_of(session)} )\d"))
+            report("a change of C on 500 rows, refitted and redrawn", seconds)
+
+
+if __name__ == "__main__":
+    wire()
+    large()
+    refit()
