@@ -115,7 +115,10 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> S
 /// The known name most like `typed`.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    let likeness = |name: &str| strsim::jaro_winkler(&typed, &name.to_lowercase());
+    let likeness = |name: &str| {
+        let name = name.to_lowercase();
+        strsim::jaro_winkler(&typed, &name).max(strsim::normalized_damerau_levenshtein(&typed, &name))
+    };
     known
         .into_iter()
         .map(|name| (likeness(name), name))

@@ -38,7 +38,7 @@ pub fn command() -> Command {
                 .default_value("auroc"),
         )
         .arg(flags::path_option("scores", "FILE", "Write the best cell's out-of-fold scores as CSV"))
-        .arg(flags::path_option("out", "MODEL", "Refit the best cell on all rows, and save the model"))
+        .arg(flags::path_option("out", "MODEL", "Refit the best cell on the rows of all folds, and save the model"))
         .arg(flags::path_option("log", "FILE", "Append each finished path along C, and skip those already there"))
         .arg(
             option("shard", "K/N", "Do only the K-th of N shares of the paths")
@@ -75,6 +75,10 @@ fn grid(matches: &ArgMatches) -> Result<Grid> {
             values.extend(base.get(spec.name).map(String::from).filter(|value| !values.contains(value)));
         }
         axes.push((spec.name, values));
+    }
+    if base.is_given("holdout") {
+        output::say("note", &"--holdout is ignored: the folds hold out every row in turn");
+        base.unset("holdout");
     }
     Grid::new(flags::origin(matches).suit(&base), axes)
 }
@@ -132,6 +136,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
             .open(file)
             .map_err(|error| system::cannot_write(file, &error))?;
         log = Log::read(&[file])?.unwrap_or(log);
+        log.paths.retain(|_, cells| !validation::log::timed_out(cells));
         if log.search != search {
             return Err(Error::data(format!(
                 "{} is the log of another search: its data, folds, grid or settings differ. Name another file.",
@@ -151,22 +156,44 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let finished =
         |number: usize, cells: &[Cell]| path("log").map_or(Ok(()), |file| search.append(file, number, cells));
     log.paths.extend(search_paths(&validation, &grid, &to_do, &finished, &is_cancelled)?);
-    let code = grid_report::print(&log, metric, as_json, shares == 1)?;
-    if let Some(best) = validation::best(log.cells(), metric).filter(|_| !is_cancelled()) {
-        let settings = grid.base.at(&best.point)?;
-        path("scores")
-            .map(|file| write_scores(file, &validation, &validation.try_all(&settings, &is_cancelled)?))
-            .transpose()?;
-        if let Some(file) = path("out") {
-            let mut run = Run::start(inputs, settings.into(), false)?;
-            while !is_cancelled() && run.step() {}
-            let mut figures = run.moment().examine(&run.threads());
-            output::say_findings(figures.findings.iter().filter(|finding| !run.stage().findings().contains(finding)));
-            output::say_findings(&run.moment().calibrate(&mut figures.model, &is_cancelled));
-            figures.model.save(file)?;
+    (to_do.is_empty() && log.paths.is_empty()).then(|| {
+        output::say("note", &format!("this shard is empty: the grid has {}", text::counted(grid.paths.len(), "path")))
+    });
+    let mut code = grid_report::print(&log, metric, as_json, shares == 1)?;
+    match validation::best(log.cells(), metric).filter(|_| !is_cancelled()) {
+        Some(best) => {
+            let settings = grid.base.at(&best.point)?;
+            path("scores")
+                .map(|file| write_scores(file, &validation, &validation.try_all(&settings, &is_cancelled)?))
+                .transpose()?;
+            if let Some(file) = path("out")
+                && refit(Run::start(inputs, settings.into(), false)?, &validation, file, &is_cancelled)?
+                    != Some(Status::Converged)
+            {
+                code = ExitCode::from(3);
+            }
         }
+        None if path("out").or(path("scores")).is_some() => {
+            output::say("warning", &"there is no best cell, so --out and --scores write nothing")
+        }
+        None => {}
     }
     Ok(if is_cancelled() { ExitCode::from(130) } else { code })
+}
+
+/// Finishes a run and saves its model, unless it is interrupted.
+fn refit(
+    mut run: Run,
+    folds: &Validation,
+    file: &std::path::Path,
+    is_cancelled: &dyn Fn() -> bool,
+) -> Result<Option<Status>> {
+    while !is_cancelled() && run.step() {}
+    let mut figures = run.moment().examine(&run.threads());
+    output::say_findings(figures.findings.iter().filter(|finding| !run.stage().findings().contains(finding)));
+    output::say_findings(&run.moment().calibrate(&mut figures.model, Some(folds), is_cancelled));
+    (!is_cancelled()).then(|| figures.model.save(file)).transpose()?;
+    Ok(run.status())
 }
 
 /// Fits every fold of these paths, several at a time, and calls `finished` as each path's last fold comes in.
@@ -227,7 +254,7 @@ fn write_scores(file: &std::path::Path, validation: &Validation, trials: &[Trial
                 text::csv_cell(&problem.train.id(index)),
                 text::csv_cell(problem.classes.name(problem.train.positive[index])),
             );
-            csv.row([id, class, (validation.folds.of_row[index] + 1).to_string(), text::exact(score)])?;
+            csv.row([id, class, text::csv_cell(&validation.folds.name(index)), text::exact(score)])?;
         }
         csv.finish().map(drop)
     })

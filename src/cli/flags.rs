@@ -102,12 +102,26 @@ pub fn load_model(matches: &ArgMatches) -> Result<Model> {
     Model::load(path_given(matches, "MODEL").cloned().unwrap_or_default())
 }
 
-/// Refuses an output that would replace one of the command's own inputs.
+/// Refuses an output that would replace one of the command's own inputs, or another output.
 pub fn protect_inputs(matches: &ArgMatches) -> Result<()> {
     let mut inputs = origin(matches);
     inputs.test.extend(path_given(matches, "MODEL").cloned().map(Source::File));
-    ["out", "trace", "checkpoint", "scores", "log", "range"]
+    let outputs: Vec<_> = ["out", "trace", "checkpoint", "scores", "log", "range"]
         .into_iter()
         .filter_map(|name| path_given(matches, name))
-        .try_for_each(|output| inputs.protect(output))
+        .collect();
+    for (place, output) in outputs.iter().enumerate() {
+        let is_it = |other: &&PathBuf| {
+            std::path::absolute(other).ok() == std::path::absolute(output).ok()
+                || crate::system::is_same_file(other, output)
+        };
+        if outputs[..place].iter().any(is_it) && !output.starts_with("/dev") {
+            return Err(crate::Error::usage(format!(
+                "{} is named for two outputs. Give each its own file.",
+                output.display()
+            )));
+        }
+        inputs.protect(output)?;
+    }
+    Ok(())
 }

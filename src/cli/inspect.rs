@@ -88,7 +88,9 @@ pub fn run_weights(matches: &ArgMatches) -> Outcome {
 pub fn run_export(matches: &ArgMatches) -> Outcome {
     let (exported, path) = (flags::load_model(matches)?.to_libsvm()?, |name| matches.get_one::<PathBuf>(name));
     let range = path("range").cloned().or_else(|| Some(path("out").or(path("MODEL"))?.with_added_extension("range")));
-    exported.write_range(&range.unwrap_or_default())?.iter().for_each(|note| output::say("note", note));
-    output::write_result(matches, |out| Ok(out.write_all(exported.model.as_bytes())?))?;
+    output::write_result(matches, |out| {
+        exported.write_range(&range.unwrap_or_default())?.iter().for_each(|note| output::say("note", note));
+        Ok(out.write_all(exported.model.as_bytes())?)
+    })?;
     Ok(ExitCode::SUCCESS)
 }

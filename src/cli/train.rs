@@ -41,7 +41,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     if checkpoint.is_some() {
         origin = origin.repeatable()?;
     }
-    let mut trace = matches.get_one::<PathBuf>("trace").map(Trace::create).transpose()?;
+    let mut trace = matches.get_one::<PathBuf>("trace").map(|path| Trace::create(path)).transpose()?;
     let (began, bar) = (Instant::now(), output::progress_bar(1000));
     bar.set_message("reading");
     let inputs = origin.load(&settings, &Progress::default())?;
@@ -61,7 +61,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     drive(&mut run, trace.as_mut(), &bar, &save, &is_interrupted)?;
     let moment = run.moment();
     let mut figures = moment.examine(&run.threads());
-    let uncalibrated = moment.calibrate(&mut figures.model, &is_interrupted);
+    let uncalibrated = moment.calibrate(&mut figures.model, None, &is_interrupted);
     let unsaved = out
         .filter(|_| !figures.model.is_finite())
         .map(|_| Finding::warning("The model's numbers are not finite, so it is not saved."));
@@ -135,8 +135,8 @@ struct Trace {
 }
 
 impl Trace {
-    fn create(path: &PathBuf) -> Result<Self> {
-        Ok(Self { path: path.clone(), csv: Csv::new(AtomicFile::create(path)?), has_header: false })
+    fn create(path: &std::path::Path) -> Result<Self> {
+        Ok(Self { path: path.into(), csv: Csv::new(AtomicFile::create(path)?), has_header: false })
     }
 
     fn add(&mut self, run: &Run) -> Result<()> {

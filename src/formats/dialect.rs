@@ -184,7 +184,13 @@ fn title_count(records: &[Record], separator: u8) -> usize {
         if cells.len() == width {
             // A spreadsheet pads a title to the table's width.
             let lone_text = filled(cells) == 1 && !has_number(cells);
-            lone_text && (header_follows || fullest > 2) || header_follows && filled(cells) + 1 < fullest
+            // A title of just as many words as there are columns shows by the empty line under it.
+            let stands_apart = next_is_header
+                && records[index + 1].0 > records[index].0 + 1
+                && records.get(index + 2).is_some_and(|third| has_number(&third.1));
+            stands_apart
+                || lone_text && (header_follows || fullest > 2)
+                || header_follows && filled(cells) + 1 < fullest
         } else if is_header(cells) && cells.len() < width {
             // R leaves out the heading of its row names.
             next_is_header

@@ -181,6 +181,8 @@ fn what_could_be_misread_is_read_rightly_or_refused() {
         let rows = values(&read(text, "").unwrap());
         assert_eq!((rows.len(), &rows[0].0), (count, &first_row), "{text}");
     }
+    let unlabelled = Run::new(&read("a,sex,label\n1,f,\n2,m,\n", "").unwrap(), &settings("")).err().unwrap();
+    assert!(unlabelled.to_string().contains("no labelled row"));
     let refused = [
         ("a,y\n1.1,p\n-,q\n2.2,p\n-,q\n3.3,p\n4.4,q\n", "\"-\""),
         ("a,y\n1.5k,p\n300,q\n2k,p\n4k,q\n900,p\n", "300 with no k"),

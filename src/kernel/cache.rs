@@ -1,33 +1,83 @@
 //! A bounded store of kernel rows. It saves time and never changes a result.
 
+use memmap2::MmapMut;
 use rustc_hash::FxHashMap;
 
-/// Which rows a panel's strips keep, and in which slot.
+use crate::numeric::lanes::Real;
+
+/// Memory is taken in slabs of up to this size, large enough for huge pages: faulting in small ones costs about
+/// as much as computing the values that fill them.
+const SLAB_BYTES: usize = 16 << 20;
+
+/// A slab holds a few rows, strip by strip, so that each strip's thread has its own part of it.
 #[derive(Debug, Default)]
 pub struct RowCache {
-    capacity: usize,
+    slabs: Vec<MmapMut>,
+    slab_bytes: usize,
+    most_slabs: usize,
+    rows_per_slab: usize,
     slots: FxHashMap<u32, usize>,
     vacant: Vec<usize>,
 }
 
+/// One strip's part of every cached row.
+pub struct Shelf<'a, T> {
+    slabs: Vec<&'a mut [T]>,
+    rows_per_slab: usize,
+    width: usize,
+}
+
+impl<T> Shelf<'_, T> {
+    #[inline(always)]
+    pub fn line(&mut self, slot: usize) -> &mut [T] {
+        &mut self.slabs[slot / self.rows_per_slab][slot % self.rows_per_slab * self.width..][..self.width]
+    }
+}
+
 impl RowCache {
-    pub fn new(bytes: usize, bytes_per_row: usize) -> Self {
-        Self { capacity: bytes / bytes_per_row.max(1), ..Self::default() }
+    pub fn new(bytes: usize) -> Self {
+        let slab_bytes = bytes.min(SLAB_BYTES);
+        Self { slab_bytes, most_slabs: bytes / slab_bytes.max(1), ..Self::default() }
+    }
+
+    /// Forgets every row, and keeps the memory for rows of a new size.
+    pub fn reset(&mut self, row_bytes: usize) {
+        (self.rows_per_slab, self.slots, self.vacant) =
+            (self.slab_bytes / row_bytes.max(1), FxHashMap::default(), Vec::new());
     }
 
     pub fn slot(&self, row: u32) -> Option<usize> {
         self.slots.get(&row).copied()
     }
 
-    /// A slot for a new row, if one is free. SMO comes back to its rows in cycles, where pushing out the
+    /// A slot for a new row, if there is room. SMO comes back to its rows in cycles, where pushing out the
     /// least recently used would push out the next one needed; so a full cache keeps what it has.
     pub fn admit(&mut self, row: u32) -> Option<usize> {
-        let slot = self.vacant.pop().or((self.slots.len() < self.capacity).then_some(self.slots.len()))?;
+        let slot = self.vacant.pop().unwrap_or(self.slots.len());
+        if slot >= self.slabs.len() * self.rows_per_slab {
+            let slab = (self.rows_per_slab > 0 && self.slabs.len() < self.most_slabs)
+                .then(|| MmapMut::map_anon(self.slab_bytes))?
+                .ok()?;
+            #[cfg(target_os = "linux")]
+            let _ = slab.advise(memmap2::Advice::HugePage);
+            self.slabs.push(slab);
+        }
         self.slots.insert(row, slot);
         Some(slot)
     }
 
     pub fn release(&mut self, row: u32) {
         self.vacant.extend(self.slots.remove(&row));
+    }
+
+    /// A shelf for each of `strips` strips of `width` values.
+    pub fn shelves<T: Real>(&mut self, strips: usize, width: usize) -> Vec<Shelf<'_, T>> {
+        let rows_per_slab = self.rows_per_slab.max(1);
+        let mut shelves: Vec<_> = (0..strips).map(|_| Shelf { slabs: Vec::new(), rows_per_slab, width }).collect();
+        for slab in &mut self.slabs {
+            let parts = pulp::bytemuck::cast_slice_mut::<u8, T>(slab).chunks_mut(rows_per_slab * width);
+            shelves.iter_mut().zip(parts).for_each(|(shelf, part)| shelf.slabs.push(part));
+        }
+        shelves
     }
 }

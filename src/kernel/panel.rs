@@ -5,6 +5,7 @@
 
 use pulp::Simd;
 
+use super::cache::Shelf;
 use super::strip::{Layout, Strip, Tile};
 use super::{Points, RowCache, Space};
 use crate::numeric::lanes::{Real, with_simd};
@@ -27,8 +28,7 @@ enum Origin {
 }
 
 pub struct Panel<T> {
-    /// Each strip, and its part of the cached rows.
-    strips: Vec<(Strip<T>, Vec<Box<[T]>>)>,
+    strips: Vec<Strip<T>>,
     strip_rows: usize,
     len: usize,
 }
@@ -38,8 +38,13 @@ impl<T: Real> Panel<T> {
     pub fn new(space: &Space, left: &Points, points: &Points, rows: &[u32], threads: &Threads) -> Self {
         let layout = Layout::of(left);
         let strip_rows = layout.strip_rows::<T>(left);
-        let strips = threads.map(rows.chunks(strip_rows), |rows| (Strip::new(space, points, rows, layout), Vec::new()));
+        let strips = threads.map(rows.chunks(strip_rows), |rows| Strip::new(space, points, rows, layout));
         Self { strips, strip_rows, len: rows.len() }
+    }
+
+    /// The memory that one cached row takes.
+    pub fn row_bytes(&self) -> usize {
+        self.strips.len() * self.strip_rows * size_of::<T>()
     }
 
     /// Fills `out` with a line of `stride` values for each of `rows`, which are rows of `left`.
@@ -54,7 +59,7 @@ impl<T: Real> Panel<T> {
         const BAND: usize = 8 * TILE_ROWS;
         let stride = out.len() / rows.len().max(1);
         // Of a square of costly values, half is computed and the rest mirrored.
-        let is_own = || std::ptr::eq(left, own) && rows.iter().eq(self.strips.iter().flat_map(|strip| &strip.0.rows));
+        let is_own = || std::ptr::eq(left, own) && rows.iter().eq(self.strips.iter().flat_map(|strip| &strip.rows));
         let mirrors = left.cost() >= 64 && is_own();
         threads.fill(out, BAND * stride, |start, out| {
             let tiles: Vec<Tile<T>> = rows[start / stride..][..out.len() / stride]
@@ -64,7 +69,7 @@ impl<T: Real> Panel<T> {
             let mut values = Vec::new();
             let needed =
                 if mirrors { ((start + out.len()) / stride).div_ceil(self.strip_rows) } else { self.strips.len() };
-            for (index, (strip, _)) in self.strips.iter().enumerate().take(needed) {
+            for (index, strip) in self.strips.iter().enumerate().take(needed) {
                 values.resize(TILE_ROWS * strip.stride(), T::default());
                 with_simd!(|simd| for (tile, out) in tiles.iter().zip(out.chunks_mut(TILE_ROWS * stride)) {
                     strip.values(simd, space, (left, tile), own, &mut values);
@@ -85,7 +90,7 @@ impl<T: Real> Panel<T> {
 
     /// Σ weight·K(term, x) for each row x of the panel. Terms that `worth_keeping` are cached while there is room.
     pub fn sums(
-        &mut self,
+        &self,
         space: &Space,
         (left, terms): (&Points, &[Term]),
         own: &Points,
@@ -104,9 +109,13 @@ impl<T: Real> Panel<T> {
             let tiles_of = |rows: &[u32]| rows.chunks(TILE_ROWS).map(|rows| Tile::new(left, rows)).collect::<Vec<_>>();
             let tiles: Vec<Tile<T>> =
                 threads.map(computed.chunks(16 * TILE_ROWS), tiles_of).into_iter().flatten().collect();
-            threads.map(self.strips.iter_mut().zip(sums.chunks_mut(self.strip_rows)), |((strip, kept), sums)| {
-                with_simd!(|simd| add_terms(simd, space, (left, &tiles, &plan), (own, strip, kept), sums));
-            });
+            let shelves = cache.shelves(self.strips.len(), self.strip_rows);
+            threads.map(
+                self.strips.iter().zip(shelves).zip(sums.chunks_mut(self.strip_rows)),
+                |((strip, kept), sums)| {
+                    with_simd!(|simd| add_terms(simd, space, (left, &tiles), &plan, (own, strip, kept), sums));
+                },
+            );
         }
         sums
     }
@@ -116,18 +125,19 @@ impl<T: Real> Panel<T> {
 fn add_terms<S: Simd, T: Real>(
     simd: S,
     space: &Space,
-    (left, tiles, plan): (&Points, &[Tile<T>], &[(Term, Origin)]),
-    (own, strip, kept): (&Points, &Strip<T>, &mut Vec<Box<[T]>>),
+    (left, tiles): (&Points, &[Tile<T>]),
+    plan: &[(Term, Origin)],
+    (own, strip, mut kept): (&Points, &Strip<T>, Shelf<T>),
     sums: &mut [f64],
 ) {
     let (mut values, mut computed) = (vec![T::default(); TILE_ROWS * strip.stride()], 0);
     for (place, &(term, origin)) in plan.iter().enumerate() {
         // Cached lines lie far apart, where the processor would not look ahead by itself.
         if let Some((_, Origin::Cached(slot))) = plan.get(place + 3) {
-            vector::prefetch(&kept[*slot]);
+            vector::prefetch(kept.line(*slot));
         }
         let line = match origin {
-            Origin::Cached(slot) => &kept[slot][..],
+            Origin::Cached(slot) => &*kept.line(slot),
             Origin::Computed(slot) => {
                 if computed % TILE_ROWS == 0 {
                     strip.values(simd, space, (left, &tiles[computed / TILE_ROWS]), own, &mut values);
@@ -135,8 +145,7 @@ fn add_terms<S: Simd, T: Real>(
                 let line = &values[computed % TILE_ROWS * strip.stride()..][..sums.len()];
                 computed += 1;
                 if let Some(slot) = slot {
-                    kept.resize_with(kept.len().max(slot + 1), Box::default);
-                    kept[slot] = line.into();
+                    kept.line(slot)[..line.len()].copy_from_slice(line);
                 }
                 line
             }
@@ -159,7 +168,7 @@ impl Space {
         }
         // A slice at a time bounds the memory that packing takes.
         let slice = |rows| {
-            let mut panel = Panel::<f64>::new(self, left, own, rows, threads);
+            let panel = Panel::<f64>::new(self, left, own, rows, threads);
             panel.sums(self, (left, terms), own, (&mut RowCache::default(), &|_| false), threads)
         };
         rows.chunks(4096).flat_map(slice).collect()

@@ -138,7 +138,7 @@ impl Stored {
                 (Matrix::Dense(Array2::zeros((0, width))).into(), width > 0 && divides && is_for_vectors)
             }
         };
-        is_sound.then_some(())?;
+        (is_sound && self.about.platt.is_none_or(|platt| platt.slope > 0.0)).then_some(())?;
         let predictor = match self.predictor {
             StoredPredictor::Weights { keys, w } => {
                 let keys = keys.iter().map(|key| u128::from_str_radix(key, 16).ok()).collect::<Option<_>>()?;

@@ -107,7 +107,12 @@ impl Model {
 impl Exported {
     /// Writes the range file if there is one, and returns all that the user should be told.
     pub fn write_range(&self, path: &std::path::Path) -> Result<Vec<String>> {
-        let Some(range) = &self.range else { return Ok(self.notes.clone()) };
+        let Some(range) = &self.range else {
+            let stale = path
+                .exists()
+                .then(|| format!("this model does not scale, so do not use the earlier {}", path.display()));
+            return Ok(stale.into_iter().chain(self.notes.clone()).collect());
+        };
         crate::system::write_text(path, range)?;
         let scale_first =
             format!("scale the data first, with: svm-scale -r {} DATA", text::shell_word(&path.to_string_lossy()));

@@ -76,7 +76,7 @@ enum Predictor {
     /// f(x) = ⟨w, φ(x)⟩ + b.
     Weights { map: Arc<FeatureMap>, w: Vec<f64> },
     /// f(x) = Σ coefficient·K(support vector, x) + b.
-    Support { x: Features, coefficients: Vec<f64>, embedded: OnceLock<Result<(Space, Points)>> },
+    Support { x: Features, coefficients: Vec<f64>, embedded: OnceLock<Result<Box<(Space, Points)>>> },
 }
 
 impl Model {
@@ -189,9 +189,9 @@ impl Model {
                 let embed = || {
                     let space = Space::fit(&self.similarity, support, false, threads)?;
                     let points = space.embed(support, threads);
-                    Ok((space, points))
+                    Ok(Box::new((space, points)))
                 };
-                let (space, support) = embedded.get_or_init(embed).as_ref().map_err(Clone::clone)?;
+                let (space, support) = embedded.get_or_init(embed).as_deref().map_err(Clone::clone)?;
                 let terms: Vec<Term> = (0..).zip(coefficients).map(|(row, &weight)| Term { row, weight }).collect();
                 space.sums(
                     support,

@@ -41,7 +41,7 @@ pub trait Real:
     + PartialOrd
     + Send
     + Sync
-    + 'static
+    + pulp::bytemuck::Pod
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>

@@ -137,9 +137,9 @@ impl Figure {
                 format!(r#"<path d="M{left} {y:.1}h-4" stroke="grey"/>"#)
             });
         }
-        let mut legend = format!(r#"<text x="{left}" y="44">"#);
+        let mut legend = format!(r#"<text x="{}" y="44">"#, left - 14.0);
         for (colour, words) in &self.legend {
-            let _ = write!(legend, r#"<tspan fill="{}">■ {}&#160;&#160;&#160;</tspan>"#, colour.code(), escaped(words));
+            let _ = write!(legend, r#"<tspan dx="14" fill="{}">■ {}</tspan>"#, colour.code(), escaped(words));
         }
         lines.extend([legend + "</text>", r#"<g clip-path="url(#plot)">"#.into()]);
         lines.extend(self.marks.iter().map(|mark| self.mark(mark)));

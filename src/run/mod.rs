@@ -167,7 +167,7 @@ impl Run {
     pub fn model(&self) -> Model {
         let moment = self.moment();
         let mut model = moment.fit(&self.threads()).0;
-        moment.calibrate(&mut model, &|| false);
+        moment.calibrate(&mut model, None, &|| false);
         model
     }
 

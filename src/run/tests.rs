@@ -143,7 +143,8 @@ fn a_saved_run_goes_back_and_on_to_the_same_numbers() {
 #[test]
 fn a_breakpoint_fires_at_the_first_step_that_meets_it() {
     let data = table(1, 60, 3);
-    let conditions: [(&str, &str, fn(&Run) -> bool); 5] = [
+    type Holds = fn(&Run) -> bool;
+    let conditions: [(&str, &str, Holds); 5] = [
         ("optimizer=gd", "step = 4", |run| run.steps() == 4),
         ("optimizer=gd", "gradient<0.01", |run| run.reading().residual.unwrap() < 0.01),
         ("kernel=rbf", "sv > 10", |run| run.reading().free + run.reading().bounded > 10),

@@ -129,5 +129,9 @@ pub fn class_weights(value: &str) -> Option<Vec<(String, f64)>> {
         let (name, weight) = item.rsplit_once('=')?;
         Some((name.to_owned(), POSITIVE.canonical(weight)?.parse().ok()?))
     };
-    split_list(value).iter().map(pair).collect::<Option<Vec<_>>>().filter(|pairs| !pairs.is_empty())
+    split_list(value)
+        .iter()
+        .map(pair)
+        .collect::<Option<Vec<_>>>()
+        .filter(|pairs| matches!(&pairs[..], [_]) || matches!(&pairs[..], [a, b] if a.0 != b.0))
 }

@@ -163,6 +163,7 @@ fn folds_are_the_user_s_own_or_keep_groups_whole_and_leak_nothing() {
 
     // A fold's scores are those of a model that never saw its rows, in its scaling or its default gamma.
     assert_eq!(folder.run("cv a.csv -C 1 --fold-column site --scores s.csv --json").json()["folds"], 6);
+    assert_eq!(folder.shell("cat s.csv").column("fold")[4], "g1");
     folder.write("rest.csv", format!("x,site,y\n{}", &all[first_group.len()..]));
     folder.run("train rest.csv -C 1 --ignore site --out m.json");
     assert_eq!(folder.shell("cat s.csv").column("score")[..4], folder.run("predict m.json a.csv").column("score")[..4]);
@@ -177,4 +178,15 @@ fn a_cell_that_does_not_converge_is_never_the_best() {
         (&"separable".into(), &1e9.into())
     );
     assert!(numbers(folder.run("weights m.json").column("weight"))[0].abs() < 1e-6);
+}
+
+#[test]
+fn cv_tries_again_what_timed_out_and_owns_up_to_a_failed_refit() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("cv sonar -C 1,10 --max-seconds 0 --log a").code, 3);
+    assert_eq!(folder.run("cv sonar -C 1,10 --log a").code, 0);
+    assert_eq!(folder.run("cv --merge a --json").json()["best"]["status"], "converged");
+    folder.run("cv sonar -C 1 --log a --out ./a").assert_refused(2, "two outputs");
+    let steps = folder.run("train sonar -C 10 --json").json()["steps"].as_u64().unwrap();
+    assert_eq!(folder.run(&format!("cv sonar -C 10 --folds 2 --max-steps {} --out m.json", steps - 1)).code, 3);
 }

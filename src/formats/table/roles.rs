@@ -53,7 +53,17 @@ impl Casting<'_> {
             roles[column] = Some(Role::Sequence);
         }
         if options.label.is_none() {
-            let candidates: Vec<usize> = open(&roles).into_iter().filter(|&column| !is_wanted[column]).collect();
+            // A label column that was left empty must not pass the role on to a feature.
+            let is_empty_label = |column: &usize| {
+                roles[*column].is_none()
+                    && matches!(natures[*column], Nature::Empty)
+                    && self.columns[*column].name.eq_ignore_ascii_case(LABEL_NAMES[0])
+            };
+            let candidates: Vec<usize> = open(&roles)
+                .into_iter()
+                .filter(|&column| !is_wanted[column])
+                .chain((0..roles.len()).filter(is_empty_label))
+                .collect();
             self.guess_label(&candidates)?.into_iter().for_each(|column| roles[column] = Some(Role::Label));
         }
         let has_sequences = roles.contains(&Some(Role::Sequence));

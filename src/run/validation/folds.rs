@@ -23,13 +23,21 @@ pub struct Folds {
     /// By training row.
     pub of_row: Vec<usize>,
     pub note: Option<String>,
+    /// The user's own names for the folds, if they have any.
+    names: Vec<String>,
 }
 
 impl Folds {
+    /// The name of the fold that holds a row out.
+    pub fn name(&self, index: usize) -> String {
+        self.names.get(self.of_row[index]).cloned().unwrap_or_else(|| (self.of_row[index] + 1).to_string())
+    }
+
     pub fn new(problem: &Problem, wanted: usize, grouping: Grouping, seed: u64) -> Result<Self> {
         let train = &problem.train;
-        let (units, of_row) =
-            if grouping == Grouping::None { (train.len(), (0..train.len()).collect()) } else { groups(problem)? };
+        let (names, of_row) =
+            if grouping == Grouping::None { (Vec::new(), (0..train.len()).collect()) } else { groups(problem)? };
+        let units = if names.is_empty() { train.len() } else { names.len() };
         let mut sizes = vec![[0usize; 2]; units];
         of_row.iter().zip(&train.positive).for_each(|(&unit, &side)| sizes[unit][usize::from(side)] += 1);
         let holding = |side: bool| sizes.iter().filter(|size| size[usize::from(side)] > 0).count();
@@ -48,10 +56,10 @@ impl Folds {
             Grouping::Folds if units > 1000 => {
                 return Err(Error::data("--fold-column has over 1,000 values. For a column of groups, use --group."));
             }
-            Grouping::Folds => Self { count: units, of_row, note: None },
+            Grouping::Folds => Self { count: units, of_row, note: None, names },
             Grouping::Groups => {
                 let fold_of = balance(&sizes, count, seed);
-                Self { count, of_row: of_row.iter().map(|&group| fold_of[group]).collect(), note }
+                Self { count, of_row: of_row.iter().map(|&group| fold_of[group]).collect(), note, names: Vec::new() }
             }
             Grouping::None => {
                 let mut of_row = of_row;
@@ -60,14 +68,14 @@ impl Folds {
                     .into_iter()
                     .enumerate()
                     .for_each(|(dealt, row)| of_row[row] = dealt % count);
-                Self { count, of_row, note }
+                Self { count, of_row, note, names }
             }
         })
     }
 }
 
-/// The number of groups, and each training row's.
-fn groups(problem: &Problem) -> Result<(usize, Vec<usize>)> {
+/// The groups' names, and each training row's.
+fn groups(problem: &Problem) -> Result<(Vec<String>, Vec<usize>)> {
     let (train, mut tally) = (&problem.train, Tally::default());
     let cells = train
         .dataset
@@ -83,7 +91,7 @@ fn groups(problem: &Problem) -> Result<(usize, Vec<usize>)> {
             train.dataset.name,
             train.name_rows([index])
         ))),
-        None => Ok((names.len(), codes.into_iter().map(|code| code as usize).collect())),
+        None => Ok((names, codes.into_iter().map(|code| code as usize).collect())),
     }
 }
 

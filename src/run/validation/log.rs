@@ -22,6 +22,9 @@ pub struct Search {
     pub id: String,
     pub folds: usize,
     pub paths: usize,
+    /// A checksum of the data alone, and the settings that all cells share.
+    pub data: u32,
+    pub settings: BTreeMap<String, String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,14 +51,24 @@ impl Search {
             .iter()
             .filter(|spec| spec.group != Group::Limits)
             .filter_map(|spec| Some((spec.name, grid.base.get(spec.name)?)));
-        let described = (
+        let varied = |name: &str| grid.paths.iter().flatten().flatten().any(|setting| setting.0 == name);
+        let settings = [("model", validation.stage.plan.model.name())]
+            .into_iter()
+            .chain(settings)
+            .filter(|setting| !varied(setting.0));
+        let (data, settings) = (
             train.dataset.reading.fingerprint,
-            &validation.folds.of_row,
-            &grid.paths,
-            settings.collect::<BTreeMap<_, _>>(),
+            settings.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
         );
-        checksum.update(&serde_json::to_vec(&described).unwrap_or_default());
-        Self { id: format!("{:08x}", checksum.finalize()), folds: validation.folds.count, paths: grid.paths.len() }
+        checksum
+            .update(&serde_json::to_vec(&(data, &validation.folds.of_row, &grid.paths, &settings)).unwrap_or_default());
+        Self {
+            id: format!("{:08x}", checksum.finalize()),
+            folds: validation.folds.count,
+            paths: grid.paths.len(),
+            data,
+            settings,
+        }
     }
 
     /// Adds a finished path to a log in one write, so that several processes can share the file.
@@ -106,7 +119,9 @@ impl Log {
                         "this is from another search: its data, folds, grid or settings differ. Keep each search's logs apart.",
                     ));
                 }
-                log.paths.entry(entry.path).or_insert(entry.cells);
+                if log.paths.get(&entry.path).is_none_or(|known| timed_out(known)) {
+                    log.paths.insert(entry.path, entry.cells);
+                }
             }
         }
         Ok(merged.map(|log| Self { torn, ..log }))
@@ -122,4 +137,9 @@ impl Log {
         (self.paths.len() < self.search.paths)
             .then(|| format!("only {} of the grid's {} paths are done{torn}", self.paths.len(), self.search.paths))
     }
+}
+
+/// Whether a path ran out of time, and so is worth trying again.
+pub fn timed_out(cells: &[Cell]) -> bool {
+    cells.iter().any(|cell| cell.status == crate::Status::MaxSeconds)
 }

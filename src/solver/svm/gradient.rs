@@ -14,10 +14,8 @@ enum Packed {
 
 /// The active rows, packed, and the cached kernel rows over them. Nothing here changes a result.
 pub struct Updater {
-    packed: Option<(Arc<[u32]>, Packed, RowCache)>,
-    cache_bytes: usize,
-    /// In how many blocks each row has moved.
-    moves: Vec<u32>,
+    packed: Option<(Arc<[u32]>, Packed)>,
+    cache: RowCache,
 }
 
 impl Packed {
@@ -30,8 +28,15 @@ impl Packed {
         }
     }
 
+    fn row_bytes(&self) -> usize {
+        match self {
+            Self::Single(panel) => panel.row_bytes(),
+            Self::Double(panel) => panel.row_bytes(),
+        }
+    }
+
     fn sums(
-        &mut self,
+        &self,
         dual: &Dual,
         terms: &[Term],
         cache: (&mut RowCache, &dyn Fn(u32) -> bool),
@@ -46,8 +51,8 @@ impl Packed {
 }
 
 impl Updater {
-    pub fn new(rows: usize, cache_bytes: usize) -> Self {
-        Self { packed: None, cache_bytes, moves: vec![0; rows] }
+    pub fn new(cache_bytes: usize) -> Self {
+        Self { packed: None, cache: RowCache::new(cache_bytes) }
     }
 
     /// Applies the block's changes to the active rows.
@@ -63,27 +68,17 @@ impl Updater {
     }
 
     fn sums_through_cache(&mut self, dual: &Dual, state: &SmoState, terms: &[Term], threads: &Threads) -> Vec<f64> {
-        self.packed.take_if(|(rows, packed, _)| {
+        self.packed.take_if(|(rows, packed)| {
             !Arc::ptr_eq(rows, &state.active) || matches!(packed, Packed::Single(_)) != state.single
         });
-        let (_, packed, cache) = self.packed.get_or_insert_with(|| {
-            // A tenth more, for the allocator's overhead on each strip's piece.
-            let row_bytes = state.active.len() * if state.single { 4 } else { 8 } * 11 / 10;
-            (
-                state.active.clone(),
-                Packed::new(dual, &state.active, state.single, threads),
-                RowCache::new(self.cache_bytes, row_bytes),
-            )
+        let cache = &mut self.cache;
+        let (_, packed) = self.packed.get_or_insert_with(|| {
+            let packed = Packed::new(dual, &state.active, state.single, threads);
+            cache.reset(packed.row_bytes());
+            (state.active.clone(), packed)
         });
-        // Storing a value costs as much as computing a few cheap ones, so those must first prove that they recur.
-        let proof = match dual.points.cost() {
-            ..32 => u32::MAX,
-            32..100 => 4,
-            _ => 1,
-        };
         let is_free = |row: u32| dual.kind(row as usize, state.alpha[row as usize]) == Kind::Free;
-        terms.iter().for_each(|term| self.moves[term.row as usize] = self.moves[term.row as usize].saturating_add(1));
-        let sums = packed.sums(dual, terms, (cache, &|row| is_free(row) && self.moves[row as usize] >= proof), threads);
+        let sums = packed.sums(dual, terms, (cache, &is_free), threads);
         terms.iter().filter(|term| !is_free(term.row)).for_each(|term| cache.release(term.row));
         sums
     }

@@ -37,8 +37,8 @@ impl Smo {
     pub fn new(problem: &Problem, plan: &Plan, start: Start) -> Result<Self> {
         let block_size = match problem.train.len() {
             0..=ONE_BLOCK => ONE_BLOCK,
-            ..40_000 => 512,
-            ..70_000 => 1024,
+            rows if rows < 40_000 => 512,
+            rows if rows < 70_000 => 1024,
             _ => 2048,
         };
         // Shrinking empties the cache, which for wide rows that all fit in it costs more than it saves.
@@ -78,7 +78,7 @@ impl Smo {
             } else {
                 largest.max(1.0)
             },
-            updater: Updater::new(dual.len(), plan.cache_mb << 20),
+            updater: Updater::new((plan.cache_mb << 20).min((crate::system::memory_limit() / 2.0) as usize)),
             workspace: Workspace::default(),
             threads,
             dual,

@@ -22,7 +22,7 @@ fn write(work: impl FnOnce() -> Result<String> + Send + 'static) -> Effect {
 fn from_a_pane<T>(app: &App, of: fn(&App, Pane) -> Option<T>, wanted: &str) -> Result<T> {
     let found =
         [app.focus].into_iter().chain(app.layout().panes.into_iter().map(|pane| pane.0)).find_map(|pane| of(app, pane));
-    found.ok_or_else(|| Error::usage(format!("no pane here has {wanted} yet. Try another view.")))
+    found.ok_or_else(|| Error::usage(format!("no pane here has {wanted} yet. Try Esc, or another view.")))
 }
 
 pub fn export(app: &App, path: PathBuf) -> Result<Effect> {
@@ -51,7 +51,7 @@ pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> 
     Ok(write(move || {
         let mut model = moment.fit(&Threads::new(moment.stage.plan.threads)).0;
         let mut remarks: Vec<String> =
-            moment.calibrate(&mut model, &|| false).map(|finding| finding.text).into_iter().collect();
+            moment.calibrate(&mut model, None, &|| false).map(|finding| finding.text).into_iter().collect();
         remarks.extend((moment.status != Some(crate::Status::Converged)).then(|| "the fit has not converged".into()));
         if for_libsvm {
             let exported = model.to_libsvm()?;

@@ -33,7 +33,7 @@ use super::message::{Effect, Message};
 use super::state::{App, Pane};
 use crate::numeric::Threads;
 use crate::run::{Figures, Moment, Stage};
-use crate::settings::{Group, SPECS, Spec};
+use crate::settings::{SPECS, Spec};
 
 /// While the solver runs at full speed, a job that took some time is not repeated for this many times as long.
 const REST: u32 = 40;
@@ -242,7 +242,8 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
 
 /// Stands for the data and everything set that bears on a finished fit, but for the settings in `varied`.
 fn setup_hash(subject: u64, stage: &Stage, varied: &[&str]) -> u64 {
-    let bears = |spec: &&Spec| spec.group != Group::Limits && spec.name != "encoding" && !varied.contains(&spec.name);
+    let bears =
+        |spec: &&Spec| !["encoding", "threads", "cache-mb"].contains(&spec.name) && !varied.contains(&spec.name);
     let values: Vec<_> = SPECS.iter().filter(bears).map(|spec| stage.settings().get(spec.name)).collect();
     hash((subject, values, format!("{:?}", stage.setup.edits)))
 }

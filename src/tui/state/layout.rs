@@ -268,14 +268,22 @@ impl Room<'_> {
     }
 
     fn evaluate(&self) -> Vec<(Pane, Rect)> {
-        let [confusion, right] = across(self.area, [Length(if self.is_large { 50 } else { 40 }), Fill(1)]);
-        let [top, bottom] = down(right, [Fill(1); 2]);
-        let rest = match (self.is_large, across(top, [Fill(1); 2])) {
-            (true, [roc, precision]) => {
-                vec![(Pane::Listed, bottom), (Pane::Roc, roc), (Pane::PrecisionRecall, precision)]
-            }
-            _ if self.app.rows.shows_detail => vec![(Pane::Listed, right)],
-            _ => vec![(Pane::Roc, top), (Pane::PrecisionRecall, bottom)],
+        if self.is_large {
+            let [top, listed] = down(self.area, [Length((self.area.height * 3 / 5).max(21)), Fill(1)]);
+            let [confusion, roc, precision] = across(top, [Length(46), Fill(1), Fill(1)]);
+            return vec![
+                (Pane::Confusion, confusion),
+                (Pane::Listed, listed),
+                (Pane::Roc, roc),
+                (Pane::PrecisionRecall, precision),
+            ];
+        }
+        let [confusion, right] = across(self.area, [Length(40), Fill(1)]);
+        let [roc, precision] = down(right, [Fill(1); 2]);
+        let rest = if self.app.rows.shows_detail {
+            vec![(Pane::Listed, right)]
+        } else {
+            vec![(Pane::Roc, roc), (Pane::PrecisionRecall, precision)]
         };
         [vec![(Pane::Confusion, confusion)], rest].concat()
     }

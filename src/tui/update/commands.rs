@@ -111,7 +111,10 @@ pub fn execute(app: &mut App, line: &str) -> Result<Vec<Effect>> {
         ("export", file) => Ok(vec![export::export(app, output(app, file)?)?]),
         ("grid", files) => {
             app.view = View::Tune;
-            Ok(vec![read_logs(paths(files)?)])
+            Ok(vec![read_logs(
+                paths(files)?,
+                app.stage().ok_or_else(no_data)?.problem.train.dataset.reading.fingerprint,
+            )])
         }
         ("command", "") => {
             let (snapshot, stage) = app.snapshot.as_ref().zip(app.stage()).ok_or_else(no_data)?;
@@ -169,8 +172,11 @@ fn save(app: &App, file: Option<PathBuf>) -> Option<Vec<Effect>> {
     })])
 }
 
-fn read_logs(words: Vec<String>) -> Effect {
+fn read_logs(words: Vec<String>, data: u32) -> Effect {
     Effect::job(move || match Log::read(&words.iter().flat_map(|word| jobs::expand_star(word)).collect::<Vec<_>>()) {
+        Ok(Some(log)) if log.search.data != data => {
+            Message::Notice(Notice::error("those logs are of other data. Open that data first."))
+        }
         Ok(Some(log)) => {
             Message::Done(Box::new(|results| results.tuning.show(GridAxis::of_log(&log), Some(log.into()))))
         }

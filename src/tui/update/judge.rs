@@ -34,8 +34,13 @@ pub fn in_grid(app: &mut App, action: Action) -> Result<Vec<Effect>> {
                 .and_then(|cell| cell.ok())
                 .map_or_else(|| tuning.point(tuning.cursor), |cell| cell.point.clone());
             let said: Vec<String> = point.iter().map(|(name, value)| format!("{name} {value}")).collect();
-            let assignments = point
-                .into_iter()
+            // A logged cell was scored under its search's settings, which need not be the workbench's.
+            let shared = tuning.log.iter().flat_map(|log| log.search.settings.clone());
+            let shared = shared.filter(|(name, _)| {
+                Settings::spec(name).is_ok_and(|spec| spec.group != crate::settings::Group::Reading)
+            });
+            let assignments = shared
+                .chain(point)
                 .map(|(name, value)| Ok((Settings::spec(&name)?.name, Some(value))))
                 .collect::<Result<Vec<_>>>()?;
             let (model, assignments): (Vec<_>, Vec<_>) =

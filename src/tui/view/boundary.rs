@@ -98,6 +98,8 @@ fn level_lines(pen: &mut Pen, plot: Rect, field: &Field, with_margins: bool) {
     {
         let mut dots = Dots::new(plot, pen.theme.marks);
         let (width, height) = dots.size();
+        // In a class's colour, a half block would pass for a bounded support vector.
+        let ink = if level != 0.0 && pen.theme.marks == Marks::Blocks { Ink::Dim } else { ink };
         // The margins are dashed, so that they differ from the boundary without colour too.
         let is_drawn = |&(x, y): &(usize, usize)| level == 0.0 || (x + y) % 2 == 0;
         field.contour(level, width, height).into_iter().filter(is_drawn).for_each(|(x, y)| dots.set(x, y, ink));

@@ -12,6 +12,9 @@ use crate::tui::widgets::{Align, Dots, Ink, Pen, Words, words};
 
 const INKS: [Ink; 2] = [Ink::Accent, Ink::Second];
 
+/// A figure of a set, given the counts of its confusion matrix.
+type Measure<'a> = &'a dyn Fn(&Judged, [f64; 4]) -> String;
+
 fn share(part: f64, whole: f64) -> String {
     if whole > 0.0 { text::percent(part / whole) } else { "n/a".into() }
 }
@@ -24,7 +27,7 @@ pub fn confusion(pen: &mut Pen, place: &Place) {
         "Confusion",
         &words![Dim "threshold ", Key "◂ ", Strong text::short(threshold), Key " ▸"],
     );
-    let (mut row, spacing, column) = (0, u16::from(within.height > 24), (within.width.saturating_sub(14) / 2).min(16));
+    let (mut row, spacing, column) = (0, u16::from(within.height > 21), (within.width.saturating_sub(14) / 2).min(16));
     let mut put = |pen: &mut Pen, cells: [Words; 3]| {
         pen.cells(
             within,
@@ -48,7 +51,9 @@ pub fn confusion(pen: &mut Pen, place: &Place) {
             words![(if is_chosen { Ink::Selected } else { ink }) format!(" {} ", text::grouped(set.counts(threshold)[outcome]))]
         };
         (0..spacing).for_each(|_| put(pen, Default::default()));
-        put(pen, [words![(ink) set.name], Words::new(), Words::new()]);
+        let (name, caveat) =
+            set.name.split_once(" (").map_or((&*set.name, ""), |(name, caveat)| (name, caveat.trim_end_matches(')')));
+        put(pen, [words![(ink) name], words![Warning caveat], Words::new()]);
         [(true, 0), (false, 2)].into_iter().for_each(|(actual, first)| {
             put(pen, [[words![Plain " "], class(actual)].concat(), count(first), count(first + 1)])
         });
@@ -58,7 +63,7 @@ pub fn confusion(pen: &mut Pen, place: &Place) {
         [0, 1].map(|number| sets[number].map_or(words![Dim "…"], |set| words![(INKS[number]) set.name]));
     put(pen, [Words::new(), first, second]);
     let area = |area: Option<f64>| area.map_or("n/a".into(), |area| format!("{area:.4}"));
-    let figures: [(&str, &dyn Fn(&Judged, [f64; 4]) -> String); 7] = [
+    let figures: [(&str, Measure); 7] = [
         ("accuracy", &|_, [tp, r#fn, fp, tn]| share(tp + tn, tp + r#fn + fp + tn)),
         ("majority", &|_, [tp, r#fn, fp, tn]| share((tp + r#fn).max(fp + tn), tp + r#fn + fp + tn)),
         ("precision", &|_, [tp, _, fp, _]| share(tp, tp + fp)),
