@@ -8,6 +8,7 @@ It needs tmux, Pillow and the DejaVu Sans Mono font.
 import time
 from pathlib import Path
 
+from PIL import Image
 from terminal import running
 
 HERE = Path(__file__).resolve().parent
@@ -37,7 +38,7 @@ def animation() -> None:
             terminal.press(key)
             terminal.wait_for(pattern)
             time.sleep(0.2)
-            frames.append(terminal.picture().quantize(96))
+            frames.append(terminal.picture().quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
     durations = [duration for *_, duration in STORY]
     frames[0].save(HERE / "workbench.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0)
 

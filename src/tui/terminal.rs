@@ -21,7 +21,7 @@ const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 
 /// What frames that no key asked for may take of the link, in bytes a second.
-const BUDGET: f64 = 22_000.0;
+const BUDGET: f64 = 18_000.0;
 const SHORTEST_FRAME: Duration = Duration::from_millis(50);
 
 /// Whether the terminal is ours, and so whether it needs restoring.

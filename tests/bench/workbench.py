@@ -38,6 +38,10 @@ class Session:
         came = time.perf_counter()
         if ready:
             chunk = os.read(self.terminal, 1 << 16)
+            # Emulating is slow, so the whole frame is taken in and timed first.
+            while not chunk.endswith(b"\x1b[?2026l") and select.select([self.terminal], [], [], 0.05)[0]:
+                chunk += os.read(self.terminal, 1 << 16)
+                came = time.perf_counter()
             self.received += len(chunk)
             self.stream.feed(chunk)
         return came
@@ -50,7 +54,7 @@ class Session:
         began = came = time.perf_counter()
         os.write(self.terminal, keys.encode())
         while not re.search(pattern, self.text()):
-            if came - began > 120:
+            if came - began > 60:
                 raise TimeoutError(f"no /{pattern}/ in\n{self.text()}")
             came = self.read(1)
         return came - began
@@ -91,8 +95,9 @@ def step_of(session: Session) -> int:
 def toggle_help(session: Session) -> list[float]:
     seconds = []
     for _ in range(8):
-        seconds += [session.press("?", "Esc close"), session.press("?", r"\? help")]
-        session.watch(0.05)
+        for pattern in ("Esc close", r"\? help"):
+            seconds.append(session.press("?", pattern))
+            session.watch(0.02)
     return seconds
 
 
@@ -128,14 +133,21 @@ def large() -> None:
                 seen += os.read(session.terminal, 1 << 16)
             finishes.append(time.perf_counter() - began)
     print(f"f takes {min(finishes) / min(trains):.2f} times as long as train")
-    with opened(f"{path} -C 10000") as session:
-        session.press("", "step 0")
-        session.press(":goto 1000000\r", "step 1000000")
-        backs = []
-        for _ in range(10):
-            session.watch(0.3)
-            backs.append(session.press("b", f"step {step_of(session) - 1} "))
-        report("a step back from a million on 20,000 rows", backs)
+
+
+def step_back() -> None:
+    rng = np.random.default_rng(0)
+    x = rng.random((20_000, 8)) - 0.5
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        np.savetxt(file.name, np.c_[x, x[:, 0] * x[:, 1] + 0.1 * (rng.random(len(x)) - 0.5) > 0], fmt="%.5f")
+        with opened(f"{file.name} -C 1000") as session:
+            session.press("", "step 0")
+            session.press(":goto 1000000\r", "step 1000000")
+            seconds = []
+            for _ in range(10):
+                session.watch(0.3)
+                seconds.append(session.press("b", f"step {step_of(session) - 1} "))
+            report("a step back from a million on 20,000 rows", seconds)
 
 
 def refit() -> None:
@@ -156,4 +168,5 @@ def refit() -> None:
 if __name__ == "__main__":
     wire()
     large()
+    step_back()
     refit()

@@ -39,7 +39,7 @@ fn an_interrupted_run_still_reports() {
     use std::io::BufRead;
     use std::process::Stdio;
     let folder = Folder::new();
-    let endless = "exec marginscope train breast-cancer --kernel linear -C inf --scale none --max-steps 1e12 --json";
+    let endless = "exec marginscope train breast-cancer --kernel linear -C 1e5 --scale none --max-steps 1e12 --json";
     let mut child = folder.script(endless).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // The warning about scales comes once the run has begun.
     std::io::BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();

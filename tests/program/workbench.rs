@@ -8,7 +8,7 @@ use crate::folder::{Folder, PROJECT};
 use crate::terminal::Terminal;
 
 /// A run that goes on for as long as it is let.
-const ENDLESS: &str = "marginscope breast-cancer --kernel linear -C inf --scale none";
+const ENDLESS: &str = "marginscope breast-cancer --kernel linear -C 1e5 --scale none --max-steps 1e12";
 
 fn four_digits(value: &serde_json::Value) -> String {
     let value = value.as_f64().unwrap();

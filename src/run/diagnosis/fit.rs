@@ -59,7 +59,7 @@ fn overlap(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
     let rows = moment.stage.problem.train.name_rows(heaviest);
     Some(
         Finding::warning(format!(
-            "The classes overlap, so there is no hard margin{bound}. The most α is held by {rows}."
+            "The classes overlap or all but touch, so there is no hard margin{bound}. The most α is held by {rows}."
         ))
         .set("C", 1),
     )

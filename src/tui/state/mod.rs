@@ -170,7 +170,7 @@ impl App {
 
     /// Whether more of the same change is about to arrive.
     pub fn is_settling(&self) -> bool {
-        self.is_waiting_for_bench() || self.results.is_busy()
+        !self.is_running() && (self.is_waiting_for_bench() || self.results.is_busy())
     }
 
     pub fn has_unsaved_work(&self) -> bool {

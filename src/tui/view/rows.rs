@@ -72,7 +72,9 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         ),
         ModelKind::Logistic => ("Rows by loss and pull", words![Key "m", Dim " for the SVM"]),
     };
-    let within = place.frame(pen, title, &remark);
+    // The counts matter more than a long title.
+    let is_crowded = title.len() + pen.theme.width(&remark) + 6 > place.area.width.into();
+    let within = place.frame(pen, if is_crowded && model == ModelKind::Svm { "Vectors" } else { title }, &remark);
     let selected = place.app.selected_row().and_then(|row| ranking.place_of(row));
     let filter = if order.filter.is_empty() { String::new() } else { format!("/{}  ", order.filter) };
     if order.field.is_none() && !order.reversed && order.filter.is_empty() {
