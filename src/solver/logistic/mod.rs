@@ -64,8 +64,8 @@ pub struct Logistic {
 impl Logistic {
     pub fn new(problem: &Problem, plan: &Plan, start: Start) -> Result<Self> {
         let objective = Arc::new(Objective::new(&problem.train, plan)?);
-        let (theta, z) = (Array1::zeros(objective.n() + 1), Array1::zeros(problem.train.len()));
-        let (value, gradient) = (objective.value(&theta, &z), objective.gradient(&theta, &z));
+        let theta = Array1::zeros(objective.n() + 1);
+        let (z, value, gradient) = objective.all_at(&theta);
         let scaled_gradient = objective.standardise(&gradient);
         let first_norm = norm(slice(&scaled_gradient));
         // Where w = 0 is the minimum already, the first gradient is rounding error, and no share of it can be reached.
@@ -97,19 +97,20 @@ impl Logistic {
         if let Start::Warm(Solution::Weights(earlier), its_problem) = start
             && let Some(theta) = earlier.carried_over(its_problem, &solver.objective, problem)
         {
-            let z = solver.objective.scores(&theta);
+            let point = Trial::at(&solver.objective, theta, 1.0);
             // A start worse than w = 0 is a diverged run's, from which the rows give no curvature to go by.
-            if solver.objective.value(&theta, &z).objective <= 3.0 * value.objective {
-                (solver.state.theta, solver.state.z) = (theta, z);
-                solver.evaluate();
+            if point.value.objective <= 3.0 * value.objective {
+                solver.move_to(point);
             }
         }
         Ok(solver)
     }
 
-    fn evaluate(&mut self) {
-        self.value = self.objective.value(&self.state.theta, &self.state.z);
-        self.differentiate();
+    /// Every figure follows from θ alone, so that no rounding is carried from step to step.
+    fn move_to(&mut self, point: Trial) {
+        (self.state.theta, self.state.z, self.value, self.gradient) =
+            (point.theta, point.z, point.value, point.gradient);
+        self.scaled_gradient = self.objective.standardise(&self.gradient);
         let is_flat = || {
             self.objective.fall_within_reach(&self.state.z, &self.gradient)
                 <= self.tol.max(1e-9) * self.value.objective.max(1.0)
@@ -117,24 +118,22 @@ impl Logistic {
         self.has_converged = self.scaled_norm() <= self.goal && is_flat();
     }
 
-    fn differentiate(&mut self) {
-        self.gradient = self.objective.gradient(&self.state.theta, &self.state.z);
-        self.scaled_gradient = self.objective.standardise(&self.gradient);
-    }
-
     fn scaled_norm(&self) -> f64 {
         norm(slice(&self.scaled_gradient))
     }
 
-    fn ray(&self, direction: Array1<f64>) -> Ray<'_> {
-        Ray::new(&self.objective, &self.state.theta, &self.state.z, direction)
-    }
-
-    /// Searches along a ray, from a rate of 1 if the direction comes with its own length.
+    /// Goes along a direction: the whole way if it comes with its own length and that does well, else by a search.
     fn search(&self, direction: Array1<f64>, has_length: bool) -> Option<Trial> {
-        let slope = self.gradient.dot(&direction);
-        let ray = (slope < 0.0).then(|| self.ray(direction))?;
-        ray.search(self.value.objective, slope, if has_length { 1.0 } else { ray.quadratic_rate(slope) })
+        let (start, slope) = (self.value.objective, Some(self.gradient.dot(&direction)).filter(|&slope| slope < 0.0)?);
+        let whole = has_length.then(|| Trial::at(&self.objective, &self.state.theta + &direction, 1.0));
+        whole
+            .filter(|trial| {
+                search::falls_enough(start, trial.value.objective, slope, || trial.gradient.dot(&direction), 1.0)
+            })
+            .or_else(|| {
+                let ray = Ray::new(&self.objective, &self.state.theta, &self.state.z, direction);
+                ray.search(slope, if has_length { 1.0 } else { ray.quadratic_rate(slope) })
+            })
     }
 
     /// The next point, and the direction to it in the scaled coordinates if it was found there.
@@ -155,7 +154,7 @@ impl Logistic {
             _ => {
                 let downhill = objective.theta_of_plain(-objective.plain_gradient(&self.gradient));
                 let trial = match self.rate {
-                    Some(rate) => self.ray(downhill).at(rate),
+                    Some(rate) => Trial::at(objective, &self.state.theta + &(rate * downhill), rate),
                     None => self.search(downhill, false)?,
                 };
                 Some((trial, None))
@@ -196,15 +195,9 @@ impl Solver for Logistic {
             self.propose().filter(|(trial, _)| trial.theta != self.state.theta).ok_or(Status::Stalled)?;
         let record = self.describe(&trial);
         let gradient_before = self.scaled_gradient.clone();
-        (self.state.theta, self.state.z, self.value) = (trial.theta, trial.z, trial.value);
-        self.differentiate();
-        if self.scaled_norm() <= self.goal {
-            // The scores have been added up step by step; convergence must hold for Xw + b itself.
-            self.state.z = self.objective.scores(&self.state.theta);
-            self.evaluate();
-        }
+        self.move_to(trial);
         if let Some(direction) = direction.filter(|_| self.optimizer == Optimizer::Lbfgs) {
-            self.state.memory.remember(direction * trial.rate, &self.scaled_gradient - gradient_before);
+            self.state.memory.remember(direction * record.rate, &self.scaled_gradient - gradient_before);
         }
         self.note_progress(record.objective_fall);
         Ok(Step::Descent(record))
@@ -249,7 +242,7 @@ impl Solver for Logistic {
                     && state.memory.has_length(length) =>
             {
                 self.state = state.clone();
-                self.evaluate();
+                self.move_to(Trial::at(&self.objective, state.theta.clone(), 1.0));
                 true
             }
             _ => false,

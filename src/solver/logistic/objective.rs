@@ -133,12 +133,41 @@ impl Objective {
             let losses = rows.map(|row| ((self.formula.loss)(self.y[row], z[row]), self.weights[row]));
             losses.fold((0.0, 0.0), |(plain, weighted), (loss, weight)| (plain + loss, weighted + weight * loss))
         });
-        let w = &slice(theta)[..self.n()];
-        let penalty = if self.l2 > 0.0 { self.l2 / 2.0 * vector::dot(w, w) } else { 0.0 };
+        let penalty = self.penalty(theta);
         Value {
             nll: sums.iter().map(|sum| sum.0).sum(),
             objective: sums.iter().map(|sum| sum.1).sum::<f64>() + penalty,
         }
+    }
+
+    fn penalty(&self, theta: &Array1<f64>) -> f64 {
+        let w = &slice(theta)[..self.n()];
+        if self.l2 > 0.0 { self.l2 / 2.0 * vector::dot(w, w) } else { 0.0 }
+    }
+
+    /// The scores, the value and the gradient in one pass. On tall data, fetching the rows is most of the work.
+    pub fn all_at(&self, theta: &Array1<f64>) -> (Array1<f64>, Value, Array1<f64>) {
+        let (n, piece_rows, mut z) = (self.n(), self.x.piece_rows(), vec![0.0; self.y.len()]);
+        let pieces = self.threads.map(z.chunks_mut(piece_rows).enumerate(), |(piece, z)| {
+            let (mut gradient, mut nll, mut weighted) = (vec![0.0; n + 1], 0.0, 0.0);
+            for (index, z) in (piece * piece_rows..).zip(z) {
+                let (row, y, weight) = (self.x.row(index), self.y[index], self.weights[index]);
+                (index + 2 < self.y.len()).then(|| self.x.row(index + 2).prefetch());
+                *z = row.dot(&slice(theta)[..n]) + theta[n];
+                let (loss, slope) = ((self.formula.loss)(y, *z), weight * (self.formula.slope)(y, *z));
+                row.add_to(&mut gradient[..n], slope);
+                (gradient[n], nll, weighted) = (gradient[n] + slope, nll + loss, weighted + weight * loss);
+            }
+            (Array1::from(gradient), nll, weighted)
+        });
+        let (mut gradient, mut value) = (self.l2 * theta, Value { nll: 0.0, objective: self.penalty(theta) });
+        gradient[n] = 0.0;
+        for (of_piece, nll, weighted) in pieces {
+            (gradient, value) =
+                (gradient + of_piece, Value { nll: value.nll + nll, objective: value.objective + weighted });
+        }
+        gradient[n] *= f64::from(self.units[n] > 0.0);
+        (z.into(), value, gradient)
     }
 
     fn per_row(&self, term: impl Fn(usize) -> f64 + Sync) -> Array1<f64> {

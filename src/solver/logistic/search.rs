@@ -13,13 +13,31 @@ pub struct Ray<'a> {
     z_change: Array1<f64>,
 }
 
-/// A point on a ray.
+/// A point that the solver may move to, and how it was reached.
 pub struct Trial {
     pub theta: Array1<f64>,
     pub z: Array1<f64>,
     pub value: Value,
+    pub gradient: Array1<f64>,
     pub rate: f64,
     pub halvings: u32,
+}
+
+impl Trial {
+    pub fn at(objective: &Objective, theta: Array1<f64>, rate: f64) -> Self {
+        let (z, value, gradient) = objective.all_at(&theta);
+        Self { theta, z, value, gradient, rate, halvings: 0 }
+    }
+}
+
+/// Whether the objective has fallen by a fair share of what `slope` promised. Where the change is lost in rounding,
+/// the slope itself must have fallen.
+pub fn falls_enough(start: f64, end: f64, slope: f64, slope_at_end: impl FnOnce() -> f64, rate: f64) -> bool {
+    if (start - end).abs() <= noise(start) {
+        slope_at_end().abs() < 0.9 * slope.abs()
+    } else {
+        start - end >= -1e-4 * rate * slope
+    }
 }
 
 /// The size of change in an objective that is lost in rounding.
@@ -32,9 +50,14 @@ impl<'a> Ray<'a> {
         Self { objective, theta, z, z_change: objective.scores(&direction), direction }
     }
 
-    pub fn at(&self, rate: f64) -> Trial {
-        let (theta, z) = (self.theta + &(rate * &self.direction), self.z + &(rate * &self.z_change));
-        Trial { value: self.objective.value(&theta, &z), theta, z, rate, halvings: 0 }
+    /// θ and the scores at a rate, found without another pass over the features.
+    fn point(&self, rate: f64) -> (Array1<f64>, Array1<f64>) {
+        (self.theta + &(rate * &self.direction), self.z + &(rate * &self.z_change))
+    }
+
+    pub fn objective_at(&self, rate: f64) -> f64 {
+        let (theta, z) = self.point(rate);
+        self.objective.value(&theta, &z).objective
     }
 
     /// The most that any score changes at a rate of 1.
@@ -52,23 +75,21 @@ impl<'a> Ray<'a> {
             .unwrap_or(1.0)
     }
 
-    /// Halves `rate` until the objective falls by a fair share of what `slope` promises.
-    pub fn search(&self, start: f64, slope: f64, rate: f64) -> Option<Trial> {
+    /// Halves `rate` until the objective falls enough.
+    pub fn search(&self, slope: f64, rate: f64) -> Option<Trial> {
         // Far out, where the loss is nearly straight, a quadratic model asks for an absurd leap.
         let rate = rate.min(1e6 * self.z.fold(1.0, |most: f64, z| most.max(z.abs())) / self.farthest());
-        let is_good = |trial: &Trial| {
-            let fall = start - trial.value.objective;
-            if fall.abs() <= noise(start) {
-                self.slope_at(trial).abs() < 0.9 * slope.abs()
-            } else {
-                fall >= -1e-4 * trial.rate * slope
-            }
-        };
-        (0..60).map(|halvings| Trial { halvings, ..self.at(rate / 2f64.powi(halvings as i32)) }).find(is_good)
+        // Measured along the ray too, so that both ends have the same rounding.
+        let start = self.objective_at(0.0);
+        let mut halved = (0..60).map(|halvings| (halvings, rate / 2f64.powi(halvings as i32)));
+        let (halvings, rate) = halved
+            .find(|&(_, rate)| falls_enough(start, self.objective_at(rate), slope, || self.slope_at(rate), rate))?;
+        Some(Trial { halvings, ..Trial::at(self.objective, self.point(rate).0, rate) })
     }
 
-    fn slope_at(&self, trial: &Trial) -> f64 {
-        let of_penalty = self.objective.l2 * trial.theta.slice(s![..-1]).dot(&self.direction.slice(s![..-1]));
-        self.objective.slopes(&trial.z).dot(&self.z_change) + of_penalty
+    fn slope_at(&self, rate: f64) -> f64 {
+        let (theta, z) = self.point(rate);
+        let of_penalty = self.objective.l2 * theta.slice(s![..-1]).dot(&self.direction.slice(s![..-1]));
+        self.objective.slopes(&z).dot(&self.z_change) + of_penalty
     }
 }

@@ -35,7 +35,7 @@ impl Weights {
         let direction = objective.theta_of_plain(Array1::from_shape_fn(self.theta.len(), |k| f64::from(k == place)));
         let ray = Ray::new(objective, &self.theta, &self.z, direction);
         let step = 1e-5 / ray.farthest().max(1e-5);
-        (ray.at(step).value.objective - ray.at(-step).value.objective) / (2.0 * step)
+        (ray.objective_at(step) - ray.objective_at(-step)) / (2.0 * step)
     }
 
     /// θ for another objective over the same features. Where only their scaling differs, the scores stay the same.
@@ -78,12 +78,12 @@ impl Weights {
         let step = Zip::from(&change)
             .and(&objective.units)
             .map_collect(|change, &unit| if unit > 0.0 { change / unit } else { 0.0 });
-        let gains = changes
-            .iter()
-            .zip(objective.positive.iter())
-            .map(|(&change, &positive)| if positive { change } else { -change });
-        let (worst, best) = numeric::extent(gains).unwrap_or_default();
-        if best < 0.3 || worst < -0.02 || best > 1e3 {
+        // A row that is far out already gains from any tiny step, and proves nothing.
+        let near = (0..changes.len()).filter(|&row| self.z[row].abs() < 60.0);
+        let (worst, best) =
+            numeric::extent(near.map(|row| if objective.positive[row] { changes[row] } else { -changes[row] }))
+                .unwrap_or_default();
+        if best < 0.3 || worst < -0.02 {
             return Vec::new();
         }
         let largest = step.iter().take(objective.n()).fold(0.0, |most: f64, size| most.max(size.abs()));

@@ -226,10 +226,14 @@ impl Room<'_> {
             let [boundary, detail] = down(right, [Fill(1), Length((right.height * 45 / 100).min(20))]);
             return vec![(Pane::Rows, rows), (Pane::Boundary(0), boundary), (Pane::Detail, detail), (Pane::Step, step)];
         }
+        // The table is too narrow here for a sequence's letters, so the selected one's go below it.
+        let has_letters = self.app.stage().is_some_and(|stage| stage.problem.train.x.sequences().is_some());
+        let [top, letters] = down(top, [Fill(1), Length(if has_letters { 4 } else { 0 })]);
         let [rows, right] = across(top, [Length((top.width * 55 / 100).max(44)), Fill(1)]);
         vec![
             (Pane::Rows, rows),
             (if self.app.rows.shows_detail { Pane::Detail } else { Pane::Boundary(0) }, right),
+            (Pane::Sample, letters),
             (Pane::Step, step),
         ]
     }

@@ -123,6 +123,9 @@ fn both_models_run_side_by_side() {
 fn splice_sites_stand_out() {
     let mut harness = Harness::open("splice", "sample=600", SMALL);
     let known = harness.press("f5").shows("GT@31").app.results.explanation.get().unwrap().clone();
+    let index = harness.press("2").app.selected_index().unwrap();
+    let letters = harness.app.stage().unwrap().problem.train.x.sequences().unwrap().spell(index, 60);
+    assert!(harness.screen().to_uppercase().contains(&letters));
     let effects = &known.profile.as_ref().unwrap().effects;
     assert!(
         effects[30][2] > 0.1 && effects[31][3] > 0.1 && effects[9].iter().all(|effect| effect.abs() < 0.1),
