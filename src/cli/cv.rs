@@ -17,7 +17,7 @@ use crate::numeric::Threads;
 use crate::run::validation::log::{Log, Search};
 use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Metric, Trial, Validation};
 use crate::run::{Run, Stage};
-use crate::settings::{Group, Kind, SPECS, Settings};
+use crate::settings::{Kind, SPECS, Settings};
 use crate::solver::Status;
 use crate::system::{self, AtomicFile};
 use crate::text;
@@ -64,8 +64,8 @@ fn grid(matches: &ArgMatches) -> Result<Grid> {
     for (spec, typed) in SPECS.iter().filter_map(|spec| Some((spec, flags::typed(matches, spec)?))) {
         let takes_one_value =
             !matches!(spec.kind, Kind::Weights | Kind::ClassWeights) || spec.kind.canonical(&typed).is_none();
-        let can_vary = spec.group == Group::Model || ["scale", "class-weight"].contains(&spec.name);
-        if !can_vary || !takes_one_value || matches!(spec.kind, Kind::Weights) {
+
+        if !spec.shapes_the_fit() || !takes_one_value || matches!(spec.kind, Kind::Weights) {
             base.set(spec.name, typed)?;
             continue;
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::diagnosis::{self, Finding};
 use crate::data::{Edit, Inputs, Problem};
 use crate::error::Result;
-use crate::settings::{Group, Plan, Settings, Spec};
+use crate::settings::{ModelKind, Plan, SEQUENCE_KERNELS, Settings, Spec, VECTOR_KERNELS};
 
 /// Everything about a run that its user can change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -60,11 +60,26 @@ impl Stage {
         &self.setup.settings
     }
 
+    /// A setting's named values that suit this model and data.
+    pub fn choices(&self, spec: &Spec) -> Vec<String> {
+        let (train, is_svm) = (&self.problem.train, self.plan.model == ModelKind::Svm);
+        let words = match spec.name {
+            "positive" | "negative" => {
+                return train.dataset.labels.iter().flat_map(|labels| labels.names.clone()).collect();
+            }
+            "kernel" if train.x.sequences().is_some() => SEQUENCE_KERNELS,
+            "kernel" if is_svm => VECTOR_KERNELS,
+            "kernel" => &["linear", "poly"],
+            "optimizer" if is_svm => &["smo", "cd"],
+            "optimizer" => &["gd", "newton", "lbfgs"],
+            _ => spec.kind.words(),
+        };
+        words.iter().filter(|word| **word != "auto").map(|word| word.to_string()).collect()
+    }
+
     /// The model and the settings that shape it, on one line.
     pub fn describe(&self) -> String {
-        let shapes_the_model = |spec: &Spec| {
-            spec.group == Group::Model && spec.name != "max-steps" || ["scale", "class-weight"].contains(&spec.name)
-        };
+        let shapes_the_model = |spec: &Spec| spec.shapes_the_fit() && spec.name != "max-steps";
         let word = |(spec, value): (&Spec, Option<String>)| match (
             spec.name,
             value.filter(|_| shapes_the_model(spec))?.as_str(),

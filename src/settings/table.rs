@@ -88,6 +88,11 @@ impl Spec {
         SPECS.iter().find(|spec| spec.name.eq_ignore_ascii_case(name))
     }
 
+    /// Whether it changes the fit while leaving the same rows to fit, so that a grid can vary it.
+    pub fn shapes_the_fit(&self) -> bool {
+        self.group == Model || ["scale", "class-weight"].contains(&self.name)
+    }
+
     /// `-C` or `--gamma`.
     pub fn flag(&self) -> String {
         format!("{}{}", if self.name.len() == 1 { "-" } else { "--" }, self.name)

@@ -8,7 +8,7 @@ use crate::kernel::Kernel;
 use crate::run::Stage;
 use crate::run::validation::log::Log;
 use crate::run::validation::{Cell, Metric, Point, Validation};
-use crate::settings::{Group, Kind, ModelKind, SEQUENCE_KERNELS, Spec, VECTOR_KERNELS};
+use crate::settings::{Kind, ModelKind, Spec};
 use crate::text;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -32,10 +32,8 @@ pub struct Tuning {
 impl GridAxis {
     /// The settings that a grid can vary for this model.
     pub fn choices(stage: &Stage) -> Vec<&'static str> {
-        let can_vary = |spec: &Spec| {
-            spec.group == Group::Model && !["model", "beta", "max-steps", "probability"].contains(&spec.name)
-                || ["scale", "class-weight"].contains(&spec.name)
-        };
+        let can_vary =
+            |spec: &Spec| spec.shapes_the_fit() && !["model", "beta", "max-steps", "probability"].contains(&spec.name);
         stage
             .settings()
             .used(&stage.plan, &stage.problem)
@@ -70,16 +68,9 @@ impl GridAxis {
                 .map(text::exact)
                 .collect()
         };
-        let listed =
-            |words: &[&str]| words.iter().filter(|word| **word != "auto").map(|word| word.to_string()).collect();
-        let (sequences, is_svm) = (stage.problem.train.x.sequences(), stage.plan.model == ModelKind::Svm);
-        let values = match (name, Spec::named(name).map(|spec| spec.kind)) {
-            ("kernel", _) => listed(if sequences.is_some() {
-                SEQUENCE_KERNELS
-            } else {
-                &VECTOR_KERNELS[..if is_svm { 5 } else { 2 }]
-            }),
-            ("optimizer", _) => listed(if is_svm { &["smo", "cd"] } else { &["gd", "newton", "lbfgs"] }),
+        let listed = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
+        let (sequences, spec) = (stage.problem.train.x.sequences(), Spec::named(name));
+        let values = match (name, spec.map(|spec| spec.kind)) {
             ("coef0" | "k2", _) => listed(&["-1", "-0.5", "0", "0.5", "1", "2"]),
             ("degree", _) => listed(&["1", "2", "3", "4"]),
             ("length", _) => (1..=8).map(|length| length.to_string()).collect(),
@@ -90,7 +81,7 @@ impl GridAxis {
                 now.filter(|now| now.is_normal() && *now > 0.0).unwrap_or(1.0),
                 if ["C", "l2"].contains(&name) { 4 } else { 3 },
             ),
-            (_, kind) => listed(kind.map_or(&[], Kind::words)),
+            _ => spec.map(|spec| stage.choices(spec)).unwrap_or_default(),
         };
         Self { name, values }
     }

@@ -3,9 +3,7 @@
 use super::{open, tell};
 use crate::data::{Format, Role};
 use crate::error::{Error, Result};
-use crate::settings::{
-    Group, Kind, ModelKind, SEQUENCE_KERNELS, Settings, Spec, VECTOR_KERNELS, join_list, split_list,
-};
+use crate::settings::{Group, Kind, Settings, Spec, join_list, split_list};
 use crate::text;
 use crate::tui::bench::{Assignment, Command};
 use crate::tui::jobs::Attempt;
@@ -61,19 +59,7 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Eff
 
 /// The values that arrows go through, for a setting that has a list of them.
 fn cycle(app: &App, spec: &Spec) -> Vec<String> {
-    let Some(stage) = app.stage() else { return Vec::new() };
-    let (train, is_svm) = (&stage.problem.train, stage.plan.model == ModelKind::Svm);
-    let words = match spec.name {
-        "positive" | "negative" => {
-            return train.dataset.labels.iter().flat_map(|labels| labels.names.clone()).collect();
-        }
-        "kernel" if train.x.sequences().is_some() => SEQUENCE_KERNELS,
-        "kernel" => &VECTOR_KERNELS[..if is_svm { VECTOR_KERNELS.len() } else { 2 }],
-        "optimizer" if is_svm => &["smo", "cd"],
-        "optimizer" => &["gd", "newton", "lbfgs"],
-        _ => spec.kind.words(),
-    };
-    words.iter().filter(|word| **word != "auto").map(|word| word.to_string()).collect()
+    app.stage().map(|stage| stage.choices(spec)).unwrap_or_default()
 }
 
 /// The next of 1, 2, 5, 10, 20, … above or below `x`.
