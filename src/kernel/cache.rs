@@ -9,6 +9,11 @@ use crate::numeric::lanes::Real;
 /// as much as computing the values that fill them.
 const SLAB_BYTES: usize = 16 << 20;
 
+/// Fresh memory is slow to touch, on a virtual machine slower than a cheap kernel. So rows that are not in use may
+/// fill only this much at first, and then a byte more for each so many operations spent on computing values.
+const FIRST_ALLOWANCE: usize = 48 << 20;
+const OPERATIONS_PER_BYTE: usize = 256;
+
 /// A slab holds a few rows, strip by strip, so that each strip's thread has its own part of it.
 #[derive(Debug, Default)]
 pub struct RowCache {
@@ -16,6 +21,8 @@ pub struct RowCache {
     slab_bytes: usize,
     most_slabs: usize,
     rows_per_slab: usize,
+    row_bytes: usize,
+    allowance: usize,
     slots: FxHashMap<u32, usize>,
     vacant: Vec<usize>,
 }
@@ -29,7 +36,12 @@ pub struct Shelf<'a, T> {
 
 impl<T> Shelf<'_, T> {
     #[inline(always)]
-    pub fn line(&mut self, slot: usize) -> &mut [T] {
+    pub fn line(&self, slot: usize) -> &[T] {
+        &self.slabs[slot / self.rows_per_slab][slot % self.rows_per_slab * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn line_mut(&mut self, slot: usize) -> &mut [T] {
         &mut self.slabs[slot / self.rows_per_slab][slot % self.rows_per_slab * self.width..][..self.width]
     }
 }
@@ -37,21 +49,25 @@ impl<T> Shelf<'_, T> {
 impl RowCache {
     pub fn new(bytes: usize) -> Self {
         let slab_bytes = bytes.min(SLAB_BYTES);
-        Self { slab_bytes, most_slabs: bytes / slab_bytes.max(1), ..Self::default() }
+        Self { slab_bytes, most_slabs: bytes / slab_bytes.max(1), allowance: FIRST_ALLOWANCE, ..Self::default() }
     }
 
     /// Forgets every row, and keeps the memory for rows of a new size.
     pub fn reset(&mut self, row_bytes: usize) {
-        (self.rows_per_slab, self.slots, self.vacant) =
-            (self.slab_bytes / row_bytes.max(1), FxHashMap::default(), Vec::new());
+        self.row_bytes = row_bytes.max(1);
+        self.rows_per_slab = self.slab_bytes / self.row_bytes;
+        (self.slots, self.vacant) = Default::default();
+    }
+
+    pub fn count_work(&mut self, operations: usize) {
+        self.allowance = self.allowance.saturating_add(operations / OPERATIONS_PER_BYTE);
     }
 
     pub fn slot(&self, row: u32) -> Option<usize> {
         self.slots.get(&row).copied()
     }
 
-    /// A slot for a new row, if there is room. SMO comes back to its rows in cycles, where pushing out the
-    /// least recently used would push out the next one needed; so a full cache keeps what it has.
+    /// A slot for a new row, if there is room.
     pub fn admit(&mut self, row: u32) -> Option<usize> {
         let slot = self.vacant.pop().unwrap_or(self.slots.len());
         if slot >= self.slabs.len() * self.rows_per_slab {
@@ -68,6 +84,15 @@ impl RowCache {
 
     pub fn release(&mut self, row: u32) {
         self.vacant.extend(self.slots.remove(&row));
+    }
+
+    /// For a row that goes out of use: keeps it only if that leaves room for the `in_use` others. SMO comes back to
+    /// its rows in cycles, where pushing out the least recently used instead would push out the next one needed.
+    pub fn release_unless_roomy(&mut self, row: u32, in_use: usize) {
+        let allowed = (self.allowance / self.row_bytes).max(self.slabs.len() * self.rows_per_slab);
+        if self.slots.len() + in_use / 2 > allowed.min(self.most_slabs * self.rows_per_slab) {
+            self.release(row);
+        }
     }
 
     /// A shelf for each of `strips` strips of `width` values.

@@ -10,6 +10,7 @@ mod letters;
 mod monomials;
 mod panel;
 mod space;
+mod square;
 mod strip;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ pub use feature_map::FeatureMap;
 pub use panel::{Panel, Term};
 use serde::{Deserialize, Serialize};
 pub use space::{Points, Space};
+pub use square::Square;
 
 use crate::data::Part;
 use crate::data::{Dataset, Features};

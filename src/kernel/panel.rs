@@ -12,6 +12,9 @@ use crate::numeric::lanes::{Real, with_simd};
 use crate::numeric::tile::TILE_ROWS;
 use crate::numeric::{Threads, vector};
 
+/// Turning an inner product into a kernel value takes about as long as this many more features would.
+const EXP_COST: usize = 25;
+
 /// `weight·K(row, ·)`.
 #[derive(Debug, Clone, Copy)]
 pub struct Term {
@@ -23,8 +26,11 @@ pub struct Term {
 #[derive(Clone, Copy)]
 enum Origin {
     Cached(usize),
-    /// With the slot to keep them in.
-    Computed(Option<usize>),
+    /// At this place in its tile, and to be kept in this slot.
+    Computed {
+        place: usize,
+        slot: Option<usize>,
+    },
 }
 
 pub struct Panel<T> {
@@ -47,45 +53,34 @@ impl<T: Real> Panel<T> {
         self.strips.len() * self.strip_rows * size_of::<T>()
     }
 
-    /// Fills `out` with a line of `stride` values for each of `rows`, which are rows of `left`.
-    pub fn fill_matrix(
+    /// `out` has a line for each of `rows`, which are rows of `left`. From column `first` on, each line is given its
+    /// values with the panel's rows: at least as many as `needed` says for the line's place.
+    pub fn fill_columns(
         &self,
         space: &Space,
         (left, rows): (&Points, &[u32]),
         own: &Points,
-        out: &mut [f64],
+        (out, first, needed): (&mut [T], usize, &(dyn Fn(usize) -> usize + Sync)),
         threads: &Threads,
     ) {
         const BAND: usize = 8 * TILE_ROWS;
         let stride = out.len() / rows.len().max(1);
-        // Of a square of costly values, half is computed and the rest mirrored.
-        let is_own = || std::ptr::eq(left, own) && rows.iter().eq(self.strips.iter().flat_map(|strip| &strip.rows));
-        let mirrors = left.cost() >= 64 && is_own();
         threads.fill(out, BAND * stride, |start, out| {
-            let tiles: Vec<Tile<T>> = rows[start / stride..][..out.len() / stride]
-                .chunks(TILE_ROWS)
-                .map(|rows| Tile::new(left, rows))
-                .collect();
+            let band = start / stride..(start + out.len()) / stride;
+            let tiles = Tile::cut(left, &rows[band.clone()]);
+            let strips = band.map(needed).max().unwrap_or(0).div_ceil(self.strip_rows);
             let mut values = Vec::new();
-            let needed =
-                if mirrors { ((start + out.len()) / stride).div_ceil(self.strip_rows) } else { self.strips.len() };
-            for (index, strip) in self.strips.iter().enumerate().take(needed) {
+            for (index, strip) in self.strips.iter().enumerate().take(strips) {
                 values.resize(TILE_ROWS * strip.stride(), T::default());
+                let columns = first + index * self.strip_rows..first + index * self.strip_rows + strip.rows.len();
                 with_simd!(|simd| for (tile, out) in tiles.iter().zip(out.chunks_mut(TILE_ROWS * stride)) {
                     strip.values(simd, space, (left, tile), own, &mut values);
                     for (line, out) in values.chunks(strip.stride()).zip(out.chunks_mut(stride)) {
-                        for (out, value) in out[index * self.strip_rows..].iter_mut().zip(&line[..strip.rows.len()]) {
-                            *out = value.widen();
-                        }
+                        out[columns.clone()].copy_from_slice(&line[..columns.len()]);
                     }
                 });
             }
         });
-        for first in (0..rows.len()).step_by(16).filter(|_| mirrors) {
-            for j in first + 1..rows.len() {
-                (first..j.min(first + 16)).for_each(|i| out[i * stride + j] = out[j * stride + i]);
-            }
-        }
     }
 
     /// Σ weight·K(term, x) for each row x of the panel. Terms that `worth_keeping` are cached while there is room.
@@ -99,21 +94,26 @@ impl<T: Real> Panel<T> {
     ) -> Vec<f64> {
         let mut sums = vec![0.0; self.len];
         for terms in terms.chunks(128 * TILE_ROWS) {
-            let mut origin = |term: &Term| match cache.slot(term.row) {
-                Some(slot) => Origin::Cached(slot),
-                None => Origin::Computed(worth_keeping(term.row).then(|| cache.admit(term.row)).flatten()),
-            };
-            let plan: Vec<(Term, Origin)> = terms.iter().map(|term| (*term, origin(term))).collect();
-            let computed: Vec<u32> =
-                plan.iter().filter(|step| matches!(step.1, Origin::Computed(_))).map(|step| step.0.row).collect();
-            let tiles_of = |rows: &[u32]| rows.chunks(TILE_ROWS).map(|rows| Tile::new(left, rows)).collect::<Vec<_>>();
-            let tiles: Vec<Tile<T>> =
-                threads.map(computed.chunks(16 * TILE_ROWS), tiles_of).into_iter().flatten().collect();
+            let (mut plan, mut computed, mut cuts) = (Vec::new(), Vec::new(), vec![0]);
+            for &Term { row, weight } in terms {
+                let origin = cache.slot(row).map(Origin::Cached).unwrap_or_else(|| {
+                    let place = computed.len() % TILE_ROWS;
+                    cuts.extend((place == 0 && !computed.is_empty()).then_some(plan.len()));
+                    computed.push(row);
+                    Origin::Computed { place, slot: worth_keeping(row).then(|| cache.admit(row)).flatten() }
+                });
+                plan.push((weight, origin));
+            }
+            cuts.push(plan.len());
+            cache.count_work(computed.len() * self.len * (left.cost() + EXP_COST));
+            let stretches: Vec<_> = cuts.windows(2).map(|ends| &plan[ends[0]..ends[1]]).collect();
+            let tiles = threads.map(computed.chunks(16 * TILE_ROWS), |rows| Tile::cut(left, rows));
+            let tiles: Vec<Tile<T>> = tiles.into_iter().flatten().collect();
             let shelves = cache.shelves(self.strips.len(), self.strip_rows);
             threads.map(
                 self.strips.iter().zip(shelves).zip(sums.chunks_mut(self.strip_rows)),
                 |((strip, kept), sums)| {
-                    with_simd!(|simd| add_terms(simd, space, (left, &tiles), &plan, (own, strip, kept), sums));
+                    with_simd!(|simd| add_terms(simd, space, (left, &tiles), &stretches, (own, strip, kept), sums));
                 },
             );
         }
@@ -121,36 +121,44 @@ impl<T: Real> Panel<T> {
     }
 }
 
+/// Each stretch is the terms, by weight and origin, that go with one tile.
 #[inline(always)]
 fn add_terms<S: Simd, T: Real>(
     simd: S,
     space: &Space,
     (left, tiles): (&Points, &[Tile<T>]),
-    plan: &[(Term, Origin)],
+    stretches: &[&[(f64, Origin)]],
     (own, strip, mut kept): (&Points, &Strip<T>, Shelf<T>),
     sums: &mut [f64],
 ) {
-    let (mut values, mut computed) = (vec![T::default(); TILE_ROWS * strip.stride()], 0);
-    for (place, &(term, origin)) in plan.iter().enumerate() {
-        // Cached lines lie far apart, where the processor would not look ahead by itself.
-        if let Some((_, Origin::Cached(slot))) = plan.get(place + 3) {
-            vector::prefetch(kept.line(*slot));
+    let (stride, mut tiles) = (strip.stride(), tiles.iter());
+    let mut values = vec![T::default(); TILE_ROWS * stride];
+    for stretch in stretches {
+        if let Some(tile) = tiles.next() {
+            strip.values(simd, space, (left, tile), own, &mut values);
         }
-        let line = match origin {
-            Origin::Cached(slot) => &*kept.line(slot),
-            Origin::Computed(slot) => {
-                if computed % TILE_ROWS == 0 {
-                    strip.values(simd, space, (left, &tiles[computed / TILE_ROWS]), own, &mut values);
-                }
-                let line = &values[computed % TILE_ROWS * strip.stride()..][..sums.len()];
-                computed += 1;
-                if let Some(slot) = slot {
-                    kept.line(slot)[..line.len()].copy_from_slice(line);
-                }
-                line
+        for (_, origin) in *stretch {
+            if let Origin::Computed { place, slot: Some(slot) } = *origin {
+                kept.line_mut(slot)[..stride].copy_from_slice(&values[place * stride..][..stride]);
             }
+        }
+        let weighted = |&(weight, origin): &(f64, Origin)| match origin {
+            Origin::Cached(slot) => (weight, kept.line(slot)),
+            Origin::Computed { place, .. } => (weight, &values[place * stride..]),
         };
-        vector::add_scaled_with(simd, sums, term.weight, line);
+        let (threes, rest) = stretch.as_chunks::<3>();
+        for (index, [first, second, third]) in threes.iter().enumerate() {
+            // Cached lines lie far apart, where the processor would not look ahead by itself.
+            for (_, origin) in threes.get(index + 1).into_iter().flatten() {
+                if let Origin::Cached(slot) = origin {
+                    vector::prefetch(kept.line(*slot));
+                }
+            }
+            vector::add_three_scaled(simd, sums, [weighted(first), weighted(second), weighted(third)]);
+        }
+        for (weight, line) in rest.iter().map(weighted) {
+            vector::add_scaled_with(simd, sums, weight, line);
+        }
     }
 }
 
@@ -187,13 +195,8 @@ impl Space {
     /// K between each of `rows` and each of `columns`, line by line.
     pub fn matrix(&self, points: &Points, rows: &[u32], columns: &[u32], threads: &Threads) -> Vec<f64> {
         let mut out = vec![0.0; rows.len() * columns.len()];
-        Panel::<f64>::new(self, points, points, columns, threads).fill_matrix(
-            self,
-            (points, rows),
-            points,
-            &mut out,
-            threads,
-        );
+        let panel = Panel::new(self, points, points, columns, threads);
+        panel.fill_columns(self, (points, rows), points, (&mut out, 0, &|_| columns.len()), threads);
         out
     }
 }

@@ -1,10 +1,12 @@
 //! A strip of a panel: as many rows as stay in a core's cache, and their kernel values with a tile of others.
 
+use std::f64::consts::LOG2_E;
+
 use pulp::Simd;
 
 use super::letters::Letters;
 use super::{Kernel, Points, Space};
-use crate::data::{Features, Matrix, Row};
+use crate::data::{Features, Matrix};
 use crate::numeric::lanes::{RUN, Real};
 use crate::numeric::tile::{PADDING, Packed, TILE_ROWS};
 
@@ -50,19 +52,38 @@ pub struct Tile<T> {
 }
 
 impl<T: Real> Tile<T> {
-    pub fn new(points: &Points, rows: &[u32]) -> Self {
+    /// Cuts `rows` into tiles.
+    pub fn cut(points: &Points, rows: &[u32]) -> Vec<Self> {
+        let matrix = points.x.matrix();
+        let tile = |(index, few): (usize, &[u32])| {
+            let soon = rows.iter().skip((index + 1) * TILE_ROWS).take(TILE_ROWS);
+            matrix.iter().for_each(|matrix| soon.clone().for_each(|&row| matrix.row(row as usize).prefetch()));
+            Self::new(matrix.map(|matrix| &**matrix), few)
+        };
+        rows.chunks(TILE_ROWS).enumerate().map(tile).collect()
+    }
+
+    fn new(matrix: Option<&Matrix>, rows: &[u32]) -> Self {
         let mut tile = Self { rows: rows.to_vec(), dense: Vec::new(), sparse: Vec::new() };
-        let Some(matrix) = points.x.matrix() else { return tile };
-        for (place, &row) in rows.iter().enumerate() {
-            match matrix.row(row as usize) {
-                Row::Dense(values) => {
-                    tile.dense.resize(values.len(), [T::default(); TILE_ROWS]);
-                    tile.dense.iter_mut().zip(values).for_each(|(slot, &value)| slot[place] = T::of(value));
-                }
-                Row::Sparse(columns, values) => {
-                    tile.sparse.push(columns.iter().zip(values).map(|(&j, &value)| (j, T::of(value))).collect())
+        match matrix {
+            Some(matrix @ Matrix::Dense(_)) => {
+                // A short tile repeats its last row.
+                let width = matrix.width();
+                let lines: [&[f64]; TILE_ROWS] = std::array::from_fn(|place| {
+                    &matrix.row(rows[place.min(rows.len() - 1)] as usize).values()[..width]
+                });
+                tile.dense =
+                    (0..width).map(|feature| std::array::from_fn(|place| T::of(lines[place][feature]))).collect();
+            }
+            Some(matrix) => {
+                for &row in rows {
+                    let row = matrix.row(row as usize);
+                    let mut entries = Vec::with_capacity(row.values().len());
+                    row.for_each(|feature, value| entries.push((feature as u32, T::of(value))));
+                    tile.sparse.push(entries);
                 }
             }
+            None => {}
         }
         tile
     }
@@ -89,9 +110,10 @@ impl<T: Real> Strip<T> {
         let store = match (layout, &points.x) {
             (Layout::Packed, Features::Vectors { matrix, .. }) => {
                 let mut packed = Packed::new(padded, matrix.width());
-                rows.iter()
-                    .enumerate()
-                    .for_each(|(place, &row)| matrix.row(row as usize).for_each(packed.row_setter(place)));
+                for (place, &row) in rows.iter().enumerate() {
+                    rows.get(place + 4).iter().for_each(|&&soon| matrix.row(soon as usize).prefetch());
+                    matrix.row(row as usize).for_each(packed.row_setter(place));
+                }
                 Store::Packed(packed)
             }
             (Layout::Inverted, Features::Vectors { matrix, .. }) => invert(matrix, rows),
@@ -149,7 +171,7 @@ impl<T: Real> Strip<T> {
                     continue;
                 }
             }
-            self.apply_kernel::<S>(&space.similarity.kernel, T::of(left.squares[row as usize]), line);
+            self.apply_kernel(simd, &space.similarity.kernel, T::of(left.squares[row as usize]), line);
             if space.similarity.normalize {
                 let factor = T::of(left.factors[row as usize]);
                 for (value, &other) in line.iter_mut().zip(&self.factors) {
@@ -161,41 +183,44 @@ impl<T: Real> Strip<T> {
 
     /// Turns a line of inner products into kernel values. `square` is the other row's product with itself.
     #[inline(always)]
-    fn apply_kernel<S: Simd>(&self, kernel: &Kernel, square: T, line: &mut [T]) {
-        let (zero, one) = (T::of(0.0), T::of(1.0));
+    fn apply_kernel<S: Simd>(&self, simd: S, kernel: &Kernel, square: T, line: &mut [T]) {
+        let all = |value: f64| T::splat(simd, T::of(value));
+        let runs = T::lanes_mut::<S>(line).as_chunks_mut::<RUN>().0;
         if let Some(gamma) = kernel.decay() {
-            for (values, others) in line.as_chunks_mut::<RUN>().0.iter_mut().zip(self.squares.as_chunks::<RUN>().0) {
-                let mut run = *values;
-                for lane in 0..RUN {
-                    run[lane] = run[lane].times_plus::<S>(T::of(-2.0), square + others[lane]) * T::of(-gamma);
+            let (square, minus_two, rate) = (T::splat(simd, square), all(-2.0), all(-gamma * LOG2_E));
+            for (run, others) in runs.iter_mut().zip(T::lanes::<S>(&self.squares).as_chunks::<RUN>().0) {
+                let mut powers = *run;
+                for k in 0..RUN {
+                    let distance = T::fused(simd, run[k], minus_two, T::sum(simd, square, others[k]));
+                    powers[k] = T::product(simd, distance, rate);
                 }
-                T::exp_of_negatives::<S>(&mut run);
-                *values = run;
+                *run = T::exp2(simd, powers, T::of(0.0));
             }
         } else if let Kernel::Poly { degree, gamma, coef0 } = *kernel {
-            for values in line.as_chunks_mut::<RUN>().0 {
-                let mut base = *values;
-                for value in &mut base {
-                    *value = value.times_plus::<S>(T::of(gamma), T::of(coef0));
+            let (gamma, coef0) = (all(gamma), all(coef0));
+            for run in runs {
+                let mut base = *run;
+                for base in &mut base {
+                    *base = T::fused(simd, *base, gamma, coef0);
                 }
-                *values = base;
+                let mut power = base;
                 for _ in 1..degree {
-                    for lane in 0..base.len() {
-                        values[lane] = values[lane] * base[lane];
+                    for k in 0..RUN {
+                        power[k] = T::product(simd, power[k], base[k]);
                     }
                 }
+                *run = power;
             }
         } else if let Kernel::Tanh { k1, k2 } = *kernel {
-            for values in line.as_chunks_mut::<RUN>().0 {
-                let mut small = *values;
-                for lane in 0..RUN {
-                    values[lane] = values[lane].times_plus::<S>(T::of(2.0 * k1), T::of(2.0 * k2));
-                    small[lane] = if values[lane] < zero { values[lane] } else { -values[lane] };
+            // tanh x = (e²ˣ − 1) / (e²ˣ + 1), which is 1 to rounding well before e²ˣ reaches 2⁶⁰.
+            let (k1, k2, one, minus_one) = (all(2.0 * LOG2_E * k1), all(2.0 * LOG2_E * k2), all(1.0), all(-1.0));
+            for run in runs {
+                let mut powers = *run;
+                for power in &mut powers {
+                    *power = T::fused(simd, *power, k1, k2);
                 }
-                T::exp_of_negatives::<S>(&mut small);
-                for lane in 0..RUN {
-                    let size = (one - small[lane]) / (one + small[lane]);
-                    values[lane] = if values[lane] < zero { -size } else { size };
+                for (value, grown) in run.iter_mut().zip(T::exp2(simd, powers, T::of(60.0))) {
+                    *value = T::quotient(simd, T::sum(simd, grown, minus_one), T::sum(simd, grown, one));
                 }
             }
         }

@@ -31,8 +31,8 @@ macro_rules! with_simd {
 }
 pub(crate) use with_simd;
 
-/// Values that go through exp together.
-pub const RUN: usize = 32;
+/// Registers that go through a long chain of operations together, so that the processor always has one ready.
+pub const RUN: usize = 4;
 
 /// `f32` or `f64`.
 pub trait Real:
@@ -56,31 +56,34 @@ pub trait Real:
     fn widen(self) -> f64;
     /// `self·b + c`, fused where the instruction set can.
     fn times_plus<S: Simd>(self, b: Self, c: Self) -> Self;
-    /// Replaces each x by exp(min(x, 0)), a stage at a time and without branches, so that several registers are in flight.
-    fn exp_of_negatives<S: Simd>(values: &mut [Self; RUN]);
+    /// 2^min(x, ceiling) for each x, and 0 where that would be too small to matter.
+    fn exp2<S: Simd>(simd: S, run: [Self::Lanes<S>; RUN], ceiling: Self) -> [Self::Lanes<S>; RUN];
+    fn sum<S: Simd>(simd: S, a: Self::Lanes<S>, b: Self::Lanes<S>) -> Self::Lanes<S>;
+    fn product<S: Simd>(simd: S, a: Self::Lanes<S>, b: Self::Lanes<S>) -> Self::Lanes<S>;
+    fn quotient<S: Simd>(simd: S, a: Self::Lanes<S>, b: Self::Lanes<S>) -> Self::Lanes<S>;
     fn splat<S: Simd>(simd: S, x: Self) -> Self::Lanes<S>;
     fn fused<S: Simd>(simd: S, a: Self::Lanes<S>, b: Self::Lanes<S>, c: Self::Lanes<S>) -> Self::Lanes<S>;
     fn lanes<S: Simd>(values: &[Self]) -> &[Self::Lanes<S>];
     fn lanes_mut<S: Simd>(values: &mut [Self]) -> &mut [Self::Lanes<S>];
 }
 
-/// 1/k! for k = 0, 1, 2, …
+/// The series of 2ˣ: (ln 2)ᵏ / k! for k = 0, 1, 2, …
 const TAYLOR: [f64; 14] = {
     let mut terms = [1.0; 14];
     let mut k = 1;
     while k < terms.len() {
-        terms[k] = terms[k - 1] / k as f64;
+        terms[k] = terms[k - 1] * std::f64::consts::LN_2 / k as f64;
         k += 1;
     }
     terms
 };
 
-/// ln 2 in two parts. The first is short, so that its product with a whole number is exact.
-const LN2_HEAD: f64 = 0.693_359_375;
-const LN2_TAIL: f64 = -2.121_944_400_546_905_8e-4;
-
 macro_rules! real {
-    ($float:ident, $lanes:ident, $splat:ident, $fused:ident, $view:ident, $view_mut:ident, $degree:expr, $floor:expr) => {
+    (
+        $float:ident, $bits:ident, $lanes:ident, degree $degree:expr, floor $floor:expr,
+        [$splat:ident, $add:ident, $sub:ident, $mul:ident, $div:ident, $fused:ident],
+        [$min:ident, $max:ident, $greater:ident, $select:ident, $view:ident, $view_mut:ident]
+    ) => {
         impl Real for $float {
             type Lanes<S: Simd> = S::$lanes;
 
@@ -99,29 +102,47 @@ macro_rules! real {
                 if S::F64_LANES > 1 { self.mul_add(b, c) } else { self * b + c }
             }
 
-            /// exp(x) = 2ᵏ·exp(r), where k is the whole number nearest x / ln 2.
+            /// 2ˣ = 2ᵏ·2ʳ, where k is the whole number nearest x.
             #[inline(always)]
-            fn exp_of_negatives<S: Simd>(values: &mut [Self; RUN]) {
+            fn exp2<S: Simd>(simd: S, run: [S::$lanes; RUN], ceiling: Self) -> [S::$lanes; RUN] {
                 const FRACTION_BITS: u32 = $float::MANTISSA_DIGITS - 1;
                 // Adding this rounds to a whole number, and leaves k plus the exponent's bias in the low bits.
                 const ROUNDER: $float = (3u64 << (FRACTION_BITS - 1)) as $float + ($float::MAX_EXP - 1) as $float;
-                let (mut r, mut series) = ([0.0; RUN], [Self::of(TAYLOR[$degree]); RUN]);
-                for lane in 0..RUN {
-                    let x = if values[lane] < 0.0 { values[lane] } else { 0.0 };
-                    let rounded = x.times_plus::<S>(Self::of(std::f64::consts::LOG2_E), ROUNDER);
-                    let k = rounded - ROUNDER;
-                    let rest = k.times_plus::<S>(Self::of(-LN2_TAIL), k.times_plus::<S>(Self::of(-LN2_HEAD), x));
-                    r[lane] = if x > $floor { rest } else { 0.0 };
-                    values[lane] = if x > $floor { $float::from_bits(rounded.to_bits() << FRACTION_BITS) } else { 0.0 };
+                let (rounder, floor, zero) = (simd.$splat(ROUNDER), simd.$splat($floor), simd.$splat(0.0));
+                let (mut r, mut scale, mut series) = (run, run, [simd.$splat(Self::of(TAYLOR[$degree])); RUN]);
+                for k in 0..RUN {
+                    let x = simd.$max(simd.$min(run[k], simd.$splat(ceiling)), floor);
+                    let mut rounded = [simd.$add(x, rounder)];
+                    r[k] = simd.$sub(x, simd.$sub(rounded[0], rounder));
+                    for bits in pulp::bytemuck::cast_slice_mut::<_, $bits>(&mut rounded) {
+                        *bits <<= FRACTION_BITS;
+                    }
+                    scale[k] = simd.$select(simd.$greater(x, floor), rounded[0], zero);
                 }
                 for power in (0..$degree).rev() {
-                    for lane in 0..RUN {
-                        series[lane] = series[lane].times_plus::<S>(r[lane], Self::of(TAYLOR[power]));
+                    for k in 0..RUN {
+                        series[k] = simd.$fused(series[k], r[k], simd.$splat(Self::of(TAYLOR[power])));
                     }
                 }
-                for lane in 0..RUN {
-                    values[lane] *= series[lane];
+                for k in 0..RUN {
+                    series[k] = simd.$mul(series[k], scale[k]);
                 }
+                series
+            }
+
+            #[inline(always)]
+            fn sum<S: Simd>(simd: S, a: S::$lanes, b: S::$lanes) -> S::$lanes {
+                simd.$add(a, b)
+            }
+
+            #[inline(always)]
+            fn product<S: Simd>(simd: S, a: S::$lanes, b: S::$lanes) -> S::$lanes {
+                simd.$mul(a, b)
+            }
+
+            #[inline(always)]
+            fn quotient<S: Simd>(simd: S, a: S::$lanes, b: S::$lanes) -> S::$lanes {
+                simd.$div(a, b)
             }
 
             #[inline(always)]
@@ -148,31 +169,39 @@ macro_rules! real {
 }
 
 // The floors keep results, and their products with α, clear of the slow subnormal range.
-real!(f32, f32s, splat_f32s, mul_add_e_f32s, as_simd_f32s, as_mut_simd_f32s, 7, -80.0);
-real!(f64, f64s, splat_f64s, mul_add_e_f64s, as_simd_f64s, as_mut_simd_f64s, 13, -650.0);
+real! {
+    f32, u32, f32s, degree 7, floor -115.0,
+    [splat_f32s, add_f32s, sub_f32s, mul_f32s, div_f32s, mul_add_e_f32s],
+    [min_f32s, max_f32s, greater_than_f32s, select_f32s, as_simd_f32s, as_mut_simd_f32s]
+}
+real! {
+    f64, u64, f64s, degree 13, floor -940.0,
+    [splat_f64s, add_f64s, sub_f64s, mul_f64s, div_f64s, mul_add_e_f64s],
+    [min_f64s, max_f64s, greater_than_f64s, select_f64s, as_simd_f64s, as_mut_simd_f64s]
+}
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn exp<T: Real, S: Simd>(x: T) -> T {
-        let mut values = [x; RUN];
-        T::exp_of_negatives::<S>(&mut values);
-        values[RUN - 1]
+    fn exp2<T: Real, S: Simd>(simd: S, x: T) -> T {
+        let mut values = [T::default(); 16];
+        T::lanes_mut::<S>(&mut values)[0] = T::exp2(simd, [T::splat(simd, x); RUN], T::of(0.0))[RUN - 1];
+        values[0]
     }
 
-    fn worst_error<T: Real, S: Simd>(_: S, floor: f64) -> f64 {
-        let error = |x: T| (exp::<T, S>(x).widen() / x.widen().exp() - 1.0).abs();
+    fn worst_error<T: Real, S: Simd>(simd: S, floor: f64) -> f64 {
+        let error = |x: T| (exp2(simd, x).widen() / x.widen().exp2() - 1.0).abs();
         (0..20_000).map(|i| error(T::of(floor * (i as f64 / 20_000.0).powi(2)))).fold(0.0, f64::max)
     }
 
     #[test]
     fn exp_is_accurate_on_every_instruction_set() {
-        assert!(with_simd!(|simd| worst_error::<f64, _>(simd, -640.0)) < 5e-16);
-        assert!(with_simd!(|simd| worst_error::<f32, _>(simd, -79.0)) < 2e-7);
-        assert!(worst_error::<f64, _>(pulp::Scalar::new(), -640.0) < 5e-16);
-        assert!(worst_error::<f32, _>(pulp::Scalar::new(), -79.0) < 2e-7);
-        assert_eq!(exp::<_, pulp::Scalar>(0f64), 1.0);
-        assert_eq!(exp::<_, pulp::Scalar>(f32::NEG_INFINITY), 0.0);
+        assert!(with_simd!(|simd| worst_error::<f64, _>(simd, -930.0)) < 5e-16);
+        assert!(with_simd!(|simd| worst_error::<f32, _>(simd, -114.0)) < 2e-7);
+        assert!(worst_error::<f64, _>(pulp::Scalar::new(), -930.0) < 5e-16);
+        assert!(worst_error::<f32, _>(pulp::Scalar::new(), -114.0) < 2e-7);
+        assert_eq!(exp2(pulp::Scalar::new(), 0f64), 1.0);
+        assert_eq!(exp2(pulp::Scalar::new(), f32::NEG_INFINITY), 0.0);
     }
 }

@@ -5,7 +5,7 @@
 
 use pulp::Simd;
 
-use super::lanes::with_simd;
+use super::lanes::{Real, with_simd};
 
 /// Two registers of the widest instruction set.
 pub const PADDING: usize = 8;
@@ -37,23 +37,29 @@ fn extremes_with<S: Simd>(simd: S, values: &[f64], rise: &[f64], fall: &[f64], k
 }
 
 /// What [`best_partner`] needs to know of the pair's first row, `i`.
-pub struct Leader<'a> {
+pub struct Leader<'a, T> {
     pub value: f64,
     pub diagonal: f64,
     /// K(xᵢ, x) for each row x.
-    pub kernel: &'a [f64],
+    pub kernel: &'a [T],
     pub least_curvature: f64,
 }
 
 /// The row `j` that maximises `(valueᵢ − valueⱼ)² / (Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ)` among those of lower value that can fall.
-pub fn best_partner(leader: &Leader, values: &[f64], can_fall: &[f64], diagonal: &[f64], keys: &mut [f64]) -> usize {
+pub fn best_partner<T: Real>(
+    leader: &Leader<T>,
+    values: &[f64],
+    can_fall: &[f64],
+    diagonal: &[f64],
+    keys: &mut [f64],
+) -> usize {
     with_simd!(|simd| best_partner_with(simd, leader, values, can_fall, diagonal, keys))
 }
 
 #[inline(always)]
-fn best_partner_with<S: Simd>(
+fn best_partner_with<S: Simd, T: Real>(
     simd: S,
-    leader: &Leader,
+    leader: &Leader<T>,
     values: &[f64],
     fall: &[f64],
     diagonal: &[f64],
@@ -63,12 +69,15 @@ fn best_partner_with<S: Simd>(
     let (top, own) = (simd.splat_f64s(leader.value), simd.splat_f64s(leader.diagonal));
     let floor = simd.splat_f64s(leader.least_curvature);
     let mut best = [zero; 2];
+    for (key, value) in keys.iter_mut().zip(leader.kernel) {
+        *key = value.widen();
+    }
     let out = S::as_mut_simd_f64s(keys).0.as_chunks_mut::<2>().0;
-    let rows = pairs::<S>(values).iter().zip(pairs::<S>(fall)).zip(pairs::<S>(diagonal)).zip(pairs::<S>(leader.kernel));
-    for ((((value, fall), diagonal), kernel), key) in rows.zip(out) {
+    let rows = pairs::<S>(values).iter().zip(pairs::<S>(fall)).zip(pairs::<S>(diagonal));
+    for (((value, fall), diagonal), key) in rows.zip(out) {
         for k in 0..2 {
             let gap = simd.max_f64s(simd.sub_f64s(top, simd.add_f64s(value[k], fall[k])), zero);
-            let curvature = simd.mul_add_e_f64s(kernel[k], minus_two, simd.add_f64s(own, diagonal[k]));
+            let curvature = simd.mul_add_e_f64s(key[k], minus_two, simd.add_f64s(own, diagonal[k]));
             key[k] = simd.div_f64s(simd.mul_f64s(gap, gap), simd.max_f64s(curvature, floor));
             best[k] = simd.max_f64s(best[k], key[k]);
         }
@@ -87,9 +96,9 @@ fn place_of(keys: &[f64], wanted: f64) -> usize {
 }
 
 /// values −= step·(first − second).
-pub fn shift_by_difference(values: &mut [f64], step: f64, first: &[f64], second: &[f64]) {
+pub fn shift_by_difference<T: Real>(values: &mut [f64], step: f64, first: &[T], second: &[T]) {
     with_simd!(|_simd| for ((value, first), second) in values.iter_mut().zip(first).zip(second) {
-        *value -= step * (first - second);
+        *value -= step * (first.widen() - second.widen());
     });
 }
 

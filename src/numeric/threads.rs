@@ -1,12 +1,52 @@
 //! How many cores a piece of work may use.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
+/// How long a caller waits awake for a helper's last piece. Waking from sleep would take about as long.
+const PATIENCE: Duration = Duration::from_micros(300);
 
 /// A share of the machine. Results never depend on its size: work is cut into the same pieces for any.
 #[derive(Debug, Clone, Default)]
-pub struct Threads(Option<Arc<rayon::ThreadPool>>);
+pub struct Threads(Option<Arc<Helpers>>);
+
+/// The threads that work beside a caller.
+#[derive(Debug)]
+struct Helpers {
+    pool: rayon::ThreadPool,
+    idle: AtomicUsize,
+}
+
+impl Helpers {
+    fn start(count: usize) -> Option<Self> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build().ok()?;
+        Some(Self { pool, idle: AtomicUsize::new(count) })
+    }
+
+    /// Runs `work` on the calling thread and on up to `wanted` helpers. Only idle ones are asked, so that a
+    /// short job never queues behind a long one.
+    fn join_in(&self, wanted: usize, work: &(dyn Fn() + Sync)) {
+        let before =
+            self.idle.fetch_update(Ordering::AcqRel, Ordering::Acquire, |idle| Some(idle.saturating_sub(wanted)));
+        let hired = before.unwrap_or(0).min(wanted);
+        let busy = AtomicUsize::new(hired);
+        self.pool.in_place_scope(|scope| {
+            for _ in 0..hired {
+                scope.spawn(|_| {
+                    work();
+                    self.idle.fetch_add(1, Ordering::AcqRel);
+                    busy.fetch_sub(1, Ordering::AcqRel);
+                });
+            }
+            work();
+            let since = Instant::now();
+            while busy.load(Ordering::Acquire) > 0 && since.elapsed() < PATIENCE {
+                std::thread::yield_now();
+            }
+        });
+    }
+}
 
 impl Threads {
     /// The calling thread alone.
@@ -17,32 +57,40 @@ impl Threads {
         std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8))
     }
 
-    /// Runs of one process share a pool. If none can be started, the work is done on the calling thread.
+    /// Runs of one process share their helpers. If none can be started, the work is done on the calling thread.
     pub fn new(count: usize) -> Self {
-        static POOL: Mutex<Threads> = Mutex::new(Threads::ONE);
+        static SHARED: Mutex<Threads> = Mutex::new(Threads::ONE);
         if count <= 1 {
             return Self::ONE;
         }
-        let mut pool = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-        if pool.count() != count {
-            *pool = Self(rayon::ThreadPoolBuilder::new().num_threads(count).build().ok().map(Arc::new));
+        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        if shared.count() != count {
+            *shared = Self(Helpers::start(count - 1).map(Arc::new));
         }
-        pool.clone()
+        shared.clone()
     }
 
     pub fn count(&self) -> usize {
-        self.0.as_ref().map_or(1, |pool| pool.current_num_threads())
+        self.0.as_ref().map_or(1, |helpers| helpers.pool.current_num_threads() + 1)
     }
 
     /// Applies `work` to each piece, and returns the results in order.
     pub fn map<P: Send, R: Send>(&self, pieces: impl IntoIterator<Item = P>, work: impl Fn(P) -> R + Sync) -> Vec<R> {
         let pieces: Vec<P> = pieces.into_iter().collect();
-        match &self.0 {
-            Some(pool) if pieces.len() > 1 => {
-                pool.install(|| pieces.into_par_iter().with_max_len(1).map(&work).collect())
+        let count = pieces.len();
+        let Some(helpers) = self.0.as_ref().filter(|_| count > 1) else {
+            return pieces.into_iter().map(work).collect();
+        };
+        let mut results: Vec<Option<R>> = std::iter::repeat_with(|| None).take(count).collect();
+        let queue = Mutex::new(pieces.into_iter().zip(&mut results));
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        helpers.join_in(count - 1, &|| {
+            while let Some((piece, result)) = next() {
+                *result = Some(work(piece));
             }
-            _ => pieces.into_iter().map(work).collect(),
-        }
+        });
+        drop(queue);
+        results.into_iter().flatten().collect()
     }
 
     /// Applies `work` to `0..len` in ranges of `size`.
@@ -59,5 +107,17 @@ impl Threads {
     pub fn fill<T: Send>(&self, out: &mut [T], size: usize, work: impl Fn(usize, &mut [T]) + Sync) {
         let size = size.max(1);
         self.map(out.chunks_mut(size).enumerate(), |(index, chunk)| work(index * size, chunk));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_when_work_is_nested() {
+        let threads = Threads(Helpers::start(2).map(Arc::new));
+        let sums = threads.map(0..50, |outer| threads.map(0..outer, |inner| inner).into_iter().sum::<i32>());
+        assert_eq!(sums, (0..50).map(|n| n * (n - 1) / 2).collect::<Vec<_>>());
     }
 }

@@ -41,6 +41,14 @@ pub fn add_scaled_with<S: Simd, T: Real>(_: S, out: &mut [f64], factor: f64, x: 
     }
 }
 
+/// The same to the bit as three calls of [`add_scaled_with`], in one pass over `out`.
+#[inline(always)]
+pub fn add_three_scaled<S: Simd, T: Real>(_: S, out: &mut [f64], [(a, x), (b, y), (c, z)]: [(f64, &[T]); 3]) {
+    for (((out, x), y), z) in out.iter_mut().zip(x).zip(y).zip(z) {
+        *out = z.widen().times_plus::<S>(c, y.widen().times_plus::<S>(b, x.widen().times_plus::<S>(a, *out)));
+    }
+}
+
 /// The Euclidean norm, which does not overflow while the values themselves are finite.
 pub fn norm(x: &[f64]) -> f64 {
     let squares = dot(x, x);

@@ -2,18 +2,54 @@
 
 use super::dual::{Dual, Kind};
 use super::state::SmoState;
-use crate::kernel::Panel;
+use crate::kernel::Square;
 use crate::numeric::lanes::Real;
 use crate::numeric::{Threads, scan};
 use crate::solver::PairStep;
 
-/// What is derived from a block to step in it. Lists are by place in the block, and padded like its F.
+/// What is derived from a block to step in it.
 #[derive(Default)]
 pub struct Workspace {
-    /// The rows that `kernel` was computed for, and whether in single precision.
-    kernel_of: (Vec<u32>, bool),
-    kernel: Vec<f64>,
+    scans: Scans,
+    /// The block's kernel matrix, in whichever precision is in use.
+    single: Square<f32>,
+    double: Square<f64>,
     kernel_is_ready: bool,
+}
+
+impl Workspace {
+    /// Takes up the state's block. Its kernel matrix is left until a step needs it.
+    pub fn load(&mut self, dual: &Dual, state: &SmoState) {
+        self.scans.load(dual, state);
+        self.kernel_is_ready = false;
+    }
+
+    /// The block's own KKT violation.
+    pub fn violation(&self) -> f64 {
+        self.scans.violation
+    }
+
+    /// Moves the best pair as far as the dual rises and the bounds allow. `None` if rounding leaves no move.
+    pub fn step(&mut self, dual: &Dual, state: &mut SmoState, threads: &Threads) -> Option<PairStep> {
+        if !std::mem::replace(&mut self.kernel_is_ready, true) {
+            if state.single {
+                self.single.cover(&dual.space, &dual.points, &state.block.rows, threads);
+            } else {
+                self.single = Square::default();
+                self.double.cover(&dual.space, &dual.points, &state.block.rows, threads);
+            }
+        }
+        if state.single {
+            self.scans.step(&self.single, dual, state)
+        } else {
+            self.scans.step(&self.double, dual, state)
+        }
+    }
+}
+
+/// What the search for a pair reads. Lists are by place in the block, and padded like its F.
+#[derive(Default)]
+struct Scans {
     diagonal: Vec<f64>,
     /// 0 where α·y can rise or fall, and else the infinity that rules the row out.
     can_rise: Vec<f64>,
@@ -22,13 +58,11 @@ pub struct Workspace {
     least_curvature: f64,
     /// The place of the row that implies the largest bias among those that can rise.
     leader: usize,
-    /// The block's own KKT violation.
-    pub violation: f64,
+    violation: f64,
 }
 
-impl Workspace {
-    /// Takes up the state's block. Its kernel matrix is left until a step needs it.
-    pub fn load(&mut self, dual: &Dual, state: &SmoState) {
+impl Scans {
+    fn load(&mut self, dual: &Dual, state: &SmoState) {
         let (rows, padded) = (&state.block.rows, state.block.implied.len());
         self.diagonal =
             (0..padded).map(|place| rows.get(place).map_or(0.0, |&row| dual.points.diagonal[row as usize])).collect();
@@ -36,7 +70,7 @@ impl Workspace {
             (1e-12 * self.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs())).min(1.0)).max(1e-200);
         (self.can_rise, self.can_fall) = (vec![f64::NEG_INFINITY; padded], vec![f64::INFINITY; padded]);
         self.keys.resize(padded, 0.0);
-        self.kernel_is_ready = false;
+
         (0..rows.len()).for_each(|place| self.mark(dual, state, place));
         self.find_leader(state);
     }
@@ -54,25 +88,9 @@ impl Workspace {
         (self.leader, self.violation) = (leader, (highest - lowest).max(0.0));
     }
 
-    fn fill_kernel<T: Real>(&mut self, dual: &Dual, rows: &[u32], threads: &Threads) {
-        self.kernel.resize(rows.len() * self.keys.len(), 0.0);
-        let (space, points) = (&dual.space, &dual.points);
-        Panel::<T>::new(space, points, points, rows, threads).fill_matrix(
-            space,
-            (points, rows),
-            points,
-            &mut self.kernel,
-            threads,
-        );
-    }
-
-    /// Moves the best pair as far as the dual rises and the bounds allow. `None` if rounding leaves no move.
-    pub fn step(&mut self, dual: &Dual, state: &mut SmoState, threads: &Threads) -> Option<PairStep> {
-        if !std::mem::replace(&mut self.kernel_is_ready, true) {
-            self.prepare_kernel(dual, state, threads);
-        }
-        let (width, implied, i) = (self.keys.len(), &state.block.implied, self.leader);
-        let line = |place: usize| &self.kernel[place * width..][..width];
+    fn step<T: Real>(&mut self, kernel: &Square<T>, dual: &Dual, state: &mut SmoState) -> Option<PairStep> {
+        let (implied, i) = (&state.block.implied, self.leader);
+        let line = |place: usize| kernel.line(place);
         let leader = scan::Leader {
             value: implied[i],
             diagonal: self.diagonal[i],
@@ -84,7 +102,7 @@ impl Workspace {
         let rows = [*state.block.rows.get(i)?, *state.block.rows.get(j)?];
         let ([first, second], before) = (rows.map(|row| row as usize), rows.map(|row| state.alpha[row as usize]));
         let violation = implied[i] - implied[j];
-        let curvature = line(i)[i] + line(j)[j] - 2.0 * line(i)[j];
+        let curvature = line(i)[i].widen() + line(j)[j].widen() - 2.0 * line(i)[j].widen();
         let room = [dual.room(first, before[0])[0], dual.room(second, before[1])[1]];
         let best = violation / curvature.max(self.least_curvature);
         let length = best.min(room[0]).min(room[1]);
@@ -118,18 +136,5 @@ impl Workspace {
         state.block.steps += 1;
         self.find_leader(state);
         Some(PairStep { rows, before, after, violation, gain, dual: state.dual, clipped: length < best })
-    }
-
-    /// Computes the block's kernel matrix, unless it is at hand.
-    fn prepare_kernel(&mut self, dual: &Dual, state: &SmoState, threads: &Threads) {
-        let rows = &state.block.rows;
-        if (&self.kernel_of.0, self.kernel_of.1) != (rows, state.single) {
-            if state.single {
-                self.fill_kernel::<f32>(dual, rows, threads)
-            } else {
-                self.fill_kernel::<f64>(dual, rows, threads)
-            }
-            self.kernel_of = (rows.clone(), state.single);
-        }
     }
 }

@@ -1,5 +1,7 @@
 //! The dual problem: labels, bounds and the kernel.
 
+use std::hint::select_unpredictable;
+
 use super::duals::Duals;
 use crate::data::Problem;
 use crate::error::{Error, Result};
@@ -85,16 +87,20 @@ impl Dual {
 
     /// How far α·y can rise, and how far it can fall.
     pub fn room(&self, row: usize, alpha: f64) -> [f64; 2] {
-        let to_bound = self.bound(row) - alpha;
-        if self.y[row] > 0.0 { [to_bound, alpha] } else { [alpha, to_bound] }
+        // By lookup, since a branch on the label would be mispredicted half the time.
+        let (both, positive) = ([alpha, self.bound(row) - alpha], usize::from(self.y[row] > 0.0));
+        [both[positive], both[1 - positive]]
     }
 
     /// The least and the most that the KKT conditions let the bias be, going by these rows and their F.
     pub fn bias_limits(&self, alpha: &[f64], rows: impl Iterator<Item = (usize, f64)>) -> (f64, f64) {
-        rows.fold((f64::NEG_INFINITY, f64::INFINITY), |(least, most), (row, implied)| {
+        let (mut least, mut most) = (f64::NEG_INFINITY, f64::INFINITY);
+        for (row, implied) in rows {
             let [rise, fall] = self.room(row, alpha[row]);
-            (if rise > 0.0 { least.max(implied) } else { least }, if fall > 0.0 { most.min(implied) } else { most })
-        })
+            least = select_unpredictable((rise > 0.0) & (implied > least), implied, least);
+            most = select_unpredictable((fall > 0.0) & (implied < most), implied, most);
+        }
+        (least, most)
     }
 
     /// The mean of what the free rows imply; with none, the middle of what the others allow.

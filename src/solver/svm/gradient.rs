@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::dual::{Dual, Kind};
 use super::state::SmoState;
 use crate::kernel::{Panel, RowCache, Term};
@@ -16,6 +18,7 @@ enum Packed {
 pub struct Updater {
     packed: Option<(Arc<[u32]>, Packed)>,
     cache: RowCache,
+    last_block: Vec<u32>,
 }
 
 impl Packed {
@@ -52,7 +55,7 @@ impl Packed {
 
 impl Updater {
     pub fn new(cache_bytes: usize) -> Self {
-        Self { packed: None, cache: RowCache::new(cache_bytes) }
+        Self { packed: None, cache: RowCache::new(cache_bytes), last_block: Vec::new() }
     }
 
     /// Applies the block's changes to the active rows.
@@ -77,6 +80,11 @@ impl Updater {
             cache.reset(packed.row_bytes());
             (state.active.clone(), packed)
         });
+        let block: FxHashSet<u32> = state.block.rows.iter().copied().collect();
+        let left = std::mem::replace(&mut self.last_block, state.block.rows.clone());
+        left.into_iter()
+            .filter(|row| !block.contains(row))
+            .for_each(|row| cache.release_unless_roomy(row, block.len()));
         let is_free = |row: u32| dual.kind(row as usize, state.alpha[row as usize]) == Kind::Free;
         let sums = packed.sums(dual, terms, (cache, &is_free), threads);
         terms.iter().filter(|term| !is_free(term.row)).for_each(|term| cache.release(term.row));

@@ -129,7 +129,7 @@ impl Smo {
 
     /// Brings F up to date at the end of a block, and opens the next one unless the run is over.
     fn end_block(&mut self) -> Option<Status> {
-        let looked_converged = self.workspace.violation <= self.tol;
+        let looked_converged = self.workspace.violation() <= self.tol;
         if self.state.one_block || self.proves_overlap() {
             self.recompute();
             let (least, most) = self.state.bias_limits(&self.dual);
@@ -188,7 +188,7 @@ impl Smo {
     fn block_is_done(&self) -> bool {
         let Block { target, steps, rows, .. } = &self.state.block;
         // A block that converges slowly is better left for one with fresh violators.
-        self.workspace.violation <= *target
+        self.workspace.violation() <= *target
             || !self.state.one_block && *steps >= 8 * rows.len() as u64
             || self.proves_overlap()
     }
@@ -210,7 +210,7 @@ impl Solver for Smo {
     fn reading(&self) -> Reading {
         let state = &self.state;
         let residual = if state.one_block {
-            Some(self.workspace.violation)
+            Some(self.workspace.violation())
         } else {
             (state.block.steps == 0).then_some(state.violation)
         };

@@ -123,7 +123,7 @@ impl SmoState {
         let is_settled = |row: &u32| {
             let ([rise, fall], implied) =
                 (dual.room(*row as usize, self.alpha[*row as usize]), self.implied[*row as usize]);
-            fall == 0.0 && implied < most || rise == 0.0 && implied > least
+            (fall == 0.0) & (implied < most) | (rise == 0.0) & (implied > least)
         };
         if 5 * self.active.iter().filter(|row| is_settled(row)).count() >= self.active.len() {
             let (rows, others): (Vec<u32>, Vec<u32>) = self.active.iter().partition(|row| is_settled(row));
@@ -144,21 +144,17 @@ impl SmoState {
         let mut taken = vec![false; self.alpha.len()];
         rows.iter().for_each(|&row| taken[row as usize] = true);
         for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
-            let can_move = |row: &&u32| {
-                !taken[**row as usize] && dual.room(**row as usize, self.alpha[**row as usize])[side] > 0.0
-            };
-            // Ties, as at α = 0, are broken by a scrambled order, so that a sorted file gives a mixed block.
-            let key = |&row: &u32| (sign * self.implied[row as usize], row.wrapping_mul(0x9e37_79b9), row);
-            let mut worst: Vec<(f64, u32, u32)> = self.active.iter().filter(can_move).map(key).collect();
-            let order = |a: &(f64, u32, u32), b: &(f64, u32, u32)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
-            let wanted = (size - rows.len()) / (2 - side);
-            if worst.len() > wanted {
-                worst.select_nth_unstable_by(wanted, order);
-                worst.truncate(wanted);
+            let mut worst = Lowest::new((size - rows.len()) / (2 - side));
+            for &row in self.active.iter() {
+                let (place, key) = (row as usize, sign * self.implied[row as usize]);
+                if (key <= worst.bar) & (dual.room(place, self.alpha[place])[side] > 0.0) & !taken[place] {
+                    worst.offer(key, row);
+                }
             }
-            worst.sort_unstable_by(order);
-            worst.iter().for_each(|&(.., row)| taken[row as usize] = true);
-            rows.extend(worst.iter().map(|&(.., row)| row));
+            for row in worst.into_rows() {
+                taken[row as usize] = true;
+                rows.push(row);
+            }
         }
         rows
     }
@@ -169,5 +165,38 @@ impl SmoState {
         implied.resize(rows.len().next_multiple_of(scan::PADDING), 0.0);
         self.block = Block { rows, implied, alpha_at_start, target, steps: 0 };
         self.blocks += 1;
+    }
+}
+
+/// The rows of lowest key among those offered.
+struct Lowest {
+    wanted: usize,
+    /// A key above this is known to be too high.
+    bar: f64,
+    /// A key, its tie-breaker and its row.
+    held: Vec<(f64, u32, u32)>,
+}
+
+impl Lowest {
+    fn new(wanted: usize) -> Self {
+        Self { wanted, bar: f64::INFINITY, held: Vec::new() }
+    }
+
+    fn order(a: &(f64, u32, u32), b: &(f64, u32, u32)) -> std::cmp::Ordering {
+        a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
+    }
+
+    fn offer(&mut self, key: f64, row: u32) {
+        // Ties, as at α = 0, are broken by a scrambled order, so that a sorted file gives a mixed block.
+        self.held.push((key, row.wrapping_mul(0x9e37_79b9), row));
+        if self.held.len() > 3 * self.wanted {
+            self.bar = self.held.select_nth_unstable_by(self.wanted, Self::order).1.0;
+            self.held.truncate(self.wanted);
+        }
+    }
+
+    fn into_rows(mut self) -> impl Iterator<Item = u32> {
+        self.held.sort_unstable_by(Self::order);
+        self.held.into_iter().take(self.wanted).map(|(.., row)| row)
     }
 }

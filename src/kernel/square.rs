@@ -1,0 +1,61 @@
+//! The kernel matrix of a set of rows that changes a part at a time.
+
+use super::{Panel, Points, Space};
+use crate::numeric::Threads;
+use crate::numeric::lanes::Real;
+
+/// Rows mirrored together: one cache line of single-precision values.
+const BAND: usize = 16;
+
+/// A value is the same to the bit whether it was kept, mirrored or computed, so the history leaves no trace.
+#[derive(Default)]
+pub struct Square<T> {
+    rows: Vec<u32>,
+    values: Vec<T>,
+    stride: usize,
+}
+
+impl<T: Real> Square<T> {
+    /// The values of the row at `place`, and then at least [`BAND`] of padding.
+    pub fn line(&self, place: usize) -> &[T] {
+        &self.values[place * self.stride..][..self.stride]
+    }
+
+    /// Becomes the matrix of `rows`. Leading rows that it holds already, in the same order, are not computed again.
+    pub fn cover(&mut self, space: &Space, points: &Points, rows: &[u32], threads: &Threads) {
+        if rows == self.rows {
+            return;
+        }
+        // The padding also keeps a column's values from all falling in one set of the processor's cache.
+        let stride = rows.len().next_multiple_of(BAND) + BAND;
+        let kept = if stride == self.stride { self.keep_leading(rows) } else { 0 };
+        (self.rows, self.stride) = (rows.to_vec(), stride);
+        self.values.resize(rows.len() * stride, T::default());
+
+        // Where values are costly, only half of those among the new rows are computed.
+        let halves = points.cost() >= 64;
+        let needed = |place: usize| if halves && place >= kept { place + 1 - kept } else { rows.len() - kept };
+        let panel = Panel::new(space, points, points, &rows[kept..], threads);
+        panel.fill_columns(space, (points, rows), points, (&mut self.values, kept, &needed), threads);
+        for first in (kept..rows.len()).step_by(BAND) {
+            let later = if halves { first + 1..rows.len() } else { 0..0 };
+            for j in (0..kept).chain(later) {
+                let end = if j < kept { rows.len() } else { j };
+                (first..end.min(first + BAND)).for_each(|i| self.values[i * stride + j] = self.values[j * stride + i]);
+            }
+        }
+    }
+
+    /// Moves the values among the leading `rows` to the top left corner, and returns how many rows those are.
+    fn keep_leading(&mut self, rows: &[u32]) -> usize {
+        let mut old = self.rows.iter().enumerate();
+        let places: Vec<usize> = rows.iter().map_while(|row| Some(old.find(|(_, held)| *held == row)?.0)).collect();
+        let mut gathered = vec![T::default(); places.len()];
+        for (to, &from) in places.iter().enumerate() {
+            let line = self.line(from);
+            gathered.iter_mut().zip(&places).for_each(|(value, &place)| *value = line[place]);
+            self.values[to * self.stride..][..places.len()].copy_from_slice(&gathered);
+        }
+        places.len()
+    }
+}
