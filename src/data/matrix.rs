@@ -66,6 +66,26 @@ impl Sparse {
         (&self.columns[self.span(row)], &self.values[self.span(row)])
     }
 
+    pub fn reserve(&mut self, values: usize) {
+        self.columns.reserve(values);
+        self.values.reserve(values);
+    }
+
+    pub fn transposed(&self) -> Self {
+        let mut next = vec![0; self.width];
+        self.columns.iter().for_each(|&column| next[column as usize] += 1);
+        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let (mut columns, mut values) = (vec![0; self.values.len()], vec![0.0; self.values.len()]);
+        for row in 0..self.ends.len() {
+            for place in self.span(row) {
+                let next = &mut next[self.columns[place] as usize];
+                (columns[*next], values[*next]) = (row as u32, self.values[place]);
+                *next += 1;
+            }
+        }
+        Self { width: self.ends.len(), ends: next, columns, values }
+    }
+
     /// Adds the rows of `other` below these.
     pub fn append(&mut self, other: &Self) {
         let offset = self.values.len();
@@ -188,7 +208,7 @@ impl Matrix {
     /// Xᵀ·r.
     pub fn transposed_times(&self, r: &[f64], threads: &Threads) -> Array1<f64> {
         self.sum_over_rows(threads, self.width(), |rows, sum| {
-            with_simd!(|simd| for index in rows {
+            with_simd!(|simd| for index in rows.filter(|&index| r[index] != 0.0) {
                 match self.row(index) {
                     Row::Dense(row) => vector::add_scaled_with(simd, sum, r[index], row),
                     sparse => sparse.add_to(sum, r[index]),

@@ -22,64 +22,72 @@ pub struct RowCache {
     most_slabs: usize,
     rows_per_slab: usize,
     row_bytes: usize,
-    allowance: usize,
-    slots: FxHashMap<u32, usize>,
-    vacant: Vec<usize>,
+    /// Bytes allowed beyond the first allowance.
+    earned: usize,
+    slots: FxHashMap<u32, Slot>,
+    vacant: Vec<Slot>,
+}
+
+/// Where a row is kept.
+#[derive(Debug, Clone, Copy)]
+pub struct Slot {
+    slab: u32,
+    place: u32,
 }
 
 /// One strip's part of every cached row.
 pub struct Shelf<'a, T> {
     slabs: Vec<&'a mut [T]>,
-    rows_per_slab: usize,
     width: usize,
 }
 
 impl<T> Shelf<'_, T> {
     #[inline(always)]
-    pub fn line(&self, slot: usize) -> &[T] {
-        &self.slabs[slot / self.rows_per_slab][slot % self.rows_per_slab * self.width..][..self.width]
+    pub fn line(&self, slot: Slot) -> &[T] {
+        &self.slabs[slot.slab as usize][slot.place as usize * self.width..][..self.width]
     }
 
     #[inline(always)]
-    pub fn line_mut(&mut self, slot: usize) -> &mut [T] {
-        &mut self.slabs[slot / self.rows_per_slab][slot % self.rows_per_slab * self.width..][..self.width]
+    pub fn line_mut(&mut self, slot: Slot) -> &mut [T] {
+        &mut self.slabs[slot.slab as usize][slot.place as usize * self.width..][..self.width]
     }
 }
 
 impl RowCache {
-    pub fn new(bytes: usize) -> Self {
-        let slab_bytes = bytes.min(SLAB_BYTES);
-        Self { slab_bytes, most_slabs: bytes / slab_bytes.max(1), allowance: FIRST_ALLOWANCE, ..Self::default() }
-    }
-
-    /// Forgets every row, and keeps the memory for rows of a new size.
-    pub fn reset(&mut self, row_bytes: usize) {
-        self.row_bytes = row_bytes.max(1);
-        self.rows_per_slab = self.slab_bytes / self.row_bytes;
+    /// Forgets every row. From now on it holds rows of `row_bytes`, in no more than `bytes`.
+    pub fn reset(&mut self, row_bytes: usize, bytes: usize) {
+        let slab_bytes = bytes.min(SLAB_BYTES) / 4096 * 4096;
+        (self.row_bytes, self.slab_bytes, self.most_slabs) = (row_bytes.max(1), slab_bytes, bytes / slab_bytes.max(1));
+        self.rows_per_slab = slab_bytes / self.row_bytes;
+        self.slabs.retain(|slab| slab.len() == slab_bytes);
+        self.slabs.truncate(self.most_slabs);
         (self.slots, self.vacant) = Default::default();
     }
 
     pub fn count_work(&mut self, operations: usize) {
-        self.allowance = self.allowance.saturating_add(operations / OPERATIONS_PER_BYTE);
+        self.earned = self.earned.saturating_add(operations / OPERATIONS_PER_BYTE);
     }
 
-    pub fn slot(&self, row: u32) -> Option<usize> {
+    pub fn slot(&self, row: u32) -> Option<Slot> {
         self.slots.get(&row).copied()
     }
 
     /// A slot for a new row, if there is room.
-    pub fn admit(&mut self, row: u32) -> Option<usize> {
-        let slot = self.vacant.pop().unwrap_or(self.slots.len());
-        if slot >= self.slabs.len() * self.rows_per_slab {
-            let slab = (self.rows_per_slab > 0 && self.slabs.len() < self.most_slabs)
-                .then(|| MmapMut::map_anon(self.slab_bytes))?
-                .ok()?;
-            #[cfg(target_os = "linux")]
-            let _ = slab.advise(memmap2::Advice::HugePage);
-            self.slabs.push(slab);
-        }
+    pub fn admit(&mut self, row: u32) -> Option<Slot> {
+        let slot = self.vacant.pop().or_else(|| self.fresh_slot())?;
         self.slots.insert(row, slot);
         Some(slot)
+    }
+
+    fn fresh_slot(&mut self) -> Option<Slot> {
+        let (slab, place) = (self.slots.len().checked_div(self.rows_per_slab)?, self.slots.len() % self.rows_per_slab);
+        if slab >= self.slabs.len() {
+            let memory = (slab < self.most_slabs).then(|| MmapMut::map_anon(self.slab_bytes))?.ok()?;
+            #[cfg(target_os = "linux")]
+            let _ = memory.advise(memmap2::Advice::HugePage);
+            self.slabs.push(memory);
+        }
+        Some(Slot { slab: slab as u32, place: place as u32 })
     }
 
     pub fn release(&mut self, row: u32) {
@@ -89,7 +97,8 @@ impl RowCache {
     /// For a row that goes out of use: keeps it only if that leaves room for the `in_use` others. SMO comes back to
     /// its rows in cycles, where pushing out the least recently used instead would push out the next one needed.
     pub fn release_unless_roomy(&mut self, row: u32, in_use: usize) {
-        let allowed = (self.allowance / self.row_bytes).max(self.slabs.len() * self.rows_per_slab);
+        let allowed =
+            (FIRST_ALLOWANCE.saturating_add(self.earned) / self.row_bytes).max(self.slabs.len() * self.rows_per_slab);
         if self.slots.len() + in_use / 2 > allowed.min(self.most_slabs * self.rows_per_slab) {
             self.release(row);
         }
@@ -98,7 +107,7 @@ impl RowCache {
     /// A shelf for each of `strips` strips of `width` values.
     pub fn shelves<T: Real>(&mut self, strips: usize, width: usize) -> Vec<Shelf<'_, T>> {
         let rows_per_slab = self.rows_per_slab.max(1);
-        let mut shelves: Vec<_> = (0..strips).map(|_| Shelf { slabs: Vec::new(), rows_per_slab, width }).collect();
+        let mut shelves: Vec<_> = (0..strips).map(|_| Shelf { slabs: Vec::new(), width }).collect();
         for slab in &mut self.slabs {
             let parts = pulp::bytemuck::cast_slice_mut::<u8, T>(slab).chunks_mut(rows_per_slab * width);
             shelves.iter_mut().zip(parts).for_each(|(shelf, part)| shelf.slabs.push(part));

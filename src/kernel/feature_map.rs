@@ -2,14 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::kmers::{Counting, Key};
+use super::columns::Columns;
+use super::kmers::{self, Counting, Key, Numbering};
 use super::monomials::Monomials;
 use super::{Kernel, Similarity};
 use crate::data::{Alphabet, Features, Matrix, Row, Sparse, Texts};
 use crate::error::{Error, Result};
-use crate::numeric::Threads;
+use crate::numeric::{RankedSet, Threads};
 use crate::{system, text};
 
 /// Up to this many features, all are listed; past it, only those that occur.
@@ -28,7 +29,7 @@ pub struct FeatureMap {
     normalize: bool,
     /// The features in column order; empty for the identity.
     keys: Vec<Key>,
-    columns: OnceLock<FxHashMap<Key, u32>>,
+    columns: OnceLock<Columns>,
 }
 
 impl FeatureMap {
@@ -76,6 +77,13 @@ impl FeatureMap {
                 "Lower --degree or --length, or use --sample.",
             )
         })?;
+        if let Some(numbering) = map.numbering(|counting| counting.places(1, length)).filter(|_| dimension > LIST_ALL) {
+            let set = RankedSet::new(numbering.count(), |add| {
+                (0..x.rows()).for_each(|row| map.each(x, row, |key, _| add(numbering.number(key))));
+            });
+            map.keys = set.members().map(|number| numbering.key(number)).collect();
+            return Ok(map);
+        }
         let mut keys = FxHashSet::default();
         match &map.expansion {
             Expansion::Kmers(counting, alphabet) if dimension <= LIST_ALL => {
@@ -92,13 +100,18 @@ impl FeatureMap {
         Ok(map)
     }
 
+    fn numbering(&self, places: impl Fn(&Counting) -> usize) -> Option<Numbering> {
+        let Expansion::Kmers(counting, alphabet) = &self.expansion else { return None };
+        Numbering::new(*alphabet, counting.beta.len(), places(counting))
+    }
+
     /// Whether keys from a file are ones that this map could have.
     pub fn is_well_formed(&self) -> bool {
         match &self.expansion {
             Expansion::Identity(_) => self.keys.is_empty(),
             Expansion::Monomials(monomials) => monomials.fit_in_keys(),
             Expansion::Kmers(counting, _) => {
-                self.keys.iter().all(|&key| (1..=counting.beta.len()).contains(&super::kmers::length_of(key)))
+                self.keys.iter().all(|&key| (1..=counting.beta.len()).contains(&kmers::length_of(key)))
             }
         }
     }
@@ -173,15 +186,13 @@ impl FeatureMap {
         if self.is_identity() {
             return x.clone();
         }
-        let columns = self.columns.get_or_init(|| self.keys.iter().copied().zip(0..).collect());
+        let columns = self.columns.get_or_init(|| {
+            Columns::new(&self.keys, self.numbering(|_| self.keys.last().map_or(0, |&last| kmers::place_of(last) + 1)))
+        });
         let column_of = |key: Key| {
-            if self.keys.is_empty() {
-                (key < self.len() as Key).then_some(key as u32)
-            } else {
-                columns.get(&key).copied()
-            }
+            if self.keys.is_empty() { (key < self.len() as Key).then_some(key as u32) } else { columns.get(key) }
         };
-        let pieces = threads.ranges(x.rows(), 1024, |rows| {
+        let pieces = threads.ranges(x.rows(), 256, |rows| {
             let (mut piece, mut unseen) = (Sparse::default(), Vec::new());
             let (mut known, mut unknown) = (Vec::new(), Vec::new());
             for row in rows {
@@ -201,6 +212,7 @@ impl FeatureMap {
             (piece, unseen)
         });
         let (mut mapped, mut unseen) = (Sparse::with_width(self.len()), Vec::new());
+        mapped.reserve(pieces.iter().map(|piece| piece.0.values.len()).sum());
         for (piece, lengths) in pieces {
             mapped.append(&piece);
             unseen.extend(lengths);

@@ -35,6 +35,39 @@ pub fn codes_of(key: Key, alphabet: Alphabet) -> impl DoubleEndedIterator<Item =
     (0..length_of(key) as u32).rev().map(move |after| key.unbounded_shr(after * bits) as u8 % (1 << bits))
 }
 
+/// Numbers the ℓ-mers up to some length and place in the order of their keys, leaving few numbers unused.
+#[derive(Debug, Clone, Copy)]
+pub struct Numbering {
+    letter_bits: usize,
+    /// A 1 stands before the letters, and tells their length.
+    word_bits: usize,
+    places: usize,
+}
+
+impl Numbering {
+    /// `None` if there would be more numbers than a small table of bits can hold.
+    pub fn new(alphabet: Alphabet, longest: usize, places: usize) -> Option<Self> {
+        let letter_bits = bits(alphabet) as usize;
+        let word_bits = letter_bits * longest + 1;
+        (word_bits <= 26 && places <= 1 << (26 - word_bits)).then_some(Self { letter_bits, word_bits, places })
+    }
+
+    pub fn count(self) -> usize {
+        self.places << self.word_bits
+    }
+
+    #[inline]
+    pub fn number(self, key: Key) -> usize {
+        place_of(key) << self.word_bits | 1 << (self.letter_bits * length_of(key)) | key as u32 as usize
+    }
+
+    pub fn key(self, number: usize) -> Key {
+        let word = number % (1 << self.word_bits);
+        let letter_bits = word.checked_ilog2().unwrap_or(0) as usize;
+        key(number >> self.word_bits, letter_bits / self.letter_bits, (word % (1 << letter_bits)) as u128)
+    }
+}
+
 /// What a sequence kernel counts.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Counting {
@@ -95,7 +128,7 @@ impl Counting {
         }
     }
 
-    fn places(&self, length: usize, sequence_length: usize) -> usize {
+    pub fn places(&self, length: usize, sequence_length: usize) -> usize {
         if self.positional {
             (sequence_length + 1).saturating_sub(length)
         } else {

@@ -4,7 +4,9 @@
 //! A [`Space`] embeds rows as [`Points`] for that product, and a [`Panel`] computes it for many rows at once.
 
 mod cache;
+mod columns;
 mod feature_map;
+mod inverted;
 pub mod kmers;
 mod letters;
 mod monomials;

@@ -5,7 +5,7 @@
 
 use pulp::Simd;
 
-use super::cache::Shelf;
+use super::cache::{Shelf, Slot};
 use super::strip::{Layout, Strip, Tile};
 use super::{Points, RowCache, Space};
 use crate::numeric::lanes::{Real, with_simd};
@@ -14,6 +14,9 @@ use crate::numeric::{Threads, vector};
 
 /// Turning an inner product into a kernel value takes about as long as this many more features would.
 const EXP_COST: usize = 25;
+
+/// How much is packed at a time where there is no reason to keep it.
+const SLICE_BYTES: usize = 16 << 20;
 
 /// `weight·K(row, ·)`.
 #[derive(Debug, Clone, Copy)]
@@ -25,12 +28,21 @@ pub struct Term {
 /// Where a term's kernel values come from.
 #[derive(Clone, Copy)]
 enum Origin {
-    Cached(usize),
+    Cached(Slot),
     /// At this place in its tile, and to be kept in this slot.
     Computed {
         place: usize,
-        slot: Option<usize>,
+        slot: Option<Slot>,
     },
+}
+
+impl Origin {
+    fn slot(self) -> Option<Slot> {
+        match self {
+            Self::Cached(slot) => Some(slot),
+            Self::Computed { slot, .. } => slot,
+        }
+    }
 }
 
 pub struct Panel<T> {
@@ -46,6 +58,16 @@ impl<T: Real> Panel<T> {
         let strip_rows = layout.strip_rows::<T>(left);
         let strips = threads.map(rows.chunks(strip_rows), |rows| Strip::new(space, points, rows, layout));
         Self { strips, strip_rows, len: rows.len() }
+    }
+
+    /// Roughly the memory that a panel of so many rows like those of `points` takes.
+    pub fn bytes(points: &Points, rows: usize) -> usize {
+        let packed = match (Layout::of(points), points.x.matrix()) {
+            (Layout::Packed, Some(matrix)) => matrix.width() * size_of::<T>(),
+            (Layout::Inverted, _) => points.cost() * (8 + 3 * size_of::<T>()),
+            _ => points.cost(),
+        };
+        rows * (packed + 4 + 2 * size_of::<T>())
     }
 
     /// The memory that one cached row takes.
@@ -74,7 +96,7 @@ impl<T: Real> Panel<T> {
                 values.resize(TILE_ROWS * strip.stride(), T::default());
                 let columns = first + index * self.strip_rows..first + index * self.strip_rows + strip.rows.len();
                 with_simd!(|simd| for (tile, out) in tiles.iter().zip(out.chunks_mut(TILE_ROWS * stride)) {
-                    strip.values(simd, space, (left, tile), own, &mut values);
+                    strip.values(simd, space, (left, tile), own, &mut values, &mut || ());
                     for (line, out) in values.chunks(strip.stride()).zip(out.chunks_mut(stride)) {
                         out[columns.clone()].copy_from_slice(&line[..columns.len()]);
                     }
@@ -134,8 +156,11 @@ fn add_terms<S: Simd, T: Real>(
     let (stride, mut tiles) = (strip.stride(), tiles.iter());
     let mut values = vec![T::default(); TILE_ROWS * stride];
     for stretch in stretches {
+        // Cached lines lie far apart, where the processor would not look ahead by itself.
+        let mut slots = stretch.iter().filter_map(|(_, origin)| origin.slot());
         if let Some(tile) = tiles.next() {
-            strip.values(simd, space, (left, tile), own, &mut values);
+            let mut fetch_one = || slots.next().into_iter().for_each(|slot| vector::prefetch(kept.line(slot)));
+            strip.values(simd, space, (left, tile), own, &mut values, &mut fetch_one);
         }
         for (_, origin) in *stretch {
             if let Origin::Computed { place, slot: Some(slot) } = *origin {
@@ -146,14 +171,10 @@ fn add_terms<S: Simd, T: Real>(
             Origin::Cached(slot) => (weight, kept.line(slot)),
             Origin::Computed { place, .. } => (weight, &values[place * stride..]),
         };
+        let mut slots = slots.skip(3);
         let (threes, rest) = stretch.as_chunks::<3>();
-        for (index, [first, second, third]) in threes.iter().enumerate() {
-            // Cached lines lie far apart, where the processor would not look ahead by itself.
-            for (_, origin) in threes.get(index + 1).into_iter().flatten() {
-                if let Origin::Cached(slot) = origin {
-                    vector::prefetch(kept.line(*slot));
-                }
-            }
+        for [first, second, third] in threes {
+            slots.by_ref().take(3).for_each(|slot| vector::prefetch(kept.line(slot)));
             vector::add_three_scaled(simd, sums, [weighted(first), weighted(second), weighted(third)]);
         }
         for (weight, line) in rest.iter().map(weighted) {
@@ -165,21 +186,31 @@ fn add_terms<S: Simd, T: Real>(
 impl Space {
     /// Σ weight·K(term, x) for each of `rows`, in double precision. Terms are rows of `left`.
     pub fn sums(&self, left: &Points, terms: &[Term], own: &Points, rows: &[u32], threads: &Threads) -> Vec<f64> {
-        if let (Some(w), Some(matrix)) = (self.combined(left, terms), own.x.matrix()) {
-            let score = |&row: &u32| matrix.row(row as usize).dot(&w) * own.factors[row as usize];
-            return threads
-                .map(rows.chunks(matrix.piece_rows()), |rows| rows.iter().map(score).collect::<Vec<_>>())
-                .concat();
-        }
+        self.sums_in::<f64>(left, terms, own, rows, threads)
+    }
+
+    /// As [`Self::sums`], with kernel values in the precision `T`. No cache is used, and little memory.
+    pub fn sums_in<T: Real>(
+        &self,
+        left: &Points,
+        terms: &[Term],
+        own: &Points,
+        rows: &[u32],
+        threads: &Threads,
+    ) -> Vec<f64> {
         if terms.is_empty() {
             return vec![0.0; rows.len()];
         }
-        // A slice at a time bounds the memory that packing takes.
+        if let (Some(w), Some(matrix)) = (self.combined(left, terms), own.x.matrix()) {
+            let score = |&row: &u32| matrix.row(row as usize).dot(&w) * own.factors[row as usize];
+            let pieces = rows.chunks((1usize << 16).div_ceil(own.cost().max(1)));
+            return threads.map(pieces, |rows| rows.iter().map(score).collect::<Vec<_>>()).concat();
+        }
         let slice = |rows| {
-            let panel = Panel::<f64>::new(self, left, own, rows, threads);
+            let panel = Panel::<T>::new(self, left, own, rows, threads);
             panel.sums(self, (left, terms), own, (&mut RowCache::default(), &|_| false), threads)
         };
-        rows.chunks(4096).flat_map(slice).collect()
+        rows.chunks((SLICE_BYTES / Panel::<T>::bytes(left, 1)).max(256 * threads.count())).flat_map(slice).collect()
     }
 
     /// Σ weight·x over the terms, for a kernel that [is linear](Self::is_linear).

@@ -4,6 +4,7 @@ use std::f64::consts::LOG2_E;
 
 use pulp::Simd;
 
+use super::inverted::Inverted;
 use super::letters::Letters;
 use super::{Kernel, Points, Space};
 use crate::data::{Features, Matrix};
@@ -38,7 +39,7 @@ impl Layout {
             (Self::Packed, Some(matrix)) => {
                 ((128 << 10) / (size_of::<T>() * matrix.width().max(1))).clamp(PADDING, 256) / PADDING * PADDING
             }
-            (Self::Inverted, _) => 2048,
+            (Self::Inverted, _) if points.cost() < 200 => 2048,
             _ => 256,
         }
     }
@@ -91,8 +92,7 @@ impl<T: Real> Tile<T> {
 
 enum Store<T> {
     Packed(Packed<T>),
-    /// The features that occur, where each one's entries end, and the entries as a row and a value.
-    Inverted(Vec<u32>, Vec<u32>, Vec<(u32, T)>),
+    Inverted(Inverted<T>),
     Letters(Letters),
     Plain,
 }
@@ -116,7 +116,7 @@ impl<T: Real> Strip<T> {
                 }
                 Store::Packed(packed)
             }
-            (Layout::Inverted, Features::Vectors { matrix, .. }) => invert(matrix, rows),
+            (Layout::Inverted, Features::Vectors { matrix, .. }) => Store::Inverted(Inverted::new(matrix, rows)),
             (Layout::Letters, Features::Sequences(sequences)) => {
                 let chosen = || rows.iter().map(|&row| sequences.get(row as usize));
                 Store::Letters(Letters::pack(
@@ -140,6 +140,7 @@ impl<T: Real> Strip<T> {
     }
 
     /// Fills `out` with a line of kernel values for each row of the tile. `own` holds this strip's rows.
+    /// `meanwhile` may be called now and then, to fetch memory while the arithmetic goes on.
     #[inline(always)]
     pub fn values<S: Simd>(
         &self,
@@ -148,19 +149,18 @@ impl<T: Real> Strip<T> {
         (left, tile): (&Points, &Tile<T>),
         own: &Points,
         out: &mut [T],
+        meanwhile: &mut impl FnMut(),
     ) {
         if let Store::Packed(packed) = &self.store
             && tile.sparse.is_empty()
         {
-            packed.dense_products(simd, &tile.dense, self.stride(), out);
+            packed.dense_products(simd, &tile.dense, self.stride(), out, meanwhile);
         }
         for (place, (line, &row)) in out.chunks_exact_mut(self.stride()).zip(&tile.rows).enumerate() {
             match (&self.store, tile.sparse.get(place), &left.x) {
-                (Store::Packed(packed), Some(sparse), _) => packed.sparse_products(simd, sparse, line),
+                (Store::Packed(packed), Some(sparse), _) => packed.sparse_products(simd, sparse, line, meanwhile),
                 (Store::Packed(_), None, _) => {}
-                (Store::Inverted(features, ends, entries), Some(sparse), _) => {
-                    inverted_products(features, ends, entries, sparse, line)
-                }
+                (Store::Inverted(inverted), Some(sparse), _) => inverted.products(sparse, line),
                 (Store::Letters(letters), _, Features::Sequences(sequences)) => {
                     letters.products(sequences.get(row as usize), line)
                 }
@@ -222,31 +222,6 @@ impl<T: Real> Strip<T> {
                 for (value, grown) in run.iter_mut().zip(T::exp2(simd, powers, T::of(60.0))) {
                     *value = T::quotient(simd, T::sum(simd, grown, minus_one), T::sum(simd, grown, one));
                 }
-            }
-        }
-    }
-}
-
-fn invert<T: Real>(matrix: &Matrix, rows: &[u32]) -> Store<T> {
-    let mut triples = Vec::new();
-    for (place, &row) in (0u32..).zip(rows) {
-        matrix.row(row as usize).for_each(|feature, value| triples.push((feature as u32, place, T::of(value))));
-    }
-    triples.sort_by_key(|triple| triple.0);
-    let (mut features, mut ends) = (Vec::new(), vec![0]);
-    for same in triples.chunk_by(|a, b| a.0 == b.0) {
-        features.push(same[0].0);
-        ends.push(ends[ends.len() - 1] + same.len() as u32);
-    }
-    Store::Inverted(features, ends, triples.into_iter().map(|(_, place, value)| (place, value)).collect())
-}
-
-fn inverted_products<T: Real>(features: &[u32], ends: &[u32], entries: &[(u32, T)], row: &[(u32, T)], out: &mut [T]) {
-    out.fill(T::default());
-    for &(feature, value) in row {
-        if let Ok(found) = features.binary_search(&feature) {
-            for &(place, other) in &entries[ends[found] as usize..ends[found + 1] as usize] {
-                out[place as usize] += value * other;
             }
         }
     }

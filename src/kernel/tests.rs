@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{FeatureMap, Kernel, Similarity, Space, default_beta};
+use super::{FeatureMap, Kernel, Similarity, Space, Square, default_beta};
 use crate::data::{Alphabet, Features, Matrix, Sequences, Sparse};
 use crate::numeric::Threads;
 use crate::testing::{assert_close, cases, csv, read, rows, start};
@@ -66,7 +66,7 @@ proptest! {
 
     #[test]
     fn vector_kernels(seed: u64, width in 1..5usize, padding in prop::sample::select(vec![None, Some(0), Some(200)]), degree in 1..4u32, normalize: bool) {
-        let rows = rows(seed, 9, width);
+        let rows = rows(seed, 12, width);
         let mut sparse = Sparse::with_width(width + padding.unwrap_or(0));
         for (values, _) in &rows {
             values.iter().enumerate().for_each(|(column, &value)| sparse.push(column, value));
@@ -86,7 +86,7 @@ proptest! {
 
     #[test]
     fn spectrum_kernels(
-        texts in prop::collection::vec("[AACCGTTuaN-]{0,30}|[AT]{20,40}", 1..6), length in prop::sample::select(vec![1usize, 2, 3, 4, 7, 20]),
+        texts in prop::collection::vec("[AACCGTTuaN-]{0,30}|[AT]{20,40}", 1..6), length in prop::sample::select(vec![1usize, 2, 3, 4, 7, 12, 20]),
         split in prop::option::of(1..25usize), revcomp: bool, normalize: bool,
     ) {
         let (x, beta) = (dna(&texts), default_beta(length));
@@ -107,6 +107,25 @@ proptest! {
         let same = |i: usize, j: usize, p: usize| texts[i].as_bytes()[p] == texts[j].as_bytes()[p] && texts[i].as_bytes()[p] != b'N';
         let count = |i, j, d: usize| (0..(texts[0].len() + 1).saturating_sub(d)).filter(|&start| (start..start + d).all(|p| same(i, j, p))).count() as f64;
         check(Kernel::WeightedDegree { beta: beta.clone() }, normalize, &dna(&texts), |i, j| (1..).zip(&beta).map(|(d, beta)| beta * count(i, j, d)).sum());
+    }
+
+    #[test]
+    fn a_block_matrix_has_the_same_bits_whatever_it_held_before(
+        texts in prop::collection::vec("[AACGT]{70}", 40), kept in prop::sample::subsequence((0..20u32).collect::<Vec<_>>(), 0..20),
+        kernel in prop::sample::select(vec![
+            Kernel::WeightedDegree { beta: default_beta(3) },
+            Kernel::Spectrum { length: 2, split: None, revcomp: false },
+            Kernel::MixedSpectrum { beta: default_beta(8), split: None, revcomp: false },
+        ]),
+    ) {
+        let x = dna(&texts);
+        let space = Space::fit(&Similarity { kernel, normalize: true }, &x, false, ONE).unwrap();
+        let (points, rows) = (space.embed(&x, ONE), kept.into_iter().chain(20..).take(20).collect::<Vec<_>>());
+        let mut square = Square::<f64>::default();
+        square.cover(&space, &points, &(0..20).collect::<Vec<_>>(), ONE);
+        square.cover(&space, &points, &rows, ONE);
+        let lines: Vec<f64> = (0..20).flat_map(|place| &square.line(place)[..20]).copied().collect();
+        prop_assert_eq!(lines, space.matrix(&points, &rows, &rows, ONE));
     }
 
     #[test]

@@ -30,7 +30,7 @@ pub fn add_lower<'a>(sum: &mut [f64], centre: &[f64], mut rows: impl Iterator<It
             }
             for ((index, tile), sum) in tiles.chunks(BAND).enumerate().zip(sum.chunks_mut(TILE_ROWS * n)) {
                 let needed = n.min((index + 1) * TILE_ROWS);
-                packed.dense_products(simd, tile, needed, &mut products);
+                packed.dense_products(simd, tile, needed, &mut products, &mut || ());
                 for (sum, products) in sum.chunks_mut(n).zip(products.chunks(padded)) {
                     for (sum, product) in sum.iter_mut().zip(&products[..needed]) {
                         *sum += product;

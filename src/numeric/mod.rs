@@ -4,12 +4,14 @@ pub mod cholesky;
 pub mod gram;
 pub mod lanes;
 pub mod pca;
+mod ranked;
 pub mod scalar;
 pub mod scan;
 mod threads;
 pub mod tile;
 pub mod vector;
 
+pub use ranked::RankedSet;
 pub use threads::Threads;
 
 /// The seeded generator behind every split and toy. Its stream is the same on every machine.

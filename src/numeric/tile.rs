@@ -63,14 +63,22 @@ impl<T: Real> Packed<T> {
     }
 
     /// Fills `out`, a line for each of the tile's rows. `tile` holds those rows feature by feature.
-    /// Only the first `needed` of each line are sure to be filled.
+    /// Only the first `needed` of each line are sure to be filled. `meanwhile` is called at even intervals.
     #[inline(always)]
-    pub fn dense_products<S: Simd>(&self, simd: S, tile: &[[T; TILE_ROWS]], needed: usize, out: &mut [T]) {
+    pub fn dense_products<S: Simd>(
+        &self,
+        simd: S,
+        tile: &[[T; TILE_ROWS]],
+        needed: usize,
+        out: &mut [T],
+        meanwhile: &mut impl FnMut(),
+    ) {
         let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0;
         let panels = self.rows / self.panel_width;
         for (index, panel) in
             self.pairs::<S>().chunks_exact(self.features).take(needed.div_ceil(self.panel_width)).enumerate()
         {
+            meanwhile();
             let mut sums = [[T::splat(simd, T::default()); 2]; TILE_ROWS];
             for (few, many) in tile.iter().zip(panel) {
                 for row in 0..TILE_ROWS {
@@ -87,10 +95,11 @@ impl<T: Real> Packed<T> {
 
     /// Fills `out` with the products of one sparse row, four panels at a time.
     #[inline(always)]
-    pub fn sparse_products<S: Simd>(&self, simd: S, row: &[(u32, T)], out: &mut [T]) {
+    pub fn sparse_products<S: Simd>(&self, simd: S, row: &[(u32, T)], out: &mut [T], meanwhile: &mut impl FnMut()) {
         let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0.as_chunks_mut::<4>().0;
         let n = self.features;
         for (out, four) in out.iter_mut().zip(self.pairs::<S>().chunks_exact(4 * n)) {
+            meanwhile();
             let panels = [&four[..n], &four[n..][..n], &four[2 * n..][..n], &four[3 * n..][..n]];
             let mut sums = [[T::splat(simd, T::default()); 2]; 4];
             for &(feature, value) in row {
@@ -118,8 +127,8 @@ mod tests {
         }
         let tile = [1.0, 0.0, -2.0].map(|value| std::array::from_fn(|row| T::of(value * row as f64)));
         let (mut dense, mut sparse) = (vec![T::default(); TILE_ROWS * 2 * PADDING], vec![T::default(); 2 * PADDING]);
-        packed.dense_products(simd, &tile, 2 * PADDING, &mut dense);
-        packed.sparse_products(simd, &[(0, T::of(1.0)), (2, T::of(-2.0))], &mut sparse);
+        packed.dense_products(simd, &tile, 2 * PADDING, &mut dense, &mut || ());
+        packed.sparse_products(simd, &[(0, T::of(1.0)), (2, T::of(-2.0))], &mut sparse, &mut || ());
         (dense.into_iter().map(T::widen).collect(), sparse.into_iter().map(T::widen).collect())
     }
 

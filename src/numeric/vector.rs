@@ -61,12 +61,14 @@ pub fn norm(x: &[f64]) -> f64 {
 /// A hint that `values` will be read soon.
 #[inline]
 pub fn prefetch<T>(values: &[T]) {
-    for _line in values.chunks(64 / size_of::<T>()) {
+    for _place in (0..values.len()).step_by(64 / size_of::<T>()) {
         #[cfg(target_arch = "x86_64")]
         #[allow(unsafe_code)]
         // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes as far as the program can tell.
         unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.as_ptr().cast());
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+                values.as_ptr().wrapping_add(_place).cast(),
+            );
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The solvers against what holds of any right answer: closed forms, finite differences and the KKT conditions.
 
 use proptest::prelude::*;
+use rand::RngExt;
 
 use super::logistic::Formula;
 use super::svm::Smo;
@@ -100,6 +101,25 @@ fn hard_large_problems_converge_truly() {
         assert!(violation <= tol, "{words}: {violation}");
         assert_close(run.objective(), dual, 1e-6);
     }
+}
+
+#[test]
+fn blocks_on_very_wide_features_reach_the_textbook_optimum() {
+    let mut rng = crate::numeric::seeded(1);
+    let mut record = |row: usize| {
+        let letters: String = (0..400).map(|_| ['A', 'C', 'G', 'T'][rng.random_range(0..4)]).collect();
+        format!(">s{row} label={}\n{letters}\n", row % 2)
+    };
+    let data = read((0..120).map(&mut record).collect::<String>(), "").unwrap();
+    let mut textbook = start(&data, "kernel=mixed-spectrum length=10 C=50 tol=1e-7");
+    textbook.finish();
+    let stage = textbook.stage();
+    assert!(textbook.moment().duals().unwrap().dual.points.x.matrix().unwrap().width() > 1 << 16);
+    let mut smo = Smo::tuned(&stage.problem, &stage.plan, Start::Cold, 32, true).unwrap();
+    while smo.ending().is_none() {
+        smo.step().unwrap();
+    }
+    assert_close(smo.reading().objective, textbook.objective(), 1e-8);
 }
 
 #[test]

@@ -77,9 +77,7 @@ impl Scans {
 
     fn mark(&mut self, dual: &Dual, state: &SmoState, place: usize) {
         let row = state.block.rows[place] as usize;
-        let [rise, fall] = dual.room(row, state.alpha[row]);
-        self.can_rise[place] = if rise > 0.0 { 0.0 } else { f64::NEG_INFINITY };
-        self.can_fall[place] = if fall > 0.0 { 0.0 } else { f64::INFINITY };
+        [self.can_rise[place], self.can_fall[place]] = dual.barriers(row, state.alpha[row]);
     }
 
     fn find_leader(&mut self, state: &SmoState) {

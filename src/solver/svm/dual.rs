@@ -1,7 +1,5 @@
 //! The dual problem: labels, bounds and the kernel.
 
-use std::hint::select_unpredictable;
-
 use super::duals::Duals;
 use crate::data::Problem;
 use crate::error::{Error, Result};
@@ -87,18 +85,28 @@ impl Dual {
 
     /// How far α·y can rise, and how far it can fall.
     pub fn room(&self, row: usize, alpha: f64) -> [f64; 2] {
-        // By lookup, since a branch on the label would be mispredicted half the time.
-        let (both, positive) = ([alpha, self.bound(row) - alpha], usize::from(self.y[row] > 0.0));
-        [both[positive], both[1 - positive]]
+        let to_bound = self.bound(row) - alpha;
+        if self.y[row] > 0.0 { [to_bound, alpha] } else { [alpha, to_bound] }
+    }
+
+    /// What to add to a row's F in a search for the highest that can rise, and for the lowest that can fall:
+    /// 0, or the infinity that rules it out. A lookup, since branches on these would be mispredicted half the time.
+    #[inline]
+    pub fn barriers(&self, row: usize, alpha: f64) -> [f64; 2] {
+        const NO: f64 = f64::INFINITY;
+        static BY_LABEL_AND_KIND: [[[f64; 2]; 3]; 2] =
+            [[[-NO, 0.0], [0.0, 0.0], [0.0, NO]], [[0.0, NO], [0.0, 0.0], [-NO, 0.0]]];
+        let kind = usize::from(alpha > 0.0) + usize::from(alpha >= self.bound(row));
+        BY_LABEL_AND_KIND[usize::from(self.y[row] > 0.0)][kind]
     }
 
     /// The least and the most that the KKT conditions let the bias be, going by these rows and their F.
     pub fn bias_limits(&self, alpha: &[f64], rows: impl Iterator<Item = (usize, f64)>) -> (f64, f64) {
         let (mut least, mut most) = (f64::NEG_INFINITY, f64::INFINITY);
         for (row, implied) in rows {
-            let [rise, fall] = self.room(row, alpha[row]);
-            least = select_unpredictable((rise > 0.0) & (implied > least), implied, least);
-            most = select_unpredictable((fall > 0.0) & (implied < most), implied, most);
+            let [rising, falling] = self.barriers(row, alpha[row]).map(|barrier| implied + barrier);
+            least = if rising > least { rising } else { least };
+            most = if falling < most { falling } else { most };
         }
         (least, most)
     }

@@ -6,106 +6,119 @@ use rustc_hash::FxHashSet;
 
 use super::dual::{Dual, Kind};
 use super::state::SmoState;
+use crate::data::Matrix;
 use crate::kernel::{Panel, RowCache, Term};
 use crate::numeric::Threads;
+use crate::numeric::lanes::Real;
 
-enum Packed {
-    Single(Panel<f32>),
-    Double(Panel<f64>),
-}
+/// Past this, the packed copy of the rows counts against the cache's memory.
+const FREE_PANEL_BYTES: usize = 32 << 20;
 
-/// The active rows, packed, and the cached kernel rows over them. Nothing here changes a result.
-pub struct Updater {
-    packed: Option<(Arc<[u32]>, Packed)>,
+/// A `w` wider than this leaves a core's cache, and is better read in order than wherever each row points.
+const WIDE: usize = 1 << 16;
+
+/// The active rows, packed, and the cached kernel rows over them.
+#[derive(Default)]
+struct Kept<T> {
+    packed: Option<(Arc<[u32]>, Panel<T>)>,
     cache: RowCache,
     last_block: Vec<u32>,
 }
 
-impl Packed {
-    fn new(dual: &Dual, rows: &[u32], single: bool, threads: &Threads) -> Self {
-        let (space, points) = (&dual.space, &dual.points);
-        if single {
-            Self::Single(Panel::new(space, points, points, rows, threads))
-        } else {
-            Self::Double(Panel::new(space, points, points, rows, threads))
-        }
-    }
+/// What is kept from one batch to the next. None of it changes a result.
+#[derive(Default)]
+pub struct Updater {
+    cache_bytes: usize,
+    single: Kept<f32>,
+    double: Kept<f64>,
+    /// For a linear kernel on wide sparse rows, a row for each feature.
+    by_feature: Option<Matrix>,
+}
 
-    fn row_bytes(&self) -> usize {
-        match self {
-            Self::Single(panel) => panel.row_bytes(),
-            Self::Double(panel) => panel.row_bytes(),
-        }
-    }
-
-    fn sums(
-        &self,
-        dual: &Dual,
-        terms: &[Term],
-        cache: (&mut RowCache, &dyn Fn(u32) -> bool),
-        threads: &Threads,
-    ) -> Vec<f64> {
-        let (space, points) = (&dual.space, &dual.points);
-        match self {
-            Self::Single(panel) => panel.sums(space, (points, terms), points, cache, threads),
-            Self::Double(panel) => panel.sums(space, (points, terms), points, cache, threads),
-        }
+/// Σ weight·K(term, x) for each of `rows`, keeping nothing.
+fn plain_sums(dual: &Dual, terms: &[Term], rows: &[u32], single: bool, threads: &Threads) -> Vec<f64> {
+    let (space, points) = (&dual.space, &dual.points);
+    if single {
+        space.sums_in::<f32>(points, terms, points, rows, threads)
+    } else {
+        space.sums_in::<f64>(points, terms, points, rows, threads)
     }
 }
 
-impl Updater {
-    pub fn new(cache_bytes: usize) -> Self {
-        Self { packed: None, cache: RowCache::new(cache_bytes), last_block: Vec::new() }
-    }
-
-    /// Applies the block's changes to the active rows.
-    pub fn apply_block(&mut self, dual: &Dual, state: &mut SmoState, threads: &Threads) {
-        let terms = state.pending(dual);
-        let sums = if dual.space.is_linear() || terms.is_empty() {
-            dual.space.sums(&dual.points, &terms, &dual.points, &state.active, threads)
-        } else {
-            self.sums_through_cache(dual, state, &terms, threads)
-        };
-        state.active.iter().zip(sums).for_each(|(&row, sum)| state.implied[row as usize] -= sum);
-        state.block.alpha_at_start = state.block.rows.iter().map(|&row| state.alpha[row as usize]).collect();
-    }
-
-    fn sums_through_cache(&mut self, dual: &Dual, state: &SmoState, terms: &[Term], threads: &Threads) -> Vec<f64> {
-        self.packed.take_if(|(rows, packed)| {
-            !Arc::ptr_eq(rows, &state.active) || matches!(packed, Packed::Single(_)) != state.single
-        });
-        let cache = &mut self.cache;
-        let (_, packed) = self.packed.get_or_insert_with(|| {
-            let packed = Packed::new(dual, &state.active, state.single, threads);
-            cache.reset(packed.row_bytes());
-            (state.active.clone(), packed)
+impl<T: Real> Kept<T> {
+    /// Σ weight·K(term, x) for each active row. `None` if `bytes` is too little to be of use.
+    fn sums(
+        &mut self,
+        dual: &Dual,
+        state: &SmoState,
+        terms: &[Term],
+        bytes: usize,
+        threads: &Threads,
+    ) -> Option<Vec<f64>> {
+        let (space, points, cache) = (&dual.space, &dual.points, &mut self.cache);
+        self.packed.take_if(|(rows, _)| !Arc::ptr_eq(rows, &state.active));
+        let room = bytes.checked_sub(Panel::<T>::bytes(points, state.active.len()).saturating_sub(FREE_PANEL_BYTES))?;
+        let (_, panel) = self.packed.get_or_insert_with(|| {
+            let panel = Panel::new(space, points, points, &state.active, threads);
+            cache.reset(panel.row_bytes(), room);
+            (state.active.clone(), panel)
         });
         let block: FxHashSet<u32> = state.block.rows.iter().copied().collect();
         let left = std::mem::replace(&mut self.last_block, state.block.rows.clone());
         left.into_iter()
             .filter(|row| !block.contains(row))
             .for_each(|row| cache.release_unless_roomy(row, block.len()));
+
         let is_free = |row: u32| dual.kind(row as usize, state.alpha[row as usize]) == Kind::Free;
-        let sums = packed.sums(dual, terms, (cache, &is_free), threads);
+        let sums = panel.sums(space, (points, terms), points, (cache, &is_free), threads);
         terms.iter().filter(|term| !is_free(term.row)).for_each(|term| cache.release(term.row));
-        sums
+        Some(sums)
+    }
+}
+
+impl Updater {
+    pub fn new(cache_bytes: usize) -> Self {
+        Self { cache_bytes, ..Self::default() }
+    }
+
+    /// Gives back the memory that was kept.
+    pub fn clear(&mut self) {
+        *self = Self::new(self.cache_bytes);
+    }
+
+    /// Applies the block's changes to the active rows.
+    pub fn apply_block(&mut self, dual: &Dual, state: &mut SmoState, threads: &Threads) {
+        let mut terms = state.pending(dual);
+        // This mixes the cached rows with the new ones, so that fetching and computing overlap.
+        terms.sort_unstable_by_key(|term| term.row.reverse_bits());
+        let sums = if dual.space.is_linear() {
+            self.sums_by_feature(dual, &terms, &state.active, threads)
+        } else if state.single {
+            self.single.sums(dual, state, &terms, self.cache_bytes, threads)
+        } else {
+            self.single = Kept::default();
+            self.double.sums(dual, state, &terms, self.cache_bytes, threads)
+        };
+        let sums = sums.unwrap_or_else(|| plain_sums(dual, &terms, &state.active, state.single, threads));
+        state.active.iter().zip(sums).for_each(|(&row, sum)| state.implied[row as usize] -= sum);
+        state.block.alpha_at_start = state.block.rows.iter().map(|&row| state.alpha[row as usize]).collect();
+    }
+
+    fn sums_by_feature(&mut self, dual: &Dual, terms: &[Term], rows: &[u32], threads: &Threads) -> Option<Vec<f64>> {
+        let Matrix::Sparse(sparse) = &**dual.points.x.matrix().filter(|matrix| matrix.width() > WIDE)? else {
+            return None;
+        };
+        let by_feature = self.by_feature.get_or_insert_with(|| Matrix::Sparse(sparse.transposed()));
+        let all = by_feature.transposed_times(&dual.space.combined(&dual.points, terms)?, threads);
+        Some(rows.iter().map(|&row| all[row as usize] * dual.points.factor(row as usize)).collect())
     }
 
     /// Makes every row active again, with what it has missed.
     pub fn unshrink(&mut self, dual: &Dual, state: &mut SmoState, threads: &Threads) {
-        self.packed = None;
+        (self.single.packed, self.double.packed) = (None, None);
         let mut implied = std::mem::take(&mut state.implied);
         for (rows, terms) in state.missed(dual) {
-            let sums = if dual.space.is_linear() {
-                dual.space.sums(&dual.points, &terms, &dual.points, rows, threads)
-            } else {
-                Packed::new(dual, rows, state.single, threads).sums(
-                    dual,
-                    &terms,
-                    (&mut RowCache::default(), &|_| false),
-                    threads,
-                )
-            };
+            let sums = plain_sums(dual, &terms, rows, state.single, threads);
             rows.iter().zip(sums).for_each(|(&row, sum)| implied[row as usize] -= sum);
         }
         (state.implied, state.active, state.shrunk) = (implied, dual.all_rows().into(), Vec::new());

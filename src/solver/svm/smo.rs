@@ -199,6 +199,9 @@ impl Solver for Smo {
         let record = self.workspace.step(&self.dual, &mut self.state, &self.threads).ok_or(Status::Stalled)?;
         if self.block_is_done() || !self.state.dual.is_finite() {
             self.state.ending = self.end_block();
+            if self.state.ending.is_some() {
+                self.updater.clear();
+            }
         }
         Ok(Step::Pair(record))
     }
@@ -240,6 +243,9 @@ impl Solver for Smo {
         let State::Smo(state) = state else { return false };
         let fits = state.fits(self.dual.len());
         if fits {
+            if state.single != self.state.single {
+                self.updater.clear();
+            }
             self.state = state.clone();
             self.workspace.load(&self.dual, state);
         }

@@ -121,9 +121,10 @@ impl SmoState {
     /// Sets aside rows at a bound that no pair could now move, if they are enough to be worth repacking for.
     pub(super) fn shrink(&mut self, dual: &Dual, (least, most): (f64, f64)) {
         let is_settled = |row: &u32| {
-            let ([rise, fall], implied) =
-                (dual.room(*row as usize, self.alpha[*row as usize]), self.implied[*row as usize]);
-            (fall == 0.0) & (implied < most) | (rise == 0.0) & (implied > least)
+            let place = *row as usize;
+            let [rising, falling] =
+                dual.barriers(place, self.alpha[place]).map(|barrier| self.implied[place] + barrier);
+            (rising < most) & (falling > least)
         };
         if 5 * self.active.iter().filter(|row| is_settled(row)).count() >= self.active.len() {
             let (rows, others): (Vec<u32>, Vec<u32>) = self.active.iter().partition(|row| is_settled(row));
@@ -133,21 +134,22 @@ impl SmoState {
         }
     }
 
-    /// The last block's newest free rows, to three fifths of the size, and then the worst violators on either side.
+    /// The last block's newest free rows, to five eighths of the size, and then the worst violators on either side.
     pub(super) fn next_rows(&self, dual: &Dual, size: usize) -> Vec<u32> {
         if self.active.len() <= size {
             return self.active.to_vec();
         }
         let is_free = |row: &u32| dual.kind(*row as usize, self.alpha[*row as usize]) == Kind::Free;
-        let mut rows: Vec<u32> = self.block.rows.iter().copied().rev().filter(is_free).take(size * 3 / 5).collect();
+        let mut rows: Vec<u32> = self.block.rows.iter().copied().rev().filter(is_free).take(size * 5 / 8).collect();
         rows.reverse();
         let mut taken = vec![false; self.alpha.len()];
         rows.iter().for_each(|&row| taken[row as usize] = true);
         for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
             let mut worst = Lowest::new((size - rows.len()) / (2 - side));
             for &row in self.active.iter() {
-                let (place, key) = (row as usize, sign * self.implied[row as usize]);
-                if (key <= worst.bar) & (dual.room(place, self.alpha[place])[side] > 0.0) & !taken[place] {
+                let place = row as usize;
+                let key = sign * (self.implied[place] + dual.barriers(place, self.alpha[place])[side]);
+                if key <= worst.bar && !taken[place] {
                     worst.offer(key, row);
                 }
             }
@@ -179,7 +181,7 @@ struct Lowest {
 
 impl Lowest {
     fn new(wanted: usize) -> Self {
-        Self { wanted, bar: f64::INFINITY, held: Vec::new() }
+        Self { wanted, bar: f64::MAX, held: Vec::new() }
     }
 
     fn order(a: &(f64, u32, u32), b: &(f64, u32, u32)) -> std::cmp::Ordering {
