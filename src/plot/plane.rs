@@ -84,10 +84,10 @@ impl Plane {
         [0, 1].map(|k| self.ranges[k].value(shares[k]))
     }
 
-    /// `f(x)` over the plane, as finely as a fixed amount of work allows. `None` if `is_cancelled` first.
-    pub fn field(&self, model: &Model, is_cancelled: &dyn Fn() -> bool) -> Option<Field> {
+    /// `f(x)` over the plane, as finely as so many `operations` allow. `None` if `is_cancelled` first.
+    pub fn field(&self, model: &Model, operations: f64, is_cancelled: &dyn Fn() -> bool) -> Option<Field> {
         let n = self.origin.len();
-        let cells = (3e8 / (model.cost() + 50 * n) as f64).clamp(100.0, 72.0 * 48.0);
+        let cells = (operations / (model.cost() + 50 * n) as f64).clamp(100.0, 72.0 * 48.0);
         let (columns, rows) = ((1.5 * cells).sqrt() as usize, (cells / 1.5).sqrt() as usize);
         let (places, mut values) =
             (Field::points(columns, rows).map(|shares| self.point(shares)).collect::<Vec<_>>(), Vec::new());

@@ -126,7 +126,12 @@ impl Workbench {
             self.last_input = now;
         }
         self.stale_since.get_or_insert(now);
+        let was_running = self.app.is_running();
         let effects = update::update(&mut self.app, message, now);
+        if was_running && !self.app.is_running() {
+            // The end of a run is awaited like a key's effect.
+            self.last_input = now;
+        }
         self.carry_out(effects)
     }
 

@@ -120,7 +120,7 @@ def large() -> None:
         report("a key while a 50,000-row SVM trains", toggle_help(session))
     path, flags = data_file(RACES["rbf-dense50"], 0, 1), RACES["rbf-dense50"].flags
     finishes, trains = [], []
-    for _ in range(3):
+    for _ in range(11):
         done = subprocess.run([PROGRAM, "train", path, *flags.split(), "--json"], capture_output=True, check=True)
         trains.append(json.loads(done.stdout)["seconds"]["fit"])
         with opened(f"{path} {flags}") as session:
@@ -132,7 +132,7 @@ def large() -> None:
             while b"converged" not in seen:
                 seen += os.read(session.terminal, 1 << 16)
             finishes.append(time.perf_counter() - began)
-    print(f"f takes {min(finishes) / min(trains):.2f} times as long as train")
+    print(f"f takes {np.median(np.divide(finishes, trains)):.2f} times as long as train, in the median pair")
 
 
 def step_back() -> None:

@@ -10,6 +10,10 @@ use crate::run::{Figures, Moment};
 /// Finer than any pane, which adds neighbouring bins together.
 const BINS: usize = 2048;
 
+/// Operations spent on the boundary's shading. A rough one, of a large run in motion, takes little from the solver.
+const FINE: f64 = 3e8;
+const ROUGH: f64 = 4e7;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PictureKind {
     Plane(Axes),
@@ -55,8 +59,8 @@ impl Picture {
             let plane =
                 same.filter(|plane| plane.axes == axes).unwrap_or_else(|| Arc::new(Plane::new(&problem, matrix, axes)));
             picture.field = match &picture.figures {
-                Some(figures) => plane.field(&figures.model, is_cancelled),
-                None => picture.moment.rough_model().and_then(|model| plane.field(&model, is_cancelled)),
+                Some(figures) => plane.field(&figures.model, FINE, is_cancelled),
+                None => picture.moment.rough_model().and_then(|model| plane.field(&model, ROUGH, is_cancelled)),
             };
             picture.plane = Some(plane);
         } else if let Some(scores) = picture.figures.as_ref().map(|figures| &figures.train.scores) {
