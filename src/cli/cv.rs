@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
@@ -13,7 +13,8 @@ use super::{Outcome, flags, grid_report};
 use crate::data::Inputs;
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions};
-use crate::numeric::Threads;
+
+use crate::run::diagnosis::Finding;
 use crate::run::validation::log::{Log, Search};
 use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Metric, Trial, Validation};
 use crate::run::{Run, Stage};
@@ -102,9 +103,10 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
             .flatten()
             .any(|setting| setting.0 == name && Some(&*setting.1) != grid.base.get(name))
     };
-    let is_general = |finding: &&crate::run::diagnosis::Finding| {
+    let ignored: Vec<Finding> = grid.base.ignored(&stage.plan, &stage.problem).iter().map(Finding::note).collect();
+    let is_general = |finding: &&Finding| {
         finding.remedy.iter().all(|remedy| !varies(remedy.0))
-            && !(finding.text.contains(" is ignored") && (varies("kernel") || varies("model")))
+            && !(ignored.contains(finding) && (varies("kernel") || varies("model")))
     };
     output::say_findings(stage.findings().iter().filter(is_general));
     let wanted = matches.get_one::<u32>("folds").map_or(5, |&folds| folds as usize);
@@ -128,26 +130,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     ["scores", "out"].into_iter().filter_map(path).try_for_each(|file| AtomicFile::create(file).map(drop))?;
     let (inputs, validation) = validation(matches, &grid)?;
     let search = Search::new(&validation, &grid);
-    let mut log = Log { search: search.clone(), paths: BTreeMap::new(), torn: 0 };
-    if let Some(file) = path("log") {
-        std::fs::OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(file)
-            .map_err(|error| system::cannot_write(file, &error))?;
-        log = Log::read(&[file])?.unwrap_or(log);
-        log.paths.retain(|_, cells| !validation::log::timed_out(cells));
-        if log.search != search {
-            return Err(Error::data(format!(
-                "{} is the log of another search: its data, folds, grid or settings differ. Name another file.",
-                file.display()
-            ))
-            .into());
-        }
-        (!log.paths.is_empty()).then(|| {
-            output::say("note", &format!("{} already in {}", text::counted(log.paths.len(), "path"), file.display()))
-        });
-    }
+    let mut log = open_log(path("log"), &search)?;
     let (share, shares) = matches.get_one::<(usize, usize)>("shard").copied().unwrap_or((1, 1));
     let to_do: Vec<usize> =
         (share - 1..grid.paths.len()).step_by(shares).filter(|number| !log.paths.contains_key(number)).collect();
@@ -155,10 +138,17 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let is_cancelled = || interrupted.load(Ordering::Relaxed);
     let finished =
         |number: usize, cells: &[Cell]| path("log").map_or(Ok(()), |file| search.append(file, number, cells));
-    log.paths.extend(search_paths(&validation, &grid, &to_do, &finished, &is_cancelled)?);
-    (to_do.is_empty() && log.paths.is_empty()).then(|| {
-        output::say("note", &format!("this shard is empty: the grid has {}", text::counted(grid.paths.len(), "path")))
-    });
+    let fits = to_do.len() * validation.folds.count;
+    let bar = output::progress_bar(fits as u64);
+    let advanced = || {
+        bar.inc(1);
+        bar.set_message(format!("{} of {fits} fits along a path", bar.position()));
+    };
+    log.paths.extend(validation.search(&grid, &to_do, &finished, &advanced, &is_cancelled)?);
+    bar.finish_and_clear();
+    if to_do.is_empty() && log.paths.is_empty() {
+        output::say("note", &format!("this shard is empty: the grid has {}", text::counted(grid.paths.len(), "path")));
+    }
     let mut code = grid_report::print(&log, metric, as_json, shares == 1)?;
     match validation::best(log.cells(), metric).filter(|_| !is_cancelled()) {
         Some(best) => {
@@ -181,6 +171,29 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     Ok(if is_cancelled() { ExitCode::from(130) } else { code })
 }
 
+/// What `file` holds of this search, once it is known that more can be added.
+fn open_log(file: Option<&PathBuf>, search: &Search) -> Result<Log> {
+    let empty = Log { search: search.clone(), paths: BTreeMap::new(), torn: 0 };
+    let Some(file) = file else { return Ok(empty) };
+    std::fs::OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(file)
+        .map_err(|error| system::cannot_write(file, &error))?;
+    let mut log = Log::read(&[file])?.unwrap_or(empty);
+    log.paths.retain(|_, cells| !validation::log::timed_out(cells));
+    if log.search != *search {
+        return Err(Error::data(format!(
+            "{} is the log of another search: its data, folds, grid or settings differ. Name another file.",
+            file.display()
+        )));
+    }
+    if !log.paths.is_empty() {
+        output::say("note", &format!("{} already in {}", text::counted(log.paths.len(), "path"), file.display()));
+    }
+    Ok(log)
+}
+
 /// Finishes a run and saves its model, unless it is interrupted.
 fn refit(
     mut run: Run,
@@ -194,51 +207,6 @@ fn refit(
     output::say_findings(&run.moment().calibrate(&mut figures.model, Some(folds), is_cancelled));
     (!is_cancelled()).then(|| figures.model.save(file)).transpose()?;
     Ok(run.status())
-}
-
-/// Fits every fold of these paths, several at a time, and calls `finished` as each path's last fold comes in.
-fn search_paths(
-    validation: &Validation,
-    grid: &Grid,
-    paths: &[usize],
-    finished: &(dyn Fn(usize, &[Cell]) -> Result<()> + Sync),
-    is_cancelled: &(dyn Fn() -> bool + Sync),
-) -> Result<Vec<(usize, Vec<Cell>)>> {
-    let (folds, plan) = (validation.folds.count, &validation.stage.plan);
-    let workers = plan.threads.min(paths.len() * folds).max(1);
-    // The fits themselves keep the threads busy, and share the cache.
-    let base = grid.base.clone().with("threads", 1)?.with("cache-mb", plan.cache_mb / workers)?;
-    let (bar, next) = (output::progress_bar((paths.len() * folds) as u64), AtomicUsize::new(0));
-    let done: Vec<Mutex<BTreeMap<usize, Vec<Trial>>>> = paths.iter().map(|_| Mutex::default()).collect();
-    let take_one = |task: usize| -> Result<Option<(usize, Vec<Cell>)>> {
-        let (number, fold) = (paths[task / folds], task % folds);
-        let settings = grid.paths[number].iter().map(|point| base.at(point)).collect::<Result<Vec<_>>>()?;
-        let trials = validation.try_path(fold, &settings, is_cancelled)?;
-        bar.inc(1);
-        bar.set_message(format!("{} of {} fits along a path", bar.position(), paths.len() * folds));
-        let mut by_fold = done[task / folds].lock().unwrap_or_else(PoisonError::into_inner);
-        by_fold.insert(fold, trials);
-        if by_fold.len() < folds || is_cancelled() {
-            return Ok(None);
-        }
-        let by_fold = std::mem::take(&mut *by_fold);
-        let cell = |(place, point): (usize, &validation::Point)| {
-            Cell::new(point.clone(), by_fold.values().map(|trials| &trials[place]))
-        };
-        let cells: Vec<Cell> = grid.paths[number].iter().enumerate().map(cell).collect();
-        finished(number, &cells).map(|()| Some((number, cells)))
-    };
-    // Tasks are taken in order, so that paths finish, and are logged, one after another.
-    let work = |_| {
-        let tasks = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-            .take_while(|&task| task < paths.len() * folds && !is_cancelled());
-        tasks
-            .map(take_one)
-            .filter_map(Result::transpose)
-            .collect::<Result<Vec<_>>>()
-            .inspect_err(|_| next.store(usize::MAX / 2, Ordering::Relaxed))
-    };
-    Ok(Threads::new(workers).map(0..workers, work).into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn write_scores(file: &std::path::Path, validation: &Validation, trials: &[Trial]) -> Result<()> {

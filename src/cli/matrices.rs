@@ -7,7 +7,7 @@ use clap::{ArgMatches, Command};
 
 use super::output::{self, Csv};
 use super::{Outcome, flags};
-use crate::data::{Classes, Features, Missing, Preparation, incomplete_rows};
+use crate::data::{Classes, Features, Gaps, Preparation};
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress};
 use crate::kernel::{FeatureMap, Similarity, Space};
@@ -42,15 +42,15 @@ fn prepare(matches: &ArgMatches, usual_kernel: &str) -> Result<Prepared> {
     let (origin, settings) = flags::request(matches)?;
     let dataset = formats::read(&origin.data, &settings.read_options(), &Progress::default())?;
     let (options, mut notes) = (settings.problem_options(&dataset), dataset.notes().to_vec());
-    notes.retain(|note| !note.contains("with no label"));
+
     let mut rows: Vec<u32> = (0..dataset.len() as u32).collect();
     if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given("negative")) {
         let sides = Classes::choose(&dataset.name, labels, settings.get("positive"), settings.get("negative"))?
             .sides(&dataset)?;
         rows.retain(|&row| sides[row as usize].is_some());
     }
-    let incomplete = incomplete_rows(&dataset, rows.iter().copied(), options.missing, &mut notes)?;
-    rows.retain(|row| options.missing != Missing::Drop || incomplete.binary_search(row).is_err());
+    let left_out = Gaps::find(&dataset, rows.iter().copied()).settle(options.missing, &mut notes)?;
+    rows.retain(|row| left_out.binary_search(row).is_err());
     let preparation = Preparation::fit(&dataset, &rows, options.scale);
     if rows.is_empty() || preparation.width() == 0 && dataset.sequences().is_none() {
         return Err(Error::data(format!(

@@ -7,7 +7,7 @@ use clap::{ArgMatches, Command};
 
 use super::output::{self, Csv};
 use super::{Failure, Outcome, flags, train};
-use crate::data::{Dataset, Missing, incomplete_rows};
+use crate::data::{Dataset, Gaps};
 use crate::formats::{self, Batches, Progress};
 use crate::model::{Metrics, Model};
 use crate::numeric::Threads;
@@ -28,6 +28,7 @@ pub fn command() -> Command {
 /// What is gathered over the batches.
 #[derive(Default)]
 struct Gathered {
+    has_header: bool,
     notes: Vec<String>,
     scores: Vec<f64>,
     positive: Vec<bool>,
@@ -38,7 +39,6 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let (threads, mut gathered) = (Threads::new(settings.thread_count()), Gathered::default());
     output::write_result(matches, |out| {
         let (mut csv, mut failure) = (Csv::new(out), None);
-        csv.row(["row", "prediction", "score"].into_iter().chain(model.probability(0.0).map(|_| "probability")))?;
         let mut take = |batch: Dataset| {
             score(&model, &batch, &threads, &mut csv, &mut gathered).map_err(|error| failure = Some(error)).is_ok()
         };
@@ -67,12 +67,14 @@ fn score(
     csv: &mut Csv<&mut dyn Write>,
     gathered: &mut Gathered,
 ) -> Result<(), Failure> {
-    // Rows with no label are scored like any other.
-    let mut notes: Vec<String> = batch.notes().iter().filter(|note| !note.contains("with no label")).cloned().collect();
+    let mut notes = batch.notes().to_vec();
     let (x, rows) = model.prepare(batch, &mut notes)?;
-    incomplete_rows(batch, rows.iter().copied(), Missing::Mean, &mut notes)?;
+    notes.extend(Gaps::find(batch, rows.iter().copied()).filled());
     notes.extend(diagnosis::of_sequences(batch, &rows, &x, model.kernel()).into_iter().map(|finding| finding.text));
     let sides = model.classes.sides(batch)?;
+    if !std::mem::replace(&mut gathered.has_header, true) {
+        csv.row(["row", "prediction", "score"].into_iter().chain(model.probability(0.0).map(|_| "probability")))?;
+    }
     for (row, score) in model.score(&x, threads)?.into_iter().enumerate() {
         if !score.is_finite() {
             return Err(crate::Error::at_line(
@@ -90,6 +92,6 @@ fn score(
         }
     }
     notes.retain(|note| !gathered.notes.contains(note) && gathered.notes.len() < 20);
-    gathered.notes.extend(notes.into_iter().map(|note| note.replace("; --missing drop leaves such rows out", "")));
+    gathered.notes.extend(notes);
     Ok(())
 }

@@ -50,6 +50,13 @@ impl Tally {
         self.codes.push(place);
     }
 
+    /// Two spellings that are one class only because case is ignored.
+    pub fn differing_in_case(&self) -> Option<[&str; 2]> {
+        let mut seen = FxHashMap::default();
+        let mut spellings = self.spellings.iter().map(|spelling| spelling.0.as_str());
+        spellings.find_map(|spelling| Some([seen.insert(spelling.to_lowercase(), spelling)?, spelling]))
+    }
+
     /// The classes in order, each in its commonest spelling, and every row's place among them.
     pub fn finish(self) -> (Vec<String>, Vec<u32>) {
         let keys: Vec<String> = self.spellings.iter().map(|(spelling, _)| key(spelling)).collect();

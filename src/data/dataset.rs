@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::classes::Tally;
-use super::{Labels, Matrix, Sequences};
-use crate::error::{Error, Question, Result};
+use super::{Labels, Matrix, Reading, Role, Sequences, Texts};
+use crate::error::{Error, Result};
 use crate::text;
 
 /// The code of a missing category or label.
@@ -45,62 +43,6 @@ pub enum Values {
     Numbers(Vec<f64>),
     /// Places in `names`, or [`MISSING`].
     Categories { names: Vec<String>, codes: Vec<u32> },
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Format {
-    #[default]
-    Csv,
-    Libsvm,
-    Arff,
-    Fasta,
-    Toy,
-}
-
-/// How a file was understood.
-#[derive(Debug, Clone, Default)]
-pub struct Reading {
-    pub format: Format,
-    /// Each guess about the file's spelling, as the setting that overrides it and the value taken.
-    pub guesses: Vec<(&'static str, String)>,
-    /// Every column of a table, in file order.
-    pub roles: Vec<(String, Role)>,
-    pub notes: Vec<String>,
-    /// A guess that is worth confirming when someone is there to ask.
-    pub doubt: Option<Question>,
-    /// The cells of the column that assigns rows to folds or groups.
-    pub groups: Option<Texts>,
-    /// A checksum of the file's content, to tell whether it has changed.
-    pub fingerprint: u32,
-    pub spelling: Spelling,
-}
-
-/// What a training file settled, for files that are read after it and may be too small to settle it themselves.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Spelling {
-    pub decimal_comma: Option<bool>,
-    /// Each column that had a unit, and what stood before and after its numbers.
-    pub units: Vec<(String, (String, String))>,
-    /// The classes of a pair of FASTA files, in the order given.
-    pub pair: Option<[String; 2]>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Role {
-    Feature,
-    Label,
-    Id,
-    Sequence,
-    /// With the reason.
-    Unused(&'static str),
-}
-
-/// Many short strings in one allocation.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Vec<String>", into = "Vec<String>")]
-pub struct Texts {
-    joined: String,
-    ends: Vec<usize>,
 }
 
 /// What lets a user find a row in their own file.
@@ -258,72 +200,5 @@ impl Values {
             Self::Numbers(numbers) => text::exact(numbers[row]),
             Self::Categories { names, codes } => names[codes[row] as usize].clone(),
         }
-    }
-}
-
-impl Role {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Feature => "feature",
-            Self::Label => "label",
-            Self::Id => "id",
-            Self::Sequence => "sequence",
-            Self::Unused(_) => "unused",
-        }
-    }
-}
-
-impl Format {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Csv => "csv",
-            Self::Libsvm => "libsvm",
-            Self::Arff => "arff",
-            Self::Fasta => "fasta",
-            Self::Toy => "toy",
-        }
-    }
-}
-
-impl Texts {
-    pub fn push(&mut self, text: &str) {
-        self.joined.push_str(text);
-        self.ends.push(self.joined.len());
-    }
-
-    pub fn get(&self, index: usize) -> &str {
-        &self.joined[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
-    }
-
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.ends.is_empty()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
-        (0..self.len()).map(|index| self.get(index))
-    }
-}
-
-impl<S: AsRef<str>> FromIterator<S> for Texts {
-    fn from_iter<I: IntoIterator<Item = S>>(items: I) -> Self {
-        let mut texts = Self::default();
-        items.into_iter().for_each(|item| texts.push(item.as_ref()));
-        texts
-    }
-}
-
-impl From<Vec<String>> for Texts {
-    fn from(items: Vec<String>) -> Self {
-        items.into_iter().collect()
-    }
-}
-
-impl From<Texts> for Vec<String> {
-    fn from(texts: Texts) -> Self {
-        texts.iter().map(String::from).collect()
     }
 }

@@ -5,18 +5,9 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, Axis};
 use serde::{Deserialize, Serialize};
 
+use super::{Row, Sparse};
 use crate::numeric::lanes::with_simd;
 use crate::numeric::{Threads, vector};
-
-/// Compressed sparse rows. Columns ascend within a row.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sparse {
-    pub width: usize,
-    /// Where each row ends in `columns` and `values`.
-    pub ends: Vec<usize>,
-    pub columns: Vec<u32>,
-    pub values: Vec<f64>,
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -26,103 +17,11 @@ pub enum Matrix {
     Sparse(Sparse),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Row<'a> {
-    Dense(&'a [f64]),
-    Sparse(&'a [u32], &'a [f64]),
-}
-
 /// Each column's mean and population variance.
 #[derive(Debug, Clone)]
 pub struct Moments {
     pub mean: Array1<f64>,
     pub variance: Array1<f64>,
-}
-
-impl Sparse {
-    pub fn with_width(width: usize) -> Self {
-        Self { width, ..Self::default() }
-    }
-
-    /// Adds a value to the row being built. Zeros are not stored.
-    pub fn push(&mut self, column: usize, value: f64) {
-        if value != 0.0 {
-            self.columns.push(column as u32);
-            self.values.push(value);
-        }
-    }
-
-    pub fn end_row(&mut self) {
-        self.ends.push(self.values.len());
-    }
-
-    #[inline]
-    fn span(&self, row: usize) -> Range<usize> {
-        row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]
-    }
-
-    #[inline]
-    pub fn row(&self, row: usize) -> (&[u32], &[f64]) {
-        (&self.columns[self.span(row)], &self.values[self.span(row)])
-    }
-
-    pub fn reserve(&mut self, values: usize) {
-        self.columns.reserve(values);
-        self.values.reserve(values);
-    }
-
-    pub fn transposed(&self) -> Self {
-        let mut next = vec![0; self.width];
-        self.columns.iter().for_each(|&column| next[column as usize] += 1);
-        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let (mut columns, mut values) = (vec![0; self.values.len()], vec![0.0; self.values.len()]);
-        for row in 0..self.ends.len() {
-            for place in self.span(row) {
-                let next = &mut next[self.columns[place] as usize];
-                (columns[*next], values[*next]) = (row as u32, self.values[place]);
-                *next += 1;
-            }
-        }
-        Self { width: self.ends.len(), ends: next, columns, values }
-    }
-
-    /// Adds the rows of `other` below these.
-    pub fn append(&mut self, other: &Self) {
-        let offset = self.values.len();
-        self.ends.extend(other.ends.iter().map(|end| offset + end));
-        self.columns.extend(&other.columns);
-        self.values.extend(&other.values);
-    }
-
-    /// Whether a dense copy would be no larger.
-    pub fn is_mostly_full(&self) -> bool {
-        3 * self.values.len() >= 2 * self.ends.len() * self.width
-    }
-
-    /// As a matrix in whichever form is smaller.
-    pub fn compact(self) -> Matrix {
-        if self.is_mostly_full() { Matrix::Dense(self.to_dense()) } else { Matrix::Sparse(self) }
-    }
-
-    pub fn to_dense(&self) -> Array2<f64> {
-        let mut dense = Array2::zeros((self.ends.len(), self.width));
-        for (index, mut row) in dense.rows_mut().into_iter().enumerate() {
-            let (columns, values) = self.row(index);
-            columns.iter().zip(values).for_each(|(&column, &value)| row[column as usize] = value);
-        }
-        dense
-    }
-
-    fn is_well_formed(&self) -> bool {
-        let row_fits = |row| {
-            let columns = self.row(row).0;
-            columns.is_sorted_by(|a, b| a < b) && columns.last().is_none_or(|&last| (last as usize) < self.width)
-        };
-        self.ends.is_sorted()
-            && self.ends.last().copied().unwrap_or(0) == self.values.len()
-            && self.columns.len() == self.values.len()
-            && (0..self.ends.len()).all(row_fits)
-    }
 }
 
 impl Matrix {
@@ -292,85 +191,5 @@ impl Matrix {
                 Self::Sparse(Sparse { width: sparse.width, ends, columns, values: values.collect() })
             }
         }
-    }
-}
-
-impl<'a> Row<'a> {
-    /// The stored values.
-    pub fn values(self) -> &'a [f64] {
-        let (Self::Dense(values) | Self::Sparse(_, values)) = self;
-        values
-    }
-
-    pub fn get(self, column: usize) -> f64 {
-        match self {
-            Self::Dense(values) => values[column],
-            Self::Sparse(columns, values) => columns.binary_search(&(column as u32)).map_or(0.0, |place| values[place]),
-        }
-    }
-
-    /// Asks for the row to be brought into the processor's cache, where the processor has a way to ask.
-    #[inline]
-    pub fn prefetch(self) {
-        vector::prefetch(self.values());
-        if let Self::Sparse(columns, _) = self {
-            vector::prefetch(columns);
-        }
-    }
-
-    /// Visits each stored value with its column.
-    #[inline(always)]
-    pub fn for_each(self, mut visit: impl FnMut(usize, f64)) {
-        match self {
-            Self::Dense(values) => values.iter().enumerate().for_each(|(column, &value)| visit(column, value)),
-            Self::Sparse(columns, values) => {
-                columns.iter().zip(values).for_each(|(&column, &value)| visit(column as usize, value));
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub fn dot(self, w: &[f64]) -> f64 {
-        match self {
-            Self::Dense(values) => vector::dot(values, w),
-            Self::Sparse(columns, values) => {
-                let ((columns, last_columns), (values, last_values)) =
-                    (columns.as_chunks::<4>(), values.as_chunks::<4>());
-                let mut sums = [0.0; 4];
-                for (columns, values) in columns.iter().zip(values) {
-                    (0..4).for_each(|k| sums[k] += values[k] * w[columns[k] as usize]);
-                }
-                last_columns.iter().zip(last_values).for_each(|(&column, value)| sums[0] += value * w[column as usize]);
-                (sums[0] + sums[1]) + (sums[2] + sums[3])
-            }
-        }
-    }
-
-    /// out += factor·self.
-    #[inline(always)]
-    pub fn add_to(self, out: &mut [f64], factor: f64) {
-        match self {
-            Self::Dense(values) => vector::add_scaled(out, factor, values),
-            sparse => sparse.for_each(|column, value| out[column] += factor * value),
-        }
-    }
-
-    /// Σ term(selfⱼ, otherⱼ) over the columns where either is stored.
-    pub fn sum_with(self, other: Self, term: impl Fn(f64, f64) -> f64) -> f64 {
-        if let (Self::Dense(a), Self::Dense(b)) = (self, other) {
-            return a.iter().zip(b).map(|(&a, &b)| term(a, b)).sum();
-        }
-        let column = |row: Self, place: usize| match row {
-            _ if place >= row.values().len() => usize::MAX,
-            Self::Dense(_) => place,
-            Self::Sparse(columns, _) => columns[place] as usize,
-        };
-        let (mut i, mut j, mut sum) = (0, 0, 0.0);
-        while column(self, i).min(column(other, j)) != usize::MAX {
-            let (mine, theirs) = (column(self, i) <= column(other, j), column(other, j) <= column(self, i));
-            sum += term(if mine { self.values()[i] } else { 0.0 }, if theirs { other.values()[j] } else { 0.0 });
-            (i, j) = (i + usize::from(mine), j + usize::from(theirs));
-        }
-        sum
     }
 }

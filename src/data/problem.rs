@@ -1,6 +1,6 @@
 //! A dataset made into a two-class problem: rows chosen, split and prepared.
 
-use super::{Classes, Dataset, Edit, Features, Preparation, Scale, Values, split};
+use super::{Classes, Dataset, Edit, Features, Gaps, Missing, Preparation, Scale, split};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -9,15 +9,6 @@ use crate::text;
 pub struct Inputs {
     pub train: Dataset,
     pub test: Option<Dataset>,
-}
-
-/// What to do with a row that has a missing value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Missing {
-    #[default]
-    Mean,
-    Drop,
-    Error,
 }
 
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -195,51 +186,7 @@ fn usable_rows(
         let (count, which) = (text::counted(others, "row"), text::some_of(&classes.left_out, 5));
         notes.push(format!("{}: left out {count} of other classes ({which})", dataset.name));
     }
-    let incomplete = incomplete_rows(dataset, rows.iter().map(|row| row.0), missing, notes)?;
-    if missing == Missing::Drop {
-        rows.retain(|row| incomplete.binary_search(&row.0).is_err());
-    }
+    let left_out = Gaps::find(dataset, rows.iter().map(|row| row.0)).settle(missing, notes)?;
+    rows.retain(|row| left_out.binary_search(&row.0).is_err());
     Ok(rows)
-}
-
-/// Finds and reports the rows that have a missing value.
-pub fn incomplete_rows(
-    dataset: &Dataset,
-    rows: impl Iterator<Item = u32> + Clone,
-    missing: Missing,
-    notes: &mut Vec<String>,
-) -> Result<Vec<u32>> {
-    let (file, mut incomplete) = (&dataset.name, Vec::new());
-    let (mut numbers, mut categories) = (Vec::new(), Vec::new());
-    for column in dataset.columns() {
-        let before = incomplete.len();
-        incomplete.extend(rows.clone().filter(|&row| column.values.is_missing(row as usize)));
-        let Some(&first) = incomplete.get(before) else { continue };
-        if missing == Missing::Error {
-            let message = format!(
-                "column {} has no value. Fill it in, or use --missing mean or drop.",
-                text::quoted(&column.name)
-            );
-            return Err(Error::at_line(file, dataset.ids.lines[first as usize], message));
-        }
-        let list = if matches!(column.values, Values::Numbers(_)) { &mut numbers } else { &mut categories };
-        list.push((&column.name, incomplete.len() - before));
-    }
-    incomplete.sort_unstable();
-    incomplete.dedup();
-    if missing == Missing::Drop && !incomplete.is_empty() {
-        let (count, which) = (text::counted(incomplete.len(), "row"), dataset.name_rows(&incomplete));
-        notes.push(format!("{file}: left out {count} with missing values ({which})"));
-        return Ok(incomplete);
-    }
-    for (columns, noun, how) in
-        [(numbers, "missing number", "the training mean"), (categories, "missing text cell", "no category")]
-    {
-        if !columns.is_empty() {
-            let count = text::counted(columns.iter().map(|column| column.1).sum(), noun);
-            let which = text::some_of(columns.iter().map(|column| column.0), 4);
-            notes.push(format!("{file}: filled {count} with {how} ({which}); --missing drop leaves such rows out"));
-        }
-    }
-    Ok(incomplete)
 }

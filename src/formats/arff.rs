@@ -16,7 +16,7 @@ type Token<'a> = (Cow<'a, str>, bool);
 
 pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
     let headings = read_header(lines)?;
-    let mut table = Table::new(&lines.name, headings.clone())?;
+    let mut table = Table::new(&lines.name, headings.clone(), options)?;
     let finish =
         |table: Table| table.into_dataset(Reading { format: Format::Arff, ..Reading::default() }, options, b',');
     while lines.advance()? {
@@ -69,7 +69,7 @@ fn attribute(mut rest: &str) -> Parsed<Heading> {
             }
         }
     };
-    Ok(Heading { name: Some(name), declared: Some(declared) })
+    Ok(Heading { name: Some(name), declared: Some(declared), ..Heading::default() })
 }
 
 /// Takes one value off the front of `rest`. Unquoted, it ends where `ends` says, or at a comment.

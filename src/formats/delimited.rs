@@ -148,7 +148,7 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
     reading.guesses.push(("skip", dialect.skip.to_string()));
     reading.guesses.push(("header", has_header.to_string()));
 
-    let mut body = Body { table: Table::new(&name, headings)?, comments: 0, wrapped: Vec::new() };
+    let mut body = Body { table: Table::new(&name, headings, options)?, comments: 0, wrapped: Vec::new() };
     for record in head.drain(..).skip(usize::from(has_header)) {
         body.push(&record, records.lines())?;
     }

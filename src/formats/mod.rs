@@ -40,7 +40,7 @@ pub struct ReadOptions {
     pub alphabet: Option<Alphabet>,
     /// Seeds the toys.
     pub seed: u64,
-    /// Whether a table with no evident label is an error.
+    /// Whether a table with no evident label is an error, and a row with none is left out.
     pub needs_label: bool,
     /// Set when the file is to be scored, so that its columns are read as they were in training.
     pub like: Option<Schema>,
@@ -97,7 +97,7 @@ pub fn read_in_batches(
                 Format::Libsvm => libsvm::read(&mut lines, options, batches),
                 Format::Csv | Format::Toy => delimited::read(&mut lines, options, batches),
             }?;
-            with_provenance(dataset, &[lines])
+            with_provenance(dataset, &[lines], options)
         }
         [positives, negatives] => {
             let open = |source| Lines::open(source, options.charset, progress);
@@ -111,7 +111,7 @@ pub fn read_in_batches(
                     )));
                 }
             }
-            with_provenance(fasta::read_pair(&mut pair, options)?, &pair)
+            with_provenance(fasta::read_pair(&mut pair, options)?, &pair, options)
         }
         _ => return Err(Error::usage("give one data file, or two FASTA files: the positives, then the negatives")),
     };
@@ -121,11 +121,11 @@ pub fn read_in_batches(
     Ok(dataset)
 }
 
-fn with_provenance(mut dataset: Dataset, files: &[Lines]) -> Dataset {
+fn with_provenance(mut dataset: Dataset, files: &[Lines], options: &ReadOptions) -> Dataset {
     let unlabelled: Vec<u32> = (dataset.labels.iter())
         .flat_map(|labels| (0..dataset.len() as u32).filter(|&row| labels.name_of(row as usize).is_none()))
         .collect();
-    let note = (!unlabelled.is_empty()).then(|| {
+    let note = (options.needs_label && !unlabelled.is_empty()).then(|| {
         let (count, which) = (text::counted(unlabelled.len(), "row"), dataset.name_rows(&unlabelled));
         format!("{}: left out {count} with no label ({which})", dataset.name)
     });

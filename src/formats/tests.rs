@@ -195,3 +195,15 @@ fn what_could_be_misread_is_read_rightly_or_refused() {
         assert!(message.contains(says), "{message}");
     }
 }
+
+#[test]
+fn a_chosen_id_keeps_its_spelling() {
+    let data = read("section,x,label\n1.1,3,no\n1.10,4,yes\n", "id=section").unwrap();
+    assert_eq!([data.row_id(0), data.row_id(1)], ["1.1", "1.10"]);
+}
+
+#[test]
+fn categories_merged_by_case_are_reported() {
+    let data = read("gene,label\nAA,no\nAa,yes\nbb,no\nAA,yes\n", "").unwrap();
+    assert!(data.notes().iter().any(|note| note.contains("AA and Aa in gene")), "{:?}", data.notes());
+}

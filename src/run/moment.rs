@@ -61,33 +61,40 @@ impl Moment {
         self.duals().map_or(Kind::Zero, |duals| duals.dual.kind(index, duals.alpha[index]))
     }
 
-    /// The model, and for an SVM the margins that its bias comes from.
-    pub fn fit(&self, threads: &Threads) -> (Model, Option<Margins>) {
+    /// A model that scores rows and has nothing else to tell; for an SVM also the margins that its bias comes from.
+    pub fn scorer(&self, threads: &Threads) -> (Model, Option<Margins>) {
         let Stage { problem, plan, .. } = &*self.stage;
-        let (mut model, margins) = match &self.solution {
+        match &self.solution {
             Solution::Weights(weights) => (Model::of_weights(problem, plan, weights), None),
             Solution::Duals(duals) => {
                 let margins =
                     Margins { has_margin: self.status != Some(Status::NotSeparable), ..duals.margins(threads) };
-                let (mut model, train) = (Model::of_duals(problem, plan, duals, margins.bias), &problem.train);
-                let vector = |index: usize| SupportVector {
-                    row: train.id(index),
-                    positive: train.positive[index],
-                    alpha: duals.alpha[index],
-                    bounded: self.kind(index) == Kind::Bounded,
-                    margin: train.sign(index) * margins.scores[index],
-                };
-                model.about.vectors = (0..train.len()).filter(|&index| duals.alpha[index] > 0.0).map(vector).collect();
-                (model, Some(margins))
+                (Model::of_duals(problem, plan, duals, margins.bias), Some(margins))
             }
-        };
+        }
+    }
+
+    /// As [`Self::scorer`], with the settings and the list of support vectors that a saved model holds.
+    pub fn fit(&self, threads: &Threads) -> (Model, Option<Margins>) {
+        let ((mut model, margins), Stage { problem, plan, .. }) = (self.scorer(threads), &*self.stage);
         model.about.settings = self.stage.settings().used_json(plan, problem);
+        if let Some((duals, margins)) = self.duals().zip(margins.as_ref()) {
+            let train = &problem.train;
+            let vector = |index: usize| SupportVector {
+                row: train.id(index),
+                positive: train.positive[index],
+                alpha: duals.alpha[index],
+                bounded: self.kind(index) == Kind::Bounded,
+                margin: train.sign(index) * margins.scores[index],
+            };
+            model.about.vectors = (0..train.len()).filter(|&index| duals.alpha[index] > 0.0).map(vector).collect();
+        }
         (model, margins)
     }
 
     /// The model for a picture of a large run in motion, with a bias that needs no pass over the rows.
     pub fn rough_model(&self) -> Option<Model> {
-        let Some(duals) = self.duals() else { return Some(self.fit(&Threads::ONE).0) };
+        let Some(duals) = self.duals() else { return Some(self.scorer(&Threads::ONE).0) };
         Some(Model::of_duals(&self.stage.problem, &self.stage.plan, duals, duals.rough_bias()?))
     }
 
@@ -125,6 +132,6 @@ impl Moment {
             ModelKind::Logistic => (Formula::of(plan.encoding).loss)(plan.encoding.label(positive), score),
             ModelKind::Svm => (1.0 - if positive { score } else { -score }).max(0.0),
         };
-        Some(self.fit(threads).0.score(&test.x, threads).ok()?.iter().zip(&test.positive).map(loss).sum())
+        Some(self.scorer(threads).0.score(&test.x, threads).ok()?.iter().zip(&test.positive).map(loss).sum())
     }
 }

@@ -72,17 +72,17 @@ impl Settings {
                 ("optimizer", Some((_, value)))
                     if ![value.as_deref(), Some("auto")].contains(&self.get("optimizer")) =>
                 {
-                    format!("{} does not fit --model {}", self.get("optimizer")?, plan.model.name())
+                    format!("{} does not fit the {} model", self.get("optimizer")?, plan.model.name())
                 }
                 (_, Some(_)) => return None,
-                ("lr", _) => "it applies only to logistic regression with --optimizer gd".into(),
+                ("lr", _) => "it applies only to logistic regression by gradient descent (--optimizer gd)".into(),
                 ("holdout", _) => "--test gives the rows to test on".into(),
                 ("C" | "l2" | "no-intercept" | "probability", _) => {
-                    format!("it does not apply to --model {}", plan.model.name())
+                    format!("it does not apply to the {} model", plan.model.name())
                 }
-                ("cache-mb", _) => format!("it does not apply to --optimizer {}", plan.optimizer.name()),
+                ("cache-mb", _) => format!("it does not apply to the {} optimiser", plan.optimizer.name()),
                 _ if spec.group == Group::Model => {
-                    format!("it does not apply to --kernel {}", plan.similarity.kernel.name())
+                    format!("it does not apply to the {} kernel", plan.similarity.kernel.name())
                 }
                 _ => "it does not apply to this kind of data".into(),
             };

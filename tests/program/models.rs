@@ -190,3 +190,29 @@ fn cv_tries_again_what_timed_out_and_owns_up_to_a_failed_refit() {
     let steps = folder.run("train sonar -C 10 --json").json()["steps"].as_u64().unwrap();
     assert_eq!(folder.run(&format!("cv sonar -C 10 --folds 2 --max-steps {} --out m.json", steps - 1)).code, 3);
 }
+
+#[test]
+fn predict_gives_only_advice_that_it_can_take() {
+    let folder = Folder::new();
+    folder.write("a.csv", "x,label\n1.5,no\n2.5,no\n3.5,yes\n4.5,yes\n");
+    folder.write("gaps.csv", "x,label\nNA,no\n2.5,\n");
+    folder.write("word.csv", "x\n1.5\nmany\n");
+    assert_eq!(folder.run("train a.csv --l2 1 --out m.json").code, 0);
+    let gaps = folder.run("predict m.json gaps.csv");
+    assert_eq!(gaps.rows().len(), 3);
+    assert!(
+        gaps.said.contains("filled 1 missing number") && !gaps.said.contains("left out") && !gaps.said.contains("--")
+    );
+    let word = folder.run("predict m.json word.csv");
+    assert_eq!((word.code, &*word.out), (1, ""));
+    assert!(word.said.contains("line 3") && !word.said.contains("--ignore"), "{}", word.said);
+}
+
+#[test]
+fn predict_reports_indices_that_training_never_saw() {
+    let folder = Folder::new();
+    folder.write("a.txt", "1 1:1\n-1 2:1\n");
+    folder.write("b.txt", "1 1:1 9:2\n-1 2:1\n");
+    assert_eq!(folder.run("train a.txt --l2 1 --out m.json").code, 0);
+    assert!(folder.run("predict m.json b.txt").said.contains("1 row with indices that training never saw"));
+}

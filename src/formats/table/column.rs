@@ -18,6 +18,8 @@ pub struct Heading {
     /// `None` in a table with no header.
     pub name: Option<String>,
     pub declared: Option<Declared>,
+    /// Whether numbers are kept as they are spelled, since they name the rows.
+    pub is_verbatim: bool,
 }
 
 /// An ARFF attribute's type.
@@ -68,7 +70,7 @@ impl Cells {
         let cell =
             if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) { cell } else { cell.trim() };
         let (kind, value) = cell::classify(cell);
-        if kind == Kind::Text {
+        if kind == Kind::Text || self.heading.is_verbatim && kind != Kind::Missing {
             return self.push_text(cell);
         }
         if self.spellings.len() <= SPELLINGS && kind != Kind::Missing && cell.len() <= 8 {
@@ -226,7 +228,8 @@ impl Cells {
         self.kinds.iter().zip(&self.values).map(kind_of)
     }
 
-    pub fn into_numbers(mut self, decimal_comma: bool) -> Result<Values, Fault> {
+    /// `is_required` says that a model needs the column, so that leaving it out is no remedy.
+    pub fn into_numbers(mut self, decimal_comma: bool, is_required: bool) -> Result<Values, Fault> {
         let unit = (self.usual_unit().0.to_owned(), self.usual_unit().1.to_owned());
         let unit = (unit.0.as_str(), unit.1.as_str());
         let (name, mut strays) = (text::quoted(&self.name), Vec::new());
@@ -269,13 +272,15 @@ impl Cells {
                 5,
             );
             let (count, flag) = (text::counted(strays.len(), "cell"), text::shell_word(&self.name));
-            return Err((
-                row,
-                format!(
-                    "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells, or use --ignore {flag}{}.",
-                    if row == 0 { ", or --skip 1 if the header is here" } else { "" }
-                ),
-            ));
+            let other_ways = match (is_required, row) {
+                (true, _) => String::new(),
+                (false, 0) => format!(", or use --ignore {flag}, or --skip 1 if the header is here"),
+                (false, _) => format!(", or use --ignore {flag}"),
+            };
+            let message = format!(
+                "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells{other_ways}."
+            );
+            return Err((row, message));
         }
         Ok(Values::Numbers(self.values))
     }

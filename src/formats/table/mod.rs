@@ -2,6 +2,7 @@
 
 pub mod cell;
 mod column;
+mod decimal;
 mod roles;
 
 use std::sync::Arc;
@@ -10,12 +11,12 @@ use rustc_hash::FxHashSet;
 
 use super::ReadOptions;
 use crate::data::{Column, Content, Dataset, Labels, Reading, Role, RowIds, Sequences, Values};
-use crate::error::{Error, Question, Result};
+use crate::error::{Error, Result};
 use crate::text;
-use cell::Kind;
+
 use column::Cells;
 pub use column::{Declared, Heading};
-use roles::{Casting, GROUPS, Plan};
+use roles::{Casting, GROUPS};
 
 pub const MOST_COLUMNS: usize = 100_000;
 const MOST_CATEGORIES: usize = 1_000;
@@ -39,16 +40,18 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(file: &str, headings: Vec<Heading>) -> Result<Self> {
+    pub fn new(file: &str, headings: Vec<Heading>, options: &ReadOptions) -> Result<Self> {
         check_width(file, headings.len())?;
         let (mut taken, mut renamed) = (FxHashSet::default(), Vec::new());
-        let mut column = |(index, heading): (usize, Heading)| {
+        let mut column = |(index, mut heading): (usize, Heading)| {
             let mut name =
                 heading.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("x{}", index + 1));
             while !taken.insert(name.clone()) {
                 name = format!("{name}.{}", index + 1);
                 renamed.push(name.clone());
             }
+            let names_it = |word: &String| word.to_lowercase() == name.to_lowercase() || word.parse() == Ok(index + 1);
+            heading.is_verbatim = options.id.as_ref().is_some_and(|word| word != "none" && names_it(word));
             Cells::new(name, heading)
         };
         let columns = headings.into_iter().enumerate().map(&mut column).collect();
@@ -113,7 +116,7 @@ impl Table {
         let plans = Casting { file: &file, columns: &mut self.columns, options, reading: &mut reading }.assign()?;
         let marks = self.decimal_marks(&plans, options, separator, &mut reading)?;
         let (mut ids, mut labels) = (RowIds { lines: self.lines, ..RowIds::default() }, None);
-        let (mut features, mut sequences, mut units) = (Vec::new(), None, Vec::new());
+        let (mut features, mut sequences, mut units, mut merged) = (Vec::new(), None, Vec::new(), Vec::new());
         for ((cells, (role, numeric)), decimal_comma) in self.columns.into_iter().zip(plans).zip(marks) {
             let name = cells.name.clone();
             reading.roles.push((name.clone(), role.clone()));
@@ -138,7 +141,10 @@ impl Table {
                         reading.spelling.units.push((name.clone(), unit));
                     }
                     let at_its_line = |(row, message): column::Fault| Error::at_line(&file, ids.lines[row], message);
-                    features.push(Column { name, values: cells.into_numbers(decimal_comma).map_err(at_its_line)? });
+                    features.push(Column {
+                        name,
+                        values: cells.into_numbers(decimal_comma, options.like.is_some()).map_err(at_its_line)?,
+                    });
                 }
                 Role::Feature => {
                     if cells.is_mostly_numbers() && options.like.is_none() {
@@ -146,7 +152,11 @@ impl Table {
                             "{file}: column {name} mixes words with a few whole numbers, so each value is a category"
                         ));
                     }
-                    let (names, codes) = cells.tally().finish();
+                    let tally = cells.tally();
+                    if let Some([first, second]) = tally.differing_in_case().filter(|_| options.like.is_none()) {
+                        merged.push(format!("{first} and {second} in {name}"));
+                    }
+                    let (names, codes) = tally.finish();
                     features.push(Column { name, values: Values::Categories { names, codes } });
                 }
                 GROUPS => reading.groups = Some(cells.to_texts()),
@@ -156,77 +166,15 @@ impl Table {
         if !units.is_empty() {
             reading.notes.push(format!("{file}: stripped {}", text::some_of(units, 5)));
         }
+        if !merged.is_empty() {
+            let which = text::some_of(merged, 3);
+            reading.notes.push(format!(
+                "{file}: categories that differ only in case count as one ({which}); rename any that do differ"
+            ));
+        }
         let content = sequences
             .map_or_else(|| Content::Table(features.into()), |sequences| Content::Sequences(Arc::new(sequences)));
         Ok(Dataset { name: file, ids: Arc::new(ids), labels, content, reading: Arc::new(reading) })
-    }
-
-    /// Whether each column has a decimal comma. A column's own cells settle it, or else the other columns'.
-    fn decimal_marks(
-        &self,
-        plans: &[Plan],
-        options: &ReadOptions,
-        separator: u8,
-        reading: &mut Reading,
-    ) -> Result<Vec<bool>> {
-        let count_kinds = |(column, plan): (&Cells, &Plan)| {
-            let mut counts = [0usize; 7];
-            if plan.1 {
-                column.number_kinds().for_each(|kind| counts[kind as usize] += 1);
-            }
-            counts
-        };
-        let counts: Vec<[usize; 7]> = self.columns.iter().zip(plans).map(count_kinds).collect();
-        let own = |counts: &[usize; 7]| {
-            let (commas, points) = (counts[Kind::Comma as usize], counts[Kind::Point as usize]);
-            (commas + points > 0).then_some(commas > points)
-        };
-        let (any_comma, any_point) =
-            (counts.iter().any(|c| own(c) == Some(true)), counts.iter().any(|c| own(c) == Some(false)));
-        let trained = options.like.as_ref().and_then(|schema| schema.spelling.decimal_comma);
-        let shared = options.decimal_comma.or((any_comma != any_point).then_some(any_comma)).or(trained);
-        reading.spelling.decimal_comma = shared;
-        let mut marks = Vec::new();
-        for ((column, counts), plan) in self.columns.iter().zip(&counts).zip(plans) {
-            // Among commas that separate cells, one quoted column is too little to turn another's 1.234 into thousands.
-            let is_rash = separator == b','
-                && trained.is_none()
-                && shared == Some(true)
-                && counts[Kind::PointOrThousands as usize] > 0;
-            let mark = options.decimal_comma.or(own(counts)).or(shared.filter(|_| !is_rash));
-            // Semicolons go with decimal commas, so there a lone 1.234 may be thousands too.
-            let doubtful = |kind| {
-                kind == Kind::CommaOrThousands
-                    || kind == Kind::PointOrThousands
-                        && (is_rash || separator == b';' && counts[Kind::Whole as usize] > 0)
-            };
-            if mark.is_none()
-                && plan.0 == Role::Feature
-                && plan.1
-                && let Some((row, kind)) = column.number_kinds().enumerate().find(|&(_, kind)| doubtful(kind))
-            {
-                let (name, example) =
-                    (text::quoted(&column.name), if kind == Kind::CommaOrThousands { "1,234" } else { "1.234" });
-                let prompt = format!(
-                    "column {name} has numbers like {example}, where the mark may be decimal or group thousands."
-                );
-                let choices =
-                    [("point", "1,234.5"), ("comma", "1.234,5")].map(|(mark, example)| (mark.into(), example.into()));
-                let question = Question {
-                    setting: "decimal",
-                    prompt: "Which is the decimal mark?".into(),
-                    choices: choices.into(),
-                };
-                let message = format!("{prompt} Give --decimal comma or --decimal point.");
-                return Err(Error::at_line(&self.file, self.lines[row], message).asking(question));
-            }
-            marks.push(mark.unwrap_or(false));
-        }
-        reading.guesses.push(("decimal", if shared == Some(true) { "comma" } else { "point" }.into()));
-        if any_comma && options.decimal_comma.is_none() {
-            reading.notes.push(format!("{}: read commas in numbers as decimal marks; --decimal overrides", self.file));
-        }
-        Ok(marks)
     }
 }
 

@@ -4,6 +4,7 @@ mod folds;
 mod grid;
 pub mod log;
 mod platt;
+mod search;
 
 use std::sync::Arc;
 
@@ -53,7 +54,7 @@ impl Validation {
         for settings in path {
             run.change_setup(Setup::from(settings.clone()))?;
             while !is_cancelled() && run.step() {}
-            let scores = run.moment().fit(&run.threads()).0.score(&held.x, &run.threads())?;
+            let scores = run.moment().scorer(&run.threads()).0.score(&held.x, &run.threads())?;
             trials.push(Trial {
                 status: run.status().unwrap_or(Status::Interrupted),
                 metrics: Metrics::new(&scores, &held.positive),

@@ -10,13 +10,11 @@ mod formula;
 mod load;
 mod picture;
 mod rows;
+mod slot;
 mod tuning;
 mod weights;
 
-use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 pub use columns::ColumnSummary;
 pub use detail::Detail;
@@ -25,29 +23,16 @@ pub use formula::Comparison;
 pub use load::{Attempt, expand_home, expand_star, list_folder};
 pub use picture::{Picture, PictureKind};
 pub use rows::{Field, Order, Ranking};
+use slot::{Asking, Slot, hash};
 pub use tuning::{GridAxis, Tuning};
 pub use weights::Explanation;
 
 use super::bench::Motion;
-use super::message::{Effect, Message};
+use super::message::Effect;
 use super::state::{App, Pane};
 use crate::numeric::Threads;
 use crate::run::{Figures, Moment, Stage};
 use crate::settings::{SPECS, Spec};
-
-/// While the solver runs at full speed, a job that took some time is not repeated for this many times as long.
-const REST: u32 = 40;
-
-pub struct Slot<T> {
-    value: Option<Arc<T>>,
-    /// A hash of what the value was worked out from.
-    key: Option<u64>,
-    /// The job in flight, and the flag that calls it off.
-    job: Option<Arc<AtomicBool>>,
-    /// What the value and the job belong to. When that changes, neither is of use.
-    subject: u64,
-    rests_until: Option<Instant>,
-}
 
 #[derive(Default)]
 pub struct Results {
@@ -65,80 +50,13 @@ pub struct Results {
     pub tuning: Tuning,
 }
 
-impl<T> Default for Slot<T> {
-    fn default() -> Self {
-        Self { value: None, key: None, job: None, subject: 0, rests_until: None }
-    }
-}
-
-impl<T> Slot<T> {
-    /// The newest result, which may be of an earlier step than the screen's.
-    pub fn get(&self) -> Option<&Arc<T>> {
-        self.value.as_ref()
-    }
-}
-
-/// A job whose place is gone is called off.
-impl<T> Drop for Slot<T> {
-    fn drop(&mut self) {
-        self.job.iter().for_each(|cancelled| cancelled.store(true, Ordering::Relaxed));
-    }
-}
-
 impl Results {
     pub fn is_busy(&self) -> bool {
-        let jobs = [
-            &self.pictures[0].job,
-            &self.pictures[1].job,
-            &self.ranking.job,
-            &self.detail.job,
-            &self.comparison.job,
-            &self.explanation.job,
-        ];
-        jobs.iter().any(|job| job.is_some())
-    }
-}
-
-struct Asking<'a> {
-    results: &'a mut Results,
-    effects: Vec<Effect>,
-    subject: u64,
-    /// The time, if the solver is running at full speed.
-    hurried: Option<Instant>,
-}
-
-fn hash(value: impl Hash) -> u64 {
-    rustc_hash::FxBuildHasher.hash_one(value)
-}
-
-impl Asking<'_> {
-    fn want<T: Send + Sync + 'static>(
-        &mut self,
-        pick: impl Fn(&mut Results) -> &mut Slot<T> + Send + 'static,
-        key: impl Hash,
-        work: impl FnOnce(&dyn Fn() -> bool) -> Option<T> + Send + 'static,
-    ) {
-        let (slot, key) = (pick(self.results), hash(key));
-        if slot.subject != self.subject {
-            *slot = Slot::default();
-            slot.subject = self.subject;
-        }
-        let is_resting = self.hurried.zip(slot.rests_until).is_some_and(|(now, until)| now < until);
-        if slot.key == Some(key) || slot.job.is_some() || is_resting {
-            return;
-        }
-        let cancelled = slot.job.insert(Arc::default()).clone();
-        self.effects.push(Effect::job(move || {
-            let began = Instant::now();
-            let value = work(&|| cancelled.load(Ordering::Relaxed)).map(Arc::new);
-            let rests_until = Some(Instant::now() + REST * began.elapsed());
-            Message::Done(Box::new(move |results| {
-                if !cancelled.load(Ordering::Relaxed) {
-                    let slot = pick(results);
-                    *slot = Slot { value, key: Some(key), job: None, subject: slot.subject, rests_until };
-                }
-            }))
-        }));
+        self.pictures.iter().any(Slot::is_busy)
+            || self.ranking.is_busy()
+            || self.detail.is_busy()
+            || self.comparison.is_busy()
+            || self.explanation.is_busy()
     }
 }
 
@@ -264,7 +182,7 @@ impl Asking<'_> {
         if tuning.cells.is_empty() || tuning.cells.iter().any(|slot| ![0, self.subject].contains(&slot.subject)) {
             tuning.show(axes, None);
         }
-        let (columns, in_flight) = (tuning.size()[0], tuning.cells.iter().filter(|slot| slot.job.is_some()).count());
+        let (columns, in_flight) = (tuning.size()[0], tuning.cells.iter().filter(|slot| slot.is_busy()).count());
         let waiting =
             tuning.coarse_first().into_iter().map(|place| (place[1] * columns + place[0], tuning.point(place)));
         let next: Vec<_> = waiting

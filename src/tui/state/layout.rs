@@ -1,62 +1,10 @@
-//! Which panes there are and where, for drawing and for the mouse alike.
+//! Where each pane is, for drawing and for the mouse alike.
 
 use ratatui::layout::{Constraint, Layout as Split, Margin, Rect};
 
-use super::App;
+use super::{App, Curve, Pane, View};
 use crate::settings::ModelKind;
 use Constraint::{Fill, Length};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum View {
-    Train,
-    Vectors,
-    Formula,
-    Data,
-    Weights,
-    Evaluate,
-    Tune,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Curve {
-    /// The NLL, or the dual.
-    Objective,
-    /// The gradient's norm, or the KKT violation.
-    Residual,
-    /// The weights' norm or the held-out NLL; or the support vectors.
-    Size,
-}
-
-/// A number is a side: 0 for the run in front or the 0/1 encoding, 1 for the other.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Pane {
-    Dataset,
-    Settings,
-    Now,
-    Boundary(usize),
-    Curve(usize, Curve),
-    Step,
-    Rows,
-    Detail,
-    Encoding(usize),
-    Checks,
-    Terms,
-    Problem,
-    Optimality,
-    Reading,
-    Columns,
-    Cells,
-    Bars,
-    Positions,
-    Matrix,
-    Sample,
-    Confusion,
-    Listed,
-    Roc,
-    PrecisionRecall,
-    Grid,
-    Cell,
-}
 
 pub struct Layout {
     pub tabs: Rect,
@@ -66,30 +14,6 @@ pub struct Layout {
     pub banner: Rect,
     pub status: Rect,
     pub footer: Rect,
-}
-
-impl View {
-    pub const ALL: [Self; 7] =
-        [Self::Train, Self::Vectors, Self::Formula, Self::Data, Self::Weights, Self::Evaluate, Self::Tune];
-
-    pub fn title(self) -> &'static str {
-        ["Train", "Vectors", "Formula", "Data", "Weights", "Evaluate", "Tune"][self as usize]
-    }
-
-    /// Each view's tab and where it starts, shortened to fit.
-    pub fn tabs(self, width: u16) -> Vec<(Self, u16, String)> {
-        let mut column = if width >= 96 { 14 } else { 0 };
-        let tab = |view: Self| {
-            let label = if width >= 72 || view == self {
-                format!(" {} {} ", view as u8 + 1, view.title())
-            } else {
-                format!(" {} ", view as u8 + 1)
-            };
-            column += label.len() as u16;
-            (view, column - label.len() as u16, label)
-        };
-        Self::ALL.map(tab).into()
-    }
 }
 
 /// The area within a pane's border.

@@ -2,13 +2,15 @@
 
 mod dialog;
 mod layout;
+mod pane;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use dialog::{Choice, Dialog, Picker, Prompt, Purpose};
-pub use layout::{Curve, Layout, Pane, View, inside, window};
+pub use layout::{Layout, inside, window};
+pub use pane::{Curve, Pane, View};
 
 use super::bench::{Assignment, Motion, Shown, Snapshot};
 use super::jobs::{Judged, OUTCOMES, Order, PictureKind, Results};

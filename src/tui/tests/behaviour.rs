@@ -232,3 +232,9 @@ fn tune_fills_its_grid_and_a_cell_can_be_adopted_and_exported() {
     assert_eq!(exported(":export", "boundary.svg").matches("<circle").count(), 40);
     assert!(exported(":model", "m.json").starts_with("{\"format\":\"marginscope-model\",\"version\":1"));
 }
+
+#[test]
+fn messages_name_commands_where_a_headless_run_names_flags() {
+    let mut harness = Harness::open("x,kind\n1,a\n2,b\n3,a\n4,b\n", "", (120, 40));
+    harness.press("d").shows("; :set label overrides");
+}

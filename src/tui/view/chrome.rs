@@ -2,6 +2,7 @@
 
 use ratatui::layout::{Margin, Position, Rect};
 
+use super::without_flags;
 use crate::settings::ModelKind;
 use crate::solver::Status;
 use crate::text;
@@ -19,9 +20,10 @@ pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
     match &app.notice {
         _ if app.dialog.is_some() => {}
         Some(notice) if app.snapshot.is_some() => {
-            let lines = pen
-                .theme
-                .wrap(&words![(if notice.is_error { Ink::Warning } else { Ink::Accent }) notice.text], footer.width);
+            let lines = pen.theme.wrap(
+                &words![(if notice.is_error { Ink::Warning } else { Ink::Accent}) without_flags(&notice.text)],
+                footer.width,
+            );
             // A long message covers the foot of the panes, and never the status line.
             let height = (lines.len() as u16).min(layout.status.y);
             let area = if lines.len() == 1 { footer } else { Rect { y: layout.status.y - height, height, ..footer } };
@@ -81,8 +83,9 @@ fn banner(pen: &mut Pen, app: &App, area: Rect) {
     let more = app.findings().iter().filter(|other| other.is_warning && *other != finding).count();
     let more = if more > 0 { words![Plain "  ", Key "d", Dim format!(" {more} more")] } else { Vec::new() };
     let lead = if finding.is_warning { words![Warning "! "] } else { words![Accent "tip: "] };
-    let mut lines =
-        pen.theme.wrap(&[lead, words![Plain finding.text], remedy.clone(), more.clone()].concat(), area.width);
+    let mut lines = pen
+        .theme
+        .wrap(&[lead, words![Plain without_flags(&finding.text)], remedy.clone(), more.clone()].concat(), area.width);
     // The remedy matters more than the end of the explanation.
     if lines.len() > area.height.into() && area.height > 1 {
         lines[usize::from(area.height) - 1] = [words![Dim "…"], remedy, more].concat();
@@ -199,9 +202,10 @@ fn nothing_open(pen: &mut Pen, app: &App, area: Rect) {
     let (title, message) = match (&app.loading, &app.notice) {
         (Some(loading), _) => ("Opening", words![Plain format!("Reading {}", loading.name)]),
         (None, _) if app.is_waiting_for_bench() => ("Opening", Words::new()),
-        (None, Some(notice)) => {
-            ("No data is open", words![(if notice.is_error { Ink::Warning } else { Ink::Plain }) notice.text])
-        }
+        (None, Some(notice)) => (
+            "No data is open",
+            words![(if notice.is_error { Ink::Warning } else { Ink::Plain}) without_flags(&notice.text)],
+        ),
         (None, None) => ("No data is open", Words::new()),
     };
     let within = pen.frame(area, title, &Words::new(), false).inner(Margin::new(2, 1));

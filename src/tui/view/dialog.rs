@@ -30,7 +30,7 @@ fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<Words>) {
             let paragraph = |finding: &crate::run::diagnosis::Finding| {
                 let lead = if finding.is_warning { words![Warning "warning "] } else { words![Accent "note "] };
                 [
-                    [lead, words![Plain finding.text, Strong format!(" {}", finding.remedy_in_words())]].concat(),
+                    [lead, words![Plain super::without_flags(&finding.text), Strong format!(" {}", finding.remedy_in_words())]].concat(),
                     Words::new(),
                 ]
             };

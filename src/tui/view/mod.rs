@@ -29,6 +29,7 @@ use ratatui::layout::{Margin, Rect};
 use super::state::{App, Pane};
 use super::widgets::{Ink, Pen, Words, words};
 use crate::run::Moment;
+use crate::settings::Spec;
 use crate::solver::svm::Kind;
 use crate::text;
 
@@ -108,6 +109,18 @@ fn glyph(positive: bool, kind: Kind) -> &'static str {
 fn row_name(moment: &Moment, index: usize) -> Words {
     let (train, positive) = (&moment.stage.problem.train, moment.stage.problem.train.positive[index]);
     words![Strong train.id(index), (Ink::of_class(positive)) format!(" {}", glyph(positive, Kind::Zero))]
+}
+
+/// A message with each setting's flag written as the command that does the same here.
+fn without_flags(message: &str) -> String {
+    let word = |word: &str| {
+        let flag = word.trim_start_matches('(').trim_end_matches([' ', '.', ',', ';', ':', ')']);
+        match Spec::named(flag.trim_start_matches('-')).filter(|spec| spec.flag() == flag) {
+            Some(spec) => word.replacen(flag, &format!(":set {}", spec.name), 1),
+            None => word.to_owned(),
+        }
+    };
+    message.split_inclusive(' ').map(word).collect()
 }
 
 /// A figure, or a sign that it is still being worked out.

@@ -83,11 +83,8 @@ pub fn cell(pen: &mut Pen, place: &Place) {
             let figure = |metric: Metric| words![Dim format!("  {} ", metric.name()), Plain cell.figure(metric).map_or("n/a".into(), |figure| format!("{figure:.4}"))];
             let failure =
                 (cell.status != Status::Converged).then(|| (Ink::Warning, format!("  ! {}", cell.status.name())));
-            words![Strong settings_of(cell)]
-                .into_iter()
-                .chain(Metric::ALL.into_iter().flat_map(figure))
-                .chain(failure)
-                .collect()
+            let figures = Metric::ALL.into_iter().flat_map(figure);
+            words![Strong settings_of(cell)].into_iter().chain(failure).chain(figures).collect()
         }
     };
     let best = tuning.best().map_or(
@@ -95,5 +92,6 @@ pub fn cell(pen: &mut Pen, place: &Place) {
         |best| words![Positive "* best: ", Plain settings_of(best), Plain "  ", Key "Home", Dim " goes there"],
     );
     let missing = tuning.log.as_ref().and_then(|log| log.shortfall()).map(|missing| words![Warning missing]);
-    place.prose(pen, "Cell", &missing.unwrap_or_default(), &[selected, best]);
+    let within = place.padded_frame(pen, "Cell", &missing.unwrap_or_default());
+    pen.lines(within, &[selected, best]);
 }

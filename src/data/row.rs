@@ -1,0 +1,89 @@
+//! One row of a matrix, dense or sparse.
+
+use crate::numeric::vector;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Row<'a> {
+    Dense(&'a [f64]),
+    Sparse(&'a [u32], &'a [f64]),
+}
+
+impl<'a> Row<'a> {
+    /// The stored values.
+    pub fn values(self) -> &'a [f64] {
+        let (Self::Dense(values) | Self::Sparse(_, values)) = self;
+        values
+    }
+
+    pub fn get(self, column: usize) -> f64 {
+        match self {
+            Self::Dense(values) => values[column],
+            Self::Sparse(columns, values) => columns.binary_search(&(column as u32)).map_or(0.0, |place| values[place]),
+        }
+    }
+
+    /// Asks for the row to be brought into the processor's cache, where the processor has a way to ask.
+    #[inline]
+    pub fn prefetch(self) {
+        vector::prefetch(self.values());
+        if let Self::Sparse(columns, _) = self {
+            vector::prefetch(columns);
+        }
+    }
+
+    /// Visits each stored value with its column.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(usize, f64)) {
+        match self {
+            Self::Dense(values) => values.iter().enumerate().for_each(|(column, &value)| visit(column, value)),
+            Self::Sparse(columns, values) => {
+                columns.iter().zip(values).for_each(|(&column, &value)| visit(column as usize, value));
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, w: &[f64]) -> f64 {
+        match self {
+            Self::Dense(values) => vector::dot(values, w),
+            Self::Sparse(columns, values) => {
+                let ((columns, last_columns), (values, last_values)) =
+                    (columns.as_chunks::<4>(), values.as_chunks::<4>());
+                let mut sums = [0.0; 4];
+                for (columns, values) in columns.iter().zip(values) {
+                    (0..4).for_each(|k| sums[k] += values[k] * w[columns[k] as usize]);
+                }
+                last_columns.iter().zip(last_values).for_each(|(&column, value)| sums[0] += value * w[column as usize]);
+                (sums[0] + sums[1]) + (sums[2] + sums[3])
+            }
+        }
+    }
+
+    /// out += factor·self.
+    #[inline(always)]
+    pub fn add_to(self, out: &mut [f64], factor: f64) {
+        match self {
+            Self::Dense(values) => vector::add_scaled(out, factor, values),
+            sparse => sparse.for_each(|column, value| out[column] += factor * value),
+        }
+    }
+
+    /// Σ term(selfⱼ, otherⱼ) over the columns where either is stored.
+    pub fn sum_with(self, other: Self, term: impl Fn(f64, f64) -> f64) -> f64 {
+        if let (Self::Dense(a), Self::Dense(b)) = (self, other) {
+            return a.iter().zip(b).map(|(&a, &b)| term(a, b)).sum();
+        }
+        let column = |row: Self, place: usize| match row {
+            _ if place >= row.values().len() => usize::MAX,
+            Self::Dense(_) => place,
+            Self::Sparse(columns, _) => columns[place] as usize,
+        };
+        let (mut i, mut j, mut sum) = (0, 0, 0.0);
+        while column(self, i).min(column(other, j)) != usize::MAX {
+            let (mine, theirs) = (column(self, i) <= column(other, j), column(other, j) <= column(self, i));
+            sum += term(if mine { self.values()[i] } else { 0.0 }, if theirs { other.values()[j] } else { 0.0 });
+            (i, j) = (i + usize::from(mine), j + usize::from(theirs));
+        }
+        sum
+    }
+}

@@ -1,0 +1,80 @@
+//! Whether a table's numbers have a decimal point or a decimal comma.
+
+use super::Table;
+use super::cell::Kind;
+use super::column::Cells;
+use super::roles::Plan;
+use crate::data::{Reading, Role};
+use crate::error::{Error, Question, Result};
+use crate::formats::ReadOptions;
+use crate::text;
+
+impl Table {
+    /// Whether each column has a decimal comma. A column's own cells settle it, or else the other columns'.
+    pub(super) fn decimal_marks(
+        &self,
+        plans: &[Plan],
+        options: &ReadOptions,
+        separator: u8,
+        reading: &mut Reading,
+    ) -> Result<Vec<bool>> {
+        let count_kinds = |(column, plan): (&Cells, &Plan)| {
+            let mut counts = [0usize; 7];
+            if plan.1 {
+                column.number_kinds().for_each(|kind| counts[kind as usize] += 1);
+            }
+            counts
+        };
+        let counts: Vec<[usize; 7]> = self.columns.iter().zip(plans).map(count_kinds).collect();
+        let own = |counts: &[usize; 7]| {
+            let (commas, points) = (counts[Kind::Comma as usize], counts[Kind::Point as usize]);
+            (commas + points > 0).then_some(commas > points)
+        };
+        let (any_comma, any_point) =
+            (counts.iter().any(|c| own(c) == Some(true)), counts.iter().any(|c| own(c) == Some(false)));
+        let trained = options.like.as_ref().and_then(|schema| schema.spelling.decimal_comma);
+        let shared = options.decimal_comma.or((any_comma != any_point).then_some(any_comma)).or(trained);
+        reading.spelling.decimal_comma = shared;
+        let mut marks = Vec::new();
+        for ((column, counts), plan) in self.columns.iter().zip(&counts).zip(plans) {
+            // Among commas that separate cells, one quoted column is too little to turn another's 1.234 into thousands.
+            let is_rash = separator == b','
+                && trained.is_none()
+                && shared == Some(true)
+                && counts[Kind::PointOrThousands as usize] > 0;
+            let mark = options.decimal_comma.or(own(counts)).or(shared.filter(|_| !is_rash));
+            // Semicolons go with decimal commas, so there a lone 1.234 may be thousands too.
+            let doubtful = |kind| {
+                kind == Kind::CommaOrThousands
+                    || kind == Kind::PointOrThousands
+                        && (is_rash || separator == b';' && counts[Kind::Whole as usize] > 0)
+            };
+            if mark.is_none()
+                && plan.0 == Role::Feature
+                && plan.1
+                && let Some((row, kind)) = column.number_kinds().enumerate().find(|&(_, kind)| doubtful(kind))
+            {
+                let (name, example) =
+                    (text::quoted(&column.name), if kind == Kind::CommaOrThousands { "1,234" } else { "1.234" });
+                let prompt = format!(
+                    "column {name} has numbers like {example}, where the mark may be decimal or group thousands."
+                );
+                let choices =
+                    [("point", "1,234.5"), ("comma", "1.234,5")].map(|(mark, example)| (mark.into(), example.into()));
+                let question = Question {
+                    setting: "decimal",
+                    prompt: "Which is the decimal mark?".into(),
+                    choices: choices.into(),
+                };
+                let message = format!("{prompt} Give --decimal comma or --decimal point.");
+                return Err(Error::at_line(&self.file, self.lines[row], message).asking(question));
+            }
+            marks.push(mark.unwrap_or(false));
+        }
+        reading.guesses.push(("decimal", if shared == Some(true) { "comma" } else { "point" }.into()));
+        if any_comma && options.decimal_comma.is_none() {
+            reading.notes.push(format!("{}: read commas in numbers as decimal marks; --decimal overrides", self.file));
+        }
+        Ok(marks)
+    }
+}

@@ -1,0 +1,57 @@
+//! A grid's fits, shared among the cores.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use super::{Cell, Grid, Point, Trial, Validation};
+use crate::error::Result;
+use crate::numeric::Threads;
+
+impl Validation {
+    /// Fits every fold of these paths, several at a time, and calls `finished` as each path's last fold comes in.
+    /// `advanced` is called after each fold.
+    pub fn search(
+        &self,
+        grid: &Grid,
+        paths: &[usize],
+        finished: &(dyn Fn(usize, &[Cell]) -> Result<()> + Sync),
+        advanced: &(dyn Fn() + Sync),
+        is_cancelled: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Vec<(usize, Vec<Cell>)>> {
+        let (folds, plan) = (self.folds.count, &self.stage.plan);
+        let workers = plan.threads.min(paths.len() * folds).max(1);
+        // The fits themselves keep the threads busy, and share the cache.
+        let base = grid.base.clone().with("threads", 1)?.with("cache-mb", plan.cache_mb / workers)?;
+        let next = AtomicUsize::new(0);
+        let done: Vec<Mutex<BTreeMap<usize, Vec<Trial>>>> = paths.iter().map(|_| Mutex::default()).collect();
+        let take_one = |task: usize| -> Result<Option<(usize, Vec<Cell>)>> {
+            let (number, fold) = (paths[task / folds], task % folds);
+            let settings = grid.paths[number].iter().map(|point| base.at(point)).collect::<Result<Vec<_>>>()?;
+            let trials = self.try_path(fold, &settings, is_cancelled)?;
+            advanced();
+            let mut by_fold = done[task / folds].lock().unwrap_or_else(PoisonError::into_inner);
+            by_fold.insert(fold, trials);
+            if by_fold.len() < folds || is_cancelled() {
+                return Ok(None);
+            }
+            let by_fold = std::mem::take(&mut *by_fold);
+            let cell = |(place, point): (usize, &Point)| {
+                Cell::new(point.clone(), by_fold.values().map(|trials| &trials[place]))
+            };
+            let cells: Vec<Cell> = grid.paths[number].iter().enumerate().map(cell).collect();
+            finished(number, &cells).map(|()| Some((number, cells)))
+        };
+        // Tasks are taken in order, so that paths finish, and are logged, one after another.
+        let work = |_| {
+            let tasks = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+                .take_while(|&task| task < paths.len() * folds && !is_cancelled());
+            tasks
+                .map(take_one)
+                .filter_map(Result::transpose)
+                .collect::<Result<Vec<_>>>()
+                .inspect_err(|_| next.store(usize::MAX / 2, Ordering::Relaxed))
+        };
+        Ok(Threads::new(workers).map(0..workers, work).into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
+}

@@ -1,0 +1,93 @@
+//! A side job's result, and the one job at a time that renews it.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::Results;
+use crate::tui::message::{Effect, Message};
+
+/// While the solver runs at full speed, a job that took some time is not repeated for this many times as long.
+const REST: u32 = 40;
+
+pub struct Slot<T> {
+    value: Option<Arc<T>>,
+    /// A hash of what the value was worked out from.
+    key: Option<u64>,
+    /// The job in flight, and the flag that calls it off.
+    job: Option<Arc<AtomicBool>>,
+    /// What the value and the job belong to. When that changes, neither is of use.
+    pub(super) subject: u64,
+    rests_until: Option<Instant>,
+}
+
+impl<T> Default for Slot<T> {
+    fn default() -> Self {
+        Self { value: None, key: None, job: None, subject: 0, rests_until: None }
+    }
+}
+
+impl<T> Slot<T> {
+    /// The newest result, which may be of an earlier step than the screen's.
+    pub fn get(&self) -> Option<&Arc<T>> {
+        self.value.as_ref()
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.job.is_some()
+    }
+}
+
+/// A job whose place is gone is called off.
+impl<T> Drop for Slot<T> {
+    fn drop(&mut self) {
+        self.job.iter().for_each(|cancelled| cancelled.store(true, Ordering::Relaxed));
+    }
+}
+
+/// Gathers the jobs to start.
+pub struct Asking<'a> {
+    pub results: &'a mut Results,
+    pub effects: Vec<Effect>,
+    /// What the jobs now being asked for belong to.
+    pub subject: u64,
+    /// The time, if the solver is running at full speed.
+    pub hurried: Option<Instant>,
+}
+
+pub fn hash(value: impl Hash) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(value)
+}
+
+impl Asking<'_> {
+    /// Starts `work`, unless the slot has its result for `key` or is still busy.
+    pub fn want<T: Send + Sync + 'static>(
+        &mut self,
+        pick: impl Fn(&mut Results) -> &mut Slot<T> + Send + 'static,
+        key: impl Hash,
+        work: impl FnOnce(&dyn Fn() -> bool) -> Option<T> + Send + 'static,
+    ) {
+        let (slot, key) = (pick(self.results), hash(key));
+        if slot.subject != self.subject {
+            *slot = Slot::default();
+            slot.subject = self.subject;
+        }
+        let is_resting = self.hurried.zip(slot.rests_until).is_some_and(|(now, until)| now < until);
+        if slot.key == Some(key) || slot.job.is_some() || is_resting {
+            return;
+        }
+        let cancelled = slot.job.insert(Arc::default()).clone();
+        self.effects.push(Effect::job(move || {
+            let began = Instant::now();
+            let value = work(&|| cancelled.load(Ordering::Relaxed)).map(Arc::new);
+            let rests_until = Some(Instant::now() + REST * began.elapsed());
+            Message::Done(Box::new(move |results| {
+                if !cancelled.load(Ordering::Relaxed) {
+                    let slot = pick(results);
+                    *slot = Slot { value, key: Some(key), job: None, subject: slot.subject, rests_until };
+                }
+            }))
+        }));
+    }
+}
