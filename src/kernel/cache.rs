@@ -94,12 +94,12 @@ impl RowCache {
         self.vacant.extend(self.slots.remove(&row));
     }
 
-    /// For a row that goes out of use: keeps it only if that leaves room for the `in_use` others. SMO comes back to
+    /// For a row that goes out of use: keeps it only if that leaves room for `incoming` more. SMO comes back to
     /// its rows in cycles, where pushing out the least recently used instead would push out the next one needed.
-    pub fn release_unless_roomy(&mut self, row: u32, in_use: usize) {
+    pub fn release_unless_roomy(&mut self, row: u32, incoming: usize) {
         let allowed =
             (FIRST_ALLOWANCE.saturating_add(self.earned) / self.row_bytes).max(self.slabs.len() * self.rows_per_slab);
-        if self.slots.len() + in_use / 2 > allowed.min(self.most_slabs * self.rows_per_slab) {
+        if self.slots.len() + incoming > allowed.min(self.most_slabs * self.rows_per_slab) {
             self.release(row);
         }
     }

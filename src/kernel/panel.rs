@@ -64,7 +64,10 @@ impl<T: Real> Panel<T> {
     pub fn bytes(points: &Points, rows: usize) -> usize {
         let packed = match (Layout::of(points), points.x.matrix()) {
             (Layout::Packed, Some(matrix)) => matrix.width() * size_of::<T>(),
-            (Layout::Inverted, _) => points.cost() * (8 + 3 * size_of::<T>()),
+            (Layout::Inverted, Some(matrix)) => {
+                let share_of_set = matrix.width() / 4 / Layout::Inverted.strip_rows::<T>(points);
+                share_of_set + points.cost() * (8 + 4 * size_of::<T>())
+            }
             _ => points.cost(),
         };
         rows * (packed + 4 + 2 * size_of::<T>())

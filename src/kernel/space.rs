@@ -95,27 +95,33 @@ impl Space {
             false => 1.0,
         };
         let factors: Vec<f64> = own.iter().map(factor).collect();
-        let diagonal =
-            own.iter().map(|&own| if self.similarity.normalize { f64::from(own > 0.0) } else { own }).collect();
+        let diagonal = own
+            .iter()
+            .map(|&own| if self.similarity.normalize && own.is_finite() { f64::from(own > 0.0) } else { own })
+            .collect();
         let reach =
             self.similarity.kernel.decay().map_or(0.0, |gamma| gamma * squares.iter().copied().fold(0.0, f64::max));
         Points { x, squares, factors, diagonal, reach }
     }
 
-    /// γ·mean |x|² for the kernels of a distance, else 0: how much cancellation a typical value suffers.
-    pub fn usual_reach(&self, points: &Points) -> f64 {
-        self.similarity
-            .kernel
-            .decay()
-            .map_or(0.0, |gamma| gamma * points.squares.iter().sum::<f64>() / points.squares.len() as f64)
+    /// By how much the kernel magnifies a typical inner product's rounding error.
+    pub fn error_growth(&self, points: &Points) -> f64 {
+        let usual_square = points.squares.iter().sum::<f64>() / points.squares.len() as f64;
+        match self.similarity.kernel {
+            Kernel::Poly { degree, .. } => f64::from(degree),
+            ref kernel => kernel.decay().map_or(1.0, |gamma| (gamma * usual_square / 8.0).max(1.0)),
+        }
     }
 
     /// Whether the rows are of a size at which single precision neither overflows nor cancels badly.
     pub fn suits_single(&self, points: &Points) -> bool {
         let largest = points.squares.iter().copied().fold(0.0, f64::max);
-        let reach =
-            if let Kernel::Tanh { k1, .. } = self.similarity.kernel { 10.0 * k1.abs() * largest } else { points.reach };
-        (1e-12..1e12).contains(&largest) && reach <= 200.0 && points.factors.iter().all(|&factor| factor < 1e6)
+        let is_tame = match self.similarity.kernel {
+            Kernel::Tanh { k1, .. } => k1.abs() * largest <= 20.0,
+            Kernel::Poly { degree, gamma, coef0 } => (coef0.abs() + gamma * largest).powi(degree as i32) < 1e24,
+            _ => points.reach <= 200.0,
+        };
+        is_tame && (1e-12..1e12).contains(&largest) && points.factors.iter().all(|&factor| factor < 1e6)
     }
 
     /// The vector taken from every row.

@@ -53,7 +53,8 @@ impl Model {
     pub(crate) fn is_finite(&self) -> bool {
         let (Predictor::Weights { w: numbers, .. } | Predictor::Support { coefficients: numbers, .. }) =
             &self.predictor;
-        self.bias.is_finite() && numbers.iter().all(|number| number.is_finite())
+        let margins = self.about.vectors.iter().map(|vector| &vector.margin);
+        numbers.iter().chain(margins).chain([&self.bias]).all(|number| number.is_finite())
     }
 
     /// Writes the model as JSON. An existing file is replaced only once the new one is whole.

@@ -88,7 +88,22 @@ fn hard_large_problems_converge_truly() {
         .map(|(values, side)| (vec![300.0 * values[0] + 5e4, values[1], values[2]], side))
         .collect();
     let (plain, unscaled) = (table(3, 2200, 12), read(csv(&stretched), "").unwrap());
+    let alike: Vec<_> = rows(5, 2200, 300)
+        .into_iter()
+        .map(|(values, side)| (values.iter().map(|&value| 1.0 + f64::from(value > 0.0) / 10.0).collect(), side))
+        .collect();
+    let repeated: Vec<_> = rows(6, 40, 6)
+        .into_iter()
+        .cycle()
+        .zip(0..2200)
+        .map(|((values, side), row)| (values, side != (row % 7 == 0)))
+        .collect();
+    let (alike, repeated) = (read(csv(&alike), "").unwrap(), read(csv(&repeated), "").unwrap());
     let problems = [
+        (&alike, "kernel=poly normalize=true C=15 scale=none", 1e-3),
+        (&repeated, "kernel=poly degree=5 gamma=0.01 C=10", 1e-3),
+        (&repeated, "kernel=rbf gamma=0.01 C=30", 1e-3),
+        (&plain, "kernel=poly degree=20 coef0=100 normalize=true", 1e-3),
         (&plain, "kernel=rbf", 1e-3),
         (&plain, "C=1000 gamma=0.3", 1e-3),
         (&plain, "C=1 tol=1e-8", 1e-8),

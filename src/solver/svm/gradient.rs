@@ -65,9 +65,9 @@ impl<T: Real> Kept<T> {
         });
         let block: FxHashSet<u32> = state.block.rows.iter().copied().collect();
         let left = std::mem::replace(&mut self.last_block, state.block.rows.clone());
-        left.into_iter()
-            .filter(|row| !block.contains(row))
-            .for_each(|row| cache.release_unless_roomy(row, block.len()));
+        // About half of a block is new, and the rest is cached already.
+        let incoming = block.len() / 2;
+        left.into_iter().filter(|row| !block.contains(row)).for_each(|row| cache.release_unless_roomy(row, incoming));
 
         let is_free = |row: u32| dual.kind(row as usize, state.alpha[row as usize]) == Kind::Free;
         let sums = panel.sums(space, (points, terms), points, (cache, &is_free), threads);

@@ -18,6 +18,9 @@ const NARROWEST: f64 = 1e-5;
 
 const SINGLE_ROUNDING: f64 = f32::EPSILON as f64 / 2.0;
 
+/// How many rows' F is found again in double precision before a single-precision run is called converged.
+const SAMPLED_ROWS: usize = 127;
+
 pub struct Smo {
     dual: Arc<Dual>,
     tol: f64,
@@ -73,11 +76,8 @@ impl Smo {
             block_size,
             shrinking,
             narrowest: dual.is_hard().then(|| NARROWEST * dual.radius()),
-            kernel_error: if dual.is_definite() {
-                largest * (dual.space.usual_reach(&dual.points) / 8.0).max(1.0)
-            } else {
-                largest.max(1.0)
-            },
+            kernel_error: if dual.is_definite() { largest } else { largest.max(1.0) }
+                * dual.space.error_growth(&dual.points),
             updater: Updater::new((plan.cache_mb << 20).min((crate::system::memory_limit() / 2.0) as usize)),
             workspace: Workspace::default(),
             threads,
@@ -117,7 +117,7 @@ impl Smo {
 
     /// The violation at which to stop: short of the tolerance by what single precision may hide.
     fn goal(&self) -> f64 {
-        self.tol - if self.state.single { self.drift(SINGLE_ROUNDING) } else { 0.0 }
+        if self.state.single { 0.7 * self.tol } else { self.tol }
     }
 
     /// Every feasible α proves that no margin is wider than |w| / Σα.
@@ -143,12 +143,12 @@ impl Smo {
     }
 
     fn next_block(&mut self) -> Option<Status> {
-        let (dual, goal) = (self.dual.clone(), self.goal());
+        let dual = self.dual.clone();
         let mut limits = self.state.bias_limits(&dual);
-        if limits.0 - limits.1 <= goal && !self.state.one_block {
+        if limits.0 - limits.1 <= self.goal() && !self.state.one_block {
             limits = self.check_all_rows();
         }
-        let state = &mut self.state;
+        let (goal, state) = (self.goal(), &mut self.state);
         state.violation = (limits.0 - limits.1).max(0.0);
         if self.shrinking
             && !state.one_block
@@ -158,7 +158,7 @@ impl Smo {
         {
             state.shrink(&dual, limits);
         }
-        let target = if state.one_block { self.tol } else { (state.violation / 8.0).max(self.tol / 2.0) };
+        let target = if state.one_block { self.tol } else { (state.violation / 8.0).max(goal / 2.0) };
         state.open_block(state.next_rows(&dual, self.block_size), target);
         self.workspace.load(&dual, state);
         if !state.dual.is_finite() {
@@ -176,13 +176,30 @@ impl Smo {
     fn check_all_rows(&mut self) -> (f64, f64) {
         self.updater.unshrink(&self.dual, &mut self.state, &self.threads);
         let (least, most) = self.state.bias_limits(&self.dual);
-        if least - most > self.tol || self.drift(f64::EPSILON) * (self.state.blocks as f64).sqrt() <= self.tol / 4.0 {
+        let violation = least - most;
+        if violation > self.goal() || self.is_accurate_within(self.tol - violation) {
             return (least, most);
         }
         self.recompute();
         let (least, most) = self.state.bias_limits(&self.dual);
         self.state.false_dawns += u32::from(least - most > self.tol);
         (least, most)
+    }
+
+    /// Whether the error in F is surely too small to raise the violation by `slack`.
+    fn is_accurate_within(&self, slack: f64) -> bool {
+        let (dual, state) = (&*self.dual, &self.state);
+        if !state.single {
+            return self.drift(f64::EPSILON) * (state.blocks as f64).sqrt() <= self.tol / 4.0;
+        }
+        // Where rows are alike their errors add up, past any estimate. So they are measured on a sample.
+        let longest = (0..dual.len()).max_by(|&a, &b| dual.points.diagonal[a].total_cmp(&dual.points.diagonal[b]));
+        let spread = (0..SAMPLED_ROWS).map(|place| place * dual.len() / SAMPLED_ROWS);
+        let rows: Vec<u32> = spread.chain(longest).map(|row| row as u32).collect();
+        let sums = dual.space.sums(&dual.points, &dual.terms(&state.alpha), &dual.points, &rows, &self.threads);
+        let error = |(&row, sum): (&u32, f64)| (dual.y[row as usize] - sum - state.implied[row as usize]).abs();
+        // A violation takes two rows, and those not sampled are allowed half as much again as the worst error seen.
+        rows.iter().zip(sums).map(error).all(|error| 3.0 * error <= slack)
     }
 
     fn block_is_done(&self) -> bool {
