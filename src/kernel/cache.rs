@@ -1,7 +1,7 @@
 //! A bounded store of kernel rows. It saves time and never changes a result.
 
 use memmap2::MmapMut;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::numeric::lanes::Real;
 
@@ -10,7 +10,8 @@ use crate::numeric::lanes::Real;
 const SLAB_BYTES: usize = 16 << 20;
 
 /// Fresh memory is slow to touch, on a virtual machine slower than a cheap kernel. So rows that are not in use may
-/// fill only this much at first, and then a byte more for each so many operations spent on computing values.
+/// fill only this much at first. The allowance grows by a byte for each so many operations spent on computing values,
+/// and by a row whenever one that was let go is needed again.
 const FIRST_ALLOWANCE: usize = 48 << 20;
 const OPERATIONS_PER_BYTE: usize = 256;
 
@@ -26,6 +27,7 @@ pub struct RowCache {
     earned: usize,
     slots: FxHashMap<u32, Slot>,
     vacant: Vec<Slot>,
+    let_go: FxHashSet<u32>,
 }
 
 /// Where a row is kept.
@@ -61,7 +63,7 @@ impl RowCache {
         self.rows_per_slab = slab_bytes / self.row_bytes;
         self.slabs.retain(|slab| slab.len() == slab_bytes);
         self.slabs.truncate(self.most_slabs);
-        (self.slots, self.vacant) = Default::default();
+        (self.slots, self.vacant, self.let_go) = Default::default();
     }
 
     pub fn count_work(&mut self, operations: usize) {
@@ -74,6 +76,9 @@ impl RowCache {
 
     /// A slot for a new row, if there is room.
     pub fn admit(&mut self, row: u32) -> Option<Slot> {
+        if self.let_go.remove(&row) {
+            self.earned = self.earned.saturating_add(self.row_bytes);
+        }
         let slot = self.vacant.pop().or_else(|| self.fresh_slot())?;
         self.slots.insert(row, slot);
         Some(slot)
@@ -99,8 +104,11 @@ impl RowCache {
     pub fn release_unless_roomy(&mut self, row: u32, incoming: usize) {
         let allowed =
             (FIRST_ALLOWANCE.saturating_add(self.earned) / self.row_bytes).max(self.slabs.len() * self.rows_per_slab);
-        if self.slots.len() + incoming > allowed.min(self.most_slabs * self.rows_per_slab) {
+        if self.slots.len() + incoming > allowed.min(self.most_slabs * self.rows_per_slab)
+            && self.slots.contains_key(&row)
+        {
             self.release(row);
+            self.let_go.insert(row);
         }
     }
 

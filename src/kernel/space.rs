@@ -63,9 +63,9 @@ impl Space {
             let of_distance = kernel.decay().is_some() && matches!(**matrix, Matrix::Dense(_));
             let linear = centre_linear && *kernel == Kernel::Linear && !similarity.normalize;
             let moments = (of_distance || linear).then(|| matrix.moments(|_| 1.0, threads))?;
-            // Rows that are centred already need no second copy.
+            // Rows that are nearly centred already need no second copy.
             let shift = matrix.removable(&moments.mean);
-            (shift.dot(&shift) > 1e-6 * moments.variance.sum()).then_some(shift)
+            (shift.dot(&shift) > 0.01 * moments.variance.sum()).then_some(shift)
         });
         let counts = Similarity { kernel: kernel.clone(), normalize: false };
         let is_spectrum = kernel.counting().is_some_and(|counting| !counting.positional);

@@ -1,5 +1,7 @@
 //! The kernel matrix of a set of rows that changes a part at a time.
 
+use std::ops::Range;
+
 use super::{Panel, Points, Space};
 use crate::numeric::Threads;
 use crate::numeric::lanes::Real;
@@ -39,10 +41,18 @@ impl<T: Real> Square<T> {
         panel.fill_columns(space, (points, rows), points, (&mut self.values, kept, &needed), threads);
         for first in (kept..rows.len()).step_by(BAND) {
             let later = if halves { first + 1..rows.len() } else { 0..0 };
-            for j in (0..kept).chain(later) {
-                let end = if j < kept { rows.len() } else { j };
-                (first..end.min(first + BAND)).for_each(|i| self.values[i * stride + j] = self.values[j * stride + i]);
+            self.mirror_kept(first..rows.len().min(first + BAND), kept);
+            for j in later {
+                (first..j.min(first + BAND)).for_each(|i| self.values[i * stride + j] = self.values[j * stride + i]);
             }
+        }
+    }
+
+    /// Gives a band of new rows their values with the kept ones, which have them already.
+    fn mirror_kept(&mut self, band: Range<usize>, kept: usize) {
+        let (above, below) = self.values.split_at_mut(band.start * self.stride);
+        for (i, line) in band.zip(below.chunks_exact_mut(self.stride)) {
+            line[..kept].iter_mut().zip(above.chunks_exact(self.stride)).for_each(|(value, other)| *value = other[i]);
         }
     }
 
@@ -50,11 +60,18 @@ impl<T: Real> Square<T> {
     fn keep_leading(&mut self, rows: &[u32]) -> usize {
         let mut old = self.rows.iter().enumerate();
         let places: Vec<usize> = rows.iter().map_while(|row| Some(old.find(|(_, held)| *held == row)?.0)).collect();
-        let mut gathered = vec![T::default(); places.len()];
+        let runs: Vec<_> = places.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run.len())).collect();
         for (to, &from) in places.iter().enumerate() {
-            let line = self.line(from);
-            gathered.iter_mut().zip(&places).for_each(|(value, &place)| *value = line[place]);
-            self.values[to * self.stride..][..places.len()].copy_from_slice(&gathered);
+            let mut to = to * self.stride;
+            for &(first, count) in &runs {
+                let from = from * self.stride + first;
+                if count < 8 {
+                    (0..count).for_each(|offset| self.values[to + offset] = self.values[from + offset]);
+                } else {
+                    self.values.copy_within(from..from + count, to);
+                }
+                to += count;
+            }
         }
         places.len()
     }

@@ -33,7 +33,7 @@ fn extremes_with<S: Simd>(simd: S, values: &[f64], rise: &[f64], fall: &[f64], k
         }
     }
     let high = simd.reduce_max_f64s(simd.max_f64s(high[0], high[1]));
-    (place_of(keys, high), high, simd.reduce_min_f64s(simd.min_f64s(low[0], low[1])))
+    (place_of(simd, keys, high), high, simd.reduce_min_f64s(simd.min_f64s(low[0], low[1])))
 }
 
 /// What [`best_partner`] needs to know of the pair's first row, `i`.
@@ -82,17 +82,25 @@ fn best_partner_with<S: Simd, T: Real>(
             best[k] = simd.max_f64s(best[k], key[k]);
         }
     }
-    place_of(keys, simd.reduce_max_f64s(simd.max_f64s(best[0], best[1])))
+    place_of(simd, keys, simd.reduce_max_f64s(simd.max_f64s(best[0], best[1])))
 }
 
+/// The first place of `greatest`, which no key exceeds.
 #[inline(always)]
-fn place_of(keys: &[f64], wanted: f64) -> usize {
-    for (index, chunk) in keys.as_chunks::<PADDING>().0.iter().enumerate() {
-        if chunk.iter().fold(false, |found, &key| found | (key == wanted)) {
-            return index * PADDING + chunk.iter().position(|&key| key == wanted).unwrap_or(0);
+fn place_of<S: Simd>(simd: S, keys: &[f64], greatest: f64) -> usize {
+    const STRETCH: usize = 4 * PADDING;
+    let mut start = 0;
+    for stretch in keys.as_chunks::<STRETCH>().0 {
+        let mut high = [simd.splat_f64s(f64::NEG_INFINITY); 2];
+        for pair in pairs::<S>(stretch) {
+            high = [simd.max_f64s(high[0], pair[0]), simd.max_f64s(high[1], pair[1])];
         }
+        if simd.reduce_max_f64s(simd.max_f64s(high[0], high[1])) == greatest {
+            break;
+        }
+        start += STRETCH;
     }
-    0
+    keys[start..].iter().position(|&key| key == greatest).map_or(0, |place| start + place)
 }
 
 /// values −= step·(first − second).

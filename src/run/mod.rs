@@ -136,7 +136,8 @@ impl Run {
         if self.status().is_some() {
             return false;
         }
-        let (began, is_new) = (Instant::now(), self.step == self.head);
+        // Reading the clock is a twentieth of a quick step, so it is read only under a limit.
+        let (began, is_new) = (self.stage.plan.max_seconds.map(|_| Instant::now()), self.step == self.head);
         let record = match self.solver.step() {
             Ok(record) => record,
             Err(status) => {
@@ -150,7 +151,7 @@ impl Run {
             self.head = self.step;
             self.history.iter_mut().for_each(|history| history.log(record));
             self.record(false);
-            self.seconds += began.elapsed().as_secs_f64();
+            self.seconds += began.map_or(0.0, |began| began.elapsed().as_secs_f64());
         } else {
             self.follow_history();
         }

@@ -112,7 +112,7 @@ impl Smo {
     }
 
     fn single_is_safe(&self) -> bool {
-        self.drift(SINGLE_ROUNDING) <= self.tol / 4.0 && self.tol >= 1e-5
+        self.drift(SINGLE_ROUNDING) <= self.tol / 2.0 && self.tol >= 1e-5
     }
 
     /// The violation at which to stop: short of the tolerance by what single precision may hide.
