@@ -9,11 +9,10 @@ use crate::numeric::lanes::Real;
 /// as much as computing the values that fill them.
 const SLAB_BYTES: usize = 16 << 20;
 
-/// Fresh memory is slow to touch, on a virtual machine slower than a cheap kernel. So rows that are not in use may
-/// fill only this much at first. The allowance grows by a byte for each so many operations spent on computing values,
-/// and by a row whenever one that was let go is needed again.
+/// Fresh memory is slow to touch: on a virtual machine, a byte takes as long as about `OPERATIONS_PER_BYTE` of a
+/// kernel's. So rows that are not in use may fill only the first allowance, and more once it has paid for itself.
 const FIRST_ALLOWANCE: usize = 48 << 20;
-const OPERATIONS_PER_BYTE: usize = 256;
+const OPERATIONS_PER_BYTE: usize = 64;
 
 /// A slab holds a few rows, strip by strip, so that each strip's thread has its own part of it.
 #[derive(Debug, Default)]
@@ -66,8 +65,10 @@ impl RowCache {
         (self.slots, self.vacant, self.let_go) = Default::default();
     }
 
-    pub fn count_work(&mut self, operations: usize) {
-        self.earned = self.earned.saturating_add(operations / OPERATIONS_PER_BYTE);
+    /// Raises the allowance for a row that had to be computed: in full if it had been let go, else by a little.
+    pub fn count_miss(&mut self, row: u32, operations: usize) {
+        let share = if self.let_go.remove(&row) { 1 } else { 10 };
+        self.earned = self.earned.saturating_add(operations / OPERATIONS_PER_BYTE / share);
     }
 
     pub fn slot(&self, row: u32) -> Option<Slot> {
@@ -76,9 +77,6 @@ impl RowCache {
 
     /// A slot for a new row, if there is room.
     pub fn admit(&mut self, row: u32) -> Option<Slot> {
-        if self.let_go.remove(&row) {
-            self.earned = self.earned.saturating_add(self.row_bytes);
-        }
         let slot = self.vacant.pop().or_else(|| self.fresh_slot())?;
         self.slots.insert(row, slot);
         Some(slot)

@@ -117,7 +117,7 @@ impl<T: Real> Panel<T> {
         (cache, worth_keeping): (&mut RowCache, &dyn Fn(u32) -> bool),
         threads: &Threads,
     ) -> Vec<f64> {
-        let mut sums = vec![0.0; self.len];
+        let (mut sums, operations) = (vec![0.0; self.len], self.len * (left.cost() + EXP_COST));
         for terms in terms.chunks(128 * TILE_ROWS) {
             let (mut plan, mut computed, mut cuts) = (Vec::new(), Vec::new(), vec![0]);
             for &Term { row, weight } in terms {
@@ -125,12 +125,13 @@ impl<T: Real> Panel<T> {
                     let place = computed.len() % TILE_ROWS;
                     cuts.extend((place == 0 && !computed.is_empty()).then_some(plan.len()));
                     computed.push(row);
+                    cache.count_miss(row, operations);
                     Origin::Computed { place, slot: worth_keeping(row).then(|| cache.admit(row)).flatten() }
                 });
                 plan.push((weight, origin));
             }
             cuts.push(plan.len());
-            cache.count_work(computed.len() * self.len * (left.cost() + EXP_COST));
+
             let stretches: Vec<_> = cuts.windows(2).map(|ends| &plan[ends[0]..ends[1]]).collect();
             let tiles = threads.map(computed.chunks(16 * TILE_ROWS), |rows| Tile::cut(left, rows));
             let tiles: Vec<Tile<T>> = tiles.into_iter().flatten().collect();

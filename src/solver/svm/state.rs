@@ -126,7 +126,7 @@ impl SmoState {
                 dual.barriers(place, self.alpha[place]).map(|barrier| self.implied[place] + barrier);
             (rising < most) & (falling > least)
         };
-        if 5 * self.active.iter().filter(|row| is_settled(row)).count() >= self.active.len() {
+        if 4 * self.active.iter().filter(|row| is_settled(row)).count() >= self.active.len() {
             let (rows, others): (Vec<u32>, Vec<u32>) = self.active.iter().partition(|row| is_settled(row));
             let alpha_then = others.iter().map(|&row| self.alpha[row as usize]).collect();
             self.active = others.into();
