@@ -28,6 +28,16 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
+/// A name cut to `most` characters in its middle, since names that begin alike often differ at the end.
+pub fn abridged(name: &str, most: usize) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    if letters.len() <= most.max(3) {
+        return name.into();
+    }
+    let (head, tail) = (most / 2, most.saturating_sub(most / 2 + 1));
+    letters[..head].iter().chain(&['…']).chain(&letters[letters.len() - tail..]).collect()
+}
+
 /// `x` to `digits` significant digits, with an exponent only when it is very large or small.
 pub fn significant(x: f64, digits: usize) -> String {
     if x == 0.0 {
@@ -162,6 +172,7 @@ mod tests {
     fn users_text_stays_text() {
         assert_eq!(visible("a\x1b[2J\u{9b}\n"), "a^[[2J\\u{9b}^J");
         assert_eq!(["=SUM(A1)", "-1", "+1", "@x", "-"].map(csv_cell), ["'=SUM(A1)", "-1", "+1", "'@x", "-"]);
+        assert_eq!([abridged("sample_00417", 8), abridged("αβγδ", 4)], ["samp…417", "αβγδ"]);
         assert_eq!(shell_word("it's; rm"), r"'it'\''s; rm'");
     }
 }

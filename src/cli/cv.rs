@@ -111,7 +111,9 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
     output::say_findings(stage.findings().iter().filter(is_general));
     let wanted = matches.get_one::<u32>("folds").map_or(5, |&folds| folds as usize);
     let folds = Folds::new(&stage.problem, wanted, grouping, grid.base.parsed("seed").unwrap_or(0))?;
-    folds.note.iter().for_each(|note| output::say("note", note));
+    if let Some(note) = &folds.note {
+        output::say("note", note);
+    }
     Ok((inputs, Validation { stage, folds }))
 }
 

@@ -116,7 +116,7 @@ pub fn protect_inputs(matches: &ArgMatches) -> Result<()> {
                 || crate::system::is_same_file(other, output)
         };
         if outputs[..place].iter().any(is_it) && !output.starts_with("/dev") {
-            return Err(crate::Error::usage(format!(
+            return Err(crate::error::Error::usage(format!(
                 "{} is named for two outputs. Give each its own file.",
                 output.display()
             )));

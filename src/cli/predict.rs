@@ -77,7 +77,7 @@ fn score(
     }
     for (row, score) in model.score(&x, threads)?.into_iter().enumerate() {
         if !score.is_finite() {
-            return Err(crate::Error::at_line(
+            return Err(crate::error::Error::at_line(
                 &batch.name,
                 batch.ids.lines[row],
                 "the score is not finite. Check this row for huge values.",

@@ -59,6 +59,11 @@ impl Part {
         self.dataset.row_id(self.rows[index] as usize)
     }
 
+    /// The id as it fits in a sentence on the screen.
+    pub fn short_id(&self, index: usize) -> String {
+        text::abridged(&self.id(index), 12)
+    }
+
     /// The label as +1 or −1.
     pub fn sign(&self, index: usize) -> f64 {
         if self.positive[index] { 1.0 } else { -1.0 }

@@ -58,7 +58,9 @@ impl<T: Real> Tile<T> {
         let matrix = points.x.matrix();
         let tile = |(index, few): (usize, &[u32])| {
             let soon = rows.iter().skip((index + 1) * TILE_ROWS).take(TILE_ROWS);
-            matrix.iter().for_each(|matrix| soon.clone().for_each(|&row| matrix.row(row as usize).prefetch()));
+            if let Some(matrix) = matrix {
+                soon.clone().for_each(|&row| matrix.row(row as usize).prefetch());
+            }
             Self::new(matrix.map(|matrix| &**matrix), few)
         };
         rows.chunks(TILE_ROWS).enumerate().map(tile).collect()
@@ -111,7 +113,9 @@ impl<T: Real> Strip<T> {
             (Layout::Packed, Features::Vectors { matrix, .. }) => {
                 let mut packed = Packed::new(padded, matrix.width());
                 for (place, &row) in rows.iter().enumerate() {
-                    rows.get(place + 4).iter().for_each(|&&soon| matrix.row(soon as usize).prefetch());
+                    if let Some(&soon) = rows.get(place + 4) {
+                        matrix.row(soon as usize).prefetch();
+                    }
                     matrix.row(row as usize).for_each(packed.row_setter(place));
                 }
                 Store::Packed(packed)

@@ -149,7 +149,9 @@ impl Run {
         (self.step, self.last) = (self.step + 1, Some(record));
         if is_new {
             self.head = self.step;
-            self.history.iter_mut().for_each(|history| history.log(record));
+            if let Some(history) = &mut self.history {
+                history.log(record);
+            }
             self.record(false);
             self.seconds += began.map_or(0.0, |began| began.elapsed().as_secs_f64());
         } else {
@@ -213,7 +215,9 @@ impl Run {
     fn forget_the_future(&mut self) {
         if self.step < self.head {
             self.curves.truncate(self.step);
-            self.history.iter_mut().for_each(|history| history.truncate(self.step));
+            if let Some(history) = &mut self.history {
+                history.truncate(self.step);
+            }
         }
         self.changes.truncate(self.change + 1);
         (self.head, self.stop) = (self.step, None);

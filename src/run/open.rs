@@ -36,7 +36,7 @@ impl Origin {
     pub fn protect(&self, output: &Path) -> Result<()> {
         let is_it = |source: &Source| matches!(source, Source::File(path) if crate::system::is_same_file(path, output));
         match self.data.iter().chain(&self.test).any(is_it) {
-            true => Err(crate::Error::usage(format!(
+            true => Err(crate::error::Error::usage(format!(
                 "{} is an input, and would be overwritten. Name another file.",
                 output.display()
             ))),
@@ -64,7 +64,9 @@ impl Origin {
         let mut given = self.suit(&Settings::new());
         for _ in 0..2 {
             for spec in settings.differences(&given.clone()) {
-                settings.get(spec.name).into_iter().for_each(|value| _ = given.set(spec.name, value));
+                if let Some(value) = settings.get(spec.name) {
+                    _ = given.set(spec.name, value);
+                }
             }
         }
         let flag = |spec: &Spec| Some(spec.argument(given.get(spec.name).filter(|_| given.is_given(spec.name))?));

@@ -169,7 +169,7 @@ impl Saved {
     }
 
     /// The settings of the run in front, as they last were.
-    pub fn settings(&self) -> crate::Settings {
+    pub fn settings(&self) -> crate::settings::Settings {
         self.content
             .runs
             .first()
@@ -204,7 +204,7 @@ impl Saved {
     }
 
     /// The run in front, to go on under `settings`, which may differ from its own only in limits and tolerance.
-    pub fn continued(&self, inputs: &Inputs, settings: &crate::Settings, path: &Path) -> Result<Run> {
+    pub fn continued(&self, inputs: &Inputs, settings: &crate::settings::Settings, path: &Path) -> Result<Run> {
         let afresh = |why: String| {
             Error::data(format!(
                 "{} {why}. Name another checkpoint, or remove this one to start afresh.",

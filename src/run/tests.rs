@@ -196,6 +196,7 @@ fn each_remedy_mends_its_warning() {
     let faults = [
         (with(|_, row| 1e4 * row.0[0].sin()), "scale=none l2=1", "f3 is"),
         (with(|_, row| f64::from(row.1)), "l2=1", "f3 gives the label away"),
+        (with(|i, row| f64::from(row.1) * (1 + i) as f64), "l2=1", "f3 gives the label away"),
         (with(|i, row| f64::from(row.1 && i < 10)), "", "separated perfectly by f3"),
         (with(|i, row| row.0[0] + f64::from(row.1 && i < 10)), "", "separated perfectly by f1, f3"),
         (csv(&plain), "optimizer=gd lr=9", "too high"),

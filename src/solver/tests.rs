@@ -114,7 +114,8 @@ fn hard_large_problems_converge_truly() {
         assert_eq!(run.finish(), Status::Converged, "{words}");
         let (violation, dual) = recomputed(&run);
         assert!(violation <= tol, "{words}: {violation}");
-        assert_close(run.objective(), dual, 1e-6);
+        // Single precision may move each score by a tenth of `tol`, and the dual with them.
+        assert_close(run.objective(), dual, (tol / 100.0).max(1e-9));
     }
 }
 

@@ -55,7 +55,9 @@ impl Input {
             Values::Categories { names, codes } => {
                 let mut seen = vec![false; names.len()];
                 rows.iter().filter_map(|&row| usize::try_from(codes[row as usize]).ok()).for_each(|code| {
-                    seen.get_mut(code).into_iter().for_each(|seen| *seen = true);
+                    if let Some(seen) = seen.get_mut(code) {
+                        *seen = true;
+                    }
                 });
                 let categories = names.iter().zip(seen).filter(|(_, seen)| *seen).map(|(name, _)| name.clone());
                 Self::Category { name, categories: categories.collect() }
@@ -105,7 +107,9 @@ pub fn apply(inputs: &[Input], dataset: &Dataset, rows: &[u32], notes: &mut Vec<
         let mut sparse = Sparse::with_width(width);
         for &row in rows {
             for (first, feed) in &feeds {
-                feed.at(row as usize).into_iter().for_each(|(place, value)| sparse.push(first + place, value));
+                if let Some((place, value)) = feed.at(row as usize) {
+                    sparse.push(first + place, value);
+                }
             }
             sparse.end_row();
         }

@@ -64,7 +64,9 @@ impl Casting<'_> {
                 .filter(|&column| !is_wanted[column])
                 .chain((0..roles.len()).filter(is_empty_label))
                 .collect();
-            self.guess_label(&candidates)?.into_iter().for_each(|column| roles[column] = Some(Role::Label));
+            if let Some(column) = self.guess_label(&candidates)? {
+                roles[column] = Some(Role::Label);
+            }
         }
         let has_sequences = roles.contains(&Some(Role::Sequence));
         let mut has_id = roles.contains(&Some(Role::Id));
@@ -124,14 +126,20 @@ impl Casting<'_> {
         if matches!(schema.preparation, Preparation::Sequences(_)) {
             let named = self.options.sequence.as_deref().and_then(place).or(schema.sequence.as_deref().and_then(place));
             let column = named.or_else(|| self.columns.iter().position(Cells::holds_sequences));
-            column.into_iter().for_each(|column| roles[column] = Some(Role::Sequence));
+            if let Some(column) = column {
+                roles[column] = Some(Role::Sequence);
+            }
         }
         let label = self.options.label.iter().chain(&schema.label).find_map(|name| place(name));
-        label.into_iter().for_each(|column| _ = roles[column].get_or_insert(Role::Label));
+        if let Some(column) = label {
+            roles[column].get_or_insert(Role::Label);
+        }
         let is_free_id =
             |&column: &usize| roles[column].is_none() && is_id(&self.columns[column], &self.columns[column].nature());
         let id = self.options.id.as_deref().map_or_else(|| (0..roles.len()).find(is_free_id), place);
-        id.into_iter().for_each(|column| _ = roles[column].get_or_insert(Role::Id));
+        if let Some(column) = id {
+            roles[column].get_or_insert(Role::Id);
+        }
         Ok(roles
             .into_iter()
             .map(|role| role.unwrap_or(Role::Unused("the model does not use it")))

@@ -198,8 +198,10 @@ fn tells_label(column: &Column, train: &Part) -> Option<bool> {
                 present += 1;
                 (gap(ranges) > 0.0).then_some(())?;
             }
-            let (_, widest) = numeric::extent(ranges.map(|(low, high)| high - low))?;
-            (gap(ranges).is_finite() && 10 * present >= 9 * train.len()).then(|| gap(ranges) > widest / 2.0)
+            let (narrowest, widest) = numeric::extent(ranges.map(|(low, high)| high - low))?;
+            // A cost or a date that is 0 for one whole class was recorded after the outcome.
+            let is_blatant = gap(ranges) > widest / 2.0 || narrowest == 0.0;
+            (gap(ranges).is_finite() && 10 * present >= 9 * train.len()).then_some(is_blatant)
         }
         Values::Categories { names, codes } => {
             let mut sides = vec![None; names.len() + 1];

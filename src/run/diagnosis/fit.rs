@@ -24,30 +24,38 @@ fn rate_too_high(moment: &Moment) -> Option<Finding> {
 }
 
 fn ending(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
-    let plan = &moment.stage.plan;
     Some(match moment.status? {
         Status::Converged => return None,
         Status::Interrupted => Finding::warning("The run was interrupted before it converged."),
-        Status::Separable => Finding::warning(
-            "The classes are separable: every row is on its right side, so with no penalty the weights would grow for ever.",
-        )
-        .set("l2", 1),
-        Status::NotSeparable => overlap(moment, margins)?,
-        Status::Diverged => Finding::warning("The objective is no longer finite; the features are probably too large.").set("scale", "standard"),
-        Status::Stalled if plan.optimizer == Optimizer::Gd => {
-            Finding::warning("Gradient descent stalled: its steps are lost in rounding.").set("optimizer", "newton")
+        Status::Separable => {
+            let why = "every row is on its right side, so with no penalty the weights would grow for ever";
+            Finding::warning(format!("The classes are separable: {why}.")).set("l2", 1)
         }
-        Status::Stalled => {
-            let reached = margins.map_or(moment.reading.remaining.unwrap_or(10.0) * plan.tol, |margins| margins.violation);
-                        let finding = Finding::warning(format!("The fit stalled: rounding leaves no progress to make towards a tolerance of {}.", text::exact(plan.tol)));
-            match 10f64.powf(reached.max(plan.tol).log10().ceil() + 1.0) {
-                within_reach if within_reach <= 0.01 && reached > plan.tol => finding.set("tol", text::short(within_reach)),
-                _ if plan.optimizer == Optimizer::Lbfgs => finding.set("optimizer", "newton"),
-                _ => finding.set("scale", "standard"),
-            }
-}
+        Status::NotSeparable => overlap(moment, margins)?,
+        Status::Diverged => {
+            let text = "The objective is no longer finite; the features are probably too large.";
+            Finding::warning(text).set("scale", "standard")
+        }
+        Status::Stalled => stalled(moment, margins),
         limit => out_of_budget(moment, limit),
     })
+}
+
+fn stalled(moment: &Moment, margins: Option<&Margins>) -> Finding {
+    let plan = &moment.stage.plan;
+    if plan.optimizer == Optimizer::Gd {
+        return Finding::warning("Gradient descent stalled: its steps are lost in rounding.")
+            .set("optimizer", "newton");
+    }
+    let reached = margins.map_or(moment.reading.remaining.unwrap_or(10.0) * plan.tol, |margins| margins.violation);
+    let tol = text::exact(plan.tol);
+    let finding =
+        Finding::warning(format!("The fit stalled: rounding leaves no progress to make towards a tolerance of {tol}."));
+    match 10f64.powf(reached.max(plan.tol).log10().ceil() + 1.0) {
+        within_reach if within_reach <= 0.01 && reached > plan.tol => finding.set("tol", text::short(within_reach)),
+        _ if plan.optimizer == Optimizer::Lbfgs => finding.set("optimizer", "newton"),
+        _ => finding.set("scale", "standard"),
+    }
 }
 
 fn overlap(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {

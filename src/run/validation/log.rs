@@ -141,5 +141,5 @@ impl Log {
 
 /// Whether a path ran out of time, and so is worth trying again.
 pub fn timed_out(cells: &[Cell]) -> bool {
-    cells.iter().any(|cell| cell.status == crate::Status::MaxSeconds)
+    cells.iter().any(|cell| cell.status == crate::solver::Status::MaxSeconds)
 }

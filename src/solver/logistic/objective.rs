@@ -152,7 +152,9 @@ impl Objective {
             let (mut gradient, mut nll, mut weighted) = (vec![0.0; n + 1], 0.0, 0.0);
             for (index, z) in (piece * piece_rows..).zip(z) {
                 let (row, y, weight) = (self.x.row(index), self.y[index], self.weights[index]);
-                (index + 2 < self.y.len()).then(|| self.x.row(index + 2).prefetch());
+                if index + 2 < self.y.len() {
+                    self.x.row(index + 2).prefetch();
+                }
                 *z = row.dot(&slice(theta)[..n]) + theta[n];
                 let (loss, slope) = ((self.formula.loss)(y, *z), weight * (self.formula.slope)(y, *z));
                 row.add_to(&mut gradient[..n], slope);

@@ -106,7 +106,9 @@ impl Solver for Cd {
         let mut record = Sweep { visited: rows.len() as u32, moved: 0, gain: 0.0 };
         let mut ahead = rows.clone().into_iter().skip(2);
         rows.retain(|&row| {
-            ahead.next().into_iter().for_each(|soon| self.x.row(soon as usize).prefetch());
+            if let Some(soon) = ahead.next() {
+                self.x.row(soon as usize).prefetch();
+            }
             let (gradient, projected) = self.gradient(row as usize);
             if projected != 0.0 {
                 (low, high) = (low.min(projected), high.max(projected));

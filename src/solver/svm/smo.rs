@@ -46,7 +46,7 @@ impl Smo {
         };
         // Shrinking empties the cache, which for wide rows that all fit in it costs more than it saves.
         let is_wide = problem.train.x.matrix().is_some_and(|matrix| matrix.stored() >= 100 * matrix.rows())
-            && plan.similarity.kernel != crate::Kernel::Linear;
+            && plan.similarity.kernel != crate::kernel::Kernel::Linear;
         Self::tuned(problem, plan, start, block_size, !is_wide || problem.train.len() > 16_000)
     }
 

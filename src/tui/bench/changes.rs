@@ -63,7 +63,9 @@ impl Bench {
     pub(super) fn open(&mut self, mut desk: Desk) {
         let refit = desk.is_reread && self.desk.as_ref().is_some_and(|old| old.front.status().is_some());
         if let Some(old) = self.desk.as_mut().filter(|_| desk.is_reread) {
-            (old.front.head() > 0).then(|| old.keep_overlay(false));
+            if old.front.head() > 0 {
+                old.keep_overlay(false);
+            }
             let alike = |other: &Run| {
                 let mut setup =
                     Setup { settings: other.settings().clone(), edits: desk.front.stage().setup.edits.clone() };
@@ -93,7 +95,9 @@ impl Bench {
         ];
         (self.motion, self.before) = (Motion::Paused, None);
         let old: Vec<Run> = old.into_iter().flatten().filter(|old| old.head() > 0).collect();
-        (!old.is_empty()).then(|| self.remember(Undo::Runs(old, "the restart")));
+        if !old.is_empty() {
+            self.remember(Undo::Runs(old, "the restart"));
+        }
         Ok(())
     }
 
@@ -101,7 +105,9 @@ impl Bench {
         let Some(desk) = &mut self.desk else { return Ok(()) };
         let was_finished = desk.other.as_ref().is_some_and(|other| other.status().is_some());
         desk.ready_other()?;
-        desk.other.iter_mut().for_each(|other| std::mem::swap(&mut desk.front, other));
+        if let Some(other) = &mut desk.other {
+            std::mem::swap(&mut desk.front, other);
+        }
         (self.motion, self.before) = (if was_finished { Motion::Full } else { Motion::Paused }, None);
         Ok(())
     }
@@ -114,7 +120,9 @@ impl Bench {
                 None => setup.settings.unset(name),
             }
         }
-        self.change(setup)?.into_iter().for_each(|undo| self.remember(undo));
+        if let Some(undo) = self.change(setup)? {
+            self.remember(undo);
+        }
         let ignored = self
             .desk
             .iter()
@@ -132,7 +140,9 @@ impl Bench {
         let (mut setup, moment) = (front.stage().setup.clone(), front.moment());
         let before = Before { figures: moment.examine(&front.threads()), moment, edit };
         setup.edits.push(edit);
-        self.change(setup)?.into_iter().for_each(|undo| self.remember(undo));
+        if let Some(undo) = self.change(setup)? {
+            self.remember(undo);
+        }
         self.before = Some(Arc::new(before));
         Ok(())
     }

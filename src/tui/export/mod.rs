@@ -52,7 +52,9 @@ pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> 
         let mut model = moment.fit(&Threads::new(moment.stage.plan.threads)).0;
         let mut remarks: Vec<String> =
             moment.calibrate(&mut model, None, &|| false).map(|finding| finding.text).into_iter().collect();
-        remarks.extend((moment.status != Some(crate::Status::Converged)).then(|| "the fit has not converged".into()));
+        remarks.extend(
+            (moment.status != Some(crate::solver::Status::Converged)).then(|| "the fit has not converged".into()),
+        );
         if for_libsvm {
             let exported = model.to_libsvm()?;
             system::write_text(&path, &exported.model)?;

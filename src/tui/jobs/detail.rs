@@ -58,7 +58,7 @@ impl Detail {
             (numeric::largest(parts.iter().copied(), LISTED, |part| part.1.abs()), problem.preparation.feature_names());
         let name = |place: usize| {
             moment.weights().map_or_else(
-                || train.id(place),
+                || train.short_id(place),
                 |weights| weights.objective.map.name(weights.objective.map.key(place), &columns),
             )
         };

@@ -31,6 +31,17 @@ impl Attempt {
         Self { saved: Some(saved.clone()), ..Self::open(saved.origin, Settings::new()) }
     }
 
+    /// Changes a setting, or with no value returns it to its default.
+    pub(in crate::tui) fn amend(&mut self, name: &str, value: Option<String>) -> Result<()> {
+        let concerns_reading = Settings::spec(name)?.group == Group::Reading;
+        self.inputs.take_if(|_| concerns_reading);
+        match value {
+            Some(value) => self.settings.set(name, value)?,
+            None => self.settings.unset(name),
+        }
+        Ok(())
+    }
+
     pub(in crate::tui) fn carry_out(&mut self, progress: &Progress) -> Result<Box<Desk>> {
         if let Some(saved) = self.saved.clone() {
             let runs = saved.reopen(progress)?;

@@ -46,7 +46,7 @@ pub struct Results {
     pub columns: Slot<Vec<ColumnSummary>>,
     /// The training rows and any test rows, at the step on screen.
     pub judged: Slot<(Judged, Option<Judged>)>,
-    pub folds: Slot<crate::Result<Judged>>,
+    pub folds: Slot<crate::error::Result<Judged>>,
     pub tuning: Tuning,
 }
 

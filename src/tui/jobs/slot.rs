@@ -42,7 +42,9 @@ impl<T> Slot<T> {
 /// A job whose place is gone is called off.
 impl<T> Drop for Slot<T> {
     fn drop(&mut self) {
-        self.job.iter().for_each(|cancelled| cancelled.store(true, Ordering::Relaxed));
+        if let Some(cancelled) = &self.job {
+            cancelled.store(true, Ordering::Relaxed);
+        }
     }
 }
 

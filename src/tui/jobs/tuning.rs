@@ -118,7 +118,7 @@ impl Tuning {
 
     /// From 0 for the worst cell to 1 for the best. The differences that matter are near the top, which is stretched.
     pub fn heat(&self, cell: &Cell) -> f64 {
-        let figure = |cell: &Cell| cell.figure(self.metric).filter(|_| cell.status == crate::Status::Converged);
+        let figure = |cell: &Cell| cell.figure(self.metric).filter(|_| cell.status == crate::solver::Status::Converged);
         let (low, high) = crate::numeric::extent(self.known().filter_map(|known| figure(known.1))).unwrap_or_default();
         figure(cell).map_or(0.0, |figure| 1.0 - ((high - figure) / (high - low).max(1e-12)).sqrt())
     }
@@ -143,7 +143,7 @@ impl Tuning {
     }
 
     /// A cell, once it is known. Where a log varies more than the two settings, it is the best over the others.
-    pub fn cell(&self, place: [usize; 2]) -> Option<std::result::Result<&Cell, &crate::Error>> {
+    pub fn cell(&self, place: [usize; 2]) -> Option<std::result::Result<&Cell, &crate::error::Error>> {
         let Some(log) = &self.log else {
             return Some(self.cells.get(place[1] * self.size()[0] + place[0])?.get()?.as_ref().as_ref());
         };

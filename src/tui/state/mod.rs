@@ -13,7 +13,7 @@ pub use layout::{Layout, inside, window};
 pub use pane::{Curve, Pane, View};
 
 use super::bench::{Assignment, Motion, Shown, Snapshot};
-use super::jobs::{Judged, OUTCOMES, Order, PictureKind, Results};
+use super::jobs::{Attempt, Judged, OUTCOMES, Order, PictureKind, Results};
 use super::message::Notice;
 use super::preferences::Preferences;
 use super::widgets::Theme;
@@ -38,6 +38,8 @@ pub struct App {
     pub pending: Vec<Assignment>,
     pub loading: Option<Loading>,
     pub loads: u64,
+    /// With no data open, the attempt that failed. `:set` tries it again.
+    pub failed: Option<Attempt>,
 
     pub view: View,
     pub focus: Pane,
@@ -100,6 +102,7 @@ impl App {
             pending: Vec::new(),
             loading: None,
             loads: 0,
+            failed: None,
             view: View::Train,
             focus: Pane::Settings,
             zoomed: false,

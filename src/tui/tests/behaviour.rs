@@ -238,3 +238,9 @@ fn messages_name_commands_where_a_headless_run_names_flags() {
     let mut harness = Harness::open("x,kind\n1,a\n2,b\n3,a\n4,b\n", "", (120, 40));
     harness.press("d").shows("; :set label overrides");
 }
+
+#[test]
+fn a_file_that_fails_to_open_is_mended_with_the_setting_that_its_error_names() {
+    let mut harness = Harness::open("a,b,label\n1.5,1,no\n2.5,2,no\nlost,3,yes\n4.5,4,yes\n", "", (160, 48));
+    harness.shows(":set ignore a").press(":set ignore a\n").shows("paused · step 0").shows("4 rows · 1 feature");
+}

@@ -62,10 +62,14 @@ fn pick_line(app: &mut App, pane: Pane, area: Rect, y: u16) {
     match (pane, app.results.ranking.get()) {
         (Pane::Rows, Some(ranking)) => {
             let selected = app.selected_row().and_then(|row| ranking.place_of(row)).unwrap_or(0);
-            line(selected, ranking.indices.len()).into_iter().for_each(|place| navigate::select_place(app, place));
+            if let Some(place) = line(selected, ranking.indices.len()) {
+                navigate::select_place(app, place);
+            }
         }
         (Pane::Settings | Pane::Reading | Pane::Columns, _) => {
-            line(app.line(pane), app.line_count(pane)).into_iter().for_each(|line| navigate::set_line(app, pane, line));
+            if let Some(line) = line(app.line(pane), app.line_count(pane)) {
+                navigate::set_line(app, pane, line);
+            }
         }
         _ => {}
     }

@@ -6,8 +6,8 @@ use crate::error::{Error, Result};
 use crate::formats::bundled::BUNDLED;
 use crate::formats::{Progress, Source};
 use crate::run::Origin;
-use crate::settings::{Group, Settings, Spec};
-use crate::tui::bench::{Command, Desk};
+use crate::settings::{Group, Settings};
+use crate::tui::bench::{Assignment, Command, Desk};
 use crate::tui::jobs::{self, Attempt};
 use crate::tui::message::{Effect, Message, Notice};
 use crate::tui::state::{App, Choice, Dialog, Loading, Picker, Purpose, Rows, View};
@@ -39,6 +39,7 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
             return Vec::new();
         }
     };
+    app.failed = None;
     if !attempt.is_reread {
         (app.picture, app.lines, app.threshold, app.results.tuning) = (None, Vec::new(), 0.0, Default::default());
         app.view = attempt
@@ -58,7 +59,17 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
     vec![Effect::Bench(Command::Open(desk))]
 }
 
+/// Tries the open that failed again, with other settings.
+pub fn retry(app: &mut App, assignments: Vec<Assignment>) -> Result<Vec<Effect>> {
+    let mut attempt = app.failed.clone().ok_or_else(|| Error::usage("no data is open. Press o."))?;
+    for (name, value) in assignments {
+        attempt.amend(name, value)?;
+    }
+    Ok(load(app, attempt))
+}
+
 fn fail(app: &mut App, error: Error, attempt: Attempt) {
+    app.failed = (app.snapshot.is_none() && attempt.saved.is_none()).then(|| attempt.clone());
     app.dialog = match error.question().cloned() {
         Some(question) => Some(Picker::dialog(
             question.prompt,
@@ -77,7 +88,9 @@ pub fn open_named(app: &mut App, words: &[String]) -> Result<Vec<Effect>> {
         return Err(Error::usage("standard input can be read only at the start: cat FILE | marginscope -"));
     }
     let mut settings = Settings::new();
-    app.stage().into_iter().for_each(|stage| settings.copy_groups(stage.settings(), &[Group::Limits]));
+    if let Some(stage) = app.stage() {
+        settings.copy_groups(stage.settings(), &[Group::Limits]);
+    }
     Ok(load(app, Attempt::open(origin.clone(), origin.suit(&settings))))
 }
 
@@ -145,8 +158,7 @@ pub fn choose(app: &mut App, picker: Picker, value: String) -> Result<Vec<Effect
         Purpose::Set("positive") => settings::assign(app, vec![("positive", Some(value)), ("negative", None)]),
         Purpose::Set(name) => settings::assign(app, vec![(name, Some(value))]),
         Purpose::Answer(name, mut attempt) => {
-            attempt.settings.set(name, value)?;
-            attempt.inputs.take_if(|_| Spec::named(name).is_some_and(|spec| spec.group == Group::Reading));
+            attempt.amend(name, Some(value))?;
             Ok(load(app, *attempt))
         }
         Purpose::Negative(positive, attempt) => {
@@ -154,9 +166,8 @@ pub fn choose(app: &mut App, picker: Picker, value: String) -> Result<Vec<Effect
             let Some(mut attempt) = attempt else {
                 return settings::assign(app, vec![("positive", Some(positive)), ("negative", negative)]);
             };
-            attempt.settings.set("positive", positive)?;
-            attempt.settings.unset("negative");
-            negative.map(|negative| attempt.settings.set("negative", negative)).transpose()?;
+            attempt.amend("positive", Some(positive))?;
+            attempt.amend("negative", negative)?;
             Ok(load(app, *attempt))
         }
         Purpose::GridAxis(axis) => super::judge::choose_axis(app, axis, &value).map(|()| Vec::new()),

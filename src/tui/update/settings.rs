@@ -21,7 +21,7 @@ pub fn prefer(app: &mut App, name: &str, value: &str) -> Result<Vec<Effect>> {
 /// Checks the values, and sends them to the bench or has the file read again.
 pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Effect>> {
     let Some((stage, snapshot)) = app.stage().zip(app.snapshot.as_ref()) else {
-        return Err(Error::usage("no data is open. Press o."));
+        return open::retry(app, assignments);
     };
     let mut settings = stage.settings().clone();
     for (name, value) in &mut assignments {

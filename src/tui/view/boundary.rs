@@ -132,29 +132,25 @@ fn points(pen: &mut Pen, plot: Rect, picture: &Picture, plane: &Plane) {
 fn highlights(pen: &mut Pen, place: &Place, plot: Rect, picture: &Picture, plane: &Plane) {
     let (app, moment) = (place.app, &picture.moment);
     let train = &moment.stage.problem.train;
-    let mut bracket = |index: usize, shares: Option<[f64; 2]>, [open, close]: [&str; 2]| {
-        let Some(at) =
-            plane.points.get(index).and_then(|&point| Dots::cell(plot, shares.unwrap_or(plane.shares(point))))
-        else {
-            return;
-        };
-        pen.sign(
-            at,
-            glyph(train.positive[index], moment.kind(index)),
-            if open == "[" { Ink::Selected } else { Ink::of_class(train.positive[index]) },
-        );
-        for (x, sign) in [(at.x.saturating_sub(1), open), (at.x + 1, close)]
-            .into_iter()
-            .filter(|side| side.0 >= plot.x && side.0 < plot.right())
-        {
-            pen.sign(Position::new(x, at.y), sign, Ink::Key);
-        }
+    let mark = |index: usize, shares: Option<[f64; 2]>, brackets: [&'static str; 2], ink: Ink| {
+        Some((index, Dots::cell(plot, shares.unwrap_or(plane.shares(*plane.points.get(index)?)))?, brackets, ink))
     };
+    let mut marks = Vec::new();
     if let (Some(Step::Pair(pair)), None, None) = (moment.last, moment.status, &moment.setup_before) {
-        pair.rows.into_iter().for_each(|row| bracket(row as usize, None, ["(", ")"]));
+        let rows = pair.rows.map(|row| row as usize);
+        marks
+            .extend(rows.into_iter().filter_map(|row| mark(row, None, ["(", ")"], Ink::of_class(train.positive[row]))));
     }
     let selected = app.selected_row().and_then(|row| train.index_of(row));
-    selected.into_iter().for_each(|index| bracket(index, app.carried.and(app.cursor), ["[", "]"]));
+    marks.extend(selected.and_then(|index| mark(index, app.carried.and(app.cursor), ["[", "]"], Ink::Selected)));
+    // All brackets come first, so that none hides a marked neighbour.
+    for &(_, at, [open, close], _) in &marks {
+        let sides = [(at.x.saturating_sub(1), open), (at.x + 1, close)];
+        for (x, sign) in sides.into_iter().filter(|side| (plot.x..plot.right()).contains(&side.0)) {
+            pen.sign(Position::new(x, at.y), sign, Ink::Key);
+        }
+    }
+    marks.iter().for_each(|&(index, at, _, ink)| pen.sign(at, glyph(train.positive[index], moment.kind(index)), ink));
     if let Some(at) = app.cursor.filter(|_| place.is_focused()).and_then(|shares| Dots::cell(plot, shares)) {
         pen.emphasise(Rect::new(at.x, at.y, 1, 1), Modifier::REVERSED);
     }

@@ -8,7 +8,7 @@ use crate::solver::Status;
 use crate::text;
 use crate::tui::bench::Motion;
 use crate::tui::keys::{Context, HINTS, Hint};
-use crate::tui::state::{App, Layout, Pane};
+use crate::tui::state::{App, Dialog, Layout, Pane, Purpose};
 use crate::tui::widgets::{Align, Ink, Pen, Words, words};
 
 pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
@@ -199,6 +199,13 @@ fn hints(app: &App, width: u16) -> Words {
 }
 
 fn nothing_open(pen: &mut Pen, app: &App, area: Rect) {
+    if let Some(Dialog::Picker(picker)) = &app.dialog
+        && matches!(picker.purpose, Purpose::Answer(..) | Purpose::Negative(..))
+    {
+        // A question is no failure, and the picker says all that is needed.
+        pen.frame(area, "Opening", &Words::new(), false);
+        return;
+    }
     let (title, message) = match (&app.loading, &app.notice) {
         (Some(loading), _) => ("Opening", words![Plain format!("Reading {}", loading.name)]),
         (None, _) if app.is_waiting_for_bench() => ("Opening", Words::new()),
@@ -210,7 +217,8 @@ fn nothing_open(pen: &mut Pen, app: &App, area: Rect) {
     };
     let within = pen.frame(area, title, &Words::new(), false).inner(Margin::new(2, 1));
     let ways_on = words![Key "o", Plain " opens a file, a bundled dataset or a toy. ", Key "q", Plain " quits."];
-    pen.paragraphs(within, &[message, Words::new(), ways_on], 0);
+    let again = app.failed.iter().flat_map(|_| words![Key ":set NAME VALUE", Plain " tries again with that setting. "]);
+    pen.paragraphs(within, &[message, Words::new(), again.chain(ways_on).collect()], 0);
 }
 
 /// What is printed after the workbench closes.

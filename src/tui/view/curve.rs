@@ -119,7 +119,9 @@ pub fn draw(pen: &mut Pen, place: &Place, side: usize, curve: Curve) {
         trace(&mut dots, curves, series, (&across, &up), |at| if at > step { Ink::Dim } else { ink })
     };
     overlays.iter().for_each(|overlay| trace(&overlay.curves, series, Ink::Dim));
-    second.into_iter().for_each(|(series, _)| trace(&shown.curves, series, Ink::Second));
+    if let Some((series, _)) = second {
+        trace(&shown.curves, series, Ink::Second);
+    }
     trace(&shown.curves, series, Ink::Accent);
     dots.draw(pen);
     if let Some(at) =

@@ -27,10 +27,13 @@ fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<Words>) {
             ("Warnings and notes", vec![words![Plain "Nothing to report."]])
         }
         Dialog::Findings(_) => {
+            let file = app.stage().map(|stage| format!("{}: ", stage.problem.train.dataset.name)).unwrap_or_default();
             let paragraph = |finding: &crate::run::diagnosis::Finding| {
+                let text = finding.text.strip_prefix(&file).unwrap_or(&finding.text);
                 let lead = if finding.is_warning { words![Warning "warning "] } else { words![Accent "note "] };
                 [
-                    [lead, words![Plain super::without_flags(&finding.text), Strong format!(" {}", finding.remedy_in_words())]].concat(),
+                    [lead, words![Plain super::without_flags(text), Strong format!(" {}", finding.remedy_in_words())]]
+                        .concat(),
                     Words::new(),
                 ]
             };

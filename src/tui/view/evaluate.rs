@@ -99,8 +99,9 @@ pub fn listed(pen: &mut Pen, place: &Place) {
     let within =
         place.padded_frame(pen, &title, &words![Dim format!("{}, {}", set.name, text::counted(rows.len(), "row"))]);
     let first = place.app.line(place.pane).min(rows.len().saturating_sub(usize::from(within.height.max(2)) - 1));
+    let id_width = (within.width / 5).max(12);
     let lay_out = |[id, score, values]: [Words; 3]| {
-        [(id, 12, Align::Left), (score, 8, Align::Right), (values, within.width, Align::Left)]
+        [(id, id_width, Align::Left), (score, 8, Align::Right), (values, within.width, Align::Left)]
     };
     pen.cells(within, 0, lay_out(["id", "f(x)", " values"].map(|title| words![Dim title])));
     // The most confident come first, on either side of the threshold.
@@ -117,7 +118,7 @@ pub fn listed(pen: &mut Pen, place: &Place) {
             within,
             row,
             lay_out([
-                words![Plain set.part().id(index as usize)],
+                words![Plain text::abridged(&set.part().id(index as usize), id_width.into())],
                 words![Strong fixed(score)],
                 words![Dim format!(" {}", values.join(" "))],
             ]),
@@ -151,6 +152,8 @@ pub fn curve(pen: &mut Pen, place: &Place) {
     for (set, ink) in drawn() {
         let [tp, r#fn, fp, tn] = set.counts(place.app.threshold);
         let at = if is_roc { [fp / (fp + tn), tp / (tp + r#fn)] } else { [tp / (tp + r#fn), tp / (tp + fp)] };
-        Dots::cell(plot, at).into_iter().for_each(|at| pen.sign(at, if ink == INKS[0] { "○" } else { "●" }, ink));
+        if let Some(at) = Dots::cell(plot, at) {
+            pen.sign(at, if ink == INKS[0] { "○" } else { "●" }, ink);
+        }
     }
 }

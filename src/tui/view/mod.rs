@@ -108,7 +108,7 @@ fn glyph(positive: bool, kind: Kind) -> &'static str {
 /// A training row's id and its class's glyph.
 fn row_name(moment: &Moment, index: usize) -> Words {
     let (train, positive) = (&moment.stage.problem.train, moment.stage.problem.train.positive[index]);
-    words![Strong train.id(index), (Ink::of_class(positive)) format!(" {}", glyph(positive, Kind::Zero))]
+    words![Strong train.short_id(index), (Ink::of_class(positive)) format!(" {}", glyph(positive, Kind::Zero))]
 }
 
 /// A message with each setting's flag written as the command that does the same here.

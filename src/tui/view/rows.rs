@@ -26,7 +26,8 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
     let for_letters = if problem.train.x.sequences().is_some() && width > 70 { width / 3 } else { 0 };
     let (mut chosen, mut used) = (Vec::new(), 0);
     for &field in Field::of(model) {
-        if used + size(field) + for_letters > width {
+        // The letters give way to the columns that even a narrow table has.
+        if used + size(field) + if chosen.len() < 5 { 0 } else { for_letters } > width {
             break;
         }
         chosen.push((field, size(field)));
@@ -35,7 +36,9 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
     // The column that orders the rows is always shown.
     let sorted = ranking.order.field(model);
     if chosen.iter().all(|column| column.0 != sorted) {
-        chosen.last_mut().into_iter().for_each(|last| last.0 = sorted);
+        if let Some(last) = chosen.last_mut() {
+            last.0 = sorted;
+        }
     }
     (chosen, width.saturating_sub(used))
 }
@@ -44,11 +47,11 @@ fn align(field: Field) -> Align {
     if matches!(field, Field::Id | Field::Class | Field::Kind) { Align::Left } else { Align::Right }
 }
 
-fn cell(ranking: &Ranking, index: usize, field: Field) -> Words {
+fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> Words {
     let (problem, kind) = (&ranking.moment.stage.problem, ranking.kind(index));
     let positive = problem.train.positive[index];
     match (field, ranking.value(index, field)) {
-        (Field::Id, _) => words![Plain problem.train.id(index)],
+        (Field::Id, _) => words![Plain text::abridged(&problem.train.id(index), width.into())],
         (Field::Class, _) => {
             words![(Ink::of_class(positive)) format!("{} {}", glyph(positive, kind), problem.classes.name(positive))]
         }
@@ -120,7 +123,10 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         pen.cells(
             body,
             row,
-            columns.iter().map(|&(field, width)| (cell(ranking, index, field), width, align(field))).chain(letters),
+            columns
+                .iter()
+                .map(|&(field, width)| (cell(ranking, index, field, width), width, align(field)))
+                .chain(letters),
         );
         if Some(place) == selected {
             pen.select(body, row);

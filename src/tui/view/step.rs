@@ -115,7 +115,7 @@ fn pair(moment: &Moment, step: &PairStep, is_brief: bool) -> Vec<Words> {
             Kind::Free => "free",
             Kind::Bounded => "clipped at C",
         };
-        let name = if is_brief { "α".into() } else { format!("α({}) ", train.id(rows[side])) };
+        let name = if is_brief { "α".into() } else { format!("α({}) ", train.short_id(rows[side])) };
         words![Plain format!("{name} {} → ", text::significant(step.before[side], 3)), Strong text::significant(step.after[side], 3), Dim format!(" {outcome}")]
     };
     if is_brief {

@@ -11,6 +11,12 @@ fn settings_of(cell: &Cell) -> String {
     cell.point.iter().map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>().join(", ")
 }
 
+/// A share to as many places as fit, since good cells often differ only in the fourth.
+fn five_characters(share: f64) -> String {
+    let full = format!("{share:.4}");
+    full.strip_prefix('0').map_or_else(|| format!("{share:.3}"), String::from)
+}
+
 pub fn grid(pen: &mut Pen, place: &Place) {
     let tuning = &place.app.results.tuning;
     let (Some([across, up]), [columns, rows]) = (&tuning.axes, tuning.size()) else {
@@ -26,12 +32,14 @@ pub fn grid(pen: &mut Pen, place: &Place) {
     pen.footnote(within, &words![Dim format!("↑ {}  → {}", up.name, across.name)], Align::Right);
     let gutter = up.values.iter().map(|value| value.len() as u16).max().unwrap_or(0).min(16) + 1;
     let (room, tall) = (within.width.saturating_sub(gutter), within.height.saturating_sub(1));
-    let (width, height) = ((room / columns.max(1) as u16).max(7), (tall / rows.max(1) as u16).max(1));
+    let width = (room / columns.max(1) as u16).max(7);
     let shown = [
         crate::tui::state::window(tuning.cursor[0], columns, room / width),
-        crate::tui::state::window(tuning.cursor[1], rows, tall / height),
+        crate::tui::state::window(tuning.cursor[1], rows, tall),
     ];
-    let (best, bottom) = (tuning.best(), within.y + height * shown[1].len() as u16);
+    let (best, bottom) = (tuning.best(), within.y + tall);
+    // Rows share the height as evenly as they can, and tall ones are set apart.
+    let top_of = |y: usize| bottom - (y * usize::from(tall) / shown[1].len().max(1)) as u16;
     for (x, column) in (0..).zip(shown[0].clone()) {
         let left = within.x + gutter + x * width;
         pen.line(
@@ -40,8 +48,10 @@ pub fn grid(pen: &mut Pen, place: &Place) {
             &words![Dim format!("{:^5}", across.values[column])],
         );
         for (y, row) in (1..).zip(shown[1].clone()) {
-            let area = Rect::new(left, bottom - y * height, width - 1, height).intersection(within);
-            let middle = Rect { x: area.x + (width - 7) / 2, y: area.y + (height - 1) / 2, width: 6, height: 1 }
+            let height = top_of(y - 1) - top_of(y);
+            let gap = u16::from(usize::from(tall) >= 4 * shown[1].len());
+            let area = Rect::new(left, top_of(y) + gap, width - 1, height - gap).intersection(within);
+            let middle = Rect { x: area.x + (width - 7) / 2, y: area.y + area.height / 2, width: 6, height: 1 }
                 .intersection(within);
             pen.aligned(
                 Rect { x: within.x, width: gutter - 1, ..middle }.intersection(within),
@@ -53,15 +63,15 @@ pub fn grid(pen: &mut Pen, place: &Place) {
                 None => (Ink::Dim, "  ·".into()),
                 Some(Err(_)) => (Ink::Dim, " n/a".into()),
                 Some(Ok(cell)) => {
-                    let figure = cell.figure(tuning.metric).unwrap_or(f64::NAN);
+                    let figure = cell.figure(tuning.metric).map_or("n/a".into(), five_characters);
                     let heat = tuning.heat(cell);
                     area.positions()
                         .filter(|_| cell.status == Status::Converged)
                         .for_each(|at| pen.sign(at, chart::shade(heat), Ink::Accent));
                     match cell.status {
-                        Status::Converged if Some(cell) == best => (Ink::Positive, format!("{figure:.3}*")),
-                        Status::Converged => (Ink::Plain, format!("{figure:.3}")),
-                        _ => (Ink::Warning, format!("{figure:.3}!")),
+                        Status::Converged if Some(cell) == best => (Ink::Positive, format!("{figure}*")),
+                        Status::Converged => (Ink::Plain, figure),
+                        _ => (Ink::Warning, format!("{figure}!")),
                     }
                 }
             };

@@ -121,7 +121,9 @@ impl Pen<'_> {
     }
 
     pub fn tint(&mut self, at: Position, colour: Color) {
-        self.buffer.cell_mut(at).into_iter().for_each(|cell| _ = cell.set_bg(colour));
+        if let Some(cell) = self.buffer.cell_mut(at) {
+            cell.set_bg(colour);
+        }
     }
 
     pub fn emphasise(&mut self, area: Rect, emphasis: Modifier) {
@@ -140,7 +142,9 @@ impl Pen<'_> {
         // Half of a wide letter may be left just outside.
         for y in area.top()..area.bottom() {
             let before = area.x.checked_sub(1).and_then(|x| self.buffer.cell_mut((x, y)));
-            before.filter(|cell| cell.symbol().width() > 1).into_iter().for_each(|cell| _ = cell.set_char(' '));
+            if let Some(cell) = before.filter(|cell| cell.symbol().width() > 1) {
+                cell.set_char(' ');
+            }
         }
     }
 
