@@ -14,7 +14,7 @@ use crate::data::Inputs;
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions};
 
-use crate::run::diagnosis::Finding;
+use crate::run::diagnosis::{self, Finding};
 use crate::run::validation::log::{Log, Search};
 use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Metric, Trial, Validation};
 use crate::run::{Run, Stage};
@@ -103,7 +103,7 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
             .flatten()
             .any(|setting| setting.0 == name && Some(&*setting.1) != grid.base.get(name))
     };
-    let ignored: Vec<Finding> = grid.base.ignored(&stage.plan, &stage.problem).iter().map(Finding::note).collect();
+    let ignored = diagnosis::of_ignored(&stage);
     let is_general = |finding: &&Finding| {
         finding.remedy.iter().all(|remedy| !varies(remedy.0))
             && !(ignored.contains(finding) && (varies("kernel") || varies("model")))

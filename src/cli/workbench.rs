@@ -8,7 +8,9 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::{Outcome, flags};
 use crate::error::{Error, Result};
+use crate::formats::Source;
 use crate::run::{Origin, Saved};
+use crate::text;
 use crate::tui::{self, Attempt, PREFERENCES, Preferences};
 
 /// Opened when no data is named: small, real, and worth watching.
@@ -46,11 +48,26 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         origin.data = if is_piped {
             Origin::named(&["-"], &[]).data
         } else {
-            crate::formats::Source::built_in(FIRST_DATASET).into_iter().collect()
+            Source::built_in(FIRST_DATASET).into_iter().collect()
         };
     }
+    refuse_mistyped_command(&origin)?;
     let settings = origin.suit(&flags::given_settings(matches)?);
     open(Attempt::open(origin, settings), matches)
+}
+
+/// A first word that names no file and is nearly a command was meant as that command.
+fn refuse_mistyped_command(origin: &Origin) -> Result<()> {
+    let Some(Source::File(path)) = origin.data.first() else { return Ok(()) };
+    let word = path.to_string_lossy();
+    let commands = super::COMMANDS.iter().map(|entry| entry.0().get_name().to_owned());
+    let is_near = |name: &String| strsim::damerau_levenshtein(&word, name) <= (name.len() / 3).clamp(1, 2);
+    match commands.filter(is_near).find(|_| !path.exists()) {
+        Some(name) => {
+            Err(Error::usage(format!("there is no command or file {}. Did you mean {name}?", text::quoted(&word))))
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn resume(matches: &ArgMatches) -> Outcome {

@@ -132,10 +132,12 @@ impl Stored {
                     }
                     _ => vectors.units().len() == width && vectors.units().iter().all(|unit| unit.1 != 0.0),
                 };
-                let is_for_vectors = matches!(
-                    self.kernel.kernel,
-                    Kernel::Linear | Kernel::Poly { degree: 1..=20, .. } | Kernel::Tanh { .. }
-                ) || self.kernel.kernel.decay().is_some_and(|gamma| gamma > 0.0);
+                let is_for_vectors = match &self.kernel.kernel {
+                    Kernel::Linear | Kernel::Tanh { .. } => true,
+                    Kernel::Poly { degree, .. } => (1..=20).contains(degree),
+                    kernel @ (Kernel::Rbf { .. } | Kernel::Gaussian { .. }) => kernel.decay() > Some(0.0),
+                    Kernel::Spectrum { .. } | Kernel::MixedSpectrum { .. } | Kernel::WeightedDegree { .. } => false,
+                };
                 (Matrix::Dense(Array2::zeros((0, width))).into(), width > 0 && divides && is_for_vectors)
             }
         };

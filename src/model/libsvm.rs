@@ -31,7 +31,8 @@ impl Model {
             }
             (Kernel::Tanh { k1, k2 }, _) => format!("sigmoid\ngamma {}\ncoef0 {}", exact(*k1), exact(*k2)),
             (_, Some(gamma)) => format!("rbf\ngamma {}", exact(gamma)),
-            _ => return Err(refuse("a kernel on sequences")),
+            (kernel, _) if kernel.counting().is_some() => return Err(refuse("a kernel on sequences")),
+            (kernel, _) => return Err(refuse(&format!("the {} kernel", kernel.name()))),
         };
         let (x, coefficients) = match &self.predictor {
             Predictor::Support { x, coefficients, .. } => {

@@ -228,7 +228,7 @@ impl Run {
         let reading = self.reading();
         let is_due = self.curves.starts_bucket(self.step)
             || self.solver.ending().is_some()
-            || self.stage.problem.train.len() > 2048;
+            || self.stage.problem.train.len() > solver::svm::ONE_BLOCK;
         let extra =
             (self.history.is_some() && is_due).then(|| self.solver.primal().or_else(|| self.held_out_nll())).flatten();
         self.curves.push(self.step, &reading, extra);

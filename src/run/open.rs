@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::Stage;
 use crate::data::{Dataset, Inputs, Preparation, Role, Scale};
 use crate::error::Result;
 use crate::formats::{self, Progress, ReadOptions, Schema, Source};
@@ -54,7 +55,21 @@ impl Origin {
     }
 
     /// The shell command that makes the same run without the screen.
-    pub fn command(&self, settings: &Settings) -> String {
+    pub fn command_for(&self, stage: &Stage) -> String {
+        let (mut settings, suggested) = (stage.settings().clone(), self.suit(&Settings::new()));
+        let used = settings.used(&stage.plan, &stage.problem);
+        // No flag unsets a suggestion, but naming the default in its place does, and so does naming the label.
+        for spec in suggested.differences(stage.settings()).filter(|spec| stage.settings().get(spec.name).is_none()) {
+            let name = if ["positive", "negative", "use"].contains(&spec.name) { "label" } else { spec.name };
+            if let Some((_, Some(value))) = used.iter().find(|used| used.0.name == name) {
+                let _ = settings.set(name, value);
+            }
+        }
+        format!("marginscope train {}", self.arguments(&settings))
+    }
+
+    /// This data and `settings`, as words for a shell.
+    pub(super) fn arguments(&self, settings: &Settings) -> String {
         let word = |source: &Source| match source.argument() {
             path if path.len() > 1 && path.starts_with('-') => text::shell_word(&format!("./{path}")),
             word => text::shell_word(&word),
@@ -71,13 +86,7 @@ impl Origin {
         }
         let flag = |spec: &Spec| Some(spec.argument(given.get(spec.name).filter(|_| given.is_given(spec.name))?));
         let flags = crate::settings::SPECS.iter().filter_map(flag);
-        ["marginscope train".into()]
-            .into_iter()
-            .chain(self.data.iter().map(word))
-            .chain(tests)
-            .chain(flags)
-            .collect::<Vec<_>>()
-            .join(" ")
+        self.data.iter().map(word).chain(tests).chain(flags).collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -15,7 +15,7 @@ use super::{Breakpoint, Change, Curves, Origin, Run, Stage};
 use crate::data::Inputs;
 use crate::error::{Error, Result};
 use crate::formats::{Progress, Source};
-use crate::settings::{ModelKind, Plan};
+use crate::settings::{Group, ModelKind, Plan, Settings};
 use crate::solver::Status;
 use crate::system;
 
@@ -169,7 +169,7 @@ impl Saved {
     }
 
     /// The settings of the run in front, as they last were.
-    pub fn settings(&self) -> crate::settings::Settings {
+    pub fn settings(&self) -> Settings {
         self.content
             .runs
             .first()
@@ -196,21 +196,24 @@ impl Saved {
                 .filter(|_| fingerprints(&inputs).0 == self.content.fingerprints.0)
                 .unwrap_or(&inputs.train);
             let advice = format!(
-                "Put back the earlier file to resume, or start afresh with: {}",
-                self.origin.command(&self.settings())
+                "Put back the earlier file to resume, or start afresh with: marginscope {}",
+                self.origin.arguments(&self.settings())
             );
             Err(Error::data(format!("{} has changed since this run was saved. {advice}", changed.name)))
         })
     }
 
     /// The run in front, to go on under `settings`, which may differ from its own only in limits and tolerance.
-    pub fn continued(&self, inputs: &Inputs, settings: &crate::settings::Settings, path: &Path) -> Result<Run> {
+    pub fn continued(&self, inputs: &Inputs, settings: &Settings, path: &Path) -> Result<Run> {
         let afresh = |why: String| {
             Error::data(format!(
                 "{} {why}. Name another checkpoint, or remove this one to start afresh.",
                 path.display()
             ))
         };
+        if let Some(spec) = settings.differences(&self.settings()).find(|spec| spec.group == Group::Reading) {
+            return Err(afresh(format!("is of a run that read the data with other settings ({})", spec.flag())));
+        }
         let mut run = self
             .runs_on(inputs)
             .transpose()?

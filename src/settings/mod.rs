@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use table::{Group, SEQUENCE_KERNELS, SPECS, Spec, VECTOR_KERNELS};
 pub use value::{Kind, join_list, split_list};
 
+use crate::data::classes::key;
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -34,9 +35,9 @@ pub struct Settings {
 
 /// A suggestion lapses when one of these settings is given, since it may no longer fit.
 const DISPLACED_BY: &[(&str, &[&str])] = &[
-    ("positive", &["negative", "label"]),
+    ("positive", &["label"]),
     ("negative", &["positive", "label"]),
-    ("use", &["ignore", "label"]),
+    ("use", &["label"]),
     ("length", &["beta"]),
     ("gamma", &["kernel"]),
 ];
@@ -81,7 +82,10 @@ impl Settings {
         let displaces =
             |(lapses, others): &(&str, &[&str])| *lapses == name && others.iter().any(|other| self.is_given(other));
         let suggested = self.suggested.get(name).filter(|_| !DISPLACED_BY.iter().any(displaces));
-        self.given.get(name).or(suggested).map(String::as_str)
+        let is_taken = |class: &&String| {
+            name == "positive" && self.given.get("negative").is_some_and(|negative| key(negative) == key(class))
+        };
+        self.given.get(name).or(suggested.filter(|class| !is_taken(class))).map(String::as_str)
     }
 
     pub(crate) fn spec(name: &str) -> Result<&'static Spec> {

@@ -79,7 +79,13 @@ impl Encoding {
 
 impl Optimizer {
     pub fn name(self) -> &'static str {
-        ["gd", "newton", "lbfgs", "smo", "cd"][self as usize]
+        match self {
+            Self::Gd => "gd",
+            Self::Newton => "newton",
+            Self::Lbfgs => "lbfgs",
+            Self::Smo => "smo",
+            Self::Cd => "cd",
+        }
     }
 }
 

@@ -26,8 +26,9 @@ const fn spec(name: &'static str, group: Group, kind: Kind, help: &'static str) 
     Spec { name, group, kind, help }
 }
 
-pub const VECTOR_KERNELS: &[&str] = KERNELS.split_at(5).0;
-pub const SEQUENCE_KERNELS: &[&str] = KERNELS.split_at(5).1;
+pub const VECTOR_KERNELS: &[&str] = KERNELS.split_at(FIRST_FOR_SEQUENCES).0;
+pub const SEQUENCE_KERNELS: &[&str] = KERNELS.split_at(FIRST_FOR_SEQUENCES).1;
+const FIRST_FOR_SEQUENCES: usize = 5;
 const KERNELS: &[&str] =
     &["linear", "poly", "gaussian", "rbf", "tanh", "spectrum", "mixed-spectrum", "weighted-degree"];
 const LARGEST: u64 = u64::MAX;

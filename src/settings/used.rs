@@ -65,9 +65,9 @@ impl Settings {
     }
 
     /// A note for each given setting that has no effect.
-    pub(crate) fn ignored(&self, plan: &Plan, problem: &Problem) -> Vec<String> {
+    pub(crate) fn ignored(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, String)> {
         let used = self.used(plan, problem);
-        let note = |spec: &Spec| {
+        let note = |spec: &'static Spec| {
             let why = match (spec.name, used.iter().find(|used| used.0.name == spec.name)) {
                 ("optimizer", Some((_, value)))
                     if ![value.as_deref(), Some("auto")].contains(&self.get("optimizer")) =>
@@ -86,7 +86,7 @@ impl Settings {
                 }
                 _ => "it does not apply to this kind of data".into(),
             };
-            Some(format!("{} is ignored: {why}", spec.flag()))
+            Some((spec, why))
         };
         SPECS.iter().filter(|spec| self.is_given(spec.name)).filter_map(note).collect()
     }

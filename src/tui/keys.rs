@@ -147,6 +147,7 @@ pub const HINTS: &[Hint] = &[
     Hint("Enter", "detail", Context::Pane(Pane::Rows)),
     Hint("Enter", "use or drop", Context::Pane(Pane::Columns)),
     Hint("Esc", "close", Context::Pane(Pane::Detail)),
+    Hint("Esc", "back", Context::Pane(Pane::Listed)),
     Hint("↑↓", "row", Context::View(View::Weights)),
     Hint("L", "label", Context::View(View::Data)),
     Hint("P", "classes", Context::View(View::Data)),

@@ -5,7 +5,7 @@ use crossterm::event::{KeyEvent, MouseEvent};
 use super::bench::{Command, Desk, Snapshot};
 use super::jobs::{Attempt, Results};
 use super::preferences::Preferences;
-use crate::error::Error;
+use crate::error::Result;
 
 pub enum Message {
     Key(KeyEvent),
@@ -17,9 +17,11 @@ pub enum Message {
     /// A side job has finished; this puts its result in place.
     Done(Box<dyn FnOnce(&mut Results) + Send>),
     /// The outcome of the load with this number.
-    Loaded(u64, Box<Attempt>, Result<Box<Desk>, Error>),
+    Loaded(u64, Box<Attempt>, Result<Box<Desk>>),
     /// A folder, and the names in it. Those of folders end in a slash.
     Listed(String, Vec<String>),
+    /// A write has ended.
+    Written(Result<Option<String>>),
     /// Time has passed.
     Tick,
 }
@@ -28,6 +30,8 @@ pub enum Effect {
     Bench(Command),
     /// Work for a thread of its own.
     Job(Box<dyn FnOnce() -> Message + Send>),
+    /// As a job, but one that quitting waits for. It may have something to say when it is done.
+    Write(Box<dyn FnOnce() -> Result<Option<String>> + Send>),
     Copy(String),
     Prefer(Preferences),
     Repaint,
@@ -56,5 +60,9 @@ impl Notice {
 impl Effect {
     pub fn job(work: impl FnOnce() -> Message + Send + 'static) -> Self {
         Self::Job(Box::new(work))
+    }
+
+    pub fn write(work: impl FnOnce() -> Result<String> + Send + 'static) -> Self {
+        Self::Write(Box::new(|| work().map(Some)))
     }
 }

@@ -139,7 +139,8 @@ impl Workbench {
         for effect in effects {
             match effect {
                 Effect::Bench(command) => self.worker.send(command),
-                Effect::Job(work) => self.spawn(work),
+                Effect::Job(work) => _ = self.spawn(work),
+                Effect::Write(work) => self.app.writes -= usize::from(!self.spawn(|| Message::Written(work()))),
                 Effect::Copy(text) => self.screen.copy(&text)?,
                 Effect::Prefer(changed) => {
                     self.screen.set_mouse(self.app.preferences.wants_mouse())?;
@@ -158,33 +159,58 @@ impl Workbench {
         Ok(None)
     }
 
-    fn spawn(&mut self, work: impl FnOnce() -> Message + Send + 'static) {
+    /// Says whether the work could be started.
+    fn spawn(&mut self, work: impl FnOnce() -> Message + Send + 'static) -> bool {
         let events = self.events.clone();
         let job = std::thread::Builder::new().name("job".into()).spawn(move || _ = events.send(Event::Message(work())));
-        if let Err(error) = job {
-            self.app.notice = Some(Notice::error(format!(
-                "cannot start a thread: {}. Try fewer --threads.",
-                crate::system::reason(&error)
-            )));
+        if let Err(error) = &job {
+            let why = crate::system::reason(error);
+            self.app.notice = Some(Notice::error(format!("cannot start a thread: {why}. Try fewer --threads.")));
+        }
+        job.is_ok()
+    }
+
+    /// Waits a moment for the solver to pause and for files to be written. After `q`, files may take as long as they need.
+    fn wind_down(&mut self, code: u8) {
+        // A step that outlasts this wait is given up; the last snapshot is at most a second or so behind it.
+        let has_run = code != PANICKED && self.app.snapshot.is_some();
+        let deadline = Instant::now() + if has_run { Duration::from_millis(900) } else { Duration::ZERO };
+        let mut is_patient = code == 0;
+        if is_patient && self.app.writes > 0 {
+            let _ = writeln!(io::stderr(), "Finishing a save; Ctrl-C gives it up.");
+        }
+        self.worker.send(Command::Pause);
+        while self.app.writes > 0 || self.app.snapshot.as_ref().is_some_and(|snapshot| snapshot.taken <= self.app.sent)
+        {
+            let event = if is_patient && self.app.writes > 0 {
+                self.inbox.recv().ok()
+            } else {
+                self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
+            };
+            match event {
+                Some(Event::SnapshotReady) => {
+                    self.app.snapshot = self.worker.take_snapshot().map(Into::into).or(self.app.snapshot.take())
+                }
+                Some(Event::Message(Message::Written(outcome))) => {
+                    self.app.writes -= 1;
+                    if let Some(said) = outcome.unwrap_or_else(|error| Some(format!("error: {error}"))) {
+                        let _ = writeln!(io::stderr(), "{}", text::visible(&said));
+                    }
+                }
+                Some(Event::Stop(_) | Event::Panicked) => is_patient = false,
+                Some(_) => {}
+                None => break,
+            }
+        }
+        if self.app.writes > 0 {
+            let _ = writeln!(io::stderr(), "warning: a file was still being written, and is left as it was before.");
         }
     }
 
     /// Restores the terminal, saves, and says how to go on.
     fn leave(mut self, code: u8) {
         terminal::restore();
-        // A step that outlasts this wait is given up; the last snapshot is at most a second or so behind it.
-        let deadline = Instant::now()
-            + if code == PANICKED || self.app.snapshot.is_none() { Duration::ZERO } else { Duration::from_millis(900) };
-        self.worker.send(Command::Pause);
-        while self.app.snapshot.as_ref().is_some_and(|snapshot| snapshot.taken <= self.app.sent) {
-            match self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-                Ok(Event::SnapshotReady) => {
-                    self.app.snapshot = self.worker.take_snapshot().map(Into::into).or(self.app.snapshot)
-                }
-                Ok(_) => {}
-                Err(_) => break,
-            }
-        }
+        self.wind_down(code);
         let Some(saved) = self.app.saved() else {
             return self
                 .app

@@ -30,6 +30,8 @@ fn a_checkpoint_is_continued_to_the_straight_run_s_numbers() {
     let (continued, straight) = (continued.json(), folder.run("train splice --json").json());
     assert_eq!([&continued["steps"], &continued["objective"]], [&straight["steps"], &straight["objective"]]);
     folder.run("train splice -C 2 --checkpoint c").assert_refused(1, "other settings");
+    assert_eq!(folder.run("train iris --use 1,2 --checkpoint i").code, 0);
+    folder.run("train iris --use 2,3 --checkpoint i").assert_refused(1, "other settings");
     folder.run("train sonar --checkpoint c").assert_refused(1, "other data");
     folder.run("train sonar --trace /dev/full").assert_refused(1, "no space left");
 }
@@ -110,4 +112,15 @@ fn completions_and_the_manual_page_know_the_flags() {
             .all(|shell| folder.run(&format!("completions {shell}")).out.contains("fold-column"))
     );
     assert!(folder.run("man").out.contains(".SS marginscope predict MODEL DATA"));
+}
+
+#[test]
+fn a_mistyped_command_gets_the_nearest_one() {
+    Folder::new().run("trian sonar").assert_refused(2, "Did you mean train?");
+}
+
+#[test]
+fn a_flag_narrows_what_a_bundled_dataset_brings() {
+    let report = Folder::new().run("train penguins --ignore bill_depth_mm --negative Gentoo --json").json();
+    assert_eq!((&report["features"], &report["classes"]["positive"]), (&1.into(), &"Chinstrap".into()));
 }

@@ -198,3 +198,14 @@ fn a_workbench_of_each_format_version_opens_whole() {
     terminal.shows("paused · step 25").shows("119 rows").shows("break step = 99").shows("pinned");
     terminal.press(":goto 5\r").shows("step 5 ").shows("120 rows").press("m").shows("NLL").shows("paused · step 2 ");
 }
+
+#[test]
+fn quitting_waits_for_a_model_being_saved_and_earlier_data_keeps_its_save() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, "exec marginscope sonar");
+    terminal.shows("step 0").press("n").shows("step 1").press(":open splice\r").shows("3,186");
+    terminal.press(":set probability true\rf").shows("converged");
+    assert_eq!(terminal.press(":model m.json\rq").exit_code(), 0);
+    assert_eq!(folder.run("predict m.json splice").rows()[0].last().unwrap(), "probability");
+    assert_eq!(std::fs::read_dir(folder.path("marginscope")).unwrap().count(), 2);
+}

@@ -20,9 +20,10 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
         .iter()
         .filter(|test| test.dataset.name != train.dataset.name)
         .flat_map(|test| test.dataset.notes());
-    let ignored = stage.settings().ignored(plan, problem);
+
     let mut findings: Vec<Finding> =
-        train.dataset.notes().iter().chain(of_test).chain(&problem.notes).chain(&ignored).map(Finding::note).collect();
+        train.dataset.notes().iter().chain(of_test).chain(&problem.notes).map(Finding::note).collect();
+    findings.extend(of_ignored(stage));
     findings.extend(
         [uneven_scales(stage), kernel_width(stage), giveaway(stage), stray_value(stage), contradictions(stage)]
             .into_iter()
@@ -50,6 +51,12 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
         findings.push(Finding::note(text).set("kernel", "weighted-degree"));
     }
     findings
+}
+
+/// The settings that were given and do not apply.
+pub fn of_ignored(stage: &Stage) -> Vec<Finding> {
+    let ignored = stage.settings().ignored(&stage.plan, &stage.problem).into_iter();
+    ignored.map(|(spec, why)| Finding::note(format!("{} is ignored: {why}", spec.flag()))).collect()
 }
 
 /// Sequences that a kernel can make little of.
@@ -178,11 +185,7 @@ fn giveaway(stage: &Stage) -> Option<Finding> {
         )));
     }
     let ignored = [settings.get("ignore").map(split_list).unwrap_or_default(), vec![column.name.clone()]].concat();
-    let finding = Finding::warning(text).set("ignore", join_list(&ignored));
-    Some(match settings.get("use") {
-        Some(used) if !settings.is_given("use") => finding.set("use", used),
-        _ => finding,
-    })
+    Some(Finding::warning(text).set("ignore", join_list(&ignored)))
 }
 
 /// Whether a column that separates the classes does so more cleanly than a measurement would.

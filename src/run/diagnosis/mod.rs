@@ -5,7 +5,7 @@ mod fit;
 
 use std::fmt;
 
-pub use data::{of_sequences, of_stage};
+pub use data::{of_ignored, of_sequences, of_stage};
 pub use fit::of_fit;
 
 use crate::settings::Spec;

@@ -6,7 +6,7 @@ use super::{Assignment, Before, Bench, Desk, Motion, Undo};
 use crate::data::Edit;
 use crate::error::Result;
 use crate::run::{Run, Setup};
-use crate::settings::{Group, ModelKind};
+use crate::settings::{Group, ModelKind, Spec};
 use crate::tui::message::Notice;
 
 /// The groups of settings that the two models share.
@@ -123,15 +123,11 @@ impl Bench {
         if let Some(undo) = self.change(setup)? {
             self.remember(undo);
         }
-        let ignored = self
-            .desk
-            .iter()
-            .map(|desk| desk.front.stage())
-            .flat_map(|stage| stage.settings().ignored(&stage.plan, &stage.problem));
-        let was_just_set = |note: &String| {
-            assignments.iter().any(|assignment| note.trim_start_matches('-').starts_with(&format!("{} ", assignment.0)))
-        };
-        self.notices.extend(ignored.filter(was_just_set).map(|note| Notice::info(note.replace("--", ""))));
+        if let Some(stage) = self.desk.as_ref().map(|desk| desk.front.stage()) {
+            let was_just_set = |ignored: &(&Spec, String)| assignments.iter().any(|set| set.0 == ignored.0.name);
+            let ignored = stage.settings().ignored(&stage.plan, &stage.problem).into_iter().filter(was_just_set);
+            self.notices.extend(ignored.map(|(spec, why)| Notice::info(format!("{} is ignored: {why}", spec.name))));
+        }
         Ok(())
     }
 
@@ -187,8 +183,15 @@ impl Bench {
                 "the open"
             }
             Undo::Runs(runs, what) => {
+                let is_of_the_other = runs.iter().all(|old| old.stage().plan.model != front_model);
                 for old in runs {
                     if old.stage().plan.model == front_model { desk.front = old } else { desk.other = Some(old) }
+                }
+                if let Some(other) = desk.other.as_mut().filter(|_| is_of_the_other) {
+                    std::mem::swap(&mut desk.front, other);
+                }
+                if desk.side_by_side {
+                    desk.ready_other()?;
                 }
                 (self.motion, self.before) = (Motion::Paused, None);
                 what

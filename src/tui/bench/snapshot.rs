@@ -7,6 +7,7 @@ use super::{Bench, Motion, Pace};
 use crate::data::Edit;
 use crate::numeric::Threads;
 use crate::run::{Curves, Figures, Moment, Overlay, Run, Saved};
+use crate::solver::svm::ONE_BLOCK;
 
 pub struct Snapshot {
     /// Counts up, so that work done on one snapshot can be told from work on another.
@@ -61,7 +62,7 @@ impl Shown {
 impl Bench {
     /// Whether the step being travelled to is far enough to be worth showing from the log first.
     pub fn is_on_a_long_way(&self) -> bool {
-        let is_large = |run: &Run| run.stage().problem.train.len() > 2048;
+        let is_large = |run: &Run| run.stage().problem.train.len() > ONE_BLOCK;
         matches!((self.motion, &self.desk), (Motion::Seeking(target), Some(desk)) if is_large(&desk.front) && target > desk.front.steps() + 10)
     }
 

@@ -197,16 +197,17 @@ fn grid(tuning: &Tuning) -> Option<Figure> {
         heat_map(format!("Cross-validated {}", tuning.metric.name()), [axes[0].name, axes[1].name], tuning.size());
     figure.ticks = [0, 1].map(|axis| Some((0..).map(f64::from).zip(axes[axis].values.clone()).collect()));
     figure.legend.push((Colour::First, "darker is better; * is the best, and ! did not converge".into()));
+    let (best, heat) = (tuning.best(), tuning.heat());
     for (place, known) in tuning.known() {
         let mark = if known.status != Status::Converged {
             "!"
-        } else if Some(known) == tuning.best() {
+        } else if Some(known) == best {
             "*"
         } else {
             ""
         };
         let words = known.figure(tuning.metric).map_or("n/a".into(), |value| format!("{value:.3}{mark}"));
-        figure.marks.extend([cell(place, 0.8 * tuning.heat(known)), Mark::Text(place.map(|at| at as f64), words)]);
+        figure.marks.extend([cell(place, 0.8 * heat(known)), Mark::Text(place.map(|at| at as f64), words)]);
     }
     Some(figure)
 }

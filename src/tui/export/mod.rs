@@ -5,7 +5,7 @@ mod tables;
 
 use std::path::{Path, PathBuf};
 
-use super::message::{Effect, Message, Notice};
+use super::message::Effect;
 use super::state::{App, Pane};
 use crate::error::{Error, Result};
 use crate::numeric::Threads;
@@ -13,10 +13,6 @@ use crate::system;
 
 /// Work that holds what it needs of the state, so that it can be done off the drawing thread.
 type Later<T> = Box<dyn FnOnce() -> T + Send>;
-
-fn write(work: impl FnOnce() -> Result<String> + Send + 'static) -> Effect {
-    Effect::job(|| Message::Notice(work().map_or_else(Notice::error, Notice::info)))
-}
 
 /// The focused pane if it has what is wanted, or else the first on screen that has.
 fn from_a_pane<T>(app: &App, of: fn(&App, Pane) -> Option<T>, wanted: &str) -> Result<T> {
@@ -30,11 +26,11 @@ pub fn export(app: &App, path: PathBuf) -> Result<Effect> {
     match path.extension().and_then(|ending| ending.to_str()).map(str::to_lowercase).as_deref() {
         Some("csv") => {
             let (what, rows) = from_a_pane(app, tables::of, "a table")?;
-            Ok(write(move || tables::write(&path, rows()).map(|()| done(what, &path))))
+            Ok(Effect::write(move || tables::write(&path, rows()).map(|()| done(what, &path))))
         }
         Some("svg") => {
             let figure = from_a_pane(app, figures::of, "a plot")?;
-            Ok(write(move || {
+            Ok(Effect::write(move || {
                 let figure = figure();
                 system::write_text(&path, &figure.to_svg()).map(|()| done(&figure.title, &path))
             }))
@@ -48,7 +44,7 @@ pub fn export(app: &App, path: PathBuf) -> Result<Effect> {
 
 pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> {
     let moment = app.moment().cloned().ok_or_else(|| Error::usage("no data is open. Press o."))?;
-    Ok(write(move || {
+    Ok(Effect::write(move || {
         let mut model = moment.fit(&Threads::new(moment.stage.plan.threads)).0;
         let mut remarks: Vec<String> =
             moment.calibrate(&mut model, None, &|| false).map(|finding| finding.text).into_iter().collect();

@@ -180,7 +180,7 @@ impl Asking<'_> {
             .unwrap_or_else(|| GridAxis::usual(stage));
         self.subject = hash((setup_hash(subject, stage, &[axes[0].name, axes[1].name]), &axes));
         if tuning.cells.is_empty() || tuning.cells.iter().any(|slot| ![0, self.subject].contains(&slot.subject)) {
-            tuning.show(axes, None);
+            tuning.show(axes);
         }
         let (columns, in_flight) = (tuning.size()[0], tuning.cells.iter().filter(|slot| slot.is_busy()).count());
         let waiting =

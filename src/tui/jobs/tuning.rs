@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::Slot;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::run::Stage;
 use crate::run::validation::log::Log;
-use crate::run::validation::{Cell, Metric, Point, Validation};
+use crate::run::validation::{self, Cell, Metric, Point, Validation};
 use crate::settings::{Kind, ModelKind, Spec};
+use crate::solver::Status;
 use crate::text;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -25,6 +26,8 @@ pub struct Tuning {
     pub cells: Vec<Slot<Result<Cell>>>,
     /// Shown in place of the live grid.
     pub log: Option<Arc<Log>>,
+    /// The log's cells at each place, row by row.
+    pub logged: Vec<Vec<Cell>>,
     pub cursor: [usize; 2],
     pub metric: Metric,
 }
@@ -52,7 +55,7 @@ impl GridAxis {
             Kernel::Poly { .. } => "degree",
             Kernel::Tanh { .. } => "k1",
             Kernel::Linear => "class-weight",
-            _ => "length",
+            Kernel::Spectrum { .. } | Kernel::MixedSpectrum { .. } | Kernel::WeightedDegree { .. } => "length",
         };
         [if stage.plan.model == ModelKind::Svm { "C" } else { "l2" }, shape].map(|name| Self::new(stage, name))
     }
@@ -87,7 +90,7 @@ impl GridAxis {
     }
 
     /// The two settings that vary most in a log.
-    pub fn of_log(log: &Log) -> [Self; 2] {
+    fn of_log(log: &Log) -> [Self; 2] {
         let axis = |name: &'static str| {
             let mut values: Vec<String> = Vec::new();
             log.cells()
@@ -109,18 +112,30 @@ impl GridAxis {
 }
 
 impl Tuning {
-    /// Starts on a new grid, live or logged.
-    pub fn show(&mut self, axes: [GridAxis; 2], log: Option<Arc<Log>>) {
-        (self.axes, self.log) = (Some(axes), log);
+    /// Starts on a new live grid.
+    pub fn show(&mut self, axes: [GridAxis; 2]) {
+        *self = Self { axes: Some(axes), metric: self.metric, ..Self::default() };
         self.cells = self.places().map(|_| Slot::default()).collect();
         self.cursor = self.size().map(|count| count / 2);
     }
 
-    /// From 0 for the worst cell to 1 for the best. The differences that matter are near the top, which is stretched.
-    pub fn heat(&self, cell: &Cell) -> f64 {
-        let figure = |cell: &Cell| cell.figure(self.metric).filter(|_| cell.status == crate::solver::Status::Converged);
+    pub fn of_log(log: Log) -> Self {
+        let (axes, mut tuning) = (GridAxis::of_log(&log), Self::default());
+        tuning.show(axes.clone());
+        tuning.logged = vec![Vec::new(); tuning.cells.len()];
+        for cell in log.cells() {
+            let along = |axis: &GridAxis| axis.values.iter().position(|value| Some(&**value) == cell.value(axis.name));
+            let [column, row] = axes.each_ref().map(|axis| along(axis).unwrap_or(0));
+            tuning.logged[row * axes[0].values.len() + column].push(cell.clone());
+        }
+        Self { log: Some(log.into()), ..tuning }
+    }
+
+    /// Rates cells from 0 for the worst to 1 for the best. The top, where differences matter, is stretched.
+    pub fn heat(&self) -> impl Fn(&Cell) -> f64 {
+        let figure = |cell: &Cell| cell.figure(self.metric).filter(|_| cell.status == Status::Converged);
         let (low, high) = crate::numeric::extent(self.known().filter_map(|known| figure(known.1))).unwrap_or_default();
-        figure(cell).map_or(0.0, |figure| 1.0 - ((high - figure) / (high - low).max(1e-12)).sqrt())
+        move |cell| figure(cell).map_or(0.0, |figure| 1.0 - ((high - figure) / (high - low).max(1e-12)).sqrt())
     }
 
     pub fn size(&self) -> [usize; 2] {
@@ -143,13 +158,12 @@ impl Tuning {
     }
 
     /// A cell, once it is known. Where a log varies more than the two settings, it is the best over the others.
-    pub fn cell(&self, place: [usize; 2]) -> Option<std::result::Result<&Cell, &crate::error::Error>> {
-        let Some(log) = &self.log else {
-            return Some(self.cells.get(place[1] * self.size()[0] + place[0])?.get()?.as_ref().as_ref());
-        };
-        let point = self.point(place);
-        let mut here = log.cells().filter(|cell| point.iter().all(|setting| cell.point.contains(setting)));
-        crate::run::validation::best(here.clone(), self.metric).or(here.next()).map(Ok)
+    pub fn cell(&self, place: [usize; 2]) -> Option<std::result::Result<&Cell, &Error>> {
+        let index = place[1] * self.size()[0] + place[0];
+        match self.logged.get(index) {
+            Some(here) => validation::best(here, self.metric).or(here.first()).map(Ok),
+            None => Some(self.cells.get(index)?.get()?.as_ref().as_ref()),
+        }
     }
 
     pub fn known(&self) -> impl Iterator<Item = ([usize; 2], &Cell)> {
@@ -157,7 +171,11 @@ impl Tuning {
     }
 
     pub fn best(&self) -> Option<&Cell> {
-        crate::run::validation::best(self.known().map(|known| known.1), self.metric)
+        // Of equal cells the first wins, and as in `cv` that is the one with the strongest penalty.
+        let mut cells: Vec<&Cell> = self.known().map(|known| known.1).collect();
+        let l2 = |cell: &Cell| cell.value("l2").and_then(|l2| l2.parse().ok()).unwrap_or(0.0f64);
+        cells.sort_by(|a, b| l2(b).total_cmp(&l2(a)));
+        validation::best(cells, self.metric)
     }
 
     /// Every place, the coarse ones first, so that the picture is soon whole and then sharpens.

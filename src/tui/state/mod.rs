@@ -58,6 +58,8 @@ pub struct App {
     pub dialog: Option<Dialog>,
     pub notice: Option<Notice>,
     pub command_history: Vec<String>,
+    /// How many files are being written.
+    pub writes: usize,
     pub save_path: Option<PathBuf>,
     /// When the last automatic save was made, and of which snapshot.
     pub last_save: (Instant, u64),
@@ -116,6 +118,7 @@ impl App {
             dialog: None,
             notice: None,
             command_history: Vec::new(),
+            writes: 0,
             save_path,
             last_save: (now, 0),
         }

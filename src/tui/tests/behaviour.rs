@@ -244,3 +244,18 @@ fn a_file_that_fails_to_open_is_mended_with_the_setting_that_its_error_names() {
     let mut harness = Harness::open("a,b,label\n1.5,1,no\n2.5,2,no\nlost,3,yes\n4.5,4,yes\n", "", (160, 48));
     harness.shows(":set ignore a").press(":set ignore a\n").shows("paused · step 0").shows("4 rows · 1 feature");
 }
+
+#[test]
+fn undoing_a_branch_brings_both_models_back_to_the_same_rows() {
+    let mut harness = Harness::open("penguins", "", SMALL);
+    harness.press("cfb:set sample 20\nu");
+    let rows = [0, 1].map(|side| harness.app.shown(side).unwrap().moment.stage.problem.train.len());
+    assert_eq!(rows, [220, 220]);
+}
+
+#[test]
+fn the_headless_command_displaces_a_suggestion_that_was_unset() {
+    let mut harness = Harness::open("penguins", "", (160, 48));
+    harness.press(":unset negative\n:unset optimizer\n:command\n");
+    harness.shows("--optimizer newton --positive Chinstrap").shows("--label label");
+}

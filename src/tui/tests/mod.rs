@@ -53,6 +53,7 @@ impl Harness {
         while let Some(effect) = effects.pop_front() {
             let messages = match effect {
                 Effect::Job(work) => vec![work()],
+                Effect::Write(work) => vec![Message::Written(work())],
                 Effect::Bench(command) => {
                     self.bench.take(vec![command], now);
                     self.bench.work(now, Duration::MAX);

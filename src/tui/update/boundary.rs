@@ -102,7 +102,7 @@ pub fn cursor_point(app: &App) -> Result<[f64; 2]> {
     }
     let (plane, shares) = plane(app, 0)
         .zip(app.cursor.or((app.focus == Pane::Boundary(0)).then_some([0.5; 2])))
-        .ok_or_else(|| Error::usage("first Tab to the boundary, and place its cursor with the arrows."))?;
+        .ok_or_else(|| Error::usage("first Tab to the boundary (v shows it), and place its cursor with the arrows."))?;
     let [across, up] = plane.point(shares);
     Ok(if plane.axes == Axes::Columns(0, 1) { [across, up] } else { [up, across] })
 }

@@ -9,7 +9,7 @@ use crate::run::validation::log::Log;
 use crate::settings::{SPECS, Settings, Spec};
 use crate::text;
 use crate::tui::bench::Command;
-use crate::tui::jobs::GridAxis;
+use crate::tui::jobs::Tuning;
 use crate::tui::keys::{Action, BINDINGS};
 use crate::tui::message::{Effect, Message, Notice};
 use crate::tui::preferences::PREFERENCES;
@@ -47,6 +47,14 @@ fn first_word(line: &str) -> (&str, &str) {
 }
 
 pub fn execute(app: &mut App, line: &str) -> Result<Vec<Effect>> {
+    let effects = interpret(app, line)?;
+    if effects.iter().any(|effect| matches!(effect, Effect::Write(_))) {
+        app.notice = Some(Notice::info("Writing the file…"));
+    }
+    Ok(effects)
+}
+
+fn interpret(app: &mut App, line: &str) -> Result<Vec<Effect>> {
     let (name, rest) = first_word(line);
     let no_data = || Error::usage("no data is open. Press o.");
     let usage = || {
@@ -118,7 +126,7 @@ pub fn execute(app: &mut App, line: &str) -> Result<Vec<Effect>> {
         }
         ("command", "") => {
             let (snapshot, stage) = app.snapshot.as_ref().zip(app.stage()).ok_or_else(no_data)?;
-            let command = snapshot.saved.origin.command(stage.settings());
+            let command = snapshot.saved.origin.command_for(stage);
             let caveat = if stage.setup.edits.is_empty() {
                 ""
             } else {
@@ -159,16 +167,13 @@ fn output(app: &App, typed: &str) -> Result<PathBuf> {
 
 fn save(app: &App, file: Option<PathBuf>) -> Option<Vec<Effect>> {
     let (saved, automatic) = (app.saved()?, app.save_path.clone());
-    Some(vec![Effect::job(move || {
-        let outcome = file
-            .as_ref()
-            .map_or_else(|| saves::write_automatic(&saved, automatic.as_deref()), |file| saved.write(file));
+    Some(vec![Effect::write(move || {
+        match &file {
+            Some(file) => saved.write(file)?,
+            None => saves::write_automatic(&saved, automatic.as_deref())?,
+        }
         let name = file.map(|file| text::shell_word(&file.to_string_lossy())).unwrap_or_default();
-        Message::Notice(
-            outcome.map_or_else(Notice::error, |()| {
-                Notice::info(format!("Saved. To reopen it: marginscope resume {name}"))
-            }),
-        )
+        Ok(format!("Saved. To reopen it: marginscope resume {name}"))
     })])
 }
 
@@ -178,7 +183,8 @@ fn read_logs(words: Vec<String>, data: u32) -> Effect {
             Message::Notice(Notice::error("those logs are of other data. Open that data first."))
         }
         Ok(Some(log)) => {
-            Message::Done(Box::new(|results| results.tuning.show(GridAxis::of_log(&log), Some(log.into()))))
+            let tuning = Tuning::of_log(log);
+            Message::Done(Box::new(move |results| results.tuning = Tuning { metric: results.tuning.metric, ..tuning }))
         }
         Ok(None) if words.is_empty() => Message::Done(Box::new(|results| results.tuning = Default::default())),
         Ok(None) => Message::Notice(Notice::error("those logs hold no finished path yet.")),

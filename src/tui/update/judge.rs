@@ -3,7 +3,8 @@
 use super::settings;
 use crate::error::{Error, Result};
 use crate::run::validation::Metric;
-use crate::settings::Settings;
+use crate::settings::{Group, SPECS, Settings, Spec};
+use crate::tui::bench::Assignment;
 use crate::tui::jobs::{GridAxis, Tuning};
 use crate::tui::keys::Action;
 use crate::tui::message::{Effect, Notice};
@@ -25,8 +26,9 @@ pub fn in_grid(app: &mut App, action: Action) -> Result<Vec<Effect>> {
             tuning.cursor = [moved(0, across), moved(1, -down)];
         }
         Action::End(_) => {
-            let best = tuning.known().find(|known| Some(known.1) == tuning.best()).map(|known| known.0);
-            tuning.cursor = best.unwrap_or(tuning.cursor);
+            let best = tuning.best();
+            let place = tuning.known().find(|known| Some(known.1) == best).map(|known| known.0);
+            tuning.cursor = place.unwrap_or(tuning.cursor);
         }
         Action::Enter => {
             let point = tuning
@@ -35,16 +37,25 @@ pub fn in_grid(app: &mut App, action: Action) -> Result<Vec<Effect>> {
                 .map_or_else(|| tuning.point(tuning.cursor), |cell| cell.point.clone());
             let said: Vec<String> = point.iter().map(|(name, value)| format!("{name} {value}")).collect();
             // A logged cell was scored under its search's settings, which need not be the workbench's.
-            let shared = tuning.log.iter().flat_map(|log| log.search.settings.clone());
-            let shared = shared.filter(|(name, _)| {
-                Settings::spec(name).is_ok_and(|spec| spec.group != crate::settings::Group::Reading)
-            });
-            let assignments = shared
-                .chain(point)
-                .map(|(name, value)| Ok((Settings::spec(&name)?.name, Some(value))))
-                .collect::<Result<Vec<_>>>()?;
-            let (model, assignments): (Vec<_>, Vec<_>) =
-                assignments.into_iter().partition(|assignment| assignment.0 == "model");
+            // How many rows it used is the search's own affair.
+            let scored_with = |spec: &&Spec| {
+                matches!(spec.group, Group::Model | Group::Rows)
+                    && !["encoding", "holdout", "sample", "seed"].contains(&spec.name)
+            };
+            let value = |spec: &'static Spec| {
+                let varied = point.iter().find(|setting| setting.0 == spec.name).map(|setting| setting.1.clone());
+                let shared = tuning.log.as_ref().map(|log| log.search.settings.get(spec.name).cloned());
+                Some((spec.name, varied.map(Some).or(shared)?))
+            };
+            let assignments = SPECS.iter().filter(scored_with).filter_map(value);
+            let (model, mut assignments): (Vec<_>, Vec<_>) =
+                assignments.partition(|assignment| assignment.0 == "model");
+            let in_force = |(name, value): &Assignment| {
+                app.stage().is_some_and(|stage| stage.settings().get(name) == value.as_deref())
+            };
+            if model.iter().all(in_force) {
+                assignments.retain(|assignment| !in_force(assignment));
+            }
             app.notice =
                 Some(Notice::info(format!("Adopted {}. 1 shows the fit, and f finishes it.", said.join(", "))));
             let mut effects = settings::assign(app, model)?;
@@ -80,6 +91,6 @@ pub fn choose_axis(app: &mut App, axis: usize, name: &str) -> Result<()> {
         axes.swap(0, 1);
     }
     axes[axis] = chosen;
-    tuning.show(axes, None);
+    tuning.show(axes);
     Ok(())
 }

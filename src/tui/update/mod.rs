@@ -46,6 +46,7 @@ pub fn update(app: &mut App, message: Message, now: Instant) -> Vec<Effect> {
     app.sent += effects.iter().filter(|effect| matches!(effect, Effect::Bench(_))).count() as u64;
     effects.extend(jobs::wanted(app));
     effects.extend(autosave(app));
+    app.writes += effects.iter().filter(|effect| matches!(effect, Effect::Write(_))).count();
     effects
 }
 
@@ -68,21 +69,26 @@ fn react(app: &mut App, message: Message) -> Result<Vec<Effect>> {
         }
         Message::Notice(notice) => app.notice = Some(notice),
         Message::Done(deliver) => deliver(&mut app.results),
+        Message::Written(outcome) => {
+            app.writes -= 1;
+            app.notice = outcome?.map(Notice::info).or(app.notice.take());
+        }
         Message::Tick => {}
     }
     Ok(Vec::new())
 }
 
 fn autosave(app: &mut App) -> Option<Effect> {
-    if !app.has_unsaved_work() || app.now < app.last_save.0 + AUTOSAVE {
-        return None;
-    }
-    let (saved, path) = (app.saved()?, app.save_path.clone());
+    (app.now >= app.last_save.0 + AUTOSAVE).then(|| save_any_work(app))?
+}
+
+fn save_any_work(app: &mut App) -> Option<Effect> {
+    let (saved, path) = (app.has_unsaved_work().then(|| app.saved())??, app.save_path.clone());
     app.last_save = (app.now, app.snapshot.as_ref()?.number);
-    Some(Effect::job(move || match saves::write_automatic(&saved, path.as_deref()) {
-        Ok(()) => Message::Tick,
-        Err(error) => Message::Notice(Notice::error(format!("the automatic save failed: {error}"))),
-    }))
+    let failed = |error| Error::data(format!("the automatic save failed: {error}"));
+    Some(Effect::Write(Box::new(move || {
+        saves::write_automatic(&saved, path.as_deref()).map(|()| None).map_err(failed)
+    })))
 }
 
 fn press(app: &mut App, key: KeyEvent) -> Result<Vec<Effect>> {

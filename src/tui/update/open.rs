@@ -10,6 +10,7 @@ use crate::settings::{Group, Settings};
 use crate::tui::bench::{Assignment, Command, Desk};
 use crate::tui::jobs::{self, Attempt};
 use crate::tui::message::{Effect, Message, Notice};
+use crate::tui::saves;
 use crate::tui::state::{App, Choice, Dialog, Loading, Picker, Purpose, Rows, View};
 
 const ALL_OTHERS: &str = "all the others";
@@ -40,6 +41,12 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
         }
     };
     app.failed = None;
+    let mut effects = Vec::new();
+    if !attempt.is_reread && app.snapshot.is_some() {
+        // The work so far keeps its own save.
+        effects.extend(super::save_any_work(app));
+        app.save_path = app.save_path.take().and_then(|_| saves::fresh_path());
+    }
     if !attempt.is_reread {
         (app.picture, app.lines, app.threshold, app.results.tuning) = (None, Vec::new(), 0.0, Default::default());
         app.view = attempt
@@ -56,7 +63,8 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
     {
         app.dialog = Some(Picker::dialog(doubt.prompt, Purpose::Set(doubt.setting), doubt.choices));
     }
-    vec![Effect::Bench(Command::Open(desk))]
+    effects.push(Effect::Bench(Command::Open(desk)));
+    effects
 }
 
 /// Tries the open that failed again, with other settings.

@@ -23,6 +23,11 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Eff
     let Some((stage, snapshot)) = app.stage().zip(app.snapshot.as_ref()) else {
         return open::retry(app, assignments);
     };
+    let sets = |name| assignments.iter().any(|assignment| assignment.0 == name);
+    if sets("length") && !sets("beta") {
+        // There is a weight for each length, so the old ones no longer fit.
+        assignments.push(("beta", None));
+    }
     let mut settings = stage.settings().clone();
     for (name, value) in &mut assignments {
         match value {
@@ -128,7 +133,7 @@ pub fn nudge(app: &mut App, name: &'static str, by: i8) -> Result<Vec<Effect>> {
             },
         ));
     }
-    assignments.extend((name == "length").then_some(("beta", None)));
+
     assign(app, assignments)
 }
 

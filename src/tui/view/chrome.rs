@@ -107,6 +107,7 @@ fn status(app: &App) -> Words {
     let mut line = app
         .moment()
         .map_or(Words::new(), |moment| words![Plain " ", (ink) state, Plain format!(" · step {}", moment.step)]);
+
     if let Some(loading) = &app.loading {
         let progress = match loading.bytes {
             (done, total) if total > 0 && done >= total => "preparing".into(),
@@ -241,6 +242,6 @@ pub fn farewell(app: &App) -> Vec<String> {
     vec![
         format!("{name}: {state} at step {}, {}", moment.step, figures.join(", ")),
         format!("The same fit without the screen{caveat}:"),
-        format!("  {}", snapshot.saved.origin.command(stage.settings())),
+        format!("  {}", snapshot.saved.origin.command_for(stage)),
     ]
 }

@@ -22,7 +22,7 @@ pub fn columns(pen: &mut Pen, place: &Place) {
     let is_wide = within.width >= 76;
     let name_width = (columns.iter().map(|column| column.name.chars().count()).max().unwrap_or(0) as u16)
         .clamp(6, (within.width / 4).max(6));
-    let (kind_width, histograms) = if is_wide { (9, 21) } else { (0, 10) };
+    let (kind_width, histograms) = if is_wide { (9, 21) } else { (0, 11) };
     let about_width = within.width.saturating_sub(name_width + kind_width + histograms + 10).min(44);
     let widths = [
         (1, Align::Left),
@@ -37,7 +37,7 @@ pub fn columns(pen: &mut Pen, place: &Place) {
     let by_class = if is_wide {
         words![Positive "● positive ", Negative "○ negative"]
     } else {
-        words![Positive "●", Dim " and ", Negative "○"]
+        words![Positive "● pos ", Negative "○ neg"]
     };
     pen.cells(
         within,
@@ -55,18 +55,12 @@ pub fn columns(pen: &mut Pen, place: &Place) {
     for (row, line) in (0..).zip(window(selected, columns.len(), body.height)) {
         let column = &columns[line];
         let bars = |positive: bool| {
-            let counts = &column.histograms[usize::from(positive)];
+            let bins = column.histograms[usize::from(positive)].chunks(if is_wide { 1 } else { 2 });
+            let counts: Vec<usize> = bins.map(|bins| bins.iter().sum()).collect();
             let tallest = counts.iter().copied().max().unwrap_or(0).max(1) as f64;
             counts.iter().map(|&count| (count as f64 / tallest, Ink::of_class(positive))).collect::<Vec<_>>()
         };
-        // Narrow, the two histograms share their cells, and each shows the class that is taller there.
-        let taller =
-            |(positive, negative): ((f64, Ink), (f64, Ink))| if positive.0 > negative.0 { positive } else { negative };
-        let bars = if is_wide {
-            [bars(true), vec![(0.0, Ink::Plain)], bars(false)].concat()
-        } else {
-            bars(true).into_iter().zip(bars(false)).map(taller).collect()
-        };
+        let bars = [bars(true), vec![(0.0, Ink::Plain)], bars(false)].concat();
         let (mark, ink) = match column.role {
             Role::Feature | Role::Sequence => ("x", Ink::Plain),
             Role::Label => ("y", Ink::Accent),

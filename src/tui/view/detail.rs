@@ -94,7 +94,7 @@ fn surroundings(detail: &Detail) -> Vec<Words> {
     let value = |(name, value): &(String, String)| words![Dim format!("{name} "), Plain value];
     let (first, rest) = cells.split_at(cells.len().min(6));
     lines.extend(first.iter().map(value));
-    lines.push(words![Strong "Nearest by kernel"]);
+    lines.push(words![Strong "Nearest in feature space"]);
     let neighbour = |&(other, value): &(usize, f64)| {
         [
             words![Dim "K ", Plain format!("{:8}", fixed(value))],

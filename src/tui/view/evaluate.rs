@@ -27,6 +27,11 @@ pub fn confusion(pen: &mut Pen, place: &Place) {
         "Confusion",
         &words![Dim "threshold ", Key "◂ ", Strong text::short(threshold), Key " ▸"],
     );
+    let mut rule = format!("positive when f(x) ≥ {}", text::short(threshold));
+    if place.moment.weights().is_some() {
+        rule += &format!(", p ≥ {:.2}", crate::numeric::scalar::sigmoid(threshold));
+    }
+    pen.footnote(within, &words![Dim rule], Align::Right);
     let (mut row, spacing, column) = (0, u16::from(within.height > 21), (within.width.saturating_sub(14) / 2).min(16));
     let mut put = |pen: &mut Pen, cells: [Words; 3]| {
         pen.cells(
@@ -82,7 +87,7 @@ pub fn confusion(pen: &mut Pen, place: &Place) {
             "Majority is the accuracy of always naming the larger class.".into()
         }
         Some(Err(error)) => error.to_string(),
-        Some(Ok(_)) => "Folds score each row by a finished fit without it; training flatters.".into(),
+        Some(Ok(_)) => "Training flatters. Folds pool scores from fits made without each row.".into(),
         None => "Fitting five folds in the background…".into(),
     };
     let rest = Rect { y: within.y + row + spacing, height: within.height.saturating_sub(row + spacing), ..within };

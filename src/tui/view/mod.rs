@@ -107,8 +107,12 @@ fn glyph(positive: bool, kind: Kind) -> &'static str {
 
 /// A training row's id and its class's glyph.
 fn row_name(moment: &Moment, index: usize) -> Words {
-    let (train, positive) = (&moment.stage.problem.train, moment.stage.problem.train.positive[index]);
-    words![Strong train.short_id(index), (Ink::of_class(positive)) format!(" {}", glyph(positive, Kind::Zero))]
+    let train = &moment.stage.problem.train;
+    with_class(train.short_id(index), train.positive[index])
+}
+
+fn with_class(name: String, positive: bool) -> Words {
+    words![Strong name, (Ink::of_class(positive)) format!(" {}", glyph(positive, Kind::Zero))]
 }
 
 /// A message with each setting's flag written as the command that does the same here.
@@ -120,7 +124,9 @@ fn without_flags(message: &str) -> String {
             None => word.to_owned(),
         }
     };
-    message.split_inclusive(' ').map(word).collect()
+    // A shell command, which comes last, keeps its flags.
+    let (prose, command) = message.split_at(message.find("marginscope ").unwrap_or(message.len()));
+    prose.split_inclusive(' ').map(word).collect::<String>() + command
 }
 
 /// A figure, or a sign that it is still being worked out.

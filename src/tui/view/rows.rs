@@ -35,10 +35,10 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
     }
     // The column that orders the rows is always shown.
     let sorted = ranking.order.field(model);
-    if chosen.iter().all(|column| column.0 != sorted) {
-        if let Some(last) = chosen.last_mut() {
-            last.0 = sorted;
-        }
+    if chosen.iter().all(|column| column.0 != sorted)
+        && let Some(last) = chosen.last_mut()
+    {
+        last.0 = sorted;
     }
     (chosen, width.saturating_sub(used))
 }

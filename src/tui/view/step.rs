@@ -101,8 +101,9 @@ fn pair(moment: &Moment, step: &PairStep, is_brief: bool) -> Vec<Words> {
     let rows = step.rows.map(|row| (row as usize).min(train.len() - 1));
     let among = if train.len() > crate::solver::svm::ONE_BLOCK { "best in the block" } else { "the best pair" };
     let reason = format!(", {among}, break KKT by {}.", text::significant(step.violation, 3));
+    let is_tight = is_brief && rows.iter().any(|&row| train.id(row).len() > 10);
     let chosen = [
-        words![Plain "Rows "],
+        words![Plain if is_tight { "" } else { "Rows " }],
         row_name(moment, rows[0]),
         words![Plain " and "],
         row_name(moment, rows[1]),

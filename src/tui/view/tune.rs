@@ -37,7 +37,7 @@ pub fn grid(pen: &mut Pen, place: &Place) {
         crate::tui::state::window(tuning.cursor[0], columns, room / width),
         crate::tui::state::window(tuning.cursor[1], rows, tall),
     ];
-    let (best, bottom) = (tuning.best(), within.y + tall);
+    let (best, heat, bottom) = (tuning.best(), tuning.heat(), within.y + tall);
     // Rows share the height as evenly as they can, and tall ones are set apart.
     let top_of = |y: usize| bottom - (y * usize::from(tall) / shown[1].len().max(1)) as u16;
     for (x, column) in (0..).zip(shown[0].clone()) {
@@ -64,10 +64,10 @@ pub fn grid(pen: &mut Pen, place: &Place) {
                 Some(Err(_)) => (Ink::Dim, " n/a".into()),
                 Some(Ok(cell)) => {
                     let figure = cell.figure(tuning.metric).map_or("n/a".into(), five_characters);
-                    let heat = tuning.heat(cell);
+
                     area.positions()
                         .filter(|_| cell.status == Status::Converged)
-                        .for_each(|at| pen.sign(at, chart::shade(heat), Ink::Accent));
+                        .for_each(|at| pen.sign(at, chart::shade(heat(cell)), Ink::Accent));
                     match cell.status {
                         Status::Converged if Some(cell) == best => (Ink::Positive, format!("{figure}*")),
                         Status::Converged => (Ink::Plain, figure),

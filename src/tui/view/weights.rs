@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 
-use super::{Place, fixed, row_name, sequences};
+use super::{Place, fixed, sequences, with_class};
 use crate::numeric;
 use crate::text;
 use crate::tui::widgets::{Align, Ink, Pen, Words, chart, words};
@@ -91,7 +91,9 @@ pub fn matrix(pen: &mut Pen, place: &Place) {
 pub fn sample(pen: &mut Pen, place: &Place) {
     let Some(known) = place.app.results.explanation.get() else { return place.prose(pen, "Row", &Words::new(), &[]) };
     let title = if known.shares.is_some() { "Letters of row" } else { "φ(x) of row" };
-    let mut within = place.padded_frame(pen, title, &row_name(&known.moment, known.index));
+    let train = &known.moment.stage.problem.train;
+    let name = text::abridged(&train.id(known.index), usize::from(place.area.width).saturating_sub(title.len() + 10));
+    let mut within = place.padded_frame(pen, title, &with_class(name, train.positive[known.index]));
     if known.shares.is_some() {
         let used = sequences::letters(pen, within, known, place.app.line(place.pane));
         within = Rect { y: within.y + used, height: within.height - used, ..within };

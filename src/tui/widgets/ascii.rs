@@ -13,7 +13,12 @@ const SPELLINGS: &[(&str, &str)] = &[
 
 pub fn spell(text: &str) -> String {
     let mut spelled = String::with_capacity(text.len());
-    for sign in text.chars() {
+    // Between words a dot only separates them, and within a formula it multiplies.
+    let multiplies = |at: usize| {
+        !text[..at].ends_with([' ', '·']) && text[at..].chars().nth(1).is_some_and(|next| !" ·".contains(next))
+    };
+    for (at, sign) in text.char_indices() {
+        let sign = if sign == '·' && multiplies(at) { '*' } else { sign };
         match SPELLINGS.iter().find(|spelling| !sign.is_ascii() && spelling.0.contains(sign)) {
             Some((_, spelling)) => spelled.push_str(spelling),
             None => decompose_compatible(sign, |part| {
@@ -22,4 +27,12 @@ pub fn spell(text: &str) -> String {
         }
     }
     spelled
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_product_never_reads_as_a_difference() {
+        assert_eq!(super::spell("paused · step 3: y·f ≥ 1 − ξ"), "paused - step 3: y*f >= 1 - xi");
+    }
 }
