@@ -9,7 +9,7 @@ use super::letters::Letters;
 use super::{Kernel, Points, Space};
 use crate::data::{Features, Matrix};
 use crate::numeric::lanes::{RUN, Real};
-use crate::numeric::tile::{PADDING, Packed, TILE_ROWS};
+use crate::numeric::tile::{PADDING, Packed, TILE_ROWS, decay};
 
 /// How a panel's rows are stored.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -158,6 +158,12 @@ impl<T: Real> Strip<T> {
         if let Store::Packed(packed) = &self.store
             && tile.sparse.is_empty()
         {
+            // These kernels are 1 on the diagonal, so normalising them changes nothing.
+            if let Some(gamma) = space.similarity.kernel.decay() {
+                let square = |place: usize| T::of(tile.rows.get(place).map_or(0.0, |&row| left.squares[row as usize]));
+                let distances = (std::array::from_fn(square), &self.squares[..], T::of(-gamma * LOG2_E));
+                return packed.dense_decays(simd, &tile.dense, distances, out, meanwhile);
+            }
             packed.dense_products(simd, &tile.dense, self.stride(), out, meanwhile);
         }
         for (place, (line, &row)) in out.chunks_exact_mut(self.stride()).zip(&tile.rows).enumerate() {
@@ -191,14 +197,12 @@ impl<T: Real> Strip<T> {
         let all = |value: f64| T::splat(simd, T::of(value));
         let runs = T::lanes_mut::<S>(line).as_chunks_mut::<RUN>().0;
         if let Some(gamma) = kernel.decay() {
-            let (square, minus_two, rate) = (T::splat(simd, square), all(-2.0), all(-gamma * LOG2_E));
             for (run, others) in runs.iter_mut().zip(T::lanes::<S>(&self.squares).as_chunks::<RUN>().0) {
-                let mut powers = *run;
-                for k in 0..RUN {
-                    let distance = T::fused(simd, run[k], minus_two, T::sum(simd, square, others[k]));
-                    powers[k] = T::product(simd, distance, rate);
+                let mut squares = *others;
+                for sum in &mut squares {
+                    *sum = T::sum(simd, T::splat(simd, square), *sum);
                 }
-                *run = T::exp2(simd, powers, T::of(0.0));
+                *run = decay(simd, *run, squares, T::of(-gamma * LOG2_E));
             }
         } else if let Kernel::Poly { degree, gamma, coef0 } = *kernel {
             let (gamma, coef0) = (all(gamma), all(coef0));

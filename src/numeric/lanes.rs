@@ -13,14 +13,18 @@ macro_rules! with_simd {
             #[cfg(target_arch = "x86_64")]
             pulp::Arch::V3($simd) => pulp::Simd::vectorize(
                 $simd,
-                #[inline(always)]
-                || $body,
+                $crate::numeric::lanes::once(
+                    #[inline(always)]
+                    || $body,
+                ),
             ),
             #[cfg(target_arch = "aarch64")]
             pulp::Arch::Neon($simd) => pulp::Simd::vectorize(
                 $simd,
-                #[inline(always)]
-                || $body,
+                $crate::numeric::lanes::once(
+                    #[inline(always)]
+                    || $body,
+                ),
             ),
             _ => {
                 let $simd = pulp::Scalar::new();
@@ -30,6 +34,13 @@ macro_rules! with_simd {
     };
 }
 pub(crate) use with_simd;
+
+/// Makes a closure `FnOnce` and no more. Any other is called through a shim, which the compiler leaves out of line
+/// when the body is large, and then every vector instruction in it becomes a call.
+#[inline(always)]
+pub fn once<R, F: FnOnce() -> R>(work: F) -> F {
+    work
+}
 
 /// Registers that go through a long chain of operations together, so that the processor always has one ready.
 pub const RUN: usize = 4;

@@ -5,7 +5,7 @@
 
 use pulp::Simd;
 
-use super::lanes::{Real, with_simd};
+use super::lanes::{RUN, Real, with_simd};
 
 /// Rows in a tile.
 pub const TILE_ROWS: usize = 6;
@@ -16,6 +16,39 @@ pub const PADDING: usize = 64;
 #[inline(always)]
 fn panel_width<S: Simd, T: Real>(_: S) -> usize {
     2 * size_of::<T::Lanes<S>>() / size_of::<T>()
+}
+
+#[inline(always)]
+fn panel_products<S: Simd, T: Real>(
+    simd: S,
+    tile: &[[T; TILE_ROWS]],
+    panel: &[[T::Lanes<S>; 2]],
+) -> [[T::Lanes<S>; 2]; TILE_ROWS] {
+    let mut sums = [[T::splat(simd, T::default()); 2]; TILE_ROWS];
+    for (few, many) in tile.iter().zip(panel) {
+        for row in 0..TILE_ROWS {
+            let value = T::splat(simd, few[row]);
+            sums[row][0] = T::fused(simd, value, many[0], sums[row][0]);
+            sums[row][1] = T::fused(simd, value, many[1], sums[row][1]);
+        }
+    }
+    sums
+}
+
+/// 2^(rate·|x − x′|²), from ⟨x, x′⟩ and |x|² + |x′|².
+#[inline(always)]
+pub fn decay<S: Simd, T: Real>(
+    simd: S,
+    products: [T::Lanes<S>; RUN],
+    squares: [T::Lanes<S>; RUN],
+    rate: T,
+) -> [T::Lanes<S>; RUN] {
+    let mut powers = products;
+    for k in 0..RUN {
+        let distance = T::fused(simd, products[k], T::splat(simd, T::of(-2.0)), squares[k]);
+        powers[k] = T::product(simd, distance, T::splat(simd, rate));
+    }
+    T::exp2(simd, powers, T::of(0.0))
 }
 
 /// Rows laid out for [`Packed::dense_products`] and [`Packed::sparse_products`].
@@ -79,16 +112,37 @@ impl<T: Real> Packed<T> {
             self.pairs::<S>().chunks_exact(self.features).take(needed.div_ceil(self.panel_width)).enumerate()
         {
             meanwhile();
-            let mut sums = [[T::splat(simd, T::default()); 2]; TILE_ROWS];
-            for (few, many) in tile.iter().zip(panel) {
-                for row in 0..TILE_ROWS {
-                    let value = T::splat(simd, few[row]);
-                    sums[row][0] = T::fused(simd, value, many[0], sums[row][0]);
-                    sums[row][1] = T::fused(simd, value, many[1], sums[row][1]);
-                }
-            }
+            let sums = panel_products(simd, tile, panel);
             for row in 0..TILE_ROWS {
                 out[row * panels + index] = sums[row];
+            }
+        }
+    }
+
+    /// As [`Self::dense_products`], but with 2^(rate·distance²) in place of each product. Taken a panel at a time,
+    /// the power's long chain of operations runs beside the next panel's products.
+    #[inline(always)]
+    pub fn dense_decays<S: Simd>(
+        &self,
+        simd: S,
+        tile: &[[T; TILE_ROWS]],
+        (few, many, rate): ([T; TILE_ROWS], &[T], T),
+        out: &mut [T],
+        meanwhile: &mut impl FnMut(),
+    ) {
+        let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0;
+        let (panels, many) = (self.rows / self.panel_width, T::lanes::<S>(many).as_chunks::<2>().0);
+        for (index, (panel, many)) in self.pairs::<S>().chunks_exact(self.features).zip(many).enumerate() {
+            meanwhile();
+            let sums = panel_products(simd, tile, panel);
+            for pair in 0..TILE_ROWS / 2 {
+                let (mut products, mut squares) = ([sums[0][0]; RUN], [sums[0][0]; RUN]);
+                for k in 0..RUN {
+                    products[k] = sums[2 * pair + k / 2][k % 2];
+                    squares[k] = T::sum(simd, T::splat(simd, few[2 * pair + k / 2]), many[k % 2]);
+                }
+                let [a, b, c, d] = decay(simd, products, squares, rate);
+                (out[2 * pair * panels + index], out[(2 * pair + 1) * panels + index]) = ([a, b], [c, d]);
             }
         }
     }
