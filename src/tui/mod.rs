@@ -129,7 +129,10 @@ impl Workbench {
         let was_running = self.app.is_running();
         let effects = update::update(&mut self.app, message, now);
         if was_running && !self.app.is_running() {
-            // The end of a run is awaited like a key's effect.
+            // The end of a run is awaited like a key's effect. After a long one, nothing is gathered to go with it.
+            if now > self.last_input + 2 * ATTENTION {
+                self.stale_since = now.checked_sub(GATHERING).or(self.stale_since);
+            }
             self.last_input = now;
         }
         self.carry_out(effects)

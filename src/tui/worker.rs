@@ -2,11 +2,14 @@
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::bench::{Bench, Command, SLICE, Snapshot};
 use super::event::Event;
 use super::message::Message;
+
+/// At full speed, snapshots are taken no faster than a link carries their frames.
+const HURRIED_SNAPSHOTS: Duration = Duration::from_millis(120);
 
 pub struct Worker {
     commands: Sender<Command>,
@@ -32,7 +35,7 @@ impl Worker {
 }
 
 fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sender<Event>) {
-    let mut bench = Bench::default();
+    let (mut bench, mut shown) = (Bench::default(), Instant::now());
     let publish = |bench: &mut Bench| {
         let snapshot = bench.snapshot(Instant::now());
         if std::mem::replace(&mut *slot.lock().unwrap_or_else(PoisonError::into_inner), snapshot).is_none() {
@@ -62,6 +65,9 @@ fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sen
             publish(&mut bench);
         }
         bench.work(Instant::now(), SLICE);
-        publish(&mut bench);
+        if had_commands || !bench.is_at_full_speed() || shown.elapsed() >= HURRIED_SNAPSHOTS {
+            publish(&mut bench);
+            shown = Instant::now();
+        }
     }
 }

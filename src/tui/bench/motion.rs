@@ -64,6 +64,10 @@ impl Bench {
         }
     }
 
+    pub fn is_at_full_speed(&self) -> bool {
+        self.motion == Motion::Full
+    }
+
     pub(super) fn set_going(&mut self, motion: Motion) {
         let Some(desk) = &mut self.desk else { return };
         if desk.front.status().is_some() && desk.beside().is_none_or(|other| other.status().is_some()) {

@@ -3,13 +3,16 @@
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Results;
 use crate::tui::message::{Effect, Message};
 
-/// While the solver runs at full speed, a job that took some time is not repeated for this many times as long.
-const REST: u32 = 40;
+/// While the solver runs at full speed, how long a job that took `spent` is not repeated. Jobs grow dearer as a run
+/// goes on, so the rest after a cheap one is long in proportion.
+fn rest(spent: Duration) -> Duration {
+    (400 * spent).min(Duration::from_secs(1)).max(40 * spent)
+}
 
 pub struct Slot<T> {
     value: Option<Arc<T>>,
@@ -83,7 +86,7 @@ impl Asking<'_> {
         self.effects.push(Effect::job(move || {
             let began = Instant::now();
             let value = work(&|| cancelled.load(Ordering::Relaxed)).map(Arc::new);
-            let rests_until = Some(Instant::now() + REST * began.elapsed());
+            let rests_until = Some(Instant::now() + rest(began.elapsed()));
             Message::Done(Box::new(move |results| {
                 if !cancelled.load(Ordering::Relaxed) {
                     let slot = pick(results);
