@@ -19,14 +19,28 @@ fn as_json(cell: &Cell) -> Value {
     json!({"settings": settings, "status": cell.status, "accuracy": cell.accuracy, "auroc": cell.auroc, "auprc": cell.auprc})
 }
 
+/// A strong penalty can rank rows well and still put nearly all of them in one class.
+fn poor_threshold(log: &Log, metric: Metric) -> Option<String> {
+    let [chosen, highest] = [metric, Metric::Accuracy].map(|metric| best(log.cells(), metric)?.accuracy);
+    let (chosen, highest) = chosen.zip(highest).filter(|(chosen, highest)| highest - chosen >= 0.05)?;
+    let (name, chosen, highest) = (metric.name(), text::percent(chosen), text::percent(highest));
+    Some(format!(
+        "the best cell by {name} has an accuracy of {chosen}, and another {highest}. If you need classes and not \
+         scores, use --metric accuracy."
+    ))
+}
+
 /// `is_whole` is false for one shard of a search, which is not expected to hold every path.
 pub fn print(log: &Log, metric: Metric, wants_json: bool, is_whole: bool) -> Outcome {
     let (best, failed) =
         (best(log.cells(), metric), log.cells().filter(|cell| cell.status != Status::Converged).count());
     let shortfall = log.shortfall().filter(|_| is_whole);
-    shortfall
-        .iter()
-        .for_each(|missing| output::say("warning", &format!("{missing}; run the rest with the same --log")));
+    if let Some(missing) = shortfall {
+        output::say("warning", &format!("{missing}; run the rest with the same --log"));
+    }
+    if let Some(caveat) = poor_threshold(log, metric).filter(|_| is_whole) {
+        output::say("note", &caveat);
+    }
     if failed > 0 {
         let advice = "`marginscope train` with a cell's settings says why";
         output::say(

@@ -124,3 +124,12 @@ fn a_flag_narrows_what_a_bundled_dataset_brings() {
     let report = Folder::new().run("train penguins --ignore bill_depth_mm --negative Gentoo --json").json();
     assert_eq!((&report["features"], &report["classes"]["positive"]), (&1.into(), &"Chinstrap".into()));
 }
+
+#[test]
+fn cv_says_when_its_best_ranking_classifies_badly() {
+    let folder = Folder::new();
+    let rows: String = (0..40).map(|x| format!("{x}.5,{}\n", x >= 30)).collect();
+    folder.write("a.csv", format!("x,label\n{rows}"));
+    assert!(folder.run("cv a.csv --l2 0.1,1e4").said.contains("accuracy of 75.0%"));
+    assert!(!folder.run("cv a.csv --l2 0.1,1e4 --metric accuracy").said.contains("accuracy of"));
+}

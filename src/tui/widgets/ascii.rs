@@ -6,7 +6,7 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 const SPELLINGS: &[(&str, &str)] = &[
     ("·−–─━┈", "-"), ("│┊", "|"), ("╭╮╰╯┤┬┼└┿●", "+"), ("○", "o"), ("◆", "F"), ("◇", "f"), ("■", "B"), ("□", "b"),
     ("±", "+-"), ("×", "x"), ("…", "~"), ("→", "->"), ("←", "<-"), ("⇒", "=>"), ("↑▲", "^"), ("↓▼", "v"), ("▸", ">"), ("◂", "<"),
-    ("α", "a"), ("β", "beta"), ("γ", "gamma"), ("λ", "l2"), ("ξ", "xi"), ("σ", "s"), ("φ", "phi"), ("Σ", "sum"), ("∇", "grad "),
+    ("α", "a"), ("β", "beta"), ("γ", "gamma"), ("λ", "l2"), ("ξ", "e"), ("σ", "s"), ("φ", "phi"), ("Σ", "sum"), ("∇", "grad "),
     ("½", "1/2"), ("²", "^2"), ("³", "^3"), ("ᵀ′", "'"), ("⊙", "*"), ("≥", ">="), ("≤", "<="), ("⟨", "<"), ("⟩", ">"), ("∞", "inf"),
     ("✓", "ok"), ("ᵢ", "i"), ("ⱼ", "j"), ("▁░", "."), ("▂▃", ":"), ("▄▅▒", "="), ("▆▓", "*"), ("▇█", "#"),
 ];
@@ -33,6 +33,6 @@ pub fn spell(text: &str) -> String {
 mod tests {
     #[test]
     fn a_product_never_reads_as_a_difference() {
-        assert_eq!(super::spell("paused · step 3: y·f ≥ 1 − ξ"), "paused - step 3: y*f >= 1 - xi");
+        assert_eq!(super::spell("paused · step 3: y·f ≥ 1 − ξ"), "paused - step 3: y*f >= 1 - e");
     }
 }
