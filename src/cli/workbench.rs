@@ -59,10 +59,13 @@ pub fn run(matches: &ArgMatches) -> Outcome {
 /// A first word that names no file and is nearly a command was meant as that command.
 fn refuse_mistyped_command(origin: &Origin) -> Result<()> {
     let Some(Source::File(path)) = origin.data.first() else { return Ok(()) };
+    if path.exists() {
+        return Ok(());
+    }
     let word = path.to_string_lossy();
-    let commands = super::COMMANDS.iter().map(|entry| entry.0().get_name().to_owned());
+    let mut commands = super::COMMANDS.iter().map(|entry| entry.0().get_name().to_owned());
     let is_near = |name: &String| strsim::damerau_levenshtein(&word, name) <= (name.len() / 3).clamp(1, 2);
-    match commands.filter(is_near).find(|_| !path.exists()) {
+    match commands.find(is_near) {
         Some(name) => {
             Err(Error::usage(format!("there is no command or file {}. Did you mean {name}?", text::quoted(&word))))
         }

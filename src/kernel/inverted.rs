@@ -30,8 +30,13 @@ impl<T: Real> Inverted<T> {
         let (common, mut lines, mut entries) = ((rows.len() / COMMON).max(8) as u32, 0, 0);
         for span in &mut spans {
             let count = span[1];
-            *span = if count >= common { [lines, 0] } else { [entries + 1, entries + 1] };
-            (lines, entries) = if count >= common { (lines + 1, entries) } else { (lines, entries + count) };
+            if count >= common {
+                *span = [lines, 0];
+                lines += 1;
+            } else {
+                *span = [entries + 1; 2];
+                entries += count;
+            }
         }
         // The first entry is left unused, so that an end of 0 can mark a line.
         let mut entries = vec![(0, T::default()); entries as usize + 1];

@@ -60,7 +60,7 @@ impl Origin {
         let used = settings.used(&stage.plan, &stage.problem);
         // No flag unsets a suggestion, but naming the default in its place does, and so does naming the label.
         for spec in suggested.differences(stage.settings()).filter(|spec| stage.settings().get(spec.name).is_none()) {
-            let name = if ["positive", "negative", "use"].contains(&spec.name) { "label" } else { spec.name };
+            let name = if Settings::displaces("label", spec.name) { "label" } else { spec.name };
             if let Some((_, Some(value))) = used.iter().find(|used| used.0.name == name) {
                 let _ = settings.set(name, value);
             }

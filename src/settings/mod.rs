@@ -79,9 +79,8 @@ impl Settings {
     /// The value that was set, or that a bundled dataset brought.
     pub fn get(&self, name: &str) -> Option<&str> {
         let name = Spec::named(name)?.name;
-        let displaces =
-            |(lapses, others): &(&str, &[&str])| *lapses == name && others.iter().any(|other| self.is_given(other));
-        let suggested = self.suggested.get(name).filter(|_| !DISPLACED_BY.iter().any(displaces));
+        let suggested =
+            self.suggested.get(name).filter(|_| !self.given.keys().any(|given| Self::displaces(given, name)));
         let is_taken = |class: &&String| {
             name == "positive" && self.given.get("negative").is_some_and(|negative| key(negative) == key(class))
         };
@@ -93,6 +92,11 @@ impl Settings {
             let near = text::suggestion(name, SPECS.iter().map(|spec| spec.name));
             Error::usage(format!("there is no setting {}.{near}", text::quoted(name)))
         })
+    }
+
+    /// Whether giving one setting makes the suggestion for another lapse.
+    pub(crate) fn displaces(given: &str, suggested: &str) -> bool {
+        DISPLACED_BY.iter().any(|(lapses, others)| *lapses == suggested && others.contains(&given))
     }
 
     pub(crate) fn is_given(&self, name: &str) -> bool {

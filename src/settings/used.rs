@@ -64,7 +64,7 @@ impl Settings {
         self.used(plan, problem).into_iter().map(typed).collect()
     }
 
-    /// A note for each given setting that has no effect.
+    /// Each given setting that has no effect, and why.
     pub(crate) fn ignored(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, String)> {
         let used = self.used(plan, problem);
         let note = |spec: &'static Spec| {

@@ -79,11 +79,14 @@ fn react(app: &mut App, message: Message) -> Result<Vec<Effect>> {
 }
 
 fn autosave(app: &mut App) -> Option<Effect> {
-    (app.now >= app.last_save.0 + AUTOSAVE).then(|| save_any_work(app))?
+    if app.now >= app.last_save.0 + AUTOSAVE { save_any_work(app) } else { None }
 }
 
 fn save_any_work(app: &mut App) -> Option<Effect> {
-    let (saved, path) = (app.has_unsaved_work().then(|| app.saved())??, app.save_path.clone());
+    if !app.has_unsaved_work() {
+        return None;
+    }
+    let (saved, path) = (app.saved()?, app.save_path.clone());
     app.last_save = (app.now, app.snapshot.as_ref()?.number);
     let failed = |error| Error::data(format!("the automatic save failed: {error}"));
     Some(Effect::Write(Box::new(move || {

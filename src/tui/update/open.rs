@@ -42,12 +42,12 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
     };
     app.failed = None;
     let mut effects = Vec::new();
-    if !attempt.is_reread && app.snapshot.is_some() {
-        // The work so far keeps its own save.
-        effects.extend(super::save_any_work(app));
-        app.save_path = app.save_path.take().and_then(|_| saves::fresh_path());
-    }
     if !attempt.is_reread {
+        if app.snapshot.is_some() {
+            // The work so far keeps its own save.
+            effects.extend(super::save_any_work(app));
+            app.save_path = app.save_path.take().and_then(|_| saves::fresh_path());
+        }
         (app.picture, app.lines, app.threshold, app.results.tuning) = (None, Vec::new(), 0.0, Default::default());
         app.view = attempt
             .saved
