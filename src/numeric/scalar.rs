@@ -1,4 +1,4 @@
-//! The logistic functions, finite and accurate for any finite argument.
+//! Functions of one number. The logistic ones are finite and accurate for any finite argument.
 
 /// σ(z) = 1 / (1 + exp(−z)).
 pub fn sigmoid(z: f64) -> f64 {
@@ -15,4 +15,10 @@ pub fn softplus(z: f64) -> f64 {
 pub fn sigmoid_slope(z: f64) -> f64 {
     let small = (-z.abs()).exp();
     small / ((1.0 + small) * (1.0 + small))
+}
+
+/// A whole number that sorts as `x` does under [`f64::total_cmp`], and faster.
+pub fn ordered(x: f64) -> i64 {
+    let bits = x.to_bits().cast_signed();
+    bits ^ ((bits >> 63).cast_unsigned() >> 1).cast_signed()
 }

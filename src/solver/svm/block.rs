@@ -54,7 +54,7 @@ struct Scans {
     /// 0 where α·y can rise or fall, and else the infinity that rules the row out.
     can_rise: Vec<f64>,
     can_fall: Vec<f64>,
-    keys: Vec<f64>,
+
     least_curvature: f64,
     /// The place of the row that implies the largest bias among those that can rise.
     leader: usize,
@@ -69,10 +69,9 @@ impl Scans {
         self.least_curvature =
             (1e-12 * self.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs())).min(1.0)).max(1e-200);
         (self.can_rise, self.can_fall) = (vec![f64::NEG_INFINITY; padded], vec![f64::INFINITY; padded]);
-        self.keys.resize(padded, 0.0);
 
         (0..rows.len()).for_each(|place| self.mark(dual, state, place));
-        self.find_leader(state);
+        self.note(scan::extremes(&state.block.implied, &self.can_rise, &self.can_fall));
     }
 
     fn mark(&mut self, dual: &Dual, state: &SmoState, place: usize) {
@@ -80,9 +79,7 @@ impl Scans {
         [self.can_rise[place], self.can_fall[place]] = dual.barriers(row, state.alpha[row]);
     }
 
-    fn find_leader(&mut self, state: &SmoState) {
-        let (leader, highest, lowest) =
-            scan::extremes(&state.block.implied, &self.can_rise, &self.can_fall, &mut self.keys);
+    fn note(&mut self, (leader, highest, lowest): scan::Extremes) {
         (self.leader, self.violation) = (leader, (highest - lowest).max(0.0));
     }
 
@@ -95,7 +92,7 @@ impl Scans {
             kernel: line(i),
             least_curvature: self.least_curvature,
         };
-        let j = scan::best_partner(&leader, implied, &self.can_fall, &self.diagonal, &mut self.keys);
+        let j = scan::best_partner(&leader, implied, &self.can_fall, &self.diagonal);
 
         let rows = [*state.block.rows.get(i)?, *state.block.rows.get(j)?];
         let ([first, second], before) = (rows.map(|row| row as usize), rows.map(|row| state.alpha[row as usize]));
@@ -119,7 +116,6 @@ impl Scans {
             return None;
         }
 
-        scan::shift_by_difference(&mut state.block.implied, length, line(i), line(j));
         for (side, (row, place)) in [(first, i), (second, j)].into_iter().enumerate() {
             for (count, kind) in state.counts.iter_mut().zip([Kind::Free, Kind::Bounded]) {
                 *count = (*count + u32::from(dual.kind(row, after[side]) == kind))
@@ -132,7 +128,7 @@ impl Scans {
         let gain = length * (violation - length * curvature / 2.0);
         state.dual += gain;
         state.block.steps += 1;
-        self.find_leader(state);
+        self.note(scan::shift(&mut state.block.implied, length, [line(i), line(j)], &self.can_rise, &self.can_fall));
         Some(PairStep { rows, before, after, violation, gain, dual: state.dual, clipped: length < best })
     }
 }

@@ -10,6 +10,7 @@ mod dual;
 mod duals;
 mod gradient;
 mod smo;
+mod standing;
 mod state;
 
 pub use cd::{Cd, CdState};

@@ -6,6 +6,7 @@ use super::block::Workspace;
 use super::dual::Dual;
 use super::duals::{Duals, Margins};
 use super::gradient::Updater;
+use super::standing::Standing;
 use super::state::{Block, ONE_BLOCK, SmoState};
 use crate::data::Problem;
 use crate::error::Result;
@@ -34,6 +35,7 @@ pub struct Smo {
     state: SmoState,
     workspace: Workspace,
     updater: Updater,
+    standing: Standing,
 }
 
 impl Smo {
@@ -80,6 +82,7 @@ impl Smo {
                 * dual.space.error_growth(&dual.points),
             updater: Updater::new((plan.cache_mb << 20).min((crate::system::memory_limit() / 2.0) as usize)),
             workspace: Workspace::default(),
+            standing: Standing::default(),
             threads,
             dual,
             state,
@@ -132,8 +135,7 @@ impl Smo {
         let looked_converged = self.workspace.violation() <= self.tol;
         if self.state.one_block || self.proves_overlap() {
             self.recompute();
-            let (least, most) = self.state.bias_limits(&self.dual);
-            self.state.false_dawns += u32::from(looked_converged && least - most > self.tol);
+            self.state.false_dawns += u32::from(looked_converged && self.measure() > self.tol);
         } else if self.state.single && !self.single_is_safe() {
             self.recompute();
         } else {
@@ -144,22 +146,22 @@ impl Smo {
 
     fn next_block(&mut self) -> Option<Status> {
         let dual = self.dual.clone();
-        let mut limits = self.state.bias_limits(&dual);
-        if limits.0 - limits.1 <= self.goal() && !self.state.one_block {
-            limits = self.check_all_rows();
+        let mut violation = self.measure();
+        if violation <= self.goal() && !self.state.one_block {
+            violation = self.check_all_rows();
         }
         let (goal, state) = (self.goal(), &mut self.state);
-        state.violation = (limits.0 - limits.1).max(0.0);
+        state.violation = violation.max(0.0);
         if self.shrinking
             && !state.one_block
             && state.violation > goal
             && state.blocks % 2 == 1
             && state.active.len() > 2 * self.block_size
         {
-            state.shrink(&dual, limits);
+            state.shrink(&mut self.standing);
         }
         let target = if state.one_block { self.tol } else { (state.violation / 8.0).max(goal / 2.0) };
-        state.open_block(state.next_rows(&dual, self.block_size), target);
+        state.open_block(state.next_rows(&dual, &mut self.standing, self.block_size), target);
         self.workspace.load(&dual, state);
         if !state.dual.is_finite() {
             Some(Status::Diverged)
@@ -173,17 +175,22 @@ impl Smo {
     }
 
     /// Before the run is called converged, shrunk rows catch up and any drift in F is removed.
-    fn check_all_rows(&mut self) -> (f64, f64) {
+    fn check_all_rows(&mut self) -> f64 {
         self.updater.unshrink(&self.dual, &mut self.state, &self.threads);
-        let (least, most) = self.state.bias_limits(&self.dual);
-        let violation = least - most;
+        let violation = self.measure();
         if violation > self.goal() || self.is_accurate_within(self.tol - violation) {
-            return (least, most);
+            return violation;
         }
         self.recompute();
-        let (least, most) = self.state.bias_limits(&self.dual);
-        self.state.false_dawns += u32::from(least - most > self.tol);
-        (least, most)
+        let violation = self.measure();
+        self.state.false_dawns += u32::from(violation > self.tol);
+        violation
+    }
+
+    /// Takes the active rows' standing, and returns their KKT violation.
+    fn measure(&mut self) -> f64 {
+        self.standing.measure(&self.dual, &self.state);
+        self.standing.violation()
     }
 
     /// Whether the error in F is surely too small to raise the violation by `slack`.

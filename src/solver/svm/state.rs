@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::dual::{Dual, Kind};
+use super::standing::Standing;
 use crate::kernel::Term;
 use crate::numeric::{Threads, scan};
 use crate::solver::Status;
@@ -114,48 +115,33 @@ impl SmoState {
         implied
     }
 
-    pub(super) fn bias_limits(&self, dual: &Dual) -> (f64, f64) {
-        dual.bias_limits(&self.alpha, self.active.iter().map(|&row| (row as usize, self.implied[row as usize])))
-    }
-
     /// Sets aside rows at a bound that no pair could now move, if they are enough to be worth repacking for.
-    pub(super) fn shrink(&mut self, dual: &Dual, (least, most): (f64, f64)) {
-        let is_settled = |row: &u32| {
-            let place = *row as usize;
-            let [rising, falling] =
-                dual.barriers(place, self.alpha[place]).map(|barrier| self.implied[place] + barrier);
-            (rising < most) & (falling > least)
-        };
-        if 4 * self.active.iter().filter(|row| is_settled(row)).count() >= self.active.len() {
-            let (rows, others): (Vec<u32>, Vec<u32>) = self.active.iter().partition(|row| is_settled(row));
+    pub(super) fn shrink(&mut self, standing: &mut Standing) {
+        if 4 * standing.settled().filter(|&is_settled| is_settled).count() >= self.active.len() {
+            let (mut rows, mut others) = (Vec::new(), Vec::new());
+            for (&row, is_settled) in self.active.iter().zip(standing.settled()) {
+                if is_settled { &mut rows } else { &mut others }.push(row);
+            }
             let alpha_then = others.iter().map(|&row| self.alpha[row as usize]).collect();
             self.active = others.into();
             self.shrunk.push(Arc::new(Shrunk { rows, others: self.active.clone(), alpha_then }));
+            standing.drop_settled();
         }
     }
 
     /// The last block's newest free rows, to five eighths of the size, and then the worst violators on either side.
-    pub(super) fn next_rows(&self, dual: &Dual, size: usize) -> Vec<u32> {
+    pub(super) fn next_rows(&self, dual: &Dual, standing: &mut Standing, size: usize) -> Vec<u32> {
         if self.active.len() <= size {
             return self.active.to_vec();
         }
         let is_free = |row: &u32| dual.kind(*row as usize, self.alpha[*row as usize]) == Kind::Free;
         let mut rows: Vec<u32> = self.block.rows.iter().copied().rev().filter(is_free).take(size * 5 / 8).collect();
         rows.reverse();
-        let mut taken = vec![false; self.alpha.len()];
-        rows.iter().for_each(|&row| taken[row as usize] = true);
-        for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
-            let mut worst = Lowest::new((size - rows.len()) / (2 - side));
-            for &row in self.active.iter() {
-                let place = row as usize;
-                let key = sign * (self.implied[place] + dual.barriers(place, self.alpha[place])[side]);
-                if key <= worst.bar && !taken[place] {
-                    worst.offer(key, row);
-                }
-            }
-            for row in worst.into_rows() {
-                taken[row as usize] = true;
-                rows.push(row);
+        rows.iter().filter_map(|row| self.active.binary_search(row).ok()).for_each(|place| standing.take(place));
+        for side in 0..2 {
+            for place in standing.worst(side, (size - rows.len()) / (2 - side), &self.active) {
+                standing.take(place);
+                rows.push(self.active[place]);
             }
         }
         rows
@@ -167,38 +153,5 @@ impl SmoState {
         implied.resize(rows.len().next_multiple_of(scan::PADDING), 0.0);
         self.block = Block { rows, implied, alpha_at_start, target, steps: 0 };
         self.blocks += 1;
-    }
-}
-
-/// The rows of lowest key among those offered.
-struct Lowest {
-    wanted: usize,
-    /// A key above this is known to be too high.
-    bar: f64,
-    /// A key, its tie-breaker and its row.
-    held: Vec<(f64, u32, u32)>,
-}
-
-impl Lowest {
-    fn new(wanted: usize) -> Self {
-        Self { wanted, bar: f64::MAX, held: Vec::new() }
-    }
-
-    fn order(a: &(f64, u32, u32), b: &(f64, u32, u32)) -> std::cmp::Ordering {
-        a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
-    }
-
-    fn offer(&mut self, key: f64, row: u32) {
-        // Ties, as at α = 0, are broken by a scrambled order, so that a sorted file gives a mixed block.
-        self.held.push((key, row.wrapping_mul(0x9e37_79b9), row));
-        if self.held.len() > 3 * self.wanted {
-            self.bar = self.held.select_nth_unstable_by(self.wanted, Self::order).1.0;
-            self.held.truncate(self.wanted);
-        }
-    }
-
-    fn into_rows(mut self) -> impl Iterator<Item = u32> {
-        self.held.sort_unstable_by(Self::order);
-        self.held.into_iter().take(self.wanted).map(|(.., row)| row)
     }
 }
