@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ndarray::Array1;
 
 use super::{FeatureMap, Kernel, Similarity, letters};
-use crate::data::{Features, Matrix};
+use crate::data::{Features, Matrix, Row};
 use crate::error::Result;
 use crate::numeric::{Threads, vector};
 
@@ -25,6 +25,8 @@ pub struct Space {
 #[derive(Debug)]
 pub struct Points {
     pub x: Features,
+    /// What is still to be taken from each dense row. Taking it as rows are packed spares a copy of them all.
+    pub(super) origin: Vec<f64>,
     /// Each row's inner product with itself.
     pub(super) squares: Vec<f64>,
     /// Each row's normalising factor; 1 without normalising.
@@ -39,6 +41,19 @@ impl Points {
     /// Whether distances must be taken from differences, and not from inner products.
     pub(super) fn need_differences(&self) -> bool {
         self.reach > SAFE_REACH
+    }
+
+    /// Visits the stored values of one of these rows, less the origin.
+    #[inline(always)]
+    pub(super) fn for_each(&self, row: Row, mut visit: impl FnMut(usize, f64)) {
+        match row {
+            Row::Dense(values) => values
+                .iter()
+                .zip(&self.origin)
+                .enumerate()
+                .for_each(|(feature, (value, origin))| visit(feature, value - origin)),
+            sparse => sparse.for_each(visit),
+        }
     }
 
     /// The factor by which a row's features are normalised.
@@ -63,7 +78,7 @@ impl Space {
             let of_distance = kernel.decay().is_some() && matches!(**matrix, Matrix::Dense(_));
             let linear = centre_linear && *kernel == Kernel::Linear && !similarity.normalize;
             let moments = (of_distance || linear).then(|| matrix.moments(|_| 1.0, threads))?;
-            // Rows that are nearly centred already need no second copy.
+            // Rows that are nearly centred already gain nothing, and the linear kernel would copy them.
             let shift = matrix.removable(&moments.mean);
             (shift.dot(&shift) > 0.01 * moments.variance.sum()).then_some(shift)
         });
@@ -74,20 +89,27 @@ impl Space {
     }
 
     pub fn embed(&self, x: &Features, threads: &Threads) -> Points {
+        let dense = x.matrix().filter(|matrix| matches!(***matrix, Matrix::Dense(_)));
+        let mut origin = vec![0.0; dense.map_or(0, |matrix| matrix.width())];
         let x = match (x, &self.shift, &self.spectrum) {
             (_, _, Some(spectrum)) => spectrum.apply(x, threads),
+            (_, Some(shift), _) if dense.is_some() && !self.is_linear() => {
+                origin = shift.to_vec();
+                x.clone()
+            }
             (Features::Vectors { matrix, unseen }, Some(shift), _) => {
                 Features::Vectors { matrix: Arc::new(matrix.shifted(shift)), unseen: unseen.clone() }
             }
             _ => x.clone(),
         };
         let square = |row| match &x {
-            Features::Vectors { matrix, .. } => {
-                vector::dot(matrix.row(row).values(), matrix.row(row).values()) + x.unseen(row)
-            }
+            Features::Vectors { matrix, .. } => match matrix.row(row) {
+                Row::Dense(values) => vector::squared_distance(values, &origin) + x.unseen(row),
+                Row::Sparse(_, values) => vector::dot(values, values) + x.unseen(row),
+            },
             Features::Sequences(sequences) => letters::product(self.beta(), sequences.get(row), sequences.get(row)),
         };
-        let squares = threads.ranges(x.rows(), 4096, |rows| rows.map(square).collect::<Vec<_>>()).concat();
+        let squares = threads.ranges(x.rows(), 1024, |rows| rows.map(square).collect::<Vec<_>>()).concat();
         let own: Vec<f64> = squares.iter().map(|&square| self.of_product(square, 0.0)).collect();
         let factor = |&own: &f64| match self.similarity.normalize {
             true if own > 0.0 => own.sqrt().recip(),
@@ -101,7 +123,7 @@ impl Space {
             .collect();
         let reach =
             self.similarity.kernel.decay().map_or(0.0, |gamma| gamma * squares.iter().copied().fold(0.0, f64::max));
-        Points { x, squares, factors, diagonal, reach }
+        Points { x, origin, squares, factors, diagonal, reach }
     }
 
     /// By how much the kernel magnifies a typical inner product's rounding error.

@@ -61,22 +61,24 @@ impl<T: Real> Tile<T> {
             if let Some(matrix) = matrix {
                 soon.clone().for_each(|&row| matrix.row(row as usize).prefetch());
             }
-            Self::new(matrix.map(|matrix| &**matrix), few)
+            Self::new(points, few)
         };
         rows.chunks(TILE_ROWS).enumerate().map(tile).collect()
     }
 
-    fn new(matrix: Option<&Matrix>, rows: &[u32]) -> Self {
+    fn new(points: &Points, rows: &[u32]) -> Self {
         let mut tile = Self { rows: rows.to_vec(), dense: Vec::new(), sparse: Vec::new() };
-        match matrix {
+        match points.x.matrix().map(|matrix| &**matrix) {
             Some(matrix @ Matrix::Dense(_)) => {
                 // A short tile repeats its last row.
                 let width = matrix.width();
                 let lines: [&[f64]; TILE_ROWS] = std::array::from_fn(|place| {
                     &matrix.row(rows[place.min(rows.len() - 1)] as usize).values()[..width]
                 });
-                tile.dense =
-                    (0..width).map(|feature| std::array::from_fn(|place| T::of(lines[place][feature]))).collect();
+                let of_feature = |(feature, origin): (usize, &f64)| {
+                    std::array::from_fn(|place| T::of(lines[place][feature] - origin))
+                };
+                tile.dense = points.origin[..width].iter().enumerate().map(of_feature).collect();
             }
             Some(matrix) => {
                 for &row in rows {
@@ -102,7 +104,8 @@ enum Store<T> {
 pub struct Strip<T> {
     pub rows: Vec<u32>,
     store: Store<T>,
-    squares: Vec<T>,
+    /// |x|² / −2.
+    offsets: Vec<T>,
     factors: Vec<T>,
 }
 
@@ -116,7 +119,7 @@ impl<T: Real> Strip<T> {
                     if let Some(&soon) = rows.get(place + 4) {
                         matrix.row(soon as usize).prefetch();
                     }
-                    matrix.row(row as usize).for_each(packed.row_setter(place));
+                    points.for_each(matrix.row(row as usize), packed.row_setter(place));
                 }
                 Store::Packed(packed)
             }
@@ -132,15 +135,20 @@ impl<T: Real> Strip<T> {
             }
             _ => Store::Plain,
         };
-        let gather = |values: &[f64]| {
-            (0..padded).map(|place| T::of(rows.get(place).map_or(0.0, |&row| values[row as usize]))).collect()
+        let gather = |values: &[f64], factor: f64| {
+            (0..padded).map(|place| T::of(rows.get(place).map_or(0.0, |&row| factor * values[row as usize]))).collect()
         };
-        Self { rows: rows.to_vec(), store, squares: gather(&points.squares), factors: gather(&points.factors) }
+        Self {
+            rows: rows.to_vec(),
+            store,
+            offsets: gather(&points.squares, -0.5),
+            factors: gather(&points.factors, 1.0),
+        }
     }
 
     /// The length of a line of values, padding included.
     pub fn stride(&self) -> usize {
-        self.squares.len()
+        self.offsets.len()
     }
 
     /// Fills `out` with a line of kernel values for each row of the tile. `own` holds this strip's rows.
@@ -160,8 +168,9 @@ impl<T: Real> Strip<T> {
         {
             // These kernels are 1 on the diagonal, so normalising them changes nothing.
             if let Some(gamma) = space.similarity.kernel.decay() {
-                let square = |place: usize| T::of(tile.rows.get(place).map_or(0.0, |&row| left.squares[row as usize]));
-                let distances = (std::array::from_fn(square), &self.squares[..], T::of(-gamma * LOG2_E));
+                let offset =
+                    |place: usize| T::of(tile.rows.get(place).map_or(0.0, |&row| -0.5 * left.squares[row as usize]));
+                let distances = (std::array::from_fn(offset), &self.offsets[..], T::of(2.0 * gamma * LOG2_E));
                 return packed.dense_decays(simd, &tile.dense, distances, out, meanwhile);
             }
             packed.dense_products(simd, &tile.dense, self.stride(), out, meanwhile);
@@ -181,7 +190,7 @@ impl<T: Real> Strip<T> {
                     continue;
                 }
             }
-            self.apply_kernel(simd, &space.similarity.kernel, T::of(left.squares[row as usize]), line);
+            self.apply_kernel(simd, &space.similarity.kernel, T::of(-0.5 * left.squares[row as usize]), line);
             if space.similarity.normalize {
                 let factor = T::of(left.factors[row as usize]);
                 for (value, &other) in line.iter_mut().zip(&self.factors) {
@@ -191,18 +200,18 @@ impl<T: Real> Strip<T> {
         }
     }
 
-    /// Turns a line of inner products into kernel values. `square` is the other row's product with itself.
+    /// Turns a line of inner products into kernel values. `offset` is the other row's.
     #[inline(always)]
-    fn apply_kernel<S: Simd>(&self, simd: S, kernel: &Kernel, square: T, line: &mut [T]) {
+    fn apply_kernel<S: Simd>(&self, simd: S, kernel: &Kernel, offset: T, line: &mut [T]) {
         let all = |value: f64| T::splat(simd, T::of(value));
         let runs = T::lanes_mut::<S>(line).as_chunks_mut::<RUN>().0;
         if let Some(gamma) = kernel.decay() {
-            for (run, others) in runs.iter_mut().zip(T::lanes::<S>(&self.squares).as_chunks::<RUN>().0) {
-                let mut squares = *others;
-                for sum in &mut squares {
-                    *sum = T::sum(simd, T::splat(simd, square), *sum);
+            for (run, others) in runs.iter_mut().zip(T::lanes::<S>(&self.offsets).as_chunks::<RUN>().0) {
+                let mut offsets = *others;
+                for sum in &mut offsets {
+                    *sum = T::sum(simd, T::splat(simd, offset), *sum);
                 }
-                *run = decay(simd, *run, squares, T::of(-gamma * LOG2_E));
+                *run = decay(simd, *run, offsets, T::of(2.0 * gamma * LOG2_E));
             }
         } else if let Kernel::Poly { degree, gamma, coef0 } = *kernel {
             let (gamma, coef0) = (all(gamma), all(coef0));

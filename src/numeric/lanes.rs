@@ -89,9 +89,15 @@ const TAYLOR: [f64; 14] = {
     terms
 };
 
+/// Its first eight terms as seven. On ±½, x⁷ is within 2⁻¹³ of the lower terms of its Chebyshev polynomial.
+const SHORT_SERIES: [f64; 7] = {
+    let [c0, c1, c2, c3, c4, c5, c6, c7, ..] = TAYLOR;
+    [c0, c1 + c7 * 7.0 / 4096.0, c2, c3 - c7 * 7.0 / 128.0, c4, c5 + c7 * 7.0 / 16.0, c6]
+};
+
 macro_rules! real {
     (
-        $float:ident, $bits:ident, $lanes:ident, degree $degree:expr, floor $floor:expr,
+        $float:ident, $bits:ident, $lanes:ident, series $series:expr, floor $floor:expr,
         [$splat:ident, $add:ident, $sub:ident, $mul:ident, $div:ident, $fused:ident],
         [$min:ident, $max:ident, $greater:ident, $select:ident, $view:ident, $view_mut:ident]
     ) => {
@@ -120,7 +126,8 @@ macro_rules! real {
                 // Adding this rounds to a whole number, and leaves k plus the exponent's bias in the low bits.
                 const ROUNDER: $float = (3u64 << (FRACTION_BITS - 1)) as $float + ($float::MAX_EXP - 1) as $float;
                 let (rounder, floor, zero) = (simd.$splat(ROUNDER), simd.$splat($floor), simd.$splat(0.0));
-                let (mut r, mut scale, mut series) = (run, run, [simd.$splat(Self::of(TAYLOR[$degree])); RUN]);
+                let (mut r, mut scale, mut series) =
+                    (run, run, [simd.$splat(Self::of($series[$series.len() - 1])); RUN]);
                 for k in 0..RUN {
                     let x = simd.$max(simd.$min(run[k], simd.$splat(ceiling)), floor);
                     let mut rounded = [simd.$add(x, rounder)];
@@ -128,11 +135,17 @@ macro_rules! real {
                     for bits in pulp::bytemuck::cast_slice_mut::<_, $bits>(&mut rounded) {
                         *bits <<= FRACTION_BITS;
                     }
-                    scale[k] = simd.$select(simd.$greater(x, floor), rounded[0], zero);
+                    // An exponent field of 0 is the number 0 already.
+                    let is_zero_at_floor = $floor == (1 - $float::MAX_EXP) as $float;
+                    scale[k] = if is_zero_at_floor {
+                        rounded[0]
+                    } else {
+                        simd.$select(simd.$greater(x, floor), rounded[0], zero)
+                    };
                 }
-                for power in (0..$degree).rev() {
+                for power in (0..$series.len() - 1).rev() {
                     for k in 0..RUN {
-                        series[k] = simd.$fused(series[k], r[k], simd.$splat(Self::of(TAYLOR[power])));
+                        series[k] = simd.$fused(series[k], r[k], simd.$splat(Self::of($series[power])));
                     }
                 }
                 for k in 0..RUN {
@@ -179,14 +192,14 @@ macro_rules! real {
     };
 }
 
-// The floors keep results, and their products with α, clear of the slow subnormal range.
+// Products with α are taken in `f64`, whose floor keeps them clear of the slow subnormal range.
 real! {
-    f32, u32, f32s, degree 7, floor -115.0,
+    f32, u32, f32s, series SHORT_SERIES, floor -127.0,
     [splat_f32s, add_f32s, sub_f32s, mul_f32s, div_f32s, mul_add_e_f32s],
     [min_f32s, max_f32s, greater_than_f32s, select_f32s, as_simd_f32s, as_mut_simd_f32s]
 }
 real! {
-    f64, u64, f64s, degree 13, floor -940.0,
+    f64, u64, f64s, series TAYLOR, floor -940.0,
     [splat_f64s, add_f64s, sub_f64s, mul_f64s, div_f64s, mul_add_e_f64s],
     [min_f64s, max_f64s, greater_than_f64s, select_f64s, as_simd_f64s, as_mut_simd_f64s]
 }

@@ -35,18 +35,17 @@ fn panel_products<S: Simd, T: Real>(
     sums
 }
 
-/// 2^(rate·|x − x′|²), from ⟨x, x′⟩ and |x|² + |x′|².
+/// 2^(rate·|x − x′|² / −2), from ⟨x, x′⟩ and the sum of the two rows' offsets. A row's offset is |x|² / −2.
 #[inline(always)]
 pub fn decay<S: Simd, T: Real>(
     simd: S,
     products: [T::Lanes<S>; RUN],
-    squares: [T::Lanes<S>; RUN],
+    offsets: [T::Lanes<S>; RUN],
     rate: T,
 ) -> [T::Lanes<S>; RUN] {
     let mut powers = products;
     for k in 0..RUN {
-        let distance = T::fused(simd, products[k], T::splat(simd, T::of(-2.0)), squares[k]);
-        powers[k] = T::product(simd, distance, T::splat(simd, rate));
+        powers[k] = T::product(simd, T::sum(simd, products[k], offsets[k]), T::splat(simd, rate));
     }
     T::exp2(simd, powers, T::of(0.0))
 }
@@ -119,7 +118,7 @@ impl<T: Real> Packed<T> {
         }
     }
 
-    /// As [`Self::dense_products`], but with 2^(rate·distance²) in place of each product. Taken a panel at a time,
+    /// As [`Self::dense_products`], but with its [`decay`] in place of each product. Taken a panel at a time,
     /// the power's long chain of operations runs beside the next panel's products.
     #[inline(always)]
     pub fn dense_decays<S: Simd>(
@@ -132,17 +131,23 @@ impl<T: Real> Packed<T> {
     ) {
         let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0;
         let (panels, many) = (self.rows / self.panel_width, T::lanes::<S>(many).as_chunks::<2>().0);
-        for (index, (panel, many)) in self.pairs::<S>().chunks_exact(self.features).zip(many).enumerate() {
+        // With a bounds check between the stores, the compiler would take each row's chain by itself.
+        let mut lines = out.chunks_exact_mut(panels);
+        let [a, b, c, d, e, f] = std::array::from_fn(|_| lines.next().unwrap_or_default());
+        let places = a.iter_mut().zip(b).zip(c.iter_mut().zip(d)).zip(e.iter_mut().zip(f));
+        for ((panel, many), ((first, second), third)) in
+            self.pairs::<S>().chunks_exact(self.features).zip(many).zip(places)
+        {
             meanwhile();
             let sums = panel_products(simd, tile, panel);
-            for pair in 0..TILE_ROWS / 2 {
-                let (mut products, mut squares) = ([sums[0][0]; RUN], [sums[0][0]; RUN]);
+            for (pair, (upper, lower)) in [first, second, third].into_iter().enumerate() {
+                let (mut products, mut offsets) = ([sums[0][0]; RUN], [sums[0][0]; RUN]);
                 for k in 0..RUN {
                     products[k] = sums[2 * pair + k / 2][k % 2];
-                    squares[k] = T::sum(simd, T::splat(simd, few[2 * pair + k / 2]), many[k % 2]);
+                    offsets[k] = T::sum(simd, T::splat(simd, few[2 * pair + k / 2]), many[k % 2]);
                 }
-                let [a, b, c, d] = decay(simd, products, squares, rate);
-                (out[2 * pair * panels + index], out[(2 * pair + 1) * panels + index]) = ([a, b], [c, d]);
+                let [a, b, c, d] = decay(simd, products, offsets, rate);
+                (*upper, *lower) = ([a, b], [c, d]);
             }
         }
     }

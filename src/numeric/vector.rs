@@ -29,6 +29,16 @@ pub fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     sum
 }
 
+/// |a − b|².
+pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    let mut differences = [0.0; 128];
+    let of_part = |(a, b): (&[f64], &[f64])| {
+        differences.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (a, b))| *out = a - b);
+        dot(&differences[..a.len()], &differences[..a.len()])
+    };
+    a.chunks(128).zip(b.chunks(128)).map(of_part).sum()
+}
+
 /// out += factor·x.
 pub fn add_scaled(out: &mut [f64], factor: f64, x: &[f64]) {
     with_simd!(|simd| add_scaled_with(simd, out, factor, x));
