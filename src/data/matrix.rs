@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Row, Sparse};
 use crate::numeric::lanes::with_simd;
-use crate::numeric::{Threads, vector};
+use crate::numeric::{Threads, pages, vector};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -71,7 +71,13 @@ impl Matrix {
     pub fn select(&self, rows: &[u32]) -> Self {
         match self {
             Self::Dense(dense) => {
-                Self::Dense(Array2::from_shape_fn((rows.len(), dense.ncols()), |(i, j)| dense[[rows[i] as usize, j]]))
+                let mut chosen = pages::zeros(rows.len(), dense.ncols());
+                chosen
+                    .rows_mut()
+                    .into_iter()
+                    .zip(rows)
+                    .for_each(|(mut out, &row)| out.assign(&dense.row(row as usize)));
+                Self::Dense(chosen)
             }
             Self::Sparse(sparse) => {
                 let mut chosen = Sparse::with_width(sparse.width);

@@ -1,7 +1,11 @@
 //! A dataset made into a two-class problem: rows chosen, split and prepared.
 
+use std::sync::OnceLock;
+
+use super::matrix::Moments;
 use super::{Classes, Dataset, Edit, Features, Gaps, Missing, Preparation, Scale, split};
 use crate::error::{Error, Result};
+use crate::numeric::Threads;
 use crate::text;
 
 /// The data that a run is given.
@@ -30,6 +34,7 @@ pub struct Part {
     pub rows: Vec<u32>,
     pub positive: Vec<bool>,
     pub x: Features,
+    moments: OnceLock<Moments>,
 }
 
 #[derive(Debug)]
@@ -48,7 +53,18 @@ type Labelled = (u32, bool);
 impl Part {
     fn new(dataset: &Dataset, rows: &[Labelled], preparation: &Preparation, notes: &mut Vec<String>) -> Result<Self> {
         let (rows, positive): (Vec<u32>, Vec<bool>) = rows.iter().copied().unzip();
-        Ok(Self { x: preparation.apply(dataset, &rows, notes)?, dataset: dataset.clone(), rows, positive })
+        Ok(Self {
+            x: preparation.apply(dataset, &rows, notes)?,
+            dataset: dataset.clone(),
+            rows,
+            positive,
+            moments: OnceLock::new(),
+        })
+    }
+
+    /// Of the features, if they are vectors.
+    pub fn moments(&self, threads: &Threads) -> Option<&Moments> {
+        self.x.matrix().map(|matrix| self.moments.get_or_init(|| matrix.moments(|_| 1.0, threads)))
     }
 
     pub fn len(&self) -> usize {

@@ -15,6 +15,15 @@ impl<'a> Row<'a> {
         values
     }
 
+    /// Up to `count` of the stored values, from the front.
+    pub fn first(self, count: usize) -> Self {
+        let count = count.min(self.values().len());
+        match self {
+            Self::Dense(values) => Self::Dense(&values[..count]),
+            Self::Sparse(columns, values) => Self::Sparse(&columns[..count], &values[..count]),
+        }
+    }
+
     pub fn get(self, column: usize) -> f64 {
         match self {
             Self::Dense(values) => values[column],

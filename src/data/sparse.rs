@@ -6,6 +6,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::Matrix;
+use crate::numeric::pages;
 
 /// Compressed sparse rows. Columns ascend within a row.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -83,7 +84,7 @@ impl Sparse {
     }
 
     pub fn to_dense(&self) -> Array2<f64> {
-        let mut dense = Array2::zeros((self.ends.len(), self.width));
+        let mut dense = pages::zeros(self.ends.len(), self.width);
         for (index, mut row) in dense.rows_mut().into_iter().enumerate() {
             let (columns, values) = self.row(index);
             columns.iter().zip(values).for_each(|(&column, &value)| row[column as usize] = value);

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::numeric::scalar::ordered;
+
 /// A figure that needs a class of which there are no rows is `None`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -25,7 +27,7 @@ pub struct Cut {
 /// A cut at each distinct score, highest first.
 pub fn cuts(scores: &[f64], positive: &[bool]) -> Vec<Cut> {
     let mut ranked: Vec<(f64, bool)> = scores.iter().copied().zip(positive.iter().copied()).collect();
-    ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.sort_unstable_by_key(|row| !ordered(row.0));
     let take_in = |cut: &mut Cut, tied: &[(f64, bool)]| {
         let positives = tied.iter().filter(|row| row.1).count();
         cut.score = tied[0].0;

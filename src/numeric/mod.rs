@@ -3,6 +3,7 @@
 pub mod cholesky;
 pub mod gram;
 pub mod lanes;
+pub mod pages;
 pub mod pca;
 mod ranked;
 pub mod scalar;

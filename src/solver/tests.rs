@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use rand::RngExt;
 
-use super::logistic::Formula;
+use super::logistic::{Formula, Weights};
 use super::svm::Smo;
 use super::{Solution, Solver, Start, Status};
 use crate::numeric::Threads;
@@ -136,6 +136,25 @@ fn blocks_on_very_wide_features_reach_the_textbook_optimum() {
         smo.step().unwrap();
     }
     assert_close(smo.reading().objective, textbook.objective(), 1e-8);
+}
+
+#[test]
+fn a_tall_problem_goes_by_a_sample_and_reaches_the_same_minimum() {
+    // In the second, the sampled rows are all of one class.
+    let plain = rows(7, 50_000, 3);
+    let periodic: Vec<_> =
+        plain.iter().zip(0..).map(|((values, side), row)| (values.clone(), *side || row % 8 == 0)).collect();
+    for (rows, is_fair) in [(plain, true), (periodic, false)] {
+        let data = read(csv(&rows), "").unwrap();
+        let [mut newton, mut lbfgs] = ["newton", "lbfgs"].map(|name| start(&data, &format!("optimizer={name} l2=1")));
+        newton.step();
+        let moment = newton.moment();
+        let Weights { objective, theta, z, .. } = moment.weights().unwrap();
+        let along = |factor: f64| objective.value(&(factor * theta), &(factor * z)).objective;
+        assert!(!is_fair || along(1.0) < along(0.9).min(along(1.1)), "the first step is as long as is best");
+        assert_eq!([newton.finish(), lbfgs.finish()], [Status::Converged; 2]);
+        assert_close(newton.objective(), lbfgs.objective(), 1e-10);
+    }
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! A table's columns as features.
 
-use ndarray::Array2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -118,7 +117,7 @@ pub fn apply(inputs: &[Input], dataset: &Dataset, rows: &[u32], notes: &mut Vec<
     system::reserve(8.0 * rows.len() as f64 * width as f64, || {
         (format!("the {} of {}", text::counted(width, "feature"), dataset.name), "Use fewer with --use or --sample.")
     })?;
-    let mut dense = Array2::zeros((rows.len(), width));
+    let mut dense = numeric::pages::zeros(rows.len(), width);
     // A band of rows at a time, so that the rows being written stay in the processor's cache.
     for (band, rows) in rows.chunks(128).enumerate() {
         for (first, feed) in &feeds {

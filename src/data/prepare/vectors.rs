@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use ndarray::Array2;
 use rustc_hash::FxHashMap;
 
 use super::Scale;
 use crate::data::{Features, Matrix, Sparse, Texts};
+use crate::numeric::pages;
 
 pub fn divisors(matrix: &Matrix, rows: &[u32], scale: Scale) -> Vec<f64> {
     if scale == Scale::None {
@@ -51,7 +51,7 @@ pub fn apply(known: (&Arc<Texts>, &[f64], bool), matrix: &Arc<Matrix>, names: &A
         });
     };
     let prepared = if dense {
-        let mut dense = Array2::zeros((rows.len(), known.len()));
+        let mut dense = pages::zeros(rows.len(), known.len());
         (0..rows.len()).for_each(|index| each_value(index, &mut |place, value| dense[[index, place]] = value));
         Matrix::Dense(dense)
     } else {

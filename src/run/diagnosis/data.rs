@@ -100,11 +100,11 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
     let mut sizes = vec![0.0f64; matrix.width()];
     match &**matrix {
         Matrix::Dense(_) => {
-            let moments = matrix.moments(|_| 1.0, &Threads::new(plan.threads));
+            let moments = problem.train.moments(&Threads::new(plan.threads))?;
             // To these methods a column far from zero is as large as one that varies widely.
             let feels_offsets = matches!(plan.optimizer, Optimizer::Gd | Optimizer::Cd)
                 || matches!(plan.similarity.kernel, Kernel::Poly { .. } | Kernel::Tanh { .. });
-            sizes = (moments.variance + moments.mean.pow2() * f64::from(feels_offsets)).sqrt().to_vec();
+            sizes = (&moments.variance + moments.mean.pow2() * f64::from(feels_offsets)).sqrt().to_vec();
         }
         Matrix::Sparse(sparse) => sparse
             .columns
@@ -220,19 +220,28 @@ fn tells_label(column: &Column, train: &Part) -> Option<bool> {
 /// Equal rows with opposite labels.
 fn contradictions(stage: &Stage) -> Option<Finding> {
     let (train, plan) = (&stage.problem.train, &stage.plan);
-    let fingerprint = |row: usize| {
+    let fingerprint = |row: usize, most: usize| {
         let mut hasher = FxHasher::default();
         match &train.x {
             Features::Vectors { matrix, .. } => matrix
                 .row(row)
+                .first(most)
                 .for_each(|column, value| hasher.write_u64((value + 0.0).to_bits().rotate_left(32) ^ column as u64)),
             Features::Sequences(sequences) => sequences.get(row).hash(&mut hasher),
         }
         (hasher.finish(), row)
     };
-    let mut rows =
-        Threads::new(plan.threads).ranges(train.len(), 8192, |rows| rows.map(fingerprint).collect::<Vec<_>>()).concat();
-    rows.sort_unstable();
+    let sorted = |rows: &[usize], most: usize| {
+        let of_piece = |rows: &[usize]| rows.iter().map(|&row| fingerprint(row, most)).collect::<Vec<_>>();
+        let mut prints = Threads::new(plan.threads).map(rows.chunks(8192), of_piece).concat();
+        prints.sort_unstable_by_key(|print| print.0);
+        prints
+    };
+    // The first few values tell most rows apart, and spare reading the rest.
+    let rough = sorted(&(0..train.len()).collect::<Vec<_>>(), 4);
+    let alike = rough.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1);
+    let mut rows = sorted(&alike.flatten().map(|print| print.1).collect::<Vec<_>>(), usize::MAX);
+    rows.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::sort_unstable);
     let are_equal = |a: usize, b: usize| match &train.x {
         Features::Vectors { matrix, .. } => matrix.row(a) == matrix.row(b),
         Features::Sequences(sequences) => sequences.get(a) == sequences.get(b),

@@ -122,32 +122,31 @@ impl Logistic {
         norm(slice(&self.scaled_gradient))
     }
 
-    /// Goes along a direction: the whole way if it comes with its own length and that does well, else by a search.
-    fn search(&self, direction: Array1<f64>, has_length: bool) -> Option<Trial> {
+    /// Goes along a direction: at its own rate if it comes with one and that does well, else by a search.
+    fn search(&self, direction: Array1<f64>, rate: Option<f64>) -> Option<Trial> {
         let (start, slope) = (self.value.objective, Some(self.gradient.dot(&direction)).filter(|&slope| slope < 0.0)?);
-        let whole = has_length.then(|| Trial::at(&self.objective, &self.state.theta + &direction, 1.0));
-        whole
+        rate.map(|rate| Trial::at(&self.objective, &self.state.theta + &(rate * &direction), rate))
             .filter(|trial| {
-                search::falls_enough(start, trial.value.objective, slope, || trial.gradient.dot(&direction), 1.0)
+                search::falls_enough(start, trial.value.objective, slope, || trial.gradient.dot(&direction), trial.rate)
             })
             .or_else(|| {
                 let ray = Ray::new(&self.objective, &self.state.theta, &self.state.z, direction);
-                ray.search(slope, if has_length { 1.0 } else { ray.quadratic_rate(slope) })
+                ray.search(slope, rate.unwrap_or_else(|| ray.quadratic_rate(slope)))
             })
     }
 
     /// The next point, and the direction to it in the scaled coordinates if it was found there.
     fn propose(&self) -> Option<(Trial, Option<Array1<f64>>)> {
         let (objective, gradient) = (&*self.objective, &self.scaled_gradient);
-        let along = |direction: Array1<f64>, has_length| {
-            Some((self.search(objective.unstandardise(&direction), has_length)?, Some(direction)))
+        let along = |direction: Array1<f64>, has_length: bool| {
+            Some((self.search(objective.unstandardise(&direction), has_length.then_some(1.0))?, Some(direction)))
         };
         match self.optimizer {
             Optimizer::Newton => {
-                let accuracy = (self.scaled_norm() / self.first_norm).sqrt().min(0.1);
-                let direction =
-                    newton::direction(objective, &self.state.z, &self.gradient, accuracy, !self.state.has_slowed);
-                self.search(direction, true).map(|trial| (trial, None)).or_else(|| along(-gradient, false))
+                let remaining = self.scaled_norm() / self.first_norm;
+                let (direction, rate) =
+                    newton::direction(objective, &self.state.z, &self.gradient, remaining, !self.state.has_slowed);
+                self.search(direction, Some(rate)).map(|trial| (trial, None)).or_else(|| along(-gradient, false))
             }
             Optimizer::Lbfgs => along(self.state.memory.direction(gradient), self.state.memory.len() > 0)
                 .or_else(|| along(-gradient, false)),
@@ -155,7 +154,7 @@ impl Logistic {
                 let downhill = objective.theta_of_plain(-objective.plain_gradient(&self.gradient));
                 let trial = match self.rate {
                     Some(rate) => Trial::at(objective, &self.state.theta + &(rate * downhill), rate),
-                    None => self.search(downhill, false)?,
+                    None => self.search(downhill, None)?,
                 };
                 Some((trial, None))
             }

@@ -6,71 +6,140 @@ use ndarray::{Array1, Array2, s};
 
 use super::objective::{Objective, slice};
 use crate::data::Matrix;
+use crate::numeric::scalar::{sigmoid, sigmoid_slope};
 use crate::numeric::{cholesky, gram, vector};
 
 /// Past this many features the Hessian is never formed.
 const MOST_FACTORED: usize = 1000;
 
-/// A change in θ. An iterative solution may leave the share `accuracy` of the gradient unexplained.
-///
-/// With `may_sample`, a tall problem takes its Hessian from every eighth row, which gives nearly the same direction.
+/// A tall problem may go by one row in so many, which gives nearly the same direction.
+const STRIDE: usize = 8;
+
+/// A change in θ, and the rate to try it at. `remaining` is the share of the first gradient that is left.
 pub fn direction(
     objective: &Objective,
     z: &Array1<f64>,
     gradient: &Array1<f64>,
-    accuracy: f64,
+    remaining: f64,
     may_sample: bool,
-) -> Array1<f64> {
-    let (curvatures, n) = (objective.curvatures(z), objective.n());
-    let can_factor = matches!(*objective.x, Matrix::Dense(_)) && n <= MOST_FACTORED;
-    let strides = [8, 1]
-        .into_iter()
-        .filter(|&stride| can_factor && (stride == 1 || may_sample && z.len() >= 50_000.max(1000 * n)));
-    let iterated = || {
-        objective.unstandardise(&conjugate_gradients(
-            objective,
-            &curvatures,
-            &objective.standardise(gradient),
-            accuracy,
-        ))
-    };
-    strides.into_iter().find_map(|stride| factored(objective, &curvatures, gradient, stride)).unwrap_or_else(iterated)
+) -> (Array1<f64>, f64) {
+    let n = objective.n();
+    if matches!(*objective.x, Matrix::Sparse(_)) || n > MOST_FACTORED {
+        let accuracy = remaining.sqrt().min(0.1);
+        let scaled =
+            conjugate_gradients(objective, &objective.curvatures(z), &objective.standardise(gradient), accuracy);
+        return (objective.unstandardise(&scaled), 1.0);
+    }
+    if may_sample && z.len() >= 50_000.max(1000 * n) {
+        let sample = Sample::new(objective, z, STRIDE);
+        let hessian = sample.hessian();
+        if hessian.sees_every_column(objective) {
+            let change = hessian.solve(objective, gradient);
+            let rate = if remaining > 0.05 { sample.best_rate(&change, gradient.dot(&change)) } else { 1.0 };
+            return (change, rate);
+        }
+    }
+    (Sample::new(objective, z, 1).hessian().solve(objective, gradient), 1.0)
 }
 
+/// Every `stride`-th row, each standing for that many.
+struct Sample<'a> {
+    objective: &'a Objective,
+    z: &'a Array1<f64>,
+    stride: usize,
+    curvatures: Vec<f64>,
+}
+
+/// The Hessian's sums, without the penalty.
+///
 /// Centring the columns on their means under the current curvatures parts the bias from the weights. It also keeps
 /// a far-off row, whose curvature has vanished, from drowning the others in rounding.
-/// Only every `stride`-th row is used, and `None` says that those miss some column.
-fn factored(
-    objective: &Objective,
-    curvatures: &Array1<f64>,
-    gradient: &Array1<f64>,
-    stride: usize,
-) -> Option<Array1<f64>> {
-    let (n, x, threads) = (objective.n(), &objective.x, &objective.threads);
-    let sampled = |rows: Range<usize>| {
-        rows.filter(move |row| row % stride == 0).map(|row| (x.row(row).values(), stride as f64 * curvatures[row]))
-    };
-    let total: f64 = sampled(0..x.rows()).map(|row| row.1).sum();
-    let has_bias = objective.units[n] > 0.0 && total > 0.0;
-    let add_shares = |rows, sum: &mut [f64]| {
-        sampled(rows).for_each(|(row, curvature)| vector::add_scaled(sum, curvature / total, row))
-    };
-    let centre = if has_bias { x.sum_over_rows(threads, n, add_shares) } else { Array1::zeros(n) };
-    let sums = x.sum_over_rows(threads, n * n, |rows, sum| gram::add_lower(sum, slice(&centre), sampled(rows)));
-    if stride > 1 && (0..n).any(|j| objective.varies[j] && sums[j * n + j] * objective.units[j].powi(2) < 1e-3) {
-        return None;
-    }
-    // A constant column is left with rounding error alone, which must not pass for curvature.
-    let entry = |(i, j)| {
-        sums[i * n + j] * f64::from(objective.varies[i] && objective.varies[j]) + f64::from(i == j) * objective.l2
-    };
-    let of_weights =
-        cholesky::solve(Array2::from_shape_fn((n, n), entry), &(&centre * gradient[n] - gradient.slice(s![..n])));
-    let of_bias = if has_bias { -gradient[n] / total - centre.dot(&of_weights) } else { 0.0 };
-    Some(of_weights.into_iter().chain([of_bias]).collect())
+struct Hessian {
+    /// Along the bias; 0 if there is none.
+    total: f64,
+    centre: Array1<f64>,
+    lower: Array1<f64>,
 }
 
-/// Solves in the centred and scaled coordinates.
+impl<'a> Sample<'a> {
+    fn new(objective: &'a Objective, z: &'a Array1<f64>, stride: usize) -> Self {
+        let mut sample = Self { objective, z, stride, curvatures: Vec::new() };
+        sample.curvatures = sample.each(|row, weight| weight * sigmoid_slope(z[row]));
+        sample
+    }
+
+    /// `term` is given each row and what it weighs.
+    fn each<T: Send>(&self, term: impl Fn(usize, f64) -> T + Sync) -> Vec<T> {
+        let Objective { threads, weights, .. } = self.objective;
+        let of_piece = |rows: Range<usize>| {
+            rows.step_by(self.stride).map(|row| term(row, self.stride as f64 * weights[row])).collect::<Vec<_>>()
+        };
+        threads.ranges(self.z.len(), 2048 * self.stride, of_piece).into_iter().flatten().collect()
+    }
+
+    /// A row's values. The processor would not look ahead by itself, over the gaps.
+    fn values(&self, row: usize) -> &'a [f64] {
+        let x = &self.objective.x;
+        x.row((row + 4 * self.stride).min(x.rows() - 1)).prefetch();
+        x.row(row).values()
+    }
+
+    /// Those of `rows` that are in the sample, with their curvatures.
+    fn among(&self, rows: Range<usize>) -> impl Iterator<Item = (&'a [f64], f64)> {
+        let places = rows.start.div_ceil(self.stride)..rows.end.div_ceil(self.stride);
+        places.map(|place| (self.values(place * self.stride), self.curvatures[place]))
+    }
+
+    fn hessian(&self) -> Hessian {
+        let (n, x, threads) = (self.objective.n(), &self.objective.x, &self.objective.threads);
+        let total = if self.objective.units[n] > 0.0 { self.curvatures.iter().sum() } else { 0.0 };
+        let add_shares = |rows, sum: &mut [f64]| {
+            self.among(rows).for_each(|(row, curvature)| vector::add_scaled(sum, curvature / total, row))
+        };
+        let centre = if total > 0.0 { x.sum_over_rows(threads, n, add_shares) } else { Array1::zeros(n) };
+        let lower = x.sum_over_rows(threads, n * n, |rows, sum| gram::add_lower(sum, slice(&centre), self.among(rows)));
+        Hessian { total, centre, lower }
+    }
+
+    /// Far from the minimum the curvature falls along a step, so that a longer one does better. This finds about how
+    /// much longer, by Newton's method on the rate. `slope` is the true one at the start.
+    fn best_rate(&self, change: &Array1<f64>, slope: f64) -> f64 {
+        let (w_change, bias_change) = (&slice(change)[..self.objective.n()], change[self.objective.n()]);
+        let z_change = self.each(|row, _| vector::dot(self.values(row), w_change) + bias_change);
+        let of_penalty = self.objective.l2 * vector::dot(w_change, w_change);
+        let better = |rate: f64| {
+            let terms = self.each(|row, weight| {
+                let (z, dz) = (self.z[row], z_change[row / self.stride]);
+                [weight * dz * (sigmoid(z + rate * dz) - sigmoid(z)), weight * dz * dz * sigmoid_slope(z + rate * dz)]
+            });
+            let [risen, curvature] = [0, 1].map(|part| terms.iter().map(|term| term[part]).sum::<f64>());
+            let next = rate - (slope + risen + rate * of_penalty) / (curvature + of_penalty);
+            if next > 1.0 { next.min(4.0) } else { 1.0 }
+        };
+        better(better(better(1.0)))
+    }
+}
+
+impl Hessian {
+    fn sees_every_column(&self, objective: &Objective) -> bool {
+        let n = objective.n();
+        (0..n).all(|j| !objective.varies[j] || self.lower[j * n + j] * objective.units[j].powi(2) >= 1e-3)
+    }
+
+    fn solve(&self, objective: &Objective, gradient: &Array1<f64>) -> Array1<f64> {
+        let (n, Self { total, centre, lower }) = (objective.n(), self);
+        // A constant column is left with rounding error alone, which must not pass for curvature.
+        let entry = |(i, j)| {
+            lower[i * n + j] * f64::from(objective.varies[i] && objective.varies[j]) + f64::from(i == j) * objective.l2
+        };
+        let of_weights =
+            cholesky::solve(Array2::from_shape_fn((n, n), entry), &(centre * gradient[n] - gradient.slice(s![..n])));
+        let of_bias = if *total > 0.0 { -gradient[n] / total - centre.dot(&of_weights) } else { 0.0 };
+        of_weights.into_iter().chain([of_bias]).collect()
+    }
+}
+
+/// Solves in the centred and scaled coordinates, and may leave the share `accuracy` of the gradient unexplained.
 fn conjugate_gradients(
     objective: &Objective,
     curvatures: &Array1<f64>,

@@ -77,7 +77,10 @@ impl Objective {
             x = Arc::new(Matrix::Dense(sparse.to_dense()));
         }
         let weights: Array1<f64> = train.positive.iter().map(|&side| plan.weight(side)).collect();
-        let (total, moments) = (weights.sum(), x.moments(|row| weights[row], &threads));
+        let is_as_given =
+            train.x.matrix().is_some_and(|given| Arc::ptr_eq(given, &x)) && plan.weight(true) == plan.weight(false);
+        let known = is_as_given.then(|| train.moments(&threads).cloned()).flatten();
+        let (total, moments) = (weights.sum(), known.unwrap_or_else(|| x.moments(|row| weights[row], &threads)));
         let zeros = Array1::zeros(x.width());
         let (mut shift, mut centre) = (zeros.clone(), if plan.intercept { moments.mean.clone() } else { zeros });
         if Zip::from(&centre)

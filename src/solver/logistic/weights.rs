@@ -73,7 +73,9 @@ impl Weights {
         if !one_sided.is_empty() || objective.x.stored() * objective.n().min(500) > 1 << 27 {
             return one_sided;
         }
-        let change = newton::direction(objective, &self.z, &objective.gradient(&self.theta, &self.z), 1e-6, false);
+        // As if hardly any of the gradient remained, so that the direction is found closely.
+        let (change, _) =
+            newton::direction(objective, &self.z, &objective.gradient(&self.theta, &self.z), 1e-12, false);
         let changes = objective.scores(&change);
         let step = Zip::from(&change)
             .and(&objective.units)

@@ -1,0 +1,27 @@
+//! Large tables in huge pages, which are quicker to fill, to pass over and to give back.
+
+use ndarray::Array2;
+
+/// A table of zeros that is about to be filled.
+pub fn zeros(rows: usize, width: usize) -> Array2<f64> {
+    let mut table = Array2::zeros((rows, width));
+    ask_for_huge_pages(table.as_slice_mut().unwrap_or_default());
+    table
+}
+
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(values: &mut [f64]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let before = values.as_ptr().align_offset(HUGE_PAGE).min(values.len());
+    let bytes = size_of_val(&values[before..]) / HUGE_PAGE * HUGE_PAGE;
+    if bytes > 0 {
+        #[allow(unsafe_code)]
+        // SAFETY: the range is page-aligned and lies within `values`, and this advice changes no contents.
+        let _ = unsafe {
+            rustix::mm::madvise(values[before..].as_mut_ptr().cast(), bytes, rustix::mm::Advice::LinuxHugepage)
+        };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_: &mut [f64]) {}
