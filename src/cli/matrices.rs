@@ -75,7 +75,7 @@ fn prepare(matches: &ArgMatches, usual_kernel: &str) -> Result<Prepared> {
 
 pub fn run_gram(matches: &ArgMatches) -> Outcome {
     let Prepared { x, similarity, threads, .. } = prepare(matches, "rbf")?;
-    let space = Space::fit(&similarity, &x, false, &threads)?;
+    let space = Space::fit(&similarity, &x, &threads)?;
     let (points, all) = (space.embed(&x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
     let mut csv = Csv::new(io::stdout().lock());
     for band in all.chunks(96) {

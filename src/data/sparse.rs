@@ -45,11 +45,6 @@ impl Sparse {
         (&self.columns[self.span(row)], &self.values[self.span(row)])
     }
 
-    pub fn reserve(&mut self, values: usize) {
-        self.columns.reserve(values);
-        self.values.reserve(values);
-    }
-
     pub fn transposed(&self) -> Self {
         let mut next = vec![0; self.width];
         self.columns.iter().for_each(|&column| next[column as usize] += 1);

@@ -1,20 +1,18 @@
 //! Explicit feature maps: a φ with named features and K(x, x′) = ⟨φ(x), φ(x′)⟩.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
 use super::columns::Columns;
-use super::kmers::{self, Counting, Key, Numbering};
+use super::kmers::{self, Counting, Key, LIST_ALL, Numbering};
 use super::monomials::Monomials;
 use super::{Kernel, Similarity};
 use crate::data::{Alphabet, Features, Matrix, Row, Sparse, Texts};
 use crate::error::{Error, Result};
 use crate::numeric::{RankedSet, Threads};
 use crate::{system, text};
-
-/// Up to this many features, all are listed; past it, only those that occur.
-const LIST_ALL: f64 = 10_000.0;
 
 #[derive(Debug, Clone)]
 enum Expansion {
@@ -192,7 +190,7 @@ impl FeatureMap {
         let column_of = |key: Key| {
             if self.keys.is_empty() { (key < self.len() as Key).then_some(key as u32) } else { columns.get(key) }
         };
-        let pieces = threads.ranges(x.rows(), 256, |rows| {
+        let of_piece = |rows: Range<usize>| {
             let (mut piece, mut unseen) = (Sparse::default(), Vec::new());
             let (mut known, mut unknown) = (Vec::new(), Vec::new());
             for row in rows {
@@ -210,10 +208,11 @@ impl FeatureMap {
                 unseen.push(factor * factor * outside);
             }
             (piece, unseen)
-        });
+        };
         let (mut mapped, mut unseen) = (Sparse::with_width(self.len()), Vec::new());
-        mapped.reserve(pieces.iter().map(|piece| piece.0.values.len()).sum());
-        for (piece, lengths) in pieces {
+        let pieces: Vec<_> = (0..x.rows()).step_by(64).map(|first| first..x.rows().min(first + 64)).collect();
+        // A few pieces at a time, so that φ is never held twice.
+        for (piece, lengths) in pieces.chunks(16).flat_map(|few| threads.map(few.iter().cloned(), of_piece)) {
             mapped.append(&piece);
             unseen.extend(lengths);
         }

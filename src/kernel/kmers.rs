@@ -1,6 +1,11 @@
 //! The ℓ-mers of a sequence, each packed into one sortable key.
 
-use crate::data::{Alphabet, UNKNOWN};
+use rustc_hash::FxHashMap;
+
+use crate::data::{Alphabet, Sequences, UNKNOWN};
+
+/// Up to this many features, all are listed; past it, only those that occur.
+pub const LIST_ALL: f64 = 10_000.0;
 
 /// From the top: the place (a position, or a side of the split), the length, and the letters.
 pub type Key = u128;
@@ -14,7 +19,7 @@ pub fn longest(alphabet: Alphabet) -> usize {
     (LETTER_BITS / bits(alphabet)) as usize
 }
 
-fn bits(alphabet: Alphabet) -> u32 {
+pub fn bits(alphabet: Alphabet) -> u32 {
     if alphabet == Alphabet::Dna { 2 } else { 5 }
 }
 
@@ -99,8 +104,46 @@ impl Counting {
         }
     }
 
+    /// Visits each feature of Σ weight·φ(sequence). They are added up a part at a time, since all of them can be
+    /// hundreds of times the size of the sequences.
+    pub fn each_sum(&self, sequences: &Sequences, weights: &[f64], visit: &mut dyn FnMut(Key, f64)) {
+        let (alphabet, mut sums) = (sequences.alphabet, FxHashMap::<Key, f64>::default());
+        let weighted = || sequences.iter().zip(weights);
+        if self.positional {
+            for position in 0..sequences.length_range().0 {
+                for (sequence, weight) in weighted() {
+                    self.each_at(alphabet, sequence, position, |key, value| {
+                        *sums.entry(key).or_default() += weight * value
+                    });
+                }
+                sums.drain().for_each(|(key, sum)| visit(key, sum));
+            }
+            return;
+        }
+        let letters = sequences.total_letters();
+        for (length, _) in self.lengths() {
+            let mut one_length = Self { beta: vec![0.0; length], ..*self };
+            one_length.beta[length - 1] = self.beta[length - 1];
+            if self.dimension(alphabet, 0) <= LIST_ALL {
+                sums.extend(one_length.all_keys(alphabet, 0).into_iter().map(|key| (key, 0.0)));
+            }
+            let parts = (one_length.dimension(alphabet, 0) as usize).min(letters).div_ceil((letters / 8).max(1 << 19));
+            let parts = parts.next_power_of_two() as Key;
+            for part in 0..parts {
+                for (sequence, weight) in weighted() {
+                    one_length.each(alphabet, sequence, |key, value, _| {
+                        if key & (parts - 1) == part {
+                            *sums.entry(key).or_default() += weight * value;
+                        }
+                    });
+                }
+                sums.drain().for_each(|(key, sum)| visit(key, sum));
+            }
+        }
+    }
+
     /// Visits the occurrences that start at `position`, for positional counting.
-    pub fn each_at(&self, alphabet: Alphabet, sequence: &[u8], position: usize, mut visit: impl FnMut(Key, f64)) {
+    fn each_at(&self, alphabet: Alphabet, sequence: &[u8], position: usize, mut visit: impl FnMut(Key, f64)) {
         let mut letters = 0;
         let known = sequence[position..].iter().take_while(|&&code| code != UNKNOWN);
         for ((length, beta), &code) in (1..).zip(&self.beta).zip(known) {
@@ -136,14 +179,16 @@ impl Counting {
         }
     }
 
-    /// How many features there could be.
+    /// How many features of one length there could be.
+    pub fn features_of_length(&self, alphabet: Alphabet, length: usize, sequence_length: usize) -> f64 {
+        let all = (alphabet.letters().len() as f64).powi(length as i32);
+        let palindromes = if length.is_multiple_of(2) { all.sqrt() } else { 0.0 };
+        self.places(length, sequence_length) as f64 * if self.revcomp { (all + palindromes) / 2.0 } else { all }
+    }
+
+    /// How many there could be in all.
     pub fn dimension(&self, alphabet: Alphabet, sequence_length: usize) -> f64 {
-        let words = |length: usize| {
-            let all = (alphabet.letters().len() as f64).powi(length as i32);
-            let palindromes = if length.is_multiple_of(2) { all.sqrt() } else { 0.0 };
-            if self.revcomp { (all + palindromes) / 2.0 } else { all }
-        };
-        self.lengths().map(|(length, _)| words(length) * self.places(length, sequence_length) as f64).sum()
+        self.lengths().map(|(length, _)| self.features_of_length(alphabet, length, sequence_length)).sum()
     }
 
     /// Every feature that there could be, for a small [`Self::dimension`].

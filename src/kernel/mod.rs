@@ -9,9 +9,11 @@ mod feature_map;
 mod inverted;
 pub mod kmers;
 mod letters;
+mod lexicon;
 mod monomials;
 mod panel;
 mod space;
+mod spectrum;
 mod square;
 mod strip;
 #[cfg(test)]

@@ -118,7 +118,8 @@ impl<T: Real> Panel<T> {
         threads: &Threads,
     ) -> Vec<f64> {
         let (mut sums, operations) = (vec![0.0; self.len], self.len * (left.cost() + EXP_COST));
-        for terms in terms.chunks(128 * TILE_ROWS) {
+        let most_tiles = (SLICE_BYTES / (TILE_ROWS * size_of::<T>() * left.cost().max(1))).clamp(4, 128);
+        for terms in terms.chunks(most_tiles * TILE_ROWS) {
             let (mut plan, mut computed, mut cuts) = (Vec::new(), Vec::new(), vec![0]);
             for &Term { row, weight } in terms {
                 let origin = cache.slot(row).map(Origin::Cached).unwrap_or_else(|| {
@@ -210,14 +211,25 @@ impl Space {
             let pieces = rows.chunks((1usize << 16).div_ceil(own.cost().max(1)));
             return threads.map(pieces, |rows| rows.iter().map(score).collect::<Vec<_>>()).concat();
         }
+        if let Some(((spectrum, of_terms), of_rows)) = self.spectrum_of(left).zip(own.x.sequences()) {
+            let normalised = |&Term { row, weight }: &Term| Term { row, weight: weight * left.factors[row as usize] };
+            let sums =
+                spectrum.sums(of_terms, &terms.iter().map(normalised).collect::<Vec<_>>(), of_rows, rows, threads);
+            return rows.iter().zip(sums).map(|(&row, sum)| sum * own.factors[row as usize]).collect();
+        }
         let slice = |rows| {
             let panel = Panel::<T>::new(self, left, own, rows, threads);
             panel.sums(self, (left, terms), own, (&mut RowCache::default(), &|_| false), threads)
         };
-        rows.chunks((SLICE_BYTES / Panel::<T>::bytes(left, 1)).max(256 * threads.count())).flat_map(slice).collect()
+        rows.chunks(
+            (SLICE_BYTES / Panel::<T>::bytes(left, 1))
+                .max(Layout::of(left).strip_rows::<T>(left).min(256) * threads.count()),
+        )
+        .flat_map(slice)
+        .collect()
     }
 
-    /// Σ weight·x over the terms, for a kernel that [is linear](Self::is_linear).
+    /// Σ weight·x over the terms, if the kernel is the plain inner product of the embedded vectors.
     pub fn combined(&self, points: &Points, terms: &[Term]) -> Option<Vec<f64>> {
         let matrix = points.x.matrix().filter(|_| self.is_linear())?;
         let mut w = vec![0.0; matrix.width()];
@@ -230,8 +242,14 @@ impl Space {
     /// K between each of `rows` and each of `columns`, line by line.
     pub fn matrix(&self, points: &Points, rows: &[u32], columns: &[u32], threads: &Threads) -> Vec<f64> {
         let mut out = vec![0.0; rows.len() * columns.len()];
-        let panel = Panel::new(self, points, points, columns, threads);
-        panel.fill_columns(self, (points, rows), points, (&mut out, 0, &|_| columns.len()), threads);
+        if let Some((spectrum, sequences)) = self.spectrum_of(points) {
+            let store =
+                |line: &mut [f64], i: usize, j: usize, value| line[j] = points.normalised(rows[i], columns[j], value);
+            spectrum.fill((sequences, rows, columns), (&mut out, |_| 0), store, threads);
+        } else {
+            let panel = Panel::new(self, points, points, columns, threads);
+            panel.fill_columns(self, (points, rows), points, (&mut out, 0, &|_| columns.len()), threads);
+        }
         out
     }
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use ndarray::Array1;
 
+use super::spectrum::{self, Spectrum};
 use super::{FeatureMap, Kernel, Similarity, letters};
-use crate::data::{Features, Matrix, Row};
+use crate::data::{Features, Matrix, Row, Sequences};
 use crate::error::Result;
 use crate::numeric::{Threads, vector};
 
@@ -18,8 +19,9 @@ pub struct Space {
     pub similarity: Similarity,
     /// Taken from every vector, for the kernels that allow it, so that a large offset costs no accuracy.
     shift: Option<Array1<f64>>,
-    /// Turns sequences into ℓ-mer counts, for the spectrum kernels.
-    spectrum: Option<FeatureMap>,
+    /// For the spectrum kernels, what turns sequences into ℓ-mer counts, if those are few. Else what does without.
+    counts: Option<FeatureMap>,
+    spectrum: Option<Spectrum>,
 }
 
 #[derive(Debug)]
@@ -61,6 +63,10 @@ impl Points {
         self.factors[row]
     }
 
+    pub(super) fn normalised(&self, i: u32, j: u32, value: f64) -> f64 {
+        value * (self.factors[i as usize] * self.factors[j as usize])
+    }
+
     /// Roughly how many operations one inner product takes.
     pub fn cost(&self) -> usize {
         match &self.x {
@@ -71,28 +77,40 @@ impl Points {
 }
 
 impl Space {
-    /// `centre_linear` also centres the linear kernel. That changes its values, but not an SVM's dual.
-    pub fn fit(similarity: &Similarity, x: &Features, centre_linear: bool, threads: &Threads) -> Result<Self> {
+    pub fn fit(similarity: &Similarity, x: &Features, threads: &Threads) -> Result<Self> {
+        Self::fit_for(similarity, x, None, threads)
+    }
+
+    /// With `smo_block`, for SMO in blocks of that many rows. The linear kernel is then centred too, which changes its
+    /// values but not the dual.
+    pub fn fit_for(similarity: &Similarity, x: &Features, smo_block: Option<usize>, threads: &Threads) -> Result<Self> {
         let kernel = &similarity.kernel;
         let shift = x.matrix().and_then(|matrix| {
             let of_distance = kernel.decay().is_some() && matches!(**matrix, Matrix::Dense(_));
-            let linear = centre_linear && *kernel == Kernel::Linear && !similarity.normalize;
+            let linear = smo_block.is_some() && *kernel == Kernel::Linear && !similarity.normalize;
             let moments = (of_distance || linear).then(|| matrix.moments(|_| 1.0, threads))?;
             // Rows that are nearly centred already gain nothing, and the linear kernel would copy them.
             let shift = matrix.removable(&moments.mean);
             (shift.dot(&shift) > 0.01 * moments.variance.sum()).then_some(shift)
         });
-        let counts = Similarity { kernel: kernel.clone(), normalize: false };
-        let is_spectrum = kernel.counting().is_some_and(|counting| !counting.positional);
-        let spectrum = is_spectrum.then(|| FeatureMap::fit(&counts, x)).transpose()?;
-        Ok(Self { similarity: similarity.clone(), shift, spectrum })
+        let mut space = Self { similarity: similarity.clone(), shift, counts: None, spectrum: None };
+        if let Some((counting, sequences)) =
+            kernel.counting().filter(|counting| !counting.positional).zip(x.sequences())
+        {
+            if spectrum::suits_counts(&counting, sequences, smo_block) {
+                space.counts = Some(FeatureMap::fit(&Similarity { kernel: kernel.clone(), normalize: false }, x)?);
+            } else {
+                space.spectrum = Some(Spectrum::new(counting, sequences));
+            }
+        }
+        Ok(space)
     }
 
     pub fn embed(&self, x: &Features, threads: &Threads) -> Points {
         let dense = x.matrix().filter(|matrix| matches!(***matrix, Matrix::Dense(_)));
         let mut origin = vec![0.0; dense.map_or(0, |matrix| matrix.width())];
-        let x = match (x, &self.shift, &self.spectrum) {
-            (_, _, Some(spectrum)) => spectrum.apply(x, threads),
+        let x = match (x, &self.shift, &self.counts) {
+            (_, _, Some(counts)) => counts.apply(x, threads),
             (_, Some(shift), _) if dense.is_some() && !self.is_linear() => {
                 origin = shift.to_vec();
                 x.clone()
@@ -107,9 +125,9 @@ impl Space {
                 Row::Dense(values) => vector::squared_distance(values, &origin) + x.unseen(row),
                 Row::Sparse(_, values) => vector::dot(values, values) + x.unseen(row),
             },
-            Features::Sequences(sequences) => letters::product(self.beta(), sequences.get(row), sequences.get(row)),
+            Features::Sequences(sequences) => self.of_letters(sequences.get(row), sequences.get(row)),
         };
-        let squares = threads.ranges(x.rows(), 1024, |rows| rows.map(square).collect::<Vec<_>>()).concat();
+        let squares = threads.ranges(x.rows(), 512, |rows| rows.map(square).collect::<Vec<_>>()).concat();
         let own: Vec<f64> = squares.iter().map(|&square| self.of_product(square, 0.0)).collect();
         let factor = |&own: &f64| match self.similarity.normalize {
             true if own > 0.0 => own.sqrt().recip(),
@@ -151,9 +169,18 @@ impl Space {
         self.shift.as_ref()
     }
 
-    /// Whether K is the plain inner product of the embedded vectors, so that a sum of kernels is one product.
+    /// Whether a sum of kernels costs about as much as one, so that no kernel rows are worth keeping.
     pub fn is_linear(&self) -> bool {
-        self.similarity.kernel == Kernel::Linear || self.spectrum.is_some()
+        self.similarity.kernel == Kernel::Linear || self.counts.is_some() || self.spectrum.is_some()
+    }
+
+    /// The sequences, if this is a spectrum kernel that reads their letters.
+    pub(super) fn spectrum_of<'a>(&self, points: &'a Points) -> Option<(&Spectrum, &'a Sequences)> {
+        Some((self.spectrum.as_ref()?, points.x.sequences()?))
+    }
+
+    fn of_letters(&self, a: &[u8], b: &[u8]) -> f64 {
+        self.spectrum.as_ref().map_or_else(|| letters::product(self.beta(), a, b), |spectrum| spectrum.product(a, b))
     }
 
     pub(super) fn beta(&self) -> &[f64] {
@@ -179,9 +206,7 @@ impl Space {
                     None => self.of_product(left.sum_with(right, |p, q| p * q), 0.0),
                 }
             }
-            (Features::Sequences(left), Features::Sequences(right)) => {
-                letters::product(self.beta(), left.get(i), right.get(j))
-            }
+            (Features::Sequences(left), Features::Sequences(right)) => self.of_letters(left.get(i), right.get(j)),
             _ => 0.0,
         };
         raw * (a.factors[i] * b.factors[j])

@@ -34,6 +34,25 @@ impl<T: Real> Square<T> {
         (self.rows, self.stride) = (rows.to_vec(), stride);
         self.values.resize(rows.len() * stride, T::default());
 
+        if let Some((spectrum, sequences)) = space.spectrum_of(points) {
+            // A pair's value is always found from its earlier row's line, and rows keep their order.
+            let store = |line: &mut [T], i: usize, j: usize, value| {
+                line[kept + j] = T::of(points.normalised(rows[i], rows[kept + j], value))
+            };
+            spectrum.fill(
+                (sequences, rows, &rows[kept..]),
+                (&mut self.values, |place| place.saturating_sub(kept)),
+                store,
+                threads,
+            );
+            for first in (kept..rows.len()).step_by(BAND) {
+                let band = first..rows.len().min(first + BAND);
+                self.mirror_above(band.clone(), first);
+                band.for_each(|i| (first..i).for_each(|j| self.values[i * stride + j] = self.values[j * stride + i]));
+            }
+            return;
+        }
+
         // Where values are costly, only half of those among the new rows are computed.
         let halves = points.cost() >= 64;
         let needed = |place: usize| if halves && place >= kept { place + 1 - kept } else { rows.len() - kept };
@@ -41,18 +60,18 @@ impl<T: Real> Square<T> {
         panel.fill_columns(space, (points, rows), points, (&mut self.values, kept, &needed), threads);
         for first in (kept..rows.len()).step_by(BAND) {
             let later = if halves { first + 1..rows.len() } else { 0..0 };
-            self.mirror_kept(first..rows.len().min(first + BAND), kept);
+            self.mirror_above(first..rows.len().min(first + BAND), kept);
             for j in later {
                 (first..j.min(first + BAND)).for_each(|i| self.values[i * stride + j] = self.values[j * stride + i]);
             }
         }
     }
 
-    /// Gives a band of new rows their values with the kept ones, which have them already.
-    fn mirror_kept(&mut self, band: Range<usize>, kept: usize) {
+    /// Gives a band of rows their values with the first `count`, which lie above it and have them already.
+    fn mirror_above(&mut self, band: Range<usize>, count: usize) {
         let (above, below) = self.values.split_at_mut(band.start * self.stride);
         for (i, line) in band.zip(below.chunks_exact_mut(self.stride)) {
-            line[..kept].iter_mut().zip(above.chunks_exact(self.stride)).for_each(|(value, other)| *value = other[i]);
+            line[..count].iter_mut().zip(above.chunks_exact(self.stride)).for_each(|(value, other)| *value = other[i]);
         }
     }
 

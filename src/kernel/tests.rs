@@ -1,24 +1,34 @@
 //! Each kernel against brute force, and against the inner product of its features.
 
 use proptest::prelude::*;
+use rand::RngExt;
 
-use super::{FeatureMap, Kernel, Similarity, Space, Square, default_beta};
+use super::{FeatureMap, Kernel, Similarity, Space, Square, Term, default_beta};
 use crate::data::{Alphabet, Features, Matrix, Sequences, Sparse};
 use crate::numeric::Threads;
 use crate::testing::{assert_close, cases, csv, read, rows, start};
 
 const ONE: &Threads = &Threads::ONE;
 
-/// Holds the tiles, the plain loop and, where there is one, the feature map against `plain`.
+/// Holds the tiles, their sums, the plain loop and, where there is one, the feature map against `plain`.
 fn check(kernel: Kernel, normalize: bool, x: &Features, plain: impl Fn(usize, usize) -> f64) {
-    let (similarity, all) = (Similarity { kernel, normalize }, (0..x.rows() as u32).collect::<Vec<_>>());
-    let space = Space::fit(&similarity, x, false, ONE).unwrap();
+    let similarity = Similarity { kernel, normalize };
+    check_space(&Space::fit(&similarity, x, ONE).unwrap(), x, &plain);
+    if x.sequences().is_some() {
+        check_space(&Space::fit_for(&similarity, x, Some(x.rows()), ONE).unwrap(), x, &plain);
+    }
+}
+
+fn check_space(space: &Space, x: &Features, plain: impl Fn(usize, usize) -> f64) {
+    let (similarity, all) = (&space.similarity, (0..x.rows() as u32).collect::<Vec<_>>());
     let points = space.embed(x, ONE);
-    let phi = similarity.kernel.has_feature_map().then(|| FeatureMap::fit(&similarity, x).unwrap().apply(x, ONE));
+    let phi = similarity.kernel.has_feature_map().then(|| FeatureMap::fit(similarity, x).unwrap().apply(x, ONE));
+    let terms: Vec<Term> = all.iter().map(|&row| Term { row, weight: f64::from(row) - 1.3 }).collect();
+    let (mut sums, mut sizes) = (space.sums(&points, &terms, &points, &all, ONE), vec![0.0; all.len()]);
     for (place, tiled) in space.matrix(&points, &all, &all, ONE).into_iter().enumerate() {
         let (i, j) = (place / all.len(), place % all.len());
         let own = plain(i, i).max(0.0) * plain(j, j).max(0.0);
-        let wanted = if !normalize {
+        let wanted = if !similarity.normalize {
             plain(i, j)
         } else if own > 0.0 {
             plain(i, j) / own.sqrt()
@@ -30,7 +40,10 @@ fn check(kernel: Kernel, normalize: bool, x: &Features, plain: impl Fn(usize, us
             .into_iter()
             .chain(mapped)
             .for_each(|got| assert_close(got, wanted, 1e-10));
+        sums[j] -= terms[i].weight * wanted;
+        sizes[j] += (terms[i].weight * wanted).abs();
     }
+    assert!(sums.iter().zip(sizes).all(|(left_over, size)| left_over.abs() <= 1e-10 * size.max(1.0)), "{sums:?}");
 }
 
 /// Counts the pairs of places at which two sequences have the same d-mer.
@@ -41,7 +54,7 @@ fn matches(a: &str, b: &str, d: usize, split: Option<usize>, revcomp: bool) -> f
         let place = |start: usize| usize::from(split.is_some_and(|cut| start >= cut));
         starts
             .map(|start| (place(start), text[start..start + d].to_uppercase().replace('U', "T")))
-            .filter(|word| !word.1.contains(['N', '-']))
+            .filter(|word| !word.1.contains(['N', 'X', '-']))
             .collect::<Vec<_>>()
     };
     let complement = |word: &str| {
@@ -57,8 +70,47 @@ fn matches(a: &str, b: &str, d: usize, split: Option<usize>, revcomp: bool) -> f
     words(a).iter().map(same).sum::<usize>() as f64
 }
 
+fn check_spectra(
+    texts: &[String],
+    alphabet: Alphabet,
+    length: usize,
+    split: Option<usize>,
+    revcomp: bool,
+    normalize: bool,
+) {
+    let x = Features::Sequences(Sequences::from_texts(texts, Some(alphabet)).into());
+    let of_pair = |a: &String, b: &String| (1..=length).map(|d| matches(a, b, d, split, revcomp)).collect::<Vec<_>>();
+    let counts: Vec<Vec<_>> = texts.iter().map(|a| texts.iter().map(|b| of_pair(a, b)).collect()).collect();
+    check(Kernel::Spectrum { length, split, revcomp }, normalize, &x, |i, j| counts[i][j][length - 1]);
+    for beta in [default_beta(length), uneven_beta(length)] {
+        let mixed = |i: usize, j: usize| beta.iter().zip(&counts[i][j]).map(|(beta, count)| beta * count).sum();
+        check(Kernel::MixedSpectrum { beta: beta.clone(), split, revcomp }, normalize, &x, mixed);
+    }
+}
+
+/// With gaps, and in no whole ratio.
+fn uneven_beta(length: usize) -> Vec<f64> {
+    (1..=length).map(|d| ((d % 3 * d) as f64).sqrt()).collect()
+}
+
 fn dna(texts: &[String]) -> Features {
     Features::Sequences(Sequences::from_texts(texts, Some(Alphabet::Dna)).into())
+}
+
+#[test]
+fn a_spectrum_of_more_letters_than_one_lexicon_takes_is_that_of_its_features() {
+    let mut rng = crate::numeric::seeded(3);
+    let mut text = |length: usize| (0..length).map(|_| ['A', 'C', 'G', 'T'][rng.random_range(0..4)]).collect();
+    let x = dna(&[100_000, 300, 0, 150_000, 20_000, 280_000].map(&mut text));
+    let kernel = Kernel::Spectrum { length: 12, split: None, revcomp: true };
+    let map = FeatureMap::fit(&Similarity { kernel: kernel.clone(), normalize: false }, &x).unwrap();
+    let phi = map.apply(&x, ONE).matrix().unwrap().clone();
+    check(kernel.clone(), false, &x, |i, j| phi.row(i).sum_with(phi.row(j), |a, b| a * b));
+
+    let (weights, mut sums) = ([1.0, -2.0, 3.0, 0.5, -1.0, 2.0], Vec::new());
+    kernel.counting().unwrap().each_sum(x.sequences().unwrap(), &weights, &mut |key, sum| sums.push((key, sum)));
+    sums.sort_unstable_by_key(|sum| sum.0);
+    assert!(sums.into_iter().eq(map.keys().iter().copied().zip(phi.transposed_times(&weights, ONE))));
 }
 
 proptest! {
@@ -86,14 +138,19 @@ proptest! {
 
     #[test]
     fn spectrum_kernels(
-        texts in prop::collection::vec("[AACCGTTuaN-]{0,30}|[AT]{20,40}", 1..6), length in prop::sample::select(vec![1usize, 2, 3, 4, 7, 12, 20]),
+        texts in prop::collection::vec("[AACCGTTuaN-]{0,30}|[AT]{20,40}|(AT|ACGT|G){10,30}|A{50,60}[CN]T{9}", 1..6),
+        length in prop::sample::select(vec![1usize, 2, 3, 4, 7, 12, 20, 50]),
         split in prop::option::of(1..25usize), revcomp: bool, normalize: bool,
     ) {
-        let (x, beta) = (dna(&texts), default_beta(length));
-        let count = |i: usize, j: usize, d| matches(&texts[i], &texts[j], d, split, revcomp);
-        check(Kernel::Spectrum { length, split, revcomp }, normalize, &x, |i, j| count(i, j, length));
-        let mixed = |i, j| (1..).zip(&beta).map(|(d, beta)| beta * count(i, j, d)).sum();
-        check(Kernel::MixedSpectrum { beta: beta.clone(), split, revcomp }, normalize, &x, mixed);
+        check_spectra(&texts, Alphabet::Dna, length, split, revcomp, normalize);
+    }
+
+    #[test]
+    fn spectrum_kernels_on_protein(
+        texts in prop::collection::vec("[ACDYWX]{0,30}|[WY]{20,40}|(Y{9}W){1,30}", 1..5),
+        length in prop::sample::select(vec![1usize, 2, 3, 13, 20]), split in prop::option::of(1..25usize), normalize: bool,
+    ) {
+        check_spectra(&texts, Alphabet::Protein, length, split, false, normalize);
     }
 
     #[test]
@@ -116,16 +173,20 @@ proptest! {
             Kernel::WeightedDegree { beta: default_beta(3) },
             Kernel::Spectrum { length: 2, split: None, revcomp: false },
             Kernel::MixedSpectrum { beta: default_beta(8), split: None, revcomp: false },
+            Kernel::MixedSpectrum { beta: uneven_beta(8), split: Some(30), revcomp: true },
         ]),
     ) {
         let x = dna(&texts);
-        let space = Space::fit(&Similarity { kernel, normalize: true }, &x, false, ONE).unwrap();
+        let space = Space::fit(&Similarity { kernel, normalize: true }, &x, ONE).unwrap();
         let (points, rows) = (space.embed(&x, ONE), kept.into_iter().chain(20..).take(20).collect::<Vec<_>>());
-        let mut square = Square::<f64>::default();
-        square.cover(&space, &points, &(0..20).collect::<Vec<_>>(), ONE);
-        square.cover(&space, &points, &rows, ONE);
-        let lines: Vec<f64> = (0..20).flat_map(|place| &square.line(place)[..20]).copied().collect();
-        prop_assert_eq!(lines, space.matrix(&points, &rows, &rows, ONE));
+        let (mut used, mut fresh) = (Square::<f64>::default(), Square::default());
+        used.cover(&space, &points, &(0..20).collect::<Vec<_>>(), ONE);
+        let [used, fresh] = [&mut used, &mut fresh].map(|square| {
+            square.cover(&space, &points, &rows, ONE);
+            (0..20).flat_map(|place| &square.line(place)[..20]).copied().collect::<Vec<f64>>()
+        });
+        prop_assert_eq!(&used, &fresh);
+        used.into_iter().zip(space.matrix(&points, &rows, &rows, ONE)).for_each(|(got, wanted)| assert_close(got, wanted, 1e-14));
     }
 
     #[test]

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::{Model, Predictor};
 use crate::data::{Features, Texts};
 use crate::error::Result;
-use crate::kernel::FeatureMap;
 use crate::kernel::kmers::{self, Key};
+use crate::kernel::{FeatureMap, Space};
 use crate::numeric::{self, Threads};
 
 /// What a position-dependent model makes of each letter at each position.
@@ -31,7 +31,10 @@ impl Model {
     /// An SVM's are recovered as `w = Σ αᵢ·yᵢ·φ(xᵢ)`. That fails for a kernel with no finite feature map.
     pub fn weights(&self, most: usize) -> Result<Vec<(String, f64)>> {
         let (mut kept, mut bar) = (Vec::new(), 0.0);
-        let cut = |kept: Vec<(Key, f64)>| numeric::largest(kept, most, |weight| weight.1.abs());
+        let cut = |mut kept: Vec<(Key, f64)>| {
+            kept.sort_unstable_by_key(|weight| weight.0);
+            numeric::largest(kept, most, |weight| weight.1.abs())
+        };
         let map = self.each_weight(&mut |key, weight| {
             kept.extend((weight.abs() >= bar).then_some((key, weight)));
             if kept.len() > most.saturating_mul(4).max(1 << 16) {
@@ -52,26 +55,16 @@ impl Model {
                 return Ok(map.clone());
             }
         };
-        let Some((counting, sequences)) =
-            self.kernel().counting().filter(|counting| counting.positional).zip(x.sequences())
-        else {
+        let Some((counting, sequences)) = self.kernel().counting().zip(x.sequences()) else {
             let map = FeatureMap::fit(&self.similarity, x)?;
             let w = map.apply(x, &Threads::ONE).matrix().map(|phi| phi.transposed_times(coefficients, &Threads::ONE));
             w.iter().flatten().enumerate().for_each(|(column, &weight)| visit(map.key(column), weight));
             return Ok(Arc::new(map));
         };
-        // A position at a time, since the whole of φ(X) can be hundreds of times the size of the data.
-        let space = crate::kernel::Space::fit(&self.similarity, x, false, &Threads::ONE)?;
-        let (points, mut sums) = (space.embed(x, &Threads::ONE), FxHashMap::<Key, f64>::default());
-        for position in 0..sequences.length_range().0 {
-            for (row, (sequence, coefficient)) in sequences.iter().zip(coefficients).enumerate() {
-                let weight = coefficient * points.factor(row);
-                counting.each_at(sequences.alphabet, sequence, position, |key, value| {
-                    *sums.entry(key).or_default() += weight * value
-                });
-            }
-            sums.drain().for_each(|(key, weight)| visit(key, weight));
-        }
+        let points = Space::fit(&self.similarity, x, &Threads::ONE)?.embed(x, &Threads::ONE);
+        let weights: Vec<f64> =
+            (0..).zip(coefficients).map(|(row, coefficient)| coefficient * points.factor(row)).collect();
+        counting.each_sum(sequences, &weights, visit);
         FeatureMap::with_keys(&self.similarity, x, Vec::new()).map(Arc::new)
     }
 

@@ -187,7 +187,7 @@ impl Model {
             Predictor::Support { coefficients, .. } if coefficients.is_empty() => vec![0.0; x.rows()],
             Predictor::Support { x: support, coefficients, embedded } => {
                 let embed = || {
-                    let space = Space::fit(&self.similarity, support, false, threads)?;
+                    let space = Space::fit(&self.similarity, support, threads)?;
                     let points = space.embed(support, threads);
                     Ok(Box::new((space, points)))
                 };

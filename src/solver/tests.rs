@@ -24,7 +24,7 @@ fn kernel_settings() -> impl Strategy<Value = String> {
 fn recomputed(run: &Run) -> (f64, f64) {
     let (stage, moment) = (run.stage(), run.moment());
     let (train, alpha) = (&stage.problem.train, &moment.duals().unwrap().alpha);
-    let space = crate::kernel::Space::fit(&stage.plan.similarity, &train.x, false, &Threads::ONE).unwrap();
+    let space = crate::kernel::Space::fit(&stage.plan.similarity, &train.x, &Threads::ONE).unwrap();
     let (points, support) =
         (space.embed(&train.x, &Threads::ONE), (0..train.len()).filter(|&s| alpha[s] > 0.0).collect::<Vec<_>>());
     let (mut highest, mut lowest, mut dual) = (f64::NEG_INFINITY, f64::INFINITY, 0.0);
@@ -120,22 +120,30 @@ fn hard_large_problems_converge_truly() {
 }
 
 #[test]
-fn blocks_on_very_wide_features_reach_the_textbook_optimum() {
+fn blocks_of_sequences_and_of_very_wide_rows_reach_the_textbook_optimum() {
     let mut rng = crate::numeric::seeded(1);
     let mut record = |row: usize| {
         let letters: String = (0..400).map(|_| ['A', 'C', 'G', 'T'][rng.random_range(0..4)]).collect();
         format!(">s{row} label={}\n{letters}\n", row % 2)
     };
-    let data = read((0..120).map(&mut record).collect::<String>(), "").unwrap();
-    let mut textbook = start(&data, "kernel=mixed-spectrum length=10 C=50 tol=1e-7");
-    textbook.finish();
-    let stage = textbook.stage();
-    assert!(textbook.moment().duals().unwrap().dual.points.x.matrix().unwrap().width() > 1 << 16);
-    let mut smo = Smo::tuned(&stage.problem, &stage.plan, Start::Cold, 32, true).unwrap();
-    while smo.ending().is_none() {
-        smo.step().unwrap();
+    let fasta: String = (0..160).map(&mut record).collect();
+    let mut line = |row: usize| {
+        let entries: String =
+            (0..700).map(|part| format!(" {}:0.03", 1000 * part + rng.random_range(0..1 + part))).collect();
+        format!("{}{entries}\n", row % 2)
+    };
+    let wide: String = (0..160).map(&mut line).collect();
+    for (text, kernel) in [(fasta, "mixed-spectrum length=20"), (wide, "linear")] {
+        let mut textbook = start(&read(text, "").unwrap(), &format!("kernel={kernel} C=50 tol=1e-7"));
+        textbook.finish();
+        let stage = textbook.stage();
+        assert!(stage.problem.train.x.matrix().is_none_or(|matrix| matrix.width() > 1 << 16));
+        let mut smo = Smo::tuned(&stage.problem, &stage.plan, Start::Cold, 32, true).unwrap();
+        while smo.ending().is_none() {
+            smo.step().unwrap();
+        }
+        assert_close(smo.reading().objective, textbook.objective(), 1e-8);
     }
-    assert_close(smo.reading().objective, textbook.objective(), 1e-8);
 }
 
 #[test]

@@ -143,7 +143,7 @@ fn kernel_width(stage: &Stage) -> Option<Finding> {
         return None;
     }
     let threads = Threads::new(stage.plan.threads);
-    let space = Space::fit(similarity, x, false, &threads).ok()?;
+    let space = Space::fit(similarity, x, &threads).ok()?;
     let (points, all) = (space.embed(x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
     let sample: Vec<u32> = all.iter().copied().step_by(all.len().div_ceil(24)).collect();
     let values = space.matrix(&points, &sample, &all, &threads);

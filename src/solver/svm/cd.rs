@@ -46,7 +46,7 @@ pub struct Cd {
 
 impl Cd {
     pub fn new(problem: &Problem, plan: &Plan, start: Start) -> Result<Self> {
-        let dual = Arc::new(Dual::new(problem, plan, &Threads::new(plan.threads))?);
+        let dual = Arc::new(Dual::new(problem, plan, None, &Threads::new(plan.threads))?);
         let alpha = dual.first_alpha(problem, start);
         let terms = dual.terms(&alpha);
         let (Some(x), Some(w)) = (dual.points.x.matrix().cloned(), dual.space.combined(&dual.points, &terms)) else {

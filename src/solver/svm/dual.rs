@@ -5,7 +5,7 @@ use crate::data::Problem;
 use crate::error::{Error, Result};
 use crate::kernel::{Points, Space, Term};
 use crate::numeric::Threads;
-use crate::settings::{Optimizer, Plan};
+use crate::settings::Plan;
 use crate::solver::{Solution, Start};
 
 /// Where a row's α stands.
@@ -34,9 +34,10 @@ pub struct Dual {
 }
 
 impl Dual {
-    pub fn new(problem: &Problem, plan: &Plan, threads: &Threads) -> Result<Self> {
-        let (train, penalised_bias) = (&problem.train, plan.optimizer == Optimizer::Cd);
-        let space = Space::fit(&plan.similarity, &train.x, !penalised_bias, threads)?;
+    /// `smo_block` is the size of SMO's blocks. Without it, the problem is that of coordinate descent.
+    pub fn new(problem: &Problem, plan: &Plan, smo_block: Option<usize>, threads: &Threads) -> Result<Self> {
+        let (train, penalised_bias) = (&problem.train, smo_block.is_none());
+        let space = Space::fit_for(&plan.similarity, &train.x, smo_block, threads)?;
         let points = space.embed(&train.x, threads);
         if !points.diagonal.iter().all(|value| value.abs() < 1e140) {
             return Err(Error::data(
@@ -144,11 +145,13 @@ impl Dual {
     }
 
     /// A lower bound on the rows' radius in feature space: half the distance between two that are far apart.
-    pub fn radius(&self) -> f64 {
+    pub fn radius(&self, threads: &Threads) -> f64 {
         let (points, diagonal) = (&self.points, &self.points.diagonal);
         let farthest = |from: usize| {
-            let squared = (0..self.len())
-                .map(|row| (row, diagonal[from] + diagonal[row] - 2.0 * self.space.value(points, from, points, row)));
+            let values =
+                self.space.sums(points, &[Term { row: from as u32, weight: 1.0 }], points, &self.all_rows(), threads);
+            let squared =
+                values.into_iter().enumerate().map(|(row, value)| (row, diagonal[from] + diagonal[row] - 2.0 * value));
             squared.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
         };
         farthest(farthest(0).0).1.max(0.0).sqrt() / 2.0

@@ -55,7 +55,7 @@ impl Smo {
     /// With the choices that affect the route to the optimum, but not the optimum.
     pub fn tuned(problem: &Problem, plan: &Plan, start: Start, block_size: usize, shrinking: bool) -> Result<Self> {
         let threads = Threads::new(plan.threads);
-        let dual = Arc::new(Dual::new(problem, plan, &threads)?);
+        let dual = Arc::new(Dual::new(problem, plan, Some(block_size.min(problem.train.len())), &threads)?);
         let largest = dual.points.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
         let state = SmoState {
             alpha: dual.first_alpha(problem, start),
@@ -77,7 +77,7 @@ impl Smo {
             tol: plan.tol,
             block_size,
             shrinking,
-            narrowest: dual.is_hard().then(|| NARROWEST * dual.radius()),
+            narrowest: dual.is_hard().then(|| NARROWEST * dual.radius(&threads)),
             kernel_error: if dual.is_definite() { largest } else { largest.max(1.0) }
                 * dual.space.error_growth(&dual.points),
             updater: Updater::new((plan.cache_mb << 20).min((crate::system::memory_limit() / 2.0) as usize)),

@@ -25,9 +25,8 @@ impl Detail {
         let (problem, plan) = (&moment.stage.problem, &moment.stage.plan);
         let (train, threads) = (&problem.train, &Threads::ONE);
         // Not the solver's own space, whose linear kernel is centred.
-        let embedded = Space::fit(&plan.similarity, &train.x, false, threads)
-            .ok()
-            .map(|space| (space.embed(&train.x, threads), space));
+        let embedded =
+            Space::fit(&plan.similarity, &train.x, threads).ok().map(|space| (space.embed(&train.x, threads), space));
         let all: Vec<u32> = (0..train.len() as u32).collect();
         let kernel_row = |(points, space): &(Points, Space)| {
             space.sums(points, &[Term { row: index as u32, weight: 1.0 }], points, &all, threads)

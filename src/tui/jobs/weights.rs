@@ -46,7 +46,7 @@ impl Explanation {
             |side| (0..train.len() as u32).filter(move |&row| train.positive[row as usize] == side).step_by(stride);
         let sampled: Vec<u32> = of_class(true).chain(of_class(false)).collect();
         let (x, all) = (train.x.select(&sampled), (0..sampled.len() as u32).collect::<Vec<_>>());
-        let matrix = Space::fit(similarity, &x, false, threads)
+        let matrix = Space::fit(similarity, &x, threads)
             .map(|space| space.matrix(&space.embed(&x, threads), &all, &all, threads));
 
         let (one, columns) = (train.x.select(&[index as u32]), problem.preparation.feature_names());
