@@ -88,12 +88,12 @@ impl<T: Real> Panel<T> {
         (out, first, needed): (&mut [T], usize, &(dyn Fn(usize) -> usize + Sync)),
         threads: &Threads,
     ) {
-        const BAND: usize = 8 * TILE_ROWS;
+        let band_rows = most_rows_in_tiles::<T>(left, SLICE_BYTES / 8).min(8 * TILE_ROWS);
         let stride = out.len() / rows.len().max(1);
-        threads.fill(out, BAND * stride, |start, out| {
+        threads.fill(out, band_rows * stride, |start, out| {
             let band = start / stride..(start + out.len()) / stride;
-            let tiles = Tile::cut(left, &rows[band.clone()]);
-            let strips = band.map(needed).max().unwrap_or(0).div_ceil(self.strip_rows);
+            let strips = band.clone().map(needed).max().unwrap_or(0).div_ceil(self.strip_rows);
+            let tiles = if strips > 0 { Tile::cut(left, &rows[band]) } else { Vec::new() };
             let mut values = Vec::new();
             for (index, strip) in self.strips.iter().enumerate().take(strips) {
                 values.resize(TILE_ROWS * strip.stride(), T::default());
@@ -118,8 +118,7 @@ impl<T: Real> Panel<T> {
         threads: &Threads,
     ) -> Vec<f64> {
         let (mut sums, operations) = (vec![0.0; self.len], self.len * (left.cost() + EXP_COST));
-        let most_tiles = (SLICE_BYTES / (TILE_ROWS * size_of::<T>() * left.cost().max(1))).clamp(4, 128);
-        for terms in terms.chunks(most_tiles * TILE_ROWS) {
+        for terms in terms.chunks(most_rows_in_tiles::<T>(left, SLICE_BYTES).clamp(4 * TILE_ROWS, 128 * TILE_ROWS)) {
             let (mut plan, mut computed, mut cuts) = (Vec::new(), Vec::new(), vec![0]);
             for &Term { row, weight } in terms {
                 let origin = cache.slot(row).map(Origin::Cached).unwrap_or_else(|| {
@@ -146,6 +145,11 @@ impl<T: Real> Panel<T> {
         }
         sums
     }
+}
+
+/// How many rows like those of `points` make whole tiles, at least one, of about `bytes` in all.
+fn most_rows_in_tiles<T>(points: &Points, bytes: usize) -> usize {
+    (bytes / (TILE_ROWS * size_of::<T>() * points.cost().max(1))).max(1) * TILE_ROWS
 }
 
 /// Each stretch is the terms, by weight and origin, that go with one tile.
@@ -207,7 +211,7 @@ impl Space {
             return vec![0.0; rows.len()];
         }
         if let (Some(w), Some(matrix)) = (self.combined(left, terms), own.x.matrix()) {
-            let score = |&row: &u32| matrix.row(row as usize).dot(&w) * own.factors[row as usize];
+            let score = |&row: &u32| own.dot(matrix.row(row as usize), &w) * own.factors[row as usize];
             let pieces = rows.chunks((1usize << 16).div_ceil(own.cost().max(1)));
             return threads.map(pieces, |rows| rows.iter().map(score).collect::<Vec<_>>()).concat();
         }
@@ -233,9 +237,10 @@ impl Space {
     pub fn combined(&self, points: &Points, terms: &[Term]) -> Option<Vec<f64>> {
         let matrix = points.x.matrix().filter(|_| self.is_linear())?;
         let mut w = vec![0.0; matrix.width()];
-        terms.iter().for_each(|term| {
-            matrix.row(term.row as usize).add_to(&mut w, term.weight * points.factors[term.row as usize])
-        });
+        for &Term { row, weight } in terms {
+            let weight = weight * points.factors[row as usize];
+            points.for_each(matrix.row(row as usize), |feature, value| w[feature] += weight * value);
+        }
         Some(w)
     }
 

@@ -58,6 +58,19 @@ impl Points {
         }
     }
 
+    /// For use of `rows` alone, so that the others have no say in how values are computed.
+    pub fn for_rows(self, space: &Space, rows: &[u32]) -> Self {
+        Self { reach: space.reach(rows.iter().map(|&row| self.squares[row as usize])), ..self }
+    }
+
+    /// ⟨row − origin, w⟩.
+    pub(super) fn dot(&self, row: Row, w: &[f64]) -> f64 {
+        match row {
+            Row::Dense(values) => vector::centred_dot(values, &self.origin, w),
+            sparse => sparse.dot(w),
+        }
+    }
+
     /// The factor by which a row's features are normalised.
     pub fn factor(&self, row: usize) -> f64 {
         self.factors[row]
@@ -89,7 +102,7 @@ impl Space {
             let of_distance = kernel.decay().is_some() && matches!(**matrix, Matrix::Dense(_));
             let linear = smo_block.is_some() && *kernel == Kernel::Linear && !similarity.normalize;
             let moments = (of_distance || linear).then(|| matrix.moments(|_| 1.0, threads))?;
-            // Rows that are nearly centred already gain nothing, and the linear kernel would copy them.
+            // Rows that are nearly centred already gain nothing, and sparse ones would be copied.
             let shift = matrix.removable(&moments.mean);
             (shift.dot(&shift) > 0.01 * moments.variance.sum()).then_some(shift)
         });
@@ -111,7 +124,7 @@ impl Space {
         let mut origin = vec![0.0; dense.map_or(0, |matrix| matrix.width())];
         let x = match (x, &self.shift, &self.counts) {
             (_, _, Some(counts)) => counts.apply(x, threads),
-            (_, Some(shift), _) if dense.is_some() && !self.is_linear() => {
+            (_, Some(shift), _) if dense.is_some() => {
                 origin = shift.to_vec();
                 x.clone()
             }
@@ -139,9 +152,12 @@ impl Space {
             .iter()
             .map(|&own| if self.similarity.normalize && own.is_finite() { f64::from(own > 0.0) } else { own })
             .collect();
-        let reach =
-            self.similarity.kernel.decay().map_or(0.0, |gamma| gamma * squares.iter().copied().fold(0.0, f64::max));
+        let reach = self.reach(squares.iter().copied());
         Points { x, origin, squares, factors, diagonal, reach }
+    }
+
+    fn reach(&self, squares: impl Iterator<Item = f64>) -> f64 {
+        self.similarity.kernel.decay().map_or(0.0, |gamma| gamma * squares.fold(0.0, f64::max))
     }
 
     /// By how much the kernel magnifies a typical inner product's rounding error.

@@ -5,9 +5,12 @@ use std::ops::Range;
 use super::{Panel, Points, Space};
 use crate::numeric::Threads;
 use crate::numeric::lanes::Real;
+use crate::numeric::tile::PADDING;
 
 /// Rows mirrored together: one cache line of single-precision values.
 const BAND: usize = 16;
+
+const PART_BYTES: usize = 32 << 20;
 
 /// A value is the same to the bit whether it was kept, mirrored or computed, so the history leaves no trace.
 #[derive(Default)]
@@ -55,9 +58,14 @@ impl<T: Real> Square<T> {
 
         // Where values are costly, only half of those among the new rows are computed.
         let halves = points.cost() >= 64;
-        let needed = |place: usize| if halves && place >= kept { place + 1 - kept } else { rows.len() - kept };
-        let panel = Panel::new(space, points, points, &rows[kept..], threads);
-        panel.fill_columns(space, (points, rows), points, (&mut self.values, kept, &needed), threads);
+        // Very wide rows are packed a part at a time.
+        let part = (PART_BYTES / Panel::<T>::bytes(points, 1)).max(rows.len() / 8).max(1).next_multiple_of(PADDING);
+        for (first, columns) in (kept..).step_by(part).zip(rows[kept..].chunks(part)) {
+            let needed =
+                |place: usize| if halves && place >= kept { (place + 1).saturating_sub(first) } else { columns.len() };
+            let panel = Panel::new(space, points, points, columns, threads);
+            panel.fill_columns(space, (points, rows), points, (&mut self.values, first, &needed), threads);
+        }
         for first in (kept..rows.len()).step_by(BAND) {
             let later = if halves { first + 1..rows.len() } else { 0..0 };
             self.mirror_above(first..rows.len().min(first + BAND), kept);

@@ -98,6 +98,16 @@ fn dna(texts: &[String]) -> Features {
 }
 
 #[test]
+fn a_block_of_very_wide_rows_is_the_same_in_parts() {
+    let wide = ndarray::Array2::from_shape_fn((70, 66_000), |(row, column)| ((row * column) % 11) as f64);
+    let (x, all) = (Features::from(Matrix::Dense(wide)), (0..70).collect::<Vec<_>>());
+    let space = Space::fit(&Similarity { kernel: Kernel::Rbf { gamma: 1e-6 }, normalize: false }, &x, ONE).unwrap();
+    let (points, mut square) = (space.embed(&x, ONE), Square::<f64>::default());
+    square.cover(&space, &points, &all, ONE);
+    assert!((0..70).flat_map(|place| &square.line(place)[..70]).eq(&space.matrix(&points, &all, &all, ONE)));
+}
+
+#[test]
 fn a_spectrum_of_more_letters_than_one_lexicon_takes_is_that_of_its_features() {
     let mut rng = crate::numeric::seeded(3);
     let mut text = |length: usize| (0..length).map(|_| ['A', 'C', 'G', 'T'][rng.random_range(0..4)]).collect();

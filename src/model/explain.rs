@@ -49,7 +49,7 @@ impl Model {
     /// Visits every weight, and returns a map that can name their keys.
     fn each_weight(&self, visit: &mut dyn FnMut(Key, f64)) -> Result<Arc<FeatureMap>> {
         let (x, coefficients) = match &self.predictor {
-            Predictor::Support { x, coefficients, .. } => (x, coefficients),
+            Predictor::Support(support) => (&support.features(), &support.coefficients()),
             Predictor::Weights { map, w } => {
                 w.iter().enumerate().for_each(|(column, &weight)| visit(map.key(column), weight));
                 return Ok(map.clone());

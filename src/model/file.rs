@@ -2,12 +2,12 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{About, Model, Predictor};
+use super::{About, Model, Predictor, Support};
 use crate::data::{Classes, Features, Input, Matrix, Preparation, Sequences};
 use crate::error::{Error, Result};
 use crate::kernel::{FeatureMap, Kernel, Similarity, kmers};
@@ -23,7 +23,7 @@ struct Header {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct Stored<X = Features> {
     format: String,
     version: u32,
     classes: Classes,
@@ -31,12 +31,12 @@ struct Stored {
     bias: f64,
     about: About,
     preparation: Preparation,
-    predictor: StoredPredictor,
+    predictor: StoredPredictor<X>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum StoredPredictor {
+enum StoredPredictor<X> {
     /// A feature map's keys are in hexadecimal, since they outgrow the numbers that most JSON readers keep exact.
     Weights {
         keys: Vec<String>,
@@ -44,15 +44,17 @@ enum StoredPredictor {
     },
     Support {
         coefficients: Vec<f64>,
-        x: Features,
+        x: X,
     },
 }
 
 impl Model {
     /// Whether every number in it is finite, as it must be to be saved.
     pub(crate) fn is_finite(&self) -> bool {
-        let (Predictor::Weights { w: numbers, .. } | Predictor::Support { coefficients: numbers, .. }) =
-            &self.predictor;
+        let numbers = match &self.predictor {
+            Predictor::Weights { w, .. } => w,
+            Predictor::Support(support) => &support.coefficients(),
+        };
         let margins = self.about.vectors.iter().map(|vector| &vector.margin);
         numbers.iter().chain(margins).chain([&self.bias]).all(|number| number.is_finite())
     }
@@ -67,8 +69,8 @@ impl Model {
                 keys: map.keys().iter().map(|key| format!("{key:x}")).collect(),
                 w: w.clone(),
             },
-            Predictor::Support { x, coefficients, .. } => {
-                StoredPredictor::Support { coefficients: coefficients.clone(), x: x.clone() }
+            Predictor::Support(support) => {
+                StoredPredictor::Support { coefficients: support.coefficients(), x: support }
             }
         };
         let stored = Stored {
@@ -158,11 +160,8 @@ impl Stored {
                     (Features::Sequences(own), Features::Sequences(like)) => own.alphabet == like.alphabet,
                     _ => false,
                 };
-                (is_alike && x.rows() == coefficients.len()).then(|| Predictor::Support {
-                    x,
-                    coefficients,
-                    embedded: OnceLock::new(),
-                })?
+                (is_alike && x.rows() == coefficients.len())
+                    .then(|| Predictor::Support(Box::new(Support::new(x, coefficients))))?
             }
         };
         Some(Model {

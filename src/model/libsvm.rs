@@ -35,8 +35,8 @@ impl Model {
             (kernel, _) => return Err(refuse(&format!("the {} kernel", kernel.name()))),
         };
         let (x, coefficients) = match &self.predictor {
-            Predictor::Support { x, coefficients, .. } => {
-                (x.matrix().ok_or_else(|| refuse("sequences"))?.clone(), coefficients.clone())
+            Predictor::Support(support) => {
+                (support.features().matrix().ok_or_else(|| refuse("sequences"))?.clone(), support.coefficients())
             }
             // With the linear kernel, w itself serves as the one support vector.
             Predictor::Weights { map, w } if map.is_identity() => {

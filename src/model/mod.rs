@@ -4,18 +4,20 @@ mod explain;
 mod file;
 mod libsvm;
 pub mod metrics;
+mod support;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub use explain::Profile;
 pub use metrics::Metrics;
 
 use serde::{Deserialize, Serialize};
+use support::Support;
 
 use crate::data::{Classes, Dataset, Features, Preparation, Problem, Role};
 use crate::error::Result;
 use crate::formats::{ReadOptions, Schema};
-use crate::kernel::{FeatureMap, Kernel, Points, Similarity, Space, Term};
+use crate::kernel::{FeatureMap, Kernel, Similarity};
 use crate::numeric::Threads;
 use crate::settings::{ModelKind, Plan, Settings};
 use crate::solver::logistic::Weights;
@@ -76,7 +78,7 @@ enum Predictor {
     /// f(x) = ⟨w, φ(x)⟩ + b.
     Weights { map: Arc<FeatureMap>, w: Vec<f64> },
     /// f(x) = Σ coefficient·K(support vector, x) + b.
-    Support { x: Features, coefficients: Vec<f64>, embedded: OnceLock<Result<Box<(Space, Points)>>> },
+    Support(Box<Support>),
 }
 
 impl Model {
@@ -117,13 +119,7 @@ impl Model {
             let offset = dual.space.shift().map_or(0.0, |shift| shift.dot(&ndarray::aview1(&w)));
             return Self::new(problem, plan, bias - offset, Predictor::Weights { map: Arc::new(map), w });
         }
-        let (rows, coefficients): (Vec<u32>, _) = terms.iter().map(|term| (term.row, term.weight)).unzip();
-        Self::new(
-            problem,
-            plan,
-            bias,
-            Predictor::Support { x: problem.train.x.select(&rows), coefficients, embedded: OnceLock::new() },
-        )
+        Self::new(problem, plan, bias, Predictor::Support(Box::new(Support::among(&problem.train.x, terms))))
     }
 
     /// The kernel, with its defaults filled in.
@@ -184,23 +180,7 @@ impl Model {
             Predictor::Weights { map, w } => {
                 map.apply(x, threads).matrix().map(|phi| phi.times(w, threads).to_vec()).unwrap_or_default()
             }
-            Predictor::Support { coefficients, .. } if coefficients.is_empty() => vec![0.0; x.rows()],
-            Predictor::Support { x: support, coefficients, embedded } => {
-                let embed = || {
-                    let space = Space::fit(&self.similarity, support, threads)?;
-                    let points = space.embed(support, threads);
-                    Ok(Box::new((space, points)))
-                };
-                let (space, support) = embedded.get_or_init(embed).as_deref().map_err(Clone::clone)?;
-                let terms: Vec<Term> = (0..).zip(coefficients).map(|(row, &weight)| Term { row, weight }).collect();
-                space.sums(
-                    support,
-                    &terms,
-                    &space.embed(x, threads),
-                    &(0..x.rows() as u32).collect::<Vec<_>>(),
-                    threads,
-                )
-            }
+            Predictor::Support(support) => support.sums(&self.similarity, x, threads)?,
         };
         Ok(sums.into_iter().map(|sum| sum + self.bias).collect())
     }
@@ -210,7 +190,7 @@ impl Model {
         let width = self.preparation.width();
         match &self.predictor {
             Predictor::Weights { w, .. } => 10 * w.len(),
-            Predictor::Support { coefficients, .. } => coefficients.len() * (width + 20),
+            Predictor::Support(support) => support.len() * (width + 20),
         }
     }
 }

@@ -31,12 +31,24 @@ pub fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
 
 /// |a − b|².
 pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    let mut differences = [0.0; 128];
-    let of_part = |(a, b): (&[f64], &[f64])| {
-        differences.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (a, b))| *out = a - b);
-        dot(&differences[..a.len()], &differences[..a.len()])
-    };
-    a.chunks(128).zip(b.chunks(128)).map(of_part).sum()
+    sum_of_terms([a, b, b], |a, b, _| (a - b) * (a - b))
+}
+
+/// ⟨a − origin, w⟩.
+pub fn centred_dot(a: &[f64], origin: &[f64], w: &[f64]) -> f64 {
+    sum_of_terms([a, origin, w], |a, origin, w| (a - origin) * w)
+}
+
+#[inline(always)]
+fn sum_of_terms(slices: [&[f64]; 3], term: impl Fn(f64, f64, f64) -> f64) -> f64 {
+    let [(a, a_rest), (b, b_rest), (c, c_rest)] = slices.map(<[f64]>::as_chunks::<8>);
+    let mut sums = [0.0; 8];
+    with_simd!(|_simd| for ((a, b), c) in a.iter().zip(b).zip(c) {
+        for k in 0..8 {
+            sums[k] += term(a[k], b[k], c[k]);
+        }
+    });
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).zip(c_rest).map(|((&a, &b), &c)| term(a, b, c)).sum::<f64>()
 }
 
 /// out += factor·x.

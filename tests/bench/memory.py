@@ -12,9 +12,9 @@ CACHE_MIB = 16
 
 # Random labels make nearly every row a support vector, which is the most that a model can hold.
 SHAPES = [
-    ("table", 12_000, 1_500, ["rbf --scale none", "rbf --scale maxabs", "poly --gamma 0.001 --tol 1e-6"]),
+    ("table", 12_000, 1_500, ["rbf --scale none", "rbf --scale maxabs", "poly --gamma 0.001"]),
     ("table", 2_000, 8_000, ["rbf --scale none", "linear --scale none -C 0.001"]),
-    ("table", 400, 50_000, ["rbf --scale none"]),
+    ("table", 400, 50_000, ["rbf --scale none", "rbf --holdout 0.05"]),
     ("table", 60_000, 2, ["rbf"]),
     ("dna", 10_000, 300, ["spectrum --length 8", "spectrum --length 20", "mixed-spectrum --length 12"]),
     ("dna", 2_048, 300, ["spectrum --length 5", "spectrum --length 6", "mixed-spectrum --length 20 --revcomp"]),

@@ -1,0 +1,137 @@
+//! The support vectors of a kernel model, and their weighted sum of kernels.
+
+use std::sync::OnceLock;
+
+use serde::{Serialize, Serializer};
+
+use crate::data::{Features, Matrix};
+use crate::error::Result;
+use crate::kernel::{Points, Similarity, Space, Term};
+use crate::numeric::Threads;
+
+/// Dense support vectors are centred on the mean of about so many of them.
+const CENTRED_ON: usize = 64;
+
+#[derive(Debug)]
+pub struct Support {
+    /// The support vectors alone; or, where they are most of a dense table, the whole table, to spare a copy.
+    pool: Features,
+    /// Each one's row in the pool, ascending, and its α·y.
+    terms: Vec<Term>,
+    embedded: OnceLock<Result<(Space, Points)>>,
+}
+
+fn is_dense(x: &Features) -> bool {
+    x.matrix().is_some_and(|matrix| matches!(**matrix, Matrix::Dense(_)))
+}
+
+impl Support {
+    /// With a coefficient for each row of `x`.
+    pub fn new(x: Features, coefficients: impl IntoIterator<Item = f64>) -> Self {
+        let terms = (0..).zip(coefficients).map(|(row, weight)| Term { row, weight }).collect();
+        Self { pool: x, terms, embedded: OnceLock::new() }
+    }
+
+    /// Those rows of `x` that have a term.
+    pub fn among(x: &Features, terms: Vec<Term>) -> Self {
+        let shared = Self { pool: x.clone(), terms, embedded: OnceLock::new() };
+        if is_dense(x) && 2 * shared.len() > x.rows() {
+            shared
+        } else {
+            Self::new(shared.features(), shared.coefficients())
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.terms.len()
+    }
+
+    fn rows(&self) -> Vec<u32> {
+        self.terms.iter().map(|term| term.row).collect()
+    }
+
+    pub fn coefficients(&self) -> Vec<f64> {
+        self.terms.iter().map(|term| term.weight).collect()
+    }
+
+    pub fn features(&self) -> Features {
+        if self.len() == self.pool.rows() { self.pool.clone() } else { self.pool.select(&self.rows()) }
+    }
+
+    /// Σ α·y·K(support vector, row) for each row. The pool's other rows change no bit of it.
+    pub fn sums(&self, similarity: &Similarity, x: &Features, threads: &Threads) -> Result<Vec<f64>> {
+        if self.terms.is_empty() {
+            return Ok(vec![0.0; x.rows()]);
+        }
+        let embed = || {
+            let rows = self.rows();
+            let sample =
+                || self.pool.select(&rows.iter().copied().step_by(rows.len().div_ceil(CENTRED_ON)).collect::<Vec<_>>());
+            let space =
+                Space::fit(similarity, &if is_dense(&self.pool) { sample() } else { self.pool.clone() }, threads)?;
+            let points = space.embed(&self.pool, threads).for_rows(&space, &rows);
+            Ok((space, points))
+        };
+        let (space, points) = self.embedded.get_or_init(embed).as_ref().map_err(Clone::clone)?;
+        Ok(space.sums(
+            points,
+            &self.terms,
+            &space.embed(x, threads),
+            &(0..x.rows() as u32).collect::<Vec<_>>(),
+            threads,
+        ))
+    }
+}
+
+/// Writes what [`Support::features`] would, without making them.
+impl Serialize for Support {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "lowercase")]
+        enum Written<'a> {
+            Vectors { matrix: &'a Written<'a> },
+            Dense { v: u8, dim: [usize; 2], data: Values<'a> },
+        }
+
+        struct Values<'a>(&'a Matrix, &'a [Term]);
+
+        impl Serialize for Values<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                serializer.collect_seq(self.1.iter().flat_map(|term| self.0.row(term.row as usize).values()))
+            }
+        }
+
+        match self.pool.matrix().filter(|matrix| matrix.rows() > self.len()) {
+            Some(pool) => {
+                let matrix = &Written::Dense { v: 1, dim: [self.len(), pool.width()], data: Values(pool, &self.terms) };
+                Written::Vectors { matrix }.serialize(serializer)
+            }
+            None => self.pool.serialize(serializer),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+
+    use super::*;
+    use crate::kernel::Kernel;
+
+    #[test]
+    fn a_shared_table_scores_and_is_written_as_a_copy_is() {
+        // The last row is so far out that, as a support vector, it would change how distances are found.
+        let value = |(row, column)| if row == 199 { 1e6 } else { 50.0 + ((row * 7 + column * 3) as f64).sin() };
+        let x = Features::from(Matrix::Dense(Array2::from_shape_fn((200, 3), value)));
+        let terms = (0..199).filter(|row| row % 5 > 0).map(|row| Term { row, weight: f64::from(row).cos() }).collect();
+        let shared = Support::among(&x, terms);
+        let copy = Support::new(shared.features(), shared.coefficients());
+        assert_eq!([shared.pool.rows(), copy.pool.rows()], [200, 159]);
+
+        let similarity = Similarity { kernel: Kernel::Rbf { gamma: 0.3 }, normalize: false };
+        let [of_shared, of_copy] =
+            [&shared, &copy].map(|support| support.sums(&similarity, &x, &Threads::ONE).unwrap());
+        assert_eq!(of_shared, of_copy);
+        assert_eq!(serde_json::to_string(&shared).unwrap(), serde_json::to_string(&copy.pool).unwrap());
+    }
+}
