@@ -19,7 +19,7 @@ pub fn longest(alphabet: Alphabet) -> usize {
     (LETTER_BITS / bits(alphabet)) as usize
 }
 
-pub fn bits(alphabet: Alphabet) -> u32 {
+fn bits(alphabet: Alphabet) -> u32 {
     if alphabet == Alphabet::Dna { 2 } else { 5 }
 }
 

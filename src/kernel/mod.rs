@@ -16,6 +16,7 @@ mod space;
 mod spectrum;
 mod square;
 mod strip;
+mod sums;
 #[cfg(test)]
 mod tests;
 

@@ -59,7 +59,9 @@ impl Spectrum {
         }
     }
 
-    fn words(&self, table_size: usize) -> Words<'_> {
+    /// With a table that leaves few matches for the list, where a lane has so many letters.
+    fn words(&self, letters: usize) -> Words<'_> {
+        let table_size = 4 * letters.min(self.share);
         Words { alphabet: self.alphabet, beta: &self.counting.beta, revcomp: self.counting.revcomp, table_size }
     }
 
@@ -93,8 +95,7 @@ impl Spectrum {
         let mut sum = [0.0];
         for side in self.sides() {
             let entrant = Entrant { letters: self.part(side, a), lane: 0, weight: 1.0 };
-            Lexicon::new(self.words(4 * entrant.letters.len()), &[entrant], 1)
-                .add_products(self.part(side, b), &mut sum);
+            Lexicon::new(self.words(entrant.letters.len()), &[entrant], 1).add_products(self.part(side, b), &mut sum);
         }
         self.unit * sum[0]
     }
@@ -107,7 +108,7 @@ impl Spectrum {
                 let entrant = |term| Entrant { letters: self.part(side, of_term(term)), lane: 0, weight: term.weight };
                 let entrants: Vec<Entrant> = terms[group.clone()].iter().map(entrant).collect();
                 let letters: usize = entrants.iter().map(|entrant| entrant.letters.len()).sum();
-                let lexicon = Lexicon::new(self.words(4 * letters), &entrants, 1);
+                let lexicon = Lexicon::new(self.words(letters), &entrants, 1);
                 threads.fill(&mut sums, (1usize << 15).div_ceil(self.usual_length), |start, sums| {
                     for (&row, sum) in rows[start..].iter().zip(sums.chunks_mut(1)) {
                         lexicon.add_products(self.part(side, own.get(row as usize)), sum);
@@ -130,7 +131,7 @@ impl Spectrum {
     ) {
         let (stride, get) = (out.len() / rows.len().max(1), |row: u32| sequences.get(row as usize));
         // The table depends on the data alone, so that a value does not depend on what it is computed with.
-        let words = self.words((4 * self.usual_length).min(1 << 20));
+        let words = self.words(self.usual_length);
         for group in
             self.groups(columns.len(), (self.share / self.usual_length).max(1), |place| get(columns[place]).len())
         {

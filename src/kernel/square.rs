@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::spectrum::Spectrum;
 use super::{Panel, Points, Space};
+use crate::data::Sequences;
 use crate::numeric::Threads;
 use crate::numeric::lanes::Real;
 use crate::numeric::tile::PADDING;
@@ -10,6 +12,7 @@ use crate::numeric::tile::PADDING;
 /// Rows mirrored together: one cache line of single-precision values.
 const BAND: usize = 16;
 
+/// Very wide rows are packed a part of about this size at a time.
 const PART_BYTES: usize = 32 << 20;
 
 /// A value is the same to the bit whether it was kept, mirrored or computed, so the history leaves no trace.
@@ -37,28 +40,39 @@ impl<T: Real> Square<T> {
         (self.rows, self.stride) = (rows.to_vec(), stride);
         self.values.resize(rows.len() * stride, T::default());
 
-        if let Some((spectrum, sequences)) = space.spectrum_of(points) {
-            // A pair's value is always found from its earlier row's line, and rows keep their order.
-            let store = |line: &mut [T], i: usize, j: usize, value| {
-                line[kept + j] = T::of(points.normalised(rows[i], rows[kept + j], value))
-            };
-            spectrum.fill(
-                (sequences, rows, &rows[kept..]),
-                (&mut self.values, |place| place.saturating_sub(kept)),
-                store,
-                threads,
-            );
-            for first in (kept..rows.len()).step_by(BAND) {
-                let band = first..rows.len().min(first + BAND);
-                self.mirror_above(band.clone(), first);
-                band.for_each(|i| (first..i).for_each(|j| self.values[i * stride + j] = self.values[j * stride + i]));
-            }
-            return;
+        match space.spectrum_of(points) {
+            Some((spectrum, sequences)) => self.fill_from_letters(spectrum, sequences, points, kept, threads),
+            None => self.fill_from_panels(space, points, kept, threads),
         }
+    }
 
+    /// A pair's value is always found in its earlier row's line, and rows keep their order.
+    fn fill_from_letters(
+        &mut self,
+        spectrum: &Spectrum,
+        sequences: &Sequences,
+        points: &Points,
+        kept: usize,
+        threads: &Threads,
+    ) {
+        let (rows, stride) = (&self.rows.clone(), self.stride);
+        let store = |line: &mut [T], i: usize, j: usize, value| {
+            line[kept + j] = T::of(points.normalised(rows[i], rows[kept + j], value))
+        };
+        let first_needed = |place: usize| place.saturating_sub(kept);
+        spectrum.fill((sequences, rows, &rows[kept..]), (&mut self.values, first_needed), store, threads);
+        for first in (kept..rows.len()).step_by(BAND) {
+            let band = first..rows.len().min(first + BAND);
+            self.mirror_above(band.clone(), first);
+            band.for_each(|i| (first..i).for_each(|j| self.values[i * stride + j] = self.values[j * stride + i]));
+        }
+    }
+
+    fn fill_from_panels(&mut self, space: &Space, points: &Points, kept: usize, threads: &Threads) {
+        let (rows, stride) = (&self.rows.clone(), self.stride);
         // Where values are costly, only half of those among the new rows are computed.
         let halves = points.cost() >= 64;
-        // Very wide rows are packed a part at a time.
+
         let part = (PART_BYTES / Panel::<T>::bytes(points, 1)).max(rows.len() / 8).max(1).next_multiple_of(PADDING);
         for (first, columns) in (kept..).step_by(part).zip(rows[kept..].chunks(part)) {
             let needed =

@@ -257,7 +257,7 @@ impl Solver for Smo {
         // A shrunk row's slack is out of date, and so the primal is not known while there are any.
         let implied = if state.one_block { &state.block.implied } else { &state.implied };
         // On a large problem it takes a few passes over the rows, which a curve can do without after most blocks.
-        let is_due = state.one_block || state.blocks < 16 || state.blocks % 4 == 0 || state.ending.is_some();
+        let is_due = state.one_block || state.blocks < 16 || state.blocks.is_multiple_of(4) || state.ending.is_some();
         (is_due && state.is_up_to_date()).then(|| Margins::new(&self.dual, &state.alpha, implied).primal)?
     }
 
