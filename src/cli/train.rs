@@ -59,6 +59,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let is_interrupted = || interrupted.load(Ordering::Relaxed);
     bar.suspend(|| output::say_findings(run.stage().findings()));
     drive(&mut run, trace.as_mut(), &bar, &save, &is_interrupted)?;
+    run.release();
     let moment = run.moment();
     let mut figures = moment.examine(&run.threads());
     let uncalibrated = moment.calibrate(&mut figures.model, None, &is_interrupted);

@@ -9,7 +9,7 @@ use super::cache::{Shelf, Slot};
 use super::strip::{Layout, Strip, Tile};
 use super::{Points, RowCache, Space};
 use crate::numeric::lanes::{Real, with_simd};
-use crate::numeric::tile::TILE_ROWS;
+use crate::numeric::tile::{PADDING, Packed, TILE_ROWS};
 use crate::numeric::{Threads, vector};
 
 /// Turning an inner product into a kernel value takes about as long as this many more features would.
@@ -56,7 +56,16 @@ impl<T: Real> Panel<T> {
     pub fn new(space: &Space, left: &Points, points: &Points, rows: &[u32], threads: &Threads) -> Self {
         let layout = Layout::of(left);
         let strip_rows = layout.strip_rows::<T>(left);
-        let strips = threads.map(rows.chunks(strip_rows), |rows| Strip::new(space, points, rows, layout));
+        // Allocated by the caller, or the allocator would keep as much again for each helper.
+        let width = points.x.matrix().filter(|_| layout == Layout::Packed).map(|matrix| matrix.width());
+        let with_room = |rows| {
+            (
+                rows,
+                width.map_or_else(Vec::new, |width| Packed::room(<[u32]>::len(rows).next_multiple_of(PADDING), width)),
+            )
+        };
+        let strips = threads
+            .map(rows.chunks(strip_rows).map(with_room), |(rows, room)| Strip::new(space, points, rows, layout, room));
         Self { strips, strip_rows, len: rows.len() }
     }
 
@@ -118,7 +127,8 @@ impl<T: Real> Panel<T> {
         threads: &Threads,
     ) -> Vec<f64> {
         let (mut sums, operations) = (vec![0.0; self.len], self.len * (left.cost() + EXP_COST));
-        for terms in terms.chunks(most_rows_in_tiles::<T>(left, SLICE_BYTES).clamp(4 * TILE_ROWS, 128 * TILE_ROWS)) {
+        for terms in terms.chunks(most_rows_in_tiles::<T>(left, SLICE_BYTES / 2).clamp(4 * TILE_ROWS, 128 * TILE_ROWS))
+        {
             let (mut plan, mut computed, mut cuts) = (Vec::new(), Vec::new(), vec![0]);
             for &Term { row, weight } in terms {
                 let origin = cache.slot(row).map(Origin::Cached).unwrap_or_else(|| {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::Term;
 use super::kmers::Counting;
 use super::lexicon::{Entrant, Lexicon, Words};
+use super::strip::SPARSEST_PACKED;
 use crate::data::{Alphabet, Sequences};
 use crate::numeric::Threads;
 
@@ -18,44 +19,64 @@ pub struct Spectrum {
     /// β is in multiples of `unit`.
     counting: Counting,
     unit: f64,
+    /// Whether sums are of whole numbers and so exact. A value then has the same bits however it is found.
+    pub is_exact: bool,
     alphabet: Alphabet,
     usual_length: usize,
-    /// How many letters are in lexicons at once. Those take up to about a hundred bytes for each on each strand.
+    /// How many letters are in lexicons at once. Those take up to about 150 bytes for each on each strand.
     share: usize,
 }
 
-/// Whether to write out the ℓ-mer counts instead, which is up to twice as fast. That is done where they are fewer than the
-/// letters; and for a solver, which packs `block` rows at a time, also where they keep within its memory bound.
+/// Whether to write out the ℓ-mer counts instead, which is faster. That is done where they are fewer than the letters.
+/// For a solver that packs `block` rows at a time, it is also done where they keep within its memory bound.
 pub fn suits_counts(counting: &Counting, sequences: &Sequences, block: Option<usize>) -> bool {
     let (rows, letters) = (sequences.len() as f64, sequences.total_letters() as f64);
     let of_length = |(length, _)| counting.features_of_length(sequences.alphabet, length, 0);
     let (features, in_a_row) = counting.lengths().map(of_length).fold((0.0, 0.0), |(all, in_a_row), features| {
         (all + features.min(letters), in_a_row + features.min(letters / rows))
     });
-    let bytes =
-        |block: usize| 12.0 * in_a_row * rows + 80.0 * features + 8.0 * features.min(20.0 * in_a_row) * block as f64;
+    // In bytes: a count has a column and a value, a feature has a key and a weight, and a packed row has its zeros.
+    let (counts, keys) = (12.0 * in_a_row * rows, 80.0 * features);
+    let packed_row = 8.0 * features.min(SPARSEST_PACKED as f64 * in_a_row);
+    // The bound is 24 bytes a letter and 100 MiB, less what the letters, the block's matrix and the program take.
+    let room = 20.0 * letters + 50e6;
     2.0 * counting.dimension(sequences.alphabet, 0) * rows <= letters
-        || block.is_some_and(|block| bytes(block) <= 20.0 * letters + 50e6)
+        || block.is_some_and(|block| counts + keys + packed_row * block as f64 <= room)
+}
+
+/// Cuts `0..count` into runs of at most `most` whose lengths add up to no more than `share`. A longer one stands alone.
+fn groups(count: usize, most: usize, share: usize, length: impl Fn(usize) -> usize) -> Vec<Range<usize>> {
+    let (mut groups, mut letters): (Vec<Range<usize>>, _) = (Vec::new(), 0);
+    for place in 0..count {
+        match groups.last_mut().filter(|group| group.len() < most && letters + length(place) <= share) {
+            Some(group) => (group.end, letters) = (place + 1, letters + length(place)),
+            None => {
+                groups.push(place..place + 1);
+                letters = length(place);
+            }
+        }
+    }
+    groups
 }
 
 impl Spectrum {
     pub fn new(mut counting: Counting, sequences: &Sequences) -> Self {
-        // Sums of whole weights, as the default ones are, are exact. Then K(x, x′) and K(x′, x) have the same bits.
         let least = counting.beta.iter().copied().filter(|&beta| beta > 0.0).fold(f64::MAX, f64::min);
-        let is_whole = |beta: &f64| beta / least < 1e3 && (beta / least - (beta / least).round()).abs() < 1e-13;
-        let mut unit = 1.0;
-        if counting.beta.iter().all(is_whole) {
-            counting.beta.iter_mut().for_each(|beta| *beta = (*beta / least).round());
-            unit = least;
+        let whole: Vec<f64> = counting.beta.iter().map(|beta| (beta / least).round()).collect();
+        let largest_sum = whole.iter().sum::<f64>() * (sequences.length_range().1 as f64).powi(2);
+        let is_exact = largest_sum < 1e15
+            && counting.beta.iter().zip(&whole).all(|(beta, whole)| (beta / least - whole).abs() <= 1e-15 * whole);
+        if is_exact {
+            counting.beta = whole;
         }
         let letters = sequences.total_letters();
-        let share = (letters / 8).clamp(1 << 18, 1 << 26) >> u32::from(counting.revcomp);
         Self {
-            counting,
-            unit,
+            unit: if is_exact { least } else { 1.0 },
+            is_exact,
             alphabet: sequences.alphabet,
             usual_length: (letters / sequences.len().max(1)).max(1),
-            share,
+            share: (letters / 12).clamp(1 << 18, 1 << 26) >> u32::from(counting.revcomp),
+            counting,
         }
     }
 
@@ -76,42 +97,31 @@ impl Spectrum {
         0..1 + usize::from(self.counting.split.is_some())
     }
 
-    /// Cuts `0..count` into runs of at most `most` whose sequences fit in the share; a longer one stands alone.
-    fn groups(&self, count: usize, most: usize, length: impl Fn(usize) -> usize) -> Vec<Range<usize>> {
-        let (mut groups, mut letters): (Vec<Range<usize>>, _) = (Vec::new(), 0);
-        for place in 0..count {
-            match groups.last_mut().filter(|group| group.len() < most && letters + length(place) <= self.share) {
-                Some(group) => (group.end, letters) = (place + 1, letters + length(place)),
-                None => {
-                    groups.push(place..place + 1);
-                    letters = length(place);
-                }
-            }
-        }
-        groups
-    }
-
     pub fn product(&self, a: &[u8], b: &[u8]) -> f64 {
-        let mut sum = [0.0];
-        for side in self.sides() {
-            let entrant = Entrant { letters: self.part(side, a), lane: 0, weight: 1.0 };
-            Lexicon::new(self.words(entrant.letters.len()), &[entrant], 1).add_products(self.part(side, b), &mut sum);
-        }
-        self.unit * sum[0]
+        self.sums_of(&[(a, 1.0)], &[b], &Threads::ONE)[0]
     }
 
     /// Σ weight·K(term, x) for each of `rows` of `own`. Terms are rows of `left`.
     pub fn sums(&self, left: &Sequences, terms: &[Term], own: &Sequences, rows: &[u32], threads: &Threads) -> Vec<f64> {
-        let (mut sums, of_term) = (vec![0.0; rows.len()], |term: &Term| left.get(term.row as usize));
-        for group in self.groups(terms.len(), usize::MAX, |place| of_term(&terms[place]).len()) {
-            for side in self.sides() {
-                let entrant = |term| Entrant { letters: self.part(side, of_term(term)), lane: 0, weight: term.weight };
-                let entrants: Vec<Entrant> = terms[group.clone()].iter().map(entrant).collect();
-                let letters: usize = entrants.iter().map(|entrant| entrant.letters.len()).sum();
-                let lexicon = Lexicon::new(self.words(letters), &entrants, 1);
+        let terms: Vec<_> = terms.iter().map(|term| (left.get(term.row as usize), term.weight)).collect();
+        self.sums_of(&terms, &rows.iter().map(|&row| own.get(row as usize)).collect::<Vec<_>>(), threads)
+    }
+
+    fn sums_of(&self, terms: &[(&[u8], f64)], rows: &[&[u8]], threads: &Threads) -> Vec<f64> {
+        let mut sums = vec![0.0; rows.len()];
+        for side in self.sides() {
+            let mut entrants = Vec::new();
+            for (letters, weight) in terms.iter().map(|&(sequence, weight)| (self.part(side, sequence), weight)) {
+                let stretch = |start: usize| start..letters.len().min(start + self.share);
+                let stretches = (0..letters.len()).step_by(self.share).map(stretch);
+                entrants.extend(stretches.map(|positions| Entrant { letters, positions, lane: 0, weight }));
+            }
+            let length = |place: usize| entrants[place].positions.len();
+            for group in groups(entrants.len(), usize::MAX, self.share, length) {
+                let lexicon = Lexicon::new(self.words(group.clone().map(length).sum()), &entrants[group], 1);
                 threads.fill(&mut sums, (1usize << 15).div_ceil(self.usual_length), |start, sums| {
-                    for (&row, sum) in rows[start..].iter().zip(sums.chunks_mut(1)) {
-                        lexicon.add_products(self.part(side, own.get(row as usize)), sum);
+                    for (row, sum) in rows[start..].iter().zip(sums.chunks_mut(1)) {
+                        lexicon.add_products(self.part(side, row), sum);
                     }
                 });
             }
@@ -120,8 +130,20 @@ impl Spectrum {
         sums
     }
 
+    /// A lexicon for each side of the split, with a lane for each of the sequences.
+    fn in_lanes(&self, sequences: &[&[u8]]) -> Vec<Lexicon<'_>> {
+        let of_side = |side| {
+            let parts = sequences.iter().map(|sequence| self.part(side, sequence)).enumerate();
+            let entrants: Vec<_> = parts
+                .map(|(lane, letters)| Entrant { letters, positions: 0..letters.len(), lane, weight: 1.0 })
+                .collect();
+            Lexicon::new(self.words(self.usual_length), &entrants, sequences.len())
+        };
+        self.sides().map(of_side).collect()
+    }
+
     /// `out` has a line for each of `rows`. `store` is given a line, its row's place, a column's place and their value:
-    /// for the columns from `first_needed` of the row's place on, and maybe for some before.
+    /// for the columns from `first_needed` of the row's place on, which never falls, and maybe for some before.
     pub fn fill<T: Send>(
         &self,
         (sequences, rows, columns): (&Sequences, &[u32], &[u32]),
@@ -129,31 +151,28 @@ impl Spectrum {
         store: impl Fn(&mut [T], usize, usize, f64) + Sync,
         threads: &Threads,
     ) {
-        let (stride, get) = (out.len() / rows.len().max(1), |row: u32| sequences.get(row as usize));
-        // The table depends on the data alone, so that a value does not depend on what it is computed with.
-        let words = self.words(self.usual_length);
-        for group in
-            self.groups(columns.len(), (self.share / self.usual_length).max(1), |place| get(columns[place]).len())
-        {
+        let stride = out.len() / rows.len().max(1);
+        let [rows, columns] =
+            [rows, columns].map(|rows| rows.iter().map(|&row| sequences.get(row as usize)).collect::<Vec<_>>());
+        for group in groups(columns.len(), self.share / self.usual_length, self.share, |place| columns[place].len()) {
+            if columns[group.start].len() > self.share {
+                let needed = (0..rows.len()).take_while(|&place| first_needed(place) < group.end).count();
+                let sums = self.sums_of(&[(columns[group.start], 1.0)], &rows[..needed], threads);
+                out.chunks_mut(stride)
+                    .zip(sums)
+                    .enumerate()
+                    .for_each(|(place, (line, sum))| store(line, place, group.start, sum));
+                continue;
+            }
             let bands = group.clone().step_by(LANES).map(|first| first..group.end.min(first + LANES));
-            let lexicons = threads.map(bands, |band| {
-                let of_side = |side| {
-                    let entrant = |(lane, &row)| Entrant { letters: self.part(side, get(row)), lane, weight: 1.0 };
-                    Lexicon::new(
-                        words,
-                        &columns[band.clone()].iter().enumerate().map(entrant).collect::<Vec<_>>(),
-                        band.len(),
-                    )
-                };
-                (self.sides().map(of_side).collect::<Vec<_>>(), band)
-            });
+            let lexicons = threads.map(bands, |band| (self.in_lanes(&columns[band.clone()]), band));
             threads.fill(out, 32 * stride, |start, out| {
                 for (sides, band) in &lexicons {
                     let lines = (start / stride..).zip(out.chunks_mut(stride));
                     for (place, line) in lines.filter(|&(place, _)| first_needed(place) < band.end) {
                         let sums = &mut [0.0; LANES][..band.len()];
                         for (side, lexicon) in sides.iter().enumerate() {
-                            lexicon.add_products(self.part(side, get(rows[place])), sums);
+                            lexicon.add_products(self.part(side, rows[place]), sums);
                         }
                         band.clone().zip(sums).for_each(|(column, sum)| store(line, place, column, self.unit * *sum));
                     }

@@ -13,7 +13,7 @@ use crate::numeric::tile::PADDING;
 const BAND: usize = 16;
 
 /// Very wide rows are packed a part of about this size at a time.
-const PART_BYTES: usize = 32 << 20;
+const PART_BYTES: usize = 16 << 20;
 
 /// A value is the same to the bit whether it was kept, mirrored or computed, so the history leaves no trace.
 #[derive(Default)]
@@ -36,7 +36,9 @@ impl<T: Real> Square<T> {
         }
         // The padding also keeps a column's values from all falling in one set of the processor's cache.
         let stride = rows.len().next_multiple_of(BAND) + BAND;
-        let kept = if stride == self.stride { self.keep_leading(rows) } else { 0 };
+        // An inexact spectrum's rounding depends on the rows that a value is found with.
+        let may_keep = space.spectrum_of(points).is_none_or(|(spectrum, _)| spectrum.is_exact);
+        let kept = if may_keep && stride == self.stride { self.keep_leading(rows) } else { 0 };
         (self.rows, self.stride) = (rows.to_vec(), stride);
         self.values.resize(rows.len() * stride, T::default());
 
@@ -46,7 +48,6 @@ impl<T: Real> Square<T> {
         }
     }
 
-    /// A pair's value is always found in its earlier row's line, and rows keep their order.
     fn fill_from_letters(
         &mut self,
         spectrum: &Spectrum,

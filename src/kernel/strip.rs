@@ -11,6 +11,9 @@ use crate::data::{Features, Matrix};
 use crate::numeric::lanes::{RUN, Real};
 use crate::numeric::tile::{PADDING, Packed, TILE_ROWS, decay};
 
+/// Rows are packed with their zeros if at least one value in so many is stored.
+pub const SPARSEST_PACKED: usize = 20;
+
 /// How a panel's rows are stored.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Layout {
@@ -28,7 +31,7 @@ impl Layout {
         match &fitted.x {
             _ if fitted.need_differences() => Self::Plain,
             Features::Sequences(_) => Self::Letters,
-            Features::Vectors { matrix, .. } if matrix.width() <= 32 + 20 * fitted.cost() => Self::Packed,
+            Features::Vectors { matrix, .. } if matrix.width() <= 32 + SPARSEST_PACKED * fitted.cost() => Self::Packed,
             Features::Vectors { .. } => Self::Inverted,
         }
     }
@@ -110,11 +113,11 @@ pub struct Strip<T> {
 }
 
 impl<T: Real> Strip<T> {
-    pub fn new(space: &Space, points: &Points, rows: &[u32], layout: Layout) -> Self {
+    pub fn new(space: &Space, points: &Points, rows: &[u32], layout: Layout, room: Vec<T>) -> Self {
         let padded = rows.len().next_multiple_of(PADDING);
         let store = match (layout, &points.x) {
             (Layout::Packed, Features::Vectors { matrix, .. }) => {
-                let mut packed = Packed::new(padded, matrix.width());
+                let mut packed = Packed::new(padded, matrix.width(), room);
                 for (place, &row) in rows.iter().enumerate() {
                     if let Some(&soon) = rows.get(place + 4) {
                         matrix.row(soon as usize).prefetch();

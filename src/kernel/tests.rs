@@ -108,6 +108,22 @@ fn a_block_of_very_wide_rows_is_the_same_in_parts() {
 }
 
 #[test]
+fn imperfect_repeats_have_the_spectra_of_their_features() {
+    let mut rng = crate::numeric::seeded(4);
+    let mut redrawn = |letter: char| {
+        if rng.random_range(0..12) > 0 { letter } else { ['A', 'C', 'G', 'T', 'N'][rng.random_range(0..5)] }
+    };
+    let texts: Vec<String> =
+        (0..24).map(|row| ["CA", "AT", "AAA"][row % 3].repeat(150).chars().map(&mut redrawn).collect()).collect();
+    let x = dna(&texts);
+    for (beta, revcomp) in [(default_beta(20), false), (default_beta(9), true), (uneven_beta(30), true)] {
+        let similarity = Similarity { kernel: Kernel::MixedSpectrum { beta, split: None, revcomp }, normalize: false };
+        let phi = FeatureMap::fit(&similarity, &x).unwrap().apply(&x, ONE).matrix().unwrap().clone();
+        check(similarity.kernel, false, &x, |i, j| phi.row(i).sum_with(phi.row(j), |a, b| a * b));
+    }
+}
+
+#[test]
 fn a_spectrum_of_more_letters_than_one_lexicon_takes_is_that_of_its_features() {
     let mut rng = crate::numeric::seeded(3);
     let mut text = |length: usize| (0..length).map(|_| ['A', 'C', 'G', 'T'][rng.random_range(0..4)]).collect();

@@ -25,17 +25,18 @@ pub struct Cut {
 }
 
 /// A cut at each distinct score, highest first.
-pub fn cuts(scores: &[f64], positive: &[bool]) -> Vec<Cut> {
+pub fn cuts(scores: &[f64], positive: &[bool]) -> impl Iterator<Item = Cut> + use<> {
     let mut ranked: Vec<(f64, bool)> = scores.iter().copied().zip(positive.iter().copied()).collect();
     ranked.sort_unstable_by_key(|row| !ordered(row.0));
-    let take_in = |cut: &mut Cut, tied: &[(f64, bool)]| {
-        let positives = tied.iter().filter(|row| row.1).count();
-        cut.score = tied[0].0;
-        cut.true_positives += positives;
-        cut.false_positives += tied.len() - positives;
-        Some(*cut)
-    };
-    ranked.chunk_by(|a, b| a.0 == b.0).scan(Cut::default(), take_in).collect()
+    let (mut ranked, mut cut) = (ranked.into_iter().peekable(), Cut::default());
+    std::iter::from_fn(move || {
+        let first = ranked.next()?;
+        cut.score = first.0;
+        for (_, positive) in std::iter::successors(Some(first), |_| ranked.next_if(|row| row.0 == first.0)) {
+            *if positive { &mut cut.true_positives } else { &mut cut.false_positives } += 1;
+        }
+        Some(cut)
+    })
 }
 
 impl Cut {

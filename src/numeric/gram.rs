@@ -10,7 +10,8 @@ const BAND: usize = 128;
 pub fn add_lower<'a>(sum: &mut [f64], centre: &[f64], mut rows: impl Iterator<Item = (&'a [f64], f64)>) {
     let (n, padded) = (centre.len(), centre.len().next_multiple_of(24));
     // The columns play the part of rows here: each is a vector with a value for every row of the band.
-    let (mut packed, mut tiles) = (Packed::<f64>::new(padded, BAND), vec![[0.0; TILE_ROWS]; padded / TILE_ROWS * BAND]);
+    let (mut packed, mut tiles) =
+        (Packed::<f64>::new(padded, BAND, Vec::new()), vec![[0.0; TILE_ROWS]; padded / TILE_ROWS * BAND]);
     let (mut line, mut products) = (vec![0.0; padded], vec![0.0; TILE_ROWS * padded]);
     loop {
         let band: Vec<_> = rows.by_ref().take(BAND).collect();

@@ -61,14 +61,19 @@ pub struct Packed<T> {
 }
 
 impl<T: Real> Packed<T> {
-    /// All zeros. `rows` is a multiple of [`PADDING`], or for dense products of `f64` a multiple of 8.
-    pub fn new(rows: usize, features: usize) -> Self {
-        with_simd!(|simd| Self::for_simd(simd, rows, features))
+    /// Memory for [`Self::new`], as yet untouched.
+    pub fn room(rows: usize, features: usize) -> Vec<T> {
+        Vec::with_capacity(rows * features.max(1) + 16)
     }
 
-    fn for_simd<S: Simd>(simd: S, rows: usize, features: usize) -> Self {
+    /// All zeros, in `room` if that is enough. `rows` is a multiple of [`PADDING`], or for dense products of `f64` of 8.
+    pub fn new(rows: usize, features: usize, room: Vec<T>) -> Self {
+        with_simd!(|simd| Self::for_simd(simd, rows, features, room))
+    }
+
+    fn for_simd<S: Simd>(simd: S, rows: usize, features: usize, mut values: Vec<T>) -> Self {
         let features = features.max(1);
-        let values = vec![T::default(); rows * features + 16];
+        values.resize(rows * features + 16, T::default());
         let start = values.as_ptr().align_offset(64).min(16);
         Self { values, start, features, panel_width: panel_width::<S, T>(simd), rows }
     }
@@ -179,7 +184,7 @@ mod tests {
     use super::*;
 
     fn products<S: Simd, T: Real>(simd: S) -> (Vec<f64>, Vec<f64>) {
-        let mut packed = Packed::<T>::for_simd(simd, 2 * PADDING, 3);
+        let mut packed = Packed::<T>::for_simd(simd, 2 * PADDING, 3, Vec::new());
         for row in 0..2 * PADDING {
             let mut set = packed.row_setter(row);
             (0..3).for_each(|feature| set(feature, (row * (feature + 1)) as f64));

@@ -241,6 +241,11 @@ impl Run {
         Keyframe { step: self.step, change: self.change, last: self.last, state: Arc::new(self.solver.state()) }
     }
 
+    /// Gives back the memory that only makes further steps faster.
+    pub(crate) fn release(&mut self) {
+        self.solver.release();
+    }
+
     fn keep_keyframe(&mut self) {
         let keyframe = self.keyframe();
         if let Some(history) = &mut self.history {

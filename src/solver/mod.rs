@@ -36,6 +36,9 @@ pub trait Solver: Send {
 
     /// A copy of the current solution, to be looked at without changing the run.
     fn solution(&self) -> Solution;
+
+    /// Gives back the memory that only makes further steps faster.
+    fn release(&mut self) {}
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

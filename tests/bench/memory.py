@@ -15,10 +15,13 @@ SHAPES = [
     ("table", 12_000, 1_500, ["rbf --scale none", "rbf --scale maxabs", "poly --gamma 0.001"]),
     ("table", 2_000, 8_000, ["rbf --scale none", "linear --scale none -C 0.001"]),
     ("table", 400, 50_000, ["rbf --scale none", "rbf --holdout 0.05"]),
+    ("table", 60, 99_000, ["rbf"]),
+    ("table", 2_048, 5_000, ["rbf --probability", "rbf --probability --threads 8"]),
     ("table", 60_000, 2, ["rbf"]),
     ("dna", 10_000, 300, ["spectrum --length 8", "spectrum --length 20", "mixed-spectrum --length 12"]),
     ("dna", 2_048, 300, ["spectrum --length 5", "spectrum --length 6", "mixed-spectrum --length 20 --revcomp"]),
     ("dna", 500, 10_000, ["spectrum --length 7", "mixed-spectrum --length 14", "weighted-degree --length 20"]),
+    ("dna", 4, 1_000_000, ["spectrum --length 16 --revcomp --threads 8"]),
 ]
 
 

@@ -38,8 +38,8 @@ pub struct Cells {
     /// A number's value, or for text its place in `texts`.
     values: Vec<f64>,
     texts: Texts,
-    /// Short spellings of numbers, packed in a word, with their values and counts.
-    spellings: Vec<(u64, f64, u32)>,
+    /// Short spellings of numbers, padded with zeros, with their counts.
+    spellings: Vec<([u8; 8], u32)>,
 }
 
 /// What a column's cells amount to.
@@ -74,10 +74,10 @@ impl Cells {
             return self.push_text(cell);
         }
         if self.spellings.len() <= SPELLINGS && kind != Kind::Missing && cell.len() <= 8 {
-            let word = cell.bytes().rev().fold(0, |word, byte| word << 8 | u64::from(byte));
+            let word = cell.bytes().rev().fold(0, |word, byte| word << 8 | u64::from(byte)).to_le_bytes();
             match self.spellings.iter_mut().find(|spelling| spelling.0 == word) {
-                Some(spelling) => spelling.2 += 1,
-                None => self.spellings.push((word, value, 1)),
+                Some(spelling) => spelling.1 += 1,
+                None => self.spellings.push((word, 1)),
             }
         }
         self.kinds.push(kind);
@@ -104,16 +104,15 @@ impl Cells {
             Kind::Missing => None,
             Kind::Text => Some(self.texts.get(value as usize).into()),
             _ => {
-                let same = self.spellings.iter().filter(|spelling| spelling.1 == value);
-                let spelled = same.max_by_key(|&&(word, _, count)| (count, std::cmp::Reverse(word))).map(|spelling| {
-                    spelling
-                        .0
-                        .to_le_bytes()
-                        .iter()
-                        .take_while(|&&byte| byte != 0)
-                        .map(|&byte| char::from(byte))
-                        .collect::<String>()
+                let same = self.spellings.iter().filter_map(|(word, count)| {
+                    let spelled = str::from_utf8(word).ok()?.trim_end_matches('\0');
+                    (cell::classify(spelled).1 == value).then_some((
+                        count,
+                        std::cmp::Reverse(u64::from_le_bytes(*word)),
+                        spelled,
+                    ))
                 });
+                let spelled = same.max().map(|(.., spelled)| spelled);
                 Some(spelled.map_or_else(|| value.to_string(), |spelled| spelled.replace(',', ".")).into())
             }
         }

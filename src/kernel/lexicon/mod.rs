@@ -7,6 +7,8 @@ mod list;
 mod table;
 mod window;
 
+use std::ops::Range;
+
 use list::List;
 use table::Table;
 use window::{Window, each_window};
@@ -26,9 +28,10 @@ pub struct Words<'a> {
 }
 
 /// A sequence to be taken in. Those of one lane are added up.
-#[derive(Clone, Copy)]
 pub struct Entrant<'a> {
     pub letters: &'a [u8],
+    /// Only the words that end at these are taken, on either strand.
+    pub positions: Range<usize>,
     pub lane: usize,
     pub weight: f64,
 }
@@ -56,7 +59,7 @@ impl<'a> Lexicon<'a> {
             table: (1..=fitting).rfind(counts).map(|longest| Table::new::<BITS>(words, entrants, lanes, longest)),
             list: (fitting + 1..=words.beta.len())
                 .find(counts)
-                .map(|shortest| List::new::<BITS>(words, entrants, shortest)),
+                .map(|shortest| List::new::<BITS>(words, entrants, lanes, shortest)),
         }
     }
 
@@ -81,12 +84,16 @@ impl Words<'_> {
 
     #[inline(always)]
     fn each_window<const BITS: usize>(&self, entrants: &[Entrant], mut visit: impl FnMut(&Entrant, Window)) {
-        for entrant in entrants {
-            let codes = entrant.letters.iter().copied();
-            each_window::<BITS>(codes.clone(), self.beta.len(), |window| visit(entrant, window));
+        let longest = self.beta.len();
+        for entrant @ Entrant { letters, positions, .. } in entrants {
+            let lead = positions.start.min(longest);
+            let codes = letters[positions.start - lead..positions.end].iter().copied();
+            each_window::<BITS>(codes, longest, lead, |window| visit(entrant, window));
             if self.revcomp {
-                let opposite = codes.rev().map(|code| if code == UNKNOWN { code } else { 3 - code });
-                each_window::<BITS>(opposite, self.beta.len(), |window| visit(entrant, window));
+                let lead = (letters.len() - positions.end).min(longest);
+                let complement = |&code: &u8| if code == UNKNOWN { code } else { 3 - code };
+                let codes = letters[positions.start..positions.end + lead].iter().rev().map(complement);
+                each_window::<BITS>(codes, longest, lead, |window| visit(entrant, window));
             }
         }
     }

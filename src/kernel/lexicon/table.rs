@@ -63,7 +63,7 @@ impl Table {
         let last_level = level::<BITS>(longest);
         if let [out] = out {
             let mut sum = *out;
-            each_window::<BITS>(codes, longest, |window| {
+            each_window::<BITS>(codes, longest, 0, |window| {
                 sum += self.worths[place::<BITS>(window, longest, last_level)]
             });
             *out = sum;
@@ -71,6 +71,7 @@ impl Table {
             with_simd!(|_simd| each_window::<BITS>(
                 codes,
                 longest,
+                0,
                 #[inline(always)]
                 |window| {
                     let worths = &self.worths[place::<BITS>(window, longest, last_level) * lanes..][..lanes];

@@ -21,10 +21,16 @@ pub fn reverse_complement(code: u128, length: usize) -> u128 {
     ((reversed & LOW_BITS) << 1 | reversed >> 1 & LOW_BITS).unbounded_shr(128 - 2 * length as u32)
 }
 
+/// The first `lead` letters only begin windows.
 #[inline(always)]
-pub fn each_window<const BITS: usize>(codes: impl Iterator<Item = u8>, longest: usize, mut visit: impl FnMut(Window)) {
+pub fn each_window<const BITS: usize>(
+    codes: impl Iterator<Item = u8>,
+    longest: usize,
+    lead: usize,
+    mut visit: impl FnMut(Window),
+) {
     let (mut window, mask) = (Window::default(), mask(BITS * longest));
-    for code in codes {
+    for (position, code) in codes.enumerate() {
         if code == UNKNOWN {
             window = Window::default();
         } else {
@@ -32,12 +38,20 @@ pub fn each_window<const BITS: usize>(codes: impl Iterator<Item = u8>, longest: 
                 code: (window.code << BITS | u128::from(code)) & mask,
                 length: (window.length + 1).min(longest as u8),
             };
-            visit(window);
+            if position >= lead {
+                visit(window);
+            }
         }
     }
 }
 
 impl Window {
+    /// The last `length` letters of a code, behind a 1 that tells how many they are.
+    #[inline(always)]
+    pub fn word<const BITS: usize>(code: u128, length: usize) -> u128 {
+        code & mask(BITS * length) | 1 << (BITS * length)
+    }
+
     /// Bit k is set if the last 2k letters, `shortest` or more, are their own reverse complement.
     pub fn palindromes(self, shortest: usize) -> u32 {
         let length = usize::from(self.length);

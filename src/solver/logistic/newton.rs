@@ -15,6 +15,10 @@ const MOST_FACTORED: usize = 1000;
 /// A tall problem may go by one row in so many, which gives nearly the same direction.
 const STRIDE: usize = 8;
 
+/// While more than this share of the first gradient is left, such a problem's step may be up to so many times Newton's.
+const FAR: f64 = 0.05;
+const LONGEST_RATE: f64 = 4.0;
+
 /// A change in θ, and the rate to try it at. `remaining` is the share of the first gradient that is left.
 pub fn direction(
     objective: &Objective,
@@ -35,7 +39,7 @@ pub fn direction(
         let hessian = sample.hessian();
         if hessian.sees_every_column(objective) {
             let change = hessian.solve(objective, gradient);
-            let rate = if remaining > 0.05 { sample.best_rate(&change, gradient.dot(&change)) } else { 1.0 };
+            let rate = if remaining > FAR { sample.best_rate(&change, gradient.dot(&change)) } else { 1.0 };
             return (change, rate);
         }
     }
@@ -114,7 +118,7 @@ impl<'a> Sample<'a> {
             });
             let [risen, curvature] = [0, 1].map(|part| terms.iter().map(|term| term[part]).sum::<f64>());
             let next = rate - (slope + risen + rate * of_penalty) / (curvature + of_penalty);
-            if next > 1.0 { next.min(4.0) } else { 1.0 }
+            if next > 1.0 { next.min(LONGEST_RATE) } else { 1.0 }
         };
         better(better(better(1.0)))
     }

@@ -69,7 +69,6 @@ impl Scans {
         self.least_curvature =
             (1e-12 * self.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs())).min(1.0)).max(1e-200);
         (self.can_rise, self.can_fall) = (vec![f64::NEG_INFINITY; padded], vec![f64::INFINITY; padded]);
-
         (0..rows.len()).for_each(|place| self.mark(dual, state, place));
         self.note(scan::extremes(&state.block.implied, &self.can_rise, &self.can_fall));
     }

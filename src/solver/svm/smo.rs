@@ -278,6 +278,12 @@ impl Solver for Smo {
         fits
     }
 
+    fn release(&mut self) {
+        self.updater.clear();
+        (self.workspace, self.standing) = Default::default();
+        self.workspace.load(&self.dual, &self.state);
+    }
+
     fn solution(&self) -> Solution {
         let alpha = self.state.alpha.as_slice().into();
         Solution::Duals(Duals { dual: self.dual.clone(), alpha, state: Some(Arc::new(self.state.clone())) })

@@ -37,7 +37,7 @@ impl Judged {
             rows
         });
         let (all, [negatives, positives]) =
-            (cuts(scores, positive), [0, 1].map(|side| ranked[side].len().max(1) as f64));
+            (cuts(scores, positive).collect::<Vec<_>>(), [0, 1].map(|side| ranked[side].len().max(1) as f64));
         let kept = || all.iter().step_by(all.len().div_ceil(POINTS).max(1)).chain(all.last());
         let roc = [[0.0; 2]]
             .into_iter()
