@@ -87,7 +87,7 @@ impl Run {
         let solver = solver::build(&stage.problem, &stage.plan, Start::Cold)?;
         // An SMO step costs far less than a copy of the state; the other solvers' steps cost more.
         let stride =
-            if stage.plan.optimizer == Optimizer::Smo { (stage.problem.train.len() as u64 / 4).max(16) } else { 1 };
+            if stage.plan.optimizer == Optimizer::Smo { (stage.problem.train.len() as u64 / 2).max(16) } else { 1 };
         let mut run = Self {
             changes: vec![Change { step: 0, setup: stage.setup.clone(), counted_from: 0 }],
             history: keeps_history.then(|| History::new(stride)),

@@ -9,7 +9,7 @@ use super::event::Event;
 use super::message::Message;
 
 /// At full speed, snapshots are taken no faster than a link carries their frames.
-const HURRIED_SNAPSHOTS: Duration = Duration::from_millis(120);
+const HURRIED_SNAPSHOTS: Duration = Duration::from_millis(160);
 
 pub struct Worker {
     commands: Sender<Command>,

@@ -120,7 +120,7 @@ def large() -> None:
         report("a key while a 50,000-row SVM trains", toggle_help(session))
     path, flags = data_file(RACES["rbf-dense50"], 0, 1), RACES["rbf-dense50"].flags
     finishes, trains = [], []
-    for _ in range(11):
+    for _ in range(31):
         done = subprocess.run([PROGRAM, "train", path, *flags.split(), "--json"], capture_output=True, check=True)
         trains.append(json.loads(done.stdout)["seconds"]["fit"])
         with opened(f"{path} {flags}") as session:

@@ -77,7 +77,13 @@ impl Cells {
             let word = cell.bytes().rev().fold(0, |word, byte| word << 8 | u64::from(byte)).to_le_bytes();
             match self.spellings.iter_mut().find(|spelling| spelling.0 == word) {
                 Some(spelling) => spelling.1 += 1,
-                None => self.spellings.push((word, 1)),
+                None => {
+                    // Growing by doubling would leave room to spare in each of up to 100,000 columns.
+                    if self.spellings.len() == 4 {
+                        self.spellings.reserve_exact(SPELLINGS + 1 - 4);
+                    }
+                    self.spellings.push((word, 1));
+                }
             }
         }
         self.kinds.push(kind);
