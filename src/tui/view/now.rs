@@ -82,7 +82,10 @@ pub fn draw(pen: &mut Pen, place: &Place) {
             ),
             line("primal", defined(margins.and_then(|margins| margins.primal)), gap),
         ];
-        let counts = words![Dim "support   ", Plain format!("◆ {} free  ■ {} at C", reading.free, reading.bounded)];
+        let named = format!("◆ {} free  ■ {} at C", reading.free, reading.bounded);
+        let has_room = "support   ".len() + named.chars().count() <= usize::from(within.width);
+        let counts = if has_room { named } else { format!("◆ {}  ■ {}", reading.free, reading.bounded) };
+        let counts = words![Dim "support   ", Plain counts];
         let margin = line("margin", defined(margins.and_then(|margins| margins.margin())), String::new());
         (
             vec![line("dual", text::figure(reading.objective), last_change)],
