@@ -212,7 +212,8 @@ proptest! {
             (0..20).flat_map(|place| &square.line(place)[..20]).copied().collect::<Vec<f64>>()
         });
         prop_assert_eq!(&used, &fresh);
-        used.into_iter().zip(space.matrix(&points, &rows, &rows, ONE)).for_each(|(got, wanted)| assert_close(got, wanted, 1e-14));
+let rounding = if space.spectrum_of(&points).is_none_or(|(spectrum, _)| spectrum.is_exact) { 0.0 } else { 1e-14 };
+        used.into_iter().zip(space.matrix(&points, &rows, &rows, ONE)).for_each(|(got, wanted)| assert_close(got, wanted, rounding));
     }
 
     #[test]
