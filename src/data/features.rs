@@ -40,6 +40,10 @@ impl Features {
         }
     }
 
+    pub fn is_dense(&self) -> bool {
+        self.matrix().is_some_and(|matrix| matches!(**matrix, Matrix::Dense(_)))
+    }
+
     pub fn sequences(&self) -> Option<&Arc<Sequences>> {
         match self {
             Self::Vectors { .. } => None,

@@ -23,7 +23,7 @@ pub use classes::{Classes, Labels};
 pub use dataset::{Column, Content, Dataset, MISSING, RowIds, Values};
 pub use edit::Edit;
 pub use features::Features;
-pub use matrix::Matrix;
+pub use matrix::{Matrix, Moments};
 pub use missing::{Gaps, Missing};
 pub use prepare::{Input, Preparation, Scale};
 pub use problem::{Inputs, Part, Problem, ProblemOptions};

@@ -2,8 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::matrix::Moments;
-use super::{Classes, Dataset, Edit, Features, Gaps, Missing, Preparation, Scale, split};
+use super::{Classes, Dataset, Edit, Features, Gaps, Missing, Moments, Preparation, Scale, split};
 use crate::error::{Error, Result};
 use crate::numeric::Threads;
 use crate::text;

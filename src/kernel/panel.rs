@@ -58,14 +58,10 @@ impl<T: Real> Panel<T> {
         let strip_rows = layout.strip_rows::<T>(left);
         // Allocated by the caller, or the allocator would keep as much again for each helper.
         let width = points.x.matrix().filter(|_| layout == Layout::Packed).map(|matrix| matrix.width());
-        let with_room = |rows| {
-            (
-                rows,
-                width.map_or_else(Vec::new, |width| Packed::room(<[u32]>::len(rows).next_multiple_of(PADDING), width)),
-            )
-        };
-        let strips = threads
-            .map(rows.chunks(strip_rows).map(with_room), |(rows, room)| Strip::new(space, points, rows, layout, room));
+        let room =
+            |rows: usize| width.map_or_else(Vec::new, |width| Packed::room(rows.next_multiple_of(PADDING), width));
+        let pieces = rows.chunks(strip_rows).map(|rows| (rows, room(rows.len())));
+        let strips = threads.map(pieces, |(rows, room)| Strip::new(space, points, rows, layout, room));
         Self { strips, strip_rows, len: rows.len() }
     }
 

@@ -6,7 +6,7 @@ use ndarray::Array1;
 
 use super::spectrum::{self, Spectrum};
 use super::{FeatureMap, Kernel, Similarity, letters};
-use crate::data::{Features, Matrix, Row, Sequences};
+use crate::data::{Features, Row, Sequences};
 use crate::error::Result;
 use crate::numeric::{Threads, vector};
 
@@ -99,7 +99,7 @@ impl Space {
     pub fn fit_for(similarity: &Similarity, x: &Features, smo_block: Option<usize>, threads: &Threads) -> Result<Self> {
         let kernel = &similarity.kernel;
         let shift = x.matrix().and_then(|matrix| {
-            let of_distance = kernel.decay().is_some() && matches!(**matrix, Matrix::Dense(_));
+            let of_distance = kernel.decay().is_some() && x.is_dense();
             let linear = smo_block.is_some() && *kernel == Kernel::Linear && !similarity.normalize;
             let moments = (of_distance || linear).then(|| matrix.moments(|_| 1.0, threads))?;
             // Rows that are nearly centred already gain nothing, and sparse ones would be copied.
@@ -120,7 +120,7 @@ impl Space {
     }
 
     pub fn embed(&self, x: &Features, threads: &Threads) -> Points {
-        let dense = x.matrix().filter(|matrix| matches!(***matrix, Matrix::Dense(_)));
+        let dense = x.matrix().filter(|_| x.is_dense());
         let mut origin = vec![0.0; dense.map_or(0, |matrix| matrix.width())];
         let x = match (x, &self.shift, &self.counts) {
             (_, _, Some(counts)) => counts.apply(x, threads),

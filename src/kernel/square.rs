@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::panel::SLICE_BYTES;
 use super::spectrum::Spectrum;
 use super::{Panel, Points, Space};
 use crate::data::Sequences;
@@ -11,9 +12,6 @@ use crate::numeric::tile::PADDING;
 
 /// Rows mirrored together: one cache line of single-precision values.
 const BAND: usize = 16;
-
-/// Very wide rows are packed a part of about this size at a time.
-const PART_BYTES: usize = 16 << 20;
 
 /// A value is the same to the bit whether it was kept, mirrored or computed, so the history leaves no trace.
 #[derive(Default)]
@@ -43,20 +41,20 @@ impl<T: Real> Square<T> {
         self.values.resize(rows.len() * stride, T::default());
 
         match space.spectrum_of(points) {
-            Some((spectrum, sequences)) => self.fill_from_letters(spectrum, sequences, points, kept, threads),
-            None => self.fill_from_panels(space, points, kept, threads),
+            Some(letters) => self.fill_from_letters(letters, points, rows, kept, threads),
+            None => self.fill_from_panels(space, points, rows, kept, threads),
         }
     }
 
     fn fill_from_letters(
         &mut self,
-        spectrum: &Spectrum,
-        sequences: &Sequences,
+        (spectrum, sequences): (&Spectrum, &Sequences),
         points: &Points,
+        rows: &[u32],
         kept: usize,
         threads: &Threads,
     ) {
-        let (rows, stride) = (&self.rows.clone(), self.stride);
+        let stride = self.stride;
         let store = |line: &mut [T], i: usize, j: usize, value| {
             line[kept + j] = T::of(points.normalised(rows[i], rows[kept + j], value))
         };
@@ -69,12 +67,13 @@ impl<T: Real> Square<T> {
         }
     }
 
-    fn fill_from_panels(&mut self, space: &Space, points: &Points, kept: usize, threads: &Threads) {
-        let (rows, stride) = (&self.rows.clone(), self.stride);
+    fn fill_from_panels(&mut self, space: &Space, points: &Points, rows: &[u32], kept: usize, threads: &Threads) {
+        let stride = self.stride;
         // Where values are costly, only half of those among the new rows are computed.
         let halves = points.cost() >= 64;
 
-        let part = (PART_BYTES / Panel::<T>::bytes(points, 1)).max(rows.len() / 8).max(1).next_multiple_of(PADDING);
+        // Very wide rows are packed a part at a time.
+        let part = (SLICE_BYTES / Panel::<T>::bytes(points, 1)).max(rows.len() / 8).max(1).next_multiple_of(PADDING);
         for (first, columns) in (kept..).step_by(part).zip(rows[kept..].chunks(part)) {
             let needed =
                 |place: usize| if halves && place >= kept { (place + 1).saturating_sub(first) } else { columns.len() };

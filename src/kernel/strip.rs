@@ -62,7 +62,7 @@ impl<T: Real> Tile<T> {
         let tile = |(index, few): (usize, &[u32])| {
             let soon = rows.iter().skip((index + 1) * TILE_ROWS).take(TILE_ROWS);
             if let Some(matrix) = matrix {
-                soon.clone().for_each(|&row| matrix.row(row as usize).prefetch());
+                soon.for_each(|&row| matrix.row(row as usize).prefetch());
             }
             Self::new(points, few)
         };

@@ -39,12 +39,8 @@ impl Space {
             let panel = Panel::<T>::new(self, left, own, rows, threads);
             panel.sums(self, (left, terms), own, (&mut RowCache::default(), &|_| false), threads)
         };
-        rows.chunks(
-            (SLICE_BYTES / Panel::<T>::bytes(left, 1))
-                .max(Layout::of(left).strip_rows::<T>(left).min(256) * threads.count()),
-        )
-        .flat_map(slice)
-        .collect()
+        let strip_for_each_thread = Layout::of(left).strip_rows::<T>(left).min(256) * threads.count();
+        rows.chunks((SLICE_BYTES / Panel::<T>::bytes(left, 1)).max(strip_for_each_thread)).flat_map(slice).collect()
     }
 
     /// Σ weight·x over the terms, if the kernel is the plain inner product of the embedded vectors.

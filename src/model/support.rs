@@ -21,10 +21,6 @@ pub struct Support {
     embedded: OnceLock<Result<(Space, Points)>>,
 }
 
-fn is_dense(x: &Features) -> bool {
-    x.matrix().is_some_and(|matrix| matches!(**matrix, Matrix::Dense(_)))
-}
-
 impl Support {
     /// With a coefficient for each row of `x`.
     pub fn new(x: Features, coefficients: impl IntoIterator<Item = f64>) -> Self {
@@ -35,7 +31,7 @@ impl Support {
     /// Those rows of `x` that have a term.
     pub fn among(x: &Features, terms: Vec<Term>) -> Self {
         let shared = Self { pool: x.clone(), terms, embedded: OnceLock::new() };
-        if is_dense(x) && 2 * shared.len() > x.rows() {
+        if x.is_dense() && 2 * shared.len() > x.rows() {
             shared
         } else {
             Self::new(shared.features(), shared.coefficients())
@@ -68,7 +64,7 @@ impl Support {
             let sample =
                 || self.pool.select(&rows.iter().copied().step_by(rows.len().div_ceil(CENTRED_ON)).collect::<Vec<_>>());
             let space =
-                Space::fit(similarity, &if is_dense(&self.pool) { sample() } else { self.pool.clone() }, threads)?;
+                Space::fit(similarity, &if self.pool.is_dense() { sample() } else { self.pool.clone() }, threads)?;
             let points = space.embed(&self.pool, threads).for_rows(&space, &rows);
             Ok((space, points))
         };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{SEQUENCE_KERNELS, Settings, VECTOR_KERNELS, value};
-use crate::data::{Alphabet, Features, Matrix, Problem, classes};
+use crate::data::{Alphabet, Features, Matrix, Moments, Problem, classes};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, Similarity, default_beta, kmers};
 use crate::numeric::Threads;
@@ -113,8 +113,8 @@ impl Plan {
 }
 
 /// 1 / (n · the columns' mean variance).
-pub fn default_gamma(matrix: &Matrix) -> f64 {
-    Some(matrix.moments(|_| 1.0, &Threads::ONE).variance.sum().recip()).filter(|gamma| gamma.is_normal()).unwrap_or(1.0)
+pub fn default_gamma(moments: &Moments) -> f64 {
+    Some(moments.variance.sum().recip()).filter(|gamma| gamma.is_normal()).unwrap_or(1.0)
 }
 
 impl Settings {
@@ -197,6 +197,7 @@ impl Settings {
 
     fn vector_kernel(&self, name: &str, matrix: &Matrix) -> Kernel {
         let number = |name, usual| self.parsed(name).unwrap_or(usual);
+        let usual_gamma = || default_gamma(&matrix.moments(|_| 1.0, &Threads::ONE));
         match name {
             "poly" => Kernel::Poly {
                 degree: self.parsed("degree").unwrap_or(3),
@@ -204,9 +205,9 @@ impl Settings {
                 coef0: number("coef0", 1.0),
             },
             "gaussian" => {
-                Kernel::Gaussian { sigma: self.parsed("sigma").unwrap_or_else(|| (0.5 / default_gamma(matrix)).sqrt()) }
+                Kernel::Gaussian { sigma: self.parsed("sigma").unwrap_or_else(|| (0.5 / usual_gamma()).sqrt()) }
             }
-            "rbf" => Kernel::Rbf { gamma: self.parsed("gamma").unwrap_or_else(|| default_gamma(matrix)) },
+            "rbf" => Kernel::Rbf { gamma: self.parsed("gamma").unwrap_or_else(usual_gamma) },
             "tanh" => Kernel::Tanh { k1: number("k1", 1.0 / matrix.width() as f64), k2: number("k2", 0.0) },
             _ => Kernel::Linear,
         }

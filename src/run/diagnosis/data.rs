@@ -130,7 +130,8 @@ fn kernel_width(stage: &Stage) -> Option<Finding> {
     let (x, similarity) = (&stage.problem.train.x, &stage.plan.similarity);
     let name = if matches!(similarity.kernel, Kernel::Gaussian { .. }) { "sigma" } else { "gamma" };
     let (gamma, given) = (similarity.kernel.decay()?, stage.settings().get(name)?);
-    let usual = default_gamma(x.matrix()?);
+    let threads = Threads::new(stage.plan.threads);
+    let usual = default_gamma(stage.problem.train.moments(&threads)?);
     let mend = |extreme: [&str; 2], effect: &str| {
         let (extreme, value) = if name == "sigma" { (extreme[1], (0.5 / usual).sqrt()) } else { (extreme[0], usual) };
         Finding::warning(format!("{name} = {given} is so {extreme} that the kernel matrix is nearly {effect}."))
@@ -142,7 +143,6 @@ fn kernel_width(stage: &Stage) -> Option<Finding> {
     if gamma < 3.0 * usual {
         return None;
     }
-    let threads = Threads::new(stage.plan.threads);
     let space = Space::fit(similarity, x, &threads).ok()?;
     let (points, all) = (space.embed(x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
     let sample: Vec<u32> = all.iter().copied().step_by(all.len().div_ceil(24)).collect();

@@ -54,7 +54,6 @@ struct Scans {
     /// 0 where α·y can rise or fall, and else the infinity that rules the row out.
     can_rise: Vec<f64>,
     can_fall: Vec<f64>,
-
     least_curvature: f64,
     /// The place of the row that implies the largest bias among those that can rise.
     leader: usize,
