@@ -13,6 +13,8 @@ pub enum ErrorKind {
     Data,
     /// A setting is unknown, out of range or at odds with another.
     Usage,
+    /// A signal ended a wait for a pipe.
+    Interrupted,
 }
 
 /// A plain message that says what went wrong, where, and what to do about it.
@@ -40,6 +42,10 @@ impl Error {
 
     pub(crate) fn usage(message: impl AsRef<str>) -> Self {
         Self { kind: ErrorKind::Usage, ..Self::data(message) }
+    }
+
+    pub(crate) fn interrupted(message: impl AsRef<str>) -> Self {
+        Self { kind: ErrorKind::Interrupted, ..Self::data(message) }
     }
 
     pub(crate) fn at_line(file: &str, line: u32, message: impl AsRef<str>) -> Self {

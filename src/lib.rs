@@ -1,7 +1,9 @@
 //! A debugger for classifiers: logistic regression and kernel SVMs that can be stepped, taken back and inspected.
 //!
 //! Open a [`Dataset`], choose [`Settings`], drive a [`Run`], and leave with a [`Model`]. The `marginscope`
-//! program's workbench and commands go through the same types, and give the same numbers.
+//! program's workbench and commands go through the same types, and under the same settings give the same numbers.
+//! They add a bundled dataset's own settings with [`Settings::suited_to`], and print what [`Run::warnings`],
+//! [`Run::notes`] and [`Model::scores_with_notes`] return. The library itself prints nothing.
 //!
 //! ```
 //! use marginscope::{Dataset, Run, Settings, Status};

@@ -32,8 +32,7 @@ pub fn settings(words: &str) -> Settings {
 }
 
 pub fn read(bytes: impl AsRef<[u8]>, words: &str) -> Result<Dataset> {
-    let origin =
-        Origin { data: vec![Source::Memory { name: "file".into(), bytes: bytes.as_ref().into() }], test: Vec::new() };
+    let origin = Origin::of(Source::Memory { name: "file".into(), bytes: bytes.as_ref().into() });
     origin.load(&settings(words), &Progress::default()).map(|inputs| inputs.train)
 }
 

@@ -1,26 +1,23 @@
 //! `marginscope cv`
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::output::{self, Csv};
 use super::{Outcome, flags, grid_report};
-use crate::data::Inputs;
+use crate::data::{Dataset, Inputs};
 use crate::error::{Error, Result};
-use crate::formats::{self, Progress, ReadOptions};
-
+use crate::formats::{self, Progress, ReadOptions, Rules, Source};
 use crate::run::diagnosis::{self, Finding};
 use crate::run::validation::log::{Log, Search};
 use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Metric, Trial, Validation};
 use crate::run::{Run, Stage};
 use crate::settings::{Kind, SPECS, Settings};
 use crate::solver::Status;
-use crate::system::{self, AtomicFile};
+use crate::system::{self, signals};
 use crate::text;
 
 pub fn command() -> Command {
@@ -84,16 +81,19 @@ fn grid(matches: &ArgMatches) -> Result<Grid> {
     Grid::new(flags::origin(matches).suit(&base), axes)
 }
 
+fn read(matches: &ArgMatches, grid: &Grid, rules: Rules) -> Result<Dataset> {
+    let group = ["fold-column", "group"].into_iter().find_map(|name| matches.get_one::<String>(name).cloned());
+    let options = ReadOptions { needs_label: true, group, rules, ..grid.base.read_options() };
+    formats::read(&flags::origin(matches).data, &options, &Progress::default())
+}
+
 fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)> {
-    let column = |name| matches.get_one::<String>(name).cloned();
-    let grouping = column("fold-column")
-        .map(|_| Grouping::Folds)
-        .or(column("group").map(|_| Grouping::Groups))
-        .unwrap_or(Grouping::None);
-    let options =
-        ReadOptions { needs_label: true, group: column("fold-column").or(column("group")), ..grid.base.read_options() };
-    let inputs =
-        Inputs { train: formats::read(&flags::origin(matches).data, &options, &Progress::default())?, test: None };
+    let grouping = match (matches.contains_id("fold-column"), matches.contains_id("group")) {
+        (true, _) => Grouping::Folds,
+        (false, true) => Grouping::Groups,
+        (false, false) => Grouping::None,
+    };
+    let inputs = Inputs { train: read(matches, grid, Rules::Current)?, test: None };
     let stage = Arc::new(Stage::new(&inputs, grid.base.clone().into(), None)?);
     // What depends on a setting that varies, or can be mended by one, is not true of the whole grid.
     let varies = |name: &str| {
@@ -114,6 +114,7 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
     if let Some(note) = &folds.note {
         output::say("note", note);
     }
+    output::say_findings(&diagnosis::across_folds(&stage, &folds.of_row));
     Ok((inputs, Validation { stage, folds }))
 }
 
@@ -129,15 +130,26 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         return grid_report::print(&log, metric, as_json, true);
     }
     let grid = grid(matches)?;
-    ["scores", "out"].into_iter().filter_map(path).try_for_each(|file| AtomicFile::create(file).map(drop))?;
+    ["scores", "out"].into_iter().filter_map(path).try_for_each(|file| system::check_writable(file))?;
     let (inputs, validation) = validation(matches, &grid)?;
     let search = Search::new(&validation, &grid);
     let mut log = open_log(path("log"), &search)?;
+    // Piped data cannot be read a second time to compare.
+    if log.rules != Rules::Current
+        && !flags::origin(matches).data.iter().any(Source::is_pipe)
+        && !read(matches, &grid, log.rules).is_ok_and(|earlier| earlier.reads_like(&inputs.train))
+    {
+        return Err(Error::data(format!(
+            "the log is from an earlier marginscope, which read {} differently, so new cells cannot join it. Name another \
+             log; cv --merge still reports on this one.",
+            inputs.train.name
+        ))
+        .into());
+    }
     let (share, shares) = matches.get_one::<(usize, usize)>("shard").copied().unwrap_or((1, 1));
     let to_do: Vec<usize> =
         (share - 1..grid.paths.len()).step_by(shares).filter(|number| !log.paths.contains_key(number)).collect();
-    let interrupted = super::catch_interrupts()?;
-    let is_cancelled = || interrupted.load(Ordering::Relaxed);
+    let stop = signals::catch();
     let finished =
         |number: usize, cells: &[Cell]| path("log").map_or(Ok(()), |file| search.append(file, number, cells));
     let fits = to_do.len() * validation.folds.count;
@@ -146,36 +158,48 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         bar.inc(1);
         bar.set_message(format!("{} of {fits} fits along a path", bar.position()));
     };
-    log.paths.extend(validation.search(&grid, &to_do, &finished, &advanced, &is_cancelled)?);
+    log.paths.extend(validation.search(&grid, &to_do, &finished, &advanced, &stop)?);
     bar.finish_and_clear();
     if to_do.is_empty() && log.paths.is_empty() {
         output::say("note", &format!("this shard is empty: the grid has {}", text::counted(grid.paths.len(), "path")));
     }
-    let mut code = grid_report::print(&log, metric, as_json, shares == 1)?;
-    match validation::best(log.cells(), metric).filter(|_| !is_cancelled()) {
-        Some(best) => {
-            let settings = grid.base.at(&best.point)?;
-            path("scores")
-                .map(|file| write_scores(file, &validation, &validation.try_all(&settings, &is_cancelled)?))
-                .transpose()?;
-            if let Some(file) = path("out")
-                && refit(Run::start(inputs, settings.into(), false)?, &validation, file, &is_cancelled)?
-                    != Some(Status::Converged)
-            {
-                code = ExitCode::from(3);
-            }
+    // Files come before the report, so that they are written whatever becomes of standard output.
+    let best = validation::best(log.cells(), metric).filter(|_| !stop.is_cancelled());
+    let written = stop.run(|| write_best(matches, best, &grid, inputs, &validation));
+    let printed = grid_report::print(&log, metric, as_json, shares == 1);
+    let refit = written.transpose()?.flatten();
+    let code = printed?;
+    Ok(match refit {
+        _ if stop.is_cancelled() => ExitCode::from(130),
+        None | Some(Status::Converged) => code,
+        Some(_) => ExitCode::from(3),
+    })
+}
+
+/// Writes `--scores` and `--out` for the best cell, and says how the refit ended if there was one.
+fn write_best(
+    matches: &ArgMatches,
+    best: Option<&Cell>,
+    grid: &Grid,
+    inputs: Inputs,
+    validation: &Validation,
+) -> Result<Option<Status>> {
+    let (scores, out) = (flags::path_given(matches, "scores"), flags::path_given(matches, "out"));
+    let Some(best) = best else {
+        if scores.or(out).is_some() {
+            output::say("warning", &"there is no best cell, so --out and --scores write nothing");
         }
-        None if path("out").or(path("scores")).is_some() => {
-            output::say("warning", &"there is no best cell, so --out and --scores write nothing")
-        }
-        None => {}
-    }
-    Ok(if is_cancelled() { ExitCode::from(130) } else { code })
+        return Ok(None);
+    };
+    let settings = grid.base.at(&best.point)?;
+    let scored = scores.map(|file| write_scores(file, validation, &validation.try_all(&settings)?)).transpose();
+    let refitted = out.map(|file| refit(Run::start(inputs, settings.into(), false)?, validation, file)).transpose();
+    scored.and(refitted)
 }
 
 /// What `file` holds of this search, once it is known that more can be added.
 fn open_log(file: Option<&PathBuf>, search: &Search) -> Result<Log> {
-    let empty = Log { search: search.clone(), paths: BTreeMap::new(), torn: 0 };
+    let empty = Log::new(search.clone());
     let Some(file) = file else { return Ok(empty) };
     std::fs::OpenOptions::new()
         .create(true)
@@ -196,25 +220,16 @@ fn open_log(file: Option<&PathBuf>, search: &Search) -> Result<Log> {
     Ok(log)
 }
 
-/// Finishes a run and saves its model, unless it is interrupted.
-fn refit(
-    mut run: Run,
-    folds: &Validation,
-    file: &std::path::Path,
-    is_cancelled: &dyn Fn() -> bool,
-) -> Result<Option<Status>> {
-    while !is_cancelled() && run.step() {}
+/// Finishes a run and saves its model.
+fn refit(mut run: Run, folds: &Validation, file: &Path) -> Result<Status> {
+    let status = run.finish();
     let mut figures = run.moment().examine(&run.threads());
     output::say_findings(figures.findings.iter().filter(|finding| !run.stage().findings().contains(finding)));
-    output::say_findings(&run.moment().calibrate(&mut figures.model, Some(folds), is_cancelled));
-    (!is_cancelled()).then(|| figures.model.save(file)).transpose()?;
-    Ok(run.status())
+    output::say_findings(&run.moment().calibrate(&mut figures.model, Some(folds)));
+    figures.model.save(file).map(|()| status)
 }
 
-fn write_scores(file: &std::path::Path, validation: &Validation, trials: &[Trial]) -> Result<()> {
-    if trials.iter().any(|trial| trial.status == Status::Interrupted) {
-        return Ok(());
-    }
+fn write_scores(file: &Path, validation: &Validation, trials: &[Trial]) -> Result<()> {
     let (problem, scores) = (&validation.stage.problem, validation.pooled(trials));
     system::write_atomically(file, |file| {
         let mut csv = Csv::new(file);

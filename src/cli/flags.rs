@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
 
 use crate::error::Result;
-use crate::formats::Source;
 use crate::model::Model;
 use crate::run::Origin;
 use crate::settings::{Group, Kind, SPECS, Settings, Spec};
@@ -55,7 +54,7 @@ fn setting(spec: &'static Spec) -> Arg {
         Kind::Truth => arg.value_name("true|false").num_args(0..=1).default_missing_value("true"),
         Kind::Number(..) => arg.value_name("X"),
         Kind::Whole(..) => arg.value_name("N"),
-        Kind::Text => arg.value_name("NAME"),
+        Kind::Text | Kind::Charset => arg.value_name("NAME"),
         Kind::Columns => arg.value_name("COL,...").action(ArgAction::Append),
         Kind::Weights => arg.value_name("X,..."),
         Kind::ClassWeights => arg.value_name("HOW").action(ArgAction::Append),
@@ -100,28 +99,4 @@ pub fn path_given<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a PathBuf
 
 pub fn load_model(matches: &ArgMatches) -> Result<Model> {
     Model::load(path_given(matches, "MODEL").cloned().unwrap_or_default())
-}
-
-/// Refuses an output that would replace one of the command's own inputs, or another output.
-pub fn protect_inputs(matches: &ArgMatches) -> Result<()> {
-    let mut inputs = origin(matches);
-    inputs.test.extend(path_given(matches, "MODEL").cloned().map(Source::File));
-    let outputs: Vec<_> = ["out", "trace", "checkpoint", "scores", "log", "range"]
-        .into_iter()
-        .filter_map(|name| path_given(matches, name))
-        .collect();
-    for (place, output) in outputs.iter().enumerate() {
-        let is_it = |other: &&PathBuf| {
-            std::path::absolute(other).ok() == std::path::absolute(output).ok()
-                || crate::system::is_same_file(other, output)
-        };
-        if outputs[..place].iter().any(is_it) && !output.starts_with("/dev") {
-            return Err(crate::error::Error::usage(format!(
-                "{} is named for two outputs. Give each its own file.",
-                output.display()
-            )));
-        }
-        inputs.protect(output)?;
-    }
-    Ok(())
 }

@@ -69,7 +69,8 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         Some((shortest, longest)) => line("letters", format!("{shortest} to {longest}")),
         None => line("features", text::grouped(features)),
     });
-    lines.extend(label.map(|label| line("label", label)));
+    let doubt = if labels.is_some_and(|labels| labels.is_guessed) { " (a guess; --label overrides)" } else { "" };
+    lines.extend(label.map(|label| line("label", label + doubt)));
     lines.push(line(
         "classes",
         text::some_of(classes.iter().map(|(name, count)| format!("{name} ({})", text::grouped(count))), 20),

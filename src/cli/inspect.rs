@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use clap::{Arg, ArgMatches, Command};
 
 use super::output::{self, Csv};
-use super::{Outcome, flags};
+use super::{Outcome, flags, protect};
 use crate::error::Error;
 use crate::settings::ModelKind;
+use crate::system::Destination;
 use crate::text;
 
 pub fn vectors() -> Command {
@@ -87,9 +88,13 @@ pub fn run_weights(matches: &ArgMatches) -> Outcome {
 
 pub fn run_export(matches: &ArgMatches) -> Outcome {
     let (exported, path) = (flags::load_model(matches)?.to_libsvm()?, |name| matches.get_one::<PathBuf>(name));
-    let range = path("range").cloned().or_else(|| Some(path("out").or(path("MODEL"))?.with_added_extension("range")));
+    let out_file = path("out").filter(|out| Destination::file(out).is_some());
+    let implied = out_file.or(path("MODEL")).map(|beside| beside.with_added_extension("range"));
+    let implied = implied.filter(|_| path("range").is_none());
+    protect::outputs(matches, implied.as_ref().filter(|_| exported.range.is_some()))?;
+    let range = path("range").cloned().or(implied).unwrap_or_default();
     output::write_result(matches, |out| {
-        exported.write_range(&range.unwrap_or_default())?.iter().for_each(|note| output::say("note", note));
+        exported.write_range(&range)?.iter().for_each(|note| output::say("note", note));
         Ok(out.write_all(exported.model.as_bytes())?)
     })?;
     Ok(ExitCode::SUCCESS)

@@ -46,7 +46,7 @@ fn prepare(matches: &ArgMatches, usual_kernel: &str) -> Result<Prepared> {
     let mut rows: Vec<u32> = (0..dataset.len() as u32).collect();
     if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given("negative")) {
         let sides = Classes::choose(&dataset.name, labels, settings.get("positive"), settings.get("negative"))?
-            .sides(&dataset)?;
+            .sides(&dataset, &mut notes)?;
         rows.retain(|&row| sides[row as usize].is_some());
     }
     let left_out = Gaps::find(&dataset, rows.iter().copied()).settle(options.missing, &mut notes)?;

@@ -10,16 +10,16 @@ mod manual;
 mod matrices;
 mod output;
 mod predict;
+mod protect;
 mod train;
 mod workbench;
 
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use clap::{ArgMatches, Command};
 
 use crate::error::{Error, ErrorKind};
+use crate::system::signals;
 
 /// Why a command stopped short.
 #[derive(Debug, thiserror::Error)]
@@ -31,16 +31,6 @@ enum Failure {
 }
 
 type Outcome = Result<ExitCode, Failure>;
-
-/// A flag that Ctrl-C or SIGTERM raises. A second signal ends the program without waiting for a report.
-fn catch_interrupts() -> std::io::Result<Arc<AtomicBool>> {
-    let interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
-        signal_hook::flag::register(signal, interrupted.clone())?;
-    }
-    Ok(interrupted)
-}
 
 /// A command's definition, and what carries it out.
 type Entry = (fn() -> Command, fn(&ArgMatches) -> Outcome);
@@ -75,19 +65,29 @@ pub fn main() -> ExitCode {
     let chosen = matches
         .subcommand()
         .and_then(|(name, matches)| Some((COMMANDS.iter().find(|entry| entry.0().get_name() == name)?, matches)));
+    // Without handlers a signal still ends the program, only less tidily.
+    let _ = signals::survive_size_limit();
     let outcome = match chosen {
-        Some((entry, matches)) => flags::protect_inputs(matches).map_err(Failure::from).and_then(|()| entry.1(matches)),
+        Some((entry, matches)) => {
+            // The workbench listens for itself, since it has a terminal to give back.
+            if entry.0().get_name() != workbench::RESUME {
+                let _ = signals::listen();
+            }
+            protect::outputs(matches, None).map_err(Failure::from).and_then(|()| entry.1(matches))
+        }
         None => workbench::run(&matches),
     };
     match outcome {
         Ok(code) => code,
+        // Only a command that has nothing left to do but print lets a closed pipe stop it.
         Err(Failure::Output(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
             output::say("error", &failure);
-            ExitCode::from(if matches!(failure, Failure::Refused(error) if error.kind() == ErrorKind::Usage) {
-                2
-            } else {
-                1
+            let kind = if let Failure::Refused(error) = failure { error.kind() } else { ErrorKind::Data };
+            ExitCode::from(match kind {
+                ErrorKind::Data => 1,
+                ErrorKind::Usage => 2,
+                ErrorKind::Interrupted => 130,
             })
         }
     }

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{Failure, flags};
 use crate::run::diagnosis::Finding;
-use crate::system::{AtomicFile, cannot_write};
+use crate::system::{AtomicFile, IgnoreClosed, cannot_write};
 use crate::text;
 
 /// A dead standard error is no reason to lose a result, so failures to write there are ignored.
@@ -23,7 +23,7 @@ pub fn say_findings<'a>(findings: impl IntoIterator<Item = &'a Finding>) {
 }
 
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)
+    writeln!(IgnoreClosed(io::stdout()), "{}", serde_json::to_string_pretty(value)?)
 }
 
 /// Prints rows with their cells lined up.
@@ -34,7 +34,7 @@ pub fn print_table(rows: &[Vec<String>]) -> io::Result<()> {
         rows.iter().filter(|row| column + 1 < row.len()).map(|row| cell(row, column).width()).max().unwrap_or(0)
     };
     let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
-    let mut out = io::stdout().lock();
+    let mut out = IgnoreClosed(io::stdout().lock());
     for row in rows {
         let padded = |column: usize| {
             cell(row, column) + &" ".repeat(2 + widths[column].saturating_sub(cell(row, column).width()))

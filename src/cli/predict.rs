@@ -7,12 +7,12 @@ use clap::{ArgMatches, Command};
 
 use super::output::{self, Csv};
 use super::{Failure, Outcome, flags, train};
-use crate::data::{Dataset, Gaps};
-use crate::formats::{self, Batches, Progress};
+use crate::data::Dataset;
+use crate::formats::{self, Batches, Progress, Source};
 use crate::model::{Metrics, Model};
 use crate::numeric::Threads;
-use crate::run::diagnosis;
 use crate::settings::Group;
+use crate::system::IgnoreClosed;
 use crate::text;
 
 /// How much of the file is held at a time.
@@ -25,6 +25,9 @@ pub fn command() -> Command {
         .args(flags::settings(&[Group::Reading, Group::Limits]))
 }
 
+/// The most notes that are kept. Each batch has its own.
+const MOST_NOTES: usize = 20;
+
 /// What is gathered over the batches.
 #[derive(Default)]
 struct Gathered {
@@ -32,18 +35,25 @@ struct Gathered {
     notes: Vec<String>,
     scores: Vec<f64>,
     positive: Vec<bool>,
+    /// Set once a label is none of the model's classes, and so probably stands for "unknown".
+    has_placeholders: bool,
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
     let (model, settings) = (flags::load_model(matches)?, flags::given_settings(matches)?);
     let (threads, mut gathered) = (Threads::new(settings.thread_count()), Gathered::default());
+    let sources = flags::origin(matches).data;
+    // A file is scored to its end whoever is listening, so that a fault in it always shows. A pipe may have no end.
+    let may_be_endless = sources.iter().any(Source::is_pipe);
     output::write_result(matches, |out| {
+        let mut unheard = IgnoreClosed(out);
+        let out: &mut dyn Write = if may_be_endless { unheard.0 } else { &mut unheard };
         let (mut csv, mut failure) = (Csv::new(out), None);
         let mut take = |batch: Dataset| {
             score(&model, &batch, &threads, &mut csv, &mut gathered).map_err(|error| failure = Some(error)).is_ok()
         };
         let last = formats::read_in_batches(
-            &flags::origin(matches).data,
+            &sources,
             &model.read_options(&settings),
             &Progress::default(),
             &mut Batches { bytes: BATCH_BYTES, take: &mut take },
@@ -53,7 +63,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         Ok(csv.finish().map(drop)?)
     })?;
     gathered.notes.iter().for_each(|note| output::say("note", note));
-    if !gathered.scores.is_empty() {
+    if !gathered.scores.is_empty() && !gathered.has_placeholders {
         let metrics = train::describe(&Metrics::new(&gathered.scores, &gathered.positive));
         output::say(&text::counted(gathered.scores.len(), "labelled row"), &metrics);
     }
@@ -67,31 +77,32 @@ fn score(
     csv: &mut Csv<&mut dyn Write>,
     gathered: &mut Gathered,
 ) -> Result<(), Failure> {
-    let mut notes = batch.notes().to_vec();
-    let (x, rows) = model.prepare(batch, &mut notes)?;
-    notes.extend(Gaps::find(batch, rows.iter().copied()).filled());
-    notes.extend(diagnosis::of_sequences(batch, &rows, &x, model.kernel()).into_iter().map(|finding| finding.text));
-    let sides = model.classes.sides(batch)?;
+    let (scores, mut notes) = model.score_dataset(batch, threads)?;
+    match model.classes.unknown_in(batch) {
+        Some(label) if !std::mem::replace(&mut gathered.has_placeholders, true) => gathered.notes.push(format!(
+            "{}: the label {} is none of the model's classes ({}), so the rows are scored but not judged",
+            batch.name,
+            text::quoted(label),
+            text::some_of(model.classes.all(), 5)
+        )),
+        Some(_) => {}
+        None => {
+            let sides = model.classes.sides(batch, &mut notes)?;
+            let labelled = scores.iter().zip(sides).filter_map(|(&score, side)| Some((score, side?)));
+            for (score, side) in labelled {
+                gathered.scores.push(score);
+                gathered.positive.push(side);
+            }
+        }
+    }
+    notes.retain(|note| !gathered.notes.contains(note) && gathered.notes.len() < MOST_NOTES);
+    gathered.notes.extend(notes);
     if !std::mem::replace(&mut gathered.has_header, true) {
         csv.row(["row", "prediction", "score"].into_iter().chain(model.probability(0.0).map(|_| "probability")))?;
     }
-    for (row, score) in model.score(&x, threads)?.into_iter().enumerate() {
-        if !score.is_finite() {
-            return Err(crate::error::Error::at_line(
-                &batch.name,
-                batch.ids.lines[row],
-                "the score is not finite. Check this row for huge values.",
-            )
-            .into());
-        }
+    for (row, score) in scores.into_iter().enumerate() {
         let cells = [text::csv_cell(&batch.row_id(row)), text::csv_cell(model.class_of(score)), text::exact(score)];
         csv.row(cells.into_iter().chain(model.probability(score).map(text::exact)))?;
-        if let Some(side) = sides[row] {
-            gathered.scores.push(score);
-            gathered.positive.push(side);
-        }
     }
-    notes.retain(|note| !gathered.notes.contains(note) && gathered.notes.len() < 20);
-    gathered.notes.extend(notes);
     Ok(())
 }

@@ -3,13 +3,12 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use clap::{ArgMatches, Command};
 
 use super::output::{self, Csv};
-use super::{Failure, Outcome, flags};
+use super::{Outcome, flags};
 use crate::error::Result;
 use crate::formats::Progress;
 use crate::model::Metrics;
@@ -17,7 +16,8 @@ use crate::run::diagnosis::Finding;
 use crate::run::{AUTOSAVE, Report, Run, Saved, Stage};
 use crate::settings::ModelKind;
 use crate::solver::Status;
-use crate::system::{AtomicFile, cannot_write};
+use crate::system::cancel::Cancel;
+use crate::system::{self, AtomicFile, cannot_write, signals};
 use crate::text;
 
 pub fn command() -> Command {
@@ -37,53 +37,65 @@ pub fn command() -> Command {
 pub fn run(matches: &ArgMatches) -> Outcome {
     let (mut origin, settings) = flags::request(matches)?;
     let (checkpoint, out) = (flags::path_given(matches, "checkpoint"), flags::path_given(matches, "out"));
-    checkpoint.into_iter().chain(out).try_for_each(|path| AtomicFile::create(path).map(drop))?;
+    checkpoint.into_iter().chain(out).try_for_each(|path| system::check_writable(path))?;
     if checkpoint.is_some() {
         origin = origin.repeatable()?;
     }
     let mut trace = matches.get_one::<PathBuf>("trace").map(|path| Trace::create(path)).transpose()?;
     let (began, bar) = (Instant::now(), output::progress_bar(1000));
     bar.set_message("reading");
-    let inputs = origin.load(&settings, &Progress::default())?;
+    let resumed = checkpoint.filter(|path| path.exists());
+    let saved = resumed.map(|path| Saved::read(path)).transpose()?;
+    origin.rules = saved.as_ref().map_or(origin.rules, |saved| saved.origin.rules);
+    let inputs = origin.load_for_saved_run(&settings, &Progress::default())?;
     let read = began.elapsed();
-    let mut run = match checkpoint.filter(|path| path.exists()) {
-        Some(path) => {
-            let run = Saved::read(path)?.continued(&inputs, &settings, path)?;
-            bar.suspend(|| output::say("note", &format!("going on from step {} of {}", run.steps(), path.display())));
-            run
-        }
+    let mut run = match saved.zip(resumed) {
+        Some((saved, path)) => saved.continued(&inputs, &settings, path)?,
         None => Run::start(inputs, settings.into(), false)?,
     };
-    let save = |run: &Run| checkpoint.map_or(Ok(()), |path| Saved::new(&origin, run, None).write(path));
-    let interrupted = super::catch_interrupts()?;
-    let is_interrupted = || interrupted.load(Ordering::Relaxed);
+    let stop = signals::catch();
+    if let Some(path) = resumed {
+        bar.suspend(|| output::say("note", &format!("going on from step {} of {}", run.steps(), path.display())));
+    }
+    let save = |run: &Run| {
+        checkpoint.filter(|_| run.is_built()).map_or(Ok(()), |path| Saved::new(&origin, run, None).write(path))
+    };
     bar.suspend(|| output::say_findings(run.stage().findings()));
-    drive(&mut run, trace.as_mut(), &bar, &save, &is_interrupted)?;
+    drive(&mut run, trace.as_mut(), &bar, &save, &stop);
+    // The checkpoint comes first, since a scheduler that has sent its signal will not wait long.
+    let saving = Instant::now();
+    let checkpointed = save(&run);
+    let not_fitting = read + saving.elapsed();
     run.release();
     let moment = run.moment();
     let mut figures = moment.examine(&run.threads());
-    let uncalibrated = moment.calibrate(&mut figures.model, None, &is_interrupted);
+    let calibrated = stop.run(|| moment.calibrate(&mut figures.model, None));
+    let was_interrupted = calibrated.is_none();
+    let uncalibrated =
+        calibrated.unwrap_or_else(|| Some(Finding::warning("The model gives no probabilities: it was interrupted.")));
     let unsaved = out
         .filter(|_| !figures.model.is_finite())
         .map(|_| Finding::warning("The model's numbers are not finite, so it is not saved."));
     figures.findings.extend(uncalibrated.into_iter().chain(unsaved));
     let mut report = Report::new(&moment, &figures);
-    (report.seconds.read, report.seconds.fit) = (read.as_secs_f64(), (began.elapsed() - read).as_secs_f64());
+    (report.seconds.read, report.seconds.fit) = (read.as_secs_f64(), (began.elapsed() - not_fitting).as_secs_f64());
     bar.finish_and_clear();
     output::say_findings(figures.findings.iter().filter(|finding| !run.stage().findings().contains(finding)));
     // A file that cannot be written must not cost the user the report.
     let written = out
         .filter(|_| figures.model.is_finite())
         .map_or(Ok(()), |path| figures.model.save(path))
-        .and(save(&run))
+        .and(checkpointed)
         .and(trace.map(Trace::finish).transpose());
-    if matches.get_flag("json") {
+    let printed = if matches.get_flag("json") {
         output::print_json(&report)
     } else {
         output::print_table(&summary(&report, run.stage()))
-    }?;
+    };
     written?;
+    printed?;
     Ok(ExitCode::from(match report.status {
+        _ if was_interrupted => 130,
         Some(Status::Converged) => 0,
         Some(Status::Interrupted) => 130,
         _ => 3,
@@ -96,8 +108,8 @@ fn drive(
     mut trace: Option<&mut Trace>,
     bar: &indicatif::ProgressBar,
     save: &dyn Fn(&Run) -> Result<()>,
-    is_interrupted: &dyn Fn() -> bool,
-) -> std::result::Result<(), Failure> {
+    stop: &Cancel,
+) {
     let (mut shown, mut remaining, mut farthest) = (Instant::now(), 1.0f64, 1.0f64);
     let mut saved = Instant::now();
     loop {
@@ -105,7 +117,9 @@ fn drive(
             save(run).unwrap_or_else(|error| bar.suspend(|| output::say("warning", &error)));
             saved = Instant::now();
         }
-        trace.as_mut().map(|trace| trace.add(run)).transpose()?;
+        if let Some(trace) = &mut trace {
+            trace.add(run);
+        }
         if !bar.is_hidden() {
             // Solvers close in on their tolerance at a steady rate on a log scale.
             remaining = run.reading().remaining.unwrap_or(remaining).max(1.0);
@@ -120,11 +134,11 @@ fn drive(
                 ));
             }
         }
-        if is_interrupted() && run.status().is_none() {
+        if stop.is_cancelled() {
             run.interrupt();
         }
         if !run.step() {
-            return Ok(());
+            return;
         }
     }
 }
@@ -133,15 +147,19 @@ struct Trace {
     path: PathBuf,
     csv: Csv<AtomicFile>,
     has_header: bool,
+    /// The first failure to write. It is reported at the end, so that it does not cost the fit.
+    failure: Option<io::Error>,
 }
 
 impl Trace {
     fn create(path: &std::path::Path) -> Result<Self> {
-        Ok(Self { path: path.into(), csv: Csv::new(AtomicFile::create(path)?), has_header: false })
+        Ok(Self { path: path.into(), csv: Csv::new(AtomicFile::create(path)?), has_header: false, failure: None })
     }
 
-    fn add(&mut self, run: &Run) -> Result<()> {
-        self.write(run).map_err(|error| cannot_write(&self.path, &error))
+    fn add(&mut self, run: &Run) {
+        if self.failure.is_none() {
+            self.failure = self.write(run).err();
+        }
     }
 
     fn write(&mut self, run: &Run) -> io::Result<()> {
@@ -166,7 +184,7 @@ impl Trace {
     }
 
     fn finish(self) -> Result<()> {
-        self.csv.finish().map_err(|error| cannot_write(&self.path, &error))?.commit()
+        self.failure.map_or_else(|| self.csv.finish(), Err).map_err(|error| cannot_write(&self.path, &error))?.commit()
     }
 }
 
@@ -179,12 +197,10 @@ pub fn describe(metrics: &Metrics) -> String {
 fn summary(report: &Report, stage: &Stage) -> Vec<Vec<String>> {
     let (train, classes) = (&stage.problem.train, &report.classes);
     let number = |x: Option<f64>| x.map(|x| text::significant(x, 7));
-    let label = train
-        .dataset
-        .labels
-        .as_ref()
-        .and_then(|labels| labels.column.as_ref())
-        .map(|column| format!(", from column {column}"));
+    let label = train.dataset.labels.as_ref().and_then(|labels| {
+        let doubt = if labels.is_guessed { " (a guess; --label overrides)" } else { "" };
+        Some(format!(", from column {}{doubt}", labels.column.as_ref()?))
+    });
     let side = |positive| text::grouped(train.count(positive));
     let features = report
         .features

@@ -10,11 +10,13 @@ use super::{Outcome, flags};
 use crate::error::{Error, Result};
 use crate::formats::Source;
 use crate::run::{Origin, Saved};
-use crate::text;
 use crate::tui::{self, Attempt, PREFERENCES, Preferences};
+use crate::{system, text};
 
 /// Opened when no data is named: small, real, and worth watching.
 const FIRST_DATASET: &str = "penguins";
+
+pub const RESUME: &str = "resume";
 
 fn looks() -> impl Iterator<Item = Arg> {
     let choices = PREFERENCES.iter().map(|&(name, values, help)| {
@@ -36,7 +38,7 @@ pub fn command() -> Command {
 
 pub fn resume_command() -> Command {
     let file = flags::path("file", "FILE", "From :save or train --checkpoint. Default: the latest automatic save");
-    Command::new("resume").about("Reopen a saved workbench").arg(file).args(looks())
+    Command::new(RESUME).about("Reopen a saved workbench").arg(file).args(looks())
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
@@ -94,5 +96,12 @@ fn open(attempt: Attempt, matches: &ArgMatches) -> Outcome {
         let advice = "To fit without the screen, use `marginscope train DATA`; over SSH, connect with `ssh -t`.";
         return Err(Error::usage(format!("the workbench needs a terminal, and there is none. {advice}")).into());
     }
-    Ok(ExitCode::from(tui::run(attempt, &preferences(matches)?)?))
+    if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        let advice = "To fit without the screen, use `marginscope train DATA`.";
+        return Err(Error::usage(format!("the workbench cannot draw on this terminal (TERM=dumb). {advice}")).into());
+    }
+    let code = tui::run(attempt, &preferences(matches)?);
+    // A file that was given up on quitting is still being written by its thread.
+    system::discard_unfinished();
+    Ok(ExitCode::from(code?))
 }

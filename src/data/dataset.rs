@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::classes::Tally;
-use super::{Labels, Matrix, Reading, Role, Sequences, Texts};
+use super::{Labels, Matching, Matrix, Reading, Role, Sequences, Sparse, Tally, Texts};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -42,7 +41,7 @@ pub enum Values {
     /// NaN where missing.
     Numbers(Vec<f64>),
     /// Places in `names`, or [`MISSING`].
-    Categories { names: Vec<String>, codes: Vec<u32> },
+    Categories { names: Vec<String>, codes: Vec<u32>, matching: Matching },
 }
 
 /// What lets a user find a row in their own file.
@@ -81,13 +80,16 @@ impl Dataset {
         }
         labels.iter().for_each(|label| tally.push(Some(label.as_ref())));
         let ids = Arc::new(RowIds { lines: (1..=labels.len() as u32).collect(), ..RowIds::default() });
-        let labels = Some(Arc::new(Labels::new(None, tally)));
+        let labels = Labels::new(None, tally);
+        let merged =
+            |pair| format!("the labels {pair} differ only in case, and count as one; rename any that do differ");
+        let reading = Reading { notes: labels.merged.iter().map(merged).collect(), ..Reading::default() };
         Ok(Self {
             name: "the table".into(),
             ids,
-            labels,
+            labels: Some(Arc::new(labels)),
             content: Content::Table(table.into()),
-            reading: Arc::default(),
+            reading: Arc::new(reading),
         })
     }
 
@@ -121,7 +123,8 @@ impl Dataset {
         }
     }
 
-    /// Every guess made and every row or column left out while reading.
+    /// Every guess made and every row or column left out while reading. [`Run::notes`](crate::Run::notes) adds those of
+    /// preparing and fitting.
     pub fn notes(&self) -> &[String] {
         &self.reading.notes
     }
@@ -138,6 +141,11 @@ impl Dataset {
             Content::Table(columns) => columns,
             _ => &[],
         }
+    }
+
+    /// See [`Labels::caveat`].
+    pub(crate) fn label_caveat(&self) -> String {
+        self.labels.as_ref().map(|labels| labels.caveat()).unwrap_or_default()
     }
 
     /// "line 4" or "lines 4, 9 and 2 more"; ids stand by themselves.
@@ -164,6 +172,28 @@ impl Dataset {
             }
             Content::Sequences(sequences) => vec![("sequence".into(), sequences.spell(row, 2000))],
         }
+    }
+}
+
+impl Content {
+    /// The sparse features that `is_kept` picks by name.
+    pub fn sparse_among(matrix: &Matrix, names: &Texts, is_kept: impl Fn(&str) -> bool) -> Self {
+        let mut kept = Texts::default();
+        let mut keep = |name| {
+            kept.push(name);
+            kept.len() - 1
+        };
+        let places: Vec<Option<usize>> = names.iter().map(|name| is_kept(name).then(|| keep(name))).collect();
+        let mut chosen = Sparse::with_width(kept.len());
+        for row in 0..matrix.rows() {
+            matrix.row(row).for_each(|column, value| {
+                if let Some(place) = places[column] {
+                    chosen.push(place, value);
+                }
+            });
+            chosen.end_row();
+        }
+        Self::Sparse { matrix: Arc::new(chosen.compact()), names: Arc::new(kept) }
     }
 }
 
@@ -198,7 +228,7 @@ impl Values {
         match self {
             _ if self.is_missing(row) => "missing".into(),
             Self::Numbers(numbers) => text::exact(numbers[row]),
-            Self::Categories { names, codes } => names[codes[row] as usize].clone(),
+            Self::Categories { names, codes, .. } => names[codes[row] as usize].clone(),
         }
     }
 }

@@ -41,7 +41,7 @@ impl Dataset {
                 Edit::Move { row, to } if (row as usize) < edited.len() => place(row as usize, to),
                 Edit::Add { at, positive } => {
                     place(edited.len(), at);
-                    let class = if positive { &classes.positive } else { &classes.negatives[0] };
+                    let class = &classes.members(positive)[0];
                     edited.add_row(&format!("new{}", edited.len() - self.len() + 1), class);
                 }
                 _ => {}

@@ -3,10 +3,12 @@
 //! A [`Dataset`] holds a file's values as read. A [`Problem`] holds the rows that train and the rows that test,
 //! as [`Features`] made by a [`Preparation`] that was fitted on the training rows alone.
 
-pub mod classes;
+mod classes;
 mod dataset;
 mod edit;
 mod features;
+mod labels;
+mod matching;
 mod matrix;
 mod missing;
 mod prepare;
@@ -16,19 +18,24 @@ mod row;
 mod sequences;
 mod sparse;
 pub mod split;
+mod tally;
 mod texts;
 pub mod toys;
+pub mod twins;
 
-pub use classes::{Classes, Labels};
+pub use classes::Classes;
 pub use dataset::{Column, Content, Dataset, MISSING, RowIds, Values};
 pub use edit::Edit;
 pub use features::Features;
+pub use labels::Labels;
+pub use matching::{Matching, merged_note};
 pub use matrix::{Matrix, Moments};
 pub use missing::{Gaps, Missing};
 pub use prepare::{Input, Preparation, Scale};
 pub use problem::{Inputs, Part, Problem, ProblemOptions};
-pub use reading::{Format, Reading, Role, Spelling};
+pub use reading::{ColumnChoice, Format, Reading, Role, Spelling};
 pub use row::Row;
 pub use sequences::{Alphabet, Sequences, UNKNOWN};
 pub use sparse::Sparse;
+pub use tally::Tally;
 pub use texts::Texts;

@@ -151,13 +151,18 @@ impl Problem {
         if let Some(side) = [true, false].into_iter().find(|&side| rows.iter().all(|row| row.1 != side)) {
             let (file, class) = (&dataset.name, classes.name(side));
             return Err(Error::data(format!(
-                "{file} has no row of class {class} left to train on. Keep at least one of each class."
+                "{file} has no row of class {class} left to train on. Keep at least one of each class.{}",
+                dataset.label_caveat()
             )));
         }
         let preparation = Preparation::fit(dataset, &rows.iter().map(|row| row.0).collect::<Vec<_>>(), scale);
         if preparation.width() == 0 && dataset.sequences().is_none() {
             let advice = "Check --use, --ignore and --separator, or name short sequences with --sequence; `marginscope info` shows how each column was read.";
-            return Err(Error::data(format!("{} has no feature to learn from. {advice}", dataset.name)));
+            return Err(Error::data(format!(
+                "{} has no feature to learn from. {advice}{}",
+                dataset.name,
+                dataset.label_caveat()
+            )));
         }
         let train = Part::new(dataset, rows, &preparation, &mut notes)?;
         let test = test.map(|(dataset, rows)| Part::new(dataset, rows, &preparation, &mut notes)).transpose()?;
@@ -199,7 +204,7 @@ fn usable_rows(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Labelled>> {
     let labels = dataset.labels.as_ref().ok_or_else(|| no_labels(dataset))?;
-    let sides = classes.sides(dataset)?;
+    let sides = classes.sides(dataset, notes)?;
     let mut rows: Vec<Labelled> = (0..).zip(sides).filter_map(|(row, side)| Some((row, side?))).collect();
     let others = labels.counts().iter().sum::<usize>() - rows.len();
     if others > 0 {

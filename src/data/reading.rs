@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Texts;
+use super::{Matching, Texts};
 use crate::error::Question;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -26,10 +26,33 @@ pub struct Reading {
     /// A guess that is worth confirming when someone is there to ask.
     pub doubt: Option<Question>,
     /// The cells of the column that assigns rows to folds or groups.
-    pub groups: Option<Texts>,
+    pub groups: Option<(Texts, Matching)>,
+    pub chosen: ColumnChoice,
     /// A checksum of the file's content, to tell whether it has changed.
     pub fingerprint: u32,
     pub spelling: Spelling,
+}
+
+/// What the user said of the columns, as typed.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ColumnChoice {
+    /// The only features, unless it is empty.
+    pub only: Vec<String>,
+    pub ignore: Vec<String>,
+    /// The column that names the rows, or "none".
+    pub id: Option<String>,
+}
+
+impl ColumnChoice {
+    pub fn keeps_all(&self) -> bool {
+        self.only.is_empty() && self.ignore.is_empty()
+    }
+
+    /// Whether the feature of exactly this name is kept.
+    pub fn keeps(&self, name: &str) -> bool {
+        let is_in = |list: &[String]| list.iter().any(|listed| listed == name);
+        !is_in(&self.ignore) && (self.only.is_empty() || is_in(&self.only))
+    }
 }
 
 /// What a training file settled, for files that are read after it and may be too small to settle it themselves.
@@ -40,6 +63,15 @@ pub struct Spelling {
     pub units: Vec<(String, (String, String))>,
     /// The classes of a pair of FASTA files, in the order given.
     pub pair: Option<[String; 2]>,
+    /// The name of the column that the user chose as the id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// A checksum of the lines above a table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub above: Option<u32>,
+    /// Whether sequences that look like protein were read as DNA, at the user's word.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_dna_by_force: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

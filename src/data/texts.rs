@@ -19,6 +19,11 @@ impl Texts {
         &self.joined[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
     }
 
+    /// All of them, end to end.
+    pub fn joined(&self) -> &str {
+        &self.joined
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand_pcg::Pcg64;
 
-use super::classes::Tally;
+use super::Tally;
 use super::{Column, Content, Dataset, Format, Labels, Reading, Role, RowIds, Sequences, Values};
 use crate::numeric::seeded;
 

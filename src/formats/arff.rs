@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::lines::Lines;
 use super::table::{Declared, Heading, Table, check_width};
 use super::{Batches, ReadOptions};
-use crate::data::{Dataset, Format, Reading, classes};
+use crate::data::{Dataset, Format, Matching, Reading};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -15,8 +15,8 @@ type Parsed<T> = std::result::Result<T, String>;
 type Token<'a> = (Cow<'a, str>, bool);
 
 pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
-    let headings = read_header(lines)?;
-    let mut table = Table::new(&lines.name, headings.clone(), options)?;
+    let headings = read_header(lines, options)?;
+    let mut table = Table::new(lines, headings.clone(), options)?;
     let finish =
         |table: Table| table.into_dataset(Reading { format: Format::Arff, ..Reading::default() }, options, b',');
     while lines.advance()? {
@@ -30,18 +30,21 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
             (&**value, !is_missing && matches!(heading.declared, Some(Declared::Nominal(_) | Declared::Text)))
         });
         batches.offer(table.held(), || finish(table.drain()))?;
-        lines.check_memory(table.push_marked_row(lines.number, cells))?;
+        table.push_marked_row(lines, cells)?;
     }
     finish(table)
 }
 
-fn read_header(lines: &mut Lines) -> Result<Vec<Heading>> {
+fn read_header(lines: &mut Lines, options: &ReadOptions) -> Result<Vec<Heading>> {
     let mut headings = Vec::new();
     while lines.advance()? {
         let line = lines.text().trim();
         let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         match keyword.to_ascii_lowercase().as_str() {
-            "@attribute" => headings.push(attribute(rest).map_err(|message| lines.error(message))?),
+            "@attribute" => {
+                let heading = attribute(rest, options).map_err(|message| lines.error(message))?;
+                headings.push(Heading { line: lines.number, ..heading });
+            }
             "@data" if !headings.is_empty() => return Ok(headings),
             word if word.is_empty() || word.starts_with('%') || word == "@relation" => {}
             _ => {
@@ -54,10 +57,11 @@ fn read_header(lines: &mut Lines) -> Result<Vec<Heading>> {
     Err(Error::data(format!("{} has no @data line. Check that it was saved whole.", lines.name)))
 }
 
-fn attribute(mut rest: &str) -> Parsed<Heading> {
+fn attribute(mut rest: &str, options: &ReadOptions) -> Parsed<Heading> {
     let name = token(&mut rest, |c| c.is_whitespace() || c == '{')?.0.into_owned();
     let declared = if let Some(mut list) = rest.strip_prefix('{') {
-        Declared::Nominal(tokens(&mut list)?.into_iter().map(|(value, _)| value.into_owned()).collect())
+        let ends = if has_bare_comma(list) { Ends::CommaOrTab } else { Ends::AnySpace };
+        Declared::Nominal(tokens(&mut list, ends)?.into_iter().map(|(value, _)| value.into_owned()).collect())
     } else {
         match token(&mut rest, char::is_whitespace)?.0.to_ascii_lowercase().as_str() {
             "numeric" | "real" | "integer" => Declared::Numeric,
@@ -69,7 +73,12 @@ fn attribute(mut rest: &str) -> Parsed<Heading> {
             }
         }
     };
-    Ok(Heading { name: Some(name), declared: Some(declared), ..Heading::default() })
+    // The header declares the values, so two that differ at all are two.
+    let matching = match &declared {
+        Declared::Nominal(values) if options.has_current_rules() => Matching::keeping_apart(values),
+        _ => Matching::default(),
+    };
+    Ok(Heading { name: Some(name), declared: Some(declared), matching, ..Heading::default() })
 }
 
 /// Takes one value off the front of `rest`. Unquoted, it ends where `ends` says, or at a comment.
@@ -94,12 +103,30 @@ fn token<'a>(rest: &mut &'a str, ends: impl Fn(char) -> bool) -> Parsed<Token<'a
     Err("a quote opens here and is never closed. Close it.".into())
 }
 
+/// What ends a value that is not in quotes. Weka takes any space, but people leave spaces inside values.
+#[derive(Clone, Copy, PartialEq)]
+enum Ends {
+    Comma,
+    CommaOrTab,
+    AnySpace,
+}
+
+impl Ends {
+    fn at(self, c: char) -> bool {
+        match self {
+            _ if matches!(c, ',' | '{' | '}') => true,
+            Self::Comma => false,
+            Self::CommaOrTab => c == '\t',
+            Self::AnySpace => c.is_whitespace(),
+        }
+    }
+}
+
 /// Takes values up to the end of the line, a comment or a brace.
-fn tokens<'a>(rest: &mut &'a str) -> Parsed<Vec<Token<'a>>> {
-    let has_commas = rest.contains(',');
+fn tokens<'a>(rest: &mut &'a str, ends: Ends) -> Parsed<Vec<Token<'a>>> {
     let mut values = Vec::new();
     loop {
-        values.push(token(rest, |c| matches!(c, ',' | '{' | '}') || !has_commas && c.is_whitespace())?);
+        values.push(token(rest, |c| ends.at(c))?);
         let comma = rest.strip_prefix(',');
         *rest = comma.unwrap_or(rest).trim_start();
         if rest.starts_with(['%', '{', '}']) || rest.is_empty() && comma.is_none() {
@@ -114,7 +141,7 @@ fn row<'a>(mut line: &'a str, headings: &'a [Heading]) -> Parsed<Vec<Token<'a>>>
             line = entries;
             sparse_row(&mut line, headings)?
         }
-        None => tokens(&mut line)?,
+        None => dense_row(&mut line, headings.len())?,
     };
     if line.trim_start_matches([',', ' ']).starts_with('{') {
         return Err("this row has a weight in braces, and weights of single rows are not supported. Remove it.".into());
@@ -127,7 +154,7 @@ fn row<'a>(mut line: &'a str, headings: &'a [Heading]) -> Parsed<Vec<Token<'a>>>
         if let Some(Declared::Nominal(allowed)) = &heading.declared
             && (*quoted || value != "?")
             && !allowed.iter().any(|name| name == value)
-            && !allowed.iter().any(|name| classes::key(name) == classes::key(value))
+            && !allowed.iter().any(|name| heading.matching.key(name) == heading.matching.key(value))
         {
             let (value, name) = (text::quoted(value), text::quoted(heading.name.as_deref().unwrap_or_default()));
             return Err(format!(
@@ -137,6 +164,31 @@ fn row<'a>(mut line: &'a str, headings: &'a [Heading]) -> Parsed<Vec<Token<'a>>>
         }
     }
     Ok(values)
+}
+
+/// Cuts a row in the usual way for its separators, or in the other way if only that gives a value for each attribute.
+fn dense_row<'a>(rest: &mut &'a str, width: usize) -> Parsed<Vec<Token<'a>>> {
+    let mut line = *rest;
+    let (usual, other) =
+        if has_bare_comma(line) { (Ends::CommaOrTab, Ends::Comma) } else { (Ends::AnySpace, Ends::CommaOrTab) };
+    let values = tokens(rest, usual)?;
+    if values.len() != width
+        && let Some(fitting) = tokens(&mut line, other).ok().filter(|values| values.len() == width)
+    {
+        *rest = line;
+        return Ok(fitting);
+    }
+    Ok(values)
+}
+
+/// Whether a list of values has a comma outside its quotes.
+fn has_bare_comma(mut rest: &str) -> bool {
+    while token(&mut rest, |c| Ends::AnySpace.at(c)).is_ok() && !rest.starts_with(',') {
+        if rest.is_empty() || rest.starts_with(['%', '{', '}']) {
+            return false;
+        }
+    }
+    true
 }
 
 fn sparse_row<'a>(rest: &mut &'a str, headings: &'a [Heading]) -> Parsed<Vec<Token<'a>>> {
@@ -154,7 +206,7 @@ fn sparse_row<'a>(rest: &mut &'a str, headings: &'a [Heading]) -> Parsed<Vec<Tok
                 text::quoted(&index)
             )
         })?;
-        if slot.replace(token(rest, |c| matches!(c, ',' | '}'))?).is_some() {
+        if slot.replace(token(rest, |c| matches!(c, ',' | '\t' | '}'))?).is_some() {
             return Err(format!("index {index} is given twice. Keep one value for it."));
         }
         *rest = rest.strip_prefix(',').unwrap_or(rest);

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::lines::{LONGEST, Lines};
-use super::{Batches, ReadOptions};
-use crate::data::classes::{self, Tally};
-use crate::data::{Content, Dataset, Format, Labels, Reading, RowIds, Sequences, Texts};
+use super::{Batches, ReadOptions, alphabet};
+use crate::data::{Content, Dataset, Format, Labels, Matching, Reading, RowIds, Sequences, Tally, Texts};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -38,17 +37,18 @@ fn labelled(records: Records, name: &str, options: &ReadOptions) -> Result<Datas
         let advice = "Put label=NAME in each header, or give two files: the positives, then the negatives.";
         return Err(Error::at_line(name, records.lines[first], format!("no label in {count} ({which}). {advice}")));
     }
-    let mut tally = Tally::default();
+    let mut tally = Tally::new(options.matching());
     records.headers.iter().for_each(|header| tally.push(label_in(header)));
     let labels = (unlabelled.len() < records.lines.len()).then(|| Labels::new(None, tally));
-    Ok(records.into_dataset(name.into(), labels, options))
+    records.into_dataset(name.into(), labels, options)
 }
 
 pub fn read_pair(files: &mut [Lines; 2], options: &ReadOptions) -> Result<Dataset> {
-    let (mut records, mut tally) = (Records::default(), Tally::default());
+    let (mut records, mut tally) = (Records::default(), Tally::new(options.matching()));
     let paths = [files[0].name.clone(), files[1].name.clone()];
-    let differ =
-        |names: &[String; 2]| classes::key(&names[0]) != classes::key(&names[1]) && !names.contains(&String::new());
+    let differ = |names: &[String; 2]| {
+        Matching::AnyCase.key(&names[0]) != Matching::AnyCase.key(&names[1]) && !names.contains(&String::new())
+    };
     let given_twice = || {
         Error::usage(format!("{} is given twice. Give the positives, then a different file of negatives.", paths[0]))
     };
@@ -66,7 +66,7 @@ pub fn read_pair(files: &mut [Lines; 2], options: &ReadOptions) -> Result<Datase
     }
     let mut labels = Labels::new(None, tally);
     labels.given_positive = labels.codes.first().copied();
-    let mut dataset = records.into_dataset(paths.join(" + "), Some(labels), options);
+    let mut dataset = records.into_dataset(paths.join(" + "), Some(labels), options)?;
     Arc::make_mut(&mut dataset.reading).spelling.pair = Some(names);
     Ok(dataset)
 }
@@ -94,6 +94,10 @@ impl Records {
         while lines.advance()? {
             let line = lines.text().trim();
             if let Some(header) = line.strip_prefix('>') {
+                let mut used = header.split_whitespace().take(1).chain(label_in(header));
+                if lines.decoding.has_faults && used.any(|word| lines.is_garbled(word)) {
+                    return Err(lines.garbled(lines.number, "this sequence's id or label"));
+                }
                 between(self, self.held())?;
                 self.headers.push(header.trim());
                 self.lines.push(lines.number);
@@ -109,6 +113,8 @@ impl Records {
                 let line = line.strip_suffix('*').unwrap_or(line);
                 if line.bytes().fold(true, |all, byte| all & byte.is_ascii_alphabetic()) {
                     self.letters.extend_from_slice(line.as_bytes());
+                } else if lines.is_garbled(line) {
+                    return Err(lines.garbled(lines.number, "this sequence"));
                 } else if line.contains('>') {
                     return Err(lines.error("a header starts in the middle of this line, as when files are joined. Break the line before the >."));
                 } else if line.matches([',', ';']).count() > 1 {
@@ -146,28 +152,17 @@ impl Records {
             .collect()
     }
 
-    fn into_dataset(self, name: String, labels: Option<Labels>, options: &ReadOptions) -> Dataset {
+    fn into_dataset(self, name: String, labels: Option<Labels>, options: &ReadOptions) -> Result<Dataset> {
         let ids = RowIds { names: self.ids(), lines: self.lines };
-        let bases =
-            self.letters.iter().take(1 << 16).filter(|letter| b"ACGTUN".contains(&letter.to_ascii_uppercase())).count();
-        let is_mostly_bases = options.alphabet.is_none() && 10 * bases > 6 * self.letters.len().min(1 << 16);
-        let sequences = Sequences::new(self.letters, self.ends, options.alphabet);
-        let guesses = vec![("alphabet", sequences.alphabet.name().into())];
-        let doubt = (is_mostly_bases && sequences.alphabet == crate::data::Alphabet::Protein).then(|| {
-            format!("{name}: read as protein, since under 90% of the letters are ACGTUN; --alphabet dna overrides")
-        });
-        let reading = Arc::new(Reading {
-            format: Format::Fasta,
-            guesses,
-            notes: doubt.into_iter().collect(),
-            ..Reading::default()
-        });
-        Dataset {
+        let mut reading = Reading { format: Format::Fasta, ..Reading::default() };
+        let alphabet = alphabet::choose(&name, &self.letters, options, &mut reading)?;
+        reading.guesses.push(("alphabet", alphabet.name().into()));
+        Ok(Dataset {
             name,
             ids: Arc::new(ids),
             labels: labels.map(Arc::new),
-            content: Content::Sequences(Arc::new(sequences)),
-            reading,
-        }
+            content: Content::Sequences(Arc::new(Sequences::new(self.letters, self.ends, Some(alphabet)))),
+            reading: Arc::new(reading),
+        })
     }
 }

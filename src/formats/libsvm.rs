@@ -6,8 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::lines::Lines;
 use super::{Batches, ReadOptions};
-use crate::data::classes::Tally;
-use crate::data::{Content, Dataset, Format, Labels, Reading, RowIds, Sparse, Texts};
+use crate::data::{Content, Dataset, Format, Labels, Matrix, Reading, RowIds, Sparse, Tally, Texts};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -36,6 +35,17 @@ pub fn resembles<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
         }
     }
     with_pairs > others
+}
+
+/// Whether a line could be a row, though it may have no pairs to show that by.
+pub fn is_row(line: &str) -> bool {
+    let (label, pairs) = split_label(without_comment(line).trim());
+    !label.is_some_and(|label| label.contains([',', ';', '|'])) && parse_pairs(pairs, &mut Vec::new()).is_ok()
+}
+
+fn split_label(line: &str) -> (Option<&str>, &str) {
+    let label = line.split_ascii_whitespace().next().filter(|word| !word.contains(':'));
+    (label, &line[label.map_or(0, str::len)..])
 }
 
 /// Gives each index a column as it first occurs, so that a huge index costs nothing.
@@ -84,11 +94,14 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
         let held = 12 * rows.matrix.values.len() + 32 * rows.ids.lines.len() + 40 * rows.columns.indices.len();
         lines.check_memory(held + 3 * line.len())?;
         batches.offer(held, || std::mem::take(&mut rows).into_dataset(&lines.name, options))?;
-        let label = line.split_ascii_whitespace().next().filter(|word| !word.contains(':'));
+        if lines.is_garbled(line) {
+            return Err(lines.garbled(lines.number, "this row"));
+        }
+        let (label, rest) = split_label(line);
         if let Some(label) = label.filter(|label| label.contains(',')) {
             return Err(lines.error(format!("{} is several labels. Keep one for each row.", text::quoted(label))));
         }
-        parse_pairs(&line[label.map_or(0, str::len)..], &mut pairs).map_err(|message| lines.error(message))?;
+        parse_pairs(rest, &mut pairs).map_err(|message| lines.error(message))?;
         pairs.drain(..).for_each(|(index, value)| rows.matrix.push(rows.columns.of(index) as usize, value));
         rows.matrix.end_row();
         rows.labels.push(label.filter(|label| !super::table::cell::is_missing(label)));
@@ -99,7 +112,8 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
 
 impl Rows {
     /// Renumbers the columns in order of index.
-    fn into_dataset(self, name: &str, options: &ReadOptions) -> Result<Dataset> {
+    fn into_dataset(mut self, name: &str, options: &ReadOptions) -> Result<Dataset> {
+        self.labels.matching = options.matching();
         let (mut matrix, indices) = (self.matrix, self.columns.indices);
         let mut order: Vec<usize> = (0..indices.len()).collect();
         order.sort_unstable_by_key(|&column| indices[column]);
@@ -158,32 +172,14 @@ fn leading_pair(bytes: &[u8]) -> Option<((u64, f64), usize)> {
 
 /// Applies `--use` and `--ignore` to sparse features.
 fn chosen_features(file: &str, matrix: Sparse, names: Texts, options: &ReadOptions) -> Result<Content> {
-    if options.only.is_empty() && options.ignore.is_empty() {
+    let chosen = &options.chosen;
+    if chosen.keeps_all() {
         return Ok(Content::Sparse { matrix: Arc::new(matrix.compact()), names: Arc::new(names) });
     }
-    let mut kept = vec![options.only.is_empty(); names.len()];
-    for (words, keep) in [(&options.only, true), (&options.ignore, false)] {
-        for word in words {
-            match names.iter().position(|name| name == word) {
-                Some(column) => kept[column] = keep,
-                None if options.like.is_some() => {}
-                None => {
-                    return Err(Error::data(format!(
-                        "{file} has no feature {word}. Its features are {}.",
-                        text::some_of(names.iter(), 12)
-                    )));
-                }
-            }
-        }
+    let is_absent = |word: &&String| options.like.is_none() && names.iter().all(|name| name != *word);
+    if let Some(word) = chosen.only.iter().chain(&chosen.ignore).find(is_absent) {
+        let all = text::some_of(names.iter(), 12);
+        return Err(Error::data(format!("{file} has no feature {word}. Its features are {all}.")));
     }
-    let places: Vec<usize> =
-        kept.iter().scan(0, |next, &keep| Some(std::mem::replace(next, *next + usize::from(keep)))).collect();
-    let names: Texts = names.iter().zip(&kept).filter(|(_, keep)| **keep).map(|(name, _)| name).collect();
-    let mut chosen = Sparse::with_width(names.len());
-    for (columns, values) in (0..matrix.ends.len()).map(|row| matrix.row(row)) {
-        let entries = columns.iter().map(|&column| column as usize).zip(values);
-        entries.filter(|&(column, _)| kept[column]).for_each(|(column, &value)| chosen.push(places[column], value));
-        chosen.end_row();
-    }
-    Ok(Content::Sparse { matrix: Arc::new(chosen.compact()), names: Arc::new(names) })
+    Ok(Content::sparse_among(&Matrix::Sparse(matrix), &names, |name| chosen.keeps(name)))
 }

@@ -1,66 +1,33 @@
 //! From bytes to a [`Dataset`]: the format is told from the content, and each format has its reader.
 
+mod alphabet;
 mod arff;
 pub mod bundled;
+mod decode;
 mod delimited;
-mod dialect;
+mod detect;
 mod fasta;
 mod libsvm;
 mod lines;
+mod options;
+mod progress;
 mod source;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unpack;
 
 use std::sync::Arc;
 
-pub use lines::Progress;
+pub use options::{Layout, ReadOptions, Rules, Schema};
+pub use progress::Progress;
 pub use source::Source;
 
-use crate::data::{Alphabet, Dataset, Format, Preparation, Spelling};
+use crate::data::{Dataset, Format, merged_note};
 use crate::error::{Error, Result};
 use crate::text;
+use detect::format_of;
 use lines::Lines;
-
-/// The user's answers to what a reader would otherwise guess.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct ReadOptions {
-    pub format: Option<Format>,
-    pub charset: Option<&'static encoding_rs::Encoding>,
-    pub separator: Option<u8>,
-    pub decimal_comma: Option<bool>,
-    pub header: Option<bool>,
-    pub skip: Option<usize>,
-    pub label: Option<String>,
-    pub id: Option<String>,
-    pub ignore: Vec<String>,
-    pub only: Vec<String>,
-    pub sequence: Option<String>,
-    pub group: Option<String>,
-    pub alphabet: Option<Alphabet>,
-    /// Seeds the toys.
-    pub seed: u64,
-    /// Whether a table with no evident label is an error, and a row with none is left out.
-    pub needs_label: bool,
-    /// Set when the file is to be scored, so that its columns are read as they were in training.
-    pub like: Option<Schema>,
-}
-
-/// What a training file looked like.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Schema {
-    pub preparation: Preparation,
-    pub label: Option<String>,
-    pub sequence: Option<String>,
-    pub spelling: Spelling,
-}
-
-impl Schema {
-    pub fn options(self, given: ReadOptions) -> ReadOptions {
-        let alphabet = if let Preparation::Sequences(alphabet) = self.preparation { Some(alphabet) } else { None };
-        ReadOptions { like: Some(self), alphabet, ..given }
-    }
-}
 
 /// Takes the rows read so far whenever they fill `bytes`, and says whether to go on.
 pub struct Batches<'a> {
@@ -87,10 +54,10 @@ pub fn read_in_batches(
     progress: &Progress,
     batches: &mut Batches,
 ) -> Result<Dataset> {
-    let dataset = match sources {
+    let mut dataset = match sources {
         [Source::Toy(toy)] => table::with_chosen_columns(toy.generate(options.seed), options)?,
         [source] => {
-            let mut lines = Lines::open(source, options.charset, progress)?;
+            let mut lines = Lines::open(source, options.charset(), progress)?;
             let dataset = match format_of(&mut lines, options)? {
                 Format::Fasta => fasta::read(&mut lines, options, batches),
                 Format::Arff => arff::read(&mut lines, options, batches),
@@ -100,7 +67,7 @@ pub fn read_in_batches(
             with_provenance(dataset, &[lines], options)
         }
         [positives, negatives] => {
-            let open = |source| Lines::open(source, options.charset, progress);
+            let open = |source| Lines::open(source, options.charset(), progress);
             let mut pair = [open(positives)?, open(negatives)?];
             for lines in &mut pair {
                 if format_of(lines, options)? != Format::Fasta {
@@ -118,6 +85,7 @@ pub fn read_in_batches(
     if dataset.is_empty() {
         return Err(Error::data(format!("{} has no rows of data. Check that it was saved whole.", dataset.name)));
     }
+    Arc::make_mut(&mut dataset.reading).chosen = options.chosen.clone();
     Ok(dataset)
 }
 
@@ -127,47 +95,24 @@ fn with_provenance(mut dataset: Dataset, files: &[Lines], options: &ReadOptions)
         .collect();
     let note = (options.needs_label && !unlabelled.is_empty()).then(|| {
         let (count, which) = (text::counted(unlabelled.len(), "row"), dataset.name_rows(&unlabelled));
-        format!("{}: left out {count} with no label ({which})", dataset.name)
+        let note = format!("{}: left out {count} with no label ({which})", dataset.name);
+        match dataset.label_caveat() {
+            caveat if caveat.is_empty() => note,
+            caveat => format!("{note}.{caveat}"),
+        }
     });
+    let merged = dataset.labels.as_ref().and_then(|labels| Some(format!("{} in the labels", labels.merged.as_ref()?)));
     let reading = Arc::make_mut(&mut dataset.reading);
     reading.notes.extend(note);
+    reading.notes.extend(merged_note(&dataset.name, merged.as_slice()));
     reading.guesses.insert(0, ("format", reading.format.name().into()));
-    reading.guesses.insert(1, ("charset", files[0].charset().into()));
-    for lines in files {
-        reading.fingerprint = reading.fingerprint.rotate_left(7) ^ lines.checksum();
-        if lines.guessed_legacy_charset() {
-            reading.notes.push(format!("{}: not UTF-8, so read as Windows-1252; --charset overrides", lines.name));
+    reading.guesses.insert(1, ("charset", files[0].decoding.encoding().name().to_lowercase()));
+    for Lines { name, decoding, .. } in files {
+        reading.fingerprint = reading.fingerprint.rotate_left(7) ^ decoding.checksum();
+        if decoding.is_guessed && decoding.encoding() != encoding_rs::UTF_8 {
+            let charset = decoding.encoding().name();
+            reading.notes.push(format!("{name}: not UTF-8, so read as {charset}; --charset overrides"));
         }
     }
     dataset
-}
-
-fn format_of(lines: &mut Lines, options: &ReadOptions) -> Result<Format> {
-    let name = lines.name.clone();
-    let head = lines.head()?;
-    let mut filled = head.iter().map(|line| line.trim()).filter(|line| !line.is_empty()).peekable();
-    if filled.peek().is_none() {
-        return Err(Error::data(format!("{name} is empty. Give a file with a row for each example.")));
-    }
-    let first_past = |comments: &[char]| filled.clone().find(|line| !line.starts_with(comments)).unwrap_or_default();
-    let starts = |line: &str, word: &str| line.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-    Ok(match options.format {
-        Some(format) => format,
-        None if first_past(&[';', '#']).starts_with('>') => Format::Fasta,
-        None if ["@relation", "@attribute"].iter().any(|word| starts(first_past(&['%']), word)) => Format::Arff,
-        None if libsvm::resembles(filled.clone()) => Format::Libsvm,
-        None if starts(first_past(&[]), "@") && filled.clone().nth(2).is_some_and(|line| line.starts_with('+')) => {
-            return Err(Error::data(format!(
-                "{name} looks like FASTQ. Convert it to FASTA, for example with `seqtk seq -a`."
-            )));
-        }
-        None if ["{\"", "[{"].iter().any(|word| starts(first_past(&[]), word))
-            || ["{", "["].contains(&first_past(&[])) =>
-        {
-            return Err(Error::data(format!(
-                "{name} looks like JSON, which is not a data format here. Save the table as CSV."
-            )));
-        }
-        None => Format::Csv,
-    })
 }

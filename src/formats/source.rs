@@ -25,23 +25,6 @@ pub enum Source {
 
 pub type Bytes = Box<dyn Read + Send>;
 
-const SPREADSHEET: &str = "Save the sheet as CSV, or run `libreoffice --headless --convert-to csv FILE`.";
-
-/// How a binary file starts, what it is, and how to turn it into text.
-const BINARY: &[(&[u8], &str, &str)] = &[
-    (b"PK\x03\x04", "a spreadsheet (.xlsx, .ods) or a zip archive", "Save the sheet as CSV, or unzip the archive."),
-    (b"\xd0\xcf\x11\xe0", "an Excel spreadsheet (.xls)", SPREADSHEET),
-    (b"PAR1\x15", "a Parquet file", "Convert it with pandas: read_parquet(FILE).to_csv(OUT)."),
-    (b"ARROW1\0", "an Arrow or Feather file", "Convert it with pandas: read_feather(FILE).to_csv(OUT)."),
-    (b"\x93NUMPY", "a NumPy array", "Convert it with numpy.savetxt(OUT, array, delimiter=',')."),
-    (b"\x89HDF", "an HDF5 file", "Export the table as CSV."),
-    (b"SQLite format", "an SQLite database", "Export the table with `sqlite3 -csv -header`."),
-    (b"%PDF-", "a PDF document", "Export the table as CSV."),
-    (b"BZh91AY", "compressed with bzip2", "Pipe it in: bzcat FILE | marginscope -"),
-    (b"\xfd7zXZ", "compressed with xz", "Pipe it in: xzcat FILE | marginscope -"),
-    (b"\x28\xb5\x2f\xfd", "compressed with zstd", "Pipe it in: zstdcat FILE | marginscope -"),
-];
-
 impl Source {
     /// A path, `-`, or the name of a bundled dataset or toy. A file of that name wins.
     pub fn named(word: &Path) -> Self {
@@ -77,19 +60,25 @@ impl Source {
         }
     }
 
+    /// Whether it can be read only once.
+    pub fn is_pipe(&self) -> bool {
+        match self {
+            Self::File(path) => !path.is_file(),
+            Self::Stdin => true,
+            Self::Memory { .. } | Self::Bundled(_) | Self::Toy(_) => false,
+        }
+    }
+
     /// A source that can be read more than once: a pipe is drained into memory.
     pub fn repeatable(&self) -> Result<Self> {
-        match self {
-            Self::File(path) if path.is_file() => Ok(self.clone()),
-            Self::File(_) | Self::Stdin => {
-                let (name, mut bytes) = (self.name(), Vec::new());
-                let mut reader = self.open()?.0.take((system::memory_limit() / 5.0) as u64);
-                reader.read_to_end(&mut bytes).map_err(|error| cannot_read(&name, &error))?;
-                system::reserve(4.0 * bytes.len() as f64, || (name.clone(), "Save it to a file, and open that."))?;
-                Ok(Self::Memory { name, bytes: bytes.into() })
-            }
-            _ => Ok(self.clone()),
+        if !self.is_pipe() {
+            return Ok(self.clone());
         }
+        let (name, mut bytes) = (self.name(), Vec::new());
+        let mut reader = self.open()?.0.take((system::memory_limit() / 5.0) as u64);
+        reader.read_to_end(&mut bytes).map_err(|error| cannot_read(&name, &error))?;
+        system::reserve(4.0 * bytes.len() as f64, || (name.clone(), "Save it to a file, and open that."))?;
+        Ok(Self::Memory { name, bytes: bytes.into() })
     }
 
     /// The bytes as stored, and how many there are if that is known.
@@ -134,21 +123,4 @@ pub(super) fn cannot_read(name: &str, error: &io::Error) -> Error {
         _ => "Check the file and its permissions.",
     };
     Error::data(format!("cannot read {name}: {}. {advice}", system::reason(error)))
-}
-
-/// Undoes gzip and refuses other binary files. Returns the text's first bytes, and the rest.
-pub(super) fn unpack(name: &str, mut bytes: Bytes) -> Result<(Vec<u8>, Bytes)> {
-    let mut start = Vec::new();
-    // Twice packed is an easy slip; deeper than that is not data.
-    for _ in 0..3 {
-        (&mut bytes).take(4096).read_to_end(&mut start).map_err(|error| cannot_read(name, &error))?;
-        if !start.starts_with(b"\x1f\x8b") {
-            break;
-        }
-        bytes = Box::new(flate2::read::MultiGzDecoder::new(Cursor::new(std::mem::take(&mut start)).chain(bytes)));
-    }
-    match BINARY.iter().find(|(magic, ..)| start.starts_with(magic)) {
-        Some((_, kind, advice)) => Err(Error::data(format!("{name} is {kind}, not text. {advice}"))),
-        None => Ok((start, bytes)),
-    }
 }

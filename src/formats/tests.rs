@@ -202,8 +202,181 @@ fn a_chosen_id_keeps_its_spelling() {
     assert_eq!([data.row_id(0), data.row_id(1)], ["1.1", "1.10"]);
 }
 
+fn roles(data: &Dataset) -> Vec<&'static str> {
+    data.reading.roles.iter().map(|column| column.1.name()).collect()
+}
+
+fn classes(data: &Dataset) -> Vec<String> {
+    data.labels.as_ref().unwrap().names.clone()
+}
+
+fn refusal(bytes: impl AsRef<[u8]>, words: &str) -> String {
+    read(bytes, words).and_then(|data| Run::new(&data, &settings(words))).err().unwrap().to_string()
+}
+
+/// A table of 30 rows, whose first column is given.
+fn with_column(heading: &str, cell: impl Fn(usize) -> String) -> String {
+    let line = |row: usize| format!("{},{}.5,{}\n", cell(row), row % 7, row % 2);
+    format!("{heading},dose,label\n{}", (0..30).map(line).collect::<String>())
+}
+
 #[test]
-fn categories_merged_by_case_are_reported() {
-    let data = read("gene,label\nAA,no\nAa,yes\nbb,no\nAA,yes\n", "").unwrap();
-    assert!(data.notes().iter().any(|note| note.contains("AA and Aa in gene")), "{:?}", data.notes());
+fn a_merge_by_case_is_reported_in_every_format_and_can_be_undone() {
+    let files = [
+        "gene,label\nAA,no\nAa.,yes\nbb,no\nAA,yes\n",
+        "x,label\n1,AA\n2,Aa\n3,bb\n",
+        "AA 1:1\nAa 1:2\nbb 1:3\n",
+        ">a label=AA\nAC\n>b label=Aa\nAG\n>c label=bb\nAT\n",
+        "@relation r\n@attribute x numeric\n@attribute class string\n@data\n1,AA\n2,Aa\n3,bb\n",
+    ];
+    for text in files {
+        let (merged, apart) = (read(text, "").unwrap(), read(text, "keep-case=true").unwrap());
+        let is_noted =
+            |data: &Dataset| data.notes().iter().any(|note| note.contains("AA and Aa") && note.contains("--keep-case"));
+        assert!(is_noted(&merged) && !is_noted(&apart) && !merged.reads_like(&apart), "{text}");
+    }
+    let declared =
+        read("@relation r\n@attribute x numeric\n@attribute class {1,01,a,A}\n@data\n1,1\n2,01\n3,a\n4,A\n", "");
+    assert_eq!(classes(&declared.unwrap()), ["01", "1", "A", "a"]);
+}
+
+#[test]
+fn one_encoding_holds_for_the_whole_file() {
+    let padding = "0.5,a,plain\n".repeat(40_000);
+    for sign in ["bénin", "größe", "µg/L", "°C", "£5", "±", "São Paulo", "“x”"] {
+        for before in ["", &padding] {
+            let text = format!("x,note,label\n{before}{}", format!("1.5,b,{sign}\n2.5,c,plain\n").repeat(500));
+            let data = read(encoding_rs::WINDOWS_1252.encode(&text).0, "").unwrap();
+            assert!(classes(&data).contains(&sign.into()), "{sign}: {:?}", classes(&data));
+        }
+    }
+    for (encoding, word) in [(encoding_rs::WINDOWS_1251, "здоровый пациент"), (encoding_rs::SHIFT_JIS, "陰性の結果")]
+    {
+        let text = format!("x,label\n{}", format!("1,{word}\n2,other\n").repeat(10));
+        assert_eq!(classes(&read(encoding.encode(&text).0, "").unwrap()), ["other", word]);
+    }
+
+    let stray =
+        ["x,note,label\n1,a,bénin\n".as_bytes(), padding.as_bytes(), b"2,caf\xe9,", "bénin\n".as_bytes()].concat();
+    assert_eq!(classes(&read(&stray, "ignore=note").unwrap()), ["bénin", "plain"]);
+    assert!(refusal(&stray, "").contains("line 40003: column \"note\" has bytes that are not UTF-8"));
+    let used: [&[u8]; 4] =
+        [b"1 1:1\n\xe9 1:2\n", b">a label=x\nA\xe9\n", b"#\n>a label=\xe9\nAC\n", b"\nx\xe9,y\n1,a\n2,b\n"];
+    for bytes in used {
+        assert!(refusal(bytes, "charset=utf-8").contains("line 2: "));
+    }
+    let unused: [&[u8]; 2] = [b"1 1:1 # \xe9\n0 1:2\n", b">a label=x caf\xe9\nAC\n>b label=y\nAG\n"];
+    assert_eq!(unused.map(|bytes| read(bytes, "charset=utf-8").unwrap().len()), [2, 2]);
+}
+
+#[test]
+fn a_stray_quote_swallows_no_row() {
+    let rows = ["1|\"so|0", "2|\"a \"\"b\"\"\"|1", "3|20\"|0", "4|\"c|1"].join("\n");
+    for separator in ["|", "\t"] {
+        let data = read(format!("x|note|label\n{rows}").replace('|', separator), "id=none").unwrap();
+        let notes: Vec<String> = (0..data.len()).map(|row| data.cells(row, 2)[1].1.clone()).collect();
+        assert_eq!(notes, ["\"so", "a \"b\"", "20\"", "\"c"]);
+    }
+    assert!(refusal("x,note,label\n1,\"so,0\n2,b,1\n3,20\",0\n4,c,1\n", "").contains("line 2: a quote opens here"));
+    // Cells that truly run over a line end still do.
+    for text in ["x\tnote\tlabel\n1\t\"a\nb\"\t0\n2\t\"c\nd\"\t1\n", "note,label\n\"Hello, you\nthere\",0\nhi,1\n"] {
+        assert_eq!(read(text, "").unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn each_kind_of_first_column_gets_its_role() {
+    type Cell = fn(usize) -> String;
+    let columns: [(&str, Cell, &str, usize); 10] = [
+        ("n", |row| (row + row / 11).to_string(), "id", 1),
+        ("n", |row| if row == 4 { String::new() } else { row.to_string() }, "id", 1),
+        ("row.names", |row| (row * 3).to_string(), "id", 1),
+        ("patient_id", |row| if row % 9 == 0 { "NA".into() } else { (row * 37 % 101).to_string() }, "id", 1),
+        ("age", |row| (20 + row * 2).to_string(), "feature", 2),
+        ("level", |row| [".", ".a", "1.5", "2.5"][row % 4].into(), "feature", 2),
+        ("site", |row| [".", "north", "south"][row % 3].into(), "feature", 4),
+        ("children", |row| if row == 7 { "5 or more".into() } else { (row % 3).to_string() }, "feature", 5),
+        ("ticket", |row| format!("{}{}", if row % 10 == 0 { "PC " } else { "" }, 17_000 + row / 2), "unused", 1),
+        ("remark", |row| if row < 2 { format!("late {row}") } else { String::new() }, "feature", 3),
+    ];
+    for (heading, cell, role, features) in columns {
+        let data = read(with_column(heading, cell), "").unwrap();
+        assert_eq!(
+            (roles(&data)[0], start(&data, "").stage().problem.preparation.width()),
+            (role, features),
+            "{heading}"
+        );
+    }
+    for stray in ["lost", "A1234", "<5", "90+"] {
+        let text =
+            with_column("weight", |row| if row == 7 { stray.into() } else { (100 + row * 37 % 101).to_string() });
+        assert!(refusal(text, "").contains("line 9"), "{stray}");
+    }
+}
+
+#[test]
+fn the_label_is_found_by_its_name_or_past_the_ids_and_owned_as_a_guess() {
+    let many = |name: &str, cell: fn(usize) -> String| {
+        let text = format!(
+            "{name},x,sex\n{}",
+            (0..60).map(|row| format!("{},1.5,{}\n", cell(row), row % 2)).collect::<String>()
+        );
+        read(text, "").unwrap().labels.unwrap().column.clone().unwrap()
+    };
+    assert_eq!(many("class", |row| (row % 26).to_string()), "class");
+    assert_eq!(many("target", |row| format!("k{}", row % 26)), "target");
+    assert_eq!(many("y", |row| (row % 26).to_string()), "sex");
+    assert_eq!(many("label", |row| format!("node {row}")), "sex");
+
+    let ports = "fare,port\n1,C\n2,Q\n3,S\n4,C\n";
+    for (text, words) in
+        [(ports, ""), (ports, "positive=yes"), (ports, "positive=C class-weight=yes=2"), ("x,class\n1,a\n2,a\n", "")]
+    {
+        let message = refusal(text, words);
+        assert!(message.contains("a guess") && message.contains("--label"), "{message}");
+    }
+    assert!(!refusal(ports, "label=port").contains("guess"));
+}
+
+#[test]
+fn the_header_of_a_table_of_words_is_no_row() {
+    let body = "a,x,no\nb,x,no\na,z,yes\nb,z,no\na,x,yes\nb,z,yes\n";
+    for header in ["stalk_surface_above,veil,edible\n", "a,veil,edible\n", ""] {
+        assert_eq!(read(format!("{header}{body}"), "").unwrap().len(), 6, "{header}");
+    }
+}
+
+#[test]
+fn orange_s_types_and_roles_are_followed() {
+    let body = "a\t1\t0.5\tno\nb\t2\t1.5\tyes\nc\t3\t2.5\tno\nd\t1\t3.5\tyes\n";
+    for types in ["string\tdiscrete\tcontinuous\tno yes\nmeta\tclass\t\t", "s\td\tc\td\nm\tc"] {
+        let data = read(format!("name\tgrade\tdose\tsick\n{types}\n{body}"), "").unwrap();
+        assert_eq!((data.len(), roles(&data)), (4, vec!["id", "label", "feature", "feature"]), "{types}");
+    }
+    let no_roles = read(format!("name\tgrade\tdose\tsick\nstring\td\tc\td\n\t\t\t\n{body}"), "").unwrap();
+    assert_eq!(start(&no_roles, "").stage().problem.preparation.width(), 4);
+}
+
+#[test]
+fn odd_packings_and_separators_read_like_plain_ones() {
+    let rows = rows(1, 25, 2);
+    let padded = [stored(&csv(&rows), "\n", "utf-8", true), vec![0; 100_000]].concat();
+    assert_eq!(values(&read(&padded, "").unwrap()), rows);
+    assert!(refusal([&padded[..], b"junk after the zeros"].concat(), "").contains("damaged"));
+
+    let header =
+        "@relation r\n@attribute x numeric\n@attribute site {'a, b, c', d e}\n@attribute class {n\ty}\n@data\n";
+    for body in ["1\t'a, b, c'\tn\n2\td e\ty\n", "1 'a, b, c' n % x, y\n2,d e\ty\n", "{0 1\t2 n}\n2,\td e,\ty\n"] {
+        let wanted = [(vec![1.0, 1.0, 0.0], false), (vec![2.0, 0.0, 1.0], true)];
+        assert_eq!(values(&read(format!("{header}{body}"), "").unwrap()), wanted, "{body}");
+    }
+}
+
+#[test]
+fn a_column_in_use_that_cannot_be_a_feature_is_refused() {
+    let table = "x,blank,label\n1,,a\n2,,b\n";
+    assert!(refusal(table, "use=x,blank").contains("since it is empty"));
+    assert!(refusal(table, "use=x,label label=label").contains("since it is the label"));
+    let sequences = "x,dna,label\n1,ACGTACGTACGTACGTA,a\n2,TTGTACGTACGTACGTA,b\n";
+    assert!(refusal(sequences, "use=x,dna").contains("the sequences are the data"));
 }

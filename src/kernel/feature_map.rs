@@ -142,6 +142,7 @@ impl FeatureMap {
 
     #[inline]
     fn each(&self, x: &Features, row: usize, mut visit: impl FnMut(Key, f64)) {
+        system::cancel::check();
         match (&self.expansion, x) {
             (Expansion::Kmers(counting, alphabet), Features::Sequences(sequences)) => {
                 counting.each(*alphabet, sequences.get(row), |key, value, _| visit(key, value));

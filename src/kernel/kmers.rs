@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::data::{Alphabet, Sequences, UNKNOWN};
+use crate::system::cancel;
 
 /// Up to this many features, all are listed; past it, only those that occur.
 pub const LIST_ALL: f64 = 10_000.0;
@@ -95,6 +96,7 @@ impl Counting {
     pub fn each(&self, alphabet: Alphabet, sequence: &[u8], mut visit: impl FnMut(Key, f64, usize)) {
         let cut = self.split.map_or(sequence.len(), |split| split.min(sequence.len()));
         for (length, value) in self.lengths() {
+            cancel::check();
             for (side, range) in [0..cut, cut..sequence.len()].into_iter().enumerate() {
                 let first = range.start;
                 self.windows(alphabet, &sequence[range], length, |letters, start| {
@@ -111,6 +113,7 @@ impl Counting {
         let weighted = || sequences.iter().zip(weights);
         if self.positional {
             for position in 0..sequences.length_range().0 {
+                cancel::check();
                 for (sequence, weight) in weighted() {
                     self.each_at(alphabet, sequence, position, |key, value| {
                         *sums.entry(key).or_default() += weight * value

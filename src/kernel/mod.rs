@@ -8,6 +8,7 @@ mod columns;
 mod feature_map;
 mod inverted;
 pub mod kmers;
+mod lengths;
 mod letters;
 mod lexicon;
 mod monomials;
@@ -26,11 +27,6 @@ pub use panel::{Panel, Term};
 use serde::{Deserialize, Serialize};
 pub use space::{Points, Space};
 pub use square::Square;
-
-use crate::data::Part;
-use crate::data::{Dataset, Features};
-use crate::error::{Error, Result};
-use crate::text;
 
 /// A similarity between two rows, `K(x, x′)`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -154,41 +150,8 @@ impl Kernel {
         Some(kmers::Counting { beta, split, revcomp, positional })
     }
 
-    /// Refuses sequences that the weighted-degree kernel cannot line up. `length` is that of the training rows.
-    pub(crate) fn check_lengths(
-        &self,
-        dataset: &Dataset,
-        rows: &[u32],
-        x: &Features,
-        length: Option<usize>,
-    ) -> Result<()> {
-        let Some(sequences) = x.sequences().filter(|_| matches!(self, Self::WeightedDegree { .. })) else {
-            return Ok(());
-        };
-        let usual = length.unwrap_or_else(|| {
-            let mut counts = rustc_hash::FxHashMap::<usize, usize>::default();
-            sequences.iter().for_each(|sequence| *counts.entry(sequence.len()).or_default() += 1);
-            counts.into_iter().max_by_key(|&(length, count)| (count, length)).map_or(0, |(length, _)| length)
-        });
-        let odd: Vec<_> = sequences.iter().zip(rows).filter(|(sequence, _)| sequence.len() != usual).collect();
-        if odd.is_empty() && usual < kmers::MOST_POSITIONS {
-            return Ok(());
-        }
-        let which = text::some_of(
-            odd.iter().map(|(sequence, row)| format!("{} has {}", dataset.row_id(**row as usize), sequence.len())),
-            5,
-        );
-        Err(Error::data(format!(
-            "{}: the weighted-degree kernel needs sequences of one length, under four million. The usual length is {usual}, \
-             but {which}. Trim or align them, or use --kernel spectrum, which takes any lengths.",
-            dataset.name
-        )))
-    }
-
-    /// As [`Self::check_lengths`], for the training rows and then the test rows.
-    pub(crate) fn check_parts(&self, train: &Part, test: Option<&Part>) -> Result<()> {
-        self.check_lengths(&train.dataset, &train.rows, &train.x, None)?;
-        let length = train.x.sequences().map(|sequences| sequences.length_range().1);
-        test.map_or(Ok(()), |test| self.check_lengths(&test.dataset, &test.rows, &test.x, length))
+    /// Whether a sequence and its reverse complement are one row to it.
+    pub(crate) fn ignores_strand(&self) -> bool {
+        self.counting().is_some_and(|counting| counting.revcomp && counting.split.is_none())
     }
 }

@@ -37,13 +37,16 @@ impl<T: Real> Square<T> {
         // An inexact spectrum's rounding depends on the rows that a value is found with.
         let may_keep = space.spectrum_of(points).is_none_or(|(spectrum, _)| spectrum.is_exact);
         let kept = if may_keep && stride == self.stride { self.keep_leading(rows) } else { 0 };
-        (self.rows, self.stride) = (rows.to_vec(), stride);
+        // Until the values are whole it covers no rows, in case the work is given up.
+        self.rows.clear();
+        self.stride = stride;
         self.values.resize(rows.len() * stride, T::default());
 
         match space.spectrum_of(points) {
             Some(letters) => self.fill_from_letters(letters, points, rows, kept, threads),
             None => self.fill_from_panels(space, points, rows, kept, threads),
         }
+        self.rows.extend_from_slice(rows);
     }
 
     fn fill_from_letters(

@@ -14,7 +14,7 @@ use crate::kernel::{FeatureMap, Kernel, Similarity, kmers};
 use crate::system;
 
 const FORMAT: &str = "marginscope-model";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Deserialize)]
 struct Header {
@@ -59,6 +59,13 @@ impl Model {
         numbers.iter().chain(margins).chain([&self.bias]).all(|number| number.is_finite())
     }
 
+    /// The earliest version that can say all of this model, so that as many builds as can will open it.
+    fn least_version(&self) -> u32 {
+        let is_strict = |input: &Input| matches!(input, Input::Category { matching, .. } if !matching.is_default());
+        let has_strict_names = !self.classes.matching.is_default() || self.preparation.inputs().iter().any(is_strict);
+        if has_strict_names || !self.classes.positives.is_empty() { 2 } else { 1 }
+    }
+
     /// Writes the model as JSON. An existing file is replaced only once the new one is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         if !self.is_finite() {
@@ -75,7 +82,7 @@ impl Model {
         };
         let stored = Stored {
             format: FORMAT.into(),
-            version: VERSION,
+            version: self.least_version(),
             classes: self.classes.clone(),
             kernel: self.similarity.clone(),
             bias: self.bias,

@@ -94,9 +94,15 @@ impl Model {
         let line = |(index, (centre, divisor)): (&i32, &(f64, f64))| {
             format!("{index} {} {}\n", exact(centre - divisor), exact(centre + divisor))
         };
-        let range = units
-            .iter()
-            .any(|&unit| unit != (0.0, 1.0))
+        // svm-predict counts every index in a distance. svm-scale drops those that its range file does not list.
+        let dropped = self.chosen_features().filter(|_| self.kernel().decay().is_some());
+        if let Some(chosen) = &dropped {
+            if chosen.ignore.iter().any(|index| index == "0") {
+                return Err(refuse("leaving out index 0"));
+            }
+            notes.push("the model leaves out some indices (--use, --ignore); svm-predict would count them, and svm-scale drops them".into());
+        }
+        let range = (dropped.is_some() || units.iter().any(|&unit| unit != (0.0, 1.0)))
             .then(|| format!("x\n-1 1\n{}", indices.iter().zip(&units).map(line).collect::<String>()));
         if range.is_some() && indices.contains(&0) {
             return Err(refuse("the scaling of a feature with index 0"));

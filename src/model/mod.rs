@@ -4,7 +4,10 @@ mod explain;
 mod file;
 mod libsvm;
 pub mod metrics;
+mod scoring;
 mod support;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -14,12 +17,11 @@ pub use metrics::Metrics;
 use serde::{Deserialize, Serialize};
 use support::Support;
 
-use crate::data::{Classes, Dataset, Features, Preparation, Problem, Role};
+use crate::data::{Classes, Features, Preparation, Problem, Role};
 use crate::error::Result;
-use crate::formats::{ReadOptions, Schema};
 use crate::kernel::{FeatureMap, Kernel, Similarity};
 use crate::numeric::Threads;
-use crate::settings::{ModelKind, Plan, Settings};
+use crate::settings::{ModelKind, Plan};
 use crate::solver::logistic::Weights;
 use crate::solver::svm::Duals;
 
@@ -34,7 +36,7 @@ pub struct Model {
     predictor: Predictor,
 }
 
-/// How a model came to be. None of it affects a score.
+/// How a model came to be, and how its data was read.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct About {
     pub model: ModelKind,
@@ -46,6 +48,9 @@ pub(crate) struct About {
     pub spelling: crate::data::Spelling,
     /// The one length of the sequences, for a kernel that needs one.
     pub length: Option<usize>,
+    /// The lengths of the shortest training sequence and the longest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lengths: Option<(usize, usize)>,
     pub platt: Option<Platt>,
     pub vectors: Vec<SupportVector>,
 }
@@ -94,10 +99,16 @@ impl Model {
             length: sequences
                 .filter(|_| matches!(plan.similarity.kernel, Kernel::WeightedDegree { .. }))
                 .map(|all| all.length_range().1),
+            lengths: sequences.map(|all| all.length_range()),
             platt: None,
             vectors: Vec::new(),
         };
         Self { classes, preparation, similarity: plan.similarity.clone(), about, bias, predictor }
+    }
+
+    /// The model that gives every row a score of 0.
+    pub(crate) fn zero(problem: &Problem, plan: &Plan) -> Self {
+        Self::new(problem, plan, 0.0, Predictor::Support(Box::new(Support::among(&problem.train.x, Vec::new()))))
     }
 
     pub(crate) fn of_weights(problem: &Problem, plan: &Plan, weights: &Weights) -> Self {
@@ -148,30 +159,6 @@ impl Model {
     /// An SVM's support vectors, in file order.
     pub fn support_vectors(&self) -> &[SupportVector] {
         &self.about.vectors
-    }
-
-    /// Reads a file to be scored. It needs no labels, and its columns are read as they were in training.
-    pub fn read(&self, path: impl AsRef<std::path::Path>) -> Result<Dataset> {
-        let source = crate::formats::Source::named(path.as_ref());
-        crate::formats::read(&[source], &self.read_options(&Settings::new()), &crate::formats::Progress::default())
-    }
-
-    pub(crate) fn read_options(&self, settings: &Settings) -> ReadOptions {
-        let About { label, sequence, spelling, .. } = self.about.clone();
-        Schema { preparation: self.preparation.clone(), label, sequence, spelling }.options(settings.read_options())
-    }
-
-    /// `f(x)` for each row. Columns are matched by name.
-    pub fn scores(&self, data: &Dataset) -> Result<Vec<f64>> {
-        self.score(&self.prepare(data, &mut Vec::new())?.0, &Threads::new(Threads::default_count()))
-    }
-
-    /// Every row's features, and the rows' places.
-    pub(crate) fn prepare(&self, data: &Dataset, notes: &mut Vec<String>) -> Result<(Features, Vec<u32>)> {
-        let rows: Vec<u32> = (0..data.len() as u32).collect();
-        let x = self.preparation.apply(data, &rows, notes)?;
-        self.kernel().check_lengths(data, &rows, &x, self.about.length)?;
-        Ok((x, rows))
     }
 
     /// `f(x)` for prepared rows.

@@ -18,6 +18,7 @@ pub fn add_lower<'a>(sum: &mut [f64], centre: &[f64], mut rows: impl Iterator<It
         if band.is_empty() {
             return;
         }
+        crate::system::cancel::check();
         with_simd!(|simd| {
             for place in 0..BAND {
                 let (row, root) = band.get(place).map_or((centre, 0.0), |&(row, weight)| (row, weight.sqrt()));

@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::system::cancel::{self, Limits};
+
 /// How long a caller waits awake for a helper's last piece. Waking from sleep would take about as long.
 const PATIENCE: Duration = Duration::from_micros(300);
 
@@ -18,9 +20,22 @@ struct Helpers {
     idle: AtomicUsize,
 }
 
+/// One helper's time on a job. Dropping it makes the helper idle again, also when the job is given up.
+struct Hire<'a> {
+    idle: &'a AtomicUsize,
+    busy: &'a AtomicUsize,
+}
+
+impl Drop for Hire<'_> {
+    fn drop(&mut self) {
+        self.idle.fetch_add(1, Ordering::AcqRel);
+        self.busy.fetch_sub(1, Ordering::AcqRel);
+    }
+}
+
 impl Helpers {
     fn start(count: usize) -> Option<Self> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build().ok()?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).thread_name(|_| "helper".into()).build().ok()?;
         Some(Self { pool, idle: AtomicUsize::new(count) })
     }
 
@@ -33,10 +48,10 @@ impl Helpers {
         let busy = AtomicUsize::new(hired);
         self.pool.in_place_scope(|scope| {
             for _ in 0..hired {
-                scope.spawn(|_| {
-                    work();
-                    self.idle.fetch_add(1, Ordering::AcqRel);
-                    busy.fetch_sub(1, Ordering::AcqRel);
+                let (hire, limits) = (Hire { idle: &self.idle, busy: &busy }, Limits::current());
+                scope.spawn(move |_| {
+                    limits.apply(work);
+                    drop(hire);
                 });
             }
             work();
@@ -74,8 +89,12 @@ impl Threads {
         self.0.as_ref().map_or(1, |helpers| helpers.pool.current_num_threads() + 1)
     }
 
-    /// Applies `work` to each piece, and returns the results in order.
+    /// Applies `work` to each piece, and returns the results in order. The work can be given up between pieces.
     pub fn map<P: Send, R: Send>(&self, pieces: impl IntoIterator<Item = P>, work: impl Fn(P) -> R + Sync) -> Vec<R> {
+        let work = |piece| {
+            cancel::check();
+            work(piece)
+        };
         let pieces: Vec<P> = pieces.into_iter().collect();
         let count = pieces.len();
         let Some(helpers) = self.0.as_ref().filter(|_| count > 1) else {
@@ -119,5 +138,18 @@ mod tests {
         let threads = Threads(Helpers::start(2).map(Arc::new));
         let sums = threads.map(0..50, |outer| threads.map(0..outer, |inner| inner).into_iter().sum::<i32>());
         assert_eq!(sums, (0..50).map(|n| n * (n - 1) / 2).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn work_that_is_called_off_stops_on_every_thread_and_frees_the_helpers() {
+        let (threads, flag) = (Threads(Helpers::start(2).map(Arc::new)), cancel::Cancel::default());
+        let done = AtomicUsize::new(0);
+        let work = |_| {
+            flag.cancel();
+            done.fetch_add(1, Ordering::Relaxed)
+        };
+        assert_eq!(flag.run(|| threads.map(0..100, work)), None);
+        assert!(done.into_inner() <= 3);
+        assert_eq!(threads.0.unwrap().idle.load(Ordering::Relaxed), 2);
     }
 }

@@ -84,8 +84,8 @@ impl Plane {
         [0, 1].map(|k| self.ranges[k].value(shares[k]))
     }
 
-    /// `f(x)` over the plane, as finely as so many `operations` allow. `None` if `is_cancelled` first.
-    pub fn field(&self, model: &Model, operations: f64, is_cancelled: &dyn Fn() -> bool) -> Option<Field> {
+    /// `f(x)` over the plane, as finely as so many `operations` allow. `None` if it is not finite.
+    pub fn field(&self, model: &Model, operations: f64) -> Option<Field> {
         let n = self.origin.len();
         let cells = (operations / (model.cost() + 50 * n) as f64).clamp(100.0, 72.0 * 48.0);
         let (columns, rows) = ((1.5 * cells).sqrt() as usize, (cells / 1.5).sqrt() as usize);
@@ -96,7 +96,7 @@ impl Plane {
                 self.origin[j] + band[i][0] * self.directions[0][j] + band[i][1] * self.directions[1][j]
             };
             let x = Features::from(Matrix::Dense(Array2::from_shape_fn((band.len(), n), feature)));
-            values.extend(model.score(&x, &Threads::ONE).ok().filter(|_| !is_cancelled())?);
+            values.extend(model.score(&x, &Threads::ONE).ok()?);
         }
         values.iter().all(|value| value.is_finite()).then(|| Field::new(columns, values))
     }

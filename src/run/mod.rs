@@ -1,6 +1,7 @@
 //! [`Run`], the one thing that drives a solver, with its history, diagnosis and report.
 
 mod breakpoint;
+mod clock;
 mod curves;
 pub mod diagnosis;
 mod history;
@@ -15,10 +16,11 @@ mod travel;
 pub mod validation;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 pub use breakpoint::Breakpoint;
+use clock::Clock;
 pub use curves::{Curves, Series};
+use diagnosis::Finding;
 use history::{History, Keyframe};
 pub use moment::{Figures, Moment};
 pub use open::Origin;
@@ -31,7 +33,8 @@ use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::numeric::Threads;
 use crate::settings::{Optimizer, Settings};
-use crate::solver::{self, Reading, Solver, Start, Status, Step};
+use crate::solver::{self, Reading, Solution, Solver, Start, Status, Step, Unbuilt};
+use crate::system::cancel;
 
 /// A fit that can be stepped, taken back and changed. However it is driven, it gives the same numbers.
 ///
@@ -64,12 +67,20 @@ pub struct Run {
     /// The furthest step reached, and why no step could be taken from it.
     head: u64,
     stop: Option<Status>,
-    seconds: f64,
+    clock: Clock,
     curves: Curves,
     /// Absent when nobody will go back.
     history: Option<History>,
     /// Set when repeated steps differ from the log, as they may in a file from another build.
     strayed: bool,
+}
+
+/// Builds a stage's solver. For a run that nobody will come back to, `max-seconds` limits that too.
+fn set_up(stage: &Stage, start: Start, keeps_history: bool) -> Result<(Box<dyn Solver>, Clock)> {
+    let Stage { problem, plan, .. } = stage;
+    let mut clock = Clock::default();
+    let built = clock.time(plan.max_seconds.filter(|_| !keeps_history), || solver::build(problem, plan, start));
+    Ok((built.transpose()?.unwrap_or_else(|| Box::new(Unbuilt::new(problem, plan))), clock))
 }
 
 impl Run {
@@ -84,7 +95,7 @@ impl Run {
     }
 
     pub(crate) fn of_stage(inputs: Inputs, stage: Arc<Stage>, keeps_history: bool) -> Result<Self> {
-        let solver = solver::build(&stage.problem, &stage.plan, Start::Cold)?;
+        let (solver, clock) = set_up(&stage, Start::Cold, keeps_history)?;
         // An SMO step costs far less than a copy of the state; the other solvers' steps cost more.
         let stride =
             if stage.plan.optimizer == Optimizer::Smo { (stage.problem.train.len() as u64 / 2).max(16) } else { 1 };
@@ -99,7 +110,7 @@ impl Run {
             change: 0,
             head: 0,
             stop: None,
-            seconds: 0.0,
+            clock,
             curves: Curves::default(),
             strayed: false,
         };
@@ -116,7 +127,7 @@ impl Run {
     pub fn status(&self) -> Option<Status> {
         let plan = &self.stage.plan;
         let out_of_steps = self.step - self.changes[self.change].counted_from >= plan.max_steps;
-        let out_of_time = plan.max_seconds.is_some_and(|most| self.seconds >= most);
+        let out_of_time = self.clock.has_passed(plan.max_seconds);
         let limit = out_of_steps.then_some(Status::MaxSteps).or(out_of_time.then_some(Status::MaxSeconds));
         self.solver.ending().or(self.stop.or(limit).filter(|_| self.step == self.head))
     }
@@ -136,11 +147,14 @@ impl Run {
         if self.status().is_some() {
             return false;
         }
-        // Reading the clock is a twentieth of a quick step, so it is read only under a limit.
-        let (began, is_new) = (self.stage.plan.max_seconds.map(|_| Instant::now()), self.step == self.head);
-        let record = match self.solver.step() {
-            Ok(record) => record,
-            Err(status) => {
+        cancel::check();
+        // A step that is being repeated has been paid for already.
+        let is_new = self.step == self.head;
+        let limit = self.stage.plan.max_seconds.filter(|_| is_new);
+        let record = match self.clock.time(limit, || self.solver.step()) {
+            None => return false,
+            Some(Ok(record)) => record,
+            Some(Err(status)) => {
                 self.forget_the_future();
                 self.stop = Some(status);
                 return false;
@@ -153,7 +167,6 @@ impl Run {
                 history.log(record);
             }
             self.record(false);
-            self.seconds += began.map_or(0.0, |began| began.elapsed().as_secs_f64());
         } else {
             self.follow_history();
         }
@@ -166,12 +179,61 @@ impl Run {
         self.status().unwrap_or(Status::Stalled)
     }
 
-    /// The model as it stands at the current step. With the setting `probability`, this fits five folds as well.
+    /// The model as it stands at the current step.
+    ///
+    /// With the setting `probability`, this fits five folds as well. If they give no probabilities the model has none,
+    /// and [`Self::try_model`] says why.
     pub fn model(&self) -> Model {
+        self.calibrated_model().0
+    }
+
+    /// As [`Self::model`], but an error if its numbers are not finite or it lacks the probabilities that were asked for.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Run, Settings};
+    ///
+    /// let settings = Settings::new().with("C", 1)?.with("probability", true)?.with("sample", 12)?;
+    /// let mut run = Run::new(&Dataset::open("sonar", &settings)?, &settings)?;
+    /// run.finish();
+    /// assert!(run.try_model().is_err_and(|error| error.to_string().contains("too little data")));
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn try_model(&self) -> Result<Model> {
+        match self.calibrated_model() {
+            (model, _) if !model.is_finite() => {
+                Err(Error::data("the model's numbers are not finite. Mend the fit first."))
+            }
+            (_, Some(uncalibrated)) => Err(Error::data(uncalibrated.text)),
+            (model, None) => Ok(model),
+        }
+    }
+
+    fn calibrated_model(&self) -> (Model, Option<Finding>) {
         let moment = self.moment();
         let mut model = moment.fit(&self.threads()).0;
-        moment.calibrate(&mut model, None, &|| false);
-        model
+        let uncalibrated = moment.calibrate(&mut model, None);
+        (model, uncalibrated)
+    }
+
+    /// Why the fit at the current step may mislead, as `train` would say it.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Run, Settings};
+    ///
+    /// let data = Dataset::from_columns([("dose", vec![1.0, f64::NAN, 3.0, 4.0])], &["no", "no", "yes", "yes"])?;
+    /// let mut run = Run::new(&data, &Settings::new())?;
+    /// run.finish();
+    /// assert!(run.warnings()[0].contains("separable"));
+    /// assert!(run.notes()[0].contains("filled 1 missing number"));
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn warnings(&self) -> Vec<String> {
+        self.moment().examine(&self.threads()).said(true)
+    }
+
+    /// What was guessed, left out, filled in or ignored, as `train` would say it.
+    pub fn notes(&self) -> Vec<String> {
+        self.moment().examine(&self.threads()).said(false)
     }
 
     /// Goes on from the current solution under other settings. Any steps after the current one are forgotten.
@@ -187,7 +249,8 @@ impl Run {
         self.forget_the_future();
         let counted_from = if is_new_work { self.step } else { self.changes[self.change].counted_from };
         self.changes.push(Change { step: self.step, setup, counted_from });
-        (self.change, self.stop, self.seconds) = (self.change + 1, stop, if is_new_work { 0.0 } else { self.seconds });
+        self.change += 1;
+        self.stop = stop;
         self.record(true);
         Ok(())
     }
@@ -201,7 +264,8 @@ impl Run {
         let has_same_rows = Arc::ptr_eq(&old.problem, &new.problem);
         let is_new_work = !has_same_rows || !old.plan.aims_like(&new.plan);
         if is_new_work {
-            self.solver = solver::build(&new.problem, &new.plan, Start::Warm(&self.solver.solution(), &old.problem))?;
+            let start = Start::Warm(&self.solver.solution(), &old.problem);
+            (self.solver, self.clock) = set_up(&new, start, self.history.is_some())?;
         } else if old.plan.needs_new_solver(&new.plan) {
             // The same state, evaluated by the other formula or with other resources.
             let mut solver = solver::build(&new.problem, &new.plan, Start::Cold)?;
@@ -258,8 +322,15 @@ impl Run {
             .then(|| self.moment().held_out_loss(&self.threads()))?
     }
 
+    /// False if the time ran out before there was a solver, and so a state to save.
+    pub(crate) fn is_built(&self) -> bool {
+        !matches!(self.solver.solution(), Solution::Zero)
+    }
+
     pub(crate) fn interrupt(&mut self) {
-        self.stop = Some(Status::Interrupted);
+        if self.status().is_none() {
+            self.stop = Some(Status::Interrupted);
+        }
     }
 
     pub(crate) fn threads(&self) -> Threads {

@@ -7,7 +7,7 @@ use super::{Setup, Stage};
 use crate::model::{Metrics, Model, SupportVector};
 use crate::numeric::Threads;
 use crate::settings::ModelKind;
-use crate::solver::logistic::{Formula, Weights, slice};
+use crate::solver::logistic::{Formula, Weights};
 use crate::solver::svm::{Duals, Kind, Margins};
 use crate::solver::{Reading, Solution, Status, Step};
 
@@ -41,6 +41,13 @@ pub struct Figures {
     pub findings: Vec<Finding>,
 }
 
+impl Figures {
+    /// The warnings, or else the notes, with their remedies as flags.
+    pub fn said(&self, warnings: bool) -> Vec<String> {
+        self.findings.iter().filter(|finding| finding.is_warning == warnings).map(ToString::to_string).collect()
+    }
+}
+
 impl Scored {
     pub fn new(scores: Vec<f64>, positive: &[bool]) -> Self {
         Self { metrics: Metrics::new(&scores, positive), scores }
@@ -66,6 +73,7 @@ impl Moment {
         let Stage { problem, plan, .. } = &*self.stage;
         match &self.solution {
             Solution::Weights(weights) => (Model::of_weights(problem, plan, weights), None),
+            Solution::Zero => (Model::zero(problem, plan), None),
             Solution::Duals(duals) => {
                 let margins =
                     Margins { has_margin: self.status != Some(Status::NotSeparable), ..duals.margins(threads) };
@@ -112,17 +120,49 @@ impl Moment {
     pub fn examine(&self, threads: &Threads) -> Figures {
         let problem = &self.stage.problem;
         let (model, margins) = self.fit(threads);
-        let scores =
-            margins.as_ref().map(|margins| margins.scores.clone()).or_else(|| Some(slice(&self.weights()?.z).to_vec()));
-        let train = Scored::new(scores.unwrap_or_default(), &problem.train.positive);
-        let test = problem
-            .test
-            .as_ref()
-            .and_then(|test| Some(Scored::new(model.score(&test.x, threads).ok()?, &test.positive)));
+        let scores = match (&self.solution, &margins) {
+            (Solution::Weights(weights), _) => weights.z.to_vec(),
+            (Solution::Duals(duals), Some(margins)) => {
+                self.as_predicted(duals, &model, threads).unwrap_or_else(|| margins.scores.clone())
+            }
+            (Solution::Duals(_) | Solution::Zero, _) => vec![0.0; problem.train.len()],
+        };
+        let train = Scored::new(scores, &problem.train.positive);
         let mut findings = diagnosis::of_fit(self, &train.scores, margins.as_ref());
+        let test = problem.test.as_ref().and_then(|test| {
+            let scores = model.score(&test.x, threads).ok()?;
+            if let Some(row) = scores.iter().position(|score| !score.is_finite()) {
+                let (file, at) = (&test.dataset.name, test.name_rows([row]));
+                findings.push(Finding::warning(format!(
+                    "{file}: the score at {at} is not finite, so there are no test figures."
+                )));
+                return None;
+            }
+            Some(Scored::new(scores, &test.positive))
+        });
         findings.extend_from_slice(self.stage.findings());
         findings.sort_by_key(|finding| (!finding.is_warning, finding.remedy.is_empty()));
         Figures { model, train, test, margins, findings }
+    }
+
+    /// The training rows' scores as `predict` gives them, if rows repeat and the distinct ones are few.
+    ///
+    /// Whole groups of such rows lie on the margin, where rounding alone orders them, and that order moves the auROC.
+    fn as_predicted(&self, duals: &Duals, model: &Model, threads: &Threads) -> Option<Vec<f64>> {
+        const MOST_OPERATIONS: usize = 20_000_000;
+        let x = &self.stage.problem.train.x;
+        let twins = Some(duals.dual.twins(threads)).filter(|twins| !twins.is_empty())?;
+        let mut first_of: Vec<u32> = (0..x.rows() as u32).collect();
+        for set in twins {
+            set.iter().for_each(|&row| first_of[row] = set[0] as u32);
+        }
+        let distinct: Vec<u32> = (0..x.rows() as u32).filter(|&row| first_of[row as usize] == row).collect();
+        let support = (self.reading.free + self.reading.bounded) as usize;
+        if distinct.len() * support * (duals.dual.points.cost() + 20) > MOST_OPERATIONS {
+            return None;
+        }
+        let scores = model.score(&x.select(&distinct), threads).ok()?;
+        first_of.iter().map(|first| Some(scores[distinct.binary_search(first).ok()?])).collect()
     }
 
     /// The held-out rows' NLL, or for an SVM their hinge loss.

@@ -1,25 +1,32 @@
 //! From the names of files to the data that a run is given.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Stage;
 use crate::data::{Dataset, Inputs, Preparation, Role, Scale};
 use crate::error::Result;
-use crate::formats::{self, Progress, ReadOptions, Schema, Source};
+use crate::formats::{self, Progress, ReadOptions, Rules, Schema, Source};
 use crate::settings::{Settings, Spec};
-use crate::text;
+use crate::{system, text};
 
 /// Where a run's data comes from. Each list is one file, or a pair of FASTA files; `test` may be empty.
 #[derive(Clone)]
 pub struct Origin {
     pub data: Vec<Source>,
     pub test: Vec<Source>,
+    pub rules: Rules,
 }
 
 impl Origin {
+    #[cfg(test)]
+    pub fn of(source: Source) -> Self {
+        Self { data: vec![source], test: Vec::new(), rules: Rules::Current }
+    }
+
     pub fn named<P: AsRef<Path>>(data: &[P], test: &[P]) -> Self {
         let sources = |words: &[P]| words.iter().map(|word| Source::named(word.as_ref())).collect();
-        Self { data: sources(data), test: sources(test) }
+        Self { data: sources(data), test: sources(test), rules: Rules::Current }
     }
 
     /// `settings`, over those that a bundled dataset brings.
@@ -30,12 +37,16 @@ impl Origin {
     /// The same origin, with any pipe drained so that it can be read again.
     pub fn repeatable(&self) -> Result<Self> {
         let kept = |sources: &[Source]| sources.iter().map(Source::repeatable).collect::<Result<_>>();
-        Ok(Self { data: kept(&self.data)?, test: kept(&self.test)? })
+        Ok(Self { data: kept(&self.data)?, test: kept(&self.test)?, rules: self.rules })
     }
 
     /// Refuses to let an output replace the data that it comes from.
     pub fn protect(&self, output: &Path) -> Result<()> {
-        let is_it = |source: &Source| matches!(source, Source::File(path) if crate::system::is_same_file(path, output));
+        let is_it = |source: &Source| match source {
+            Source::File(path) => system::is_same_file(path, output) && path.exists(),
+            Source::Stdin | Source::Memory { .. } => system::is_open_as(output, std::io::stdin()),
+            Source::Bundled(_) | Source::Toy(_) => false,
+        };
         match self.data.iter().chain(&self.test).any(is_it) {
             true => Err(crate::error::Error::usage(format!(
                 "{} is an input, and would be overwritten. Name another file.",
@@ -46,12 +57,34 @@ impl Origin {
     }
 
     pub fn load(&self, settings: &Settings, progress: &Progress) -> Result<Inputs> {
-        let train = formats::read(&self.data, &ReadOptions { needs_label: true, ..settings.read_options() }, progress)?;
-        let read_test = || {
-            let options = train.options_to_read_alike(settings);
-            formats::read(&self.test, &ReadOptions { needs_label: true, ..options }, progress)
-        };
+        let options = ReadOptions { needs_label: true, rules: self.rules, ..settings.read_options() };
+        let train = formats::read(&self.data, &options, progress)?;
+        let read_test = || formats::read(&self.test, &options.clone().like(train.schema()), progress);
         Ok(Inputs { test: (!self.test.is_empty()).then(read_test).transpose()?, train })
+    }
+
+    /// As [`Self::load`]. An origin with earlier rules takes up the current ones if they read its data alike, and
+    /// otherwise keeps its own, with a note.
+    pub fn load_for_saved_run(&mut self, settings: &Settings, progress: &Progress) -> Result<Inputs> {
+        let mut inputs = self.load(settings, progress)?;
+        if self.rules == Rules::Current {
+            return Ok(inputs);
+        }
+        let current = Self { rules: Rules::Current, ..self.clone() };
+        let is_alike = |now: &Inputs| {
+            let test_rows = |inputs: &Inputs| inputs.test.as_ref().map(Dataset::len);
+            now.train.reads_like(&inputs.train) && test_rows(now) == test_rows(&inputs)
+        };
+        if let Some(now) = current.load(settings, progress).ok().filter(is_alike) {
+            *self = current;
+            return Ok(now);
+        }
+        let file = &inputs.train.name;
+        Arc::make_mut(&mut inputs.train.reading).notes.insert(0, format!(
+            "{file}: read as the earlier marginscope that saved this run read it. A new run would read it differently, \
+             and more rightly; `marginscope info` shows how"
+        ));
+        Ok(inputs)
     }
 
     /// The shell command that makes the same run without the screen.
@@ -93,16 +126,35 @@ impl Origin {
 impl Dataset {
     /// Reads a file in any of the known formats, or a bundled dataset by its name.
     ///
-    /// Only the settings that concern reading are used, such as `label` and `ignore`.
+    /// Only the settings that concern reading are used, such as `label` and `ignore`. For those that a bundled
+    /// dataset brings on the command line, see [`Settings::suited_to`].
     pub fn open(path: impl AsRef<Path>, settings: &Settings) -> Result<Self> {
         let options = ReadOptions { needs_label: true, ..settings.read_options() };
         formats::read(&[Source::named(path.as_ref())], &options, &Progress::default())
     }
 
-    /// How to read another file so that its columns mean what this one's do.
-    fn options_to_read_alike(&self, settings: &Settings) -> ReadOptions {
-        let (label, sequence) = (self.column_in_role(&Role::Label), self.column_in_role(&Role::Sequence));
-        let (preparation, spelling) = (Preparation::fit(self, &[], Scale::None), self.reading.spelling.clone());
-        Schema { preparation, label, sequence, spelling }.options(settings.read_options())
+    /// What another file must be like for its columns to mean what this one's do.
+    fn schema(&self) -> Schema {
+        let mut as_read = Settings::new();
+        self.reading.guesses.iter().for_each(|(name, value)| _ = as_read.set(name, value));
+        let all: Vec<u32> = (0..self.len() as u32).collect();
+        Schema {
+            preparation: Preparation::fit(self, &all, Scale::None),
+            classes: self.labels.iter().flat_map(|labels| labels.names.clone()).collect(),
+            label: self.column_in_role(&Role::Label),
+            sequence: self.column_in_role(&Role::Sequence),
+            layout: as_read.read_options().layout,
+            id: self.reading.spelling.id.clone(),
+            spelling: self.reading.spelling.clone(),
+        }
+    }
+
+    /// Whether two readings of one file give the same rows, classes and features.
+    pub(crate) fn reads_like(&self, other: &Self) -> bool {
+        let outline = |data: &Self| {
+            let Schema { preparation, classes, label, .. } = data.schema();
+            (data.len(), preparation, classes, label)
+        };
+        outline(self) == outline(other)
     }
 }

@@ -61,11 +61,8 @@ impl Report {
             Some((counting, sequences)) => counting.dimension(sequences.alphabet, sequences.length_range().1),
             None => problem.preparation.width() as f64,
         };
-        let is_linear = margins.is_none() || *kernel == Kernel::Linear;
+        let is_linear = moment.weights().is_some() || *kernel == Kernel::Linear;
         let weights = is_linear.then(|| figures.model.weights(1000).ok()).flatten();
-        let said = |warnings| {
-            figures.findings.iter().filter(|finding| finding.is_warning == warnings).map(ToString::to_string).collect()
-        };
         Self {
             status: moment.status,
             steps: moment.step,
@@ -93,8 +90,8 @@ impl Report {
             train: figures.train.metrics,
             test: figures.test.as_ref().map(|test| test.metrics),
             seconds: Seconds::default(),
-            warnings: said(true),
-            notes: said(false),
+            warnings: figures.said(true),
+            notes: figures.said(false),
         }
     }
 }

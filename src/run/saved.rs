@@ -14,13 +14,15 @@ use super::history::{History, Keyframe};
 use super::{Breakpoint, Change, Curves, Origin, Run, Stage};
 use crate::data::Inputs;
 use crate::error::{Error, Result};
-use crate::formats::{Progress, Source};
+use crate::formats::{Progress, Rules, Source};
 use crate::settings::{Group, ModelKind, Plan, Settings};
 use crate::solver::Status;
 use crate::system;
 
 const MAGIC: &str = "marginscope workbench ";
-const VERSION: u32 = 1;
+
+/// Versions 1 and 2 are laid out alike. They differ in the [`Rules`] by which their data is read.
+const VERSION: u32 = 2;
 
 /// How often a long run saves itself.
 pub const AUTOSAVE: std::time::Duration = std::time::Duration::from_secs(60);
@@ -121,7 +123,8 @@ impl Saved {
         system::write_atomically(path, |file| {
             let mut body = Vec::new();
             ciborium::into_writer(&stored, &mut body).map_err(std::io::Error::other)?;
-            writeln!(file, "{MAGIC}{VERSION}")?;
+            let version = if self.origin.rules == Rules::Version1 { 1 } else { VERSION };
+            writeln!(file, "{MAGIC}{version}")?;
             file.write_all(&crc32fast::hash(&body).to_le_bytes())?;
             file.write_all(&body)
         })
@@ -163,7 +166,11 @@ impl Saved {
             .then_some(())
             .ok_or_else(damaged)?;
         Ok(Self {
-            origin: Origin { data: sources(stored.data)?, test: sources(stored.test)? },
+            origin: Origin {
+                data: sources(stored.data)?,
+                test: sources(stored.test)?,
+                rules: if version < 2 { Rules::Version1 } else { Rules::Current },
+            },
             content: stored.content,
         })
     }
@@ -179,7 +186,7 @@ impl Saved {
     }
 
     /// Reads the data again, and returns the runs as they were, the one in front first.
-    pub fn reopen(&self, progress: &Progress) -> Result<Vec<Run>> {
+    pub fn reopen(&mut self, progress: &Progress) -> Result<Vec<Run>> {
         let missing = |source: &&Source| matches!(source, Source::File(path) if !path.exists());
         if let Some(source) = self.origin.data.iter().chain(&self.origin.test).find(missing) {
             return Err(Error::data(format!(
@@ -188,7 +195,8 @@ impl Saved {
             )));
         }
         let unreadable = |error| Error::data(format!("the saved run's data has changed or cannot be read: {error}"));
-        let inputs = self.origin.load(&self.settings(), progress).map_err(unreadable)?;
+        let settings = self.settings();
+        let inputs = self.origin.load_for_saved_run(&settings, progress).map_err(unreadable)?;
         self.runs_on(&inputs).unwrap_or_else(|| {
             let changed = inputs
                 .test

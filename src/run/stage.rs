@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::diagnosis::{self, Finding};
-use crate::data::{Edit, Inputs, Problem};
+use crate::data::{Edit, Features, Inputs, Problem};
 use crate::error::Result;
 use crate::settings::{ModelKind, Plan, SEQUENCE_KERNELS, Settings, Spec, VECTOR_KERNELS};
+use crate::system::memory_limit;
 
 /// Everything about a run that its user can change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -58,6 +59,18 @@ impl Stage {
 
     pub fn settings(&self) -> &Settings {
         &self.setup.settings
+    }
+
+    /// How many fits of this problem may run at once: one for each thread, as far as half the memory allowed holds them.
+    pub fn fits_at_once(&self) -> usize {
+        /// A block's kernel matrix, the rows being packed, and a thread's stack and heap.
+        const WORKING_BYTES: usize = 48 << 20;
+        let data_bytes = match &self.problem.train.x {
+            Features::Vectors { matrix, .. } => 8 * matrix.stored(),
+            Features::Sequences(sequences) => 8 * sequences.total_letters(),
+        };
+        let each = 3 * data_bytes + 140 * self.problem.train.len() + WORKING_BYTES;
+        ((memory_limit() / 2.0) as usize / each).clamp(1, self.plan.threads)
     }
 
     /// A setting's named values that suit this model and data.

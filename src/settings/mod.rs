@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use table::{Group, SEQUENCE_KERNELS, SPECS, Spec, VECTOR_KERNELS};
 pub use value::{Kind, join_list, split_list};
 
-use crate::data::classes::key;
+use crate::data::Matching;
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -76,15 +76,34 @@ impl Settings {
         }
     }
 
-    /// The value that was set, or that a bundled dataset brought.
+    /// The value that was set, or that a bundled dataset brought through [`Self::suited_to`].
     pub fn get(&self, name: &str) -> Option<&str> {
         let name = Spec::named(name)?.name;
         let suggested =
             self.suggested.get(name).filter(|_| !self.given.keys().any(|given| Self::displaces(given, name)));
         let is_taken = |class: &&String| {
-            name == "positive" && self.given.get("negative").is_some_and(|negative| key(negative) == key(class))
+            name == "positive"
+                && self
+                    .given
+                    .get("negative")
+                    .is_some_and(|negative| Matching::AnyCase.key(negative) == Matching::AnyCase.key(class))
         };
         self.given.get(name).or(suggested.filter(|class| !is_taken(class))).map(String::as_str)
+    }
+
+    /// These settings, over those that a bundled dataset or toy brings on the command line. A file brings none.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Run, Settings};
+    ///
+    /// let settings = Settings::new().suited_to("iris");
+    /// assert_eq!(settings.get("positive"), Some("virginica"));
+    /// let run = Run::new(&Dataset::open("iris", &settings)?, &settings)?;
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    #[must_use]
+    pub fn suited_to(&self, data: impl AsRef<std::path::Path>) -> Self {
+        self.over(crate::formats::Source::named(data.as_ref()).suggests())
     }
 
     pub(crate) fn spec(name: &str) -> Result<&'static Spec> {

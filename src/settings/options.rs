@@ -1,8 +1,8 @@
 //! The settings that act before a model is fitted: on reading a file, and on choosing its rows.
 
 use super::{Settings, split_list};
-use crate::data::{Alphabet, Content, Dataset, Format, Missing, ProblemOptions, Scale};
-use crate::formats::ReadOptions;
+use crate::data::{Alphabet, ColumnChoice, Content, Dataset, Format, Missing, ProblemOptions, Scale};
+use crate::formats::{Layout, ReadOptions};
 
 impl Settings {
     fn pick<T: Copy>(&self, name: &str, meanings: &[(&str, T)]) -> Option<T> {
@@ -14,16 +14,21 @@ impl Settings {
         let separators =
             [("comma", b','), ("semicolon", b';'), ("tab", b'\t'), ("pipe", b'|'), ("space", b' '), ("colon", b':')];
         ReadOptions {
-            format: self.pick("format", &formats),
-            charset: self.get("charset").and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes())),
-            separator: self.pick("separator", &separators),
+            layout: Layout {
+                format: self.pick("format", &formats),
+                charset: self.get("charset").and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes())),
+                separator: self.pick("separator", &separators),
+                header: self.parsed("header"),
+                skip: self.parsed("skip"),
+            },
             decimal_comma: self.pick("decimal", &[("point", false), ("comma", true)]),
-            header: self.parsed("header"),
-            skip: self.parsed("skip"),
             label: self.parsed("label"),
-            id: self.parsed("id"),
-            ignore: self.get("ignore").map(split_list).unwrap_or_default(),
-            only: self.get("use").map(split_list).unwrap_or_default(),
+            chosen: ColumnChoice {
+                only: self.get("use").map(split_list).unwrap_or_default(),
+                ignore: self.get("ignore").map(split_list).unwrap_or_default(),
+                id: self.parsed("id"),
+            },
+            keep_case: self.get("keep-case") == Some("true"),
             sequence: self.parsed("sequence"),
             alphabet: self.pick("alphabet", &[("dna", Alphabet::Dna), ("protein", Alphabet::Protein)]),
             seed: self.parsed("seed").unwrap_or(0),

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{SEQUENCE_KERNELS, Settings, VECTOR_KERNELS, value};
-use crate::data::{Alphabet, Features, Matrix, Moments, Problem, classes};
+use crate::data::{Alphabet, Features, Matrix, Moments, Problem};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, Similarity, default_beta, kmers};
 use crate::numeric::Threads;
+use crate::system::memory_limit;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -97,6 +98,11 @@ impl Plan {
     /// The most that an α of this class may be.
     pub fn bound(&self, positive: bool) -> f64 {
         self.c * self.weight(positive)
+    }
+
+    /// The cache for each of so many fits at once, in MiB. Together they take at most a third of the memory allowed.
+    pub fn cache_share_mb(&self, fits: usize) -> usize {
+        self.cache_mb.min((memory_limit() / 3.0) as usize >> 20) / fits
     }
 
     /// Whether `other` has the same optimum and the same way to it, so that a solver's state holds under both.
@@ -249,12 +255,13 @@ impl Settings {
         }
         let mut weights = [1.0; 2];
         for (name, weight) in self.get("class-weight").and_then(value::class_weights).unwrap_or_default() {
-            let side =
-                [false, true].into_iter().position(|side| classes::key(classes.name(side)) == classes::key(&name));
-            let (negative, positive) = (&classes.negative, &classes.positive);
-            let unknown =
-                || Error::usage(format!("--class-weight names {name}, but the classes are {positive} and {negative}."));
-            weights[side.ok_or_else(unknown)?] = weight;
+            let side = classes.side_named(&name).ok_or_else(|| {
+                let (negative, positive, caveat) = (&classes.negative, &classes.positive, train.dataset.label_caveat());
+                Error::usage(format!(
+                    "--class-weight names {name}, but the classes are {positive} and {negative}.{caveat}"
+                ))
+            })?;
+            weights[usize::from(side)] = weight;
         }
         Ok(weights)
     }

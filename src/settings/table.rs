@@ -1,6 +1,6 @@
 //! Every setting's name, values and meaning. The flags, the settings pane, `:set` and saved files all come from here.
 
-use super::value::Kind::{self, Choice, ClassWeights, Columns, Switch, Text, Truth, Weights, Whole};
+use super::value::Kind::{self, Charset, Choice, ClassWeights, Columns, Switch, Text, Truth, Weights, Whole};
 use super::value::{ANY, NOT_NEGATIVE, POSITIVE, POSITIVE_OR_INFINITE, SHARE};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,9 +60,9 @@ pub const SPECS: &[Spec] = &[
     spec("normalize", Model, Truth, "Scale the kernel so that K(x, x) = 1. Default: for sequences only"),
     spec("probability", Model, Switch, "SVM: give probabilities, by Platt scaling on out-of-fold scores"),
     spec("no-intercept", Model, Switch, "Logistic: fix the bias at 0"),
-    spec("tol", Model, POSITIVE, "When to stop: 1e-3 of KKT violation for an SVM, 1e-6 of the first gradient for logistic"),
+    spec("tol", Model, POSITIVE, "When to stop: 1e-3 of KKT violation for an SVM, for logistic 1e-6 of the first gradient and of the objective"),
     spec("positive", Rows, Text, "The positive class; the others are negative unless --negative is given"),
-    spec("negative", Rows, Text, "The negative class; rows of any other are left out"),
+    spec("negative", Rows, Text, "The negative class; the others are positive unless --positive is given"),
     spec("missing", Rows, Choice(&["mean", "drop", "error"]), "What to do with a missing value"),
     spec("sample", Rows, Whole(2, LARGEST), "Use only this many rows, chosen at random"),
     spec("seed", Rows, Whole(0, LARGEST), "Seeds the sample, the hold-out and the toys. Default 0"),
@@ -77,10 +77,11 @@ pub const SPECS: &[Spec] = &[
     spec("sequence", Reading, Text, "The column that holds sequences"),
     spec("alphabet", Reading, Choice(&["auto", "dna", "protein"]), "The sequences' letters"),
     spec("format", Reading, Choice(&["auto", "csv", "libsvm", "arff", "fasta"]), "The file's format; auto tells it from the content"),
-    spec("charset", Reading, Choice(&["auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"]), "The file's text encoding"),
+    spec("charset", Reading, Charset, "The file's text encoding"),
     spec("separator", Reading, Choice(&["auto", "comma", "semicolon", "tab", "pipe", "space", "colon"]), "What stands between a table's cells"),
     spec("decimal", Reading, Choice(&["auto", "point", "comma"]), "The decimal mark"),
     spec("header", Reading, Truth, "Whether a table's first row names its columns"),
+    spec("keep-case", Reading, Switch, "Keep apart labels and categories that differ only in case, such as AA and Aa"),
     spec("skip", Reading, Whole(0, 1 << 30), "The number of lines above the table"),
 ];
 

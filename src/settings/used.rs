@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Group, Kind, ModelKind, Optimizer, Plan, SPECS, Settings, Spec, split_list};
-use crate::data::{Content, Missing, Problem, Scale};
+use super::{Group, Kind, ModelKind, Optimizer, Plan, SPECS, Settings, Spec, join_list, split_list};
+use crate::data::{Content, Format, Missing, Problem, Scale};
 use crate::kernel::{Kernel, Similarity};
 use crate::text;
 
@@ -20,6 +20,10 @@ impl Settings {
         let of = |spec: &'static Spec| {
             let when = |applies: bool, value: &dyn ToString| applies.then(|| Some(value.to_string()));
             let as_set = |applies: bool| applies.then(|| self.get(spec.name).map(String::from));
+            let listed = |columns: &[String]| {
+                let applies = has_columns || dataset.sequences().is_none();
+                applies.then(|| Some(join_list(columns)).filter(|list| !list.is_empty()))
+            };
             match spec.name {
                 "model" => when(true, &plan.model.name()),
                 "encoding" => when(true, &plan.encoding.name()),
@@ -36,16 +40,20 @@ impl Settings {
                 "scale" => when(dataset.sequences().is_none(), &scale_name(options.scale)),
                 "class-weight" => when(true, &self.get(spec.name).unwrap_or("none")),
                 "holdout" => as_set(held_from_training),
-                "positive" => when(true, &problem.classes.positive),
-                "negative" => {
-                    Some(Some(problem.classes.negative.clone()).filter(|_| problem.classes.negatives.len() == 1))
-                }
+                "positive" | "negative" => match problem.classes.members(spec.name == "positive") {
+                    [only] => Some(Some(only.clone())),
+                    _ => Some(None),
+                },
                 "missing" => when(is_table, &missing_name(options.missing)),
                 "seed" => when(true, &options.seed),
                 "sample" | "max-seconds" => as_set(true),
                 "label" => has_columns.then(|| dataset.labels.as_ref().and_then(|labels| labels.column.clone())),
-                "use" | "ignore" => as_set(has_columns || dataset.sequences().is_none()),
-                "id" | "sequence" => as_set(has_columns),
+                // These come from the dataset, which a library's user may have opened under other settings.
+                "use" => listed(&dataset.reading.chosen.only),
+                "ignore" => listed(&dataset.reading.chosen.ignore),
+                "id" => has_columns.then(|| dataset.reading.chosen.id.clone()),
+                "sequence" => as_set(has_columns),
+                "keep-case" => when(dataset.reading.format != Format::Toy, &self.get(spec.name).unwrap_or("false")),
                 "alphabet" => dataset.sequences().map(|sequences| Some(sequences.alphabet.name().into())),
                 name if spec.group == Group::Reading => {
                     dataset.reading.guesses.iter().find(|guess| guess.0 == name).map(|guess| Some(guess.1.clone()))
@@ -62,6 +70,24 @@ impl Settings {
             (spec.name.to_owned(), value.map_or(Value::Null, |value| spec.json(&value)))
         };
         self.used(plan, problem).into_iter().map(typed).collect()
+    }
+
+    /// The settings of reading among those that [`Self::used_json`] gave.
+    pub(crate) fn of_reading(used: &Map<String, Value>) -> Self {
+        let mut settings = Self::new();
+        for spec in SPECS.iter().filter(|spec| spec.group == Group::Reading) {
+            let typed = match used.get(spec.name) {
+                None | Some(Value::Null) => continue,
+                Some(Value::String(text)) => text.clone(),
+                Some(Value::Array(names)) => {
+                    join_list(&names.iter().filter_map(Value::as_str).map(String::from).collect::<Vec<_>>())
+                }
+                Some(other) => other.to_string(),
+            };
+            // A separator that only a file's own sep= line can give has no flag, and is left to be found again.
+            let _ = settings.set(spec.name, typed);
+        }
+        settings
     }
 
     /// Each given setting that has no effect, and why.
@@ -101,7 +127,7 @@ impl Spec {
             Kind::Switch | Kind::Truth => json!(value == "true"),
             Kind::Columns => json!(split_list(value)),
             Kind::Weights => value.split(',').map(number).collect(),
-            Kind::Choice(_) | Kind::Text | Kind::ClassWeights => json!(value),
+            Kind::Choice(_) | Kind::Text | Kind::Charset | Kind::ClassWeights => json!(value),
         }
     }
 }

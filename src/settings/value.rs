@@ -14,6 +14,8 @@ pub enum Kind {
     /// True or false; its flag takes a value.
     Truth,
     Text,
+    /// Any label of the WHATWG Encoding Standard, or auto.
+    Charset,
     Columns,
     Weights,
     ClassWeights,
@@ -34,8 +36,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("polynomial", "poly"),
     ("sigmoid", "tanh"),
     ("tsv", "csv"),
-    ("utf8", "utf-8"),
-    ("latin1", "windows-1252"),
+    ("latin-1", "windows-1252"),
     (",", "comma"),
     (".", "point"),
     (";", "semicolon"),
@@ -56,6 +57,7 @@ impl Kind {
             Self::Whole(least, most) => format!("a whole number from {least} to {}", text::grouped(most)),
             Self::Switch | Self::Truth => "true or false".into(),
             Self::Text => "a name".into(),
+            Self::Charset => "auto, or an encoding's label, such as utf-8, latin2 or shift_jis".into(),
             Self::Columns => "a list of columns, such as a,b".into(),
             Self::Weights => "a list of numbers from 0 up, not all 0, such as 1,1,1".into(),
             Self::ClassWeights => "none, balanced, or NAME=X with X above 0".into(),
@@ -68,6 +70,7 @@ impl Kind {
             Self::Choice(names) => names,
             Self::Switch | Self::Truth => &["false", "true"],
             Self::ClassWeights => &["none", "balanced"],
+            Self::Charset => &["auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"],
             _ => &[],
         }
     }
@@ -75,11 +78,12 @@ impl Kind {
     /// The one spelling in which a value is kept, if it is in range.
     pub fn canonical(self, typed: &str) -> Option<String> {
         let (value, lower) = (typed.trim(), typed.trim().to_lowercase());
+        let word = ALIASES.iter().find(|alias| alias.0 == typed || alias.0 == lower).map_or(&*lower, |alias| alias.1);
         match self {
-            Self::Choice(names) => {
-                let alias = ALIASES.iter().find(|alias| alias.0 == typed || alias.0 == lower).map(|alias| alias.1);
-                names.contains(&alias.unwrap_or(&lower)).then(|| alias.map_or(lower, String::from))
-            }
+            Self::Choice(names) => names.contains(&word).then(|| word.into()),
+            Self::Charset if word == "auto" => Some(lower),
+            Self::Charset => encoding_rs::Encoding::for_label_no_replacement(word.as_bytes())
+                .map(|known| known.name().to_lowercase()),
             Self::Number(fits, _) => value.parse().ok().filter(|&x| fits(x)).map(text::exact),
             Self::Whole(least, most) => {
                 let in_exponent_form =

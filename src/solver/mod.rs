@@ -5,16 +5,19 @@ mod record;
 pub mod svm;
 #[cfg(test)]
 mod tests;
+mod unbuilt;
 
 pub use record::{Descent, PairStep, Reading, Status, Step, Sweep};
 use serde::{Deserialize, Serialize};
+pub use unbuilt::Unbuilt;
 
 use crate::data::Problem;
 use crate::error::Result;
 use crate::settings::{Optimizer, Plan};
 
 pub trait Solver: Send {
-    /// Takes one step, or says why none can be taken and changes nothing.
+    /// Takes one step, or says why none can be taken and changes nothing. A step that runs out of time changes nothing
+    /// either.
     fn step(&mut self) -> std::result::Result<Step, Status>;
 
     /// How the run has ended, if it has.
@@ -47,12 +50,16 @@ pub enum State {
     Logistic(logistic::State),
     Smo(svm::SmoState),
     Cd(svm::CdState),
+    #[serde(skip)]
+    Unbuilt,
 }
 
 #[derive(Clone)]
 pub enum Solution {
     Weights(logistic::Weights),
     Duals(svm::Duals),
+    /// Of a solver that was never built: every score is 0.
+    Zero,
 }
 
 /// Where a new solver begins.
@@ -71,6 +78,7 @@ impl State {
             Self::Logistic(state) => state.bytes(),
             Self::Smo(state) => state.bytes(),
             Self::Cd(state) => state.bytes(),
+            Self::Unbuilt => 0,
         }
     }
 }

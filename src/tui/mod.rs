@@ -66,7 +66,7 @@ pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<u8> {
     terminal::restore_on_panic(events.clone());
     let screen = Screen::take(preferences.wants_mouse())?;
     event::listen(&events)?;
-    let mut app = App::new(crossterm::terminal::size()?, detected, preferences, saves::fresh_path(), now);
+    let mut app = App::new(crossterm::terminal::size()?, detected, preferences, saves::folder(), now);
     app.notice = stored.err().map(Notice::error);
     let effects = update::load(&mut app, attempt);
     let worker = Worker::spawn(events.clone())?;
@@ -221,7 +221,7 @@ impl Workbench {
                 .iter()
                 .for_each(|notice| _ = writeln!(io::stderr(), "error: {}", text::visible(&notice.text)));
         };
-        let outcome = saves::write_automatic(&saved, self.app.save_path.as_deref());
+        let outcome = saves::write_automatic(&saved, self.app.save_path().as_deref());
         let _ = view::farewell(&self.app).iter().try_for_each(|line| writeln!(io::stdout(), "{}", text::visible(line)));
         let _ = match outcome {
             Ok(()) => writeln!(io::stdout(), "Saved. To go on from here: marginscope resume"),

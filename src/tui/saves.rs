@@ -13,14 +13,14 @@ use crate::system;
 
 const KEPT: usize = 20;
 
-fn folder() -> Option<PathBuf> {
+pub fn folder() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.state_dir()?.join("marginscope"))
 }
 
-/// A path that no other workbench has, on this machine or another that shares the folder.
-pub fn fresh_path() -> Option<PathBuf> {
+/// A name that no other workbench has, on this machine or another that shares the folder.
+pub fn fresh_name() -> String {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    Some(folder()?.join(format!("auto-{}-{:09}-{}.workbench", now.as_secs(), now.subsec_nanos(), std::process::id())))
+    format!("auto-{}-{:09}-{}.workbench", now.as_secs(), now.subsec_nanos(), std::process::id())
 }
 
 /// Newest first.

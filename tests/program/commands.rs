@@ -37,21 +37,6 @@ fn a_checkpoint_is_continued_to_the_straight_run_s_numbers() {
 }
 
 #[test]
-fn an_interrupted_run_still_reports() {
-    use std::io::BufRead;
-    use std::process::Stdio;
-    let folder = Folder::new();
-    let endless = "exec marginscope train breast-cancer --kernel linear -C 1e5 --scale none --max-steps 1e12 --json";
-    let mut child = folder.script(endless).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // The warning about scales comes once the run has begun.
-    std::io::BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
-    rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::INT).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(130));
-    assert!(String::from_utf8_lossy(&output.stdout).contains("\"interrupted\""));
-}
-
-#[test]
 fn a_test_file_is_prepared_as_the_training_rows_were() {
     let folder = Folder::new();
     folder.write("a.csv", "x,site,y\n0,n,no\n1,s,no\n3,n,yes\n4,s,yes\n");

@@ -5,5 +5,7 @@ mod cases;
 mod commands;
 mod folder;
 mod models;
+mod outputs;
+mod signals;
 mod terminal;
 mod workbench;

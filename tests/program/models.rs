@@ -48,10 +48,51 @@ fn files_of_each_format_version_open_whole() {
         assert!(predicted.said.contains(accuracy), "{}", predicted.said);
     }
     assert_eq!(folder.run(&format!("vectors {}", models[0])).rows()[0], ["row", "class", "alpha", "kind", "margin"]);
+    for log in ["v1.log", "v2.log"] {
+        assert_eq!(
+            folder.run(&format!("cv --merge {} --json", fixture(log))).json()["results"].as_array().unwrap().len(),
+            4
+        );
+    }
+    folder.write("genes.csv", "gene\nAA\nAa\naa\n");
     assert_eq!(
-        folder.run(&format!("cv --merge {} --json", fixture("v1.log"))).json()["results"].as_array().unwrap().len(),
-        4
+        folder.run(&format!("predict {} genes.csv", fixture("v2-genes.json"))).column("prediction"),
+        ["0", "not 0", "0"]
     );
+}
+
+#[test]
+fn a_run_stored_under_earlier_rules_of_reading_never_mixes_with_the_current_ones() {
+    let folder = Folder::new();
+    folder.shell(&format!("cp '{PROJECT}'/tests/fixtures/*stops* ."));
+    let continued = folder.run("train stops.csv --l2 1 --checkpoint v1-stops.workbench --json");
+    assert!(continued.said.contains("going on from step 2") && continued.said.contains("earlier marginscope"));
+    assert_eq!((continued.code, &continued.json()["features"]), (0, &5.into()));
+    folder.run("cv stops.csv --l2 1 --log v1-stops.log").assert_refused(1, "differently");
+    // The model has a category for the full stop, which the training file must still find.
+    let predicted = folder.run("predict v1-stops.json stops.csv");
+    assert!(predicted.code == 0 && !predicted.said.contains("filled"), "{}", predicted.said);
+}
+
+#[test]
+fn a_grid_log_with_impossible_figures_is_refused() {
+    let folder = Folder::new();
+    folder.run("cv sonar -C 1 --log good");
+    let good: serde_json::Value = serde_json::from_str(&folder.read("good")).unwrap();
+    let faults = [
+        ("/cells/0/auroc", serde_json::json!(7.5)),
+        ("/cells/0/accuracy", (-0.1).into()),
+        ("/cells/0/point/0/1", "-1".into()),
+        ("/cells", serde_json::json!([])),
+        ("/path", 1.into()),
+        ("/search/folds", 0.into()),
+    ];
+    for (place, value) in faults {
+        let mut bad = good.clone();
+        *bad.pointer_mut(place).unwrap() = value;
+        folder.write("bad", bad.to_string());
+        folder.run("cv --merge bad").assert_refused(1, "bad, line 1: this log is damaged");
+    }
 }
 
 #[test]
@@ -59,7 +100,7 @@ fn a_bad_model_or_path_is_refused_and_spoils_nothing() {
     let folder = Folder::new();
     folder.run("train sonar -C 1 --out m.json");
     let model = folder.read("m.json");
-    folder.write("newer.json", model.replace("\"version\":1", "\"version\":2"));
+    folder.write("newer.json", model.replace("\"version\":1", "\"version\":99"));
     folder.write("cut.json", model.replace("\"coefficients\":[", "\"coefficients\":[1.0,"));
     folder.write("kept.csv", "precious");
     folder.run("predict newer.json sonar").assert_refused(1, "newer");
@@ -133,6 +174,20 @@ fn svm_predict_gives_the_same_labels_from_an_exported_model() {
             folder.read("labels").lines().map(|label| if label == "1" { "mine" } else { "rock" }).collect();
         assert_eq!(folder.run("predict m.json sonar").column("prediction"), theirs, "{words}");
     }
+    for words in ["--use 9,10,11", "--ignore 9,10,11 --gamma 2"] {
+        let labelled =
+            table.lines().skip(1).map(|row| format!("{}{}", u8::from(row.ends_with("mine")), &line(row)[1..]));
+        folder.write("data", labelled.collect::<String>());
+        folder.run(&format!("train data --kernel rbf {words} --out m.json"));
+        let exported = folder.shell(
+            "marginscope export m.json --out m && svm-scale -r m.range data > scaled && svm-predict scaled m labels",
+        );
+        assert!(exported.code == 0 && exported.said.contains("leaves out some indices"));
+        assert_eq!(
+            folder.run("predict m.json data").column("prediction"),
+            folder.read("labels").lines().collect::<Vec<_>>()
+        );
+    }
     folder
         .shell("marginscope train promoters --out m.json && marginscope export m.json")
         .assert_refused(1, "cannot express");
@@ -186,7 +241,7 @@ fn cv_tries_again_what_timed_out_and_owns_up_to_a_failed_refit() {
     assert_eq!(folder.run("cv sonar -C 1,10 --max-seconds 0 --log a").code, 3);
     assert_eq!(folder.run("cv sonar -C 1,10 --log a").code, 0);
     assert_eq!(folder.run("cv --merge a --json").json()["best"]["status"], "converged");
-    folder.run("cv sonar -C 1 --log a --out ./a").assert_refused(2, "two outputs");
+    folder.run("cv sonar -C 1 --log a --out ./a").assert_refused(2, "two outputs lead to the same file");
     let steps = folder.run("train sonar -C 10 --json").json()["steps"].as_u64().unwrap();
     assert_eq!(folder.run(&format!("cv sonar -C 10 --folds 2 --max-steps {} --out m.json", steps - 1)).code, 3);
 }

@@ -18,12 +18,19 @@ pub struct Terminal {
     pub emulator: vt100::Parser,
     /// Everything that has been written to the terminal.
     pub bytes: Vec<u8>,
+    /// Whether cursor queries are answered as they come, and how many have been.
+    pub answers: bool,
+    answered: usize,
 }
 
 impl Terminal {
     pub fn start(folder: &Folder, script: &str) -> Self {
-        let pair =
-            portable_pty::native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
+        Self::sized(folder, script, PtySize { rows: 24, cols: 80, ..PtySize::default() })
+    }
+
+    /// The emulator has 80×24 cells, whatever size the program is told.
+    pub fn sized(folder: &Folder, script: &str, size: PtySize) -> Self {
+        let pair = portable_pty::native_pty_system().openpty(size).unwrap();
         let mut command = CommandBuilder::new("sh");
         command.args(["-c", script]);
         command.cwd(folder.path(""));
@@ -48,6 +55,8 @@ impl Terminal {
             output,
             emulator: vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0),
             bytes: Vec::new(),
+            answers: true,
+            answered: 0,
         }
     }
 
@@ -62,11 +71,35 @@ impl Terminal {
 
     /// Takes in one piece of output, if any comes within `wait`.
     pub fn receive(&mut self, wait: Duration) -> bool {
-        self.output
-            .recv_timeout(wait)
-            .inspect(|chunk| self.emulator.process(chunk))
-            .map(|chunk| self.bytes.extend(chunk))
-            .is_ok()
+        let Ok(chunk) = self.output.recv_timeout(wait) else { return false };
+        self.emulator.process(&chunk);
+        self.bytes.extend(chunk);
+        if self.answers {
+            self.answer();
+        }
+        true
+    }
+
+    pub fn count(&self, sequence: &str) -> usize {
+        self.bytes.windows(sequence.len()).filter(|window| *window == sequence.as_bytes()).count()
+    }
+
+    pub fn unanswered(&self) -> usize {
+        self.count("\x1b[6n") - self.answered
+    }
+
+    /// Answers the cursor queries so far.
+    pub fn answer(&mut self) -> &mut Self {
+        let count = self.unanswered();
+        self.answered += count;
+        if let Some((_, keyboard)) = &mut self.master {
+            let _ = keyboard.write_all("\x1b[1;1R".repeat(count).as_bytes());
+        }
+        self
+    }
+
+    pub fn process(&self) -> Pid {
+        Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap()
     }
 
     #[track_caller]
@@ -92,7 +125,7 @@ impl Terminal {
     }
 
     pub fn signal(&mut self, signal: Signal) -> &mut Self {
-        rustix::process::kill_process(Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap(), signal).unwrap();
+        rustix::process::kill_process(self.process(), signal).unwrap();
         self
     }
 

@@ -8,7 +8,7 @@ use crate::folder::{Folder, PROJECT};
 use crate::terminal::Terminal;
 
 /// A run that goes on for as long as it is let.
-const ENDLESS: &str = "marginscope breast-cancer --kernel linear -C 1e5 --scale none --max-steps 1e12";
+pub const ENDLESS: &str = "marginscope breast-cancer --kernel linear -C 1e5 --scale none --max-steps 1e12";
 
 fn four_digits(value: &serde_json::Value) -> String {
     let value = value.as_f64().unwrap();
@@ -191,12 +191,73 @@ fn a_preference_is_kept_for_next_time() {
     assert!(!has_mouse(Terminal::start(&folder, "exec marginscope").shows("step 0")));
 }
 
+fn resumed(fixture: &str) -> Terminal {
+    Terminal::start(&Folder::new(), &format!("exec marginscope resume '{PROJECT}/tests/fixtures/{fixture}'"))
+}
+
 #[test]
 fn a_workbench_of_each_format_version_opens_whole() {
-    let mut terminal =
-        Terminal::start(&Folder::new(), &format!("exec marginscope resume '{PROJECT}/tests/fixtures/v1.workbench'"));
+    let mut terminal = resumed("v1.workbench");
     terminal.shows("paused · step 25").shows("119 rows").shows("break step = 99").shows("pinned");
     terminal.press(":goto 5\r").shows("step 5 ").shows("120 rows").press("m").shows("NLL").shows("paused · step 2 ");
+
+    // These two are of one table, with a gap in its row numbers and a full stop for a missing number.
+    let mut terminal = resumed("v1-stops.workbench");
+    terminal.shows("max-steps · step 2 ").shows("5 features").press("b").shows("step 1 ").press("d").shows("earlier");
+    resumed("v2-stops.workbench").shows("max-steps · step 2 ").shows("2 features").press("a").shows("converged");
+}
+
+#[test]
+fn undoing_an_open_spoils_no_save() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, "exec marginscope sonar");
+    terminal.shows("step 0").press("n").shows("step 1").press(":open moons\r").shows("120 rows");
+    terminal.press("nn").shows("step 2").press(":save\r").shows("Saved").press("n").shows("step 3");
+    assert_eq!(terminal.press("u").shows("208 rows").press("q").exit_code(), 0);
+
+    let mut saves: Vec<_> =
+        std::fs::read_dir(folder.path("marginscope")).unwrap().map(|save| save.unwrap().path()).collect();
+    saves.sort();
+    let resume = |words: String| Terminal::start(&folder, &format!("exec marginscope resume {words}"));
+    resume(saves[1].display().to_string()).shows("120 rows").shows("step 3");
+    resume(saves[0].display().to_string()).shows("208 rows").shows("step 1");
+}
+
+#[test]
+fn a_scheduler_s_signal_saves_and_a_size_limit_is_only_an_error() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, "exec marginscope");
+    terminal.shows("step 0").press("N").shows("step 10").signal(Signal::USR1).exit_code();
+    terminal.assert_restored();
+
+    let mut terminal = Terminal::start(&folder, "ulimit -f 1; exec marginscope resume");
+    terminal.shows("step 10").press(":save big\r").shows("file too large").press("q").exit_code();
+    terminal.assert_restored();
+    assert!(terminal.screen().contains("not saved") && !folder.path("big").exists());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn side_jobs_end_when_nobody_waits_for_them() {
+    let jobs = |terminal: &Terminal| {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", terminal.process().as_raw_nonzero())).unwrap();
+        let name = |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("comm")).unwrap_or_default();
+        threads.flatten().map(name).filter(|name| name == "job\n").count()
+    };
+    let polled = |terminal: &mut Terminal, what: &str, holds: fn(usize) -> bool| {
+        let mut tries = 0..1000;
+        while !holds(jobs(terminal)) {
+            assert!(tries.next().is_some(), "never {what}");
+            terminal.receive(Duration::from_millis(10));
+        }
+    };
+    // The folds of this fit never end, and nor do the cells of its grid.
+    let mut terminal = Terminal::start(&Folder::new(), &format!("exec {ENDLESS}"));
+    terminal.shows("step 0");
+    for (view, title, leave, next) in [("6", "ROC", "1", "Settings"), ("7", "auroc", ":open blobs\r", "120 rows")] {
+        polled(terminal.press(view).shows(&format!("(?i){title}")), "busy", |jobs| jobs > 0);
+        polled(terminal.press(leave).shows(next), "idle", |jobs| jobs == 0);
+    }
 }
 
 #[test]

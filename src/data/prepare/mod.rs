@@ -57,10 +57,17 @@ impl Preparation {
         }
     }
 
+    /// A table's columns; other data has none.
+    pub fn inputs(&self) -> &[Input] {
+        if let Self::Table(inputs) = self { inputs } else { &[] }
+    }
+
     pub fn feature_names(&self) -> Arc<Texts> {
         let names_of = |input: &Input| match input {
             Input::Number { name, .. } => vec![name.clone()],
-            Input::Category { name, categories } => categories.iter().map(|value| format!("{name}={value}")).collect(),
+            Input::Category { name, categories, .. } => {
+                categories.iter().map(|value| format!("{name}={value}")).collect()
+            }
         };
         match self {
             Self::Table(inputs) => Arc::new(inputs.iter().flat_map(names_of).collect()),

@@ -4,8 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Scale;
-use crate::data::classes::key;
-use crate::data::{Column, Dataset, Matrix, Sparse, Values};
+use crate::data::{Column, Dataset, Matching, Matrix, Sparse, Values, merged_note};
 use crate::error::{Error, Result};
 use crate::{numeric, system, text};
 
@@ -16,13 +15,23 @@ pub enum Input {
     /// The feature is `(value − centre) / divisor`, with `fill` for a missing value.
     Number { name: String, fill: f64, centre: f64, divisor: f64 },
     /// A 0/1 feature for each category.
-    Category { name: String, categories: Vec<String> },
+    Category {
+        name: String,
+        categories: Vec<String>,
+        #[serde(default, skip_serializing_if = "Matching::is_default")]
+        matching: Matching,
+    },
 }
 
 impl Input {
     pub fn name(&self) -> &str {
         let (Self::Number { name, .. } | Self::Category { name, .. }) = self;
         name
+    }
+
+    /// A number has none.
+    pub fn categories(&self) -> &[String] {
+        if let Self::Category { categories, .. } = self { categories } else { &[] }
     }
 
     pub fn width(&self) -> usize {
@@ -51,7 +60,7 @@ impl Input {
                 };
                 Self::Number { name, fill: mean * unit, centre, divisor: if low < high { divisor } else { 1.0 } }
             }
-            Values::Categories { names, codes } => {
+            Values::Categories { names, codes, matching } => {
                 let mut seen = vec![false; names.len()];
                 rows.iter().filter_map(|&row| usize::try_from(codes[row as usize]).ok()).for_each(|code| {
                     if let Some(seen) = seen.get_mut(code) {
@@ -59,7 +68,7 @@ impl Input {
                     }
                 });
                 let categories = names.iter().zip(seen).filter(|(_, seen)| *seen).map(|(name, _)| name.clone());
-                Self::Category { name, categories: categories.collect() }
+                Self::Category { name, categories: categories.collect(), matching: *matching }
             }
         }
     }
@@ -143,9 +152,14 @@ fn feed<'a>(
         (&Input::Number { fill, centre, divisor, .. }, Some(Values::Numbers(numbers))) => {
             Ok(Feed::Number { numbers, fill, centre, divisor })
         }
-        (Input::Category { categories, .. }, Some(Values::Categories { names, codes })) => {
-            let known: FxHashMap<String, usize> = categories.iter().map(|name| key(name)).zip(0..).collect();
-            let places: Vec<_> = names.iter().map(|name| known.get(&key(name)).copied()).collect();
+        (Input::Category { categories, matching, .. }, Some(Values::Categories { names, codes, .. })) => {
+            let known: FxHashMap<String, usize> = categories.iter().map(|name| matching.key(name)).zip(0..).collect();
+            let places: Vec<_> = names.iter().map(|name| known.get(&matching.key(name)).copied()).collect();
+            let merged = names.iter().zip(&places).find_map(|(spelling, place)| {
+                let known = &categories[(*place)?];
+                matching.merges_by_case(known, spelling).then(|| format!("{known} and {spelling} in {}", input.name()))
+            });
+            notes.extend(merged_note(file, merged.as_slice()));
             let codes_used = rows.iter().map(|&row| codes[row as usize] as usize);
             let mut unseen: Vec<usize> = codes_used.filter(|&code| places.get(code) == Some(&None)).collect();
             let count = text::counted(unseen.len(), "row");

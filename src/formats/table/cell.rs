@@ -55,6 +55,25 @@ pub fn is_missing(cell: &str) -> bool {
     cell.len() <= 7 && MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
+/// SAS's and Stata's missing numbers: `.`, and `.a` to `.z` or `._` where a reason is coded.
+pub fn is_stop(cell: &str) -> bool {
+    matches!(cell.as_bytes(), [b'.'] | [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_'])
+}
+
+/// A level that gathers the counts at one end, such as `3+`, `>20`, `<1` or `5 or more`.
+pub fn is_open_level(cell: &str) -> bool {
+    let is_count = |text: &str| text.trim().parse::<u32>().is_ok();
+    let lower = cell.to_lowercase();
+    let endings = ["+", "plus", "more", "or more", "and more", "or over", "and over", "or less", "or fewer"];
+    endings.iter().any(|ending| lower.strip_suffix(ending).is_some_and(is_count))
+        || [">", ">=", "≥", "<", "<=", "≤"].iter().any(|sign| lower.strip_prefix(sign).is_some_and(is_count))
+}
+
+/// A serial number behind a prefix in capitals, such as `PC 17599` or `A/5 21171`.
+pub fn is_prefixed_code(cell: &str) -> bool {
+    cell.starts_with(char::is_uppercase) && cell.bytes().rev().take_while(u8::is_ascii_digit).count() >= 3
+}
+
 pub fn is_infinite(cell: &str) -> bool {
     cell.trim_start_matches(['-', '+', '−']) == "∞" || cell.parse().is_ok_and(f64::is_infinite)
 }

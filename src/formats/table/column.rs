@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use rustc_hash::FxHashSet;
 
 use super::cell::{self, Kind};
-use crate::data::classes::{self, Tally};
-use crate::data::{Texts, Values};
+use crate::data::{Matching, Tally, Texts, Values};
+use crate::error::Error;
 use crate::text;
 
 /// A column with more spellings of numbers than this is not a label, so they need not be kept.
@@ -17,12 +17,23 @@ const SPELLINGS: usize = 24;
 pub struct Heading {
     /// `None` in a table with no header.
     pub name: Option<String>,
+    pub line: u32,
     pub declared: Option<Declared>,
+    pub purpose: Option<Purpose>,
+    pub matching: Matching,
     /// Whether numbers are kept as they are spelled, since they name the rows.
     pub is_verbatim: bool,
 }
 
-/// An ARFF attribute's type.
+/// What an Orange file says that a column is for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Label,
+    Aside,
+    Weights,
+}
+
+/// A column's type in an ARFF or Orange file.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Declared {
     Numeric,
@@ -40,27 +51,29 @@ pub struct Cells {
     texts: Texts,
     /// Short spellings of numbers, padded with zeros, with their counts.
     spellings: Vec<([u8; 8], u32)>,
-}
-
-/// What a column's cells amount to.
-pub enum Nature {
-    Empty,
-    Numbers,
-    Dates,
-    Words,
+    /// The error for its first bytes that did not decode, in case the column is used.
+    pub garbled: Option<Box<Error>>,
 }
 
 /// A cell that cannot be read, and why.
 pub type Fault = (usize, String);
 
 /// Whether a number's unit goes with its column's. Money is often written without its sign, but 2k is not 2.
-fn fits(unit: (&str, &str), usual: (&str, &str)) -> bool {
+pub fn fits(unit: (&str, &str), usual: (&str, &str)) -> bool {
     unit == usual || unit == ("", "") && (usual.1.is_empty() || ["€", "$", "£"].contains(&usual.1))
 }
 
 impl Cells {
     pub fn new(name: String, heading: Heading) -> Self {
-        Self { name, heading, kinds: Vec::new(), values: Vec::new(), texts: Texts::default(), spellings: Vec::new() }
+        Self {
+            name,
+            heading,
+            kinds: Vec::new(),
+            values: Vec::new(),
+            texts: Texts::default(),
+            spellings: Vec::new(),
+            garbled: None,
+        }
     }
 
     /// Returns the bytes that the cell takes up.
@@ -137,7 +150,7 @@ impl Cells {
                 Kind::Text => {
                     let spelling = self.texts.get(value as usize);
                     if spellings.insert(spelling) {
-                        keys.insert(classes::key(spelling));
+                        keys.insert(self.heading.matching.key(spelling));
                     }
                 }
                 _ => _ = numbers.insert((value + 0.0).to_bits().rotate_left(20)),
@@ -149,61 +162,35 @@ impl Cells {
         numbers.len() + keys.len()
     }
 
-    pub fn all_distinct(&self) -> bool {
-        self.present() == self.len() && self.distinct(self.len()) == self.len()
+    /// The plain numbers, in order.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> + Clone {
+        let is_number = |cell: &(&Kind, &f64)| !matches!(cell.0, Kind::Missing | Kind::Text);
+        self.kinds.iter().zip(&self.values).filter(is_number).map(|cell| *cell.1)
     }
 
-    pub fn is_whole_numbers(&self) -> bool {
-        self.kinds
-            .iter()
-            .zip(&self.values)
-            .all(|(&kind, value)| matches!(kind, Kind::Whole | Kind::Point) && value.fract() == 0.0)
+    /// The cells that are neither plain numbers nor missing.
+    pub fn texts(&self) -> &Texts {
+        &self.texts
     }
 
-    pub fn counts_up(&self) -> bool {
-        self.is_whole_numbers() && self.values.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
-    }
-
-    pub fn nature(&self) -> Nature {
-        let present = self.present();
-        let count = |test: fn(&str) -> bool| self.texts.iter().filter(|text| test(text)).count();
-        match &self.heading.declared {
-            _ if present == 0 => Nature::Empty,
-            Some(Declared::Numeric) => Nature::Numbers,
-            Some(Declared::Date) => Nature::Dates,
-            Some(_) => Nature::Words,
-            None => {
-                let unit = self.usual_unit();
-                let dressed = self.texts.iter().filter(|text| {
-                    cell::dressed(text).is_some_and(|dressed| fits(dressed.unit, unit)) || cell::is_infinite(text)
-                });
-                let numbers = dressed.count() + if fits(("", ""), unit) { present - self.texts.len() } else { 0 };
-                // A lone word is a slip in a column of any length, and a measurement stays one however many there are.
-                let has_few_strays = 10 * numbers >= 9 * present || numbers + 1 == present && present >= 4;
-                let is_measured = || {
-                    self.number_kinds().any(|kind| !matches!(kind, Kind::Whole | Kind::Missing | Kind::Text))
-                        || self.distinct(12) > 12
-                };
-                if has_few_strays || 2 * numbers > present && is_measured() {
-                    Nature::Numbers
-                } else if 10 * count(cell::is_date) >= 9 * present {
-                    Nature::Dates
-                } else {
-                    Nature::Words
-                }
+    /// Makes SAS's and Stata's full stops missing values, if the other cells are numbers. Among words they are words.
+    pub fn take_stops_as_missing(&mut self) {
+        let stops = self.texts.iter().filter(|text| cell::is_stop(text)).count();
+        let words = || self.texts.iter().filter(|text| !cell::is_stop(text) && !cell::is_numeric(text)).count();
+        let is_declared_text = !matches!(self.heading.declared, None | Some(Declared::Numeric));
+        if stops == 0 || is_declared_text || 2 * words() > self.present() - stops {
+            return;
+        }
+        let old = std::mem::take(&mut self.texts);
+        for (kind, value) in self.kinds.iter_mut().zip(&mut self.values).filter(|cell| *cell.0 == Kind::Text) {
+            let text = old.get(*value as usize);
+            if cell::is_stop(text) {
+                (*kind, *value) = (Kind::Missing, f64::NAN);
+            } else {
+                *value = self.texts.len() as f64;
+                self.texts.push(text);
             }
         }
-    }
-
-    pub fn holds_sequences(&self) -> bool {
-        if 10 * self.texts.len() < 9 * self.present() || self.texts.is_empty() {
-            return false;
-        }
-        let mut lengths: Vec<usize> = self.texts.iter().map(str::len).collect();
-        let median = *lengths.select_nth_unstable(self.texts.len() / 2).1;
-        median >= 15
-            && 10 * self.texts.iter().filter(|text| cell::is_sequence(text)).count() >= 9 * self.texts.len()
-            && 2 * self.texts.iter().collect::<FxHashSet<_>>().len() > self.texts.len()
     }
 
     /// The unit, or the lack of one, that is commonest among the numbers.
@@ -291,7 +278,7 @@ impl Cells {
     }
 
     pub fn tally(&self) -> Tally {
-        let mut tally = Tally::default();
+        let mut tally = Tally::new(self.heading.matching);
         (0..self.len()).for_each(|row| tally.push(self.text(row).as_deref()));
         tally
     }

@@ -3,24 +3,27 @@
 pub mod cell;
 mod column;
 mod decimal;
+mod label;
+mod nature;
 mod roles;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::ReadOptions;
-use crate::data::{Column, Content, Dataset, Labels, Reading, Role, RowIds, Sequences, Values};
+use super::lines::Lines;
+use super::{ReadOptions, alphabet};
+use crate::data::{Column, Content, Dataset, Labels, Reading, Role, RowIds, Sequences, Values, merged_note};
 use crate::error::{Error, Result};
 use crate::text;
 
 use column::Cells;
-pub use column::{Declared, Heading};
+pub use column::{Declared, Heading, Purpose};
+pub use label::LABEL_NAMES;
 use roles::{Casting, GROUPS};
 
 pub const MOST_COLUMNS: usize = 100_000;
 const MOST_CATEGORIES: usize = 1_000;
-pub const LABEL_NAMES: [&str; 5] = ["label", "class", "target", "outcome", "y"];
 
 pub fn check_width(file: &str, width: usize) -> Result<()> {
     if width <= MOST_COLUMNS {
@@ -39,23 +42,40 @@ pub struct Table {
     held: usize,
 }
 
+/// Each column's own name, and whether it had to be changed to make it so.
+pub fn unique_names<'a>(headings: impl Iterator<Item = Option<&'a str>>) -> impl Iterator<Item = (String, bool)> {
+    let mut taken = FxHashSet::default();
+    (1..).zip(headings).map(move |(number, heading)| {
+        let mut name = heading.filter(|name| !name.is_empty()).map_or_else(|| format!("x{number}"), String::from);
+        let mut is_changed = false;
+        while !taken.insert(name.clone()) {
+            name = format!("{name}.{number}");
+            is_changed = true;
+        }
+        (name, is_changed)
+    })
+}
+
 impl Table {
-    pub fn new(file: &str, headings: Vec<Heading>, options: &ReadOptions) -> Result<Self> {
-        check_width(file, headings.len())?;
-        let (mut taken, mut renamed) = (FxHashSet::default(), Vec::new());
-        let mut column = |(index, mut heading): (usize, Heading)| {
-            let mut name =
-                heading.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("x{}", index + 1));
-            while !taken.insert(name.clone()) {
-                name = format!("{name}.{}", index + 1);
-                renamed.push(name.clone());
-            }
-            let names_it = |word: &String| word.to_lowercase() == name.to_lowercase() || word.parse() == Ok(index + 1);
-            heading.is_verbatim = options.id.as_ref().is_some_and(|word| word != "none" && names_it(word));
-            Cells::new(name, heading)
+    pub fn new(lines: &Lines, headings: Vec<Heading>, options: &ReadOptions) -> Result<Self> {
+        check_width(&lines.name, headings.len())?;
+        let names: Vec<_> = unique_names(headings.iter().map(|heading| heading.name.as_deref())).collect();
+        let renamed = names.iter().filter(|name| name.1).map(|name| name.0.clone()).collect();
+        let trained_id = options.like.as_ref().and_then(|schema| schema.id.as_ref());
+        let id = options.chosen.id.as_ref().or(trained_id).filter(|word| *word != "none");
+        let column = |(index, (mut heading, (name, _))): (usize, (Heading, (String, bool)))| {
+            heading.is_verbatim =
+                id.is_some_and(|word| word.to_lowercase() == name.to_lowercase() || word.parse() == Ok(index + 1));
+            heading.matching = heading.matching.max(options.matching());
+            let garbled = lines
+                .is_garbled(&name)
+                .then(|| lines.garbled(heading.line, &format!("the name of column {}", index + 1)));
+            let mut cells = Cells::new(name, heading);
+            cells.garbled = garbled.map(Box::new);
+            cells
         };
-        let columns = headings.into_iter().enumerate().map(&mut column).collect();
-        Ok(Self { file: file.into(), columns, lines: Vec::new(), renamed, held: 0 })
+        let columns = headings.into_iter().zip(names).enumerate().map(column).collect();
+        Ok(Self { file: lines.name.clone(), columns, lines: Vec::new(), renamed, held: 0 })
     }
 
     pub fn held(&self) -> usize {
@@ -76,29 +96,26 @@ impl Table {
         self.columns.len()
     }
 
-    /// Adds a row, and returns the bytes that the table now takes up.
-    pub fn push_row<'a>(&mut self, line: u32, cells: impl Iterator<Item = &'a str>) -> usize {
-        self.push_with(line, cells, |column, cell| column.push(cell))
+    /// Adds the row that starts at `line`.
+    pub fn push_row<'a>(&mut self, lines: &Lines, line: u32, cells: impl Iterator<Item = &'a str>) -> Result<()> {
+        self.push_at(lines, line, cells.map(|cell| (cell, false)))
     }
 
-    /// As [`Self::push_row`], for cells that a format has already told to be text (`true`) or not.
-    pub fn push_marked_row<'a>(&mut self, line: u32, cells: impl Iterator<Item = (&'a str, bool)>) -> usize {
-        self.push_with(
-            line,
-            cells,
-            |column, (cell, is_text)| if is_text { column.push_text(cell) } else { column.push(cell) },
-        )
+    /// Adds the current line's row, whose cells the format has already told to be text (`true`) or not.
+    pub fn push_marked_row<'a>(&mut self, lines: &Lines, cells: impl Iterator<Item = (&'a str, bool)>) -> Result<()> {
+        self.push_at(lines, lines.number, cells)
     }
 
-    fn push_with<C>(
-        &mut self,
-        line: u32,
-        cells: impl Iterator<Item = C>,
-        push: impl Fn(&mut Cells, C) -> usize,
-    ) -> usize {
+    fn push_at<'a>(&mut self, lines: &Lines, line: u32, cells: impl Iterator<Item = (&'a str, bool)>) -> Result<()> {
         self.lines.push(line);
-        self.held += 16 + self.columns.iter_mut().zip(cells).map(|(column, cell)| push(column, cell)).sum::<usize>();
-        self.held
+        self.held += 16;
+        for (column, (cell, is_text)) in self.columns.iter_mut().zip(cells) {
+            if lines.is_garbled(cell) && column.garbled.is_none() {
+                column.garbled = Some(Box::new(lines.garbled(line, &format!("column {}", text::quoted(&column.name)))));
+            }
+            self.held += if is_text { column.push_text(cell) } else { column.push(cell) };
+        }
+        lines.check_memory(self.held)
     }
 
     pub fn into_dataset(mut self, mut reading: Reading, options: &ReadOptions, separator: u8) -> Result<Dataset> {
@@ -114,16 +131,30 @@ impl Table {
                 .push(format!("{file}: columns share a name, so some are called {}", text::some_of(&self.renamed, 5)));
         }
         let plans = Casting { file: &file, columns: &mut self.columns, options, reading: &mut reading }.assign()?;
+        let is_used = |role: &Role| !matches!(role, Role::Unused(_)) || *role == GROUPS;
+        let used = self.columns.iter().zip(&plans).filter(|(_, plan)| is_used(&plan.0));
+        if let Some(error) = used.into_iter().find_map(|(column, _)| column.garbled.clone()) {
+            return Err(*error);
+        }
         let marks = self.decimal_marks(&plans, options, separator, &mut reading)?;
         let (mut ids, mut labels) = (RowIds { lines: self.lines, ..RowIds::default() }, None);
         let (mut features, mut sequences, mut units, mut merged) = (Vec::new(), None, Vec::new(), Vec::new());
         for ((cells, (role, numeric)), decimal_comma) in self.columns.into_iter().zip(plans).zip(marks) {
+            crate::system::cancel::check();
             let name = cells.name.clone();
             reading.roles.push((name.clone(), role.clone()));
             match role {
-                Role::Label => labels = Some(Arc::new(Labels::new(Some(name), cells.tally()))),
+                Role::Label => {
+                    let is_named = options.label.is_some() || cells.heading.purpose == Some(Purpose::Label);
+                    let is_guessed = !is_named && options.like.is_none();
+                    labels = Some(Arc::new(Labels { is_guessed, ..Labels::new(Some(name), cells.tally()) }));
+                }
                 Role::Id => ids.names = cells.to_texts(),
-                Role::Sequence => sequences = Some(Sequences::from_texts(cells.to_texts().iter(), options.alphabet)),
+                Role::Sequence => {
+                    let texts = cells.to_texts();
+                    let alphabet = alphabet::choose(&file, texts.joined().as_bytes(), options, &mut reading)?;
+                    sequences = Some(Sequences::from_texts(texts.iter(), Some(alphabet)));
+                }
                 Role::Feature if numeric => {
                     let unit = (cells.usual_unit().0.to_owned(), cells.usual_unit().1.to_owned());
                     let trained = options
@@ -153,25 +184,22 @@ impl Table {
                         ));
                     }
                     let tally = cells.tally();
-                    if let Some([first, second]) = tally.differing_in_case().filter(|_| options.like.is_none()) {
-                        merged.push(format!("{first} and {second} in {name}"));
-                    }
+                    merged.extend(tally.merged_by_case().map(|pair| format!("{pair} in {name}")));
                     let (names, codes) = tally.finish();
-                    features.push(Column { name, values: Values::Categories { names, codes } });
+                    let matching = cells.heading.matching;
+                    features.push(Column { name, values: Values::Categories { names, codes, matching } });
                 }
-                GROUPS => reading.groups = Some(cells.to_texts()),
+                GROUPS => {
+                    merged.extend(cells.tally().merged_by_case().map(|pair| format!("{pair} in {name}")));
+                    reading.groups = Some((cells.to_texts(), cells.heading.matching));
+                }
                 Role::Unused(_) => {}
             }
         }
         if !units.is_empty() {
             reading.notes.push(format!("{file}: stripped {}", text::some_of(units, 5)));
         }
-        if !merged.is_empty() {
-            let which = text::some_of(merged, 3);
-            reading.notes.push(format!(
-                "{file}: categories that differ only in case count as one ({which}); rename any that do differ"
-            ));
-        }
+        reading.notes.extend(merged_note(&file, &merged));
         let content = sequences
             .map_or_else(|| Content::Table(features.into()), |sequences| Content::Sequences(Arc::new(sequences)));
         Ok(Dataset { name: file, ids: Arc::new(ids), labels, content, reading: Arc::new(reading) })
@@ -180,27 +208,22 @@ impl Table {
 
 /// Applies `--use` and `--ignore` to a table that was made and not read.
 pub fn with_chosen_columns(mut dataset: Dataset, options: &ReadOptions) -> Result<Dataset> {
-    if let Some(unknown) = options
-        .only
-        .iter()
-        .chain(&options.ignore)
-        .find(|word| dataset.columns().iter().all(|column| column.name != **word))
-    {
+    let chosen = &options.chosen;
+    let is_absent = |word: &&String| dataset.columns().iter().all(|column| column.name != **word);
+    if let Some(unknown) = chosen.only.iter().chain(&chosen.ignore).find(is_absent) {
         return Err(Error::data(format!(
             "{} has no column {}. Check --use and --ignore.",
             dataset.name,
             text::quoted(unknown)
         )));
     }
-    let is_kept =
-        |name: &String| !options.ignore.contains(name) && (options.only.is_empty() || options.only.contains(name));
     Arc::make_mut(&mut dataset.reading)
         .roles
         .iter_mut()
-        .filter(|role| !is_kept(&role.0))
+        .filter(|role| !chosen.keeps(&role.0))
         .for_each(|role| role.1 = Role::Unused("left out by --use or --ignore"));
     if let Content::Table(columns) = &mut dataset.content {
-        *columns = columns.iter().filter(|column| is_kept(&column.name)).cloned().collect();
+        *columns = columns.iter().filter(|column| chosen.keeps(&column.name)).cloned().collect();
     }
     Ok(dataset)
 }

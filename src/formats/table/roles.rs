@@ -1,14 +1,18 @@
 //! Which column is the label, which names the rows, and which are features.
 
-use super::column::{Cells, Declared, Nature};
-use super::{LABEL_NAMES, MOST_CATEGORIES};
+use super::MOST_CATEGORIES;
+use super::column::{Cells, Purpose};
+use super::label;
+use super::nature::{ENOUGH_ROWS, Nature};
 use crate::data::{Input, Preparation, Reading, Role};
-use crate::error::{Error, Question, Result};
+use crate::error::{Error, Result};
 use crate::formats::{ReadOptions, Schema};
 use crate::text;
 
-const MOST_CLASSES: usize = 20;
 pub const GROUPS: Role = Role::Unused("it assigns the folds");
+const EMPTY: Role = Role::Unused("it is empty");
+const IGNORED: Role = Role::Unused("named in --ignore");
+const NOT_USED: Role = Role::Unused("not named in --use");
 
 /// A column's role and, for a feature, whether it is read as numbers.
 pub type Plan = (Role, bool);
@@ -22,139 +26,167 @@ pub struct Casting<'a> {
 
 impl Casting<'_> {
     pub fn assign(mut self) -> Result<Vec<Plan>> {
-        let mut roles: Vec<Option<Role>> = vec![None; self.columns.len()];
-        if let Some(schema) = &self.options.like {
-            return self.assign_like(schema, roles);
-        }
         let options = self.options;
-        let wanted = options.only.iter().map(|word| self.find("use", word)).collect::<Result<Vec<_>>>()?;
-        for word in &options.ignore {
-            roles[self.find("ignore", word)?] = Some(Role::Unused("named in --ignore"));
+        if let Some(schema) = &options.like {
+            return Ok(self.assign_like(schema));
         }
-        let id = options.id.clone().filter(|id| id != "none");
-        let given =
-            [("group", &options.group, GROUPS), ("id", &id, Role::Id), ("sequence", &options.sequence, Role::Sequence)];
-        for (flag, word, role) in given.into_iter().chain([("label", &options.label, Role::Label)]) {
-            if let Some(word) = word {
-                roles[self.find(flag, word)?] = Some(role);
-            }
+        if options.has_current_rules() {
+            self.columns.iter_mut().for_each(Cells::take_stops_as_missing);
         }
         let natures: Vec<Nature> = self.columns.iter().map(Cells::nature).collect();
-        let mut is_wanted = vec![false; roles.len()];
-        wanted.iter().for_each(|&column| is_wanted[column] = true);
-        let open = |roles: &[Option<Role>]| -> Vec<usize> {
-            (0..roles.len())
-                .filter(|&column| roles[column].is_none() && !matches!(natures[column], Nature::Empty))
-                .collect()
+        let mut is_wanted = vec![false; natures.len()];
+        for word in &options.chosen.only {
+            is_wanted[self.find("use", word)?] = true;
+        }
+        let mut roles = self.given_roles()?;
+        let is_sequence = |&column: &usize| {
+            let may_be = options.chosen.only.is_empty() || is_wanted[column];
+            roles[column].is_none() && may_be && self.columns[column].holds_sequences()
         };
-        let is_sequence =
-            |&column: &usize| (wanted.is_empty() || is_wanted[column]) && self.columns[column].holds_sequences();
-        if let Some(column) = open(&roles).into_iter().find(is_sequence).filter(|_| options.sequence.is_none()) {
+        if options.sequence.is_none()
+            && let Some(column) = (0..roles.len()).find(is_sequence)
+        {
             roles[column] = Some(Role::Sequence);
         }
-        if options.label.is_none() {
-            // A label column that was left empty must not pass the role on to a feature.
-            let is_empty_label = |column: &usize| {
-                roles[*column].is_none()
-                    && matches!(natures[*column], Nature::Empty)
-                    && self.columns[*column].name.eq_ignore_ascii_case(LABEL_NAMES[0])
-            };
-            let candidates: Vec<usize> = open(&roles)
-                .into_iter()
-                .filter(|&column| !is_wanted[column])
-                .chain((0..roles.len()).filter(is_empty_label))
-                .collect();
-            if let Some(column) = self.guess_label(&candidates)? {
+        if !roles.contains(&Some(Role::Label)) {
+            let open: Vec<usize> =
+                (0..roles.len()).filter(|&column| roles[column].is_none() && !is_wanted[column]).collect();
+            let guessing = label::Guessing { file: self.file, columns: self.columns, natures: &natures, options };
+            if let Some(column) = guessing.among(&open, self.reading)? {
                 roles[column] = Some(Role::Label);
             }
         }
         let has_sequences = roles.contains(&Some(Role::Sequence));
         let mut has_id = roles.contains(&Some(Role::Id));
         let mut plans = Vec::new();
-        for ((index, role), nature) in roles.into_iter().enumerate().zip(&natures) {
-            let column = &self.columns[index];
+        for (index, role) in roles.into_iter().enumerate() {
+            let (column, nature) = (&self.columns[index], natures[index]);
             let role = role.unwrap_or_else(|| match nature {
-                Nature::Empty => Role::Unused("it is empty"),
+                Nature::Empty => EMPTY,
                 _ if is_wanted[index] && !has_sequences => Role::Feature,
-                _ if options.id.is_none() && is_id(column, nature) => {
-                    if std::mem::replace(&mut has_id, true) {
-                        Role::Unused("it is another id")
-                    } else {
-                        Role::Id
-                    }
+                _ if options.chosen.id.is_none() && column.is_id(nature, options.rules) => {
+                    if std::mem::replace(&mut has_id, true) { Role::Unused("it is another id") } else { Role::Id }
                 }
                 _ if has_sequences => Role::Unused("the sequences are the data"),
-                _ if !wanted.is_empty() => Role::Unused("not named in --use"),
-                Nature::Numbers => Role::Feature,
-                Nature::Dates => Role::Unused("it holds dates"),
-                Nature::Words => match column.distinct(column.len()) {
-                    1 => Role::Unused("it has one value"),
-                    count if count > 50 && column.present() < 5 * count => {
-                        Role::Unused("its values are mostly different")
-                    }
-                    _ => Role::Feature,
-                },
+                _ if !options.chosen.only.is_empty() => NOT_USED,
+                _ => usual_role(column, nature),
             });
-            if role == Role::Feature
-                && !matches!(nature, Nature::Numbers)
-                && column.distinct(MOST_CATEGORIES) > MOST_CATEGORIES
+            if is_wanted[index] && options.has_current_rules() {
+                self.check_usable(column, &role, has_sequences)?;
+            }
+            if role == Role::Feature && nature != Nature::Numbers && column.distinct(MOST_CATEGORIES) > MOST_CATEGORIES
             {
                 let (file, name, flag) = (self.file, text::quoted(&column.name), text::shell_word(&column.name));
                 return Err(Error::data(format!(
                     "{file}: column {name} has more than the limit of 1,000 categories. Use --ignore {flag}."
                 )));
             }
-            plans.push((role, matches!(nature, Nature::Numbers)));
+            plans.push((role, nature == Nature::Numbers));
         }
         self.report(&plans);
         Ok(plans)
     }
 
+    /// The roles that the user's flags give, or else the file's own header.
+    fn given_roles(&mut self) -> Result<Vec<Option<Role>>> {
+        let options = self.options;
+        let mut roles = vec![None; self.columns.len()];
+        for word in &options.chosen.ignore {
+            roles[self.find("ignore", word)?] = Some(IGNORED);
+        }
+        let id = options.chosen.id.clone().filter(|id| id != "none");
+        let given = [
+            ("group", &options.group, GROUPS),
+            ("id", &id, Role::Id),
+            ("sequence", &options.sequence, Role::Sequence),
+            ("label", &options.label, Role::Label),
+        ];
+        for (flag, word, role) in given {
+            let Some(word) = word else { continue };
+            let column = self.find(flag, word)?;
+            if role == Role::Id {
+                self.reading.spelling.id = Some(self.columns[column].name.clone());
+            }
+            roles[column] = Some(role);
+        }
+        let is_marked =
+            |&column: &usize| roles[column].is_none() && self.columns[column].heading.purpose == Some(Purpose::Label);
+        if let Some(column) = (0..roles.len()).find(is_marked).filter(|_| options.label.is_none()) {
+            roles[column] = Some(Role::Label);
+        }
+        Ok(roles)
+    }
+
+    /// Refuses a column in `--use` that has not become a feature. Only `--ignore` may narrow that list.
+    fn check_usable(&self, column: &Cells, role: &Role, has_sequences: bool) -> Result<()> {
+        let why = match role {
+            Role::Feature | Role::Sequence | &IGNORED => return Ok(()),
+            Role::Label => "it is the label",
+            Role::Id if !has_sequences => "it names the rows",
+            Role::Id => "the sequences are the data",
+            Role::Unused(why) => why,
+        };
+        let (file, name) = (self.file, text::quoted(&column.name));
+        Err(Error::data(format!("{file}: column {name} cannot be a feature, since {why}. Take it out of --use.")))
+    }
+
     /// A file to be scored is read by name, as the training file was.
-    fn assign_like(self, schema: &Schema, mut roles: Vec<Option<Role>>) -> Result<Vec<Plan>> {
+    fn assign_like(self, schema: &Schema) -> Vec<Plan> {
+        let options = self.options;
+        let width = self.columns.len();
+        let mut roles: Vec<Option<Role>> = vec![None; width];
         let mut numeric = vec![false; roles.len()];
         let mut places: rustc_hash::FxHashMap<String, usize> =
             self.columns.iter().map(|column| column.name.to_lowercase()).zip(0..).collect();
         places.extend(self.columns.iter().map(|column| column.name.clone()).zip(0..));
         let place = |name: &str| places.get(name).or_else(|| places.get(&name.to_lowercase())).copied();
-        if let Preparation::Table(inputs) = &schema.preparation {
-            for (input, column) in inputs.iter().filter_map(|input| Some((input, place(input.name())?))) {
-                (roles[column], numeric[column]) = (Some(Role::Feature), matches!(input, Input::Number { .. }));
-                self.columns[column].name = input.name().into();
-            }
+        let place_or_number = |word: &str| place(word).or_else(|| by_number(word, width));
+        for (input, column) in
+            schema.preparation.inputs().iter().filter_map(|input| Some((input, place(input.name())?)))
+        {
+            roles[column] = Some(Role::Feature);
+            numeric[column] = matches!(input, Input::Number { .. });
+            self.columns[column].name = input.name().into();
+        }
+        if options.has_current_rules() {
+            // Where the model has categories, a full stop may be one of them.
+            let may_be_numbers = |&column: &usize| roles[column].is_none() || numeric[column];
+            (0..roles.len()).filter(may_be_numbers).for_each(|column| self.columns[column].take_stops_as_missing());
         }
         if matches!(schema.preparation, Preparation::Sequences(_)) {
-            let named = self.options.sequence.as_deref().and_then(place).or(schema.sequence.as_deref().and_then(place));
-            let column = named.or_else(|| self.columns.iter().position(Cells::holds_sequences));
-            if let Some(column) = column {
+            let named =
+                options.sequence.as_deref().and_then(place_or_number).or(schema.sequence.as_deref().and_then(place));
+            if let Some(column) = named.or_else(|| self.columns.iter().position(Cells::holds_sequences)) {
                 roles[column] = Some(Role::Sequence);
             }
         }
-        let label = self.options.label.iter().chain(&schema.label).find_map(|name| place(name));
-        if let Some(column) = label {
+        // A name outranks a number, which may stand for another column in this file than in training.
+        let label = options.label.iter().chain(&schema.label).find_map(|name| place(name));
+        if let Some(column) = label.or(options.label.as_deref().and_then(place_or_number)) {
             roles[column].get_or_insert(Role::Label);
         }
-        let is_free_id =
-            |&column: &usize| roles[column].is_none() && is_id(&self.columns[column], &self.columns[column].nature());
-        let id = self.options.id.as_deref().map_or_else(|| (0..roles.len()).find(is_free_id), place);
+        let is_free_id = |&column: &usize| {
+            roles[column].is_none() && self.columns[column].is_id(self.columns[column].nature(), options.rules)
+        };
+        let id = match (options.chosen.id.as_deref(), schema.id.as_deref()) {
+            (Some(given), _) => place_or_number(given),
+            (None, Some("none")) => None,
+            (None, trained) => trained.and_then(place_or_number).or_else(|| (0..roles.len()).find(is_free_id)),
+        };
         if let Some(column) = id {
             roles[column].get_or_insert(Role::Id);
         }
-        Ok(roles
-            .into_iter()
-            .map(|role| role.unwrap_or(Role::Unused("the model does not use it")))
-            .zip(numeric)
-            .collect())
+        let roles = roles.into_iter().map(|role| role.unwrap_or(Role::Unused("the model does not use it")));
+        roles.zip(numeric).collect()
     }
 
     /// A column by its name, or by its number from 1.
     fn find(&self, flag: &str, word: &str) -> Result<usize> {
         let names = || self.columns.iter().map(|column| column.name.as_str());
-        let by_number = || word.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < self.columns.len());
         let by_name = names()
             .position(|name| name == word)
             .or_else(|| names().position(|name| name.to_lowercase() == word.to_lowercase()));
-        by_name.or_else(by_number).ok_or_else(|| {
+        by_name.or_else(|| by_number(word, self.columns.len())).ok_or_else(|| {
             let (near, all) = (text::suggestion(word, names()), text::some_of(names(), 12));
             Error::data(format!(
                 "{} has no column {} (--{flag}).{near} Its columns are {all}.",
@@ -164,74 +196,11 @@ impl Casting<'_> {
         })
     }
 
-    fn guess_label(&mut self, candidates: &[usize]) -> Result<Option<usize>> {
-        let columns = &*self.columns;
-        let values = |column: usize| columns[column].distinct(MOST_CLASSES);
-        let named = |name: &str| {
-            candidates
-                .iter()
-                .copied()
-                .find(|&column| columns[column].name.eq_ignore_ascii_case(name) && values(column) <= MOST_CLASSES)
-        };
-        if let Some(column) = LABEL_NAMES.into_iter().find_map(named) {
-            return Ok(Some(column));
-        }
-        let two_valued: Vec<usize> =
-            candidates.iter().copied().filter(|&column| columns[column].distinct(2) == 2).collect();
-        // A command that needs no label must not lose a feature to a weak guess.
-        let could_be = |&column: &usize| {
-            let surely_not_a_feature = || {
-                values(column) == 2 && columns[column].len() > 2 || matches!(columns[column].nature(), Nature::Words)
-            };
-            (2..=MOST_CLASSES).contains(&values(column)) && (self.options.needs_label || surely_not_a_feature())
-        };
-        let first = candidates.first().copied().filter(|column| two_valued.contains(column) && could_be(column));
-        let guess = candidates.last().copied().filter(could_be).or(first);
-        let names = |others: &[usize]| text::some_of(others.iter().map(|&column| &columns[column].name), 8);
-        let question = |offered: &[usize]| {
-            let choice =
-                |&column: &usize| (columns[column].name.clone(), text::some_of(columns[column].tally().finish().0, 4));
-            Question {
-                setting: "label",
-                prompt: "Which column is the label?".into(),
-                choices: offered.iter().take(200).map(choice).collect(),
-            }
-        };
-        let file = self.file;
-        let Some(guess) = guess else {
-            if !self.options.needs_label {
-                return Ok(None);
-            }
-            let few_valued: Vec<usize> =
-                candidates.iter().copied().filter(|&column| (2..=MOST_CLASSES).contains(&values(column))).collect();
-            let hint = match (&two_valued[..], candidates.last()) {
-                ([], Some(&last)) if values(last) == 1 => {
-                    format!("The last, {}, has only one class.", text::quoted(&columns[last].name))
-                }
-                ([], _) => "No column has exactly two classes.".into(),
-                _ => format!("These have two values: {}.", names(&two_valued)),
-            };
-            let error = Error::data(format!(
-                "{file}: cannot tell which column is the label. {hint} Name it with --label COLUMN."
-            ));
-            return Err(if few_valued.is_empty() { error } else { error.asking(question(&few_valued)) });
-        };
-        let others: Vec<usize> = two_valued.into_iter().filter(|&column| column != guess).collect();
-        let mut note =
-            format!("{file}: took column {} as the label, by its position", text::quoted(&columns[guess].name));
-        if !others.is_empty() {
-            note += &format!("; others with two values: {}", names(&others));
-            self.reading.doubt = Some(question(&[&[guess], &others[..]].concat()));
-        }
-        self.reading.notes.push(note + "; --label overrides");
-        Ok(Some(guess))
-    }
-
     fn report(&mut self, plans: &[Plan]) {
         let file = self.file;
         let mut groups: Vec<(&Role, Vec<&str>)> = Vec::new();
         for (column, (role, _)) in self.columns.iter().zip(plans) {
-            if *role == Role::Unused("it is empty") && column.heading.name.as_ref().is_none_or(String::is_empty) {
+            if *role == EMPTY && column.heading.name.as_ref().is_none_or(String::is_empty) {
                 continue;
             }
             match groups.iter_mut().find(|group| group.0 == role) {
@@ -242,39 +211,65 @@ impl Casting<'_> {
         for (role, names) in groups {
             let (count, which) = (text::counted(names.len(), "column"), text::some_of(&names, 5));
             self.reading.notes.extend(match role {
-                Role::Id if self.options.id.is_none() => {
+                Role::Id if self.options.chosen.id.is_none() => {
                     Some(format!("{file}: column {which} names the rows and is not a feature; --id overrides"))
                 }
                 Role::Sequence if self.options.sequence.is_none() => {
                     Some(format!("{file}: column {which} holds sequences"))
                 }
-                Role::Unused(why) if !why.contains("--") && *role != GROUPS => {
+                Role::Unused(why) if ![IGNORED, NOT_USED, GROUPS].contains(role) => {
                     Some(format!("{file}: left out {count} ({which}): {why}"))
                 }
                 _ => None,
             });
         }
-        if let Some((first, (Role::Feature, true))) = self.columns.iter().zip(plans).next()
-            && self.options.only.is_empty()
-            && first.len() >= 20
-            && first.is_whole_numbers()
-            && first.all_distinct()
-        {
-            let flag = text::shell_word(&first.name);
-            self.reading.notes.push(format!(
-                "{file}: {flag} is a feature, but its whole numbers all differ; if it is an id, use --id {flag}"
-            ));
+        if self.options.chosen.only.is_empty() {
+            self.report_possible_ids(plans);
+        }
+    }
+
+    /// A number that only names the rows would mislead as a feature, and nothing else would show it.
+    fn report_possible_ids(&mut self, plans: &[Plan]) {
+        let numbers =
+            self.columns.iter().zip(plans).enumerate().filter(|(_, (_, plan))| **plan == (Role::Feature, true));
+        for (index, (column, _)) in numbers.filter(|(_, (column, _))| column.len() >= ENOUGH_ROWS) {
+            let sign = if column.is_named_as_id() && self.options.chosen.id.is_none() {
+                "it is named like an id"
+            } else if index == 0
+                && column.is_whole_numbers()
+                && column.present() >= ENOUGH_ROWS
+                && column.has_no_repeats()
+            {
+                "its whole numbers all differ"
+            } else {
+                continue;
+            };
+            let (file, flag) = (self.file, text::shell_word(&column.name));
+            self.reading
+                .notes
+                .push(format!("{file}: {flag} is a feature, but {sign}; if it is an id, use --id {flag}"));
         }
     }
 }
 
-fn is_id(column: &Cells, nature: &Nature) -> bool {
-    let (name, lower) = (&column.name, column.name.to_lowercase());
-    let named_so = lower == "id"
-        || lower == "unnamed: 0"
-        || name.ends_with("Id")
-        || ["_id", " id", ".id"].iter().any(|end| lower.ends_with(end));
-    let is_text = matches!(nature, Nature::Words) && !matches!(column.heading.declared, Some(Declared::Nominal(_)));
-    let unheaded = column.heading.name.as_deref() == Some("");
-    (named_so || is_text || unheaded || column.len() >= 20 && column.counts_up()) && column.all_distinct()
+/// The role of a column that nobody has said anything about, and that does not name the rows.
+fn usual_role(column: &Cells, nature: Nature) -> Role {
+    match (column.heading.purpose, nature) {
+        (Some(Purpose::Weights), _) => Role::Unused("it weighs the rows, which is not supported"),
+        (Some(Purpose::Aside | Purpose::Label), _) => Role::Unused("the header says that it is no feature"),
+        (None, Nature::Empty) => EMPTY,
+        (None, Nature::Numbers) => Role::Feature,
+        (None, Nature::Dates) => Role::Unused("it holds dates"),
+        (None, Nature::Codes) => Role::Unused("it holds codes, not measurements"),
+        (None, Nature::Words) => match column.distinct(column.len()) {
+            1 => Role::Unused("it has one value"),
+            count if count > 50 && column.present() < 5 * count => Role::Unused("its values are mostly different"),
+            _ => Role::Feature,
+        },
+    }
+}
+
+/// The column that a number from 1 stands for.
+fn by_number(word: &str, width: usize) -> Option<usize> {
+    word.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < width)
 }

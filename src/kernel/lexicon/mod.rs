@@ -86,6 +86,7 @@ impl Words<'_> {
     fn each_window<const BITS: usize>(&self, entrants: &[Entrant], mut visit: impl FnMut(&Entrant, Window)) {
         let longest = self.beta.len();
         for entrant @ Entrant { letters, positions, .. } in entrants {
+            crate::system::cancel::check();
             let lead = positions.start.min(longest);
             let codes = letters[positions.start - lead..positions.end].iter().copied();
             each_window::<BITS>(codes, longest, lead, |window| visit(entrant, window));

@@ -1,15 +1,11 @@
 //! What the data and the settings say before any step is taken.
 
-use std::hash::{Hash, Hasher};
-
-use rustc_hash::FxHasher;
-
-use super::Finding;
-use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, UNKNOWN, Values};
+use super::{Finding, repeats};
+use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, Values};
 use crate::kernel::{Kernel, Space};
 use crate::numeric::{self, Threads};
 use crate::run::Stage;
-use crate::settings::{ModelKind, Optimizer, default_gamma, join_list, split_list};
+use crate::settings::{Optimizer, default_gamma, join_list, split_list};
 use crate::text;
 
 pub fn of_stage(stage: &Stage) -> Vec<Finding> {
@@ -24,13 +20,13 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         train.dataset.notes().iter().chain(of_test).chain(&problem.notes).map(Finding::note).collect();
     findings.extend(of_ignored(stage));
-    findings.extend(
-        [uneven_scales(stage), kernel_width(stage), giveaway(stage), stray_value(stage), contradictions(stage)]
-            .into_iter()
-            .flatten(),
-    );
-    for part in [train].into_iter().chain(&problem.test) {
-        findings.extend(of_sequences(&part.dataset, &part.rows, &part.x, kernel));
+    findings
+        .extend([uneven_scales(stage), kernel_width(stage), giveaway(stage), stray_value(stage)].into_iter().flatten());
+    findings.extend(repeats::of_stage(stage));
+    findings.extend(of_sequences(&train.dataset, &train.rows, &train.x, kernel));
+    if let Some(test) = &problem.test {
+        let trained = train.x.sequences().map(|sequences| sequences.length_range());
+        findings.extend(kernel.odd_sequences(&test.dataset, &test.rows, &test.x, trained).iter().map(Finding::note));
     }
     if !kernel.is_definite() {
         findings.push(Finding::warning(format!(
@@ -62,30 +58,10 @@ pub fn of_ignored(stage: &Stage) -> Vec<Finding> {
 /// Sequences that a kernel can make little of.
 pub fn of_sequences(dataset: &Dataset, rows: &[u32], x: &Features, kernel: &Kernel) -> Vec<Finding> {
     let Some((sequences, counting)) = x.sequences().zip(kernel.counting()) else { return Vec::new() };
-    let report = |is_odd: &dyn Fn(&[u8]) -> bool, what: String| {
-        let odd: Vec<u32> =
-            sequences.iter().zip(rows).filter(|(sequence, _)| is_odd(sequence)).map(|(_, &row)| row).collect();
-        (!odd.is_empty()).then(|| {
-            Finding::note(format!(
-                "{}: {} {what} ({})",
-                dataset.name,
-                text::counted(odd.len(), "sequence"),
-                dataset.name_rows(&odd)
-            ))
-        })
-    };
-    let (length, letters) = (counting.beta.len(), String::from_utf8_lossy(sequences.alphabet.letters()));
-    let split = counting.split.filter(|&split| split >= sequences.length_range().1);
-    [
-        report(&|sequence| sequence.contains(&UNKNOWN), format!("with letters outside {letters}, which match nothing")),
-        report(&|sequence| sequence.len() < length, format!("empty or shorter than the motif length {length}")),
-        split.map(|split| {
-            Finding::warning(format!("The split after letter {split} is past every sequence's end.")).unset("split")
-        }),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let split = counting.split.filter(|&split| split >= sequences.length_range().1).map(|split| {
+        Finding::warning(format!("The split after letter {split} is past every sequence's end.")).unset("split")
+    });
+    kernel.odd_sequences(dataset, rows, x, None).iter().map(Finding::note).chain(split).collect()
 }
 
 fn uneven_scales(stage: &Stage) -> Option<Finding> {
@@ -206,7 +182,7 @@ fn tells_label(column: &Column, train: &Part) -> Option<bool> {
             let is_blatant = gap(ranges) > widest / 2.0 || narrowest == 0.0;
             (gap(ranges).is_finite() && 10 * present >= 9 * train.len()).then_some(is_blatant)
         }
-        Values::Categories { names, codes } => {
+        Values::Categories { names, codes, .. } => {
             let mut sides = vec![None; names.len() + 1];
             for (row, side) in rows {
                 let code = if codes[row] == MISSING { names.len() } else { codes[row] as usize };
@@ -215,51 +191,4 @@ fn tells_label(column: &Column, train: &Part) -> Option<bool> {
             (5 * names.len() <= train.len()).then_some(true)
         }
     }
-}
-
-/// Equal rows with opposite labels.
-fn contradictions(stage: &Stage) -> Option<Finding> {
-    let (train, plan) = (&stage.problem.train, &stage.plan);
-    let fingerprint = |row: usize, most: usize| {
-        let mut hasher = FxHasher::default();
-        match &train.x {
-            Features::Vectors { matrix, .. } => matrix
-                .row(row)
-                .first(most)
-                .for_each(|column, value| hasher.write_u64((value + 0.0).to_bits().rotate_left(32) ^ column as u64)),
-            Features::Sequences(sequences) => sequences.get(row).hash(&mut hasher),
-        }
-        (hasher.finish(), row)
-    };
-    let sorted = |rows: &[usize], most: usize| {
-        let of_piece = |rows: &[usize]| rows.iter().map(|&row| fingerprint(row, most)).collect::<Vec<_>>();
-        let mut prints = Threads::new(plan.threads).map(rows.chunks(8192), of_piece).concat();
-        prints.sort_unstable_by_key(|print| print.0);
-        prints
-    };
-    // The first few values tell most rows apart, and spare reading the rest.
-    let rough = sorted(&(0..train.len()).collect::<Vec<_>>(), 4);
-    let alike = rough.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1);
-    let mut rows = sorted(&alike.flatten().map(|print| print.1).collect::<Vec<_>>(), usize::MAX);
-    rows.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::sort_unstable);
-    let are_equal = |a: usize, b: usize| match &train.x {
-        Features::Vectors { matrix, .. } => matrix.row(a) == matrix.row(b),
-        Features::Sequences(sequences) => sequences.get(a) == sequences.get(b),
-    };
-    let opposed = |same: &[(u64, usize)]| {
-        let first = same[0].1;
-        same.iter()
-            .find(|other| train.positive[other.1] != train.positive[first] && are_equal(first, other.1))
-            .map(|other| [first, other.1])
-    };
-    let mut pairs: Vec<[usize; 2]> = rows.chunk_by(|a, b| a.0 == b.0).filter_map(opposed).collect();
-    pairs.sort_unstable();
-    let which = text::some_of(pairs.iter().map(|&[a, b]| format!("{} and {}", train.id(a), train.id(b))), 3);
-    let noun = if train.x.sequences().is_some() { "sequences" } else { "rows" };
-    let text = format!(
-        "Equal {noun} have opposite labels in {} ({which}), so no model gets them all right.",
-        text::counted(pairs.len(), "case")
-    );
-    let is_hard = plan.model == ModelKind::Svm && plan.c == f64::INFINITY;
-    (!pairs.is_empty()).then(|| if is_hard { Finding::warning(text).set("C", 1) } else { Finding::note(text) })
 }

@@ -2,11 +2,13 @@
 
 mod data;
 mod fit;
+mod repeats;
 
 use std::fmt;
 
 pub use data::{of_ignored, of_sequences, of_stage};
 pub use fit::of_fit;
+pub use repeats::across_folds;
 
 use crate::settings::Spec;
 use crate::text;

@@ -2,7 +2,7 @@
 
 use rand::seq::SliceRandom;
 
-use crate::data::classes::Tally;
+use crate::data::Tally;
 use crate::data::{MISSING, Problem, split};
 use crate::error::{Error, Result};
 use crate::numeric::seeded;
@@ -46,8 +46,9 @@ impl Folds {
         let found = format!("class {class} is in only {}", text::counted(holding(rarer), noun));
         if holding(rarer) < 2 {
             return Err(Error::data(format!(
-                "{}: {found}, and cross-validation needs two. Add rows of that class.",
-                train.dataset.name
+                "{}: {found}, and cross-validation needs two. Add rows of that class.{}",
+                train.dataset.name,
+                train.dataset.label_caveat()
             )));
         }
         let count = wanted.min(holding(rarer));
@@ -76,13 +77,14 @@ impl Folds {
 
 /// The groups' names, and each training row's.
 fn groups(problem: &Problem) -> Result<(Vec<String>, Vec<usize>)> {
-    let (train, mut tally) = (&problem.train, Tally::default());
-    let cells = train
+    let train = &problem.train;
+    let (cells, matching) = train
         .dataset
         .reading
         .groups
         .as_ref()
         .ok_or_else(|| Error::data("--fold-column and --group need a table with that column."))?;
+    let mut tally = Tally::new(*matching);
     train.rows.iter().for_each(|&row| tally.push(Some(cells.get(row as usize))));
     let (names, codes) = tally.finish();
     match codes.iter().position(|&code| code == MISSING) {

@@ -7,13 +7,16 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Grid, Validation};
+use super::{Cell, Grid, Metric, Validation};
 use crate::error::{Error, Result};
-use crate::settings::{Group, SPECS};
-use crate::system;
+use crate::formats::Rules;
+use crate::settings::{Group, SPECS, Settings};
+use crate::{system, text};
 
 const FORMAT: &str = "marginscope-grid";
-const VERSION: u32 = 1;
+
+/// Versions 1 and 2 are laid out alike. They differ in the [`Rules`] by which their data was read.
+const VERSION: u32 = 2;
 
 /// What tells one search from another.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -42,6 +45,8 @@ pub struct Log {
     pub paths: BTreeMap<usize, Vec<Cell>>,
     /// Lines cut short, as by a killed job. Their paths count as not done.
     pub torn: usize,
+    /// The earliest rules by which any path's data was read.
+    pub rules: Rules,
 }
 
 impl Search {
@@ -71,7 +76,7 @@ impl Search {
         }
     }
 
-    /// Adds a finished path to a log in one write, so that several processes can share the file.
+    /// Adds a finished path to a log in one write, so that processes on one machine can share the file.
     pub fn append(&self, file: &Path, path: usize, cells: &[Cell]) -> Result<()> {
         let entry =
             Entry { format: FORMAT.into(), version: VERSION, search: self.clone(), path, cells: cells.to_vec() };
@@ -85,7 +90,35 @@ impl Search {
     }
 }
 
+impl Entry {
+    /// What no search could have written, if there is any such thing.
+    fn impossibility(&self) -> Option<String> {
+        let Search { folds, paths, .. } = self.search;
+        if folds < 2 {
+            return Some(format!("it has {}", text::counted(folds, "fold")));
+        }
+        if self.path >= paths {
+            return Some(format!("it holds path {} of a grid of {}", self.path, text::counted(paths, "path")));
+        }
+        if self.cells.is_empty() {
+            return Some("its path has no cell".into());
+        }
+        self.cells.iter().find_map(|cell| {
+            let out_of_range = Metric::ALL.into_iter().find_map(|metric| {
+                let figure = cell.figure(metric).filter(|figure| !(0.0..=1.0 + 1e-9).contains(figure))?;
+                Some(format!("an {} of {} is not between 0 and 1", metric.name(), text::exact(figure)))
+            });
+            let unknown = Settings::new().at(&cell.point).err();
+            out_of_range.or(unknown.map(|error| error.to_string().trim_end_matches('.').into()))
+        })
+    }
+}
+
 impl Log {
+    pub fn new(search: Search) -> Self {
+        Self { search, paths: BTreeMap::new(), torn: 0, rules: Rules::Current }
+    }
+
     /// Merges logs of one search. `None` if they hold no finished path.
     pub fn read(files: &[impl AsRef<Path>]) -> Result<Option<Self>> {
         let (mut merged, mut torn) = (None::<Self>, 0);
@@ -109,11 +142,15 @@ impl Log {
                 }
                 let entry: Entry = serde_json::from_value(value)
                     .map_err(|_| fault("this is not a grid log, or is damaged. Give a file from cv --log."))?;
-                let log = merged.get_or_insert_with(|| Self {
-                    search: entry.search.clone(),
-                    paths: BTreeMap::new(),
-                    torn: 0,
-                });
+                if let Some(what) = entry.impossibility() {
+                    return Err(fault(&format!(
+                        "this log is damaged: {what}. Remove the line, and run its path again."
+                    )));
+                }
+                let log = merged.get_or_insert_with(|| Self::new(entry.search.clone()));
+                if entry.version < 2 {
+                    log.rules = Rules::Version1;
+                }
                 if log.search != entry.search {
                     return Err(fault(
                         "this is from another search: its data, folds, grid or settings differ. Keep each search's logs apart.",

@@ -41,7 +41,7 @@ impl Validation {
     /// Fits one fold under each of the settings in turn, each from the solution before. They must scale alike.
     ///
     /// The preparation, and any default that depends on the data, is fitted on the fold's training rows alone.
-    pub fn try_path(&self, fold: usize, path: &[Settings], is_cancelled: &dyn Fn() -> bool) -> Result<Vec<Trial>> {
+    pub fn try_path(&self, fold: usize, path: &[Settings]) -> Result<Vec<Trial>> {
         let (whole, mut trials) = (&self.stage.problem, Vec::new());
         let Some(first) = path.first() else { return Ok(trials) };
         let problem = Arc::new(
@@ -53,20 +53,16 @@ impl Validation {
         let Some(held) = &problem.test else { return Ok(trials) };
         for settings in path {
             run.change_setup(Setup::from(settings.clone()))?;
-            while !is_cancelled() && run.step() {}
+            let status = run.finish();
             let scores = run.moment().scorer(&run.threads()).0.score(&held.x, &run.threads())?;
-            trials.push(Trial {
-                status: run.status().unwrap_or(Status::Interrupted),
-                metrics: Metrics::new(&scores, &held.positive),
-                scores,
-            });
+            trials.push(Trial { status, metrics: Metrics::new(&scores, &held.positive), scores });
         }
         Ok(trials)
     }
 
     /// Every fold under one set of settings.
-    pub fn try_all(&self, settings: &Settings, is_cancelled: &dyn Fn() -> bool) -> Result<Vec<Trial>> {
-        let each = (0..self.folds.count).map(|fold| self.try_path(fold, std::slice::from_ref(settings), is_cancelled));
+    pub fn try_all(&self, settings: &Settings) -> Result<Vec<Trial>> {
+        let each = (0..self.folds.count).map(|fold| self.try_path(fold, std::slice::from_ref(settings)));
         Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 

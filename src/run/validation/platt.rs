@@ -15,29 +15,24 @@ const FEWEST: usize = 10;
 impl Moment {
     /// Gives the model probabilities if its settings ask for them, or says why it gets none.
     /// They are fitted on `folds` of the same rows, or else on the usual five.
-    pub fn calibrate(
-        &self,
-        model: &mut Model,
-        folds: Option<&Validation>,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> Option<Finding> {
+    pub fn calibrate(&self, model: &mut Model, folds: Option<&Validation>) -> Option<Finding> {
         let is_wanted =
             self.stage.plan.model == ModelKind::Svm && self.stage.settings().get("probability") == Some("true");
-        let outcome = is_wanted.then(|| self.platt(folds, is_cancelled))?;
+        let outcome = is_wanted.then(|| self.platt(folds))?;
         outcome
             .map(|platt| model.about.platt = Some(platt))
             .err()
             .map(|why| Finding::warning(format!("The model gives no probabilities: {why}")))
     }
 
-    fn platt(&self, folds: Option<&Validation>, is_cancelled: &dyn Fn() -> bool) -> Result<Platt> {
+    fn platt(&self, folds: Option<&Validation>) -> Result<Platt> {
         let train = &self.stage.problem.train;
         if train.count(true).min(train.count(false)) < FEWEST {
             return Err(Error::data(format!("there is too little data; they need {FEWEST} rows of each class.")));
         }
         let usual = Validation::usual(&self.stage)?;
         let validation = folds.unwrap_or(&usual);
-        let trials = validation.try_all(self.stage.settings(), is_cancelled)?;
+        let trials = validation.try_all(self.stage.settings())?;
         if let Some(failed) = trials.iter().find(|trial| trial.status != Status::Converged) {
             return Err(Error::data(format!("a fold that they would be fitted on ended as {}.", failed.status.name())));
         }

@@ -7,32 +7,33 @@ use std::sync::{Mutex, PoisonError};
 use super::{Cell, Grid, Point, Trial, Validation};
 use crate::error::Result;
 use crate::numeric::Threads;
+use crate::system::cancel::Cancel;
 
 impl Validation {
     /// Fits every fold of these paths, several at a time, and calls `finished` as each path's last fold comes in.
-    /// `advanced` is called after each fold.
+    /// `advanced` is called after each fold. Once `stop` is raised, only the paths finished so far are returned.
     pub fn search(
         &self,
         grid: &Grid,
         paths: &[usize],
         finished: &(dyn Fn(usize, &[Cell]) -> Result<()> + Sync),
         advanced: &(dyn Fn() + Sync),
-        is_cancelled: &(dyn Fn() -> bool + Sync),
+        stop: &Cancel,
     ) -> Result<Vec<(usize, Vec<Cell>)>> {
         let (folds, plan) = (self.folds.count, &self.stage.plan);
-        let workers = plan.threads.min(paths.len() * folds).max(1);
+        let workers = self.stage.fits_at_once().min(paths.len() * folds).max(1);
         // The fits themselves keep the threads busy, and share the cache.
-        let base = grid.base.clone().with("threads", 1)?.with("cache-mb", plan.cache_mb / workers)?;
+        let base = grid.base.clone().with("threads", 1)?.with("cache-mb", plan.cache_share_mb(workers))?;
         let next = AtomicUsize::new(0);
         let done: Vec<Mutex<BTreeMap<usize, Vec<Trial>>>> = paths.iter().map(|_| Mutex::default()).collect();
         let take_one = |task: usize| -> Result<Option<(usize, Vec<Cell>)>> {
             let (number, fold) = (paths[task / folds], task % folds);
             let settings = grid.paths[number].iter().map(|point| base.at(point)).collect::<Result<Vec<_>>>()?;
-            let trials = self.try_path(fold, &settings, is_cancelled)?;
+            let Some(trials) = stop.run(|| self.try_path(fold, &settings)).transpose()? else { return Ok(None) };
             advanced();
             let mut by_fold = done[task / folds].lock().unwrap_or_else(PoisonError::into_inner);
             by_fold.insert(fold, trials);
-            if by_fold.len() < folds || is_cancelled() {
+            if by_fold.len() < folds {
                 return Ok(None);
             }
             let by_fold = std::mem::take(&mut *by_fold);
@@ -45,7 +46,7 @@ impl Validation {
         // Tasks are taken in order, so that paths finish, and are logged, one after another.
         let work = |_| {
             let tasks = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                .take_while(|&task| task < paths.len() * folds && !is_cancelled());
+                .take_while(|&task| task < paths.len() * folds && !stop.is_cancelled());
             tasks
                 .map(take_one)
                 .filter_map(Result::transpose)

@@ -31,13 +31,14 @@ impl Workspace {
 
     /// Moves the best pair as far as the dual rises and the bounds allow. `None` if rounding leaves no move.
     pub fn step(&mut self, dual: &Dual, state: &mut SmoState, threads: &Threads) -> Option<PairStep> {
-        if !std::mem::replace(&mut self.kernel_is_ready, true) {
+        if !self.kernel_is_ready {
             if state.single {
                 self.single.cover(&dual.space, &dual.points, &state.block.rows, threads);
             } else {
                 self.single = Square::default();
                 self.double.cover(&dual.space, &dual.points, &state.block.rows, threads);
             }
+            self.kernel_is_ready = true;
         }
         if state.single {
             self.scans.step(&self.single, dual, state)

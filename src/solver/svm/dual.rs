@@ -1,7 +1,9 @@
 //! The dual problem: labels, bounds and the kernel.
 
+use std::sync::OnceLock;
+
 use super::duals::Duals;
-use crate::data::Problem;
+use crate::data::{Problem, twins};
 use crate::error::{Error, Result};
 use crate::kernel::{Points, Space, Term};
 use crate::numeric::Threads;
@@ -31,6 +33,7 @@ pub struct Dual {
     bounds: [f64; 2],
     /// Whether the bias is a penalised weight, and Σ α·y = 0 is no constraint.
     pub penalised_bias: bool,
+    twins: OnceLock<Vec<Vec<usize>>>,
 }
 
 impl Dual {
@@ -45,7 +48,14 @@ impl Dual {
             ));
         }
         let y = (0..train.len()).map(|row| train.sign(row)).collect();
-        Ok(Self { space, points, y, bounds: [plan.bound(false), plan.bound(true)], penalised_bias })
+        Ok(Self {
+            space,
+            points,
+            y,
+            bounds: [plan.bound(false), plan.bound(true)],
+            penalised_bias,
+            twins: OnceLock::new(),
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -54,6 +64,12 @@ impl Dual {
 
     pub fn all_rows(&self) -> Vec<u32> {
         (0..self.len() as u32).collect()
+    }
+
+    /// The sets of rows that the kernel cannot tell apart.
+    pub fn twins(&self, threads: &Threads) -> &[Vec<usize>] {
+        let either_strand = self.space.similarity.kernel.ignores_strand();
+        self.twins.get_or_init(|| twins::Rows { parts: &[&self.points.x], either_strand }.twins(threads))
     }
 
     pub fn bound(&self, row: usize) -> f64 {

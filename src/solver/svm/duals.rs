@@ -48,7 +48,13 @@ impl Duals {
             Some(state) => state.implied_now(&self.dual, threads),
             None => self.dual.implied(&self.alpha, threads),
         };
-        Margins::new(&self.dual, &self.alpha, &implied)
+        let mut margins = Margins::new(&self.dual, &self.alpha, &implied);
+        // Equal rows gather different rounding errors along the way, which would break their tie in a ranking.
+        for set in self.dual.twins(threads) {
+            let score = margins.scores[set[0]];
+            set.iter().for_each(|&row| margins.scores[row] = score);
+        }
+        margins
     }
 
     /// The bias as the current block alone implies it, which takes no work.

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::numeric::{Threads, vector};
 use crate::settings::Plan;
 use crate::solver::{Reading, Solution, Solver, Start, State, Status, Step};
+use crate::system::cancel;
 
 /// A hard margin narrower than this share of the data's radius counts as none.
 const NARROWEST: f64 = 1e-5;
@@ -80,7 +81,7 @@ impl Smo {
             narrowest: dual.is_hard().then(|| NARROWEST * dual.radius(&threads)),
             kernel_error: if dual.is_definite() { largest } else { largest.max(1.0) }
                 * dual.space.error_growth(&dual.points),
-            updater: Updater::new((plan.cache_mb << 20).min((crate::system::memory_limit() / 2.0) as usize)),
+            updater: Updater::new(plan.cache_share_mb(1) << 20),
             workspace: Workspace::default(),
             standing: Standing::default(),
             threads,
@@ -222,7 +223,8 @@ impl Solver for Smo {
     fn step(&mut self) -> std::result::Result<Step, Status> {
         let record = self.workspace.step(&self.dual, &mut self.state, &self.threads).ok_or(Status::Stalled)?;
         if self.block_is_done() || !self.state.dual.is_finite() {
-            self.state.ending = self.end_block();
+            // The pair has moved already, and a report would need the same sums.
+            self.state.ending = cancel::past_any_deadline(|| self.end_block());
             if self.state.ending.is_some() {
                 self.updater.clear();
             }

@@ -72,11 +72,13 @@ impl Bench {
                 setup.settings.copy_groups(desk.front.settings(), SHARED);
                 Run::start(desk.front.inputs().clone(), setup, true).ok()
             };
+            desk.save_name.clone_from(&old.save_name);
             desk.other = old.other.as_ref().and_then(alike);
             desk.side_by_side = old.side_by_side && desk.other.is_some();
             (desk.overlays, desk.breakpoints) = (old.overlays.clone(), old.breakpoints.clone());
         }
         (self.motion, self.before) = (if refit { Motion::Full } else { Motion::Paused }, None);
+        self.saved = None;
         if let Some(old) = self.desk.replace(desk) {
             self.remember(Undo::Open(Box::new(old)));
         }
@@ -179,6 +181,7 @@ impl Bench {
         let what = match undo {
             Undo::Open(old) => {
                 *desk = *old;
+                self.saved = None;
                 (self.motion, self.before) = (Motion::Paused, None);
                 "the open"
             }

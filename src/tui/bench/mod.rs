@@ -44,6 +44,8 @@ pub enum Command {
 /// One dataset, and the work done on it.
 pub struct Desk {
     origin: Origin,
+    /// The file name of its automatic save.
+    save_name: String,
     front: Run,
     /// The other model's run.
     other: Option<Run>,
@@ -82,6 +84,7 @@ impl Desk {
     pub fn new(origin: Origin, front: Run) -> Self {
         Self {
             origin,
+            save_name: super::saves::fresh_name(),
             front,
             other: None,
             side_by_side: false,

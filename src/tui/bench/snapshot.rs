@@ -25,6 +25,7 @@ pub struct Snapshot {
     pub watched: (u64, Vec<(u64, [f64; 2])>),
     /// Ready to be written at any moment. While running it may be a second old.
     pub saved: Arc<Saved>,
+    pub save_name: String,
 }
 
 /// One run at its current step.
@@ -91,6 +92,7 @@ impl Bench {
             before: self.before.clone(),
             watched: watched.map(|index| desk.front.moves_of(index)).unwrap_or_default(),
             saved: saved.clone(),
+            save_name: desk.save_name.clone(),
         })
     }
 }

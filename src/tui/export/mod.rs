@@ -44,17 +44,21 @@ pub fn export(app: &App, path: PathBuf) -> Result<Effect> {
 
 pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> {
     let moment = app.moment().cloned().ok_or_else(|| Error::usage("no data is open. Press o."))?;
+    let range = path.with_added_extension("range");
+    if let Some(snapshot) = app.snapshot.as_ref().filter(|_| for_libsvm) {
+        snapshot.saved.origin.protect(&range)?;
+    }
     Ok(Effect::write(move || {
         let mut model = moment.fit(&Threads::new(moment.stage.plan.threads)).0;
         let mut remarks: Vec<String> =
-            moment.calibrate(&mut model, None, &|| false).map(|finding| finding.text).into_iter().collect();
+            moment.calibrate(&mut model, None).map(|finding| finding.text).into_iter().collect();
         remarks.extend(
             (moment.status != Some(crate::solver::Status::Converged)).then(|| "the fit has not converged".into()),
         );
         if for_libsvm {
             let exported = model.to_libsvm()?;
             system::write_text(&path, &exported.model)?;
-            remarks.extend(exported.write_range(&path.with_added_extension("range"))?);
+            remarks.extend(exported.write_range(&range)?);
         } else {
             model.save(&path)?;
             remarks.push(format!(

@@ -74,7 +74,7 @@ pub fn summarise(problem: &Problem) -> Vec<ColumnSummary> {
         Some(match role {
             Role::Feature => match &features.next()?.values {
                 Values::Numbers(numbers) => plain("number", String::new()).counting(problem, |row| numbers[row]),
-                Values::Categories { names, codes } => {
+                Values::Categories { names, codes, .. } => {
                     let code =
                         |row: usize| if (codes[row] as usize) < names.len() { f64::from(codes[row]) } else { f64::NAN };
                     plain("category", text::some_of(names, 4)).counting(problem, code)

@@ -60,9 +60,9 @@ impl Judged {
     }
 
     /// Each row scored by a model fitted, to the end, without it.
-    pub fn by_folds(stage: &Arc<Stage>, is_cancelled: &dyn Fn() -> bool) -> Result<Self> {
+    pub fn by_folds(stage: &Arc<Stage>) -> Result<Self> {
         let validation = Validation::usual(stage)?;
-        let trials = validation.try_all(&stage.settings().clone().with("threads", 1)?, is_cancelled)?;
+        let trials = validation.try_all(&stage.settings().clone().with("threads", 1)?)?;
         let caveat = Some(Cell::new(Vec::new(), trials.iter()).status)
             .filter(|&status| status != Status::Converged)
             .map(|status| format!(" ({})", status.name()));

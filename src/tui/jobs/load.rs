@@ -43,7 +43,7 @@ impl Attempt {
     }
 
     pub(in crate::tui) fn carry_out(&mut self, progress: &Progress) -> Result<Box<Desk>> {
-        if let Some(saved) = self.saved.clone() {
+        if let Some(mut saved) = self.saved.clone() {
             let runs = saved.reopen(progress)?;
             return Desk::resumed(saved, runs).map(Box::new).ok_or_else(|| Error::data("the save holds no run"));
         }

@@ -1,7 +1,8 @@
 //! Side jobs: whatever a pane needs that takes a pass over the rows. The drawing thread computes none of it.
 //!
 //! After every message, [`wanted`] compares what the visible panes need with what has been worked out. Each kind of
-//! result has at most one job in flight, and the next is always for the newest state.
+//! result has at most one job in flight, and the next is always for the newest state. A job that no pane
+//! asks for any more is called off.
 
 mod columns;
 mod detail;
@@ -58,6 +59,27 @@ impl Results {
             || self.comparison.is_busy()
             || self.explanation.is_busy()
     }
+
+    fn call_off_unwanted(&mut self) {
+        // Taken apart, so that the compiler names any slot that is left out.
+        let Self { figures, pictures, ranking, detail, comparison, explanation, columns, judged, folds, tuning } = self;
+        let single = [
+            &mut ranking.job,
+            &mut detail.job,
+            &mut comparison.job,
+            &mut explanation.job,
+            &mut columns.job,
+            &mut judged.job,
+            &mut folds.job,
+        ];
+        let jobs = (single.into_iter())
+            .chain(figures.iter_mut().map(|slot| &mut slot.job))
+            .chain(pictures.iter_mut().map(|slot| &mut slot.job))
+            .chain(tuning.cells.iter_mut().map(|slot| &mut slot.job));
+        for job in jobs {
+            job.take_if(|job| !std::mem::take(&mut job.is_wanted));
+        }
+    }
 }
 
 /// The jobs to start now.
@@ -70,10 +92,11 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
     let (front, is_moving) = (&snapshot.front.moment, snapshot.motion != Motion::Paused);
     let subject = hash((Arc::as_ptr(&front.stage.problem.train.dataset.reading), front.stage.plan.model.name()));
     let hurried = (snapshot.motion == Motion::Full).then_some(app.now);
-    let mut asking = Asking { results: &mut app.results, effects: Vec::new(), subject, hurried };
+    let mut asking = Asking { results: &mut app.results, effects: Vec::new(), subject, setup: 0, hurried };
 
     for (side, shown) in sides.into_iter().enumerate().filter_map(|(side, shown)| Some((side, shown?))) {
         let (moment, known) = (shown.moment.clone(), figures[side].clone());
+        asking.setup = hash(Arc::as_ptr(&moment.stage));
         let shows_picture = panes.contains(&Pane::Boundary(side));
         // On a large problem every row's score costs as much as many steps, so it waits for a pause.
         let is_needed = !is_moving
@@ -85,7 +108,7 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
             asking.want(
                 move |all| &mut all.figures[side],
                 snapshot.number,
-                move |_| Some((moment.clone(), Arc::new(moment.examine(&threads)))),
+                move || Some((moment.clone(), Arc::new(moment.examine(&threads)))),
             );
         }
         if shows_picture {
@@ -99,32 +122,33 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
             asking.want(
                 move |all| &mut all.pictures[side],
                 key,
-                move |cancelled| Some(Picture::new(moment, known, kind, earlier.as_deref(), cancelled)),
+                move || Some(Picture::new(moment, known, kind, earlier.as_deref())),
             );
         }
     }
+    asking.setup = hash(Arc::as_ptr(&front.stage));
     let (known, key) = (&figures[0], (snapshot.number, figures[0].is_some()));
     let shows = |wanted: &[Pane]| wanted.iter().any(|pane| panes.contains(pane));
     if shows(&[Pane::Rows, Pane::Detail, Pane::Bars, Pane::Sample]) {
         let (moment, known) = (front.clone(), known.clone());
-        asking.want(|all| &mut all.ranking, (key, order.clone()), move |_| Some(Ranking::new(moment, known, order)));
+        asking.want(|all| &mut all.ranking, (key, order.clone()), move || Some(Ranking::new(moment, known, order)));
     }
     if let (true, Some(known), Some(index)) = (shows(&[Pane::Detail]), known.clone(), selected) {
         let moment = front.clone();
-        asking.want(|all| &mut all.detail, (key, index), move |_| Some(Detail::new(moment, known, index)));
+        asking.want(|all| &mut all.detail, (key, index), move || Some(Detail::new(moment, known, index)));
     }
     if front.weights().is_some()
         && (shows(&[Pane::Encoding(0), Pane::Encoding(1), Pane::Checks]) || front.setup_before.is_some())
     {
         let moment = front.clone();
-        asking.want(|all| &mut all.comparison, snapshot.number, move |_| Comparison::new(moment));
+        asking.want(|all| &mut all.comparison, snapshot.number, move || Comparison::new(moment));
     }
     if shows(&[Pane::Bars, Pane::Positions, Pane::Matrix, Pane::Sample]) {
         let (moment, known) = (front.clone(), known.clone());
         asking.want(
             |all| &mut all.explanation,
             (key, selected),
-            move |_| Some(Explanation::new(moment, known, selected.unwrap_or(0))),
+            move || Some(Explanation::new(moment, known, selected.unwrap_or(0))),
         );
     }
     if shows(&[Pane::Columns]) {
@@ -132,29 +156,32 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
         asking.want(
             |all| &mut all.columns,
             (Arc::as_ptr(&problem), problem.train.len()),
-            move |_| Some(columns::summarise(&problem)),
+            move || Some(columns::summarise(&problem)),
         );
     }
-    if let (true, Some(known)) =
-        (shows(&[Pane::Confusion, Pane::Listed, Pane::Roc, Pane::PrecisionRecall]), known.clone())
-    {
-        let (stage, problem) = (front.stage.clone(), front.stage.problem.clone());
+    let evaluates = shows(&[Pane::Confusion, Pane::Listed, Pane::Roc, Pane::PrecisionRecall]);
+    if let (true, Some(known)) = (evaluates, known.clone()) {
+        let problem = front.stage.problem.clone();
         asking.want(
             |all| &mut all.judged,
             key,
-            move |_| {
+            move || {
                 let test = known.test.as_ref().map(|test| Judged::new("held out", &problem, true, &test.scores));
                 Some((Judged::new("training", &problem, false, &known.train.scores), test))
             },
         );
-        if stage.problem.test.is_none() {
-            asking.subject = setup_hash(subject, &stage, &[]);
-            asking.want(|all| &mut all.folds, (), move |cancelled| Some(Judged::by_folds(&stage, cancelled)));
-        }
+    }
+    // The fits below do not depend on the step, and their subjects hold the settings that matter to them.
+    asking.setup = 0;
+    if evaluates && front.stage.problem.test.is_none() {
+        let stage = front.stage.clone();
+        asking.subject = setup_hash(subject, &stage, &[]);
+        asking.want(|all| &mut all.folds, (), move || Some(Judged::by_folds(&stage)));
     }
     if shows(&[Pane::Grid, Pane::Cell]) {
         asking.want_grid(subject, &front.stage);
     }
+    asking.results.call_off_unwanted();
     asking.effects
 }
 
@@ -167,7 +194,7 @@ fn setup_hash(subject: u64, stage: &Stage, varied: &[&str]) -> u64 {
 }
 
 impl Asking<'_> {
-    /// Keeps as many of the grid's cells in flight as there are threads.
+    /// Keeps as many of the grid's cells in flight as may run at once.
     fn want_grid(&mut self, subject: u64, stage: &Arc<Stage>) {
         let (tuning, choices) = (&mut self.results.tuning, GridAxis::choices(stage));
         if tuning.log.is_some() {
@@ -182,20 +209,16 @@ impl Asking<'_> {
         if tuning.cells.is_empty() || tuning.cells.iter().any(|slot| ![0, self.subject].contains(&slot.subject)) {
             tuning.show(axes);
         }
-        let (columns, in_flight) = (tuning.size()[0], tuning.cells.iter().filter(|slot| slot.is_busy()).count());
-        let waiting =
-            tuning.coarse_first().into_iter().map(|place| (place[1] * columns + place[0], tuning.point(place)));
-        let next: Vec<_> = waiting
-            .filter(|(cell, _)| tuning.cells[*cell].subject == 0)
-            .take(stage.plan.threads.saturating_sub(in_flight))
+        let columns = tuning.size()[0];
+        let mut next: Vec<_> = (tuning.coarse_first().into_iter())
+            .map(|place| (place[1] * columns + place[0], tuning.point(place)))
+            .filter(|(cell, _)| tuning.cells[*cell].get().is_none())
             .collect();
+        next.sort_by_key(|(cell, _)| !tuning.cells[*cell].is_busy());
+        next.truncate(stage.fits_at_once());
         for (cell, point) in next {
             let stage = stage.clone();
-            self.want(
-                move |all| &mut all.tuning.cells[cell],
-                (),
-                move |cancelled| Some(tuning::try_cell(&stage, point, cancelled)),
-            );
+            self.want(move |all| &mut all.tuning.cells[cell], (), move || Some(tuning::try_cell(&stage, point)));
         }
     }
 }

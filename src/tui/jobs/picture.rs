@@ -43,13 +43,7 @@ impl PictureKind {
 }
 
 impl Picture {
-    pub fn new(
-        moment: Arc<Moment>,
-        figures: Option<Arc<Figures>>,
-        kind: PictureKind,
-        earlier: Option<&Self>,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> Self {
+    pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, kind: PictureKind, earlier: Option<&Self>) -> Self {
         let problem = moment.stage.problem.clone();
         let mut picture = Self { moment, plane: None, field: None, scores: None, figures };
         if let (PictureKind::Plane(axes), Some(matrix)) = (kind, problem.train.x.matrix()) {
@@ -59,8 +53,8 @@ impl Picture {
             let plane =
                 same.filter(|plane| plane.axes == axes).unwrap_or_else(|| Arc::new(Plane::new(&problem, matrix, axes)));
             picture.field = match &picture.figures {
-                Some(figures) => plane.field(&figures.model, FINE, is_cancelled),
-                None => picture.moment.rough_model().and_then(|model| plane.field(&model, ROUGH, is_cancelled)),
+                Some(figures) => plane.field(&figures.model, FINE),
+                None => picture.moment.rough_model().and_then(|model| plane.field(&model, ROUGH)),
             };
             picture.plane = Some(plane);
         } else if let Some(scores) = picture.figures.as_ref().map(|figures| &figures.train.scores) {

@@ -2,10 +2,10 @@
 
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Results;
+use crate::system::cancel::Cancel;
 use crate::tui::message::{Effect, Message};
 
 /// While the solver runs at full speed, how long a job that took `spent` is not repeated. Jobs grow dearer as a run
@@ -18,11 +18,25 @@ pub struct Slot<T> {
     value: Option<Arc<T>>,
     /// A hash of what the value was worked out from.
     key: Option<u64>,
-    /// The job in flight, and the flag that calls it off.
-    job: Option<Arc<AtomicBool>>,
+    pub(super) job: Option<Job>,
     /// What the value and the job belong to. When that changes, neither is of use.
     pub(super) subject: u64,
     rests_until: Option<Instant>,
+}
+
+/// A job in flight. Dropping it calls it off.
+pub struct Job {
+    cancel: Cancel,
+    /// The settings that it works under.
+    setup: u64,
+    /// Whether a pane on screen has asked for it since the last message.
+    pub is_wanted: bool,
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
 }
 
 impl<T> Default for Slot<T> {
@@ -42,21 +56,14 @@ impl<T> Slot<T> {
     }
 }
 
-/// A job whose place is gone is called off.
-impl<T> Drop for Slot<T> {
-    fn drop(&mut self) {
-        if let Some(cancelled) = &self.job {
-            cancelled.store(true, Ordering::Relaxed);
-        }
-    }
-}
-
 /// Gathers the jobs to start.
 pub struct Asking<'a> {
     pub results: &'a mut Results,
     pub effects: Vec<Effect>,
     /// What the jobs now being asked for belong to.
     pub subject: u64,
+    /// Their settings. A result under other settings stays on screen until it is renewed, but a job does not go on.
+    pub setup: u64,
     /// The time, if the solver is running at full speed.
     pub hurried: Option<Instant>,
 }
@@ -71,24 +78,29 @@ impl Asking<'_> {
         &mut self,
         pick: impl Fn(&mut Results) -> &mut Slot<T> + Send + 'static,
         key: impl Hash,
-        work: impl FnOnce(&dyn Fn() -> bool) -> Option<T> + Send + 'static,
+        work: impl FnOnce() -> Option<T> + Send + 'static,
     ) {
         let (slot, key) = (pick(self.results), hash(key));
         if slot.subject != self.subject {
-            *slot = Slot::default();
-            slot.subject = self.subject;
+            *slot = Slot { subject: self.subject, ..Slot::default() };
         }
-        let is_resting = self.hurried.zip(slot.rests_until).is_some_and(|(now, until)| now < until);
-        if slot.key == Some(key) || slot.job.is_some() || is_resting {
+        slot.job.take_if(|job| job.setup != self.setup);
+        if let Some(job) = &mut slot.job {
+            job.is_wanted = true;
             return;
         }
-        let cancelled = slot.job.insert(Arc::default()).clone();
+        let is_resting = self.hurried.zip(slot.rests_until).is_some_and(|(now, until)| now < until);
+        if slot.key == Some(key) || is_resting {
+            return;
+        }
+        let cancel = Cancel::default();
+        slot.job = Some(Job { cancel: cancel.clone(), setup: self.setup, is_wanted: true });
         self.effects.push(Effect::job(move || {
             let began = Instant::now();
-            let value = work(&|| cancelled.load(Ordering::Relaxed)).map(Arc::new);
+            let value = cancel.run(work).flatten().map(Arc::new);
             let rests_until = Some(Instant::now() + rest(began.elapsed()));
             Message::Done(Box::new(move |results| {
-                if !cancelled.load(Ordering::Relaxed) {
+                if !cancel.is_cancelled() {
                     let slot = pick(results);
                     *slot = Slot { value, key: Some(key), job: None, subject: slot.subject, rests_until };
                 }

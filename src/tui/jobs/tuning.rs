@@ -186,12 +186,12 @@ impl Tuning {
     }
 }
 
-pub fn try_cell(stage: &Arc<Stage>, point: Point, is_cancelled: &dyn Fn() -> bool) -> Result<Cell> {
-    let mut settings =
-        stage.settings().at(&point)?.with("threads", 1)?.with("cache-mb", stage.plan.cache_mb / stage.plan.threads)?;
+pub fn try_cell(stage: &Arc<Stage>, point: Point) -> Result<Cell> {
+    let cache_mb = stage.plan.cache_share_mb(stage.fits_at_once());
+    let mut settings = stage.settings().at(&point)?.with("threads", 1)?.with("cache-mb", cache_mb)?;
     if point.iter().any(|setting| setting.0 == "length") {
         settings.unset("beta");
     }
-    let trials = Validation::usual(stage)?.try_all(&settings, is_cancelled)?;
+    let trials = Validation::usual(stage)?.try_all(&settings)?;
     Ok(Cell::new(point, trials.iter()))
 }

@@ -21,6 +21,7 @@ use crate::formats::Progress;
 use crate::run::diagnosis::Finding;
 use crate::run::{AUTOSAVE, Figures, Moment, Saved, Stage};
 use crate::settings::{Group, Spec};
+use crate::system::cancel::Cancel;
 
 pub struct App {
     pub size: (u16, u16),
@@ -60,16 +61,25 @@ pub struct App {
     pub command_history: Vec<String>,
     /// How many files are being written.
     pub writes: usize,
-    pub save_path: Option<PathBuf>,
+    /// Where automatic saves go.
+    pub save_folder: Option<PathBuf>,
     /// When the last automatic save was made, and of which snapshot.
     pub last_save: (Instant, u64),
 }
 
+/// A load in flight. Dropping it calls it off.
 pub struct Loading {
     pub name: String,
     pub progress: Progress,
+    pub cancel: Cancel,
     /// Bytes read and in all, as of the last message.
     pub bytes: (u64, u64),
+}
+
+impl Drop for Loading {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
 }
 
 #[derive(Default)]
@@ -89,7 +99,7 @@ impl App {
         size: (u16, u16),
         detected: Theme,
         preferences: Preferences,
-        save_path: Option<PathBuf>,
+        save_folder: Option<PathBuf>,
         now: Instant,
     ) -> Self {
         Self {
@@ -119,7 +129,7 @@ impl App {
             notice: None,
             command_history: Vec::new(),
             writes: 0,
-            save_path,
+            save_folder,
             last_save: (now, 0),
         }
     }
@@ -190,6 +200,11 @@ impl App {
         let is_moving = self.snapshot.as_ref().is_some_and(|snapshot| snapshot.motion != Motion::Paused);
         let autosave = (self.has_unsaved_work() && !is_moving).then(|| self.last_save.0 + AUTOSAVE);
         self.loading.as_ref().map(|_| self.now + Duration::from_millis(100)).or(autosave)
+    }
+
+    /// The automatic save of the data that is open.
+    pub fn save_path(&self) -> Option<PathBuf> {
+        Some(self.save_folder.as_ref()?.join(&self.snapshot.as_ref()?.save_name))
     }
 
     pub fn saved(&self) -> Option<Saved> {

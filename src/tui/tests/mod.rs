@@ -31,7 +31,7 @@ impl Harness {
     fn open(data: &str, words: &str, size: (u16, u16)) -> Self {
         let source = Source::built_in(data)
             .unwrap_or_else(|| Source::Memory { name: "file".into(), bytes: data.as_bytes().into() });
-        let origin = Origin { data: vec![source], test: Vec::new() };
+        let origin = Origin::of(source);
         let mut harness =
             Self { app: App::new(size, THEME, Preferences::default(), None, Instant::now()), bench: Bench::default() };
         let effects = update::load(

@@ -6,7 +6,7 @@ use super::{act, open, settings, tell};
 use crate::error::{Error, Result};
 use crate::run::Breakpoint;
 use crate::run::validation::log::Log;
-use crate::settings::{SPECS, Settings, Spec};
+use crate::settings::{Kind, SPECS, Settings, Spec};
 use crate::text;
 use crate::tui::bench::Command;
 use crate::tui::jobs::Tuning;
@@ -74,8 +74,13 @@ fn interpret(app: &mut App, line: &str) -> Result<Vec<Effect>> {
             (name, value) if PREFERENCES.iter().any(|preference| preference.0 == name) => {
                 settings::prefer(app, name, value)
             }
-            (name, "") => Settings::spec(name)
-                .and_then(|spec| Err(Error::usage(format!("{} needs a value: {}.", spec.name, spec.kind.range())))),
+            (name, "") => match Settings::spec(name)? {
+                // As on the command line, naming a switch turns it on.
+                spec if matches!(spec.kind, Kind::Switch) => {
+                    settings::assign(app, vec![(spec.name, Some("true".into()))])
+                }
+                spec => Err(Error::usage(format!("{} needs a value: {}.", spec.name, spec.kind.range()))),
+            },
             (name, value) => {
                 let spec = Settings::spec(name)?;
                 let is_default =
@@ -166,7 +171,7 @@ fn output(app: &App, typed: &str) -> Result<PathBuf> {
 }
 
 fn save(app: &App, file: Option<PathBuf>) -> Option<Vec<Effect>> {
-    let (saved, automatic) = (app.saved()?, app.save_path.clone());
+    let (saved, automatic) = (app.saved()?, app.save_path());
     Some(vec![Effect::write(move || {
         match &file {
             Some(file) => saved.write(file)?,

@@ -62,10 +62,14 @@ fn react(app: &mut App, message: Message) -> Result<Vec<Effect>> {
             return Ok(vec![Effect::Repaint]);
         }
         Message::Snapshot(snapshot) => {
+            // When other data comes to the front, by an open or its undoing, the work so far keeps its own save.
+            let is_other_data = app.snapshot.as_ref().is_some_and(|old| old.save_name != snapshot.save_name);
+            let save = is_other_data.then(|| save_any_work(app)).flatten();
             app.snapshot = Some(snapshot.into());
             if !app.is_waiting_for_bench() {
                 (app.expects_running, app.pending) = (None, Vec::new());
             }
+            return Ok(save.into_iter().collect());
         }
         Message::Notice(notice) => app.notice = Some(notice),
         Message::Done(deliver) => deliver(&mut app.results),
@@ -86,7 +90,7 @@ fn save_any_work(app: &mut App) -> Option<Effect> {
     if !app.has_unsaved_work() {
         return None;
     }
-    let (saved, path) = (app.saved()?, app.save_path.clone());
+    let (saved, path) = (app.saved()?, app.save_path());
     app.last_save = (app.now, app.snapshot.as_ref()?.number);
     let failed = |error| Error::data(format!("the automatic save failed: {error}"));
     Some(Effect::Write(Box::new(move || {
@@ -102,12 +106,6 @@ fn press(app: &mut App, key: KeyEvent) -> Result<Vec<Effect>> {
         // Some terminals send a line feed for Enter.
         (true, KeyCode::Char('j')) => return press(app, KeyCode::Enter.into()),
         _ => {}
-    }
-    if key.modifiers == KeyModifiers::ALT && matches!(key.code, KeyCode::Char(_)) {
-        // Over a slow link, Esc and the key after it can arrive together, and then read as Alt.
-        let mut effects = press(app, KeyCode::Esc.into())?;
-        effects.extend(press(app, key.code.into())?);
-        return Ok(effects);
     }
     // With no run to show, the reason for that stays.
     app.notice.take_if(|_| app.snapshot.is_some());

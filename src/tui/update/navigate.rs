@@ -17,7 +17,6 @@ pub fn next_pane(app: &mut App, forward: bool) {
 /// Undoes the innermost of the things that the user has gone into.
 pub fn back_out(app: &mut App) {
     if let Some(loading) = app.loading.take() {
-        loading.progress.cancel();
         app.notice = Some(Notice::info(format!("Stopped reading {}.", loading.name)));
         return;
     }

@@ -7,10 +7,10 @@ use crate::formats::bundled::BUNDLED;
 use crate::formats::{Progress, Source};
 use crate::run::Origin;
 use crate::settings::{Group, Settings};
+use crate::system::cancel::Cancel;
 use crate::tui::bench::{Assignment, Command, Desk};
 use crate::tui::jobs::{self, Attempt};
 use crate::tui::message::{Effect, Message, Notice};
-use crate::tui::saves;
 use crate::tui::state::{App, Choice, Dialog, Loading, Picker, Purpose, Rows, View};
 
 const ALL_OTHERS: &str = "all the others";
@@ -18,14 +18,13 @@ const ALL_OTHERS: &str = "all the others";
 /// Starts reading. The current run stays, and answers keys, until the new one is ready.
 pub fn load(app: &mut App, mut attempt: Attempt) -> Vec<Effect> {
     let (progress, name) = (Progress::default(), attempt.origin.data.first().map(Source::name).unwrap_or_default());
-    if let Some(superseded) = app.loading.replace(Loading { name, progress: progress.clone(), bytes: (0, 0) }) {
-        superseded.progress.cancel();
-    }
+    let cancel = Cancel::default();
+    app.loading = Some(Loading { name, progress: progress.clone(), cancel: cancel.clone(), bytes: (0, 0) });
     app.loads += 1;
     let number = app.loads;
     vec![Effect::job(move || {
-        let outcome = attempt.carry_out(&progress);
-        Message::Loaded(number, Box::new(attempt), outcome)
+        let outcome = cancel.run(|| attempt.carry_out(&progress));
+        outcome.map_or(Message::Tick, |outcome| Message::Loaded(number, Box::new(attempt), outcome))
     })]
 }
 
@@ -41,13 +40,7 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
         }
     };
     app.failed = None;
-    let mut effects = Vec::new();
     if !attempt.is_reread {
-        if app.snapshot.is_some() {
-            // The work so far keeps its own save.
-            effects.extend(super::save_any_work(app));
-            app.save_path = app.save_path.take().and_then(|_| saves::fresh_path());
-        }
         (app.picture, app.lines, app.threshold, app.results.tuning) = (None, Vec::new(), 0.0, Default::default());
         app.view = attempt
             .saved
@@ -63,8 +56,7 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
     {
         app.dialog = Some(Picker::dialog(doubt.prompt, Purpose::Set(doubt.setting), doubt.choices));
     }
-    effects.push(Effect::Bench(Command::Open(desk)));
-    effects
+    vec![Effect::Bench(Command::Open(desk))]
 }
 
 /// Tries the open that failed again, with other settings.

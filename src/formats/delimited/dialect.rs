@@ -1,12 +1,10 @@
-//! How a table is spelled: its separator, where it starts, and where its cells and records end.
+//! How a table is spelled: its separator, and where it starts.
 
 use rustc_hash::FxHashMap;
 
-use super::ReadOptions;
-use super::table::cell::{self, Kind};
-
-/// Stands for runs of spaces and tabs.
-pub const SPACES: u8 = b' ';
+use super::tidier::{SPACES, Tidier};
+use crate::formats::table::cell::{self, Kind};
+use crate::formats::{Layout, Rules};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
@@ -17,67 +15,11 @@ pub struct Dialect {
     pub commented_header: bool,
 }
 
-/// Rewrites lines as strict CSV: no padding around quotes, and one byte between cells.
-pub struct Tidier {
-    separator: u8,
-    in_quotes: bool,
-}
-
-impl Tidier {
-    pub fn new(separator: u8) -> Self {
-        Self { separator, in_quotes: false }
-    }
-
-    /// Whether the record goes on in the next line.
-    pub fn is_open(&self) -> bool {
-        self.in_quotes
-    }
-
-    pub fn separators_in(&self, tidied: &[u8]) -> usize {
-        memchr::memchr_iter(self.separator, tidied).count()
-    }
-
-    pub fn reader(&self) -> csv::ReaderBuilder {
-        let mut builder = csv::ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(self.separator);
-        builder
-    }
-
-    pub fn push_line(&mut self, line: &str, out: &mut Vec<u8>) {
-        let spaced = self.separator == SPACES;
-        let line = if spaced && !self.in_quotes { line.trim() } else { line }.as_bytes();
-        if !self.in_quotes && !spaced && memchr::memchr(b'"', line).is_none() {
-            out.extend_from_slice(line);
-            return out.push(b'\n');
-        }
-        let (mut at_cell_start, mut just_closed) = (!self.in_quotes, false);
-        for &byte in line {
-            let blank = byte == b' ' || byte == b'\t';
-            let separates = if spaced { blank } else { byte == self.separator };
-            let was_closed = std::mem::take(&mut just_closed);
-            if self.in_quotes {
-                (self.in_quotes, just_closed) = (byte != b'"', byte == b'"');
-            } else if blank && at_cell_start && (spaced || !separates) {
-                continue;
-            } else {
-                self.in_quotes = byte == b'"' && (at_cell_start || was_closed);
-                at_cell_start = separates;
-                if separates {
-                    out.push(self.separator);
-                    continue;
-                }
-            }
-            out.push(byte);
-        }
-        out.push(b'\n');
-    }
-}
-
 /// A record of the file's head, and the index of its first line.
-type Record = (usize, Vec<String>);
+pub type Record = (usize, Vec<String>);
 
-fn records(head: &[String], first: usize, separator: u8) -> Vec<Record> {
-    let (mut tidier, mut bytes, mut starts) = (Tidier::new(separator), Vec::new(), Vec::new());
+pub fn records(head: &[String], first: usize, separator: u8, rules: Rules) -> Vec<Record> {
+    let (mut tidier, mut bytes, mut starts) = (Tidier::new(separator, rules), Vec::new(), Vec::new());
     for (index, line) in head.iter().enumerate().skip(first) {
         if !tidier.is_open() {
             if line.trim().is_empty() || is_comment(line) {
@@ -85,8 +27,9 @@ fn records(head: &[String], first: usize, separator: u8) -> Vec<Record> {
             }
             starts.push(index);
         }
+        let next = head[index + 1..].iter().take(100).find(|next| !next.trim().is_empty());
         // A line of absurd width is refused later, and its start is enough to judge by.
-        tidier.push_line(&line[..line.floor_char_boundary(4 << 20)], &mut bytes);
+        tidier.push_line(&line[..line.floor_char_boundary(4 << 20)], next.map(String::as_str), &mut bytes);
     }
     let cells = |record: csv::StringRecord| record.iter().take(1 << 17).map(|cell| cell.trim().to_owned()).collect();
     let parsed = tidier.reader().from_reader(&bytes[..]).into_records().flatten().map(cells);
@@ -99,7 +42,7 @@ fn is_comment(line: &str) -> bool {
 }
 
 /// The commonest number of cells; of equals, that of the later records.
-fn usual_width(records: &[Record]) -> usize {
+pub fn usual_width(records: &[Record]) -> usize {
     let mut counts = FxHashMap::<usize, (usize, usize)>::default();
     for (line, cells) in records {
         let count = counts.entry(cells.len()).or_default();
@@ -135,21 +78,21 @@ fn fitness(records: &[Record], separator: u8) -> f64 {
 }
 
 impl Dialect {
-    pub fn detect(head: &[String], options: &ReadOptions) -> Self {
+    pub fn detect(head: &[String], given: &Layout, rules: Rules) -> Self {
         let declared = head.first().and_then(|line| {
             let line = line.trim_matches('"').to_ascii_lowercase();
             line.strip_prefix("sep=").and_then(|rest| rest.bytes().next()).filter(u8::is_ascii)
         });
-        let first = options.skip.unwrap_or(usize::from(declared.is_some()));
-        let separator = options.separator.or(declared).unwrap_or_else(|| {
+        let first = given.skip.unwrap_or(usize::from(declared.is_some()));
+        let separator = given.separator.or(declared).unwrap_or_else(|| {
             let scored =
-                [SPACES, b'|', b'\t', b';', b','].map(|sign| (fitness(&records(head, first, sign), sign), sign));
+                [SPACES, b'|', b'\t', b';', b','].map(|sign| (fitness(&records(head, first, sign, rules), sign), sign));
             scored.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(b',', |(_, sign)| sign)
         });
-        if options.skip.is_some() {
+        if given.skip.is_some() {
             return Self { separator, skip: first, commented_header: false };
         }
-        let records = records(head, first, separator);
+        let records = records(head, first, separator, rules);
         let titles = title_count(&records, separator);
         let Some((start, cells)) = records.get(titles) else {
             return Self { separator, skip: first, commented_header: false };
@@ -157,7 +100,7 @@ impl Dialect {
         // A comment just above rows of data, with a cell for each column, is their header.
         let above = (first..*start).rfind(|&line| !head[line].trim().is_empty()).filter(|&line| {
             let bare = head[line].trim_start().strip_prefix('#').map(str::to_owned);
-            let names = self::records(bare.as_slice(), 0, separator);
+            let names = self::records(bare.as_slice(), 0, separator, rules);
             names.first().is_some_and(|(_, names)| {
                 names.len() == cells.len() && !names.iter().any(|name| cell::is_numeric(name))
             }) && cells.iter().any(|cell| cell::is_numeric(cell))

@@ -1,0 +1,105 @@
+//! Rows that stand twice: with opposite labels, on both strands, or on both sides of a split.
+
+use super::Finding;
+use crate::data::twins::Rows;
+use crate::data::{Features, Part};
+use crate::numeric::Threads;
+use crate::run::Stage;
+use crate::settings::ModelKind;
+use crate::text;
+
+/// The sets of equal rows among the training rows and, numbered after them, those of `test`.
+fn twins(stage: &Stage, test: Option<&Part>) -> Vec<Vec<usize>> {
+    let parts: Vec<&Features> = [&stage.problem.train].into_iter().chain(test).map(|part| &part.x).collect();
+    let either_strand = stage.plan.similarity.kernel.ignores_strand();
+    Rows { parts: &parts, either_strand }.twins(&Threads::new(stage.plan.threads))
+}
+
+fn noun(stage: &Stage) -> &'static str {
+    if stage.problem.train.x.sequences().is_some() { "sequence" } else { "row" }
+}
+
+fn strands(stage: &Stage) -> &'static str {
+    if stage.plan.similarity.kernel.ignores_strand() { ", on either strand" } else { "" }
+}
+
+pub fn of_stage(stage: &Stage) -> impl Iterator<Item = Finding> {
+    let train = &stage.problem.train;
+    let sets = twins(stage, stage.problem.test.as_ref());
+    let (in_training, in_test): (Vec<&[usize]>, Vec<&[usize]>) =
+        sets.iter().map(|set| set.split_at(set.partition_point(|&row| row < train.len()))).unzip();
+    [contradictions(stage, &in_training), reverse_complements(stage, &in_training), leak(stage, &in_training, &in_test)]
+        .into_iter()
+        .flatten()
+}
+
+/// From each set, its first row and the first other that `differs` from it.
+fn pairs(train: &Part, sets: &[&[usize]], differs: impl Fn(usize, usize) -> bool) -> Vec<String> {
+    let pair = |set: &&[usize]| {
+        let (&first, others) = set.split_first()?;
+        let &other = others.iter().find(|&&other| differs(first, other))?;
+        Some(format!("{} and {}", train.id(first), train.id(other)))
+    };
+    sets.iter().filter_map(pair).collect()
+}
+
+fn contradictions(stage: &Stage, sets: &[&[usize]]) -> Option<Finding> {
+    let (train, plan) = (&stage.problem.train, &stage.plan);
+    let pairs = pairs(train, sets, |a, b| train.positive[a] != train.positive[b]);
+    let text = format!(
+        "Equal {}s have opposite labels in {}{} ({}), so no model gets them all right.",
+        noun(stage),
+        text::counted(pairs.len(), "case"),
+        strands(stage),
+        text::some_of(&pairs, 3)
+    );
+    let is_hard = plan.model == ModelKind::Svm && plan.c == f64::INFINITY;
+    (!pairs.is_empty()).then(|| if is_hard { Finding::warning(text).set("C", 1) } else { Finding::note(text) })
+}
+
+fn reverse_complements(stage: &Stage, sets: &[&[usize]]) -> Option<Finding> {
+    let train = &stage.problem.train;
+    let sequences = train.x.sequences()?;
+    let pairs = pairs(train, sets, |a, b| sequences.get(a) != sequences.get(b));
+    (!pairs.is_empty()).then(|| {
+        let (count, which) = (text::counted(pairs.len(), "case"), text::some_of(&pairs, 3));
+        Finding::note(format!(
+            "Sequences are reverse complements in {count} ({which}), and so are duplicates under revcomp."
+        ))
+    })
+}
+
+/// Test rows that the model has been trained on.
+fn leak(stage: &Stage, in_training: &[&[usize]], in_test: &[&[usize]]) -> Option<Finding> {
+    let (train, test) = (&stage.problem.train, stage.problem.test.as_ref()?);
+    let shared = in_training.iter().zip(in_test).filter(|(trained, _)| !trained.is_empty());
+    let mut seen: Vec<usize> = shared.flat_map(|(_, tested)| tested.iter().map(|row| row - train.len())).collect();
+    seen.sort_unstable();
+    let text = format!(
+        "{} of the {} to test on {} also in training{} ({}), so the test figures may flatter the model.",
+        text::grouped(seen.len()),
+        text::counted(test.len(), noun(stage)),
+        if seen.len() == 1 { "is" } else { "are" },
+        strands(stage),
+        test.name_rows(seen.iter().copied())
+    );
+    // Where the training rows repeat among themselves as often, the features just take few values.
+    let repeats: usize = in_training.iter().filter(|set| set.len() > 1).map(|set| set.len()).sum();
+    let is_telling = seen.len() as f64 / test.len() as f64 > 0.1 + 2.0 * repeats as f64 / train.len() as f64;
+    (!seen.is_empty()).then(|| if is_telling { Finding::warning(text) } else { Finding::note(text) })
+}
+
+/// Rows that are held out while an equal row trains.
+pub fn across_folds(stage: &Stage, fold_of: &[usize]) -> Option<Finding> {
+    let is_split = |set: &Vec<usize>| set.iter().any(|&row| fold_of[row] != fold_of[set[0]]);
+    let mut rows: Vec<usize> = twins(stage, None).into_iter().filter(is_split).flatten().collect();
+    rows.sort_unstable();
+    (!rows.is_empty()).then(|| {
+        Finding::note(format!(
+            "{} are also in another fold{} ({}), so the figures may flatter the model.",
+            text::counted(rows.len(), noun(stage)),
+            strands(stage),
+            stage.problem.train.name_rows(rows.iter().copied())
+        ))
+    })
+}

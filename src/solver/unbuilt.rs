@@ -1,0 +1,48 @@
+//! What stands in for a solver whose set-up ran out of time: the start, `w = 0` or `α = 0`, and no step from it.
+
+use std::f64::consts::LN_2;
+
+use super::{Reading, Solution, Solver, State, Status, Step};
+use crate::data::Problem;
+use crate::settings::{ModelKind, Plan};
+
+pub struct Unbuilt(Reading);
+
+impl Unbuilt {
+    pub fn new(problem: &Problem, plan: &Plan) -> Self {
+        let train = &problem.train;
+        let total_weight: f64 = train.positive.iter().map(|&side| plan.weight(side)).sum();
+        Self(match plan.model {
+            ModelKind::Logistic => {
+                Reading { objective: total_weight * LN_2, nll: Some(train.len() as f64 * LN_2), ..Reading::default() }
+            }
+            ModelKind::Svm => Reading::default(),
+        })
+    }
+}
+
+impl Solver for Unbuilt {
+    fn step(&mut self) -> Result<Step, Status> {
+        Err(Status::MaxSeconds)
+    }
+
+    fn ending(&self) -> Option<Status> {
+        Some(Status::MaxSeconds)
+    }
+
+    fn reading(&self) -> Reading {
+        self.0
+    }
+
+    fn state(&self) -> State {
+        State::Unbuilt
+    }
+
+    fn restore(&mut self, state: &State) -> bool {
+        *state == State::Unbuilt
+    }
+
+    fn solution(&self) -> Solution {
+        Solution::Zero
+    }
+}
