@@ -6,25 +6,49 @@ use ndarray::{Array1, Array2, s};
 ///
 /// A column that the earlier ones already explain, to within rounding, gets `x = 0`. So collinear columns are
 /// no obstacle: the result solves the system within the span of the others.
-pub fn solve(mut h: Array2<f64>, g: &Array1<f64>) -> Array1<f64> {
-    let n = g.len();
-    for j in 0..n {
+pub fn solve(h: Array2<f64>, g: &Array1<f64>) -> Array1<f64> {
+    let l = factor(h, 1e-13);
+    let mut x = g.clone();
+    for i in 0..g.len() {
+        x[i] = (x[i] - l.slice(s![i, ..i]).dot(&x.slice(s![..i]))) / l[[i, i]];
+    }
+    back_substitute(&l, &mut x, g.len());
+    x
+}
+
+/// For each column of `h` that the earlier ones explain but for the share `least_pivot`, the v with `h·v ≈ 0` that says how.
+pub fn null_vectors(h: Array2<f64>, least_pivot: f64) -> Vec<Array1<f64>> {
+    let l = factor(h, least_pivot);
+    let of_column = |j: usize| {
+        let mut v = Array1::zeros(l.nrows());
+        v.slice_mut(s![..j]).assign(&-&l.slice(s![j, ..j]));
+        back_substitute(&l, &mut v, j);
+        v[j] = 1.0;
+        v
+    };
+    (0..l.nrows()).filter(|&j| l[[j, j]].is_infinite()).map(of_column).collect()
+}
+
+/// The lower triangle becomes L. A column that is explained already gets an infinite diagonal, which takes it out.
+fn factor(mut h: Array2<f64>, least_pivot: f64) -> Array2<f64> {
+    for j in 0..h.nrows() {
+        crate::system::cancel::check();
         let row = h.slice(s![j, ..j]).to_owned();
         let pivot = h[[j, j]] - row.dot(&row);
-        let root = if pivot > 1e-13 * h[[j, j]] && pivot > 1e-300 { pivot.sqrt() } else { f64::INFINITY };
+        let root = if pivot > least_pivot * h[[j, j]] && pivot > 1e-300 { pivot.sqrt() } else { f64::INFINITY };
         h[[j, j]] = root;
-        for i in j + 1..n {
+        for i in j + 1..h.nrows() {
             h[[i, j]] = (h[[i, j]] - h.slice(s![i, ..j]).dot(&row)) / root;
         }
     }
-    let mut x = g.clone();
-    for i in 0..n {
-        x[i] = (x[i] - h.slice(s![i, ..i]).dot(&x.slice(s![..i]))) / h[[i, i]];
-    }
+    h
+}
+
+/// Solves Lᵀ·x = b in place, in the first `n` rows and columns.
+fn back_substitute(l: &Array2<f64>, x: &mut Array1<f64>, n: usize) {
     for i in (0..n).rev() {
-        x[i] = (x[i] - h.slice(s![i + 1.., i]).dot(&x.slice(s![i + 1..]))) / h[[i, i]];
+        x[i] = (x[i] - l.slice(s![i + 1..n, i]).dot(&x.slice(s![i + 1..n]))) / l[[i, i]];
     }
-    x
 }
 
 #[cfg(test)]
@@ -37,5 +61,7 @@ mod tests {
         let g = array![4.0, 4.0, 7.0];
         let x = super::solve(h.clone(), &g);
         assert!((h.dot(&x) - g).iter().all(|error| error.abs() < 1e-12), "{x}");
+        let null = super::null_vectors(h, 1e-10);
+        assert!(null.len() == 1 && (&null[0] - array![-1.0, 1.0, 0.0]).iter().all(|error| error.abs() < 1e-12));
     }
 }

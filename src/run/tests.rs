@@ -8,10 +8,11 @@ use crate::formats::Progress;
 use crate::solver::Status;
 use crate::testing::{assert_close, cases, csv, read, rows, settings, start, table};
 
-const SOLVERS: [&str; 6] = [
+const SOLVERS: [&str; 7] = [
     "optimizer=gd l2=0.1",
     "optimizer=newton l2=0.1",
     "optimizer=lbfgs l2=0.1",
+    "optimizer=lbfgs l2=0.1 class-weight=1=1e7",
     "kernel=rbf C=5",
     "kernel=tanh",
     "kernel=linear optimizer=cd",
@@ -128,7 +129,7 @@ fn a_saved_run_goes_back_and_on_to_the_same_numbers() {
         }
     }
     let complaint =
-        || Saved::read(&path).and_then(|saved| saved.reopen(&Progress::default())).err().unwrap().to_string();
+        || Saved::read(&path).and_then(|mut saved| saved.reopen(&Progress::default())).err().unwrap().to_string();
     std::fs::write(&data, csv(&rows(2, 2100, 3))).unwrap();
     assert!(complaint().contains("has changed"));
     std::fs::remove_file(&data).unwrap();
@@ -136,7 +137,7 @@ fn a_saved_run_goes_back_and_on_to_the_same_numbers() {
     let whole = std::fs::read(&path).unwrap();
     std::fs::write(&path, &whole[..whole.len() - 9]).unwrap();
     assert!(complaint().contains("damaged"));
-    std::fs::write(&path, "marginscope workbench 2\n").unwrap();
+    std::fs::write(&path, "marginscope workbench 3\n").unwrap();
     assert!(complaint().contains("newer"));
 }
 
@@ -214,4 +215,31 @@ fn each_remedy_mends_its_warning() {
         let mended = kept.map(String::from).chain(changed).collect::<Vec<_>>().join(" ");
         assert_eq!(warnings(start(&read(&text, &mended).unwrap(), &mended)), [], "{mended}");
     }
+}
+
+#[test]
+fn rows_that_stand_twice_are_reported() {
+    let said = |train: &str, test: &str, words: &str| {
+        let inputs = crate::data::Inputs { train: read(train, "").unwrap(), test: Some(read(test, "").unwrap()) };
+        let run = Run::start(inputs, settings(words).into(), false).unwrap();
+        (run.warnings().join("\n"), run.notes().join("\n"))
+    };
+    let all = rows(1, 40, 5);
+    assert!(
+        said(&csv(&all[..30]), &csv(&all[25..]), "").0.contains("5 of the 15 rows to test on are also in training")
+    );
+    assert_eq!(said(&csv(&all[..30]), &csv(&all[30..]), ""), Default::default());
+
+    let train = ">a label=1\nAACGTG\n>b label=0\nCACGTT\n>c label=0\nGGGGCA\n";
+    let test = format!(">d label=0\nTGCCCC\n>e label=1\n{}\n", "AC".repeat(9));
+    let (warnings, notes) = said(train, &test, "length=2 revcomp=true");
+    for part in [
+        "reverse complements in 1 case (a and b)",
+        "opposite labels",
+        "also in training, on either strand (id d)",
+        "far longer",
+    ] {
+        assert!(notes.contains(part) || warnings.contains(part), "{part}: {notes}");
+    }
+    assert!(!said(train, &test, "length=2").1.contains("a and b"));
 }

@@ -279,3 +279,93 @@ fn one_huge_value_on_its_right_side_hides_no_minimum() {
         assert!(run.stage().findings().iter().any(|finding| finding.text.contains("f1 has 1e9 at line 202")));
     }
 }
+
+/// Rows of a number and a category with so many levels, every level with both labels.
+fn with_levels(levels: usize) -> String {
+    let line = |(row, (values, positive)): (usize, (Vec<f64>, bool))| {
+        let positive = if row < 2 * levels { row < levels } else { positive };
+        format!("{},{},k{},{}\n", values[0], 2.0 * values[0], row % levels, u8::from(positive))
+    };
+    format!("x,twice,site,label\n{}", rows(3, 6 * levels + 40, 1).into_iter().enumerate().map(line).collect::<String>())
+}
+
+#[test]
+fn with_no_penalty_every_optimiser_gives_the_limit_of_a_vanishing_one() {
+    // These take the dense path, the sparse one, and the one that is too wide to factor.
+    for (levels, optimizers) in
+        [(3, &["gd", "newton", "lbfgs"][..]), (400, &["newton", "lbfgs"]), (600, &["newton", "lbfgs"])]
+    {
+        let data = read(with_levels(levels), "").unwrap();
+        let fit = |words: String| {
+            let mut run = start(&data, &format!("{words} scale=none tol=1e-11"));
+            assert_eq!(run.finish(), Status::Converged, "{words}");
+            let mut weights = run.model().weights(usize::MAX).unwrap();
+            weights.sort_by(|a, b| a.0.cmp(&b.0));
+            (weights, run.model().bias())
+        };
+        for optimizer in optimizers {
+            let (weights, _) = fit(format!("optimizer={optimizer}"));
+            let of_sites = weights.iter().filter(|weight| weight.0.starts_with("site")).map(|weight| weight.1);
+            assert_close(of_sites.sum(), 0.0, 1e-6);
+            assert_close(weights[levels].1, 2.0 * weights[levels + 1].1, 1e-6);
+        }
+        if levels == 3 {
+            let (limit, plain) = (fit("l2=1e-7".into()), fit(String::new()));
+            limit.0.iter().zip(&plain.0).for_each(|(limit, plain)| assert_close(plain.1, limit.1, 1e-5));
+            assert_close(plain.1, limit.1, 1e-5);
+        }
+    }
+}
+
+#[test]
+fn a_huge_class_weight_gives_the_closed_form_minimum() {
+    // With one category, each level's best probability is its weighted share of positives.
+    let counts = |level: usize| [1 + level % 3, 2 + level % 4];
+    for levels in [3, 350] {
+        let rows_of =
+            |level: usize| (0..2).map(move |side| format!("k{level},{side}\n").repeat(2 * counts(level)[side]));
+        let data = read(format!("site,label\n{}", (0..levels).flat_map(rows_of).collect::<String>()), "").unwrap();
+        for weight in [1e-9, 1e6, 1e12] {
+            let of_level = |level: usize| {
+                let (no, yes) = (2.0 * counts(level)[0] as f64, 2.0 * weight * counts(level)[1] as f64);
+                no * (yes / no).ln_1p() + yes * (no / yes).ln_1p()
+            };
+            let minimum: f64 = (0..levels).map(of_level).sum();
+            for optimizer in ["gd", "newton", "lbfgs"] {
+                let mut run = start(&data, &format!("optimizer={optimizer} class-weight=1={weight}"));
+                assert_eq!(run.finish(), Status::Converged, "{optimizer}, {levels} levels, {weight}");
+                assert_close(run.objective() / minimum, 1.0, 1e-6);
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(60))]
+
+    #[test]
+    fn a_converged_objective_is_within_the_tolerance_of_the_minimum(
+        seed: u64, power in -9..10i32, l2 in prop::sample::select(vec![0.0, 1e-3, 1.0]), tol in prop::sample::select(vec![1e-2, 1e-6]),
+        optimizer in prop::sample::select(vec!["gd", "newton", "lbfgs"]),
+    ) {
+        let (data, words) = (table(seed, 80, 2), format!("class-weight=1=1e{power} l2={l2}"));
+        let mut exact = start(&data, &format!("{words} tol=1e-30"));
+        exact.finish();
+        let mut run = start(&data, &format!("{words} optimizer={optimizer} tol={tol}"));
+        prop_assert_eq!(run.finish(), Status::Converged);
+        prop_assert!(run.objective() - exact.objective() <= tol * run.objective());
+    }
+
+    #[test]
+    fn equal_rows_have_equal_training_scores(seed: u64, words in kernel_settings(), count in prop::sample::select(vec![90, 2100])) {
+        let distinct = rows(seed, 12, 2);
+        let repeated: Vec<_> = (0..count).map(|row| (distinct[row % 12].0.clone(), distinct[row % 12].1 != (row % 7 == 0))).collect();
+        let data = read(csv(&repeated), "").unwrap();
+        let mut run = start(&data, &format!("{words} max-steps=3000"));
+        run.finish();
+        let figures = run.moment().examine(&Threads::ONE);
+        let margins = figures.margins.unwrap().scores;
+        prop_assert!((12..count).all(|row| margins[row] == margins[row - 12]));
+        prop_assert_eq!(figures.train.scores, run.model().scores(&data).unwrap());
+    }
+}

@@ -44,11 +44,18 @@ fn agrees(got: &Value, wanted: &Value, within: f64) -> bool {
     }
 }
 
+fn encoded(text: &str, encoding: &str) -> Vec<u8> {
+    match encoding {
+        "" => text.into(),
+        "utf-16" => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        label => encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(text).0.into(),
+    }
+}
+
 fn check(case: &Case) {
     let (folder, name) = (Folder::new(), &case.name);
     for (file, text) in &case.files {
-        let wide = || format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        folder.write(file, if case.encoding == "utf-16" { wide() } else { text.clone().into_bytes() });
+        folder.write(file, encoded(text, &case.encoding));
     }
     let mut runs: Vec<_> = listed(&case.run)
         .iter()
@@ -109,4 +116,9 @@ fn files() {
 #[test]
 fn results() {
     check_file("results");
+}
+
+#[test]
+fn faults() {
+    check_file("faults");
 }

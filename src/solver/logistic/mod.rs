@@ -1,6 +1,8 @@
 //! Logistic regression, by gradient descent, Newton's method or L-BFGS.
 
+mod gap;
 mod lbfgs;
+mod least_norm;
 mod newton;
 mod objective;
 mod plus_minus;
@@ -8,8 +10,10 @@ mod search;
 mod weights;
 mod zero_one;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
+use least_norm::NullSpace;
 use ndarray::Array1;
 pub use objective::{Formula, Objective, slice};
 use search::{Ray, Trial};
@@ -25,6 +29,9 @@ use crate::settings::{Optimizer, Plan};
 /// Steps without a new low in the objective or the gradient, after which none is expected.
 const PATIENCE: u32 = 200;
 
+/// The least share of the objective that its distance from the minimum is held to, whatever the tolerance.
+const LEAST_GAP: f64 = 1e-9;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct State {
     theta: Array1<f64>,
@@ -38,6 +45,17 @@ pub struct State {
     /// Whether any step has failed to halve the gradient, after which Newton takes no short cuts.
     #[serde(default)]
     has_slowed: bool,
+    #[serde(default)]
+    checks: Checks,
+}
+
+/// When the distance from the minimum is next bounded. A bound costs a Newton step, and so the cheaper methods wait
+/// longer after each that fails.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+struct Checks {
+    failed: u32,
+    /// Steps until the next. It is 0 unless the last was put off or failed.
+    wait: u32,
 }
 
 impl State {
@@ -59,6 +77,9 @@ pub struct Logistic {
     value: objective::Value,
     gradient: Array1<f64>,
     scaled_gradient: Array1<f64>,
+    null_space: OnceCell<Option<NullSpace>>,
+    /// See [`Self::reported_theta`].
+    reported: OnceCell<Array1<f64>>,
 }
 
 impl Logistic {
@@ -79,6 +100,7 @@ impl Logistic {
             idle: 0,
             rises: 0,
             has_slowed: false,
+            checks: Checks::default(),
         };
         let (optimizer, rate) = (plan.optimizer, plan.rate);
         let mut solver = Self {
@@ -88,11 +110,13 @@ impl Logistic {
             first_norm,
             goal,
             tol: plan.tol,
-            has_converged: first_norm <= goal,
+            has_converged: false,
             state,
             value,
             gradient,
             scaled_gradient,
+            null_space: OnceCell::new(),
+            reported: OnceCell::new(),
         };
         if let Start::Warm(Solution::Weights(earlier), its_problem) = start
             && let Some(theta) = earlier.carried_over(its_problem, &solver.objective, problem)
@@ -103,6 +127,7 @@ impl Logistic {
                 solver.move_to(point);
             }
         }
+        solver.has_converged = solver.is_at_minimum();
         Ok(solver)
     }
 
@@ -111,11 +136,59 @@ impl Logistic {
         (self.state.theta, self.state.z, self.value, self.gradient) =
             (point.theta, point.z, point.value, point.gradient);
         self.scaled_gradient = self.objective.standardise(&self.gradient);
-        let is_flat = || {
-            self.objective.fall_within_reach(&self.state.z, &self.gradient)
-                <= self.tol.max(1e-9) * self.value.objective.max(1.0)
-        };
-        self.has_converged = self.scaled_norm() <= self.goal && is_flat();
+        self.reported.take();
+    }
+
+    /// The stopping rule's first part: the scaled gradient has fallen to `tol` of the first.
+    fn is_small(&self, gradient: &Array1<f64>) -> bool {
+        norm(slice(&self.objective.standardise(gradient))) <= self.goal
+    }
+
+    /// Its second: the objective is within the share `tol` of its minimum. Large class weights or one huge value make
+    /// the first gradient so large that the first part alone says little.
+    fn is_near_minimum(&self, point: &gap::Point, objective: f64) -> bool {
+        gap::is_within(&self.objective, point, self.tol.max(LEAST_GAP) * objective)
+    }
+
+    fn is_at_minimum(&self) -> bool {
+        let point = gap::Point { theta: &self.state.theta, z: &self.state.z, gradient: &self.gradient };
+        self.is_small(&self.gradient) && self.is_near_minimum(&point, self.value.objective)
+    }
+
+    /// Whether the run converges at `trial`, and the checks as they stand after it.
+    fn judge(&self, trial: &Trial) -> (bool, Checks) {
+        let Checks { failed, wait } = self.state.checks;
+        let is_last_chance = self.state.idle + 1 >= PATIENCE;
+        let point = gap::Point { theta: &trial.theta, z: &trial.z, gradient: &trial.gradient };
+        if !self.is_small(&trial.gradient) {
+            (false, Checks { failed, wait })
+        } else if wait > 1 && !is_last_chance {
+            (false, Checks { failed, wait: wait - 1 })
+        } else if self.is_near_minimum(&point, trial.value.objective) {
+            (true, Checks { failed, wait: 0 })
+        } else {
+            let wait = if self.optimizer == Optimizer::Newton { 1 } else { failed + 1 };
+            (false, Checks { failed: failed + 1, wait })
+        }
+    }
+
+    /// θ as it is shown and saved: with no penalty, the one of least |w| that gives the same scores.
+    fn reported_theta(&self) -> &Array1<f64> {
+        let (objective, theta) = (&*self.objective, &self.state.theta);
+        // On its way, gradient descent shows the textbook's iterates.
+        let is_as_stepped = self.optimizer == Optimizer::Gd && self.ending().is_none();
+        if objective.l2 > 0.0 || is_as_stepped || !self.value.objective.is_finite() {
+            return theta;
+        }
+        self.reported.get_or_init(|| match self.null_space.get_or_init(|| NullSpace::of(objective)) {
+            Some(null_space) => null_space.project_out(objective, theta),
+            // This costs about as much as a fit, and so is kept for the end.
+            None => self
+                .has_converged
+                .then(|| least_norm::by_iteration(objective, theta))
+                .flatten()
+                .unwrap_or(theta.clone()),
+        })
     }
 
     fn scaled_norm(&self) -> f64 {
@@ -190,10 +263,17 @@ impl Logistic {
 
 impl Solver for Logistic {
     fn step(&mut self) -> std::result::Result<Step, Status> {
-        let (trial, direction) =
-            self.propose().filter(|(trial, _)| trial.theta != self.state.theta).ok_or(Status::Stalled)?;
+        let Some((trial, direction)) = self.propose().filter(|(trial, _)| trial.theta != self.state.theta) else {
+            // A check that was put off is made now.
+            if self.is_at_minimum() {
+                (self.has_converged, self.state.checks.wait) = (true, 0);
+                self.reported.take();
+            }
+            return Err(if self.has_converged { Status::Converged } else { Status::Stalled });
+        };
         let record = self.describe(&trial);
         let gradient_before = self.scaled_gradient.clone();
+        (self.has_converged, self.state.checks) = self.judge(&trial);
         self.move_to(trial);
         if let Some(direction) = direction.filter(|_| self.optimizer == Optimizer::Lbfgs) {
             self.state.memory.remember(direction * record.rate, &self.scaled_gradient - gradient_before);
@@ -223,7 +303,7 @@ impl Solver for Logistic {
             residual: Some(norm(slice(&self.objective.plain_gradient(&self.gradient)))),
             remaining: Some(self.scaled_norm() / self.goal),
             nll: Some(self.value.nll),
-            weight_norm: Some(norm(&slice(&self.state.theta)[..self.objective.n()])),
+            weight_norm: Some(norm(&slice(self.reported_theta())[..self.objective.n()])),
             ..Reading::default()
         }
     }
@@ -242,6 +322,7 @@ impl Solver for Logistic {
             {
                 self.state = state.clone();
                 self.move_to(Trial::at(&self.objective, state.theta.clone(), 1.0));
+                self.has_converged = state.checks.wait == 0 && self.is_at_minimum();
                 true
             }
             _ => false,
@@ -249,7 +330,7 @@ impl Solver for Logistic {
     }
 
     fn solution(&self) -> Solution {
-        let State { theta, z, rises, .. } = self.state.clone();
+        let (theta, z, rises) = (self.reported_theta().clone(), self.state.z.clone(), self.state.rises);
         Solution::Weights(Weights { objective: self.objective.clone(), theta, z, rises })
     }
 }

@@ -12,6 +12,9 @@ use crate::numeric::{cholesky, gram, vector};
 /// Past this many features the Hessian is never formed.
 const MOST_FACTORED: usize = 1000;
 
+/// A column is constant, among the rows with any curvature, if its variance is under this share of its squared mean.
+const CONSTANT: f64 = 1e-26;
+
 /// A tall problem may go by one row in so many, which gives nearly the same direction.
 const STRIDE: usize = 8;
 
@@ -27,29 +30,34 @@ pub fn direction(
     remaining: f64,
     may_sample: bool,
 ) -> (Array1<f64>, f64) {
-    let n = objective.n();
-    if matches!(*objective.x, Matrix::Sparse(_)) || n > MOST_FACTORED {
-        let accuracy = remaining.sqrt().min(0.1);
-        let scaled =
-            conjugate_gradients(objective, &objective.curvatures(z), &objective.standardise(gradient), accuracy);
-        return (objective.unstandardise(&scaled), 1.0);
-    }
-    if may_sample && z.len() >= 50_000.max(1000 * n) {
+    if is_factored(objective) && may_sample && z.len() >= 50_000.max(1000 * objective.n()) {
         let sample = Sample::new(objective, z, STRIDE);
         let hessian = sample.hessian();
         if hessian.sees_every_column(objective) {
             let change = hessian.solve(objective, gradient);
-            let rate = if remaining > FAR { sample.best_rate(&change, gradient.dot(&change)) } else { 1.0 };
+            let rate = if remaining > FAR { sample.best_rate(z, &change, gradient.dot(&change)) } else { 1.0 };
             return (change, rate);
         }
     }
-    (Sample::new(objective, z, 1).hessian().solve(objective, gradient), 1.0)
+    (solve(objective, &objective.curvatures(z), gradient, remaining.sqrt().min(0.1)), 1.0)
+}
+
+/// −H⁻¹·`gradient`, where H has these curvatures for the rows. `accuracy` is for conjugate gradients.
+pub fn solve(objective: &Objective, curvatures: &Array1<f64>, gradient: &Array1<f64>, accuracy: f64) -> Array1<f64> {
+    if is_factored(objective) {
+        let all = Sample { objective, stride: 1, curvatures: curvatures.to_vec() };
+        return all.hessian().solve(objective, gradient);
+    }
+    objective.unstandardise(&conjugate_gradients(objective, curvatures, &objective.standardise(gradient), accuracy))
+}
+
+fn is_factored(objective: &Objective) -> bool {
+    matches!(*objective.x, Matrix::Dense(_)) && objective.n() <= MOST_FACTORED
 }
 
 /// Every `stride`-th row, each standing for that many.
 struct Sample<'a> {
     objective: &'a Objective,
-    z: &'a Array1<f64>,
     stride: usize,
     curvatures: Vec<f64>,
 }
@@ -66,8 +74,8 @@ struct Hessian {
 }
 
 impl<'a> Sample<'a> {
-    fn new(objective: &'a Objective, z: &'a Array1<f64>, stride: usize) -> Self {
-        let mut sample = Self { objective, z, stride, curvatures: Vec::new() };
+    fn new(objective: &'a Objective, z: &Array1<f64>, stride: usize) -> Self {
+        let mut sample = Self { objective, stride, curvatures: Vec::new() };
         sample.curvatures = sample.each(|row, weight| weight * sigmoid_slope(z[row]));
         sample
     }
@@ -78,7 +86,7 @@ impl<'a> Sample<'a> {
         let of_piece = |rows: Range<usize>| {
             rows.step_by(self.stride).map(|row| term(row, self.stride as f64 * weights[row])).collect::<Vec<_>>()
         };
-        threads.ranges(self.z.len(), 2048 * self.stride, of_piece).into_iter().flatten().collect()
+        threads.ranges(weights.len(), 2048 * self.stride, of_piece).into_iter().flatten().collect()
     }
 
     /// A row's values. The processor would not look ahead by itself, over the gaps.
@@ -107,13 +115,13 @@ impl<'a> Sample<'a> {
 
     /// Far from the minimum the curvature falls along a step, so that a longer one does better. This finds about how
     /// much longer, by Newton's method on the rate. `slope` is the true one at the start.
-    fn best_rate(&self, change: &Array1<f64>, slope: f64) -> f64 {
+    fn best_rate(&self, z: &Array1<f64>, change: &Array1<f64>, slope: f64) -> f64 {
         let (w_change, bias_change) = (&slice(change)[..self.objective.n()], change[self.objective.n()]);
         let z_change = self.each(|row, _| vector::dot(self.values(row), w_change) + bias_change);
         let of_penalty = self.objective.l2 * vector::dot(w_change, w_change);
         let better = |rate: f64| {
             let terms = self.each(|row, weight| {
-                let (z, dz) = (self.z[row], z_change[row / self.stride]);
+                let (z, dz) = (z[row], z_change[row / self.stride]);
                 [weight * dz * (sigmoid(z + rate * dz) - sigmoid(z)), weight * dz * dz * sigmoid_slope(z + rate * dz)]
             });
             let [risen, curvature] = [0, 1].map(|part| terms.iter().map(|term| term[part]).sum::<f64>());
@@ -133,9 +141,10 @@ impl Hessian {
     fn solve(&self, objective: &Objective, gradient: &Array1<f64>) -> Array1<f64> {
         let (n, Self { total, centre, lower }) = (objective.n(), self);
         // A constant column is left with rounding error alone, which must not pass for curvature.
-        let entry = |(i, j)| {
-            lower[i * n + j] * f64::from(objective.varies[i] && objective.varies[j]) + f64::from(i == j) * objective.l2
-        };
+        let varies: Vec<bool> = (0..n)
+            .map(|j| objective.varies[j] && lower[j * n + j] > CONSTANT * total * centre[j] * centre[j])
+            .collect();
+        let entry = |(i, j)| lower[i * n + j] * f64::from(varies[i] && varies[j]) + f64::from(i == j) * objective.l2;
         let of_weights =
             cholesky::solve(Array2::from_shape_fn((n, n), entry), &(centre * gradient[n] - gradient.slice(s![..n])));
         let of_bias = if *total > 0.0 { -gradient[n] / total - centre.dot(&of_weights) } else { 0.0 };

@@ -212,23 +212,6 @@ impl Objective {
         of_weights.into_iter().chain([of_bias]).collect()
     }
 
-    /// How far the objective could still fall along single columns, going by the rows that are not yet settled.
-    ///
-    /// One huge value inflates its column's scale at w = 0, so that the stopping rule is met while the other rows
-    /// still pull hard on that weight. This shows it.
-    pub fn fall_within_reach(&self, z: &Array1<f64>, gradient: &Array1<f64>) -> f64 {
-        let weight = |row: usize| if z[row].abs() < 10.0 { self.weights[row] * sigmoid_slope(z[row]) } else { 0.0 };
-        let total: f64 = (0..z.len()).map(weight).sum();
-        if total == 0.0 || z.iter().all(|z| z.abs() < 10.0) {
-            return 0.0;
-        }
-        let moments = self.x.moments(weight, &self.threads);
-        let fall = |j: usize| {
-            (gradient[j] - moments.mean[j] * gradient[self.n()]).powi(2) / (total * moments.variance[j] + self.l2)
-        };
-        (0..self.n()).filter(|&j| moments.variance[j] > 0.0).map(fall).fold(0.0, f64::max) / 2.0
-    }
-
     /// A gradient as it is for the columns as given.
     pub fn plain_gradient(&self, gradient: &Array1<f64>) -> Array1<f64> {
         let mut plain = gradient.clone();
