@@ -66,7 +66,7 @@ pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<u8> {
     terminal::restore_on_panic(events.clone());
     let screen = Screen::take(preferences.wants_mouse())?;
     event::listen(&events)?;
-    let mut app = App::new(crossterm::terminal::size()?, detected, preferences, saves::folder(), now);
+    let mut app = App::new(terminal::size(), detected, preferences, saves::folder(), now);
     app.notice = stored.err().map(Notice::error);
     let effects = update::load(&mut app, attempt);
     let worker = Worker::spawn(events.clone())?;
@@ -93,8 +93,10 @@ impl Workbench {
                 return Ok(code);
             }
             if self.frame_due().is_some_and(|due| due <= Instant::now()) {
-                self.stale_since = None;
-                self.screen.show(view::draw(&self.app))?;
+                let is_whole = self.screen.show(view::draw(&self.app), self.answers_a_key())?;
+                // A running screen is never whole, so its later slices must not count as a key's.
+                let since = if self.app.is_running() { Some(Instant::now()) } else { self.stale_since };
+                self.stale_since = since.filter(|_| !is_whole);
             }
         }
     }
@@ -103,8 +105,13 @@ impl Workbench {
     fn frame_due(&self) -> Option<Instant> {
         let since = self.stale_since?;
         let gathered = if self.app.is_settling() { since + GATHERING } else { since };
-        let answers_a_key = since <= self.last_input + if self.app.is_running() { Duration::ZERO } else { ATTENTION };
-        Some(if answers_a_key { gathered } else { gathered.max(self.screen.free_at) })
+        Some(self.screen.free_at(self.answers_a_key()).map_or(gathered, |free_at| gathered.max(free_at)))
+    }
+
+    /// Whether the next frame shows the effect of a key.
+    fn answers_a_key(&self) -> bool {
+        let attention = if self.app.is_running() { Duration::ZERO } else { ATTENTION };
+        self.stale_since.is_some_and(|since| since <= self.last_input + attention)
     }
 
     fn handle(&mut self, event: Event) -> io::Result<Option<u8>> {
@@ -113,12 +120,13 @@ impl Workbench {
             Event::SnapshotReady => {
                 self.worker.take_snapshot().map_or(Message::Tick, |snapshot| Message::Snapshot(Box::new(snapshot)))
             }
+            Event::FrameArrived => return Ok(None),
             Event::Stop(signal) => return Ok(Some(128 + signal as u8)),
             Event::Panicked => return Ok(Some(PANICKED)),
             Event::Suspend => return self.carry_out(vec![Effect::Suspend]),
             Event::Continued => {
                 self.screen.retake()?;
-                crossterm::terminal::size().map(|(width, height)| Message::Resize(width, height))?
+                event::resized()
             }
         };
         let now = Instant::now();

@@ -128,9 +128,11 @@ pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Theme {
     let term = filled("TERM").unwrap_or_default();
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(filled).unwrap_or_default().to_lowercase();
     let background = filled("COLORFGBG").and_then(|pair| pair.rsplit(';').next()?.parse::<u8>().ok());
+    // A vt100 or vt220 has no colours, but vte is a modern emulator.
+    let is_dec_terminal = term.strip_prefix("vt").is_some_and(|model| model.starts_with(|c: char| c.is_ascii_digit()));
     Theme {
         colours: match filled("COLORTERM").as_deref() {
-            _ if filled("NO_COLOR").is_some() || term == "dumb" || term.starts_with("vt") => Colours::None,
+            _ if filled("NO_COLOR").is_some() || is_dec_terminal => Colours::None,
             Some("truecolor" | "24bit") => Colours::True,
             _ if ["256", "direct", "kitty", "alacritty", "ghostty", "foot"].iter().any(|sign| term.contains(sign)) => {
                 Colours::Indexed

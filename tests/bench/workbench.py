@@ -24,6 +24,7 @@ import pyte
 from compare import RACES, data_file
 
 PROGRAM, PREFIX = str(Path(sys.argv[1]).resolve()), sys.argv[2:]
+QUERY, ANSWER = b"\x1b[6n", b"\x1b[1;1R"
 
 
 class Session:
@@ -43,6 +44,7 @@ class Session:
                 chunk += os.read(self.terminal, 1 << 16)
                 came = time.perf_counter()
             self.received += len(chunk)
+            os.write(self.terminal, ANSWER * chunk.count(QUERY))
             self.stream.feed(chunk)
         return came
 
@@ -130,7 +132,9 @@ def large() -> None:
             began, seen = time.perf_counter(), b""
             os.write(session.terminal, b"f")
             while b"converged" not in seen:
-                seen += os.read(session.terminal, 1 << 16)
+                chunk = os.read(session.terminal, 1 << 16)
+                os.write(session.terminal, ANSWER * chunk.count(QUERY))
+                seen += chunk
             finishes.append(time.perf_counter() - began)
     print(f"f takes {np.median(np.divide(finishes, trains)):.2f} times as long as train, in the median pair")
 

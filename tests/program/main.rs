@@ -4,6 +4,7 @@
 mod cases;
 mod commands;
 mod folder;
+mod link;
 mod models;
 mod outputs;
 mod signals;

@@ -1,5 +1,9 @@
 //! Taking the terminal, drawing on it sparingly, and giving it back whatever happens.
 
+pub mod input;
+pub mod link;
+mod paint;
+
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
@@ -11,7 +15,7 @@ use crossterm::style::{Attribute, Print, SetAttribute};
 use crossterm::terminal::{self, BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, queue};
-use ratatui::backend::{Backend, CrosstermBackend};
+use link::link;
 use ratatui::buffer::Buffer;
 
 use super::event::Event;
@@ -24,15 +28,33 @@ const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 const BUDGET: f64 = 18_000.0;
 const SHORTEST_FRAME: Duration = Duration::from_millis(50);
 
+/// The rows at the bottom, with the status and the command line, which go in every slice of a frame.
+const URGENT_ROWS: u16 = 3;
+
 /// Whether the terminal is ours, and so whether it needs restoring.
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Screen {
     /// What the terminal shows; `None` if that is not known.
     shown: Option<Buffer>,
+    /// The row at which the next slice of a frame starts.
+    next_row: u16,
     mouse: bool,
-    /// When the link has room for a frame that no key asked for.
-    pub free_at: Instant,
+    /// When the budget has room for a frame that no key asked for.
+    free_at: Instant,
+}
+
+/// Columns and rows. A serial line, or a terminal that nobody has sized, reports none.
+pub fn size() -> (u16, u16) {
+    let (columns, rows) = terminal::window_size().map_or((0, 0), |size| (size.columns, size.rows));
+    let or_usual = |reported: u16, variable: &str, usual: u16| {
+        let stated = std::env::var(variable)
+            .ok()
+            .and_then(|count| count.parse().ok())
+            .filter(|count| (1..=1000).contains(count));
+        if reported > 0 { reported } else { stated.unwrap_or(usual) }
+    };
+    (or_usual(columns, "COLUMNS", 80), or_usual(rows, "LINES", 24))
 }
 
 /// Gives the terminal back. It may be gone, and then there is nobody to tell of a failure.
@@ -48,6 +70,7 @@ pub fn restore() {
             LeaveAlternateScreen,
             cursor::Show
         );
+        link::await_answers();
         let _ = terminal::disable_raw_mode();
     }
 }
@@ -64,9 +87,7 @@ pub fn restore_on_panic(events: Sender<Event>) {
 
 impl Screen {
     pub fn take(mouse: bool) -> io::Result<Self> {
-        // The theme decides about colour. Left to itself under NO_COLOR, crossterm would cancel bold and reverse.
-        crossterm::style::force_color_output(true);
-        let mut screen = Self { shown: None, mouse, free_at: Instant::now() };
+        let mut screen = Self { shown: None, next_row: 0, mouse, free_at: Instant::now() };
         screen.retake().map(|()| screen)
     }
 
@@ -76,7 +97,9 @@ impl Screen {
         terminal::enable_raw_mode()?;
         TAKEN.store(true, Ordering::SeqCst);
         self.forget();
-        execute!(io::stdout(), EnterAlternateScreen, cursor::Hide, EnableBracketedPaste)?;
+        // Asked ahead of the first frame, so that the answer comes before any key that is pressed on seeing it.
+        let query = link().query(0, false, Instant::now());
+        execute!(io::stdout(), EnterAlternateScreen, cursor::Hide, EnableBracketedPaste, Print(query))?;
         self.set_mouse(self.mouse)
     }
 
@@ -94,10 +117,16 @@ impl Screen {
         self.shown = None;
     }
 
-    /// Sends the cells that differ from the last frame, and nothing at all if none does.
-    pub fn show(&mut self, frame: Buffer) -> io::Result<()> {
-        if self.shown.as_ref() == Some(&frame) {
-            return Ok(());
+    /// When the next frame may be sent.
+    pub fn free_at(&self, answers_a_key: bool) -> Option<Instant> {
+        link().busy_until(answers_a_key).max((!answers_a_key).then_some(self.free_at))
+    }
+
+    /// Sends the cells that differ from what is shown, and nothing at all if none does. On a slow link it may send
+    /// only a slice of them, so that a key's effect never waits long. Says whether the frame is now whole.
+    pub fn show(&mut self, frame: Buffer, answers_a_key: bool) -> io::Result<bool> {
+        if self.shown.as_ref() == Some(&frame) || !TAKEN.load(Ordering::SeqCst) {
+            return Ok(true);
         }
         let mut bytes = Vec::new();
         queue!(bytes, BeginSynchronizedUpdate)?;
@@ -105,16 +134,44 @@ impl Screen {
             Some(last) => last,
             None => queue!(bytes, Clear(ClearType::All)).map(|()| Buffer::empty(frame.area))?,
         };
-        CrosstermBackend::new(&mut bytes).draw(last.diff(&frame).into_iter())?;
-        queue!(bytes, EndSynchronizedUpdate)?;
+        let slice_bytes = link().slice_bytes();
+        let slice = slice_bytes.and_then(|most| self.slice(&last, &frame, most));
+        let is_whole = slice.is_none();
+        let frame = slice.unwrap_or(frame);
+        let mut cells = String::new();
+        paint::cells(&mut cells, last.diff(&frame).into_iter());
+        let query = link().query(cells.len(), answers_a_key, Instant::now());
+        queue!(bytes, Print(cells), Print(query), EndSynchronizedUpdate)?;
         let (began, mut out) = (Instant::now(), io::stdout().lock());
+        // Looked at again under the lock, since a panic on another thread gives the terminal back.
         if TAKEN.load(Ordering::SeqCst) {
             out.write_all(&bytes).and_then(|()| out.flush())?;
         }
         // A write that blocked shows a link slower than the budget. It gets as long again, twice over, to drain.
         let cost = Duration::from_secs_f64(bytes.len() as f64 / BUDGET).max(SHORTEST_FRAME).max(3 * began.elapsed());
         (self.shown, self.free_at) = (Some(frame), began + cost);
-        Ok(())
+        Ok(is_whole)
+    }
+
+    /// `last`, with about as many of `frame`'s rows as `most` bytes can draw. `None` if they can draw them all.
+    fn slice(&mut self, last: &Buffer, frame: &Buffer, most: usize) -> Option<Buffer> {
+        let (width, height) = (usize::from(frame.area.width), frame.area.height);
+        let changes = last.diff(frame);
+        let others = height.saturating_sub(URGENT_ROWS);
+        // The other rows take turns, so that none is starved by those that change in every frame.
+        let first = self.next_row.min(others);
+        let mut slice = last.clone();
+        let mut painted = String::new();
+        for row in (others..height).chain(first..others).chain(0..first) {
+            if painted.len() >= most && row < others && row != first {
+                self.next_row = row;
+                return Some(slice);
+            }
+            paint::cells(&mut painted, changes.iter().copied().filter(|change| change.1 == row));
+            let cells = usize::from(row) * width..usize::from(row + 1) * width;
+            slice.content[cells.clone()].clone_from_slice(&frame.content[cells]);
+        }
+        None
     }
 }
 

@@ -1,0 +1,140 @@
+//! From the terminal's bytes to keys, however the link has cut them up.
+//!
+//! crossterm's own reader takes an ESC that arrives alone for the Esc key, and keeps cursor reports to itself. So the
+//! bytes are gathered into whole sequences here, and `terminput` says what each one means.
+
+use std::time::{Duration, Instant};
+
+use crossterm::event::{Event, KeyCode};
+
+const ESC: u8 = 0x1b;
+const PASTE_START: &[u8] = b"\x1b[200~";
+const PASTE_END: &[u8] = b"\x1b[201~";
+
+/// For this long after an ESC has been taken for the key, the rest of a sequence is still known for what it is.
+const STRAGGLING: Duration = Duration::from_secs(2);
+
+#[derive(Debug, PartialEq)]
+pub enum Input {
+    Event(Event),
+    CursorReport,
+}
+
+#[derive(Default)]
+pub struct Decoder {
+    pending: Vec<u8>,
+    /// When the pending ESC was taken for the key, if it has been.
+    escaped_at: Option<Instant>,
+}
+
+impl Decoder {
+    /// Whether all that is pending is an ESC, which only time can tell from the start of a sequence.
+    pub fn is_in_doubt(&self) -> bool {
+        self.pending == [ESC] && self.escaped_at.is_none()
+    }
+
+    /// Settles that doubt for the key.
+    pub fn time_out(&mut self, now: Instant) -> Input {
+        self.escaped_at = Some(now);
+        Input::Event(Event::Key(KeyCode::Esc.into()))
+    }
+
+    pub fn decode(&mut self, bytes: &[u8], now: Instant) -> Vec<Input> {
+        if self.pending == [ESC] && self.escaped_at.is_some_and(|at| now > at + STRAGGLING) {
+            self.start_afresh();
+        }
+        let mut inputs = Vec::new();
+        for &byte in bytes {
+            // Esc and the key after it can arrive together. No key here is bound with Alt, which is sent in the same way.
+            if self.pending == [ESC] && !matches!(byte, b'[' | b'O') {
+                inputs.extend(self.is_in_doubt().then(|| self.time_out(now)));
+                self.start_afresh();
+            }
+            // A sequence that was cut short must not swallow Ctrl-C or the next one.
+            if byte.is_ascii_control() && !self.pending.starts_with(PASTE_START) {
+                self.start_afresh();
+            }
+            self.pending.push(byte);
+            if is_whole(&self.pending) {
+                inputs.extend(meaning(&self.pending));
+                self.start_afresh();
+            }
+        }
+        inputs
+    }
+
+    fn start_afresh(&mut self) {
+        self.pending.clear();
+        self.escaped_at = None;
+    }
+}
+
+fn is_whole(bytes: &[u8]) -> bool {
+    match bytes {
+        _ if bytes.starts_with(PASTE_START) => bytes.ends_with(PASTE_END),
+        [ESC] | [ESC, _] => false,
+        [ESC, b'O', .., last] => !last.is_ascii_digit(),
+        // The Linux console's function keys, and the oldest form of mouse report.
+        [ESC, b'[', b'[', rest @ ..] => !rest.is_empty(),
+        [ESC, b'[', b'M', rest @ ..] => rest.len() == 3,
+        [ESC, .., last] => matches!(last, b'@'..=b'~' | b'$'),
+        _ => !str::from_utf8(bytes).is_err_and(|error| error.error_len().is_none()),
+    }
+}
+
+fn meaning(bytes: &[u8]) -> Option<Input> {
+    if let [ESC, b'[', b'0'..=b'9', .., b'R'] = bytes {
+        return Some(Input::CursorReport);
+    }
+    let event = terminput::Event::parse_from(bytes).ok()??;
+    terminput_crossterm::to_crossterm(event).ok().map(Input::Event)
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::{KeyEvent, KeyModifiers};
+
+    use super::*;
+
+    fn key(code: KeyCode) -> Input {
+        Input::Event(Event::Key(code.into()))
+    }
+
+    #[test]
+    fn input_means_the_same_wherever_it_is_cut() {
+        let bytes =
+            "\x1b[Bé\x1bOA\x1b[12;40R\x1b\x1b[6~\x1b[200~a\x1bb\x1b[201~\x1bn\x1b[?62;4c\x1b[Z\x1b[1\x03".as_bytes();
+        let wanted = [
+            key(KeyCode::Down),
+            key(KeyCode::Char('é')),
+            key(KeyCode::Up),
+            Input::CursorReport,
+            key(KeyCode::Esc),
+            key(KeyCode::PageDown),
+            Input::Event(Event::Paste("a\x1bb".into())),
+            key(KeyCode::Esc),
+            key(KeyCode::Char('n')),
+            Input::Event(Event::Key(KeyEvent::new(KeyCode::BackTab, KeyModifiers::SHIFT))),
+            Input::Event(Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL))),
+        ];
+        for size in 1..=bytes.len() {
+            let mut decoder = Decoder::default();
+            let inputs: Vec<Input> =
+                bytes.chunks(size).flat_map(|piece| decoder.decode(piece, Instant::now())).collect();
+            assert_eq!(inputs, wanted, "in pieces of {size}");
+        }
+    }
+
+    #[test]
+    fn the_late_rest_of_a_sequence_is_never_letters() {
+        let (mut decoder, start) = (Decoder::default(), Instant::now());
+        let mut after_escape = |bytes: &[u8], delay: Duration| {
+            assert!(decoder.decode(&[ESC], start).is_empty() && decoder.is_in_doubt());
+            decoder.time_out(start);
+            decoder.decode(bytes, start + delay)
+        };
+        assert_eq!(after_escape(b"[B", STRAGGLING / 2), [key(KeyCode::Down)]);
+        assert_eq!(after_escape(b"n", STRAGGLING / 2), [key(KeyCode::Char('n'))]);
+        assert_eq!(after_escape(b"[", 2 * STRAGGLING), [key(KeyCode::Char('['))]);
+    }
+}
