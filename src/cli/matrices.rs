@@ -10,7 +10,7 @@ use super::{Outcome, flags};
 use crate::data::{Classes, Features, Gaps, Preparation};
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress};
-use crate::kernel::{FeatureMap, Similarity, Space};
+use crate::kernel::{FeatureMap, FittedKernel, KernelSpec};
 use crate::numeric::Threads;
 use crate::run::diagnosis::{self, Finding};
 use crate::settings::{Group, SPECS};
@@ -33,7 +33,7 @@ pub fn features() -> Command {
 struct Prepared {
     x: Features,
     preparation: Preparation,
-    similarity: Similarity,
+    kernel_spec: KernelSpec,
     threads: Threads,
 }
 
@@ -59,9 +59,9 @@ fn prepare(matches: &ArgMatches, usual_kernel: &str) -> Result<Prepared> {
         )));
     }
     let x = preparation.apply(&dataset, &rows, &mut notes)?;
-    let similarity = settings.similarity(&x, usual_kernel)?;
-    similarity.kernel.check_lengths(&dataset, &rows, &x, None)?;
-    let used = similarity.settings();
+    let kernel_spec = settings.kernel_spec(&x, usual_kernel)?;
+    kernel_spec.kernel.check_lengths(&dataset, &rows, &x, None)?;
+    let used = kernel_spec.settings();
     let is_idle = |name, group| {
         group == Group::Model && used.iter().all(|used| used.0 != name)
             || ["sample", "holdout", "class-weight"].contains(&name)
@@ -69,18 +69,18 @@ fn prepare(matches: &ArgMatches, usual_kernel: &str) -> Result<Prepared> {
     let idle = SPECS.iter().filter(|spec| settings.is_given(spec.name) && is_idle(spec.name, spec.group));
     notes.extend(idle.map(|spec| format!("{} is ignored: it does not affect this kernel's matrix", spec.flag())));
     output::say_findings(&notes.iter().map(Finding::note).collect::<Vec<_>>());
-    output::say_findings(&diagnosis::of_sequences(&dataset, &rows, &x, &similarity.kernel));
-    Ok(Prepared { x, preparation, similarity, threads: Threads::new(settings.thread_count()) })
+    output::say_findings(&diagnosis::of_sequences(&dataset, &rows, &x, &kernel_spec.kernel));
+    Ok(Prepared { x, preparation, kernel_spec, threads: Threads::new(settings.thread_count()) })
 }
 
 pub fn run_gram(matches: &ArgMatches) -> Outcome {
-    let Prepared { x, similarity, threads, .. } = prepare(matches, "rbf")?;
-    let space = Space::fit(&similarity, &x, &threads)?;
-    let (points, all) = (space.embed(&x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
+    let Prepared { x, kernel_spec, threads, .. } = prepare(matches, "rbf")?;
+    let fitted = FittedKernel::fit(&kernel_spec, &x, &threads)?;
+    let (embedded, all) = (fitted.embed(&x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
     let mut csv = Csv::new(io::stdout().lock());
     for band in all.chunks(96) {
-        for (line, &row) in space.matrix(&points, band, &all, &threads).chunks_mut(all.len()).zip(band) {
-            line[row as usize] = points.diagonal[row as usize];
+        for (line, &row) in fitted.matrix(&embedded, band, &all, &threads).chunks_mut(all.len()).zip(band) {
+            line[row as usize] = embedded.diagonal[row as usize];
             csv.row(line.iter().map(|&value| text::exact(value)))?;
         }
     }
@@ -89,8 +89,8 @@ pub fn run_gram(matches: &ArgMatches) -> Outcome {
 }
 
 pub fn run_features(matches: &ArgMatches) -> Outcome {
-    let Prepared { x, preparation, similarity, threads } = prepare(matches, "linear")?;
-    let (map, columns) = (FeatureMap::fit(&similarity, &x)?, preparation.feature_names());
+    let Prepared { x, preparation, kernel_spec, threads } = prepare(matches, "linear")?;
+    let (map, columns) = (FeatureMap::fit(&kernel_spec, &x)?, preparation.feature_names());
     let mut csv = Csv::new(io::stdout().lock());
     csv.row((0..map.len()).map(|column| text::csv_cell(&map.name(map.key(column), &columns))))?;
     if let Some(phi) = map.apply(&x, &threads).matrix() {

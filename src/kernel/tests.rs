@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use rand::RngExt;
 
-use super::{FeatureMap, Kernel, Similarity, Space, Square, Term, default_beta};
+use super::{BlockGram, FeatureMap, FittedKernel, Kernel, KernelSpec, Term, default_beta};
 use crate::data::{Alphabet, Features, Matrix, Sequences, Sparse};
 use crate::numeric::Threads;
 use crate::testing::{assert_close, cases, csv, read, rows, start};
@@ -12,23 +12,23 @@ const ONE: &Threads = &Threads::ONE;
 
 /// Holds the tiles, their sums, the plain loop and, where there is one, the feature map against `plain`.
 fn check(kernel: Kernel, normalize: bool, x: &Features, plain: impl Fn(usize, usize) -> f64) {
-    let similarity = Similarity { kernel, normalize };
-    check_space(&Space::fit(&similarity, x, ONE).unwrap(), x, &plain);
+    let kernel_spec = KernelSpec { kernel, normalize };
+    check_fitted(&FittedKernel::fit(&kernel_spec, x, ONE).unwrap(), x, &plain);
     if x.sequences().is_some() {
-        check_space(&Space::fit_for(&similarity, x, Some(x.rows()), ONE).unwrap(), x, &plain);
+        check_fitted(&FittedKernel::fit_for(&kernel_spec, x, Some(x.rows()), ONE).unwrap(), x, &plain);
     }
 }
 
-fn check_space(space: &Space, x: &Features, plain: impl Fn(usize, usize) -> f64) {
-    let (similarity, all) = (&space.similarity, (0..x.rows() as u32).collect::<Vec<_>>());
-    let points = space.embed(x, ONE);
-    let phi = similarity.kernel.has_feature_map().then(|| FeatureMap::fit(similarity, x).unwrap().apply(x, ONE));
+fn check_fitted(fitted: &FittedKernel, x: &Features, plain: impl Fn(usize, usize) -> f64) {
+    let (kernel_spec, all) = (&fitted.kernel_spec, (0..x.rows() as u32).collect::<Vec<_>>());
+    let embedded = fitted.embed(x, ONE);
+    let phi = kernel_spec.kernel.has_feature_map().then(|| FeatureMap::fit(kernel_spec, x).unwrap().apply(x, ONE));
     let terms: Vec<Term> = all.iter().map(|&row| Term { row, weight: f64::from(row) - 1.3 }).collect();
-    let (mut sums, mut sizes) = (space.sums(&points, &terms, &points, &all, ONE), vec![0.0; all.len()]);
-    for (place, tiled) in space.matrix(&points, &all, &all, ONE).into_iter().enumerate() {
+    let (mut sums, mut sizes) = (fitted.sums(&embedded, &terms, &embedded, &all, ONE), vec![0.0; all.len()]);
+    for (place, tiled) in fitted.matrix(&embedded, &all, &all, ONE).into_iter().enumerate() {
         let (i, j) = (place / all.len(), place % all.len());
         let own = plain(i, i).max(0.0) * plain(j, j).max(0.0);
-        let wanted = if !similarity.normalize {
+        let wanted = if !kernel_spec.normalize {
             plain(i, j)
         } else if own > 0.0 {
             plain(i, j) / own.sqrt()
@@ -36,7 +36,7 @@ fn check_space(space: &Space, x: &Features, plain: impl Fn(usize, usize) -> f64)
             0.0
         };
         let mapped = phi.as_ref().and_then(Features::matrix).map(|phi| phi.row(i).sum_with(phi.row(j), |a, b| a * b));
-        [tiled, space.value(&points, i, &points, j)]
+        [tiled, fitted.value(&embedded, i, &embedded, j)]
             .into_iter()
             .chain(mapped)
             .for_each(|got| assert_close(got, wanted, 1e-10));
@@ -101,10 +101,11 @@ fn dna(texts: &[String]) -> Features {
 fn a_block_of_very_wide_rows_is_the_same_in_parts() {
     let wide = ndarray::Array2::from_shape_fn((70, 66_000), |(row, column)| ((row * column) % 11) as f64);
     let (x, all) = (Features::from(Matrix::Dense(wide)), (0..70).collect::<Vec<_>>());
-    let space = Space::fit(&Similarity { kernel: Kernel::Rbf { gamma: 1e-6 }, normalize: false }, &x, ONE).unwrap();
-    let (points, mut square) = (space.embed(&x, ONE), Square::<f64>::default());
-    square.cover(&space, &points, &all, ONE);
-    assert!((0..70).flat_map(|place| &square.line(place)[..70]).eq(&space.matrix(&points, &all, &all, ONE)));
+    let fitted =
+        FittedKernel::fit(&KernelSpec { kernel: Kernel::Rbf { gamma: 1e-6 }, normalize: false }, &x, ONE).unwrap();
+    let (embedded, mut block) = (fitted.embed(&x, ONE), BlockGram::<f64>::default());
+    block.cover(&fitted, &embedded, &all, ONE);
+    assert!((0..70).flat_map(|place| &block.line(place)[..70]).eq(&fitted.matrix(&embedded, &all, &all, ONE)));
 }
 
 #[test]
@@ -117,19 +118,19 @@ fn imperfect_repeats_have_the_spectra_of_their_features() {
         (0..24).map(|row| ["CA", "AT", "AAA"][row % 3].repeat(150).chars().map(&mut redrawn).collect()).collect();
     let x = dna(&texts);
     for (beta, revcomp) in [(default_beta(20), false), (default_beta(9), true), (uneven_beta(30), true)] {
-        let similarity = Similarity { kernel: Kernel::MixedSpectrum { beta, split: None, revcomp }, normalize: false };
-        let phi = FeatureMap::fit(&similarity, &x).unwrap().apply(&x, ONE).matrix().unwrap().clone();
-        check(similarity.kernel, false, &x, |i, j| phi.row(i).sum_with(phi.row(j), |a, b| a * b));
+        let kernel_spec = KernelSpec { kernel: Kernel::MixedSpectrum { beta, split: None, revcomp }, normalize: false };
+        let phi = FeatureMap::fit(&kernel_spec, &x).unwrap().apply(&x, ONE).matrix().unwrap().clone();
+        check(kernel_spec.kernel, false, &x, |i, j| phi.row(i).sum_with(phi.row(j), |a, b| a * b));
     }
 }
 
 #[test]
-fn a_spectrum_of_more_letters_than_one_lexicon_takes_is_that_of_its_features() {
+fn a_spectrum_of_more_letters_than_one_index_takes_is_that_of_its_features() {
     let mut rng = crate::numeric::seeded(3);
     let mut text = |length: usize| (0..length).map(|_| ['A', 'C', 'G', 'T'][rng.random_range(0..4)]).collect();
     let x = dna(&[100_000, 300, 0, 150_000, 20_000, 280_000].map(&mut text));
     let kernel = Kernel::Spectrum { length: 12, split: None, revcomp: true };
-    let map = FeatureMap::fit(&Similarity { kernel: kernel.clone(), normalize: false }, &x).unwrap();
+    let map = FeatureMap::fit(&KernelSpec { kernel: kernel.clone(), normalize: false }, &x).unwrap();
     let phi = map.apply(&x, ONE).matrix().unwrap().clone();
     check(kernel.clone(), false, &x, |i, j| phi.row(i).sum_with(phi.row(j), |a, b| a * b));
 
@@ -203,17 +204,17 @@ proptest! {
         ]),
     ) {
         let x = dna(&texts);
-        let space = Space::fit(&Similarity { kernel, normalize: true }, &x, ONE).unwrap();
-        let (points, rows) = (space.embed(&x, ONE), kept.into_iter().chain(20..).take(20).collect::<Vec<_>>());
-        let (mut used, mut fresh) = (Square::<f64>::default(), Square::default());
-        used.cover(&space, &points, &(0..20).collect::<Vec<_>>(), ONE);
-        let [used, fresh] = [&mut used, &mut fresh].map(|square| {
-            square.cover(&space, &points, &rows, ONE);
-            (0..20).flat_map(|place| &square.line(place)[..20]).copied().collect::<Vec<f64>>()
+        let fitted = FittedKernel::fit(&KernelSpec { kernel, normalize: true }, &x, ONE).unwrap();
+        let (embedded, rows) = (fitted.embed(&x, ONE), kept.into_iter().chain(20..).take(20).collect::<Vec<_>>());
+        let (mut used, mut fresh) = (BlockGram::<f64>::default(), BlockGram::default());
+        used.cover(&fitted, &embedded, &(0..20).collect::<Vec<_>>(), ONE);
+        let [used, fresh] = [&mut used, &mut fresh].map(|block| {
+            block.cover(&fitted, &embedded, &rows, ONE);
+            (0..20).flat_map(|place| &block.line(place)[..20]).copied().collect::<Vec<f64>>()
         });
         prop_assert_eq!(&used, &fresh);
-let rounding = if space.spectrum_of(&points).is_none_or(|(spectrum, _)| spectrum.is_exact) { 0.0 } else { 1e-14 };
-        used.into_iter().zip(space.matrix(&points, &rows, &rows, ONE)).for_each(|(got, wanted)| assert_close(got, wanted, rounding));
+let rounding = if fitted.spectrum_of(&embedded).is_none_or(|(spectrum, _)| spectrum.is_exact) { 0.0 } else { 1e-14 };
+        used.into_iter().zip(fitted.matrix(&embedded, &rows, &rows, ONE)).for_each(|(got, wanted)| assert_close(got, wanted, rounding));
     }
 
     #[test]
@@ -225,8 +226,8 @@ let rounding = if space.spectrum_of(&points).is_none_or(|(spectrum, _)| spectrum
         let data = read(if kernel.starts_with("poly") { csv(&rows(texts[0].bytes().map(u64::from).sum(), 12, 2)) } else { fasta }, "").unwrap();
         let mut run = start(&data, &format!("kernel={kernel} tol=1e-9"));
         run.finish();
-        let (train, similarity) = (&run.stage().problem.train, &run.stage().plan.similarity);
-        let (map, names) = (FeatureMap::fit(similarity, &train.x).unwrap(), run.stage().problem.preparation.feature_names());
+        let (train, kernel_spec) = (&run.stage().problem.train, &run.stage().plan.kernel_spec);
+        let (map, names) = (FeatureMap::fit(kernel_spec, &train.x).unwrap(), run.stage().problem.preparation.feature_names());
         let phi = map.apply(&train.x, ONE);
         let row = |row: usize| ((0..map.len()).map(|column| phi.matrix().unwrap().row(row).get(column)).collect(), train.positive[row]);
         let mut linear = start(&read(csv(&(0..12).map(row).collect::<Vec<_>>()), "").unwrap(), "kernel=linear scale=none tol=1e-9");

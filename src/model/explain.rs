@@ -8,7 +8,7 @@ use super::{Model, Predictor};
 use crate::data::{Features, Texts};
 use crate::error::Result;
 use crate::kernel::kmers::{self, Key};
-use crate::kernel::{FeatureMap, Space};
+use crate::kernel::{FeatureMap, FittedKernel};
 use crate::numeric::{self, Threads};
 
 /// What a position-dependent model makes of each letter at each position.
@@ -56,16 +56,16 @@ impl Model {
             }
         };
         let Some((counting, sequences)) = self.kernel().counting().zip(x.sequences()) else {
-            let map = FeatureMap::fit(&self.similarity, x)?;
+            let map = FeatureMap::fit(&self.kernel_spec, x)?;
             let w = map.apply(x, &Threads::ONE).matrix().map(|phi| phi.transposed_times(coefficients, &Threads::ONE));
             w.iter().flatten().enumerate().for_each(|(column, &weight)| visit(map.key(column), weight));
             return Ok(Arc::new(map));
         };
-        let points = Space::fit(&self.similarity, x, &Threads::ONE)?.embed(x, &Threads::ONE);
+        let embedded = FittedKernel::fit(&self.kernel_spec, x, &Threads::ONE)?.embed(x, &Threads::ONE);
         let weights: Vec<f64> =
-            (0..).zip(coefficients).map(|(row, coefficient)| coefficient * points.factor(row)).collect();
+            (0..).zip(coefficients).map(|(row, coefficient)| coefficient * embedded.factor(row)).collect();
         counting.each_sum(sequences, &weights, visit);
-        FeatureMap::with_keys(&self.similarity, x, Vec::new()).map(Arc::new)
+        FeatureMap::with_keys(&self.kernel_spec, x, Vec::new()).map(Arc::new)
     }
 
     /// For the weighted-degree kernel on sequences like `x`.
@@ -76,7 +76,7 @@ impl Model {
         let mut effects = vec![vec![0.0; letters]; sequences.length_range().1];
         let length = effects.len();
         let own: f64 = (0..).zip(&counting.beta).map(|(below, beta)| beta * length.saturating_sub(below) as f64).sum();
-        let normaliser = if self.similarity.normalize { own.sqrt().recip() } else { 1.0 };
+        let normaliser = if self.kernel_spec.normalize { own.sqrt().recip() } else { 1.0 };
         let mut spread = |key: Key, weight: f64| {
             // Given one of its letters, a random sequence has the rest of a d-mer once in 4^(d − 1).
             let others = kmers::length_of(key) - 1;

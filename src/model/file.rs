@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{About, Model, Predictor, Support};
 use crate::data::{Classes, Features, Input, Matrix, Preparation, Sequences};
 use crate::error::{Error, Result};
-use crate::kernel::{FeatureMap, Kernel, Similarity, kmers};
+use crate::kernel::{FeatureMap, Kernel, KernelSpec, kmers};
 use crate::system;
 
 const FORMAT: &str = "marginscope-model";
@@ -27,7 +27,7 @@ struct Stored<X = Features> {
     format: String,
     version: u32,
     classes: Classes,
-    kernel: Similarity,
+    kernel: KernelSpec,
     bias: f64,
     about: About,
     preparation: Preparation,
@@ -84,7 +84,7 @@ impl Model {
             format: FORMAT.into(),
             version: self.least_version(),
             classes: self.classes.clone(),
-            kernel: self.similarity.clone(),
+            kernel: self.kernel_spec.clone(),
             bias: self.bias,
             about: self.about.clone(),
             preparation: self.preparation.clone(),
@@ -174,7 +174,7 @@ impl Stored {
         Some(Model {
             classes: self.classes,
             preparation: self.preparation,
-            similarity: self.kernel,
+            kernel_spec: self.kernel,
             about: self.about,
             bias: self.bias,
             predictor,

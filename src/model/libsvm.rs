@@ -21,7 +21,7 @@ impl Model {
         let refuse = |what: &str| {
             Error::data(format!("LIBSVM cannot express {what}. Use `marginscope predict` with this model."))
         };
-        if self.similarity.normalize && self.kernel().decay().is_none() && self.kernel().counting().is_none() {
+        if self.kernel_spec.normalize && self.kernel().decay().is_none() && self.kernel().counting().is_none() {
             return Err(refuse("a normalised kernel"));
         }
         let kernel = match (self.kernel(), self.kernel().decay()) {

@@ -19,7 +19,7 @@ use support::Support;
 
 use crate::data::{Classes, Features, Preparation, Problem, Role};
 use crate::error::Result;
-use crate::kernel::{FeatureMap, Kernel, Similarity};
+use crate::kernel::{FeatureMap, Kernel, KernelSpec};
 use crate::numeric::Threads;
 use crate::settings::{ModelKind, Plan};
 use crate::solver::logistic::Weights;
@@ -30,7 +30,7 @@ use crate::solver::svm::Duals;
 pub struct Model {
     pub(crate) classes: Classes,
     pub(crate) preparation: Preparation,
-    pub(crate) similarity: Similarity,
+    pub(crate) kernel_spec: KernelSpec,
     pub(crate) about: About,
     bias: f64,
     predictor: Predictor,
@@ -97,13 +97,13 @@ impl Model {
             sequence: dataset.column_in_role(&Role::Sequence),
             spelling: dataset.reading.spelling.clone(),
             length: sequences
-                .filter(|_| matches!(plan.similarity.kernel, Kernel::WeightedDegree { .. }))
+                .filter(|_| matches!(plan.kernel_spec.kernel, Kernel::WeightedDegree { .. }))
                 .map(|all| all.length_range().1),
             lengths: sequences.map(|all| all.length_range()),
             platt: None,
             vectors: Vec::new(),
         };
-        Self { classes, preparation, similarity: plan.similarity.clone(), about, bias, predictor }
+        Self { classes, preparation, kernel_spec: plan.kernel_spec.clone(), about, bias, predictor }
     }
 
     /// The model that gives every row a score of 0.
@@ -123,11 +123,11 @@ impl Model {
     /// `bias` is the solver's, which goes with its centred rows.
     pub(crate) fn of_duals(problem: &Problem, plan: &Plan, duals: &Duals, bias: f64) -> Self {
         let (dual, terms) = (&duals.dual, duals.dual.terms(&duals.alpha));
-        if plan.similarity.kernel == Kernel::Linear
-            && let Some(w) = dual.space.combined(&dual.points, &terms)
-            && let Ok(map) = FeatureMap::fit(&plan.similarity, &problem.train.x)
+        if plan.kernel_spec.kernel == Kernel::Linear
+            && let Some(w) = dual.fitted.combined(&dual.embedded, &terms)
+            && let Ok(map) = FeatureMap::fit(&plan.kernel_spec, &problem.train.x)
         {
-            let offset = dual.space.shift().map_or(0.0, |shift| shift.dot(&ndarray::aview1(&w)));
+            let offset = dual.fitted.shift().map_or(0.0, |shift| shift.dot(&ndarray::aview1(&w)));
             return Self::new(problem, plan, bias - offset, Predictor::Weights { map: Arc::new(map), w });
         }
         Self::new(problem, plan, bias, Predictor::Support(Box::new(Support::among(&problem.train.x, terms))))
@@ -135,7 +135,7 @@ impl Model {
 
     /// The kernel, with its defaults filled in.
     pub fn kernel(&self) -> &Kernel {
-        &self.similarity.kernel
+        &self.kernel_spec.kernel
     }
 
     /// `b`.
@@ -167,7 +167,7 @@ impl Model {
             Predictor::Weights { map, w } => {
                 map.apply(x, threads).matrix().map(|phi| phi.times(w, threads).to_vec()).unwrap_or_default()
             }
-            Predictor::Support(support) => support.sums(&self.similarity, x, threads)?,
+            Predictor::Support(support) => support.sums(&self.kernel_spec, x, threads)?,
         };
         Ok(sums.into_iter().map(|sum| sum + self.bias).collect())
     }

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::data::{Features, Matrix};
 use crate::error::Result;
-use crate::kernel::{Points, Similarity, Space, Term};
+use crate::kernel::{EmbeddedRows, FittedKernel, KernelSpec, Term};
 use crate::numeric::Threads;
 
 /// Dense support vectors are centred on the mean of about so many of them.
@@ -18,19 +18,19 @@ pub struct Support {
     pool: Features,
     /// Each one's row in the pool, ascending, and its α·y.
     terms: Vec<Term>,
-    embedded: OnceLock<Result<(Space, Points)>>,
+    fitted_rows: OnceLock<Result<(FittedKernel, EmbeddedRows)>>,
 }
 
 impl Support {
     /// With a coefficient for each row of `x`.
     pub fn new(x: Features, coefficients: impl IntoIterator<Item = f64>) -> Self {
         let terms = (0..).zip(coefficients).map(|(row, weight)| Term { row, weight }).collect();
-        Self { pool: x, terms, embedded: OnceLock::new() }
+        Self { pool: x, terms, fitted_rows: OnceLock::new() }
     }
 
     /// Those rows of `x` that have a term.
     pub fn among(x: &Features, terms: Vec<Term>) -> Self {
-        let shared = Self { pool: x.clone(), terms, embedded: OnceLock::new() };
+        let shared = Self { pool: x.clone(), terms, fitted_rows: OnceLock::new() };
         if x.is_dense() && 2 * shared.len() > x.rows() {
             shared
         } else {
@@ -55,7 +55,7 @@ impl Support {
     }
 
     /// Σ α·y·K(support vector, row) for each row. The pool's other rows change no bit of it.
-    pub fn sums(&self, similarity: &Similarity, x: &Features, threads: &Threads) -> Result<Vec<f64>> {
+    pub fn sums(&self, kernel_spec: &KernelSpec, x: &Features, threads: &Threads) -> Result<Vec<f64>> {
         if self.terms.is_empty() {
             return Ok(vec![0.0; x.rows()]);
         }
@@ -63,16 +63,19 @@ impl Support {
             let rows = self.rows();
             let sample =
                 || self.pool.select(&rows.iter().copied().step_by(rows.len().div_ceil(CENTRED_ON)).collect::<Vec<_>>());
-            let space =
-                Space::fit(similarity, &if self.pool.is_dense() { sample() } else { self.pool.clone() }, threads)?;
-            let points = space.embed(&self.pool, threads).for_rows(&space, &rows);
-            Ok((space, points))
+            let fitted = FittedKernel::fit(
+                kernel_spec,
+                &if self.pool.is_dense() { sample() } else { self.pool.clone() },
+                threads,
+            )?;
+            let embedded = fitted.embed_for(&self.pool, &rows, threads);
+            Ok((fitted, embedded))
         };
-        let (space, points) = self.embedded.get_or_init(embed).as_ref().map_err(Clone::clone)?;
-        Ok(space.sums(
-            points,
+        let (fitted, embedded) = self.fitted_rows.get_or_init(embed).as_ref().map_err(Clone::clone)?;
+        Ok(fitted.sums(
+            embedded,
             &self.terms,
-            &space.embed(x, threads),
+            &fitted.embed(x, threads),
             &(0..x.rows() as u32).collect::<Vec<_>>(),
             threads,
         ))
@@ -124,9 +127,9 @@ mod tests {
         let copy = Support::new(shared.features(), shared.coefficients());
         assert_eq!([shared.pool.rows(), copy.pool.rows()], [200, 159]);
 
-        let similarity = Similarity { kernel: Kernel::Rbf { gamma: 0.3 }, normalize: false };
+        let kernel_spec = KernelSpec { kernel: Kernel::Rbf { gamma: 0.3 }, normalize: false };
         let [of_shared, of_copy] =
-            [&shared, &copy].map(|support| support.sums(&similarity, &x, &Threads::ONE).unwrap());
+            [&shared, &copy].map(|support| support.sums(&kernel_spec, &x, &Threads::ONE).unwrap());
         assert_eq!(of_shared, of_copy);
         assert_eq!(serde_json::to_string(&shared).unwrap(), serde_json::to_string(&copy.pool).unwrap());
     }

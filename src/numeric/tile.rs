@@ -10,6 +10,9 @@ use super::lanes::{RUN, Real, with_simd};
 /// Rows in a tile.
 pub const TILE_ROWS: usize = 6;
 
+/// Rows are packed with their zeros if at least one value in so many is stored.
+pub const SPARSEST_PACKED: usize = 20;
+
 /// Packed rows come in multiples of this many, which every instruction set's panels divide.
 pub const PADDING: usize = 64;
 

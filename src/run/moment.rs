@@ -158,7 +158,7 @@ impl Moment {
         }
         let distinct: Vec<u32> = (0..x.rows() as u32).filter(|&row| first_of[row as usize] == row).collect();
         let support = (self.reading.free + self.reading.bounded) as usize;
-        if distinct.len() * support * (duals.dual.points.cost() + 20) > MOST_OPERATIONS {
+        if distinct.len() * support * (duals.dual.embedded.cost() + 20) > MOST_OPERATIONS {
             return None;
         }
         let scores = model.score(&x.select(&distinct), threads).ok()?;

@@ -56,7 +56,7 @@ pub struct Seconds {
 impl Report {
     pub fn new(moment: &Moment, figures: &Figures) -> Self {
         let (stage, reading, margins) = (&moment.stage, &moment.reading, figures.margins.as_ref());
-        let (problem, kernel) = (&stage.problem, &stage.plan.similarity.kernel);
+        let (problem, kernel) = (&stage.problem, &stage.plan.kernel_spec.kernel);
         let features = match kernel.counting().zip(problem.train.x.sequences()) {
             Some((counting, sequences)) => counting.dimension(sequences.alphabet, sequences.length_range().1),
             None => problem.preparation.width() as f64,

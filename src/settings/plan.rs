@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{SEQUENCE_KERNELS, Settings, VECTOR_KERNELS, value};
 use crate::data::{Alphabet, Features, Matrix, Moments, Problem};
 use crate::error::{Error, Result};
-use crate::kernel::{Kernel, Similarity, default_beta, kmers};
+use crate::kernel::{Kernel, KernelSpec, default_beta, kmers};
 use crate::numeric::Threads;
 use crate::system::memory_limit;
 
@@ -40,7 +40,7 @@ pub struct Plan {
     pub l2: f64,
     pub intercept: bool,
     pub c: f64,
-    pub similarity: Similarity,
+    pub kernel_spec: KernelSpec,
     /// For the negative class and the positive one.
     pub class_weights: [f64; 2],
     pub tol: f64,
@@ -139,8 +139,8 @@ impl Settings {
     pub(crate) fn plan(&self, problem: &Problem) -> Result<Plan> {
         let train = &problem.train;
         let model = self.model_kind(train.x.sequences().is_some());
-        let similarity = self.similarity(&train.x, if model == ModelKind::Svm { "rbf" } else { "linear" })?;
-        let kernel = &similarity.kernel;
+        let kernel_spec = self.kernel_spec(&train.x, if model == ModelKind::Svm { "rbf" } else { "linear" })?;
+        let kernel = &kernel_spec.kernel;
         kernel.check_parts(train, problem.test.as_ref())?;
         if model == ModelKind::Logistic && !kernel.has_feature_map() {
             return Err(Error::usage(format!(
@@ -172,7 +172,7 @@ impl Settings {
             intercept: self.get("no-intercept") != Some("true"),
             c,
             class_weights: self.class_weights(problem)?,
-            similarity,
+            kernel_spec,
             tol: self.parsed("tol").unwrap_or(if model == ModelKind::Svm { 1e-3 } else { 1e-6 }),
             max_steps: self.parsed("max-steps").unwrap_or(usual_steps),
             max_seconds: self.parsed("max-seconds"),
@@ -182,7 +182,7 @@ impl Settings {
     }
 
     /// The kernel for `x`. `usual` is the one for vectors when none is set.
-    pub(crate) fn similarity(&self, x: &Features, usual: &str) -> Result<Similarity> {
+    pub(crate) fn kernel_spec(&self, x: &Features, usual: &str) -> Result<KernelSpec> {
         let (usual, fitting, data) = match x {
             Features::Vectors { .. } => (usual, VECTOR_KERNELS, "numbers"),
             Features::Sequences(_) => ("spectrum", SEQUENCE_KERNELS, "sequences"),
@@ -198,7 +198,7 @@ impl Settings {
             Features::Vectors { matrix, .. } => self.vector_kernel(name, matrix),
             Features::Sequences(sequences) => self.sequence_kernel(name, sequences.alphabet)?,
         };
-        Ok(Similarity { kernel, normalize: self.parsed("normalize").unwrap_or(x.sequences().is_some()) })
+        Ok(KernelSpec { kernel, normalize: self.parsed("normalize").unwrap_or(x.sequences().is_some()) })
     }
 
     fn vector_kernel(&self, name: &str, matrix: &Matrix) -> Kernel {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Group, Kind, ModelKind, Optimizer, Plan, SPECS, Settings, Spec, join_list, split_list};
 use crate::data::{Content, Format, Missing, Problem, Scale};
-use crate::kernel::{Kernel, Similarity};
+use crate::kernel::{Kernel, KernelSpec};
 use crate::text;
 
 impl Settings {
@@ -16,7 +16,7 @@ impl Settings {
         let has_columns = !dataset.reading.roles.is_empty();
         let held_from_training =
             problem.test.as_ref().is_none_or(|test| test.dataset.name == dataset.name && options.holdout.is_some());
-        let kernel_values = plan.similarity.settings();
+        let kernel_values = plan.kernel_spec.settings();
         let of = |spec: &'static Spec| {
             let when = |applies: bool, value: &dyn ToString| applies.then(|| Some(value.to_string()));
             let as_set = |applies: bool| applies.then(|| self.get(spec.name).map(String::from));
@@ -108,7 +108,7 @@ impl Settings {
                 }
                 ("cache-mb", _) => format!("it does not apply to the {} optimiser", plan.optimizer.name()),
                 _ if spec.group == Group::Model => {
-                    format!("it does not apply to the {} kernel", plan.similarity.kernel.name())
+                    format!("it does not apply to the {} kernel", plan.kernel_spec.kernel.name())
                 }
                 _ => "it does not apply to this kind of data".into(),
             };
@@ -132,7 +132,7 @@ impl Spec {
     }
 }
 
-impl Similarity {
+impl KernelSpec {
     /// The settings that make this kernel.
     pub(crate) fn settings(&self) -> Vec<(&'static str, Option<String>)> {
         let number = |name, x: f64| (name, Some(text::exact(x)));

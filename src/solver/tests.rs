@@ -24,12 +24,13 @@ fn kernel_settings() -> impl Strategy<Value = String> {
 fn recomputed(run: &Run) -> (f64, f64) {
     let (stage, moment) = (run.stage(), run.moment());
     let (train, alpha) = (&stage.problem.train, &moment.duals().unwrap().alpha);
-    let space = crate::kernel::Space::fit(&stage.plan.similarity, &train.x, &Threads::ONE).unwrap();
-    let (points, support) =
-        (space.embed(&train.x, &Threads::ONE), (0..train.len()).filter(|&s| alpha[s] > 0.0).collect::<Vec<_>>());
+    let fitted = crate::kernel::FittedKernel::fit(&stage.plan.kernel_spec, &train.x, &Threads::ONE).unwrap();
+    let (embedded, support) =
+        (fitted.embed(&train.x, &Threads::ONE), (0..train.len()).filter(|&s| alpha[s] > 0.0).collect::<Vec<_>>());
     let (mut highest, mut lowest, mut dual) = (f64::NEG_INFINITY, f64::INFINITY, 0.0);
     for t in 0..train.len() {
-        let sum: f64 = support.iter().map(|&s| alpha[s] * train.sign(s) * space.value(&points, s, &points, t)).sum();
+        let sum: f64 =
+            support.iter().map(|&s| alpha[s] * train.sign(s) * fitted.value(&embedded, s, &embedded, t)).sum();
         let (under_bound, over_zero) = (alpha[t] < stage.plan.bound(train.positive[t]), alpha[t] > 0.0);
         let (can_rise, can_fall) = if train.positive[t] { (under_bound, over_zero) } else { (over_zero, under_bound) };
         highest = if can_rise { highest.max(train.sign(t) - sum) } else { highest };

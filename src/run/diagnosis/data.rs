@@ -2,7 +2,7 @@
 
 use super::{Finding, repeats};
 use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, Values};
-use crate::kernel::{Kernel, Space};
+use crate::kernel::{FittedKernel, Kernel};
 use crate::numeric::{self, Threads};
 use crate::run::Stage;
 use crate::settings::{Optimizer, default_gamma, join_list, split_list};
@@ -10,7 +10,7 @@ use crate::text;
 
 pub fn of_stage(stage: &Stage) -> Vec<Finding> {
     let (problem, plan) = (&stage.problem, &stage.plan);
-    let (train, kernel) = (&problem.train, &plan.similarity.kernel);
+    let (train, kernel) = (&problem.train, &plan.kernel_spec.kernel);
     let of_test = problem
         .test
         .iter()
@@ -79,7 +79,7 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
             let moments = problem.train.moments(&Threads::new(plan.threads))?;
             // To these methods a column far from zero is as large as one that varies widely.
             let feels_offsets = matches!(plan.optimizer, Optimizer::Gd | Optimizer::Cd)
-                || matches!(plan.similarity.kernel, Kernel::Poly { .. } | Kernel::Tanh { .. });
+                || matches!(plan.kernel_spec.kernel, Kernel::Poly { .. } | Kernel::Tanh { .. });
             sizes = (&moments.variance + moments.mean.pow2() * f64::from(feels_offsets)).sqrt().to_vec();
         }
         Matrix::Sparse(sparse) => sparse
@@ -103,9 +103,9 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
 
 /// A width so small that K is nearly the identity, or so large that it is nearly constant.
 fn kernel_width(stage: &Stage) -> Option<Finding> {
-    let (x, similarity) = (&stage.problem.train.x, &stage.plan.similarity);
-    let name = if matches!(similarity.kernel, Kernel::Gaussian { .. }) { "sigma" } else { "gamma" };
-    let (gamma, given) = (similarity.kernel.decay()?, stage.settings().get(name)?);
+    let (x, kernel_spec) = (&stage.problem.train.x, &stage.plan.kernel_spec);
+    let name = if matches!(kernel_spec.kernel, Kernel::Gaussian { .. }) { "sigma" } else { "gamma" };
+    let (gamma, given) = (kernel_spec.kernel.decay()?, stage.settings().get(name)?);
     let threads = Threads::new(stage.plan.threads);
     let usual = default_gamma(stage.problem.train.moments(&threads)?);
     let mend = |extreme: [&str; 2], effect: &str| {
@@ -119,10 +119,10 @@ fn kernel_width(stage: &Stage) -> Option<Finding> {
     if gamma < 3.0 * usual {
         return None;
     }
-    let space = Space::fit(similarity, x, &threads).ok()?;
-    let (points, all) = (space.embed(x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
+    let fitted = FittedKernel::fit(kernel_spec, x, &threads).ok()?;
+    let (embedded, all) = (fitted.embed(x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
     let sample: Vec<u32> = all.iter().copied().step_by(all.len().div_ceil(24)).collect();
-    let values = space.matrix(&points, &sample, &all, &threads);
+    let values = fitted.matrix(&embedded, &sample, &all, &threads);
     let is_alone = |line: &&[f64]| line.iter().filter(|&&value| value < 1.0 - 1e-12).all(|&value| value < 0.02);
     (10 * values.chunks(all.len()).filter(is_alone).count() > 6 * sample.len())
         .then(|| mend(["large", "small"], "the identity: each row resembles only itself, so the model memorises"))

@@ -130,7 +130,7 @@ fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {
         _ if plan.tol > 0.1 => finding.unset("tol"),
         ModelKind::Svm if plan.c < 1.0 => finding.set("C", 1),
         ModelKind::Logistic if plan.l2 > 1.0 => finding.set("l2", 1),
-        ModelKind::Svm if plan.similarity.kernel == Kernel::Linear => finding.set("kernel", "rbf"),
+        ModelKind::Svm if plan.kernel_spec.kernel == Kernel::Linear => finding.set("kernel", "rbf"),
         _ => finding,
     })
 }
@@ -138,7 +138,7 @@ fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {
 fn slow_linear(moment: &Moment) -> Option<Finding> {
     let (plan, train) = (&moment.stage.plan, &moment.stage.problem.train);
     let could_use_cd =
-        plan.optimizer == Optimizer::Smo && plan.similarity.kernel == Kernel::Linear && plan.c.is_finite();
+        plan.optimizer == Optimizer::Smo && plan.kernel_spec.kernel == Kernel::Linear && plan.c.is_finite();
     let is_slow =
         train.len() > 5_000 && (moment.step > 200_000 || moment.step > 20_000 && train.x.matrix()?.width() > 5_000);
     let text = "SMO is slow on large linear problems. Coordinate descent is faster, though it penalises the bias.";

@@ -11,7 +11,7 @@ use crate::text;
 /// The sets of equal rows among the training rows and, numbered after them, those of `test`.
 fn twins(stage: &Stage, test: Option<&Part>) -> Vec<Vec<usize>> {
     let parts: Vec<&Features> = [&stage.problem.train].into_iter().chain(test).map(|part| &part.x).collect();
-    let either_strand = stage.plan.similarity.kernel.ignores_strand();
+    let either_strand = stage.plan.kernel_spec.kernel.ignores_strand();
     Rows { parts: &parts, either_strand }.twins(&Threads::new(stage.plan.threads))
 }
 
@@ -20,7 +20,7 @@ fn noun(stage: &Stage) -> &'static str {
 }
 
 fn strands(stage: &Stage) -> &'static str {
-    if stage.plan.similarity.kernel.ignores_strand() { ", on either strand" } else { "" }
+    if stage.plan.kernel_spec.kernel.ignores_strand() { ", on either strand" } else { "" }
 }
 
 pub fn of_stage(stage: &Stage) -> impl Iterator<Item = Finding> {

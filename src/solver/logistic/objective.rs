@@ -67,7 +67,7 @@ pub fn slice(vector: &Array1<f64>) -> &[f64] {
 impl Objective {
     pub fn new(train: &Part, plan: &Plan) -> Result<Self> {
         let threads = Threads::new(plan.threads);
-        let map = FeatureMap::fit(&plan.similarity, &train.x)?;
+        let map = FeatureMap::fit(&plan.kernel_spec, &train.x)?;
         let Features::Vectors { matrix: mut x, .. } = map.apply(&train.x, &threads) else {
             return Err(Error::usage("this kernel gives no features. Choose another with --kernel."));
         };

@@ -2,7 +2,7 @@
 
 use super::dual::{Dual, Kind};
 use super::state::SmoState;
-use crate::kernel::Square;
+use crate::kernel::BlockGram;
 use crate::numeric::lanes::Real;
 use crate::numeric::{Threads, scan};
 use crate::solver::PairStep;
@@ -12,8 +12,8 @@ use crate::solver::PairStep;
 pub struct Workspace {
     scans: Scans,
     /// The block's kernel matrix, in whichever precision is in use.
-    single: Square<f32>,
-    double: Square<f64>,
+    single: BlockGram<f32>,
+    double: BlockGram<f64>,
     kernel_is_ready: bool,
 }
 
@@ -33,10 +33,10 @@ impl Workspace {
     pub fn step(&mut self, dual: &Dual, state: &mut SmoState, threads: &Threads) -> Option<PairStep> {
         if !self.kernel_is_ready {
             if state.single {
-                self.single.cover(&dual.space, &dual.points, &state.block.rows, threads);
+                self.single.cover(&dual.fitted, &dual.embedded, &state.block.rows, threads);
             } else {
-                self.single = Square::default();
-                self.double.cover(&dual.space, &dual.points, &state.block.rows, threads);
+                self.single = BlockGram::default();
+                self.double.cover(&dual.fitted, &dual.embedded, &state.block.rows, threads);
             }
             self.kernel_is_ready = true;
         }
@@ -65,7 +65,7 @@ impl Scans {
     fn load(&mut self, dual: &Dual, state: &SmoState) {
         let (rows, padded) = (&state.block.rows, state.block.implied.len());
         self.diagonal =
-            (0..padded).map(|place| rows.get(place).map_or(0.0, |&row| dual.points.diagonal[row as usize])).collect();
+            (0..padded).map(|place| rows.get(place).map_or(0.0, |&row| dual.embedded.diagonal[row as usize])).collect();
         self.least_curvature =
             (1e-12 * self.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs())).min(1.0)).max(1e-200);
         (self.can_rise, self.can_fall) = (vec![f64::NEG_INFINITY; padded], vec![f64::INFINITY; padded]);
@@ -82,7 +82,7 @@ impl Scans {
         (self.leader, self.violation) = (leader, (highest - lowest).max(0.0));
     }
 
-    fn step<T: Real>(&mut self, kernel: &Square<T>, dual: &Dual, state: &mut SmoState) -> Option<PairStep> {
+    fn step<T: Real>(&mut self, kernel: &BlockGram<T>, dual: &Dual, state: &mut SmoState) -> Option<PairStep> {
         let (implied, i) = (&state.block.implied, self.leader);
         let line = |place: usize| kernel.line(place);
         let leader = scan::Leader {

@@ -49,7 +49,8 @@ impl Cd {
         let dual = Arc::new(Dual::new(problem, plan, None, &Threads::new(plan.threads))?);
         let alpha = dual.first_alpha(problem, start);
         let terms = dual.terms(&alpha);
-        let (Some(x), Some(w)) = (dual.points.x.matrix().cloned(), dual.space.combined(&dual.points, &terms)) else {
+        let (Some(x), Some(w)) = (dual.embedded.x.matrix().cloned(), dual.fitted.combined(&dual.embedded, &terms))
+        else {
             return Err(Error::usage("--optimizer cd needs --kernel linear. Use smo."));
         };
         let bias = terms.iter().map(|term| term.weight).sum();
@@ -68,7 +69,7 @@ impl Cd {
 
     /// −∂D/∂α = y·f − 1, and that with what a bound forbids taken out.
     fn gradient(&self, row: usize) -> (f64, f64) {
-        let score = self.x.row(row).dot(&self.state.w) * self.dual.points.factor(row) + self.state.bias;
+        let score = self.x.row(row).dot(&self.state.w) * self.dual.embedded.factor(row) + self.state.bias;
         let gradient = self.dual.y[row] * score - 1.0;
         let projected = match self.dual.kind(row, self.state.alpha[row]) {
             Kind::Zero => gradient.min(0.0),
@@ -81,10 +82,10 @@ impl Cd {
     /// Moves one α to its best value, and returns the gain in the dual.
     fn update(&mut self, row: usize, gradient: f64) -> f64 {
         let (dual, state) = (&*self.dual, &mut self.state);
-        let (before, curvature) = (state.alpha[row], dual.points.diagonal[row] + 1.0);
+        let (before, curvature) = (state.alpha[row], dual.embedded.diagonal[row] + 1.0);
         state.alpha[row] = (before - gradient / curvature).clamp(0.0, dual.bound(row));
         let change = state.alpha[row] - before;
-        self.x.row(row).add_to(&mut state.w, change * dual.y[row] * dual.points.factor(row));
+        self.x.row(row).add_to(&mut state.w, change * dual.y[row] * dual.embedded.factor(row));
         state.bias += change * dual.y[row];
         -change * (gradient + change * curvature / 2.0)
     }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::duals::Duals;
 use crate::data::{Problem, twins};
 use crate::error::{Error, Result};
-use crate::kernel::{Points, Space, Term};
+use crate::kernel::{EmbeddedRows, FittedKernel, Term};
 use crate::numeric::Threads;
 use crate::settings::Plan;
 use crate::solver::{Solution, Start};
@@ -25,8 +25,8 @@ impl Kind {
 }
 
 pub struct Dual {
-    pub space: Space,
-    pub points: Points,
+    pub fitted: FittedKernel,
+    pub embedded: EmbeddedRows,
     /// ±1.
     pub y: Vec<f64>,
     /// C for the negative class and the positive one.
@@ -40,17 +40,17 @@ impl Dual {
     /// `smo_block` is the size of SMO's blocks. Without it, the problem is that of coordinate descent.
     pub fn new(problem: &Problem, plan: &Plan, smo_block: Option<usize>, threads: &Threads) -> Result<Self> {
         let (train, penalised_bias) = (&problem.train, smo_block.is_none());
-        let space = Space::fit_for(&plan.similarity, &train.x, smo_block, threads)?;
-        let points = space.embed(&train.x, threads);
-        if !points.diagonal.iter().all(|value| value.abs() < 1e140) {
+        let fitted = FittedKernel::fit_for(&plan.kernel_spec, &train.x, smo_block, threads)?;
+        let embedded = fitted.embed(&train.x, threads);
+        if !embedded.diagonal.iter().all(|value| value.abs() < 1e140) {
             return Err(Error::data(
                 "the kernel's values are too large to compute with. Use --scale standard, or a lower --degree or --gamma.",
             ));
         }
         let y = (0..train.len()).map(|row| train.sign(row)).collect();
         Ok(Self {
-            space,
-            points,
+            fitted,
+            embedded,
             y,
             bounds: [plan.bound(false), plan.bound(true)],
             penalised_bias,
@@ -68,8 +68,8 @@ impl Dual {
 
     /// The sets of rows that the kernel cannot tell apart.
     pub fn twins(&self, threads: &Threads) -> &[Vec<usize>] {
-        let either_strand = self.space.similarity.kernel.ignores_strand();
-        self.twins.get_or_init(|| twins::Rows { parts: &[&self.points.x], either_strand }.twins(threads))
+        let either_strand = self.fitted.kernel_spec.kernel.ignores_strand();
+        self.twins.get_or_init(|| twins::Rows { parts: &[&self.embedded.x], either_strand }.twins(threads))
     }
 
     pub fn bound(&self, row: usize) -> f64 {
@@ -81,7 +81,7 @@ impl Dual {
     }
 
     pub fn is_definite(&self) -> bool {
-        self.space.similarity.kernel.is_definite()
+        self.fitted.kernel_spec.kernel.is_definite()
     }
 
     pub fn kind(&self, row: usize, alpha: f64) -> Kind {
@@ -151,7 +151,7 @@ impl Dual {
 
     /// Every row's F, from scratch.
     pub fn implied(&self, alpha: &[f64], threads: &Threads) -> Vec<f64> {
-        let sums = self.space.sums(&self.points, &self.terms(alpha), &self.points, &self.all_rows(), threads);
+        let sums = self.fitted.sums(&self.embedded, &self.terms(alpha), &self.embedded, &self.all_rows(), threads);
         self.y.iter().zip(sums).map(|(y, sum)| y - sum).collect()
     }
 
@@ -162,10 +162,15 @@ impl Dual {
 
     /// A lower bound on the rows' radius in feature space: half the distance between two that are far apart.
     pub fn radius(&self, threads: &Threads) -> f64 {
-        let (points, diagonal) = (&self.points, &self.points.diagonal);
+        let (embedded, diagonal) = (&self.embedded, &self.embedded.diagonal);
         let farthest = |from: usize| {
-            let values =
-                self.space.sums(points, &[Term { row: from as u32, weight: 1.0 }], points, &self.all_rows(), threads);
+            let values = self.fitted.sums(
+                embedded,
+                &[Term { row: from as u32, weight: 1.0 }],
+                embedded,
+                &self.all_rows(),
+                threads,
+            );
             let squared =
                 values.into_iter().enumerate().map(|(row, value)| (row, diagonal[from] + diagonal[row] - 2.0 * value));
             squared.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()

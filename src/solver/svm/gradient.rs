@@ -7,12 +7,12 @@ use rustc_hash::FxHashSet;
 use super::dual::{Dual, Kind};
 use super::state::SmoState;
 use crate::data::Matrix;
-use crate::kernel::{Panel, RowCache, Term};
+use crate::kernel::{PackedRows, RowCache, Term};
 use crate::numeric::Threads;
 use crate::numeric::lanes::Real;
 
 /// Past this, the packed copy of the rows counts against the cache's memory.
-const FREE_PANEL_BYTES: usize = 32 << 20;
+const FREE_PACKED_BYTES: usize = 32 << 20;
 
 /// A `w` wider than this leaves a core's cache, and is better read in order than wherever each row points.
 const WIDE: usize = 1 << 16;
@@ -20,7 +20,7 @@ const WIDE: usize = 1 << 16;
 /// The active rows, packed, and the cached kernel rows over them.
 #[derive(Default)]
 struct Kept<T> {
-    packed: Option<(Arc<[u32]>, Panel<T>)>,
+    packed: Option<(Arc<[u32]>, PackedRows<T>)>,
     cache: RowCache,
     last_block: Vec<u32>,
 }
@@ -37,11 +37,11 @@ pub struct Updater {
 
 /// Σ weight·K(term, x) for each of `rows`, keeping nothing.
 fn plain_sums(dual: &Dual, terms: &[Term], rows: &[u32], single: bool, threads: &Threads) -> Vec<f64> {
-    let (space, points) = (&dual.space, &dual.points);
+    let (fitted, embedded) = (&dual.fitted, &dual.embedded);
     if single {
-        space.sums_in::<f32>(points, terms, points, rows, threads)
+        fitted.sums_in::<f32>(embedded, terms, embedded, rows, threads)
     } else {
-        space.sums_in::<f64>(points, terms, points, rows, threads)
+        fitted.sums_in::<f64>(embedded, terms, embedded, rows, threads)
     }
 }
 
@@ -55,13 +55,14 @@ impl<T: Real> Kept<T> {
         bytes: usize,
         threads: &Threads,
     ) -> Option<Vec<f64>> {
-        let (space, points, cache) = (&dual.space, &dual.points, &mut self.cache);
+        let (fitted, embedded, cache) = (&dual.fitted, &dual.embedded, &mut self.cache);
         self.packed.take_if(|(rows, _)| !Arc::ptr_eq(rows, &state.active));
-        let room = bytes.checked_sub(Panel::<T>::bytes(points, state.active.len()).saturating_sub(FREE_PANEL_BYTES))?;
-        let (_, panel) = self.packed.get_or_insert_with(|| {
-            let panel = Panel::new(space, points, points, &state.active, threads);
-            cache.reset(panel.row_bytes(), room);
-            (state.active.clone(), panel)
+        let room = bytes
+            .checked_sub(PackedRows::<T>::bytes(embedded, state.active.len()).saturating_sub(FREE_PACKED_BYTES))?;
+        let (_, packed) = self.packed.get_or_insert_with(|| {
+            let packed = PackedRows::new(fitted, embedded, embedded, &state.active, threads);
+            cache.reset(packed.row_bytes(), room);
+            (state.active.clone(), packed)
         });
         let block: FxHashSet<u32> = state.block.rows.iter().copied().collect();
         let left = std::mem::replace(&mut self.last_block, state.block.rows.clone());
@@ -70,7 +71,7 @@ impl<T: Real> Kept<T> {
         left.into_iter().filter(|row| !block.contains(row)).for_each(|row| cache.release_unless_roomy(row, incoming));
 
         let is_free = |row: u32| dual.kind(row as usize, state.alpha[row as usize]) == Kind::Free;
-        let sums = panel.sums(space, (points, terms), points, (cache, &is_free), threads);
+        let sums = packed.sums(fitted, (embedded, terms), embedded, (cache, &is_free), threads);
         terms.iter().filter(|term| !is_free(term.row)).for_each(|term| cache.release(term.row));
         Some(sums)
     }
@@ -91,7 +92,7 @@ impl Updater {
         let mut terms = state.pending(dual);
         // This mixes the cached rows with the new ones, so that fetching and computing overlap.
         terms.sort_unstable_by_key(|term| term.row.reverse_bits());
-        let sums = if dual.space.is_linear() {
+        let sums = if dual.fitted.is_linear() {
             self.sums_by_feature(dual, &terms, &state.active, threads)
         } else if state.single {
             self.single.sums(dual, state, &terms, self.cache_bytes, threads)
@@ -105,12 +106,12 @@ impl Updater {
     }
 
     fn sums_by_feature(&mut self, dual: &Dual, terms: &[Term], rows: &[u32], threads: &Threads) -> Option<Vec<f64>> {
-        let Matrix::Sparse(sparse) = &**dual.points.x.matrix().filter(|matrix| matrix.width() > WIDE)? else {
+        let Matrix::Sparse(sparse) = &**dual.embedded.x.matrix().filter(|matrix| matrix.width() > WIDE)? else {
             return None;
         };
         let by_feature = self.by_feature.get_or_insert_with(|| Matrix::Sparse(sparse.transposed()));
-        let all = by_feature.transposed_times(&dual.space.combined(&dual.points, terms)?, threads);
-        Some(rows.iter().map(|&row| all[row as usize] * dual.points.factor(row as usize)).collect())
+        let all = by_feature.transposed_times(&dual.fitted.combined(&dual.embedded, terms)?, threads);
+        Some(rows.iter().map(|&row| all[row as usize] * dual.embedded.factor(row as usize)).collect())
     }
 
     /// Makes every row active again, with what it has missed.

@@ -49,7 +49,7 @@ impl Smo {
         };
         // Shrinking empties the cache, which for wide rows that all fit in it costs more than it saves.
         let is_wide = problem.train.x.matrix().is_some_and(|matrix| matrix.stored() >= 100 * matrix.rows())
-            && plan.similarity.kernel != crate::kernel::Kernel::Linear;
+            && plan.kernel_spec.kernel != crate::kernel::Kernel::Linear;
         Self::tuned(problem, plan, start, block_size, !is_wide || problem.train.len() > 16_000)
     }
 
@@ -57,7 +57,7 @@ impl Smo {
     pub fn tuned(problem: &Problem, plan: &Plan, start: Start, block_size: usize, shrinking: bool) -> Result<Self> {
         let threads = Threads::new(plan.threads);
         let dual = Arc::new(Dual::new(problem, plan, Some(block_size.min(problem.train.len())), &threads)?);
-        let largest = dual.points.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        let largest = dual.embedded.diagonal.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
         let state = SmoState {
             alpha: dual.first_alpha(problem, start),
             implied: Vec::new(),
@@ -80,7 +80,7 @@ impl Smo {
             shrinking,
             narrowest: dual.is_hard().then(|| NARROWEST * dual.radius(&threads)),
             kernel_error: if dual.is_definite() { largest } else { largest.max(1.0) }
-                * dual.space.error_growth(&dual.points),
+                * dual.fitted.error_growth(&dual.embedded),
             updater: Updater::new(plan.cache_share_mb(1) << 20),
             workspace: Workspace::default(),
             standing: Standing::default(),
@@ -95,7 +95,7 @@ impl Smo {
             smo.state.alpha.iter_mut().for_each(|alpha| *alpha *= factor);
             smo.recompute();
         }
-        smo.state.single = !smo.state.one_block && largest < 1e6 && smo.dual.space.suits_single(&smo.dual.points);
+        smo.state.single = !smo.state.one_block && largest < 1e6 && smo.dual.fitted.suits_single(&smo.dual.embedded);
         smo.state.single &= smo.single_is_safe();
         smo.state.ending = smo.next_block();
         Ok(smo)
@@ -201,10 +201,10 @@ impl Smo {
             return self.drift(f64::EPSILON) * (state.blocks as f64).sqrt() <= self.tol / 4.0;
         }
         // Where rows are alike their errors add up, past any estimate. So they are measured on a sample.
-        let longest = (0..dual.len()).max_by(|&a, &b| dual.points.diagonal[a].total_cmp(&dual.points.diagonal[b]));
+        let longest = (0..dual.len()).max_by(|&a, &b| dual.embedded.diagonal[a].total_cmp(&dual.embedded.diagonal[b]));
         let spread = (0..SAMPLED_ROWS).map(|place| place * dual.len() / SAMPLED_ROWS);
         let rows: Vec<u32> = spread.chain(longest).map(|row| row as u32).collect();
-        let sums = dual.space.sums(&dual.points, &dual.terms(&state.alpha), &dual.points, &rows, &self.threads);
+        let sums = dual.fitted.sums(&dual.embedded, &dual.terms(&state.alpha), &dual.embedded, &rows, &self.threads);
         let error = |(&row, sum): (&u32, f64)| (dual.y[row as usize] - sum - state.implied[row as usize]).abs();
         // A violation takes two rows, and those not sampled are allowed half as much again as the worst error seen.
         rows.iter().zip(sums).map(error).all(|error| 3.0 * error <= slack)

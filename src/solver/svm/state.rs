@@ -109,7 +109,7 @@ impl SmoState {
         }
         let mut implied = self.implied.clone();
         for (rows, terms) in self.missed(dual).chain([(&self.active[..], self.pending(dual))]) {
-            let sums = dual.space.sums(&dual.points, &terms, &dual.points, rows, threads);
+            let sums = dual.fitted.sums(&dual.embedded, &terms, &dual.embedded, rows, threads);
             rows.iter().zip(sums).for_each(|(&row, sum)| implied[row as usize] -= sum);
         }
         implied

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::kernel::{Points, Space, Term};
+use crate::kernel::{EmbeddedRows, FittedKernel, Term};
 use crate::numeric::{self, Threads};
 use crate::run::{Figures, Moment};
 
@@ -24,16 +24,17 @@ impl Detail {
     pub fn new(moment: Arc<Moment>, figures: Arc<Figures>, index: usize) -> Self {
         let (problem, plan) = (&moment.stage.problem, &moment.stage.plan);
         let (train, threads) = (&problem.train, &Threads::ONE);
-        // Not the solver's own space, whose linear kernel is centred.
-        let embedded =
-            Space::fit(&plan.similarity, &train.x, threads).ok().map(|space| (space.embed(&train.x, threads), space));
+        // Not the solver's own kernel, whose linear kernel is centred.
+        let fitted_rows = FittedKernel::fit(&plan.kernel_spec, &train.x, threads)
+            .ok()
+            .map(|fitted| (fitted.embed(&train.x, threads), fitted));
         let all: Vec<u32> = (0..train.len() as u32).collect();
-        let kernel_row = |(points, space): &(Points, Space)| {
-            space.sums(points, &[Term { row: index as u32, weight: 1.0 }], points, &all, threads)
+        let kernel_row = |(embedded, fitted): &(EmbeddedRows, FittedKernel)| {
+            fitted.sums(embedded, &[Term { row: index as u32, weight: 1.0 }], embedded, &all, threads)
         };
-        let kernel = embedded.as_ref().map(kernel_row).unwrap_or_default();
+        let kernel = fitted_rows.as_ref().map(kernel_row).unwrap_or_default();
         let closeness = |&(other, value): &(usize, f64)| {
-            2.0 * value - embedded.as_ref().map_or(0.0, |(points, _)| points.diagonal[other])
+            2.0 * value - fitted_rows.as_ref().map_or(0.0, |(embedded, _)| embedded.diagonal[other])
         };
         let nearest =
             numeric::largest(kernel.iter().copied().enumerate().filter(|row| row.0 != index), LISTED, closeness);

@@ -49,7 +49,7 @@ impl GridAxis {
 
     /// A penalty across, and what shapes the kernel up.
     pub fn usual(stage: &Stage) -> [Self; 2] {
-        let shape = match stage.plan.similarity.kernel {
+        let shape = match stage.plan.kernel_spec.kernel {
             Kernel::Rbf { .. } => "gamma",
             Kernel::Gaussian { .. } => "sigma",
             Kernel::Poly { .. } => "degree",

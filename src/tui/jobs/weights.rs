@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::kernel::{FeatureMap, Space};
+use crate::kernel::{FeatureMap, FittedKernel};
 use crate::model::Profile;
 use crate::numeric::{self, Threads};
 use crate::run::{Figures, Moment};
@@ -28,15 +28,15 @@ pub struct Explanation {
 
 impl Explanation {
     pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, index: usize) -> Self {
-        let (problem, similarity) = (&moment.stage.problem, &moment.stage.plan.similarity);
+        let (problem, kernel_spec) = (&moment.stage.problem, &moment.stage.plan.kernel_spec);
         let (train, threads) = (&problem.train, &Threads::ONE);
         let rough = figures.is_none().then(|| moment.rough_model()).flatten();
         let model = figures.as_ref().map(|figures| &figures.model).or(rough.as_ref());
         let weights = match model {
-            _ if !similarity.kernel.has_feature_map() => Err(format!(
+            _ if !kernel_spec.kernel.has_feature_map() => Err(format!(
                 "The {} kernel has no finite feature map, so there is no w to show. Choose the linear or poly kernel, \
                  or press m for logistic regression.",
-                similarity.kernel.name()
+                kernel_spec.kernel.name()
             )),
             Some(model) => model.weights(500).map_err(|error| error.to_string()),
             None => Ok(Vec::new()),
@@ -46,11 +46,11 @@ impl Explanation {
             |side| (0..train.len() as u32).filter(move |&row| train.positive[row as usize] == side).step_by(stride);
         let sampled: Vec<u32> = of_class(true).chain(of_class(false)).collect();
         let (x, all) = (train.x.select(&sampled), (0..sampled.len() as u32).collect::<Vec<_>>());
-        let matrix = Space::fit(similarity, &x, threads)
-            .map(|space| space.matrix(&space.embed(&x, threads), &all, &all, threads));
+        let matrix = FittedKernel::fit(kernel_spec, &x, threads)
+            .map(|fitted| fitted.matrix(&fitted.embed(&x, threads), &all, &all, threads));
 
         let (one, columns) = (train.x.select(&[index as u32]), problem.preparation.feature_names());
-        let mapped = FeatureMap::fit(similarity, &one).ok().map(|map| (map.features_of(&one, 0), map));
+        let mapped = FeatureMap::fit(kernel_spec, &one).ok().map(|map| (map.features_of(&one, 0), map));
         let named = |(features, map): &(Vec<(u128, f64)>, FeatureMap)| {
             numeric::largest(features, 200, |feature| feature.1.abs())
                 .into_iter()

@@ -218,8 +218,9 @@ impl Room<'_> {
 
     fn weights(&self) -> Vec<(Pane, Rect)> {
         let stage = self.app.stage();
-        let is_positional =
-            stage.and_then(|stage| stage.plan.similarity.kernel.counting()).is_some_and(|counting| counting.positional);
+        let is_positional = stage
+            .and_then(|stage| stage.plan.kernel_spec.kernel.counting())
+            .is_some_and(|counting| counting.positional);
         let letters = stage
             .and_then(|stage| stage.problem.train.x.sequences())
             .map_or(0, |sequences| sequences.alphabet.letters().len() as u16);

@@ -151,7 +151,7 @@ fn change(place: &Place, before: &Setup) -> Vec<Words> {
         } else {
             changed.iter().map(describe).collect::<Vec<_>>().join(", ")
         };
-        let then = match moment.stage.plan.similarity.kernel.is_definite() {
+        let then = match moment.stage.plan.kernel_spec.kernel.is_definite() {
             _ if moment.step == 0 => {
                 return [vec![words![Plain "Changed ", Strong what, Plain "."]], start(moment).split_off(1)].concat();
             }

@@ -94,10 +94,10 @@ pub fn optimality(pen: &mut Pen, place: &Place) {
         words![Dim "b = ", Strong super::figure_or_pending(figures.map(|known| known.model.bias()))],
     ];
     let mut kernel = vec![
-        words![Strong "Kernel ", Dim plan.similarity.kernel.name()],
-        words![Accent format!("K = {}", formula(&plan.similarity.kernel))],
+        words![Strong "Kernel ", Dim plan.kernel_spec.kernel.name()],
+        words![Accent format!("K = {}", formula(&plan.kernel_spec.kernel))],
     ];
-    kernel.extend(plan.similarity.normalize.then(|| words![Dim "scaled so that K(x, x) = 1"]));
+    kernel.extend(plan.kernel_spec.normalize.then(|| words![Dim "scaled so that K(x, x) = 1"]));
     place.prose(pen, "At the optimum", &Words::new(), &sections(place, vec![kkt, widths, decision, kernel]));
 }
 

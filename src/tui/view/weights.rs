@@ -107,7 +107,7 @@ pub fn sample(pen: &mut Pen, place: &Place) {
             .collect();
         return pen.lines(within, &pen.theme.wrap(&listed, within.width));
     }
-    if !known.moment.stage.plan.similarity.kernel.has_feature_map() {
+    if !known.moment.stage.plan.kernel_spec.kernel.has_feature_map() {
         return pen.paragraphs(
             within,
             &[words![Dim "This kernel's φ(x) cannot be written out; only its inner products, the matrix above, can."]],

@@ -1,7 +1,7 @@
 //! The polynomial kernel's features, from the multinomial expansion of `(c + γ·⟨x, x′⟩)^d`.
 
-use super::kmers::Key;
 use crate::data::{Row, Texts};
+use crate::kernel::sequence::kmers::Key;
 
 /// A monomial's key lists its `degree` factors in ascending order: 0 for the constant, else a column plus one.
 #[derive(Debug, Clone, Copy)]

@@ -1,17 +1,17 @@
 //! The spectrum kernels straight from the letters, for ℓ-mer counts that would outweigh the sequences.
 //!
-//! Only a small share of the letters is in a [`Lexicon`] at any time. Values here are not yet normalised.
+//! Only a small share of the letters is in a [`KmerIndex`] at any time. Values here are not yet normalised.
 
 use std::ops::Range;
 
-use super::Term;
+use super::kmer_index::{Entrant, KmerIndex, Words};
 use super::kmers::Counting;
-use super::lexicon::{Entrant, Lexicon, Words};
-use super::strip::SPARSEST_PACKED;
 use crate::data::{Alphabet, Sequences};
+use crate::kernel::Term;
 use crate::numeric::Threads;
+use crate::numeric::tile::SPARSEST_PACKED;
 
-/// Columns of a matrix that share a lexicon. More would take it out of a core's cache.
+/// Columns of a matrix that share an index. More would take it out of a core's cache.
 const LANES: usize = 128;
 
 #[derive(Debug)]
@@ -23,7 +23,7 @@ pub struct Spectrum {
     pub is_exact: bool,
     alphabet: Alphabet,
     usual_length: usize,
-    /// How many letters are in lexicons at once. Those take up to about 150 bytes for each on each strand.
+    /// How many letters are in indexes at once. Those take up to about 150 bytes for each on each strand.
     share: usize,
 }
 
@@ -118,10 +118,10 @@ impl Spectrum {
             }
             let length = |place: usize| entrants[place].positions.len();
             for group in groups(entrants.len(), usize::MAX, self.share, length) {
-                let lexicon = Lexicon::new(self.words(group.clone().map(length).sum()), &entrants[group], 1);
+                let index = KmerIndex::new(self.words(group.clone().map(length).sum()), &entrants[group], 1);
                 threads.fill(&mut sums, (1usize << 15).div_ceil(self.usual_length), |start, sums| {
                     for (row, sum) in rows[start..].iter().zip(sums.chunks_mut(1)) {
-                        lexicon.add_products(self.part(side, row), sum);
+                        index.add_products(self.part(side, row), sum);
                     }
                 });
             }
@@ -130,14 +130,14 @@ impl Spectrum {
         sums
     }
 
-    /// A lexicon for each side of the split, with a lane for each of the sequences.
-    fn in_lanes(&self, sequences: &[&[u8]]) -> Vec<Lexicon<'_>> {
+    /// An index for each side of the split, with a lane for each of the sequences.
+    fn in_lanes(&self, sequences: &[&[u8]]) -> Vec<KmerIndex<'_>> {
         let of_side = |side| {
             let parts = sequences.iter().map(|sequence| self.part(side, sequence)).enumerate();
             let entrants: Vec<_> = parts
                 .map(|(lane, letters)| Entrant { letters, positions: 0..letters.len(), lane, weight: 1.0 })
                 .collect();
-            Lexicon::new(self.words(self.usual_length), &entrants, sequences.len())
+            KmerIndex::new(self.words(self.usual_length), &entrants, sequences.len())
         };
         self.sides().map(of_side).collect()
     }
@@ -165,14 +165,14 @@ impl Spectrum {
                 continue;
             }
             let bands = group.clone().step_by(LANES).map(|first| first..group.end.min(first + LANES));
-            let lexicons = threads.map(bands, |band| (self.in_lanes(&columns[band.clone()]), band));
+            let indexes = threads.map(bands, |band| (self.in_lanes(&columns[band.clone()]), band));
             threads.fill(out, 32 * stride, |start, out| {
-                for (sides, band) in &lexicons {
+                for (sides, band) in &indexes {
                     let lines = (start / stride..).zip(out.chunks_mut(stride));
                     for (place, line) in lines.filter(|&(place, _)| first_needed(place) < band.end) {
                         let sums = &mut [0.0; LANES][..band.len()];
-                        for (side, lexicon) in sides.iter().enumerate() {
-                            lexicon.add_products(self.part(side, rows[place]), sums);
+                        for (side, index) in sides.iter().enumerate() {
+                            index.add_products(self.part(side, rows[place]), sums);
                         }
                         band.clone().zip(sums).for_each(|(column, sum)| store(line, place, column, self.unit * *sum));
                     }

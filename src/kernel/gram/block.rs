@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::panel::SLICE_BYTES;
-use super::spectrum::Spectrum;
-use super::{Panel, Points, Space};
+use super::embedded::EmbeddedRows;
+use super::fitted::FittedKernel;
+use super::packed_rows::{PackedRows, SLICE_BYTES};
 use crate::data::Sequences;
+use crate::kernel::sequence::spectrum::Spectrum;
 use crate::numeric::Threads;
 use crate::numeric::lanes::Real;
 use crate::numeric::tile::PADDING;
@@ -15,36 +16,36 @@ const BAND: usize = 16;
 
 /// A value is the same to the bit whether it was kept, mirrored or computed, so the history leaves no trace.
 #[derive(Default)]
-pub struct Square<T> {
+pub struct BlockGram<T> {
     rows: Vec<u32>,
     values: Vec<T>,
     stride: usize,
 }
 
-impl<T: Real> Square<T> {
+impl<T: Real> BlockGram<T> {
     /// The values of the row at `place`, and then at least [`BAND`] of padding.
     pub fn line(&self, place: usize) -> &[T] {
         &self.values[place * self.stride..][..self.stride]
     }
 
     /// Becomes the matrix of `rows`. Leading rows that it holds already, in the same order, are not computed again.
-    pub fn cover(&mut self, space: &Space, points: &Points, rows: &[u32], threads: &Threads) {
+    pub fn cover(&mut self, fitted: &FittedKernel, embedded: &EmbeddedRows, rows: &[u32], threads: &Threads) {
         if rows == self.rows {
             return;
         }
         // The padding also keeps a column's values from all falling in one set of the processor's cache.
         let stride = rows.len().next_multiple_of(BAND) + BAND;
         // An inexact spectrum's rounding depends on the rows that a value is found with.
-        let may_keep = space.spectrum_of(points).is_none_or(|(spectrum, _)| spectrum.is_exact);
+        let may_keep = fitted.spectrum_of(embedded).is_none_or(|(spectrum, _)| spectrum.is_exact);
         let kept = if may_keep && stride == self.stride { self.keep_leading(rows) } else { 0 };
         // Until the values are whole it covers no rows, in case the work is given up.
         self.rows.clear();
         self.stride = stride;
         self.values.resize(rows.len() * stride, T::default());
 
-        match space.spectrum_of(points) {
-            Some(letters) => self.fill_from_letters(letters, points, rows, kept, threads),
-            None => self.fill_from_panels(space, points, rows, kept, threads),
+        match fitted.spectrum_of(embedded) {
+            Some(letters) => self.fill_from_letters(letters, embedded, rows, kept, threads),
+            None => self.fill_from_packed_rows(fitted, embedded, rows, kept, threads),
         }
         self.rows.extend_from_slice(rows);
     }
@@ -52,14 +53,14 @@ impl<T: Real> Square<T> {
     fn fill_from_letters(
         &mut self,
         (spectrum, sequences): (&Spectrum, &Sequences),
-        points: &Points,
+        embedded: &EmbeddedRows,
         rows: &[u32],
         kept: usize,
         threads: &Threads,
     ) {
         let stride = self.stride;
         let store = |line: &mut [T], i: usize, j: usize, value| {
-            line[kept + j] = T::of(points.normalised(rows[i], rows[kept + j], value))
+            line[kept + j] = T::of(embedded.normalised(rows[i], rows[kept + j], value))
         };
         let first_needed = |place: usize| place.saturating_sub(kept);
         spectrum.fill((sequences, rows, &rows[kept..]), (&mut self.values, first_needed), store, threads);
@@ -70,18 +71,26 @@ impl<T: Real> Square<T> {
         }
     }
 
-    fn fill_from_panels(&mut self, space: &Space, points: &Points, rows: &[u32], kept: usize, threads: &Threads) {
+    fn fill_from_packed_rows(
+        &mut self,
+        fitted: &FittedKernel,
+        embedded: &EmbeddedRows,
+        rows: &[u32],
+        kept: usize,
+        threads: &Threads,
+    ) {
         let stride = self.stride;
         // Where values are costly, only half of those among the new rows are computed.
-        let halves = points.cost() >= 64;
+        let halves = embedded.cost() >= 64;
 
         // Very wide rows are packed a part at a time.
-        let part = (SLICE_BYTES / Panel::<T>::bytes(points, 1)).max(rows.len() / 8).max(1).next_multiple_of(PADDING);
+        let part =
+            (SLICE_BYTES / PackedRows::<T>::bytes(embedded, 1)).max(rows.len() / 8).max(1).next_multiple_of(PADDING);
         for (first, columns) in (kept..).step_by(part).zip(rows[kept..].chunks(part)) {
             let needed =
                 |place: usize| if halves && place >= kept { (place + 1).saturating_sub(first) } else { columns.len() };
-            let panel = Panel::new(space, points, points, columns, threads);
-            panel.fill_columns(space, (points, rows), points, (&mut self.values, first, &needed), threads);
+            let packed = PackedRows::new(fitted, embedded, embedded, columns, threads);
+            packed.fill_columns(fitted, (embedded, rows), embedded, (&mut self.values, first, &needed), threads);
         }
         for first in (kept..rows.len()).step_by(BAND) {
             let later = if halves { first + 1..rows.len() } else { 0..0 };

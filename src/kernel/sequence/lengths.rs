@@ -1,8 +1,9 @@
 //! Sequences that a kernel cannot take, or can make little of.
 
-use super::{Kernel, kmers};
+use super::kmers;
 use crate::data::{Dataset, Features, Part, UNKNOWN};
 use crate::error::{Error, Result};
+use crate::kernel::Kernel;
 use crate::text;
 
 /// A sequence so many times as long as training's longest, or as short as its shortest, is reported.

@@ -1,20 +1,17 @@
-//! A strip of a panel: as many rows as stay in a core's cache, and their kernel values with a tile of others.
-
-use std::f64::consts::LOG2_E;
+//! As many packed rows as stay in a core's cache, and their kernel values with a tile of others.
 
 use pulp::Simd;
 
+use super::embedded::EmbeddedRows;
+use super::fitted::{Backend, FittedKernel};
 use super::inverted::Inverted;
-use super::letters::Letters;
-use super::{Kernel, Points, Space};
 use crate::data::{Features, Matrix};
-use crate::numeric::lanes::{RUN, Real};
-use crate::numeric::tile::{PADDING, Packed, TILE_ROWS, decay};
+use crate::kernel::sequence::weighted_degree::PackedLetters;
+use crate::kernel::vector::VectorKernel;
+use crate::numeric::lanes::Real;
+use crate::numeric::tile::{PADDING, Packed, SPARSEST_PACKED, TILE_ROWS};
 
-/// Rows are packed with their zeros if at least one value in so many is stored.
-pub const SPARSEST_PACKED: usize = 20;
-
-/// How a panel's rows are stored.
+/// How packed rows are stored.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Layout {
     Packed,
@@ -27,28 +24,30 @@ pub enum Layout {
 
 impl Layout {
     /// Depends on the fitted rows alone, so that a row's score does not depend on what it is scored with.
-    pub fn of(fitted: &Points) -> Self {
-        match &fitted.x {
-            _ if fitted.need_differences() => Self::Plain,
+    pub fn of(embedded: &EmbeddedRows) -> Self {
+        match &embedded.x {
+            _ if !embedded.is_tiled => Self::Plain,
             Features::Sequences(_) => Self::Letters,
-            Features::Vectors { matrix, .. } if matrix.width() <= 32 + SPARSEST_PACKED * fitted.cost() => Self::Packed,
+            Features::Vectors { matrix, .. } if matrix.width() <= 32 + SPARSEST_PACKED * embedded.cost() => {
+                Self::Packed
+            }
             Features::Vectors { .. } => Self::Inverted,
         }
     }
 
-    /// Rows in a strip.
-    pub fn strip_rows<T>(self, points: &Points) -> usize {
-        match (self, points.x.matrix()) {
+    /// Rows in a chunk.
+    pub fn chunk_rows<T>(self, embedded: &EmbeddedRows) -> usize {
+        match (self, embedded.x.matrix()) {
             (Self::Packed, Some(matrix)) => {
                 ((128 << 10) / (size_of::<T>() * matrix.width().max(1))).clamp(PADDING, 256) / PADDING * PADDING
             }
-            (Self::Inverted, _) if points.cost() < 200 => 2048,
+            (Self::Inverted, _) if embedded.cost() < 200 => 2048,
             _ => 256,
         }
     }
 }
 
-/// Up to [`TILE_ROWS`] rows, made ready to meet every strip.
+/// Up to [`TILE_ROWS`] rows, made ready to meet every chunk.
 pub struct Tile<T> {
     pub rows: Vec<u32>,
     dense: Vec<[T; TILE_ROWS]>,
@@ -57,21 +56,21 @@ pub struct Tile<T> {
 
 impl<T: Real> Tile<T> {
     /// Cuts `rows` into tiles.
-    pub fn cut(points: &Points, rows: &[u32]) -> Vec<Self> {
-        let matrix = points.x.matrix();
+    pub fn cut(embedded: &EmbeddedRows, rows: &[u32]) -> Vec<Self> {
+        let matrix = embedded.x.matrix();
         let tile = |(index, few): (usize, &[u32])| {
             let soon = rows.iter().skip((index + 1) * TILE_ROWS).take(TILE_ROWS);
             if let Some(matrix) = matrix {
                 soon.for_each(|&row| matrix.row(row as usize).prefetch());
             }
-            Self::new(points, few)
+            Self::new(embedded, few)
         };
         rows.chunks(TILE_ROWS).enumerate().map(tile).collect()
     }
 
-    fn new(points: &Points, rows: &[u32]) -> Self {
+    fn new(embedded: &EmbeddedRows, rows: &[u32]) -> Self {
         let mut tile = Self { rows: rows.to_vec(), dense: Vec::new(), sparse: Vec::new() };
-        match points.x.matrix().map(|matrix| &**matrix) {
+        match embedded.x.matrix().map(|matrix| &**matrix) {
             Some(matrix @ Matrix::Dense(_)) => {
                 // A short tile repeats its last row.
                 let width = matrix.width();
@@ -81,7 +80,7 @@ impl<T: Real> Tile<T> {
                 let of_feature = |(feature, origin): (usize, &f64)| {
                     std::array::from_fn(|place| T::of(lines[place][feature] - origin))
                 };
-                tile.dense = points.origin[..width].iter().enumerate().map(of_feature).collect();
+                tile.dense = embedded.origin[..width].iter().enumerate().map(of_feature).collect();
             }
             Some(matrix) => {
                 for &row in rows {
@@ -100,11 +99,11 @@ impl<T: Real> Tile<T> {
 enum Store<T> {
     Packed(Packed<T>),
     Inverted(Inverted<T>),
-    Letters(Letters),
+    Letters(PackedLetters),
     Plain,
 }
 
-pub struct Strip<T> {
+pub struct PackedChunk<T> {
     pub rows: Vec<u32>,
     store: Store<T>,
     /// |x|² / −2.
@@ -112,28 +111,28 @@ pub struct Strip<T> {
     factors: Vec<T>,
 }
 
-impl<T: Real> Strip<T> {
-    pub fn new(space: &Space, points: &Points, rows: &[u32], layout: Layout, room: Vec<T>) -> Self {
+impl<T: Real> PackedChunk<T> {
+    pub fn new(fitted: &FittedKernel, embedded: &EmbeddedRows, rows: &[u32], layout: Layout, room: Vec<T>) -> Self {
         let padded = rows.len().next_multiple_of(PADDING);
-        let store = match (layout, &points.x) {
-            (Layout::Packed, Features::Vectors { matrix, .. }) => {
+        let store = match (layout, &embedded.x, &fitted.backend) {
+            (Layout::Packed, Features::Vectors { matrix, .. }, _) => {
                 let mut packed = Packed::new(padded, matrix.width(), room);
                 for (place, &row) in rows.iter().enumerate() {
                     if let Some(&soon) = rows.get(place + 4) {
                         matrix.row(soon as usize).prefetch();
                     }
-                    points.for_each(matrix.row(row as usize), packed.row_setter(place));
+                    embedded.for_each(matrix.row(row as usize), packed.row_setter(place));
                 }
                 Store::Packed(packed)
             }
-            (Layout::Inverted, Features::Vectors { matrix, .. }) => Store::Inverted(Inverted::new(matrix, rows)),
-            (Layout::Letters, Features::Sequences(sequences)) => {
+            (Layout::Inverted, Features::Vectors { matrix, .. }, _) => Store::Inverted(Inverted::new(matrix, rows)),
+            (Layout::Letters, Features::Sequences(sequences), Backend::Positions { beta }) => {
                 let chosen = || rows.iter().map(|&row| sequences.get(row as usize));
-                Store::Letters(Letters::pack(
+                Store::Letters(PackedLetters::pack(
                     chosen(),
                     padded,
                     chosen().map(<[u8]>::len).max().unwrap_or(0),
-                    space.beta(),
+                    beta,
                 ))
             }
             _ => Store::Plain,
@@ -144,8 +143,8 @@ impl<T: Real> Strip<T> {
         Self {
             rows: rows.to_vec(),
             store,
-            offsets: gather(&points.squares, -0.5),
-            factors: gather(&points.factors, 1.0),
+            offsets: gather(&embedded.squares, -0.5),
+            factors: gather(&embedded.factors, 1.0),
         }
     }
 
@@ -154,26 +153,26 @@ impl<T: Real> Strip<T> {
         self.offsets.len()
     }
 
-    /// Fills `out` with a line of kernel values for each row of the tile. `own` holds this strip's rows.
+    /// Fills `out` with a line of kernel values for each row of the tile. `own` holds this chunk's rows.
     /// `meanwhile` may be called now and then, to fetch memory while the arithmetic goes on.
     #[inline(always)]
     pub fn values<S: Simd>(
         &self,
         simd: S,
-        space: &Space,
-        (left, tile): (&Points, &Tile<T>),
-        own: &Points,
+        fitted: &FittedKernel,
+        (left, tile): (&EmbeddedRows, &Tile<T>),
+        own: &EmbeddedRows,
         out: &mut [T],
         meanwhile: &mut impl FnMut(),
     ) {
         if let Store::Packed(packed) = &self.store
             && tile.sparse.is_empty()
         {
-            // These kernels are 1 on the diagonal, so normalising them changes nothing.
-            if let Some(gamma) = space.similarity.kernel.decay() {
+            // This kernel has a tile of its own. It is 1 on the diagonal, so normalising it changes nothing.
+            if let VectorKernel::Rbf(rbf) = fitted.outer() {
                 let offset =
                     |place: usize| T::of(tile.rows.get(place).map_or(0.0, |&row| -0.5 * left.squares[row as usize]));
-                let distances = (std::array::from_fn(offset), &self.offsets[..], T::of(2.0 * gamma * LOG2_E));
+                let distances = (std::array::from_fn(offset), &self.offsets[..], rbf.exponent_scale());
                 return packed.dense_decays(simd, &tile.dense, distances, out, meanwhile);
             }
             packed.dense_products(simd, &tile.dense, self.stride(), out, meanwhile);
@@ -188,59 +187,16 @@ impl<T: Real> Strip<T> {
                 }
                 _ => {
                     for (value, &mine) in line.iter_mut().zip(&self.rows) {
-                        *value = T::of(space.value(left, row as usize, own, mine as usize));
+                        *value = T::of(fitted.value(left, row as usize, own, mine as usize));
                     }
                     continue;
                 }
             }
-            self.apply_kernel(simd, &space.similarity.kernel, T::of(-0.5 * left.squares[row as usize]), line);
-            if space.similarity.normalize {
+            fitted.outer().apply(simd, T::of(-0.5 * left.squares[row as usize]), &self.offsets, line);
+            if fitted.kernel_spec.normalize {
                 let factor = T::of(left.factors[row as usize]);
                 for (value, &other) in line.iter_mut().zip(&self.factors) {
                     *value = *value * (factor * other);
-                }
-            }
-        }
-    }
-
-    /// Turns a line of inner products into kernel values. `offset` is the other row's.
-    #[inline(always)]
-    fn apply_kernel<S: Simd>(&self, simd: S, kernel: &Kernel, offset: T, line: &mut [T]) {
-        let all = |value: f64| T::splat(simd, T::of(value));
-        let runs = T::lanes_mut::<S>(line).as_chunks_mut::<RUN>().0;
-        if let Some(gamma) = kernel.decay() {
-            for (run, others) in runs.iter_mut().zip(T::lanes::<S>(&self.offsets).as_chunks::<RUN>().0) {
-                let mut offsets = *others;
-                for sum in &mut offsets {
-                    *sum = T::sum(simd, T::splat(simd, offset), *sum);
-                }
-                *run = decay(simd, *run, offsets, T::of(2.0 * gamma * LOG2_E));
-            }
-        } else if let Kernel::Poly { degree, gamma, coef0 } = *kernel {
-            let (gamma, coef0) = (all(gamma), all(coef0));
-            for run in runs {
-                let mut base = *run;
-                for base in &mut base {
-                    *base = T::fused(simd, *base, gamma, coef0);
-                }
-                let mut power = base;
-                for _ in 1..degree {
-                    for k in 0..RUN {
-                        power[k] = T::product(simd, power[k], base[k]);
-                    }
-                }
-                *run = power;
-            }
-        } else if let Kernel::Tanh { k1, k2 } = *kernel {
-            // tanh x = (e²ˣ − 1) / (e²ˣ + 1), which is 1 to rounding well before e²ˣ reaches 2⁶⁰.
-            let (k1, k2, one, minus_one) = (all(2.0 * LOG2_E * k1), all(2.0 * LOG2_E * k2), all(1.0), all(-1.0));
-            for run in runs {
-                let mut powers = *run;
-                for power in &mut powers {
-                    *power = T::fused(simd, *power, k1, k2);
-                }
-                for (value, grown) in run.iter_mut().zip(T::exp2(simd, powers, T::of(60.0))) {
-                    *value = T::quotient(simd, T::sum(simd, grown, minus_one), T::sum(simd, grown, one));
                 }
             }
         }

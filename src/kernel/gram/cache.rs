@@ -14,7 +14,7 @@ const SLAB_BYTES: usize = 16 << 20;
 const FIRST_ALLOWANCE: usize = 48 << 20;
 const OPERATIONS_PER_BYTE: usize = 64;
 
-/// A slab holds a few rows, strip by strip, so that each strip's thread has its own part of it.
+/// A slab holds a few rows, chunk by chunk, so that each chunk's thread has its own part of it.
 #[derive(Debug, Default)]
 pub struct RowCache {
     slabs: Vec<MmapMut>,
@@ -36,7 +36,7 @@ pub struct Slot {
     place: u32,
 }
 
-/// One strip's part of every cached row.
+/// One chunk's part of every cached row.
 pub struct Shelf<'a, T> {
     slabs: Vec<&'a mut [T]>,
     width: usize,
@@ -110,10 +110,10 @@ impl RowCache {
         }
     }
 
-    /// A shelf for each of `strips` strips of `width` values.
-    pub fn shelves<T: Real>(&mut self, strips: usize, width: usize) -> Vec<Shelf<'_, T>> {
+    /// A shelf for each of `chunks` chunks of `width` values.
+    pub fn shelves<T: Real>(&mut self, chunks: usize, width: usize) -> Vec<Shelf<'_, T>> {
         let rows_per_slab = self.rows_per_slab.max(1);
-        let mut shelves: Vec<_> = (0..strips).map(|_| Shelf { slabs: Vec::new(), width }).collect();
+        let mut shelves: Vec<_> = (0..chunks).map(|_| Shelf { slabs: Vec::new(), width }).collect();
         for slab in &mut self.slabs {
             let parts = pulp::bytemuck::cast_slice_mut::<u8, T>(slab).chunks_mut(rows_per_slab * width);
             shelves.iter_mut().zip(parts).for_each(|(shelf, part)| shelf.slabs.push(part));

@@ -36,13 +36,13 @@ pub struct Entrant<'a> {
     pub weight: f64,
 }
 
-pub struct Lexicon<'a> {
+pub struct KmerIndex<'a> {
     alphabet: Alphabet,
     table: Option<Table>,
     list: Option<List<'a>>,
 }
 
-impl<'a> Lexicon<'a> {
+impl<'a> KmerIndex<'a> {
     pub fn new(words: Words<'a>, entrants: &[Entrant], lanes: usize) -> Self {
         match words.alphabet {
             Alphabet::Dna => Self::of_letters::<2>(words, entrants, lanes),

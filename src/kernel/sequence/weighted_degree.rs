@@ -1,6 +1,5 @@
 //! The weighted-degree product. A run of r matching letters ends one matching d-mer for each d up to r.
 
-use super::default_beta;
 use crate::data::UNKNOWN;
 use crate::numeric::lanes::Real;
 
@@ -9,6 +8,11 @@ const LANES: usize = 64;
 
 /// Stands for an unknown letter among the packed sequences, so that it differs from [`UNKNOWN`] too.
 const NO_MATCH: u8 = UNKNOWN - 1;
+
+/// β_d = 2·(ℓ − d + 1) / (ℓ² + ℓ).
+pub fn default_beta(length: usize) -> Vec<f64> {
+    (0..length).map(|below| 2.0 * (length - below) as f64 / (length * length + length) as f64).collect()
+}
 
 /// Σ_d β_d · #{positions where `a` and `b` have the same d-mer}.
 pub fn product(beta: &[f64], a: &[u8], b: &[u8]) -> f64 {
@@ -21,7 +25,7 @@ pub fn product(beta: &[f64], a: &[u8], b: &[u8]) -> f64 {
 }
 
 /// Sequences of one length, packed position by position.
-pub struct Letters {
+pub struct PackedLetters {
     packed: Vec<[u8; LANES]>,
     length: usize,
     beta: Vec<f64>,
@@ -29,7 +33,7 @@ pub struct Letters {
     whole_weights: bool,
 }
 
-impl Letters {
+impl PackedLetters {
     pub fn pack<'a>(sequences: impl Iterator<Item = &'a [u8]>, padded: usize, length: usize, beta: &[f64]) -> Self {
         let length = length.max(1);
         let mut packed = vec![[NO_MATCH; LANES]; padded / LANES * length];

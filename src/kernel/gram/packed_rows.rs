@@ -1,13 +1,15 @@
-//! Kernel values between any rows and a fixed set of others, computed strip by strip.
+//! Kernel values between any rows and a fixed set of others, computed chunk by chunk.
 //!
 //! Sums run over their terms in the order given, and a value is the same whether cached or computed afresh.
 //! So results are the same to the bit for any number of threads and any size of cache.
 
 use pulp::Simd;
 
-use super::cache::{Shelf, Slot};
-use super::strip::{Layout, Strip, Tile};
-use super::{Points, RowCache, Space};
+use super::cache::{RowCache, Shelf, Slot};
+use super::embedded::EmbeddedRows;
+use super::fitted::FittedKernel;
+use super::packed_chunk::{Layout, PackedChunk, Tile};
+use crate::kernel::Term;
 use crate::numeric::lanes::{Real, with_simd};
 use crate::numeric::tile::{PADDING, Packed, TILE_ROWS};
 use crate::numeric::{Threads, vector};
@@ -18,16 +20,9 @@ const EXP_COST: usize = 25;
 /// How much is packed at a time where there is no reason to keep it.
 pub(super) const SLICE_BYTES: usize = 16 << 20;
 
-/// `weight·K(row, ·)`.
-#[derive(Debug, Clone, Copy)]
-pub struct Term {
-    pub row: u32,
-    pub weight: f64,
-}
-
 /// Where a term's kernel values come from.
 #[derive(Clone, Copy)]
-enum Origin {
+enum Supply {
     Cached(Slot),
     /// At this place in its tile, and to be kept in this slot.
     Computed {
@@ -36,7 +31,7 @@ enum Origin {
     },
 }
 
-impl Origin {
+impl Supply {
     fn slot(self) -> Option<Slot> {
         match self {
             Self::Cached(slot) => Some(slot),
@@ -45,51 +40,57 @@ impl Origin {
     }
 }
 
-pub struct Panel<T> {
-    strips: Vec<Strip<T>>,
-    strip_rows: usize,
+pub struct PackedRows<T> {
+    chunks: Vec<PackedChunk<T>>,
+    chunk_rows: usize,
     len: usize,
 }
 
-impl<T: Real> Panel<T> {
-    /// Packs `rows` of `points`, to be met by rows of `left`.
-    pub fn new(space: &Space, left: &Points, points: &Points, rows: &[u32], threads: &Threads) -> Self {
+impl<T: Real> PackedRows<T> {
+    /// Packs `rows` of `embedded`, to be met by rows of `left`.
+    pub fn new(
+        fitted: &FittedKernel,
+        left: &EmbeddedRows,
+        embedded: &EmbeddedRows,
+        rows: &[u32],
+        threads: &Threads,
+    ) -> Self {
         let layout = Layout::of(left);
-        let strip_rows = layout.strip_rows::<T>(left);
+        let chunk_rows = layout.chunk_rows::<T>(left);
         // Allocated by the caller, or the allocator would keep as much again for each helper.
-        let width = points.x.matrix().filter(|_| layout == Layout::Packed).map(|matrix| matrix.width());
+        let width = embedded.x.matrix().filter(|_| layout == Layout::Packed).map(|matrix| matrix.width());
         let room =
             |rows: usize| width.map_or_else(Vec::new, |width| Packed::room(rows.next_multiple_of(PADDING), width));
-        let pieces = rows.chunks(strip_rows).map(|rows| (rows, room(rows.len())));
-        let strips = threads.map(pieces, |(rows, room)| Strip::new(space, points, rows, layout, room));
-        Self { strips, strip_rows, len: rows.len() }
+        let pieces = rows.chunks(chunk_rows).map(|rows| (rows, room(rows.len())));
+        let chunks = threads.map(pieces, |(rows, room)| PackedChunk::new(fitted, embedded, rows, layout, room));
+        Self { chunks, chunk_rows, len: rows.len() }
     }
 
-    /// Roughly the memory that a panel of so many rows like those of `points` takes.
-    pub fn bytes(points: &Points, rows: usize) -> usize {
-        let packed = match (Layout::of(points), points.x.matrix()) {
+    /// Roughly the memory that so many rows like those of `embedded` take when packed.
+    pub fn bytes(embedded: &EmbeddedRows, rows: usize) -> usize {
+        let packed = match (Layout::of(embedded), embedded.x.matrix()) {
             (Layout::Packed, Some(matrix)) => matrix.width() * size_of::<T>(),
             (Layout::Inverted, Some(matrix)) => {
-                let share_of_set = matrix.width() / 4 / Layout::Inverted.strip_rows::<T>(points);
-                share_of_set + points.cost() * (8 + 4 * size_of::<T>())
+                let share_of_set = matrix.width() / 4 / Layout::Inverted.chunk_rows::<T>(embedded);
+                share_of_set + embedded.cost() * (8 + 4 * size_of::<T>())
             }
-            _ => points.cost(),
+            _ => embedded.cost(),
         };
         rows * (packed + 4 + 2 * size_of::<T>())
     }
 
     /// The memory that one cached row takes.
     pub fn row_bytes(&self) -> usize {
-        self.strips.len() * self.strip_rows * size_of::<T>()
+        self.chunks.len() * self.chunk_rows * size_of::<T>()
     }
 
     /// `out` has a line for each of `rows`, which are rows of `left`. From column `first` on, each line is given its
-    /// values with the panel's rows: at least as many as `needed` says for the line's place.
+    /// values with these rows: at least as many as `needed` says for the line's place.
     pub fn fill_columns(
         &self,
-        space: &Space,
-        (left, rows): (&Points, &[u32]),
-        own: &Points,
+        fitted: &FittedKernel,
+        (left, rows): (&EmbeddedRows, &[u32]),
+        own: &EmbeddedRows,
         (out, first, needed): (&mut [T], usize, &(dyn Fn(usize) -> usize + Sync)),
         threads: &Threads,
     ) {
@@ -97,15 +98,15 @@ impl<T: Real> Panel<T> {
         let stride = out.len() / rows.len().max(1);
         threads.fill(out, band_rows * stride, |start, out| {
             let band = start / stride..(start + out.len()) / stride;
-            let strips = band.clone().map(needed).max().unwrap_or(0).div_ceil(self.strip_rows);
-            let tiles = if strips > 0 { Tile::cut(left, &rows[band]) } else { Vec::new() };
+            let chunks = band.clone().map(needed).max().unwrap_or(0).div_ceil(self.chunk_rows);
+            let tiles = if chunks > 0 { Tile::cut(left, &rows[band]) } else { Vec::new() };
             let mut values = Vec::new();
-            for (index, strip) in self.strips.iter().enumerate().take(strips) {
-                values.resize(TILE_ROWS * strip.stride(), T::default());
-                let columns = first + index * self.strip_rows..first + index * self.strip_rows + strip.rows.len();
+            for (index, chunk) in self.chunks.iter().enumerate().take(chunks) {
+                values.resize(TILE_ROWS * chunk.stride(), T::default());
+                let columns = first + index * self.chunk_rows..first + index * self.chunk_rows + chunk.rows.len();
                 with_simd!(|simd| for (tile, out) in tiles.iter().zip(out.chunks_mut(TILE_ROWS * stride)) {
-                    strip.values(simd, space, (left, tile), own, &mut values, &mut || ());
-                    for (line, out) in values.chunks(strip.stride()).zip(out.chunks_mut(stride)) {
+                    chunk.values(simd, fitted, (left, tile), own, &mut values, &mut || ());
+                    for (line, out) in values.chunks(chunk.stride()).zip(out.chunks_mut(stride)) {
                         out[columns.clone()].copy_from_slice(&line[..columns.len()]);
                     }
                 });
@@ -113,12 +114,12 @@ impl<T: Real> Panel<T> {
         });
     }
 
-    /// Σ weight·K(term, x) for each row x of the panel. Terms that `worth_keeping` are cached while there is room.
+    /// Σ weight·K(term, x) for each row x among these. Terms that `worth_keeping` are cached while there is room.
     pub fn sums(
         &self,
-        space: &Space,
-        (left, terms): (&Points, &[Term]),
-        own: &Points,
+        fitted: &FittedKernel,
+        (left, terms): (&EmbeddedRows, &[Term]),
+        own: &EmbeddedRows,
         (cache, worth_keeping): (&mut RowCache, &dyn Fn(u32) -> bool),
         threads: &Threads,
     ) -> Vec<f64> {
@@ -127,25 +128,25 @@ impl<T: Real> Panel<T> {
         {
             let (mut plan, mut computed, mut cuts) = (Vec::new(), Vec::new(), vec![0]);
             for &Term { row, weight } in terms {
-                let origin = cache.slot(row).map(Origin::Cached).unwrap_or_else(|| {
+                let supply = cache.slot(row).map(Supply::Cached).unwrap_or_else(|| {
                     let place = computed.len() % TILE_ROWS;
                     cuts.extend((place == 0 && !computed.is_empty()).then_some(plan.len()));
                     computed.push(row);
                     cache.count_miss(row, operations);
-                    Origin::Computed { place, slot: worth_keeping(row).then(|| cache.admit(row)).flatten() }
+                    Supply::Computed { place, slot: worth_keeping(row).then(|| cache.admit(row)).flatten() }
                 });
-                plan.push((weight, origin));
+                plan.push((weight, supply));
             }
             cuts.push(plan.len());
 
             let stretches: Vec<_> = cuts.windows(2).map(|ends| &plan[ends[0]..ends[1]]).collect();
             let tiles = threads.map(computed.chunks(16 * TILE_ROWS), |rows| Tile::cut(left, rows));
             let tiles: Vec<Tile<T>> = tiles.into_iter().flatten().collect();
-            let shelves = cache.shelves(self.strips.len(), self.strip_rows);
+            let shelves = cache.shelves(self.chunks.len(), self.chunk_rows);
             threads.map(
-                self.strips.iter().zip(shelves).zip(sums.chunks_mut(self.strip_rows)),
-                |((strip, kept), sums)| {
-                    with_simd!(|simd| add_terms(simd, space, (left, &tiles), &stretches, (own, strip, kept), sums));
+                self.chunks.iter().zip(shelves).zip(sums.chunks_mut(self.chunk_rows)),
+                |((chunk, kept), sums)| {
+                    with_simd!(|simd| add_terms(simd, fitted, (left, &tiles), &stretches, (own, chunk, kept), sums));
                 },
             );
         }
@@ -153,38 +154,38 @@ impl<T: Real> Panel<T> {
     }
 }
 
-/// How many rows like those of `points` make whole tiles, at least one, of about `bytes` in all.
-fn most_rows_in_tiles<T>(points: &Points, bytes: usize) -> usize {
-    (bytes / (TILE_ROWS * size_of::<T>() * points.cost().max(1))).max(1) * TILE_ROWS
+/// How many rows like those of `embedded` make whole tiles, at least one, of about `bytes` in all.
+fn most_rows_in_tiles<T>(embedded: &EmbeddedRows, bytes: usize) -> usize {
+    (bytes / (TILE_ROWS * size_of::<T>() * embedded.cost().max(1))).max(1) * TILE_ROWS
 }
 
-/// Each stretch is the terms, by weight and origin, that go with one tile.
+/// Each stretch is the terms, by weight and supply, that go with one tile.
 #[inline(always)]
 fn add_terms<S: Simd, T: Real>(
     simd: S,
-    space: &Space,
-    (left, tiles): (&Points, &[Tile<T>]),
-    stretches: &[&[(f64, Origin)]],
-    (own, strip, mut kept): (&Points, &Strip<T>, Shelf<T>),
+    fitted: &FittedKernel,
+    (left, tiles): (&EmbeddedRows, &[Tile<T>]),
+    stretches: &[&[(f64, Supply)]],
+    (own, chunk, mut kept): (&EmbeddedRows, &PackedChunk<T>, Shelf<T>),
     sums: &mut [f64],
 ) {
-    let (stride, mut tiles) = (strip.stride(), tiles.iter());
+    let (stride, mut tiles) = (chunk.stride(), tiles.iter());
     let mut values = vec![T::default(); TILE_ROWS * stride];
     for stretch in stretches {
         // Cached lines lie far apart, where the processor would not look ahead by itself.
-        let mut slots = stretch.iter().filter_map(|(_, origin)| origin.slot());
+        let mut slots = stretch.iter().filter_map(|(_, supply)| supply.slot());
         if let Some(tile) = tiles.next() {
             let mut fetch_one = || slots.next().into_iter().for_each(|slot| vector::prefetch(kept.line(slot)));
-            strip.values(simd, space, (left, tile), own, &mut values, &mut fetch_one);
+            chunk.values(simd, fitted, (left, tile), own, &mut values, &mut fetch_one);
         }
-        for (_, origin) in *stretch {
-            if let Origin::Computed { place, slot: Some(slot) } = *origin {
+        for (_, supply) in *stretch {
+            if let Supply::Computed { place, slot: Some(slot) } = *supply {
                 kept.line_mut(slot)[..stride].copy_from_slice(&values[place * stride..][..stride]);
             }
         }
-        let weighted = |&(weight, origin): &(f64, Origin)| match origin {
-            Origin::Cached(slot) => (weight, kept.line(slot)),
-            Origin::Computed { place, .. } => (weight, &values[place * stride..]),
+        let weighted = |&(weight, supply): &(f64, Supply)| match supply {
+            Supply::Cached(slot) => (weight, kept.line(slot)),
+            Supply::Computed { place, .. } => (weight, &values[place * stride..]),
         };
         let mut slots = slots.skip(3);
         let (threes, rest) = stretch.as_chunks::<3>();

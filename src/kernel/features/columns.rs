@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::kmers::{Key, Numbering};
+use crate::kernel::sequence::kmers::{Key, Numbering};
 use crate::numeric::RankedSet;
 
 #[derive(Debug, Clone)]

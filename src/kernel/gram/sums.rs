@@ -1,23 +1,33 @@
 //! Many kernel values at once, by whichever way suits the kernel, with nothing kept.
 
-use super::panel::SLICE_BYTES;
-use super::strip::Layout;
-use super::{Panel, Points, RowCache, Space, Term};
+use super::cache::RowCache;
+use super::embedded::EmbeddedRows;
+use super::fitted::FittedKernel;
+use super::packed_chunk::Layout;
+use super::packed_rows::{PackedRows, SLICE_BYTES};
+use crate::kernel::Term;
 use crate::numeric::Threads;
 use crate::numeric::lanes::Real;
 
-impl Space {
+impl FittedKernel {
     /// Σ weight·K(term, x) for each of `rows`, in double precision. Terms are rows of `left`.
-    pub fn sums(&self, left: &Points, terms: &[Term], own: &Points, rows: &[u32], threads: &Threads) -> Vec<f64> {
+    pub fn sums(
+        &self,
+        left: &EmbeddedRows,
+        terms: &[Term],
+        own: &EmbeddedRows,
+        rows: &[u32],
+        threads: &Threads,
+    ) -> Vec<f64> {
         self.sums_in::<f64>(left, terms, own, rows, threads)
     }
 
     /// As [`Self::sums`], with kernel values in the precision `T`. No cache is used, and little memory.
     pub fn sums_in<T: Real>(
         &self,
-        left: &Points,
+        left: &EmbeddedRows,
         terms: &[Term],
-        own: &Points,
+        own: &EmbeddedRows,
         rows: &[u32],
         threads: &Threads,
     ) -> Vec<f64> {
@@ -36,34 +46,36 @@ impl Space {
             return rows.iter().zip(sums).map(|(&row, sum)| sum * own.factors[row as usize]).collect();
         }
         let slice = |rows| {
-            let panel = Panel::<T>::new(self, left, own, rows, threads);
-            panel.sums(self, (left, terms), own, (&mut RowCache::default(), &|_| false), threads)
+            let packed = PackedRows::<T>::new(self, left, own, rows, threads);
+            packed.sums(self, (left, terms), own, (&mut RowCache::default(), &|_| false), threads)
         };
-        let strip_for_each_thread = Layout::of(left).strip_rows::<T>(left).min(256) * threads.count();
-        rows.chunks((SLICE_BYTES / Panel::<T>::bytes(left, 1)).max(strip_for_each_thread)).flat_map(slice).collect()
+        let chunk_for_each_thread = Layout::of(left).chunk_rows::<T>(left).min(256) * threads.count();
+        rows.chunks((SLICE_BYTES / PackedRows::<T>::bytes(left, 1)).max(chunk_for_each_thread))
+            .flat_map(slice)
+            .collect()
     }
 
     /// Σ weight·x over the terms, if the kernel is the plain inner product of the embedded vectors.
-    pub fn combined(&self, points: &Points, terms: &[Term]) -> Option<Vec<f64>> {
-        let matrix = points.x.matrix().filter(|_| self.is_linear())?;
+    pub fn combined(&self, embedded: &EmbeddedRows, terms: &[Term]) -> Option<Vec<f64>> {
+        let matrix = embedded.x.matrix().filter(|_| self.is_linear())?;
         let mut w = vec![0.0; matrix.width()];
         for &Term { row, weight } in terms {
-            let weight = weight * points.factors[row as usize];
-            points.for_each(matrix.row(row as usize), |feature, value| w[feature] += weight * value);
+            let weight = weight * embedded.factors[row as usize];
+            embedded.for_each(matrix.row(row as usize), |feature, value| w[feature] += weight * value);
         }
         Some(w)
     }
 
     /// K between each of `rows` and each of `columns`, line by line.
-    pub fn matrix(&self, points: &Points, rows: &[u32], columns: &[u32], threads: &Threads) -> Vec<f64> {
+    pub fn matrix(&self, embedded: &EmbeddedRows, rows: &[u32], columns: &[u32], threads: &Threads) -> Vec<f64> {
         let mut out = vec![0.0; rows.len() * columns.len()];
-        if let Some((spectrum, sequences)) = self.spectrum_of(points) {
+        if let Some((spectrum, sequences)) = self.spectrum_of(embedded) {
             let store =
-                |line: &mut [f64], i: usize, j: usize, value| line[j] = points.normalised(rows[i], columns[j], value);
+                |line: &mut [f64], i: usize, j: usize, value| line[j] = embedded.normalised(rows[i], columns[j], value);
             spectrum.fill((sequences, rows, columns), (&mut out, |_| 0), store, threads);
         } else {
-            let panel = Panel::new(self, points, points, columns, threads);
-            panel.fill_columns(self, (points, rows), points, (&mut out, 0, &|_| columns.len()), threads);
+            let packed = PackedRows::new(self, embedded, embedded, columns, threads);
+            packed.fill_columns(self, (embedded, rows), embedded, (&mut out, 0, &|_| columns.len()), threads);
         }
         out
     }

@@ -1,14 +1,17 @@
 //! Explicit feature maps: a φ with named features and K(x, x′) = ⟨φ(x), φ(x′)⟩.
 
+mod columns;
+
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use columns::Columns;
 use rustc_hash::FxHashSet;
 
-use super::columns::Columns;
-use super::kmers::{self, Counting, Key, LIST_ALL, Numbering};
-use super::monomials::Monomials;
-use super::{Kernel, Similarity};
+use super::sequence::kmers::{self, Counting, Key, LIST_ALL, Numbering};
+use super::spec::{Family, KernelSpec};
+use super::vector::monomials::Monomials;
+use super::vector::{Polynomial, VectorKernel};
 use crate::data::{Alphabet, Features, Matrix, Row, Sparse, Texts};
 use crate::error::{Error, Result};
 use crate::numeric::{RankedSet, Threads};
@@ -32,27 +35,31 @@ pub struct FeatureMap {
 
 impl FeatureMap {
     /// The map whose columns are `keys`, on rows like those of `x`.
-    pub fn with_keys(similarity: &Similarity, x: &Features, keys: Vec<Key>) -> Result<Self> {
-        let kernel = &similarity.kernel;
-        let expansion = match (kernel, x, kernel.counting()) {
-            (_, Features::Sequences(sequences), Some(counting)) => Expansion::Kmers(counting, sequences.alphabet),
-            (Kernel::Linear, Features::Vectors { matrix, .. }, _) => Expansion::Identity(matrix.width()),
-            (&Kernel::Poly { degree, gamma, coef0 }, Features::Vectors { matrix, .. }, _) if coef0 >= 0.0 => {
-                Expansion::Monomials(Monomials { degree, gamma, coef0, columns: matrix.width() })
+    pub fn with_keys(kernel_spec: &KernelSpec, x: &Features, keys: Vec<Key>) -> Result<Self> {
+        let kernel = &kernel_spec.kernel;
+        let width = x.matrix().map(|matrix| matrix.width());
+        let expansion = match kernel.family() {
+            Family::Spectrum(counting) | Family::WeightedDegree(counting) => {
+                x.sequences().map(|sequences| Expansion::Kmers(counting, sequences.alphabet))
             }
-            _ => {
-                return Err(Error::usage(format!(
-                    "the {} kernel has no finite feature map. Use --kernel linear, poly (with --coef0 0 or more) or a sequence kernel.",
-                    kernel.name()
-                )));
+            Family::Vector(VectorKernel::Linear) => width.map(Expansion::Identity),
+            Family::Vector(VectorKernel::Poly(Polynomial { degree, gamma, coef0 })) => {
+                width.map(|columns| Expansion::Monomials(Monomials { degree, gamma, coef0, columns }))
             }
+            Family::Vector(VectorKernel::Rbf(_) | VectorKernel::Tanh(_)) => None,
         };
-        Ok(Self { expansion, normalize: similarity.normalize, keys, columns: OnceLock::new() })
+        let expansion = expansion.filter(|_| kernel.has_feature_map()).ok_or_else(|| {
+            Error::usage(format!(
+                "the {} kernel has no finite feature map. Use --kernel linear, poly (with --coef0 0 or more) or a sequence kernel.",
+                kernel.name()
+            ))
+        })?;
+        Ok(Self { expansion, normalize: kernel_spec.normalize, keys, columns: OnceLock::new() })
     }
 
     /// The map with the features of `x`. One too large for memory is refused with its size.
-    pub fn fit(similarity: &Similarity, x: &Features) -> Result<Self> {
-        let mut map = Self::with_keys(similarity, x, Vec::new())?;
+    pub fn fit(kernel_spec: &KernelSpec, x: &Features) -> Result<Self> {
+        let mut map = Self::with_keys(kernel_spec, x, Vec::new())?;
         let length = x.sequences().map_or(0, |sequences| sequences.length_range().1);
         let (dimension, values) = match (&map.expansion, x) {
             (Expansion::Monomials(monomials), Features::Vectors { matrix, .. }) => {
@@ -71,7 +78,7 @@ impl FeatureMap {
         system::reserve(24.0 * values + 64.0 * dimension.min(values), || {
             let size = format!("{} features in {}", text::significant(dimension, 3), text::counted(x.rows(), "row"));
             (
-                format!("the feature map of the {} kernel ({size})", similarity.kernel.name()),
+                format!("the feature map of the {} kernel ({size})", kernel_spec.kernel.name()),
                 "Lower --degree or --length, or use --sample.",
             )
         })?;
@@ -91,7 +98,9 @@ impl FeatureMap {
                 let ones = Monomials { gamma: 1.0, coef0: f64::from(monomials.coef0 > 0.0), ..*monomials };
                 ones.each(Row::Dense(&vec![1.0; monomials.columns]), &mut |key, _| _ = keys.insert(key));
             }
-            _ => (0..x.rows()).for_each(|row| map.each(x, row, |key, _| _ = keys.insert(key))),
+            Expansion::Identity(_) | Expansion::Kmers(..) | Expansion::Monomials(_) => {
+                (0..x.rows()).for_each(|row| map.each(x, row, |key, _| _ = keys.insert(key)));
+            }
         }
         map.keys = keys.into_iter().collect();
         map.keys.sort_unstable();

@@ -1,0 +1,19 @@
+//! Many kernel values at once: rows of the kernel matrix, their weighted sums, and a cache of them.
+//!
+//! A [`FittedKernel`] turns features into [`EmbeddedRows`], on which every kernel is a function of one inner product.
+//! [`PackedRows`] lays a set of them out for the vector tiles, and [`BlockGram`] holds a small set's whole matrix.
+
+mod block;
+mod cache;
+mod embedded;
+mod fitted;
+mod inverted;
+mod packed_chunk;
+mod packed_rows;
+mod sums;
+
+pub use block::BlockGram;
+pub use cache::RowCache;
+pub use embedded::EmbeddedRows;
+pub use fitted::FittedKernel;
+pub use packed_rows::PackedRows;

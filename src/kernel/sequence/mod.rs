@@ -1,0 +1,9 @@
+//! Kernels on sequences, a file for each family, and the ℓ-mers that they all count.
+
+mod kmer_index;
+pub mod kmers;
+mod lengths;
+pub mod spectrum;
+pub mod weighted_degree;
+
+pub use weighted_degree::default_beta;

@@ -1,0 +1,149 @@
+//! Which kernel it is, and what is true of it on any data.
+
+use serde::{Deserialize, Serialize};
+
+use super::sequence::kmers::Counting;
+use super::vector::{Polynomial, Rbf, Tanh, VectorKernel};
+
+/// A similarity between two rows, `K(x, x′)`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", tag = "name")]
+#[non_exhaustive]
+pub enum Kernel {
+    /// `⟨x, x′⟩`
+    Linear,
+    /// `(coef0 + gamma·⟨x, x′⟩)^degree`
+    Poly {
+        /// The power.
+        degree: u32,
+        /// The factor on the inner product.
+        gamma: f64,
+        /// The constant; 0 makes the kernel homogeneous.
+        coef0: f64,
+    },
+    /// `exp(−|x − x′|² / (2·sigma²))`
+    Gaussian {
+        /// The width.
+        sigma: f64,
+    },
+    /// `exp(−gamma·|x − x′|²)`
+    Rbf {
+        /// The factor on the squared distance.
+        gamma: f64,
+    },
+    /// `tanh(k1·⟨x, x′⟩ + k2)`, which is not positive semi-definite.
+    Tanh {
+        /// The factor on the inner product.
+        k1: f64,
+        /// The constant.
+        k2: f64,
+    },
+    /// The inner product of the counts of all ℓ-mers.
+    Spectrum {
+        /// ℓ.
+        length: usize,
+        /// Counts this many first letters apart from the rest.
+        split: Option<usize>,
+        /// Treats an ℓ-mer and its reverse complement as one.
+        revcomp: bool,
+    },
+    /// The sum of the spectrum kernels for lengths 1 to ℓ.
+    MixedSpectrum {
+        /// The weight of each length.
+        beta: Vec<f64>,
+        /// Counts this many first letters apart from the rest.
+        split: Option<usize>,
+        /// Treats an ℓ-mer and its reverse complement as one.
+        revcomp: bool,
+    },
+    /// The number of d-mers that match in place, for d from 1 to ℓ.
+    WeightedDegree {
+        /// The weight of each length.
+        beta: Vec<f64>,
+    },
+}
+
+/// A kernel as a run uses it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct KernelSpec {
+    #[serde(flatten)]
+    pub kernel: Kernel,
+    pub normalize: bool,
+}
+
+/// A kernel in the form that its family computes with.
+pub(crate) enum Family {
+    Vector(VectorKernel),
+    Spectrum(Counting),
+    WeightedDegree(Counting),
+}
+
+impl Kernel {
+    /// Its name, as `--kernel` takes it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Linear => "linear",
+            Self::Poly { .. } => "poly",
+            Self::Gaussian { .. } => "gaussian",
+            Self::Rbf { .. } => "rbf",
+            Self::Tanh { .. } => "tanh",
+            Self::Spectrum { .. } => "spectrum",
+            Self::MixedSpectrum { .. } => "mixed-spectrum",
+            Self::WeightedDegree { .. } => "weighted-degree",
+        }
+    }
+
+    pub(crate) fn family(&self) -> Family {
+        let spectrum = |beta, split, revcomp| Family::Spectrum(Counting { beta, split, revcomp, positional: false });
+        match *self {
+            Self::Linear => Family::Vector(VectorKernel::Linear),
+            Self::Poly { degree, gamma, coef0 } => {
+                Family::Vector(VectorKernel::Poly(Polynomial { degree, gamma, coef0 }))
+            }
+            Self::Gaussian { sigma } => Family::Vector(VectorKernel::Rbf(Rbf { gamma: 0.5 / (sigma * sigma) })),
+            Self::Rbf { gamma } => Family::Vector(VectorKernel::Rbf(Rbf { gamma })),
+            Self::Tanh { k1, k2 } => Family::Vector(VectorKernel::Tanh(Tanh { k1, k2 })),
+            Self::Spectrum { length, split, revcomp } => {
+                spectrum((1..=length).map(|d| f64::from(d == length)).collect(), split, revcomp)
+            }
+            Self::MixedSpectrum { ref beta, split, revcomp } => spectrum(beta.clone(), split, revcomp),
+            Self::WeightedDegree { ref beta } => {
+                Family::WeightedDegree(Counting { beta: beta.clone(), split: None, revcomp: false, positional: true })
+            }
+        }
+    }
+
+    /// Whether it is positive semi-definite, so that `|w|`, the margin and the duality gap are defined.
+    pub fn is_definite(&self) -> bool {
+        match self.family() {
+            Family::Vector(kernel) => kernel.is_definite(),
+            Family::Spectrum(_) | Family::WeightedDegree(_) => true,
+        }
+    }
+
+    /// Whether it is the inner product of finitely many named features.
+    pub fn has_feature_map(&self) -> bool {
+        match self.family() {
+            Family::Vector(kernel) => kernel.has_feature_map(),
+            Family::Spectrum(_) | Family::WeightedDegree(_) => true,
+        }
+    }
+
+    /// γ, for the kernels of the form exp(−γ·|x − x′|²).
+    pub(crate) fn decay(&self) -> Option<f64> {
+        if let Family::Vector(VectorKernel::Rbf(rbf)) = self.family() { Some(rbf.gamma) } else { None }
+    }
+
+    /// How a sequence kernel counts.
+    pub(crate) fn counting(&self) -> Option<Counting> {
+        match self.family() {
+            Family::Vector(_) => None,
+            Family::Spectrum(counting) | Family::WeightedDegree(counting) => Some(counting),
+        }
+    }
+
+    /// Whether a sequence and its reverse complement are one row to it.
+    pub(crate) fn ignores_strand(&self) -> bool {
+        self.counting().is_some_and(|counting| counting.revcomp && counting.split.is_none())
+    }
+}
