@@ -122,7 +122,7 @@ fn drive(
         }
         if !bar.is_hidden() {
             // Solvers close in on their tolerance at a steady rate on a log scale.
-            remaining = run.reading().remaining.unwrap_or(remaining).max(1.0);
+            remaining = run.stats().remaining.unwrap_or(remaining).max(1.0);
             farthest = farthest.max(remaining);
             if shown.elapsed() > Duration::from_millis(100) {
                 shown = Instant::now();
@@ -163,15 +163,13 @@ impl Trace {
     }
 
     fn write(&mut self, run: &Run) -> io::Result<()> {
-        let reading = run.reading();
+        let stats = run.stats();
         let (objective, counts) =
-            (Some(reading.objective), [reading.free, reading.bounded].map(|count| Some(f64::from(count))));
+            (Some(stats.objective), [stats.free, stats.bounded].map(|count| Some(f64::from(count))));
         let columns: &[(&str, Option<f64>)] = match run.stage().plan.model {
-            ModelKind::Logistic => {
-                &[("nll", reading.nll), ("objective", objective), ("gradient_norm", reading.residual)]
-            }
+            ModelKind::Logistic => &[("nll", stats.nll), ("objective", objective), ("gradient_norm", stats.residual)],
             ModelKind::Svm => {
-                &[("dual", objective), ("kkt_violation", reading.residual), ("free", counts[0]), ("bounded", counts[1])]
+                &[("dual", objective), ("kkt_violation", stats.residual), ("free", counts[0]), ("bounded", counts[1])]
             }
         };
         if !std::mem::replace(&mut self.has_header, true) {

@@ -12,7 +12,7 @@ mod tests;
 mod vector;
 
 pub use features::FeatureMap;
-pub use gram::{BlockGram, EmbeddedRows, FittedKernel, PackedRows, RowCache};
+pub use gram::{BlockGram, EmbeddedRows, FittedKernel, Gram, PackedRows, RowCache};
 pub use sequence::{default_beta, kmers};
 pub use spec::{Kernel, KernelSpec};
 

@@ -23,7 +23,7 @@ use crate::kernel::{FeatureMap, Kernel, KernelSpec};
 use crate::numeric::Threads;
 use crate::settings::{ModelKind, Plan};
 use crate::solver::logistic::Weights;
-use crate::solver::svm::Duals;
+use crate::solver::svm::DualSolution;
 
 /// A decision function `f(x)`, with the preparation that turns a file's values into its features.
 #[derive(Debug)]
@@ -121,13 +121,13 @@ impl Model {
     }
 
     /// `bias` is the solver's, which goes with its centred rows.
-    pub(crate) fn of_duals(problem: &Problem, plan: &Plan, duals: &Duals, bias: f64) -> Self {
-        let (dual, terms) = (&duals.dual, duals.dual.terms(&duals.alpha));
+    pub(crate) fn of_duals(problem: &Problem, plan: &Plan, duals: &DualSolution, bias: f64) -> Self {
+        let (dual, terms) = (&duals.dual, duals.terms());
         if plan.kernel_spec.kernel == Kernel::Linear
-            && let Some(w) = dual.fitted.combined(&dual.embedded, &terms)
+            && let Some(w) = dual.gram.fitted.combined(&dual.gram.embedded, &terms)
             && let Ok(map) = FeatureMap::fit(&plan.kernel_spec, &problem.train.x)
         {
-            let offset = dual.fitted.shift().map_or(0.0, |shift| shift.dot(&ndarray::aview1(&w)));
+            let offset = dual.gram.fitted.shift().map_or(0.0, |shift| shift.dot(&ndarray::aview1(&w)));
             return Self::new(problem, plan, bias - offset, Predictor::Weights { map: Arc::new(map), w });
         }
         Self::new(problem, plan, bias, Predictor::Support(Box::new(Support::among(&problem.train.x, terms))))

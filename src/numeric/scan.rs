@@ -1,7 +1,7 @@
 //! The two passes over a block that one SMO step makes.
 //!
-//! Slices are padded to a multiple of [`PADDING`]. A row is barred from a search by an infinite penalty,
-//! which costs less than a branch. Ties go to the first row on every instruction set.
+//! Slices are padded to a multiple of [`PADDING`]. `up` and `low` are masks for I_up and I_low: 0 for a member, and
+//! else the infinity that loses the search, which costs less than a branch. Ties go to the first row on every instruction set.
 
 use pulp::Simd;
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
@@ -11,8 +11,14 @@ use super::lanes::{Real, with_simd};
 /// Two registers of the widest instruction set.
 pub const PADDING: usize = 8;
 
-/// The place of the greatest `value + can_rise`, that sum, and the least `value + can_fall`.
-pub type Extremes = (usize, f64, f64);
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Extremes {
+    /// The greatest gradient over I_up, and its place.
+    pub up_max: f64,
+    pub up_place: usize,
+    /// The least over I_low.
+    pub low_min: f64,
+}
 
 #[inline(always)]
 fn pairs<S: Simd>(values: &[f64]) -> &[[S::f64s; 2]] {
@@ -66,107 +72,117 @@ impl<S: Simd> Greatest<S> {
 }
 
 /// The search for [`Extremes`].
-struct Bounds<S: Simd> {
-    high: Greatest<S>,
-    low: [S::f64s; 2],
+struct ExtremesSearch<S: Simd> {
+    greatest: Greatest<S>,
+    least: [S::f64s; 2],
 }
 
-impl<S: Simd> Bounds<S> {
+impl<S: Simd> ExtremesSearch<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
-        Self { high: Greatest::above(simd, f64::NEG_INFINITY), low: [simd.splat_f64s(f64::INFINITY); 2] }
+        Self { greatest: Greatest::above(simd, f64::NEG_INFINITY), least: [simd.splat_f64s(f64::INFINITY); 2] }
     }
 
     #[inline(always)]
-    fn see(&mut self, simd: S, value: &[S::f64s; 2], rise: &[S::f64s; 2], fall: &[S::f64s; 2]) {
-        self.high.see(simd, [simd.add_f64s(value[0], rise[0]), simd.add_f64s(value[1], rise[1])]);
+    fn see(&mut self, simd: S, gradient: &[S::f64s; 2], up: &[S::f64s; 2], low: &[S::f64s; 2]) {
+        self.greatest.see(simd, [simd.add_f64s(gradient[0], up[0]), simd.add_f64s(gradient[1], up[1])]);
         for k in 0..2 {
-            self.low[k] = simd.min_f64s(self.low[k], simd.add_f64s(value[k], fall[k]));
+            self.least[k] = simd.min_f64s(self.least[k], simd.add_f64s(gradient[k], low[k]));
         }
     }
 
     #[inline(always)]
     fn found(&self, simd: S) -> Extremes {
-        let (place, high) = self.high.found(simd);
-        (place, high, simd.reduce_min_f64s(simd.min_f64s(self.low[0], self.low[1])))
+        let (up_place, up_max) = self.greatest.found(simd);
+        let low_min = simd.reduce_min_f64s(simd.min_f64s(self.least[0], self.least[1]));
+        Extremes { up_max, up_place, low_min }
     }
 }
 
-pub fn extremes(values: &[f64], can_rise: &[f64], can_fall: &[f64]) -> Extremes {
-    with_simd!(|simd| extremes_with(simd, values, can_rise, can_fall))
+pub fn extremes(gradients: &[f64], up: &[f64], low: &[f64]) -> Extremes {
+    with_simd!(|simd| extremes_with(simd, gradients, up, low))
 }
 
 #[inline(always)]
-fn extremes_with<S: Simd>(simd: S, values: &[f64], rise: &[f64], fall: &[f64]) -> Extremes {
-    let mut bounds = Bounds::new(simd);
-    for ((value, rise), fall) in pairs::<S>(values).iter().zip(pairs::<S>(rise)).zip(pairs::<S>(fall)) {
-        bounds.see(simd, value, rise, fall);
+fn extremes_with<S: Simd>(simd: S, gradients: &[f64], up: &[f64], low: &[f64]) -> Extremes {
+    let mut search = ExtremesSearch::new(simd);
+    for ((gradient, up), low) in pairs::<S>(gradients).iter().zip(pairs::<S>(up)).zip(pairs::<S>(low)) {
+        search.see(simd, gradient, up, low);
     }
-    bounds.found(simd)
+    search.found(simd)
 }
 
-/// values −= step·(first − second), and then their [`extremes`].
-pub fn shift<T: Real>(values: &mut [f64], step: f64, lines: [&[T]; 2], can_rise: &[f64], can_fall: &[f64]) -> Extremes {
-    with_simd!(|simd| shift_with(simd, values, step, lines, can_rise, can_fall))
+/// gradients −= step·(first − second), and then their [`extremes`].
+pub fn update_gradient<T: Real>(
+    gradients: &mut [f64],
+    step: f64,
+    lines: [&[T]; 2],
+    up: &[f64],
+    low: &[f64],
+) -> Extremes {
+    with_simd!(|simd| update_gradient_with(simd, gradients, step, lines, up, low))
 }
 
 #[inline(always)]
-fn shift_with<S: Simd, T: Real>(
+fn update_gradient_with<S: Simd, T: Real>(
     simd: S,
-    values: &mut [f64],
+    gradients: &mut [f64],
     step: f64,
     [first, second]: [&[T]; 2],
-    rise: &[f64],
-    fall: &[f64],
+    up: &[f64],
+    low: &[f64],
 ) -> Extremes {
-    let (mut bounds, step) = (Bounds::new(simd), simd.splat_f64s(step));
-    let values = S::as_mut_simd_f64s(values).0.as_chunks_mut::<2>().0;
+    let (mut search, step) = (ExtremesSearch::new(simd), simd.splat_f64s(step));
+    let gradients = S::as_mut_simd_f64s(gradients).0.as_chunks_mut::<2>().0;
     let lines = first.chunks_exact(2 * S::F64_LANES).zip(second.chunks_exact(2 * S::F64_LANES));
-    for (((value, rise), fall), (first, second)) in
-        values.iter_mut().zip(pairs::<S>(rise)).zip(pairs::<S>(fall)).zip(lines)
+    for (((gradient, up), low), (first, second)) in
+        gradients.iter_mut().zip(pairs::<S>(up)).zip(pairs::<S>(low)).zip(lines)
     {
         let (first, second) = (widened(simd, first), widened(simd, second));
         for k in 0..2 {
-            value[k] = simd.sub_f64s(value[k], simd.mul_f64s(step, simd.sub_f64s(first[k], second[k])));
+            gradient[k] = simd.sub_f64s(gradient[k], simd.mul_f64s(step, simd.sub_f64s(first[k], second[k])));
         }
-        bounds.see(simd, value, rise, fall);
+        search.see(simd, gradient, up, low);
     }
-    bounds.found(simd)
+    search.found(simd)
 }
 
-/// What [`best_partner`] needs to know of the pair's first row, `i`.
-pub struct Leader<'a, T> {
-    pub value: f64,
+/// What [`second_order_partner`] needs to know of the pair's first row, `i`.
+pub struct First<'a, T> {
+    pub gradient: f64,
     pub diagonal: f64,
     /// K(xᵢ, x) for each row x.
     pub kernel: &'a [T],
-    pub least_curvature: f64,
+    pub tau: f64,
 }
 
-/// The row `j` that maximises `(valueᵢ − valueⱼ)² / (Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ)` among those of lower value that can fall.
-pub fn best_partner<T: Real>(leader: &Leader<T>, values: &[f64], can_fall: &[f64], diagonal: &[f64]) -> usize {
-    with_simd!(|simd| best_partner_with(simd, leader, values, can_fall, diagonal))
+/// The row t of I_low that maximises bᵢₜ² / āᵢₜ, where bᵢₜ = gradientᵢ − gradientₜ > 0 and
+/// āᵢₜ = max(Kᵢᵢ + Kₜₜ − 2Kᵢₜ, τ).
+pub fn second_order_partner<T: Real>(first: &First<T>, gradients: &[f64], low: &[f64], diagonal: &[f64]) -> usize {
+    with_simd!(|simd| second_order_partner_with(simd, first, gradients, low, diagonal))
 }
 
 #[inline(always)]
-fn best_partner_with<S: Simd, T: Real>(
+fn second_order_partner_with<S: Simd, T: Real>(
     simd: S,
-    leader: &Leader<T>,
-    values: &[f64],
-    fall: &[f64],
+    first: &First<T>,
+    gradients: &[f64],
+    low: &[f64],
     diagonal: &[f64],
 ) -> usize {
-    let (zero, minus_two) = (simd.splat_f64s(0.0), simd.splat_f64s(-2.0));
-    let (top, own) = (simd.splat_f64s(leader.value), simd.splat_f64s(leader.diagonal));
-    let floor = simd.splat_f64s(leader.least_curvature);
+    let zero = simd.splat_f64s(0.0);
+    let minus_two = simd.splat_f64s(-2.0);
+    let gradient_i = simd.splat_f64s(first.gradient);
+    let k_ii = simd.splat_f64s(first.diagonal);
+    let tau = simd.splat_f64s(first.tau);
     let mut best = Greatest::above(simd, 0.0);
-    let rows = pairs::<S>(values).iter().zip(pairs::<S>(fall)).zip(pairs::<S>(diagonal));
-    for (((value, fall), diagonal), kernel) in rows.zip(leader.kernel.chunks_exact(2 * S::F64_LANES)) {
+    let rows = pairs::<S>(gradients).iter().zip(pairs::<S>(low)).zip(pairs::<S>(diagonal));
+    for (((gradient, low), diagonal), kernel) in rows.zip(first.kernel.chunks_exact(2 * S::F64_LANES)) {
         let mut keys = widened(simd, kernel);
         for k in 0..2 {
-            let gap = simd.max_f64s(simd.sub_f64s(top, simd.add_f64s(value[k], fall[k])), zero);
-            let curvature = simd.mul_add_e_f64s(keys[k], minus_two, simd.add_f64s(own, diagonal[k]));
-            keys[k] = simd.div_f64s(simd.mul_f64s(gap, gap), simd.max_f64s(curvature, floor));
+            let violation = simd.max_f64s(simd.sub_f64s(gradient_i, simd.add_f64s(gradient[k], low[k])), zero);
+            let curvature = simd.mul_add_e_f64s(keys[k], minus_two, simd.add_f64s(k_ii, diagonal[k]));
+            keys[k] = simd.div_f64s(simd.mul_f64s(violation, violation), simd.max_f64s(curvature, tau));
         }
         best.see(simd, keys);
     }
@@ -184,23 +200,23 @@ mod tests {
         let mut rng = crate::numeric::seeded(1);
         for _ in 0..200 {
             let mut draw = |pick: &dyn Fn(u8) -> f64| (0..40).map(|_| pick(rng.random_range(0..8))).collect::<Vec<_>>();
-            let (values, kernel, other) = (draw(&f64::from), draw(&|k| f64::from(k) / 8.0), draw(&f64::from));
-            let rise = draw(&|k| if k < 3 { f64::NEG_INFINITY } else { 0.0 });
-            let fall = draw(&|k| if k < 3 { f64::INFINITY } else { 0.0 });
-            let (plain, found) = (pulp::Scalar::new(), extremes(&values, &rise, &fall));
-            assert_eq!(found, extremes_with(plain, &values, &rise, &fall));
-            assert_eq!(Some(found.0), (0..40).find(|&t| rise[t] == 0.0 && values[t] == found.1));
+            let (gradients, kernel, other) = (draw(&f64::from), draw(&|k| f64::from(k) / 8.0), draw(&f64::from));
+            let up = draw(&|k| if k < 3 { f64::NEG_INFINITY } else { 0.0 });
+            let low = draw(&|k| if k < 3 { f64::INFINITY } else { 0.0 });
+            let (plain, found) = (pulp::Scalar::new(), extremes(&gradients, &up, &low));
+            assert_eq!(found, extremes_with(plain, &gradients, &up, &low));
+            assert_eq!(Some(found.up_place), (0..40).find(|&t| up[t] == 0.0 && gradients[t] == found.up_max));
 
-            let leader = Leader { value: found.1, diagonal: 1.0, kernel: &kernel, least_curvature: 1e-12 };
-            let gain = |t: &usize| (found.1 - values[*t] - fall[*t]).max(0.0).powi(2) / (2.0 - 2.0 * kernel[*t]);
+            let first = First { gradient: found.up_max, diagonal: 1.0, kernel: &kernel, tau: 1e-12 };
+            let gain = |t: &usize| (found.up_max - gradients[*t] - low[*t]).max(0.0).powi(2) / (2.0 - 2.0 * kernel[*t]);
             let partner = (0..40).rev().max_by(|a, b| gain(a).total_cmp(&gain(b))).unwrap();
-            assert_eq!(best_partner(&leader, &values, &fall, &[1.0; 40]), partner);
-            assert_eq!(best_partner_with(plain, &leader, &values, &fall, &[1.0; 40]), partner);
+            assert_eq!(second_order_partner(&first, &gradients, &low, &[1.0; 40]), partner);
+            assert_eq!(second_order_partner_with(plain, &first, &gradients, &low, &[1.0; 40]), partner);
 
-            let wanted: Vec<f64> = (0..40).map(|t| values[t] - 0.5 * (kernel[t] - other[t])).collect();
-            let (mut fast, mut slow, after) = (values.clone(), values, extremes(&wanted, &rise, &fall));
-            assert_eq!(shift(&mut fast, 0.5, [&kernel, &other], &rise, &fall), after);
-            assert_eq!(shift_with(plain, &mut slow, 0.5, [&kernel, &other], &rise, &fall), after);
+            let wanted: Vec<f64> = (0..40).map(|t| gradients[t] - 0.5 * (kernel[t] - other[t])).collect();
+            let (mut fast, mut slow, after) = (gradients.clone(), gradients, extremes(&wanted, &up, &low));
+            assert_eq!(update_gradient(&mut fast, 0.5, [&kernel, &other], &up, &low), after);
+            assert_eq!(update_gradient_with(plain, &mut slow, 0.5, [&kernel, &other], &up, &low), after);
             assert_eq!([&fast, &slow], [&wanted; 2]);
         }
     }

@@ -106,9 +106,9 @@ impl Breakpoint {
 
     /// To be called after every step.
     pub fn fires(&mut self, run: &Run) -> bool {
-        let reading = run.reading();
+        let stats = run.stats();
         // On a large problem these need a pass over the rows, and so are checked between blocks.
-        let is_exact = reading.residual.is_some();
+        let is_exact = stats.residual.is_some();
         let value = match self.condition {
             Condition::RowChanges(row) => {
                 return matches!(run.last, Some(Step::Pair(pair)) if pair.rows.iter().any(|&index| run.stage.problem.train.rows.get(index as usize) == Some(&row)));
@@ -119,14 +119,14 @@ impl Breakpoint {
                     None
                 }
                 Figure::Step => Some(run.step as f64),
-                Figure::Objective | Figure::Dual => Some(reading.objective),
-                Figure::Nll => reading.nll,
-                Figure::Norm => reading.weight_norm,
-                Figure::Gradient | Figure::Violation => reading.residual,
+                Figure::Objective | Figure::Dual => Some(stats.objective),
+                Figure::Nll => stats.nll,
+                Figure::Norm => stats.weight_norm,
+                Figure::Gradient | Figure::Violation => stats.residual,
                 Figure::Gap => is_exact.then(|| run.moment().duals()?.margins(&run.threads()).gap()).flatten(),
-                Figure::Sv => Some(f64::from(reading.free + reading.bounded)),
-                Figure::Free => Some(f64::from(reading.free)),
-                Figure::Bounded => Some(f64::from(reading.bounded)),
+                Figure::Sv => Some(f64::from(stats.free + stats.bounded)),
+                Figure::Free => Some(f64::from(stats.free)),
+                Figure::Bounded => Some(f64::from(stats.bounded)),
             },
         };
         let Some(value) = value else { return false };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::solver::Reading;
+use crate::solver::StepStats;
 
 /// Buckets for each e-fold of the step number. Below this many steps, every step has its own.
 const RESOLUTION: u64 = 200;
@@ -53,17 +53,17 @@ impl Curves {
     }
 
     /// `extra` is the held-out NLL or the primal. A second reading at one step is a jump, as after a change.
-    pub fn push(&mut self, step: u64, reading: &Reading, extra: Option<f64>) {
+    pub fn push(&mut self, step: u64, stats: &StepStats, extra: Option<f64>) {
         if self.starts_bucket(step) {
             self.0.push(Bucket { first: step, last: step, spans: [None; 5] });
         }
         let Some(bucket) = self.0.last_mut() else { return };
-        let (support, bounded) = (f64::from(reading.free + reading.bounded), f64::from(reading.bounded));
+        let (support, bounded) = (f64::from(stats.free + stats.bounded), f64::from(stats.bounded));
         let values = [
-            Some(reading.objective),
-            reading.residual,
-            reading.nll.or(Some(support)),
-            reading.weight_norm.or(Some(bounded)),
+            Some(stats.objective),
+            stats.residual,
+            stats.nll.or(Some(support)),
+            stats.weight_norm.or(Some(bounded)),
             extra,
         ];
         bucket.last = step;
@@ -99,7 +99,7 @@ mod tests {
         for step in 0..1_000_000 {
             curves.push(
                 step,
-                &Reading { objective: if step == 777_777 { 9.0 } else { 1.0 }, ..Reading::default() },
+                &StepStats { objective: if step == 777_777 { 9.0 } else { 1.0 }, ..StepStats::default() },
                 None,
             );
         }

@@ -33,7 +33,7 @@ use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::numeric::Threads;
 use crate::settings::{Optimizer, Settings};
-use crate::solver::{self, Reading, Solution, Solver, Start, Status, Step, Unbuilt};
+use crate::solver::{self, Solution, Solver, Start, Status, Step, StepStats, Unbuilt};
 use crate::system::cancel;
 
 /// A fit that can be stepped, taken back and changed. However it is driven, it gives the same numbers.
@@ -134,7 +134,7 @@ impl Run {
 
     /// The weighted NLL plus the penalty, or an SVM's dual.
     pub fn objective(&self) -> f64 {
-        self.reading().objective
+        self.stats().objective
     }
 
     /// The settings in force at the current step.
@@ -289,13 +289,13 @@ impl Run {
 
     /// Adds the current step to the curves, and to the keyframes if one is due or `is_landmark`.
     fn record(&mut self, is_landmark: bool) {
-        let reading = self.reading();
+        let stats = self.stats();
         let is_due = self.curves.starts_bucket(self.step)
             || self.solver.ending().is_some()
             || self.stage.problem.train.len() > solver::svm::ONE_BLOCK;
         let extra =
             (self.history.is_some() && is_due).then(|| self.solver.primal().or_else(|| self.held_out_nll())).flatten();
-        self.curves.push(self.step, &reading, extra);
+        self.curves.push(self.step, &stats, extra);
         if self.history.as_ref().is_some_and(|history| is_landmark || history.wants_keyframe(self.step)) {
             self.keep_keyframe();
         }
@@ -318,7 +318,7 @@ impl Run {
     }
 
     fn held_out_nll(&self) -> Option<f64> {
-        (self.stage.problem.test.is_some() && self.reading().nll.is_some())
+        (self.stage.problem.test.is_some() && self.stats().nll.is_some())
             .then(|| self.moment().held_out_loss(&self.threads()))?
     }
 
@@ -337,8 +337,8 @@ impl Run {
         Threads::new(self.stage.plan.threads)
     }
 
-    pub(crate) fn reading(&self) -> Reading {
-        self.solver.reading()
+    pub(crate) fn stats(&self) -> StepStats {
+        self.solver.stats()
     }
 
     pub(crate) fn inputs(&self) -> &Inputs {
@@ -366,7 +366,7 @@ impl Run {
             status: self.status(),
             last: self.last,
             setup_before: just_changed.then(|| self.changes[self.change - 1].setup.clone()),
-            reading: self.reading(),
+            stats: self.stats(),
             solution: self.solver.solution(),
         }
     }

@@ -8,8 +8,8 @@ use crate::model::{Metrics, Model, SupportVector};
 use crate::numeric::Threads;
 use crate::settings::ModelKind;
 use crate::solver::logistic::{Formula, Weights};
-use crate::solver::svm::{Duals, Kind, Margins};
-use crate::solver::{Reading, Solution, Status, Step};
+use crate::solver::svm::{AlphaStatus, DualSolution, Margins};
+use crate::solver::{Solution, Status, Step, StepStats};
 
 #[derive(Clone)]
 pub struct Moment {
@@ -20,7 +20,7 @@ pub struct Moment {
     pub last: Option<Step>,
     /// What the setup was, if it has been changed since that step.
     pub setup_before: Option<Setup>,
-    pub reading: Reading,
+    pub stats: StepStats,
     pub solution: Solution,
 }
 
@@ -55,8 +55,8 @@ impl Scored {
 }
 
 impl Moment {
-    pub fn duals(&self) -> Option<&Duals> {
-        if let Solution::Duals(duals) = &self.solution { Some(duals) } else { None }
+    pub fn duals(&self) -> Option<&DualSolution> {
+        if let Solution::Dual(duals) = &self.solution { Some(duals) } else { None }
     }
 
     pub fn weights(&self) -> Option<&Weights> {
@@ -64,8 +64,8 @@ impl Moment {
     }
 
     /// Where a training row's α stands. Logistic regression has no support vectors.
-    pub fn kind(&self, index: usize) -> Kind {
-        self.duals().map_or(Kind::Zero, |duals| duals.dual.kind(index, duals.alpha[index]))
+    pub fn kind(&self, index: usize) -> AlphaStatus {
+        self.duals().map_or(AlphaStatus::Zero, |duals| duals.status(index))
     }
 
     /// A model that scores rows and has nothing else to tell; for an SVM also the margins that its bias comes from.
@@ -74,7 +74,7 @@ impl Moment {
         match &self.solution {
             Solution::Weights(weights) => (Model::of_weights(problem, plan, weights), None),
             Solution::Zero => (Model::zero(problem, plan), None),
-            Solution::Duals(duals) => {
+            Solution::Dual(duals) => {
                 let margins =
                     Margins { has_margin: self.status != Some(Status::NotSeparable), ..duals.margins(threads) };
                 (Model::of_duals(problem, plan, duals, margins.bias), Some(margins))
@@ -92,7 +92,7 @@ impl Moment {
                 row: train.id(index),
                 positive: train.positive[index],
                 alpha: duals.alpha[index],
-                bounded: self.kind(index) == Kind::Bounded,
+                bounded: self.kind(index) == AlphaStatus::Bounded,
                 margin: train.sign(index) * margins.scores[index],
             };
             model.about.vectors = (0..train.len()).filter(|&index| duals.alpha[index] > 0.0).map(vector).collect();
@@ -114,7 +114,7 @@ impl Moment {
         };
         size(&problem.train.x) < 200_000
             && problem.test.as_ref().is_none_or(|test| size(&test.x) < 20_000)
-            && self.duals().is_none_or(Duals::is_up_to_date)
+            && self.duals().is_none_or(DualSolution::is_up_to_date)
     }
 
     pub fn examine(&self, threads: &Threads) -> Figures {
@@ -122,10 +122,10 @@ impl Moment {
         let (model, margins) = self.fit(threads);
         let scores = match (&self.solution, &margins) {
             (Solution::Weights(weights), _) => weights.z.to_vec(),
-            (Solution::Duals(duals), Some(margins)) => {
+            (Solution::Dual(duals), Some(margins)) => {
                 self.as_predicted(duals, &model, threads).unwrap_or_else(|| margins.scores.clone())
             }
-            (Solution::Duals(_) | Solution::Zero, _) => vec![0.0; problem.train.len()],
+            (Solution::Dual(_) | Solution::Zero, _) => vec![0.0; problem.train.len()],
         };
         let train = Scored::new(scores, &problem.train.positive);
         let mut findings = diagnosis::of_fit(self, &train.scores, margins.as_ref());
@@ -148,17 +148,17 @@ impl Moment {
     /// The training rows' scores as `predict` gives them, if rows repeat and the distinct ones are few.
     ///
     /// Whole groups of such rows lie on the margin, where rounding alone orders them, and that order moves the auROC.
-    fn as_predicted(&self, duals: &Duals, model: &Model, threads: &Threads) -> Option<Vec<f64>> {
+    fn as_predicted(&self, duals: &DualSolution, model: &Model, threads: &Threads) -> Option<Vec<f64>> {
         const MOST_OPERATIONS: usize = 20_000_000;
         let x = &self.stage.problem.train.x;
-        let twins = Some(duals.dual.twins(threads)).filter(|twins| !twins.is_empty())?;
+        let twins = Some(duals.dual.gram.twins(threads)).filter(|twins| !twins.is_empty())?;
         let mut first_of: Vec<u32> = (0..x.rows() as u32).collect();
         for set in twins {
             set.iter().for_each(|&row| first_of[row] = set[0] as u32);
         }
         let distinct: Vec<u32> = (0..x.rows() as u32).filter(|&row| first_of[row as usize] == row).collect();
-        let support = (self.reading.free + self.reading.bounded) as usize;
-        if distinct.len() * support * (duals.dual.embedded.cost() + 20) > MOST_OPERATIONS {
+        let support = (self.stats.free + self.stats.bounded) as usize;
+        if distinct.len() * support * (duals.dual.gram.embedded.cost() + 20) > MOST_OPERATIONS {
             return None;
         }
         let scores = model.score(&x.select(&distinct), threads).ok()?;

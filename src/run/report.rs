@@ -55,7 +55,7 @@ pub struct Seconds {
 
 impl Report {
     pub fn new(moment: &Moment, figures: &Figures) -> Self {
-        let (stage, reading, margins) = (&moment.stage, &moment.reading, figures.margins.as_ref());
+        let (stage, stats, margins) = (&moment.stage, &moment.stats, figures.margins.as_ref());
         let (problem, kernel) = (&stage.problem, &stage.plan.kernel_spec.kernel);
         let features = match kernel.counting().zip(problem.train.x.sequences()) {
             Some((counting, sequences)) => counting.dimension(sequences.alphabet, sequences.length_range().1),
@@ -73,19 +73,19 @@ impl Report {
                 positive: problem.classes.positive.clone(),
             },
             settings: stage.settings().used_json(&stage.plan, problem),
-            objective: margins.map_or(reading.objective, |margins| margins.dual),
+            objective: margins.map_or(stats.objective, |margins| margins.dual),
             bias: figures.model.bias(),
             weights: weights.map(|weights| weights.into_iter().map(|(name, weight)| (name, weight.into())).collect()),
-            nll: reading.nll,
-            gradient_norm: reading.residual.filter(|_| margins.is_none()),
+            nll: stats.nll,
+            gradient_norm: stats.residual.filter(|_| margins.is_none()),
             primal: margins.and_then(|margins| margins.primal),
             gap: margins.and_then(|margins| margins.gap()),
             kkt_violation: margins.map(|margins| margins.violation),
             margin: margins.and_then(|margins| margins.margin()),
             support_vectors: margins.map(|_| SupportCounts {
-                total: reading.free + reading.bounded,
-                free: reading.free,
-                bounded: reading.bounded,
+                total: stats.free + stats.bounded,
+                free: stats.free,
+                bounded: stats.bounded,
             }),
             train: figures.train.metrics,
             test: figures.test.as_ref().map(|test| test.metrics),

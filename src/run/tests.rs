@@ -64,8 +64,8 @@ fn play(data: &Dataset, words: &str, moves: &[Move]) {
         straight.go_to(run.steps()).unwrap();
         assert!(run.solver.state() == straight.solver.state(), "{action:?} left step {} in another state", run.steps());
         assert_eq!(
-            (run.reading(), run.last, run.status(), run.settings()),
-            (straight.reading(), straight.last, straight.status(), straight.settings())
+            (run.stats(), run.last, run.status(), run.settings()),
+            (straight.stats(), straight.last, straight.status(), straight.settings())
         );
         if let Some(glimpse) = run.glimpse(run.steps()) {
             assert!(glimpse.duals().unwrap().alpha == run.moment().duals().unwrap().alpha);
@@ -147,8 +147,8 @@ fn a_breakpoint_fires_at_the_first_step_that_meets_it() {
     type Holds = fn(&Run) -> bool;
     let conditions: [(&str, &str, Holds); 5] = [
         ("optimizer=gd", "step = 4", |run| run.steps() == 4),
-        ("optimizer=gd", "gradient<0.01", |run| run.reading().residual.unwrap() < 0.01),
-        ("kernel=rbf", "sv > 10", |run| run.reading().free + run.reading().bounded > 10),
+        ("optimizer=gd", "gradient<0.01", |run| run.stats().residual.unwrap() < 0.01),
+        ("kernel=rbf", "sv > 10", |run| run.stats().free + run.stats().bounded > 10),
         ("kernel=rbf", "gap < 0.1", |run| run.solver.primal().unwrap() - run.objective() < 0.1),
         ("kernel=rbf", "row 17 changes", |run| run.moment().duals().unwrap().alpha[15] > 0.0),
     ];

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::history::Keyframe;
 use super::{Moment, Run, Stage};
 use crate::error::{Error, Result};
-use crate::solver::{self, Reading, Solution, Start, State, Step};
+use crate::solver::svm::SupportCounts;
+use crate::solver::{self, Solution, Start, State, Step, StepStats};
 
 impl Run {
     /// Moves to any step, earlier or later, or to the last if the run ends before it.
@@ -78,7 +79,7 @@ impl Run {
     pub(crate) fn glimpse(&self, step: u64) -> Option<Moment> {
         let history = self.history.as_ref()?;
         let keyframe = history.keyframe_for(step)?;
-        let (State::Smo(state), Solution::Duals(duals)) = (&*keyframe.state, self.solver.solution()) else {
+        let (State::Smo(state), Solution::Dual(duals)) = (&*keyframe.state, self.solver.solution()) else {
             return None;
         };
         let is_this_stage =
@@ -95,15 +96,15 @@ impl Run {
                 *alpha.get_mut(row as usize)? = after;
             }
         }
-        let [free, bounded] = duals.dual.count_kinds(&alpha);
+        let SupportCounts { free, bounded } = duals.dual.count_support(&alpha);
         Some(Moment {
             stage: self.stage.clone(),
             step,
             status: None,
             last: Some(Step::Pair(last)),
             setup_before: None,
-            reading: Reading { objective: last.dual, free, bounded, ..Reading::default() },
-            solution: Solution::Duals(duals.with_alpha(alpha)),
+            stats: StepStats { objective: last.dual, free, bounded, ..StepStats::default() },
+            solution: Solution::Dual(duals.with_alpha(alpha)),
         })
     }
 

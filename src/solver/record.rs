@@ -28,8 +28,16 @@ pub enum Status {
 impl Status {
     /// The word for it in reports, such as `max-steps`.
     pub fn name(self) -> &'static str {
-        ["converged", "max-steps", "max-seconds", "stalled", "diverged", "separable", "not-separable", "interrupted"]
-            [self as usize]
+        match self {
+            Self::Converged => "converged",
+            Self::MaxSteps => "max-steps",
+            Self::MaxSeconds => "max-seconds",
+            Self::Stalled => "stalled",
+            Self::Diverged => "diverged",
+            Self::Separable => "separable",
+            Self::NotSeparable => "not-separable",
+            Self::Interrupted => "interrupted",
+        }
     }
 }
 
@@ -81,7 +89,7 @@ pub struct Sweep {
 
 /// The figures at one step. One that the solver does not know, or that is not defined, is `None`.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
-pub struct Reading {
+pub struct StepStats {
     /// The weighted NLL plus the penalty, or the dual.
     pub objective: f64,
     /// The gradient's norm, or the KKT violation.

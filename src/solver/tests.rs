@@ -1,11 +1,9 @@
 //! The solvers against what holds of any right answer: closed forms, finite differences and the KKT conditions.
 
 use proptest::prelude::*;
-use rand::RngExt;
 
+use super::Status;
 use super::logistic::{Formula, Weights};
-use super::svm::Smo;
-use super::{Solution, Solver, Start, Status};
 use crate::numeric::Threads;
 use crate::run::Run;
 use crate::settings::Encoding::{PlusMinus, ZeroOne};
@@ -14,7 +12,7 @@ use crate::testing::{assert_close, cases, csv, libsvm, read, rows, start, table}
 const KERNELS: [&str; 6] =
     ["linear", "poly degree=2", "poly coef0=0 gamma=0.3", "gaussian sigma=2", "rbf", "poly degree=2 normalize=true"];
 
-fn kernel_settings() -> impl Strategy<Value = String> {
+pub(super) fn kernel_settings() -> impl Strategy<Value = String> {
     let weights = prop::sample::select(vec!["none", "balanced", "1=3"]);
     (prop::sample::select(KERNELS.to_vec()), prop::sample::select(vec![0.05, 1.0, 20.0]), weights)
         .prop_map(|(kernel, c, weights)| format!("kernel={kernel} C={c} class-weight={weights}"))
@@ -121,33 +119,6 @@ fn hard_large_problems_converge_truly() {
 }
 
 #[test]
-fn blocks_of_sequences_and_of_very_wide_rows_reach_the_textbook_optimum() {
-    let mut rng = crate::numeric::seeded(1);
-    let mut record = |row: usize| {
-        let letters: String = (0..400).map(|_| ['A', 'C', 'G', 'T'][rng.random_range(0..4)]).collect();
-        format!(">s{row} label={}\n{letters}\n", row % 2)
-    };
-    let fasta: String = (0..160).map(&mut record).collect();
-    let mut line = |row: usize| {
-        let entries: String =
-            (0..700).map(|part| format!(" {}:0.03", 1000 * part + rng.random_range(0..1 + part))).collect();
-        format!("{}{entries}\n", row % 2)
-    };
-    let wide: String = (0..160).map(&mut line).collect();
-    for (text, kernel) in [(fasta, "mixed-spectrum length=20"), (wide, "linear")] {
-        let mut textbook = start(&read(text, "").unwrap(), &format!("kernel={kernel} C=50 tol=1e-7"));
-        textbook.finish();
-        let stage = textbook.stage();
-        assert!(stage.problem.train.x.matrix().is_none_or(|matrix| matrix.width() > 1 << 16));
-        let mut smo = Smo::tuned(&stage.problem, &stage.plan, Start::Cold, 32, true).unwrap();
-        while smo.ending().is_none() {
-            smo.step().unwrap();
-        }
-        assert_close(smo.reading().objective, textbook.objective(), 1e-8);
-    }
-}
-
-#[test]
 fn a_tall_problem_goes_by_a_sample_and_reaches_the_same_minimum() {
     // In the second, the sampled rows are all of one class.
     let plain = rows(7, 50_000, 3);
@@ -239,29 +210,6 @@ proptest! {
         }
         prop_assert_eq!(run.status(), Some(Status::Converged));
         prop_assert!(recomputed(&run).0 <= 1e-3 + 1e-9);
-    }
-
-    #[test]
-    fn block_cache_shrinking_and_sparseness_do_not_change_the_optimum(
-        seed: u64, words in kernel_settings(), block in 4..40usize, cache in 0..2usize, shrinking: bool, sparse: bool,
-    ) {
-        let (rows, words) = (rows(seed, 90, 3), format!("{words} tol=1e-7 scale=none cache-mb={cache}"));
-        let mut textbook = start(&read(csv(&rows), "").unwrap(), &words);
-        textbook.finish();
-        let stage = start(&read(if sparse { libsvm(&rows) } else { csv(&rows) }, "").unwrap(), &words).stage().clone();
-        let mut smo = Smo::tuned(&stage.problem, &stage.plan, Start::Cold, block, shrinking).unwrap();
-        for step in 0u64.. {
-            // Mid-block, with rows shrunk, a copy must still give every row's true score.
-            if let (true, Solution::Duals(duals)) = (step.is_power_of_two(), smo.solution()) {
-                let (caught_up, afresh) = (duals.margins(&Threads::ONE), duals.with_alpha(duals.alpha.to_vec()).margins(&Threads::ONE));
-                caught_up.scores.iter().zip(afresh.scores).for_each(|(&got, wanted)| assert_close(got, wanted, 1e-8));
-            }
-            if smo.ending().is_some() || smo.step().is_err() {
-                break;
-            }
-        }
-        prop_assert_eq!(smo.ending(), Some(Status::Converged));
-        assert_close(smo.reading().objective, textbook.objective(), 1e-7);
     }
 }
 

@@ -2,21 +2,24 @@
 
 use std::f64::consts::LN_2;
 
-use super::{Reading, Solution, Solver, State, Status, Step};
+use super::contract::{Solution, Solver, State};
+use super::record::{Status, Step, StepStats};
 use crate::data::Problem;
 use crate::settings::{ModelKind, Plan};
 
-pub struct Unbuilt(Reading);
+pub struct Unbuilt(StepStats);
 
 impl Unbuilt {
     pub fn new(problem: &Problem, plan: &Plan) -> Self {
         let train = &problem.train;
         let total_weight: f64 = train.positive.iter().map(|&side| plan.weight(side)).sum();
         Self(match plan.model {
-            ModelKind::Logistic => {
-                Reading { objective: total_weight * LN_2, nll: Some(train.len() as f64 * LN_2), ..Reading::default() }
-            }
-            ModelKind::Svm => Reading::default(),
+            ModelKind::Logistic => StepStats {
+                objective: total_weight * LN_2,
+                nll: Some(train.len() as f64 * LN_2),
+                ..StepStats::default()
+            },
+            ModelKind::Svm => StepStats::default(),
         })
     }
 }
@@ -30,7 +33,7 @@ impl Solver for Unbuilt {
         Some(Status::MaxSeconds)
     }
 
-    fn reading(&self) -> Reading {
+    fn stats(&self) -> StepStats {
         self.0
     }
 

@@ -1,6 +1,7 @@
 //! Many kernel values at once: rows of the kernel matrix, their weighted sums, and a cache of them.
 //!
 //! A [`FittedKernel`] turns features into [`EmbeddedRows`], on which every kernel is a function of one inner product.
+//! A [`Gram`] is the two together, for a set of training rows.
 //! [`PackedRows`] lays a set of them out for the vector tiles, and [`BlockGram`] holds a small set's whole matrix.
 
 mod block;
@@ -8,6 +9,7 @@ mod cache;
 mod embedded;
 mod fitted;
 mod inverted;
+mod matrix;
 mod packed_chunk;
 mod packed_rows;
 mod sums;
@@ -16,4 +18,5 @@ pub use block::BlockGram;
 pub use cache::RowCache;
 pub use embedded::EmbeddedRows;
 pub use fitted::FittedKernel;
+pub use matrix::Gram;
 pub use packed_rows::PackedRows;

@@ -47,7 +47,7 @@ fn stalled(moment: &Moment, margins: Option<&Margins>) -> Finding {
         return Finding::warning("Gradient descent stalled: its steps are lost in rounding.")
             .set("optimizer", "newton");
     }
-    let reached = margins.map_or(moment.reading.remaining.unwrap_or(10.0) * plan.tol, |margins| margins.violation);
+    let reached = margins.map_or(moment.stats.remaining.unwrap_or(10.0) * plan.tol, |margins| margins.violation);
     let tol = text::exact(plan.tol);
     let finding =
         Finding::warning(format!("The fit stalled: rounding leaves no progress to make towards a tolerance of {tol}."));

@@ -7,7 +7,8 @@ mod newton;
 mod objective;
 mod plus_minus;
 mod search;
-mod weights;
+pub(super) mod state;
+pub(super) mod weights;
 mod zero_one;
 
 use std::cell::OnceCell;
@@ -17,10 +18,11 @@ use least_norm::NullSpace;
 use ndarray::Array1;
 pub use objective::{Formula, Objective, slice};
 use search::{Ray, Trial};
-use serde::{Deserialize, Serialize};
+use state::{Checks, LogisticState};
 pub use weights::Weights;
 
-use super::{Descent, Reading, Solution, Solver, Start, Status, Step};
+use super::contract::{Solution, Solver, Start, State};
+use super::record::{Descent, Status, Step, StepStats};
 use crate::data::Problem;
 use crate::error::Result;
 use crate::numeric::vector::norm;
@@ -32,38 +34,6 @@ const PATIENCE: u32 = 200;
 /// The least share of the objective that its distance from the minimum is held to, whatever the tolerance.
 const LEAST_GAP: f64 = 1e-9;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct State {
-    theta: Array1<f64>,
-    z: Array1<f64>,
-    memory: lbfgs::Memory,
-    /// The lowest objective and scaled gradient so far, and the steps taken since either fell.
-    lows: [f64; 2],
-    idle: u32,
-    /// How many steps have raised the objective.
-    rises: u32,
-    /// Whether any step has failed to halve the gradient, after which Newton takes no short cuts.
-    #[serde(default)]
-    has_slowed: bool,
-    #[serde(default)]
-    checks: Checks,
-}
-
-/// When the distance from the minimum is next bounded. A bound costs a Newton step, and so the cheaper methods wait
-/// longer after each that fails.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-struct Checks {
-    failed: u32,
-    /// Steps until the next. It is 0 unless the last was put off or failed.
-    wait: u32,
-}
-
-impl State {
-    pub fn bytes(&self) -> usize {
-        8 * (self.z.len() + self.theta.len() * (1 + 2 * self.memory.len()))
-    }
-}
-
 pub struct Logistic {
     objective: Arc<Objective>,
     optimizer: Optimizer,
@@ -73,7 +43,7 @@ pub struct Logistic {
     goal: f64,
     tol: f64,
     has_converged: bool,
-    state: State,
+    state: LogisticState,
     value: objective::Value,
     gradient: Array1<f64>,
     scaled_gradient: Array1<f64>,
@@ -92,7 +62,7 @@ impl Logistic {
         // Where w = 0 is the minimum already, the first gradient is rounding error, and no share of it can be reached.
         let rounding = 4.0 * f64::EPSILON * (objective.weights.sum() * theta.len() as f64).sqrt();
         let goal = if first_norm <= 1e3 * rounding { 1e3 * rounding } else { plan.tol * first_norm };
-        let state = State {
+        let state = LogisticState {
             theta,
             z,
             memory: lbfgs::Memory::default(),
@@ -297,25 +267,25 @@ impl Solver for Logistic {
         }
     }
 
-    fn reading(&self) -> Reading {
-        Reading {
+    fn stats(&self) -> StepStats {
+        StepStats {
             objective: self.value.objective,
             residual: Some(norm(slice(&self.objective.plain_gradient(&self.gradient)))),
             remaining: Some(self.scaled_norm() / self.goal),
             nll: Some(self.value.nll),
             weight_norm: Some(norm(&slice(self.reported_theta())[..self.objective.n()])),
-            ..Reading::default()
+            ..StepStats::default()
         }
     }
 
-    fn state(&self) -> super::State {
-        super::State::Logistic(self.state.clone())
+    fn state(&self) -> State {
+        State::Logistic(self.state.clone())
     }
 
-    fn restore(&mut self, state: &super::State) -> bool {
+    fn restore(&mut self, state: &State) -> bool {
         let length = self.state.theta.len();
         match state {
-            super::State::Logistic(state)
+            State::Logistic(state)
                 if state.theta.len() == length
                     && state.z.len() == self.state.z.len()
                     && state.memory.has_length(length) =>

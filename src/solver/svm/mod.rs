@@ -1,20 +1,30 @@
 //! The support vector machine, solved in its dual.
 //!
-//! Everything here works with the bias that each row implies, Fₜ = yₜ − Σ αₛ·yₛ·K(xₛ, xₜ), which is the dual's
-//! slope in αₜ·yₜ. At the optimum no row whose α·y can rise implies a larger bias than one whose α·y can fall;
-//! the largest such excess is the KKT violation.
+//! The solvers follow Fan, Chen and Lin (2005), "Working set selection using second order information for training
+//! support vector machines". That paper minimises f(α) = ½αᵀQα − eᵀα, where Qₛₜ = yₛyₜKₛₜ. Reports show the dual
+//! objective D(α) = −f(α), which rises.
+//!
+//! | in the paper | here |
+//! |---|---|
+//! | y, C, K | `y`, `bounds` (a Cₜ for each row) and `gram`, in `DualProblem` |
+//! | −yₜ∇f(α)ₜ | `gradient[t]`: the paper's conditions use ∇f in this form alone, and so this is what is kept |
+//! | I_up(α), I_low(α) | `DualProblem::index_sets` |
+//! | m(α), M(α) | `up_max`, `low_min`. α is optimal when m(α) ≤ M(α), and m(α) − M(α) is the `violation` |
+//! | B = {i, j} | `WorkingPair` |
+//! | aᵢⱼ = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ | the pair's `curvature` |
+//! | bᵢⱼ = −yᵢ∇f(α)ᵢ + yⱼ∇f(α)ⱼ | the pair's `violation` |
+//! | τ, ε | `tau`, `tol` |
+//!
+//! `gradient[t]` equals yₜ − Σ αₛyₛKₛₜ, which is the bias that would put row t exactly on its margin.
 
-mod block;
-mod cd;
-mod dual;
-mod duals;
-mod gradient;
-mod smo;
-mod standing;
-mod state;
+pub(super) mod cd;
+mod problem;
+pub(super) mod smo;
+pub(super) mod solution;
+#[cfg(test)]
+mod tests;
+mod warm_start;
 
-pub use cd::{Cd, CdState};
-pub use dual::Kind;
-pub use duals::{Duals, Margins};
-pub use smo::Smo;
-pub use state::{ONE_BLOCK, SmoState};
+pub use problem::{AlphaStatus, SupportCounts};
+pub use smo::blocks::ONE_BLOCK;
+pub use solution::{DualSolution, Margins};

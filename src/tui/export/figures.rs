@@ -6,7 +6,7 @@ use crate::plot::svg::{Colour, Figure, Mark};
 use crate::plot::{Axis, Field, Plane};
 use crate::run::Series;
 use crate::solver::Status;
-use crate::solver::svm::Kind;
+use crate::solver::svm::AlphaStatus;
 use crate::tui::jobs::{Picture, Tuning};
 use crate::tui::state::{App, Pane};
 use crate::tui::view::curve_subject;
@@ -136,7 +136,7 @@ fn boundary(picture: &Picture, plane: &Plane) -> Figure {
         Mark::Point(
             plane.points[index],
             Colour::of_class(moment.stage.problem.train.positive[index]),
-            moment.kind(index) != Kind::Zero,
+            moment.kind(index) != AlphaStatus::Zero,
         )
     };
     figure.marks.extend((0..plane.points.len()).step_by(plane.points.len().div_ceil(20_000)).map(point));

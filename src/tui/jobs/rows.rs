@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::run::{Figures, Moment};
 use crate::settings::ModelKind;
-use crate::solver::svm::Kind;
+use crate::solver::svm::AlphaStatus;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Field {
@@ -121,7 +121,7 @@ impl Ranking {
         let problem = &self.moment.stage.problem;
         let class = problem.classes.name(problem.train.positive[index]).to_lowercase();
         match word {
-            "sv" | "support" => self.kind(index) != Kind::Zero,
+            "sv" | "support" => self.kind(index) != AlphaStatus::Zero,
             "wrong" => {
                 self.value(index, Field::Score).is_some_and(|score| (score >= 0.0) != problem.train.positive[index])
             }
@@ -143,7 +143,7 @@ impl Ranking {
         Some(self.moment.stage.problem.train.rows[*self.indices.get(place)? as usize])
     }
 
-    pub fn kind(&self, index: usize) -> Kind {
+    pub fn kind(&self, index: usize) -> AlphaStatus {
         self.moment.kind(index)
     }
 
@@ -176,9 +176,9 @@ impl Field {
             Self::Geometric => margin()? / figures?.margins.as_ref()?.norm()?,
             Self::Slack => (1.0 - margin()?).max(0.0),
             Self::Violation => match moment.kind(index) {
-                Kind::Zero => (1.0 - margin()?).max(0.0),
-                Kind::Free => (1.0 - margin()?).abs(),
-                Kind::Bounded => (margin()? - 1.0).max(0.0),
+                AlphaStatus::Zero => (1.0 - margin()?).max(0.0),
+                AlphaStatus::Free => (1.0 - margin()?).abs(),
+                AlphaStatus::Bounded => (margin()? - 1.0).max(0.0),
             },
             Self::Probability => crate::numeric::scalar::sigmoid(score()?),
             Self::Loss => (objective()?.formula.loss)(objective()?.y[index], score()?),

@@ -62,7 +62,7 @@ fn the_selection_follows_its_row_and_its_parts_add_up() {
     let detail = harness.app.results.detail.get().unwrap();
     let sum = detail.terms.iter().map(|term| term.1).sum::<f64>() + detail.rest + detail.figures.model.bias();
     assert_close(sum, detail.figures.train.scores[detail.index], 1e-9);
-    let free = harness.app.moment().unwrap().reading.free;
+    let free = harness.app.moment().unwrap().stats.free;
     harness.press("/free\n").shows(&format!("of {free} "));
 }
 

@@ -101,6 +101,6 @@ impl Harness {
 
     fn objective(&self) -> f64 {
         assert_eq!(self.app.snapshot.as_ref().unwrap().motion, Motion::Paused);
-        self.app.moment().unwrap().reading.objective
+        self.app.moment().unwrap().stats.objective
     }
 }

@@ -7,7 +7,7 @@ use super::{Place, glyph};
 use crate::plot::{Axis, Field, Plane};
 use crate::settings::ModelKind;
 use crate::solver::Step;
-use crate::solver::svm::Kind;
+use crate::solver::svm::AlphaStatus;
 use crate::text;
 use crate::tui::jobs::Picture;
 use crate::tui::state::inside;
@@ -110,7 +110,7 @@ fn level_lines(pen: &mut Pen, plot: Rect, field: &Field, with_margins: bool) {
 fn points(pen: &mut Pen, plot: Rect, picture: &Picture, plane: &Plane) {
     let positive = &picture.moment.stage.problem.train.positive;
     // A cell with several rows shows its commoner class, and a support vector before the others.
-    let mut cells = vec![[(0u32, Kind::Zero); 2]; plot.area() as usize];
+    let mut cells = vec![[(0u32, AlphaStatus::Zero); 2]; plot.area() as usize];
     for index in (0..plane.points.len()).step_by(plane.points.len().div_ceil(MOST_POINTS)) {
         if let Some(at) = Dots::cell(plot, plane.shares(plane.points[index])) {
             let cell = &mut cells[usize::from(at.y - plot.y) * usize::from(plot.width) + usize::from(at.x - plot.x)]
@@ -119,10 +119,10 @@ fn points(pen: &mut Pen, plot: Rect, picture: &Picture, plane: &Plane) {
         }
     }
     for (at, [negatives, positives]) in plot.positions().zip(cells).filter(|(_, cell)| cell[0].0 + cell[1].0 > 0) {
-        let side = (positives.1 != Kind::Zero, positives.0) > (negatives.1 != Kind::Zero, negatives.0);
+        let side = (positives.1 != AlphaStatus::Zero, positives.0) > (negatives.1 != AlphaStatus::Zero, negatives.0);
         let kind = if side { positives.1 } else { negatives.1 };
         pen.sign(at, glyph(side, kind), Ink::of_class(side));
-        if kind != Kind::Zero {
+        if kind != AlphaStatus::Zero {
             pen.emphasise(Rect::new(at.x, at.y, 1, 1), Modifier::BOLD);
         }
     }
@@ -179,7 +179,7 @@ fn histogram(pen: &mut Pen, place: &Place, within: Rect, picture: &Picture, axis
         (0..).zip(&bins).for_each(|(x, &count)| {
             chart::column(pen, area, x, count as f64 / tallest as f64, Ink::of_class(positive))
         });
-        let name = format!("{} {}", glyph(positive, Kind::Zero), problem.classes.name(positive));
+        let name = format!("{} {}", glyph(positive, AlphaStatus::Zero), problem.classes.name(positive));
         pen.aligned(
             area,
             0,

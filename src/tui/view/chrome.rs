@@ -225,13 +225,13 @@ fn nothing_open(pen: &mut Pen, app: &App, area: Rect) {
 /// What is printed after the workbench closes.
 pub fn farewell(app: &App) -> Vec<String> {
     let Some((snapshot, moment)) = app.snapshot.as_ref().zip(app.moment()) else { return Vec::new() };
-    let (stage, reading) = (&moment.stage, &moment.reading);
-    let mut figures = vec![match reading.nll {
+    let (stage, stats) = (&moment.stage, &moment.stats);
+    let mut figures = vec![match stats.nll {
         Some(nll) => format!("NLL {}", text::significant(nll, 7)),
         None => format!(
             "dual {}, {}",
-            text::significant(reading.objective, 7),
-            text::counted((reading.free + reading.bounded) as usize, "support vector")
+            text::significant(stats.objective, 7),
+            text::counted((stats.free + stats.bounded) as usize, "support vector")
         ),
     }];
     figures.extend(

@@ -24,7 +24,7 @@ pub struct Subject {
 }
 
 pub fn subject(app: &App, shown: &Shown, side: usize, curve: Curve) -> Subject {
-    let (reading, stage) = (&shown.moment.reading, &shown.moment.stage);
+    let (stats, stage) = (&shown.moment.stats, &shown.moment.stage);
     let margins = app.figures(side).and_then(|figures| figures.margins.as_ref());
     let plain = |title, series, value: Option<f64>| Subject {
         title,
@@ -38,27 +38,25 @@ pub fn subject(app: &App, shown: &Shown, side: usize, curve: Curve) -> Subject {
             let is_plain = stage.plan.l2 == 0.0 && stage.plan.class_weights == [1.0; 2];
             Subject {
                 second: (!is_plain).then_some((Series::Objective, "objective")),
-                ..plain("NLL", Series::Nll, reading.nll)
+                ..plain("NLL", Series::Nll, stats.nll)
             }
         }
-        (ModelKind::Logistic, Curve::Residual) => plain("Gradient norm (log)", Series::Residual, reading.residual),
+        (ModelKind::Logistic, Curve::Residual) => plain("Gradient norm (log)", Series::Residual, stats.residual),
         (ModelKind::Logistic, Curve::Size) if stage.problem.test.is_some() => {
             let value = shown.curves.points(Series::HeldOut).take_while(|point| point.0 <= shown.moment.step).last();
             plain("Held-out NLL", Series::HeldOut, value.map(|point| point.1[2]))
         }
-        (ModelKind::Logistic, Curve::Size) => plain("Weight norm", Series::WeightNorm, reading.weight_norm),
+        (ModelKind::Logistic, Curve::Size) => plain("Weight norm", Series::WeightNorm, stats.weight_norm),
         (ModelKind::Svm, Curve::Objective) => {
             let second = shown.curves.points(Series::Primal).nth(3).map(|_| (Series::Primal, "primal"));
-            Subject { second, ..plain("Dual objective", Series::Objective, Some(reading.objective)) }
+            Subject { second, ..plain("Dual objective", Series::Objective, Some(stats.objective)) }
         }
-        (ModelKind::Svm, Curve::Residual) => plain(
-            "KKT violation (log)",
-            Series::Residual,
-            margins.map(|margins| margins.violation).or(reading.residual),
-        ),
+        (ModelKind::Svm, Curve::Residual) => {
+            plain("KKT violation (log)", Series::Residual, margins.map(|margins| margins.violation).or(stats.residual))
+        }
         (ModelKind::Svm, Curve::Size) => {
-            let total = reading.free + reading.bounded;
-            let remark = words![Strong text::grouped(total), Dim format!(", {} at C", text::grouped(reading.bounded))];
+            let total = stats.free + stats.bounded;
+            let remark = words![Strong text::grouped(total), Dim format!(", {} at C", text::grouped(stats.bounded))];
             Subject {
                 second: Some((Series::Bounded, "at C")),
                 remark,

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::{Place, glyph};
 use crate::data::{Content, Role};
-use crate::solver::svm::Kind;
+use crate::solver::svm::AlphaStatus;
 use crate::text;
 use crate::tui::state::window;
 use crate::tui::widgets::{Align, Ink, Pen, Words, chart, words};
@@ -104,7 +104,7 @@ pub fn cells(pen: &mut Pen, place: &Place) {
     let heading: Vec<String> =
         ["id".into(), "class".into()].into_iter().chain(names).chain((!is_table).then(|| "values".into())).collect();
     let class = |index: usize| {
-        format!("{} {}", glyph(train.positive[index], Kind::Zero), problem.classes.name(train.positive[index]))
+        format!("{} {}", glyph(train.positive[index], AlphaStatus::Zero), problem.classes.name(train.positive[index]))
     };
     let lines: Vec<Vec<String>> =
         visible.iter().map(|&index| [vec![train.id(index), class(index)], values_of(index)].concat()).collect();

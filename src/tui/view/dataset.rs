@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::{Place, glyph, label};
-use crate::solver::svm::Kind;
+use crate::solver::svm::AlphaStatus;
 use crate::text;
 use crate::tui::widgets::{Align, Ink, Pen, Words, words};
 
@@ -32,7 +32,7 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     pen.line(within, 0, &words![Plain format!("{} · {shape}", text::counted(train.len(), "row"))]);
     let count_width = text::grouped(train.count(true).max(train.count(false))).len() as u16;
     for (row, positive) in [(1, true), (2, false)] {
-        let class = words![(Ink::of_class(positive)) format!("{} {}", glyph(positive, Kind::Zero), problem.classes.name(positive))];
+        let class = words![(Ink::of_class(positive)) format!("{} {}", glyph(positive, AlphaStatus::Zero), problem.classes.name(positive))];
         let cells = [
             (class, within.width.saturating_sub(count_width + 9), Align::Left),
             (words![Plain text::grouped(train.count(positive))], count_width, Align::Right),

@@ -30,7 +30,7 @@ use super::state::{App, Pane};
 use super::widgets::{Ink, Pen, Words, words};
 use crate::run::Moment;
 use crate::settings::Spec;
-use crate::solver::svm::Kind;
+use crate::solver::svm::AlphaStatus;
 use crate::text;
 
 /// One pane, about to be drawn.
@@ -101,7 +101,7 @@ pub fn draw(app: &App) -> Buffer {
 }
 
 /// Class and kind are told by shape as well as by colour: filled for positive, hollow for negative.
-fn glyph(positive: bool, kind: Kind) -> &'static str {
+fn glyph(positive: bool, kind: AlphaStatus) -> &'static str {
     [["○", "●"], ["◇", "◆"], ["□", "■"]][kind as usize][usize::from(positive)]
 }
 
@@ -112,7 +112,7 @@ fn row_name(moment: &Moment, index: usize) -> Words {
 }
 
 fn with_class(name: String, positive: bool) -> Words {
-    words![Strong name, (Ink::of_class(positive)) format!(" {}", glyph(positive, Kind::Zero))]
+    words![Strong name, (Ink::of_class(positive)) format!(" {}", glyph(positive, AlphaStatus::Zero))]
 }
 
 /// A message with each setting's flag written as the command that does the same here.

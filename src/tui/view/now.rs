@@ -16,7 +16,7 @@ fn change(by: f64) -> String {
 
 pub fn draw(pen: &mut Pen, place: &Place) {
     let (moment, figures) = (place.moment, place.app.figures(0));
-    let (reading, plan, within) = (&moment.reading, &moment.stage.plan, place.padded_frame(pen, "Now", &Words::new()));
+    let (stats, plan, within) = (&moment.stats, &moment.stage.plan, place.padded_frame(pen, "Now", &Words::new()));
     let is_wide = within.width > 30;
     let score = |name: &str, metrics: Option<&Metrics>| {
         let area = metrics
@@ -41,14 +41,14 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         None => String::new(),
     };
     // In a short pane, what the curves' titles already say is left out.
-    let (in_titles, mut lines) = if let Some(nll) = reading.nll {
-        let mut lines = vec![line("|w|", figure_or_pending(reading.weight_norm), String::new())];
+    let (in_titles, mut lines) = if let Some(nll) = stats.nll {
+        let mut lines = vec![line("|w|", figure_or_pending(stats.weight_norm), String::new())];
         if plan.l2 > 0.0 || plan.class_weights != [1.0; 2] {
             lines.insert(
                 0,
                 line(
                     "objective",
-                    text::figure(reading.objective),
+                    text::figure(stats.objective),
                     if plan.l2 > 0.0 { "with l2" } else { "weighted" }.into(),
                 ),
             );
@@ -56,7 +56,7 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         (
             vec![
                 line("NLL", text::figure(nll), last_change),
-                line("gradient", figure_or_pending(reading.residual), String::new()),
+                line("gradient", figure_or_pending(stats.residual), String::new()),
             ],
             [lines, scores].concat(),
         )
@@ -73,7 +73,7 @@ pub fn draw(pen: &mut Pen, place: &Place) {
                 }
             })
             .unwrap_or_default();
-        let violation = margins.map(|margins| margins.violation).or(reading.residual);
+        let violation = margins.map(|margins| margins.violation).or(stats.residual);
         let lines = vec![
             line(
                 "violation",
@@ -82,15 +82,12 @@ pub fn draw(pen: &mut Pen, place: &Place) {
             ),
             line("primal", defined(margins.and_then(|margins| margins.primal)), gap),
         ];
-        let named = format!("◆ {} free  ■ {} at C", reading.free, reading.bounded);
+        let named = format!("◆ {} free  ■ {} at C", stats.free, stats.bounded);
         let has_room = "support   ".len() + named.chars().count() <= usize::from(within.width);
-        let counts = if has_room { named } else { format!("◆ {}  ■ {}", reading.free, reading.bounded) };
+        let counts = if has_room { named } else { format!("◆ {}  ■ {}", stats.free, stats.bounded) };
         let counts = words![Dim "support   ", Plain counts];
         let margin = line("margin", defined(margins.and_then(|margins| margins.margin())), String::new());
-        (
-            vec![line("dual", text::figure(reading.objective), last_change)],
-            [lines, scores, vec![counts, margin]].concat(),
-        )
+        (vec![line("dual", text::figure(stats.objective), last_change)], [lines, scores, vec![counts, margin]].concat())
     };
     lines.push(bias);
     pen.lines(within, in_titles.iter().filter(|_| within.height > 4).chain(&lines));

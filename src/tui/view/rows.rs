@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::{Place, fixed, glyph};
 use crate::settings::ModelKind;
-use crate::solver::svm::Kind;
+use crate::solver::svm::AlphaStatus;
 use crate::text;
 use crate::tui::jobs::{Field, Ranking};
 use crate::tui::state::window;
@@ -67,11 +67,11 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         return place.prose(pen, "Rows", &Words::new(), &[words![Dim "sorting…"]]);
     };
     let (moment, order) = (&ranking.moment, &ranking.order);
-    let (model, reading, count) = (moment.stage.plan.model, &moment.reading, ranking.indices.len());
+    let (model, stats, count) = (moment.stage.plan.model, &moment.stats, ranking.indices.len());
     let (title, remark) = match model {
         ModelKind::Svm => (
             "Support vectors",
-            words![Strong text::grouped(reading.free), Dim " free, ", Strong text::grouped(reading.bounded), Dim " bounded"],
+            words![Strong text::grouped(stats.free), Dim " free, ", Strong text::grouped(stats.bounded), Dim " bounded"],
         ),
         ModelKind::Logistic => ("Rows by loss and pull", words![Key "m", Dim " for the SVM"]),
     };
@@ -89,7 +89,9 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         Align::Right,
     );
     let body = Rect { y: within.y + 1, height: within.height.saturating_sub(1), ..within };
-    if model == ModelKind::Svm && (0..moment.stage.problem.train.len()).all(|index| moment.kind(index) == Kind::Zero) {
+    if model == ModelKind::Svm
+        && (0..moment.stage.problem.train.len()).all(|index| moment.kind(index) == AlphaStatus::Zero)
+    {
         let advice = words![Plain "No support vectors yet: every α is 0. ", Key "n", Plain " takes a step, ", Key "space", Plain " runs and ", Key "f", Plain " finishes."];
         return pen.paragraphs(body.inner(ratatui::layout::Margin::new(1, 0)), &[advice], 0);
     }

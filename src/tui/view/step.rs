@@ -4,7 +4,7 @@ use super::{Place, encoding_name, row_name};
 use crate::data::Edit;
 use crate::run::{Figures, Moment, Setup};
 use crate::settings::{Encoding, ModelKind, Optimizer};
-use crate::solver::svm::Kind;
+use crate::solver::svm::AlphaStatus;
 use crate::solver::{Descent, PairStep, Status, Step};
 use crate::text::{self, figure};
 use crate::tui::bench::Before;
@@ -51,7 +51,7 @@ pub fn draw(pen: &mut Pen, place: &Place) {
 }
 
 fn start(moment: &Moment) -> Vec<Words> {
-    let first = match moment.reading.nll {
+    let first = match moment.stats.nll {
         Some(nll) => format!(
             "With w = 0 every row has p = ½, so the NLL is {} × ln 2 = {}.",
             text::grouped(moment.stage.problem.train.len()),
@@ -111,10 +111,10 @@ fn pair(moment: &Moment, step: &PairStep, is_brief: bool) -> Vec<Words> {
     ]
     .concat();
     let moved = |side: usize| {
-        let outcome = match duals.dual.kind(rows[side], step.after[side]) {
-            Kind::Zero => "clipped at 0",
-            Kind::Free => "free",
-            Kind::Bounded => "clipped at C",
+        let outcome = match duals.dual.status(rows[side], step.after[side]) {
+            AlphaStatus::Zero => "clipped at 0",
+            AlphaStatus::Free => "free",
+            AlphaStatus::Bounded => "clipped at C",
         };
         let name = if is_brief { "α".into() } else { format!("α({}) ", train.short_id(rows[side])) };
         words![Plain format!("{name} {} → ", text::significant(step.before[side], 3)), Strong text::significant(step.after[side], 3), Dim format!(" {outcome}")]
@@ -199,7 +199,7 @@ fn edit(before: &Before, moment: &Moment, figures: Option<&Figures>) -> Vec<Word
     let flipped =
         (0..old.len()).filter(|&index| side_now(index) == Some(before.figures.train.scores[index] < 0.0)).count();
     let moved = |name: &str, from: String, to: String| words![Dim format!("{name} "), Plain format!("{from} → "), Strong to, Plain "   "];
-    let (was, is) = (&before.moment.reading, &moment.reading);
+    let (was, is) = (&before.moment.stats, &moment.stats);
     let mut changes = moved(
         if is.nll.is_some() { "NLL" } else { "dual" },
         figure(was.nll.unwrap_or(was.objective)),

@@ -16,7 +16,7 @@ pub fn problem(pen: &mut Pen, place: &Place) {
     let Some(duals) = moment.duals() else { return };
     let margins = place.app.figures(0).and_then(|figures| figures.margins.as_ref());
     let shown = |value: Option<f64>| margins.map_or("…".into(), |_| value.map_or("not defined".into(), figure));
-    let (sum, dual) = (duals.alpha.iter().sum::<f64>(), moment.reading.objective);
+    let (sum, dual) = (duals.alpha.iter().sum::<f64>(), moment.stats.objective);
     let balance: f64 = duals.alpha.iter().zip(&duals.dual.y).map(|(alpha, y)| alpha * y).sum();
     let (half_norm, primal) = (
         margins.and_then(|margins| margins.squared_norm).map(|squared| squared / 2.0),

@@ -1,0 +1,251 @@
+//! Two-level SMO. A step updates one pair within a block of rows. Between blocks, all rows catch up.
+//!
+//! `pair.rs` is the paper's algorithm, and on a problem of one block it is all that runs. This file holds the stopping
+//! rule, m(α) − M(α) ≤ ε over all rows.
+
+pub mod blocks;
+mod gradient;
+mod pair;
+mod precision;
+pub mod state;
+mod stored;
+mod violators;
+
+use std::sync::Arc;
+
+use blocks::BlockPolicy;
+use gradient::GradientUpdater;
+use pair::BlockSolver;
+use precision::PrecisionPolicy;
+use state::SmoState;
+use violators::Violators;
+
+use super::problem::{Constraint, DualProblem};
+use super::solution::{DualSolution, Margins};
+use super::warm_start;
+use crate::data::Problem;
+use crate::error::Result;
+use crate::kernel::Gram;
+use crate::numeric::Threads;
+use crate::settings::Plan;
+use crate::solver::contract::{Solution, Solver, Start, State};
+use crate::solver::record::{Status, Step, StepStats};
+use crate::system::cancel;
+
+/// A hard margin narrower than this share of the data's radius counts as none.
+const NARROWEST: f64 = 1e-5;
+
+/// After more false convergences than this, the tolerance is taken to be beyond the arithmetic.
+const MOST_FALSE_CONVERGENCES: u32 = 8;
+
+pub struct Smo {
+    dual: Arc<DualProblem>,
+    tol: f64,
+    /// The margin under which a hard-margin problem has no solution.
+    narrowest: Option<f64>,
+    blocks: BlockPolicy,
+    precision: PrecisionPolicy,
+    threads: Threads,
+    state: SmoState,
+    block_solver: BlockSolver,
+    updater: GradientUpdater,
+    violators: Violators,
+}
+
+impl Smo {
+    pub fn new(problem: &Problem, plan: &Plan, start: Start) -> Result<Self> {
+        let train = &problem.train;
+        let threads = Threads::new(plan.threads);
+        let blocks = BlockPolicy::suited_to(train, &plan.kernel_spec.kernel);
+        let gram = Gram::new(&plan.kernel_spec, &train.x, Some(blocks.size.min(train.len())), &threads)?;
+        let dual = DualProblem::classifier(train, plan, Constraint::Balanced, gram);
+        let alpha = warm_start::first_alpha(&dual, train, start);
+        Ok(Self::from_alpha(dual, alpha, plan, blocks, threads))
+    }
+
+    /// `alpha` must be feasible.
+    pub(super) fn from_alpha(
+        dual: DualProblem,
+        alpha: Vec<f64>,
+        plan: &Plan,
+        blocks: BlockPolicy,
+        threads: Threads,
+    ) -> Self {
+        let precision = PrecisionPolicy::new(&dual, plan.tol);
+        let mut state = SmoState::new(&dual, alpha, dual.len() <= blocks.size, &threads);
+        if state.objective < 0.0 {
+            // Carried over to another kernel, α can be worse than none. This multiple of it is the best one.
+            let factor = state.alpha_sum / (2.0 * (state.alpha_sum - state.objective));
+            state.alpha.iter_mut().for_each(|alpha| *alpha *= factor);
+            state.recompute(&dual, &threads);
+        }
+        state.precision = precision.first(&state);
+        let mut smo = Self {
+            tol: plan.tol,
+            narrowest: dual.is_hard().then(|| NARROWEST * dual.gram.radius(&threads)),
+            dual: Arc::new(dual),
+            blocks,
+            precision,
+            threads,
+            state,
+            block_solver: BlockSolver::default(),
+            updater: GradientUpdater::new(plan.cache_share_mb(1) << 20),
+            violators: Violators::default(),
+        };
+        smo.open_block();
+        smo
+    }
+
+    fn block_is_finished(&self) -> bool {
+        blocks::is_finished(&self.state, self.block_solver.violation())
+            || self.proves_overlap()
+            || !self.state.objective.is_finite()
+    }
+
+    /// Brings the active rows' gradient up to date.
+    fn close_block(&mut self) {
+        if self.state.one_block || self.proves_overlap() {
+            let looked_converged = self.block_solver.violation() <= self.tol;
+            self.state.recompute(&self.dual, &self.threads);
+            self.state.false_convergences += u32::from(looked_converged && self.measure_violation() > self.tol);
+        } else if self.precision.needs_double(&self.state) {
+            self.state.recompute(&self.dual, &self.threads);
+        } else {
+            self.updater.apply_block(&self.dual, &mut self.state, &self.threads);
+        }
+    }
+
+    /// Applies the stopping rule, and chooses the next block. A run that has ended has one too, to go on from.
+    fn open_block(&mut self) {
+        let mut violation = self.measure_violation();
+        if violation <= self.precision.goal(&self.state) && !self.state.one_block {
+            violation = self.confirmed_violation();
+        }
+        self.state.violation = violation.max(0.0);
+        let goal = self.precision.goal(&self.state);
+        self.blocks.open_next(&self.dual, &mut self.state, &mut self.violators, goal);
+        self.block_solver.load(&self.dual, &self.state);
+        self.state.ending = self.judge(goal);
+    }
+
+    /// m(α) − M(α) over the active rows.
+    fn measure_violation(&mut self) -> f64 {
+        self.violators.measure(&self.dual, &self.state)
+    }
+
+    /// m(α) − M(α) over all rows, with the shrunk ones caught up and any drift in the gradient removed.
+    fn confirmed_violation(&mut self) -> f64 {
+        self.updater.unshrink(&self.dual, &mut self.state, &self.threads);
+        let violation = self.measure_violation();
+        if violation > self.precision.goal(&self.state)
+            || self.precision.can_trust(violation, &self.dual, &self.state, &self.threads)
+        {
+            return violation;
+        }
+        self.state.recompute(&self.dual, &self.threads);
+        let violation = self.measure_violation();
+        self.state.false_convergences += u32::from(violation > self.tol);
+        violation
+    }
+
+    fn judge(&self, goal: f64) -> Option<Status> {
+        if !self.state.objective.is_finite() {
+            Some(Status::Diverged)
+        } else if self.state.violation <= goal {
+            Some(Status::Converged)
+        } else if self.state.false_convergences > MOST_FALSE_CONVERGENCES {
+            Some(Status::Stalled)
+        } else {
+            self.proves_overlap().then_some(Status::NotSeparable)
+        }
+    }
+
+    /// Every feasible α proves that no margin is wider than |w| / Σα.
+    fn proves_overlap(&self) -> bool {
+        let SmoState { alpha_sum, objective, .. } = self.state;
+        let squared_norm = 2.0 * (alpha_sum - objective);
+        self.narrowest.is_some_and(|narrowest| alpha_sum > 0.0 && squared_norm <= (narrowest * alpha_sum).powi(2))
+    }
+}
+
+impl Solver for Smo {
+    fn step(&mut self) -> std::result::Result<Step, Status> {
+        let record = self.block_solver.step(&self.dual, &mut self.state, &self.threads).ok_or(Status::Stalled)?;
+        if self.block_is_finished() {
+            // The pair has moved already, and a report would need the same sums.
+            cancel::past_any_deadline(|| {
+                self.close_block();
+                self.open_block();
+            });
+            if self.state.ending.is_some() {
+                self.updater.clear();
+            }
+        }
+        Ok(Step::Pair(record))
+    }
+
+    fn ending(&self) -> Option<Status> {
+        self.state.ending
+    }
+
+    fn stats(&self) -> StepStats {
+        let state = &self.state;
+        let residual = if state.one_block {
+            Some(self.block_solver.violation())
+        } else {
+            (state.block.steps == 0).then_some(state.violation)
+        };
+        StepStats {
+            objective: state.objective,
+            residual,
+            remaining: residual.map(|residual| residual / self.tol),
+            free: state.counts.free,
+            bounded: state.counts.bounded,
+            ..StepStats::default()
+        }
+    }
+
+    fn primal(&self) -> Option<f64> {
+        let state = &self.state;
+        // On a large problem it takes a few passes over the rows, which a curve can do without after most blocks.
+        let is_due = state.one_block
+            || state.blocks_opened < 16
+            || state.blocks_opened.is_multiple_of(4)
+            || state.ending.is_some();
+        // A shrunk row's slack is out of date, and so the primal is not known while there are any.
+        if !is_due || !state.is_up_to_date() {
+            return None;
+        }
+        let gradient = if state.one_block { &state.block.gradient } else { &state.gradient };
+        Margins::new(&self.dual, &state.alpha, gradient).primal
+    }
+
+    fn state(&self) -> State {
+        State::Smo(self.state.clone())
+    }
+
+    fn restore(&mut self, state: &State) -> bool {
+        let State::Smo(state) = state else { return false };
+        if !state.fits(self.dual.len()) {
+            return false;
+        }
+        if state.precision != self.state.precision {
+            self.updater.clear();
+        }
+        self.state = state.clone();
+        self.block_solver.load(&self.dual, state);
+        true
+    }
+
+    fn release(&mut self) {
+        self.updater.clear();
+        self.violators = Violators::default();
+        self.block_solver = BlockSolver::default();
+        self.block_solver.load(&self.dual, &self.state);
+    }
+
+    fn solution(&self) -> Solution {
+        let alpha = self.state.alpha.as_slice().into();
+        Solution::Dual(DualSolution { dual: self.dual.clone(), alpha, state: Some(Arc::new(self.state.clone())) })
+    }
+}
