@@ -146,6 +146,9 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         ))
         .into());
     }
+    if let Some(file) = path("log") {
+        take_up(file, &log, &search)?;
+    }
     let (share, shares) = matches.get_one::<(usize, usize)>("shard").copied().unwrap_or((1, 1));
     let to_do: Vec<usize> =
         (share - 1..grid.paths.len()).step_by(shares).filter(|number| !log.paths.contains_key(number)).collect();
@@ -208,6 +211,11 @@ fn open_log(file: Option<&PathBuf>, search: &Search) -> Result<Log> {
         .map_err(|error| system::cannot_write(file, &error))?;
     let mut log = Log::read(&[file])?.unwrap_or(empty);
     log.paths.retain(|_, cells| !validation::log::timed_out(cells));
+    Ok(log)
+}
+
+/// Refuses the log of another search, and says how much of this one is done.
+fn take_up(file: &Path, log: &Log, search: &Search) -> Result<()> {
     if log.search != *search {
         return Err(Error::data(format!(
             "{} is the log of another search: its data, folds, grid or settings differ. Name another file.",
@@ -217,7 +225,7 @@ fn open_log(file: Option<&PathBuf>, search: &Search) -> Result<Log> {
     if !log.paths.is_empty() {
         output::say("note", &format!("{} already in {}", text::counted(log.paths.len(), "path"), file.display()));
     }
-    Ok(log)
+    Ok(())
 }
 
 /// Finishes a run and saves its model.

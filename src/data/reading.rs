@@ -72,6 +72,9 @@ pub struct Spelling {
     /// Whether sequences that look like protein were read as DNA, at the user's word.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_dna_by_force: bool,
+    /// Whether a file with bytes that are not UTF-8 was read as UTF-8.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_utf8_by_force: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -17,7 +17,7 @@ const WESTERN_DOMAIN: &[u8] = b"uk";
 pub enum Charset {
     #[default]
     Unknown,
-    /// That of the training file, to be used unless the bytes are UTF-8.
+    /// That of the training file. It gives way to bytes that are UTF-8, and UTF-8 to bytes that have none of it.
     Likely(&'static Encoding),
     Given(&'static Encoding),
 }
@@ -99,15 +99,22 @@ impl Decoding {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&self.raw, self.has_ended);
         let guess = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow);
-        // The detector is made for prose. Given only lone signs, it takes µg for Big5 and £ for Shift_JIS.
-        let has_words = self.raw.windows(3).any(|bytes| bytes.iter().all(|byte| !byte.is_ascii()));
-        match self.likely.filter(|&likely| likely != UTF_8 && !is_utf16(likely)) {
+        let has_utf8 = || self.raw.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
+        match self.likely.filter(|&likely| !is_utf16(likely)) {
             _ if guess == UTF_8 => UTF_8,
-            Some(likely) => likely,
-            None if has_words => guess,
-            None => WINDOWS_1252,
+            Some(likely) if likely != UTF_8 || has_utf8() => likely,
+            // The detector is made for prose. Given only lone signs, it takes µg for Big5 and £ for Shift_JIS.
+            Some(_) | None if is_in_words(&self.raw) => guess,
+            Some(_) | None => WINDOWS_1252,
         }
     }
+}
+
+/// Whether the bytes beyond ASCII mostly follow one another, as the letters of another script do.
+fn is_in_words(bytes: &[u8]) -> bool {
+    let beyond_ascii = bytes.iter().filter(|byte| !byte.is_ascii()).count();
+    let joined = bytes.windows(2).filter(|pair| !pair[0].is_ascii() && !pair[1].is_ascii() && pair[0] != pair[1]);
+    2 * joined.count() > beyond_ascii
 }
 
 pub fn is_utf16(encoding: &Encoding) -> bool {

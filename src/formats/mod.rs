@@ -109,6 +109,7 @@ fn with_provenance(mut dataset: Dataset, files: &[Lines], options: &ReadOptions)
     reading.guesses.insert(1, ("charset", files[0].decoding.encoding().name().to_lowercase()));
     for Lines { name, decoding, .. } in files {
         reading.fingerprint = reading.fingerprint.rotate_left(7) ^ decoding.checksum();
+        reading.spelling.is_utf8_by_force |= decoding.has_faults && decoding.encoding() == encoding_rs::UTF_8;
         if decoding.is_guessed && decoding.encoding() != encoding_rs::UTF_8 {
             let charset = decoding.encoding().name();
             reading.notes.push(format!("{name}: not UTF-8, so read as {charset}; --charset overrides"));

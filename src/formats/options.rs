@@ -81,7 +81,9 @@ impl ReadOptions {
         let trained = self.like.as_ref().and_then(|schema| Some((schema, schema.layout.charset?)));
         match (self.layout.charset, trained) {
             (Some(given), _) => Charset::Given(given),
-            (None, Some((schema, trained))) if schema.passes_for_utf8(trained) => Charset::Given(trained),
+            (None, Some((schema, trained))) if schema.spelling.is_utf8_by_force || schema.passes_for_utf8(trained) => {
+                Charset::Given(trained)
+            }
             (None, Some((_, trained))) => Charset::Likely(trained),
             (None, None) => Charset::Unknown,
         }

@@ -224,6 +224,7 @@ fn with_column(heading: &str, cell: impl Fn(usize) -> String) -> String {
 fn a_merge_by_case_is_reported_in_every_format_and_can_be_undone() {
     let files = [
         "gene,label\nAA,no\nAa.,yes\nbb,no\nAA,yes\n",
+        "gene,x,label\nAA,1,no\nAa,2,yes\nAA,3,no\n",
         "x,label\n1,AA\n2,Aa\n3,bb\n",
         "AA 1:1\nAa 1:2\nbb 1:3\n",
         ">a label=AA\nAC\n>b label=Aa\nAG\n>c label=bb\nAT\n",
@@ -243,7 +244,8 @@ fn a_merge_by_case_is_reported_in_every_format_and_can_be_undone() {
 #[test]
 fn one_encoding_holds_for_the_whole_file() {
     let padding = "0.5,a,plain\n".repeat(40_000);
-    for sign in ["bénin", "größe", "µg/L", "°C", "£5", "±", "São Paulo", "“x”"] {
+    for sign in ["bénin", "größe", "µg/L", "°C", "£5", "±", "São Paulo", "“x”", "€€€", "Ärger ÄÖÜ Öl"]
+    {
         for before in ["", &padding] {
             let text = format!("x,note,label\n{before}{}", format!("1.5,b,{sign}\n2.5,c,plain\n").repeat(500));
             let data = read(encoding_rs::WINDOWS_1252.encode(&text).0, "").unwrap();
@@ -278,6 +280,7 @@ fn a_stray_quote_swallows_no_row() {
         assert_eq!(notes, ["\"so", "a \"b\"", "20\"", "\"c"]);
     }
     assert!(refusal("x,note,label\n1,\"so,0\n2,b,1\n3,20\",0\n4,c,1\n", "").contains("line 2: a quote opens here"));
+    assert!(refusal("note,label\nhi,a\n\"so,a\nho,b\nha,a\nno\",b\n", "").contains("line 3: a quote opens here"));
     // Cells that truly run over a line end still do.
     for text in ["x\tnote\tlabel\n1\t\"a\nb\"\t0\n2\t\"c\nd\"\t1\n", "note,label\n\"Hello, you\nthere\",0\nhi,1\n"] {
         assert_eq!(read(text, "").unwrap().len(), 2);
@@ -287,12 +290,13 @@ fn a_stray_quote_swallows_no_row() {
 #[test]
 fn each_kind_of_first_column_gets_its_role() {
     type Cell = fn(usize) -> String;
-    let columns: [(&str, Cell, &str, usize); 10] = [
+    let columns: [(&str, Cell, &str, usize); 11] = [
         ("n", |row| (row + row / 11).to_string(), "id", 1),
         ("n", |row| if row == 4 { String::new() } else { row.to_string() }, "id", 1),
         ("row.names", |row| (row * 3).to_string(), "id", 1),
         ("patient_id", |row| if row % 9 == 0 { "NA".into() } else { (row * 37 % 101).to_string() }, "id", 1),
         ("age", |row| (20 + row * 2).to_string(), "feature", 2),
+        ("age_years", |row| (20 + row + row / 9).to_string(), "feature", 2),
         ("level", |row| [".", ".a", "1.5", "2.5"][row % 4].into(), "feature", 2),
         ("site", |row| [".", "north", "south"][row % 3].into(), "feature", 4),
         ("children", |row| if row == 7 { "5 or more".into() } else { (row % 3).to_string() }, "feature", 5),
@@ -312,6 +316,11 @@ fn each_kind_of_first_column_gets_its_role() {
             with_column("weight", |row| if row == 7 { stray.into() } else { (100 + row * 37 % 101).to_string() });
         assert!(refusal(text, "").contains("line 9"), "{stray}");
     }
+    let estimates = |row: usize| format!("{}{}", if row % 10 == 7 { "About " } else { "" }, 100 + row * 37 % 101);
+    let under_a_limit = |row: usize| if row % 10 == 7 { "<5".into() } else { (5 + row % 9).to_string() };
+    for text in [with_column("count", estimates), with_column("level", under_a_limit)] {
+        assert!(refusal(text, "").contains("line 9"));
+    }
 }
 
 #[test]
@@ -324,7 +333,7 @@ fn the_label_is_found_by_its_name_or_past_the_ids_and_owned_as_a_guess() {
         read(text, "").unwrap().labels.unwrap().column.clone().unwrap()
     };
     assert_eq!(many("class", |row| (row % 26).to_string()), "class");
-    assert_eq!(many("target", |row| format!("k{}", row % 26)), "target");
+    assert_eq!(many("target", |row| format!("k{}", row % 26)), "sex");
     assert_eq!(many("y", |row| (row % 26).to_string()), "sex");
     assert_eq!(many("label", |row| format!("node {row}")), "sex");
 
@@ -344,6 +353,7 @@ fn the_header_of_a_table_of_words_is_no_row() {
     for header in ["stalk_surface_above,veil,edible\n", "a,veil,edible\n", ""] {
         assert_eq!(read(format!("{header}{body}"), "").unwrap().len(), 6, "{header}");
     }
+    assert_eq!(read(format!("rare,odd,yes\n{body}"), "").unwrap().len(), 7);
 }
 
 #[test]
@@ -352,6 +362,9 @@ fn orange_s_types_and_roles_are_followed() {
     for types in ["string\tdiscrete\tcontinuous\tno yes\nmeta\tclass\t\t", "s\td\tc\td\nm\tc"] {
         let data = read(format!("name\tgrade\tdose\tsick\n{types}\n{body}"), "").unwrap();
         assert_eq!((data.len(), roles(&data)), (4, vec!["id", "label", "feature", "feature"]), "{types}");
+    }
+    for rows in ["Ann Lee,text,is spam\n\nBo Li,image,ok\nBo Li,text,is spam\n", "n,c,t\nc,,m\nt,c,m\n"] {
+        assert_eq!(read(format!("name,kind,label\n{rows}"), "").unwrap().len(), 3, "{rows}");
     }
     let no_roles = read(format!("name\tgrade\tdose\tsick\nstring\td\tc\td\n\t\t\t\n{body}"), "").unwrap();
     assert_eq!(start(&no_roles, "").stage().problem.preparation.width(), 4);

@@ -161,3 +161,17 @@ fn what_is_odd_about_rows_to_score_is_said() {
     let huge = read_to_score(&cubic, "x\n1\n1e200\n").unwrap();
     assert!(cubic.scores(&huge).unwrap_err().to_string().contains("line 3: the score is not finite"));
 }
+
+#[test]
+fn a_stray_byte_in_an_unused_cell_leaves_utf8_as_it_is() {
+    let rows = "ok,Zürich,yes\nok,Bern,no\nok,Genève,no\nok,Zürich,yes\n".as_bytes();
+    let far = "ok,Bern,no\n".repeat(30_000);
+    for between in ["", &far] {
+        let with_stray = [b"note,city,label\ncaf\xe9,Bern,no\n", between.as_bytes(), rows].concat();
+        assert_scores_as_in_training(&with_stray, "charset=utf-8 ignore=note l2=1");
+    }
+    let (_, model) = fitted(&[b"note,city,label\n", rows].concat(), "ignore=note l2=1");
+    for new in [&b"note,city\ncaf\xe9,Z\xc3\xbcrich\n"[..], b"note,city\ncaf\xe9,Z\xfcrich\n"] {
+        assert!(model.scores(&read_to_score(&model, new).unwrap()).unwrap()[0] > 0.0);
+    }
+}

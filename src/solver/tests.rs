@@ -318,3 +318,25 @@ proptest! {
         prop_assert_eq!(figures.train.scores, run.model().scores(&data).unwrap());
     }
 }
+
+#[test]
+fn a_difference_too_small_to_fit_is_reported_if_it_tells_the_class() {
+    for (tells, optimizer) in [(true, "newton"), (true, "lbfgs"), (false, "newton")] {
+        let line = |(row, (values, positive)): (usize, (Vec<f64>, bool))| {
+            let start = (1.7e12 + 1e10 * values[2]).round();
+            let duration = row * 37 % 101 + if tells && positive { 60 } else { 0 };
+            format!("{start},{},{}\n", start + duration as f64, u8::from(positive))
+        };
+        let lines: String = rows(4, 300, 3).into_iter().enumerate().map(line).collect();
+        let mut run = start(&read(format!("start,end,label\n{lines}"), "").unwrap(), &format!("optimizer={optimizer}"));
+        run.finish();
+        assert_eq!(run.warnings().iter().any(|warning| warning.contains("start, end are collinear")), tells);
+    }
+}
+
+#[test]
+fn a_level_of_one_class_is_said_to_spoil_the_scores_of_blanks() {
+    let mut run = start(&read(with_levels(3) + "0.5,1,pure,1\n", "").unwrap(), "");
+    run.finish();
+    assert!(run.warnings().iter().any(|warning| warning.contains("site=pure") && warning.contains("site is blank")));
+}

@@ -109,7 +109,8 @@ pub fn starts_with_header(head: &[Record], options: &ReadOptions) -> bool {
     if count(Sign::Recurs) > 0 {
         // A heading may happen to be one of its own column's values, as a column a of the letters a to f.
         let outweighs = over_classes + usize::from(names_a_label) > count(Sign::Recurs);
-        return options.has_current_rules() && count(Sign::Number) == 0 && outweighs;
+        let ends_in_a_class = signs.last() == Some(&Sign::Recurs) && !names_a_label;
+        return options.has_current_rules() && count(Sign::Number) == 0 && outweighs && !ends_in_a_class;
     }
     // pandas heads unnamed columns 0, 1, 2, …
     let numbered = cells

@@ -7,6 +7,8 @@ mod records;
 mod tidier;
 mod trained;
 
+use rustc_hash::FxHashSet;
+
 use super::lines::Lines;
 use super::table::{Heading, Table, cell};
 use super::{Batches, ReadOptions};
@@ -163,15 +165,21 @@ impl Body<'_> {
         self.table.push_row(lines, *line, cells.iter())
     }
 
-    /// Whether each line of a record is a whole row by itself, with a number in the same place. Prose is not.
+    /// Whether each line of a record is a whole row by itself, and they are alike as rows are. Prose is not.
     fn swallows_rows(&self, record: &Record) -> bool {
         let separator = char::from(self.separator);
         let unquoted = record.cells.iter().collect::<Vec<_>>().join(&separator.to_string());
         let lines = unquoted.lines().filter(|line| !line.trim().is_empty());
         let rows: Vec<Vec<&str>> = lines.map(|line| line.split(separator).map(str::trim).collect()).collect();
         let width = self.table.width();
+        let are_numbers = |column: usize| rows.iter().all(|row| cell::is_numeric(row[column]));
+        // Two lines of a letter can have a comma each.
+        let recur = |column: usize| {
+            let values = || rows.iter().map(|row| row[column]).filter(|value| !value.is_empty());
+            rows.len() > 2 && values().collect::<FxHashSet<_>>().len() < values().count()
+        };
         rows.len() > 1
             && rows.iter().all(|row| row.len() == width)
-            && (0..width).any(|column| rows.iter().all(|row| cell::is_numeric(row[column])))
+            && (0..width).any(|column| are_numbers(column) || recur(column))
     }
 }

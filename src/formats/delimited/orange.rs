@@ -1,7 +1,7 @@
 //! Orange's three header rows: the columns' names, their types, and what they are for.
 
 use super::records::Record;
-use crate::formats::table::{Declared, Heading, Purpose};
+use crate::formats::table::{Declared, Heading, Purpose, cell};
 
 pub struct Header {
     /// How many records follow the names. A third row that is blank is none.
@@ -36,6 +36,17 @@ fn purpose_of(cell: &str) -> Option<Option<Purpose>> {
     })
 }
 
+/// A word that stands among a column's values is one of them, and a numeric column has numbers.
+fn could_be_type_of(type_cell: &str, rows: &[Record], column: usize) -> bool {
+    let values = || rows.iter().filter_map(|row| row.cells.get(column)).map(str::trim);
+    let is_word = |value: &str| cell::classify(value).0 == cell::Kind::Text && !cell::is_numeric(value);
+    match keyword(type_cell) {
+        Some(Declared::Numeric) => 2 * values().filter(|value| is_word(value)).count() <= rows.len(),
+        // One letter may be a type and a value too.
+        _ => type_cell.len() <= 1 || values().all(|value| value != type_cell),
+    }
+}
+
 impl Header {
     pub fn find(head: &[Record]) -> Option<Self> {
         let [names, second, third, ..] = head else { return None };
@@ -50,11 +61,12 @@ impl Header {
             || flag_cells.iter().any(|cell| ["class", "meta", "ignore"].contains(&cell.as_str()));
         let has_gap = flag_cells.len() < type_cells.len() || flag_cells.iter().any(String::is_empty);
         let has_only_types = type_cells.len() > 1 && type_cells.iter().all(|cell| keyword(cell).is_some());
-        (second.line == names.last_line + 1 && (has_word || has_gap && has_only_types)).then_some(Self {
-            extra_records: if is_third_blank { 1 } else { 2 },
-            types,
-            purposes,
-        })
+        let extra_records = if is_third_blank { 1 } else { 2 };
+        let rows = &head[1 + extra_records..];
+        let is_header = second.line == names.last_line + 1
+            && (has_word || has_gap && has_only_types)
+            && type_cells.iter().enumerate().all(|(column, cell)| could_be_type_of(cell, rows, column));
+        is_header.then_some(Self { extra_records, types, purposes })
     }
 
     pub fn describe(self, headings: &mut [Heading]) {

@@ -64,14 +64,16 @@ pub fn is_stop(cell: &str) -> bool {
 pub fn is_open_level(cell: &str) -> bool {
     let is_count = |text: &str| text.trim().parse::<u32>().is_ok();
     let lower = cell.to_lowercase();
-    let endings = ["+", "plus", "more", "or more", "and more", "or over", "and over", "or less", "or fewer"];
+    let endings = ["+", "plus", "more", "or more", "and more", "or over", "and over"];
     endings.iter().any(|ending| lower.strip_suffix(ending).is_some_and(is_count))
-        || [">", ">=", "≥", "<", "<=", "≤"].iter().any(|sign| lower.strip_prefix(sign).is_some_and(is_count))
+        || [">", ">=", "≥"].iter().any(|sign| lower.strip_prefix(sign).is_some_and(is_count))
 }
 
 /// A serial number behind a prefix in capitals, such as `PC 17599` or `A/5 21171`.
 pub fn is_prefixed_code(cell: &str) -> bool {
-    cell.starts_with(char::is_uppercase) && cell.bytes().rev().take_while(u8::is_ascii_digit).count() >= 3
+    cell.starts_with(char::is_uppercase)
+        && !cell.contains(char::is_lowercase)
+        && cell.bytes().rev().take_while(u8::is_ascii_digit).count() >= 3
 }
 
 pub fn is_infinite(cell: &str) -> bool {

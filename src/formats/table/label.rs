@@ -51,12 +51,15 @@ impl Guessing<'_> {
         };
         let has_few_values = |column: usize| self.values(column) <= MOST_CLASSES;
         let has_many_classes = |column: usize| self.options.has_current_rules() && self.has_many_classes(column);
+        let (surest, others) = LABEL_NAMES.split_at(2);
         // The last name, y, is as often a coordinate.
         let (telling, weak) = LABEL_NAMES.split_at(LABEL_NAMES.len() - 1);
+        // A target of many values is as often a gene or a host, beside the true label.
+        let last_is_binary = candidates.last().is_some_and(|&last| self.values(last) == 2);
         first_named(telling, &has_few_values)
-            .or_else(|| first_named(telling, &has_many_classes))
+            .or_else(|| first_named(surest, &has_many_classes))
             .or_else(|| first_named(weak, &has_few_values))
-            .or_else(|| first_named(weak, &has_many_classes))
+            .or_else(|| first_named(others, &has_many_classes).filter(|_| !last_is_binary))
     }
 
     /// Whether a column's many values are classes, and not measurements or the rows' own names.

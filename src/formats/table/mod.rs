@@ -20,7 +20,7 @@ use crate::text;
 use column::Cells;
 pub use column::{Declared, Heading, Purpose};
 pub use label::LABEL_NAMES;
-use roles::{Casting, GROUPS};
+use roles::{Casting, GROUPS, ONE_VALUE};
 
 pub const MOST_COLUMNS: usize = 100_000;
 const MOST_CATEGORIES: usize = 1_000;
@@ -193,6 +193,7 @@ impl Table {
                     merged.extend(cells.tally().merged_by_case().map(|pair| format!("{pair} in {name}")));
                     reading.groups = Some((cells.to_texts(), cells.heading.matching));
                 }
+                ONE_VALUE => merged.extend(cells.tally().merged_by_case().map(|pair| format!("{pair} in {name}"))),
                 Role::Unused(_) => {}
             }
         }

@@ -12,6 +12,12 @@ const MOST_LEVELS: usize = 25;
 /// With fewer rows, numbers that rise by one or words that all differ may do so by chance.
 pub const ENOUGH_ROWS: usize = 20;
 
+const ROW_NUMBERS: [&str; 4] = ["row.names", "rownames", "row", "index"];
+
+/// What a table is often sorted by.
+const QUANTITIES: [&str; 12] =
+    ["age", "year", "month", "week", "day", "hour", "time", "dose", "temperature", "depth", "length", "size"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Nature {
     Empty,
@@ -104,6 +110,19 @@ impl Cells {
         rises.then(|| steps().filter(|&step| step == 1.0).count() as f64 / steps().count().max(1) as f64)
     }
 
+    /// How many of its steps must be 1 for the column to count the rows, going by its name.
+    fn least_share_for_a_count(&self) -> f64 {
+        let lower = self.name.to_lowercase();
+        let mut words = lower.split(|c: char| !c.is_alphabetic());
+        if ROW_NUMBERS.contains(&lower.as_str()) {
+            0.0
+        } else if words.any(|word| QUANTITIES.contains(&word.trim_end_matches('s'))) {
+            1.0
+        } else {
+            0.75
+        }
+    }
+
     pub fn is_named_as_id(&self) -> bool {
         let lower = self.name.to_lowercase();
         ["id", "unnamed: 0"].contains(&lower.as_str())
@@ -122,15 +141,12 @@ impl Cells {
         let could_be = match rules {
             Rules::Version1 => is_full && (is_named || is_text || present >= ENOUGH_ROWS && counts_up(1.0)),
             Rules::Current => {
-                let row_number_names = ["row.names", "rownames", "row", "index"];
-                let numbers_rows = row_number_names.iter().any(|name| self.name.eq_ignore_ascii_case(name));
+                let least_share = self.least_share_for_a_count();
                 let is_mostly_full = 2 * present > self.len();
                 self.is_named_as_id() && present > 1
                     || is_named && is_mostly_full
                     || is_text && is_full
-                    || present >= ENOUGH_ROWS
-                        && is_mostly_full
-                        && (is_text || counts_up(if numbers_rows { 0.0 } else { 0.75 }))
+                    || present >= ENOUGH_ROWS && is_mostly_full && (is_text || counts_up(least_share))
             }
         };
         could_be && self.has_no_repeats()

@@ -10,6 +10,7 @@ use crate::formats::{ReadOptions, Schema};
 use crate::text;
 
 pub const GROUPS: Role = Role::Unused("it assigns the folds");
+pub const ONE_VALUE: Role = Role::Unused("it has one value");
 const EMPTY: Role = Role::Unused("it is empty");
 const IGNORED: Role = Role::Unused("named in --ignore");
 const NOT_USED: Role = Role::Unused("not named in --use");
@@ -166,7 +167,8 @@ impl Casting<'_> {
             roles[column].get_or_insert(Role::Label);
         }
         let is_free_id = |&column: &usize| {
-            roles[column].is_none() && self.columns[column].is_id(self.columns[column].nature(), options.rules)
+            let cells = &self.columns[column];
+            roles[column].is_none() && cells.garbled.is_none() && cells.is_id(cells.nature(), options.rules)
         };
         let id = match (options.chosen.id.as_deref(), schema.id.as_deref()) {
             (Some(given), _) => place_or_number(given),
@@ -262,7 +264,7 @@ fn usual_role(column: &Cells, nature: Nature) -> Role {
         (None, Nature::Dates) => Role::Unused("it holds dates"),
         (None, Nature::Codes) => Role::Unused("it holds codes, not measurements"),
         (None, Nature::Words) => match column.distinct(column.len()) {
-            1 => Role::Unused("it has one value"),
+            1 => ONE_VALUE,
             count if count > 50 && column.present() < 5 * count => Role::Unused("its values are mostly different"),
             _ => Role::Feature,
         },

@@ -1,16 +1,20 @@
 //! What the course of a fit says: how it ended, and whether its result is of use.
 
 use super::Finding;
+use crate::data::Input;
 use crate::kernel::Kernel;
 use crate::run::Moment;
 use crate::settings::{ModelKind, Optimizer};
 use crate::solver::Status;
+use crate::solver::logistic::Weights;
 use crate::solver::svm::Margins;
 use crate::{numeric, text};
 
 pub fn of_fit(moment: &Moment, scores: &[f64], margins: Option<&Margins>) -> Vec<Finding> {
     let cause = rate_too_high(moment).or_else(|| ending(moment, margins));
-    [cause, runaway_weights(moment), one_class(moment, scores), slow_linear(moment)].into_iter().flatten().collect()
+    let others =
+        [runaway_weights(moment), overlooked_difference(moment), one_class(moment, scores), slow_linear(moment)];
+    [cause].into_iter().chain(others).flatten().collect()
 }
 
 fn rate_too_high(moment: &Moment) -> Option<Finding> {
@@ -105,13 +109,35 @@ fn runaway_weights(moment: &Moment) -> Option<Finding> {
     let weights = moment
         .weights()
         .filter(|_| matches!(moment.status, Some(Status::Converged | Status::MaxSteps | Status::Stalled)))?;
-    let (features, map, names) =
-        (weights.runaway_features(), &weights.objective.map, moment.stage.problem.preparation.feature_names());
-    let which = text::some_of(features.iter().map(|&feature| map.name(map.key(feature), &names)), 5);
-    let text = format!(
-        "Some rows are separated perfectly by {which}, so those weights grow without end and their size means nothing."
+    let names = feature_names(moment, weights, &weights.runaway_features());
+    let mut text = format!(
+        "Some rows are separated perfectly by {}, so those weights grow without end and their size means nothing.",
+        text::some_of(&names, 5)
     );
-    (!features.is_empty()).then(|| Finding::warning(text).set("l2", 1))
+    let has_runaway_level =
+        |input: &&Input| input.categories().iter().any(|level| names.contains(&format!("{}={level}", input.name())));
+    if let Some(input) = moment.stage.problem.preparation.inputs().iter().find(has_runaway_level) {
+        text += &format!(" Nor does the score of a row whose {} is blank or new.", input.name());
+    }
+    (!names.is_empty()).then(|| Finding::warning(text).set("l2", 1))
+}
+
+fn overlooked_difference(moment: &Moment) -> Option<Finding> {
+    let weights = moment.weights().filter(|_| matches!(moment.status, Some(Status::Converged | Status::Stalled)))?;
+    let names = feature_names(moment, weights, &weights.overlooked_features());
+    (!names.is_empty()).then(|| {
+        Finding::warning(format!(
+            "The fit is not at its minimum: {} are collinear to within rounding, but their small difference tells the \
+             class. Give that difference a column of its own.",
+            text::some_of(&names, 5)
+        ))
+    })
+}
+
+fn feature_names(moment: &Moment, weights: &Weights, features: &[usize]) -> Vec<String> {
+    let map = &weights.objective.map;
+    let columns = moment.stage.problem.preparation.feature_names();
+    features.iter().map(|&feature| map.name(map.key(feature), &columns)).collect()
 }
 
 fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {

@@ -3,6 +3,8 @@
 //! With no penalty, collinear columns leave many minimisers. A category's 0/1 columns always are collinear, since they
 //! add up to the bias's. The least |w| is the limit as λ → 0, and does not depend on the optimiser.
 
+use std::sync::Arc;
+
 use ndarray::{Array1, Array2, ArrayView1, s};
 
 use super::objective::{Objective, slice};
@@ -23,8 +25,15 @@ const SAMPLED_ROWS: usize = 2000;
 
 const MOST_ITERATIONS: usize = 5000;
 
-/// An orthonormal basis of the changes in w that move every score alike, so that the bias can undo them.
-pub struct NullSpace(Vec<Array1<f64>>);
+/// Under this share, a change in the scores is rounding error.
+const ROUNDING: f64 = 1e-13;
+
+pub struct NullSpace {
+    /// An orthonormal basis of the changes in w that move every score alike, so that the bias can undo them.
+    basis: Vec<Array1<f64>>,
+    /// Changes in w that move the scores by more than rounding error, but by too little for the Hessian to show.
+    pub faint: Arc<[Array1<f64>]>,
+}
 
 impl NullSpace {
     /// `None` if there are too many features.
@@ -35,30 +44,36 @@ impl NullSpace {
         }
         let stride = objective.x.rows() / SAMPLED_ROWS.max(4 * n);
         if stride > 1 && cholesky::null_vectors(scatter(objective, stride), LEAST_PIVOT).is_empty() {
-            return Some(Self(Vec::new()));
+            return Some(Self { basis: Vec::new(), faint: Arc::default() });
         }
         let scatter = scatter(objective, 1);
         let lengths = scatter.diag().mapv(|squares| squares.max(0.0).sqrt());
-        let is_null = |v: &Array1<f64>| {
+        let effect = |v: &Array1<f64>| {
             let changes = centred_scores(objective, v.view());
             // A constant column is null whatever its rounding.
-            (0..n).all(|j| v[j] == 0.0 || !objective.varies[j])
-                || changes.dot(&changes).sqrt() <= NULL * v.abs().dot(&lengths)
+            let is_constant = (0..n).all(|j| v[j] == 0.0 || !objective.varies[j]);
+            if is_constant { 0.0 } else { changes.dot(&changes).sqrt() / v.abs().dot(&lengths) }
         };
         let mut basis: Vec<Array1<f64>> = Vec::new();
-        for mut v in cholesky::null_vectors(scatter, LEAST_PIVOT).into_iter().filter(is_null) {
+        let mut faint = Vec::new();
+        for mut v in cholesky::null_vectors(scatter, LEAST_PIVOT) {
+            let effect = effect(&v);
+            faint.extend((effect > ROUNDING).then(|| v.clone()));
+            if effect > NULL {
+                continue;
+            }
             // Gram and Schmidt, twice over, since once loses orthogonality to rounding.
             for u in basis.iter().chain(&basis) {
                 v -= &(u.dot(&v) * u);
             }
             basis.push(&v / v.dot(&v).sqrt());
         }
-        Some(Self(basis))
+        Some(Self { basis, faint: faint.into() })
     }
 
     pub fn project_out(&self, objective: &Objective, theta: &Array1<f64>) -> Array1<f64> {
         let mut w = theta.slice(s![..-1]).to_owned();
-        for u in &self.0 {
+        for u in &self.basis {
             w -= &(u.dot(&w) * u);
         }
         with_weights(objective, theta, &w)
@@ -97,7 +112,7 @@ fn with_weights(objective: &Objective, theta: &Array1<f64>, w: &Array1<f64>) -> 
 }
 
 /// (X − 1·centreᵀ)·v.
-fn centred_scores(objective: &Objective, v: ArrayView1<f64>) -> Array1<f64> {
+pub fn centred_scores(objective: &Objective, v: ArrayView1<f64>) -> Array1<f64> {
     objective.x.times(&v.to_vec(), &objective.threads) - objective.centre.dot(&v)
 }
 

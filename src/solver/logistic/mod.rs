@@ -301,6 +301,8 @@ impl Solver for Logistic {
 
     fn solution(&self) -> Solution {
         let (theta, z, rises) = (self.reported_theta().clone(), self.state.z.clone(), self.state.rises);
-        Solution::Weights(Weights { objective: self.objective.clone(), theta, z, rises })
+        let null_space = self.null_space.get().and_then(Option::as_ref);
+        let faint = null_space.map(|null_space| null_space.faint.clone()).unwrap_or_default();
+        Solution::Weights(Weights { objective: self.objective.clone(), theta, z, rises, faint })
     }
 }

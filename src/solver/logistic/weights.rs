@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Zip};
 
-use super::newton;
 use super::objective::{Objective, slice};
 use super::search::Ray;
+use super::{least_norm, newton};
 use crate::data::Problem;
 use crate::numeric;
+
+/// A score test's χ² on one degree of freedom that chance gives once in 10,000 times.
+const TELLING: f64 = 15.1;
 
 #[derive(Clone)]
 pub struct Weights {
@@ -18,6 +21,8 @@ pub struct Weights {
     pub z: Array1<f64>,
     /// How many steps have raised the objective.
     pub rises: u32,
+    /// Directions in which the columns differ by too little for the fit to follow.
+    pub(super) faint: Arc<[Array1<f64>]>,
 }
 
 impl Weights {
@@ -90,6 +95,19 @@ impl Weights {
         }
         let largest = step.iter().take(objective.n()).fold(0.0, |most: f64, size| most.max(size.abs()));
         (0..objective.n()).filter(|&feature| step[feature].abs() > 0.1 * largest).collect()
+    }
+
+    /// Nearly collinear features whose difference the fit could not use, though a score test says that it tells the class.
+    pub fn overlooked_features(&self) -> Vec<usize> {
+        let objective = &*self.objective;
+        let is_telling = |v: &&Array1<f64>| {
+            let terms = objective.slopes(&self.z) * least_norm::centred_scores(objective, v.view());
+            terms.sum().powi(2) > TELLING * terms.dot(&terms)
+        };
+        let Some(v) = self.faint.iter().find(is_telling) else { return Vec::new() };
+        let share = |j: usize| if objective.varies[j] { (v[j] / objective.units[j]).abs() } else { 0.0 };
+        let largest = (0..objective.n()).map(share).fold(0.0, f64::max);
+        (0..objective.n()).filter(|&j| share(j) > 1e-3 * largest).collect()
     }
 
     /// Features for which y·x never changes sign.

@@ -28,15 +28,25 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    /// Whether all that is pending is an ESC, which only time can tell from the start of a sequence.
+    /// Whether what is pending may be a key, which only time can tell from the start of a sequence. That is an ESC, or
+    /// a `[` or `O` after an ESC that has been taken for the key.
     pub fn is_in_doubt(&self) -> bool {
-        self.pending == [ESC] && self.escaped_at.is_none()
+        match self.escaped_at {
+            None => self.pending == [ESC],
+            Some(_) => self.pending.len() == 2,
+        }
     }
 
     /// Settles that doubt for the key.
     pub fn time_out(&mut self, now: Instant) -> Input {
-        self.escaped_at = Some(now);
-        Input::Event(Event::Key(KeyCode::Esc.into()))
+        let code = if let [ESC, letter] = self.pending[..] {
+            self.start_afresh();
+            KeyCode::Char(letter.into())
+        } else {
+            self.escaped_at = Some(now);
+            KeyCode::Esc
+        };
+        Input::Event(Event::Key(code.into()))
     }
 
     pub fn decode(&mut self, bytes: &[u8], now: Instant) -> Vec<Input> {
@@ -52,6 +62,7 @@ impl Decoder {
             }
             // A sequence that was cut short must not swallow Ctrl-C or the next one.
             if byte.is_ascii_control() && !self.pending.starts_with(PASTE_START) {
+                inputs.extend(self.is_in_doubt().then(|| self.time_out(now)));
                 self.start_afresh();
             }
             self.pending.push(byte);
@@ -136,5 +147,8 @@ mod tests {
         assert_eq!(after_escape(b"[B", STRAGGLING / 2), [key(KeyCode::Down)]);
         assert_eq!(after_escape(b"n", STRAGGLING / 2), [key(KeyCode::Char('n'))]);
         assert_eq!(after_escape(b"[", 2 * STRAGGLING), [key(KeyCode::Char('['))]);
+        assert_eq!(after_escape(b"[\x1b[1;1R", STRAGGLING / 2), [key(KeyCode::Char('[')), Input::CursorReport]);
+        assert!(after_escape(b"[", STRAGGLING / 2).is_empty() && decoder.is_in_doubt());
+        assert_eq!(decoder.time_out(start), key(KeyCode::Char('[')));
     }
 }
