@@ -15,7 +15,7 @@ use crate::run::diagnosis::{self, Finding};
 use crate::run::validation::log::{Log, Search};
 use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Metric, Trial, Validation};
 use crate::run::{Run, Stage};
-use crate::settings::{Kind, SPECS, Settings};
+use crate::settings::{Kind, SPECS, Setting, Settings};
 use crate::solver::Status;
 use crate::system::{self, signals};
 use crate::text;
@@ -74,9 +74,9 @@ fn grid(matches: &ArgMatches) -> Result<Grid> {
         }
         axes.push((spec.name, values));
     }
-    if base.is_given("holdout") {
+    if base.is_given(Setting::Holdout) {
         output::say("note", &"--holdout is ignored: the folds hold out every row in turn");
-        base.unset("holdout");
+        base.unset(Setting::Holdout.name());
     }
     Grid::new(flags::origin(matches).suit(&base), axes)
 }
@@ -110,7 +110,7 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
     };
     output::say_findings(stage.findings().iter().filter(is_general));
     let wanted = matches.get_one::<u32>("folds").map_or(5, |&folds| folds as usize);
-    let folds = Folds::new(&stage.problem, wanted, grouping, grid.base.parsed("seed").unwrap_or(0))?;
+    let folds = Folds::new(&stage.problem, wanted, grouping, grid.base.seed())?;
     if let Some(note) = &folds.note {
         output::say("note", note);
     }

@@ -7,7 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
 use crate::error::Result;
 use crate::model::Model;
 use crate::run::Origin;
-use crate::settings::{Group, Kind, SPECS, Settings, Spec};
+use crate::settings::{Group, Kind, SPECS, Setting, Settings, Spec};
 
 pub const ALL_GROUPS: &[Group] = &[Group::Model, Group::Rows, Group::Reading, Group::Limits];
 
@@ -47,7 +47,7 @@ pub fn settings(groups: &[Group]) -> impl Iterator<Item = Arg> {
 fn setting(spec: &'static Spec) -> Arg {
     let heading = ["Model", "Rows", "Reading", "Limits"][spec.group as usize];
     let arg = Arg::new(spec.name).help(spec.help).help_heading(heading).allow_negative_numbers(true);
-    let arg = if spec.name == "C" { arg.short('C').alias("C") } else { arg.long(spec.name) };
+    let arg = if spec.id == Setting::C { arg.short('C').alias("C") } else { arg.long(spec.name) };
     match spec.kind {
         Kind::Choice(names) => arg.value_name("NAME").help(format!("{} [{}]", spec.help, names.join(", "))),
         Kind::Switch => arg.value_name("BOOL").num_args(0..=1).require_equals(true).default_missing_value("true"),

@@ -9,7 +9,7 @@ use super::{Outcome, flags, output};
 use crate::data::{Classes, Dataset, Preparation, Role, Scale};
 use crate::formats::{self, Progress, ReadOptions};
 use crate::run::diagnosis::Finding;
-use crate::settings::Group;
+use crate::settings::{Group, Setting};
 use crate::text;
 
 pub fn command() -> Command {
@@ -38,7 +38,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let classes: Vec<(&String, usize)> =
         labels.iter().flat_map(|labels| labels.names.iter().zip(labels.counts())).collect();
     let chosen = labels.and_then(|labels| {
-        Classes::choose(&dataset.name, labels, settings.get("positive"), settings.get("negative")).ok()
+        Classes::choose(&dataset.name, labels, settings.text(Setting::Positive), settings.text(Setting::Negative)).ok()
     });
     let label = labels.and_then(|labels| labels.column.clone());
     let features = Preparation::fit(&dataset, &rows, Scale::None).width();

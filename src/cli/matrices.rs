@@ -10,10 +10,10 @@ use super::{Outcome, flags};
 use crate::data::{Classes, Features, Gaps, Preparation};
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress};
-use crate::kernel::{FeatureMap, FittedKernel, KernelSpec};
+use crate::kernel::{FeatureMap, FittedKernel, KernelName, KernelSpec};
 use crate::numeric::Threads;
 use crate::run::diagnosis::{self, Finding};
-use crate::settings::{Group, SPECS};
+use crate::settings::{Group, SPECS, Setting};
 use crate::text;
 
 pub fn gram() -> Command {
@@ -38,15 +38,16 @@ struct Prepared {
 }
 
 /// Every row in file order, or those of the two classes if `--positive` and `--negative` are given.
-fn prepare(matches: &ArgMatches, usual_kernel: &str) -> Result<Prepared> {
+fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<Prepared> {
     let (origin, settings) = flags::request(matches)?;
     let dataset = formats::read(&origin.data, &settings.read_options(), &Progress::default())?;
     let (options, mut notes) = (settings.problem_options(&dataset), dataset.notes().to_vec());
 
     let mut rows: Vec<u32> = (0..dataset.len() as u32).collect();
-    if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given("negative")) {
-        let sides = Classes::choose(&dataset.name, labels, settings.get("positive"), settings.get("negative"))?
-            .sides(&dataset, &mut notes)?;
+    if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given(Setting::Negative)) {
+        let sides =
+            Classes::choose(&dataset.name, labels, settings.text(Setting::Positive), settings.text(Setting::Negative))?
+                .sides(&dataset, &mut notes)?;
         rows.retain(|&row| sides[row as usize].is_some());
     }
     let left_out = Gaps::find(&dataset, rows.iter().copied()).settle(options.missing, &mut notes)?;
@@ -59,22 +60,22 @@ fn prepare(matches: &ArgMatches, usual_kernel: &str) -> Result<Prepared> {
         )));
     }
     let x = preparation.apply(&dataset, &rows, &mut notes)?;
-    let kernel_spec = settings.kernel_spec(&x, usual_kernel)?;
+    let kernel_spec = settings.params().kernel_spec(&x, usual_kernel)?;
     kernel_spec.kernel.check_lengths(&dataset, &rows, &x, None)?;
     let used = kernel_spec.settings();
-    let is_idle = |name, group| {
-        group == Group::Model && used.iter().all(|used| used.0 != name)
-            || ["sample", "holdout", "class-weight"].contains(&name)
+    let is_idle = |setting, group| {
+        group == Group::Model && used.iter().all(|used| used.0 != setting)
+            || [Setting::Sample, Setting::Holdout, Setting::ClassWeight].contains(&setting)
     };
-    let idle = SPECS.iter().filter(|spec| settings.is_given(spec.name) && is_idle(spec.name, spec.group));
+    let idle = SPECS.iter().filter(|spec| settings.is_given(spec.id) && is_idle(spec.id, spec.group));
     notes.extend(idle.map(|spec| format!("{} is ignored: it does not affect this kernel's matrix", spec.flag())));
     output::say_findings(&notes.iter().map(Finding::note).collect::<Vec<_>>());
     output::say_findings(&diagnosis::of_sequences(&dataset, &rows, &x, &kernel_spec.kernel));
-    Ok(Prepared { x, preparation, kernel_spec, threads: Threads::new(settings.thread_count()) })
+    Ok(Prepared { x, preparation, kernel_spec, threads: Threads::new(settings.params().thread_count()) })
 }
 
 pub fn run_gram(matches: &ArgMatches) -> Outcome {
-    let Prepared { x, kernel_spec, threads, .. } = prepare(matches, "rbf")?;
+    let Prepared { x, kernel_spec, threads, .. } = prepare(matches, KernelName::Rbf)?;
     let fitted = FittedKernel::fit(&kernel_spec, &x, &threads)?;
     let (embedded, all) = (fitted.embed(&x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
     let mut csv = Csv::new(io::stdout().lock());
@@ -89,7 +90,7 @@ pub fn run_gram(matches: &ArgMatches) -> Outcome {
 }
 
 pub fn run_features(matches: &ArgMatches) -> Outcome {
-    let Prepared { x, preparation, kernel_spec, threads } = prepare(matches, "linear")?;
+    let Prepared { x, preparation, kernel_spec, threads } = prepare(matches, KernelName::Linear)?;
     let (map, columns) = (FeatureMap::fit(&kernel_spec, &x)?, preparation.feature_names());
     let mut csv = Csv::new(io::stdout().lock());
     csv.row((0..map.len()).map(|column| text::csv_cell(&map.name(map.key(column), &columns))))?;

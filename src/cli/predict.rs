@@ -41,7 +41,7 @@ struct Gathered {
 
 pub fn run(matches: &ArgMatches) -> Outcome {
     let (model, settings) = (flags::load_model(matches)?, flags::given_settings(matches)?);
-    let (threads, mut gathered) = (Threads::new(settings.thread_count()), Gathered::default());
+    let (threads, mut gathered) = (Threads::new(settings.params().thread_count()), Gathered::default());
     let sources = flags::origin(matches).data;
     // A file is scored to its end whoever is listening, so that a fault in it always shows. A pipe may have no end.
     let may_be_endless = sources.iter().any(Source::is_pipe);

@@ -166,7 +166,7 @@ impl Trace {
         let stats = run.stats();
         let (objective, counts) =
             (Some(stats.objective), [stats.free, stats.bounded].map(|count| Some(f64::from(count))));
-        let columns: &[(&str, Option<f64>)] = match run.stage().plan.model {
+        let columns: &[(&str, Option<f64>)] = match run.stage().plan.model() {
             ModelKind::Logistic => &[("nll", stats.nll), ("objective", objective), ("gradient_norm", stats.residual)],
             ModelKind::Svm => {
                 &[("dual", objective), ("kkt_violation", stats.residual), ("free", counts[0]), ("bounded", counts[1])]

@@ -5,7 +5,8 @@ use crate::error::{Error, Result};
 use crate::text;
 
 /// What to do with a row that has a missing value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Missing {
     #[default]
     Mean,

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Matching, Texts};
 use crate::error::Question;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Format {
     #[default]
     Csv,
@@ -101,12 +102,6 @@ impl Role {
 
 impl Format {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Csv => "csv",
-            Self::Libsvm => "libsvm",
-            Self::Arff => "arff",
-            Self::Fasta => "fasta",
-            Self::Toy => "toy",
-        }
+        self.into()
     }
 }

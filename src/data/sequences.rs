@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 /// The code of a letter outside the alphabet.
 pub const UNKNOWN: u8 = 0xff;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Alphabet {
     Dna,
     Protein,
@@ -36,10 +37,7 @@ impl Alphabet {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Dna => "dna",
-            Self::Protein => "protein",
-        }
+        self.into()
     }
 
     /// DNA if 90% of the letters are ACGTUN. Gaps and other signs do not vote.

@@ -14,6 +14,7 @@ mod vector;
 pub use features::FeatureMap;
 pub use gram::{BlockGram, EmbeddedRows, FittedKernel, Gram, PackedRows, RowCache};
 pub use sequence::{default_beta, kmers};
+pub(crate) use spec::KernelName;
 pub use spec::{Kernel, KernelSpec};
 
 /// `weight·K(row, ·)`.

@@ -1,13 +1,16 @@
 //! Which kernel it is, and what is true of it on any data.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::sequence::kmers::Counting;
 use super::vector::{Polynomial, Rbf, Tanh, VectorKernel};
 
 /// A similarity between two rows, `K(x, x′)`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
 #[serde(rename_all = "kebab-case", tag = "name")]
+#[strum_discriminants(name(KernelName), vis(pub(crate)), strum(serialize_all = "kebab-case"))]
+#[strum_discriminants(derive(strum::EnumString, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames))]
 #[non_exhaustive]
 pub enum Kernel {
     /// `⟨x, x′⟩`
@@ -78,19 +81,24 @@ pub(crate) enum Family {
     WeightedDegree(Counting),
 }
 
+impl KernelName {
+    pub fn is_for_sequences(self) -> bool {
+        match self {
+            Self::Linear | Self::Poly | Self::Gaussian | Self::Rbf | Self::Tanh => false,
+            Self::Spectrum | Self::MixedSpectrum | Self::WeightedDegree => true,
+        }
+    }
+
+    /// The names of the kernels for sequences, or else of those for vectors.
+    pub fn all_for(sequences: bool) -> Vec<&'static str> {
+        Self::VARIANTS.iter().filter(|name| name.is_for_sequences() == sequences).map(Into::into).collect()
+    }
+}
+
 impl Kernel {
     /// Its name, as `--kernel` takes it.
     pub fn name(&self) -> &'static str {
-        match self {
-            Self::Linear => "linear",
-            Self::Poly { .. } => "poly",
-            Self::Gaussian { .. } => "gaussian",
-            Self::Rbf { .. } => "rbf",
-            Self::Tanh { .. } => "tanh",
-            Self::Spectrum { .. } => "spectrum",
-            Self::MixedSpectrum { .. } => "mixed-spectrum",
-            Self::WeightedDegree { .. } => "weighted-degree",
-        }
+        KernelName::from(self).into()
     }
 
     pub(crate) fn family(&self) -> Family {

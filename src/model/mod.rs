@@ -91,7 +91,7 @@ impl Model {
         let (classes, preparation) = (problem.classes.clone(), problem.preparation.clone());
         let (dataset, sequences) = (&problem.train.dataset, problem.train.x.sequences());
         let about = About {
-            model: plan.model,
+            model: plan.model(),
             settings: serde_json::Map::new(),
             label: dataset.column_in_role(&Role::Label),
             sequence: dataset.column_in_role(&Role::Sequence),

@@ -72,13 +72,13 @@ impl Breakpoint {
 
     pub fn parse(typed: &str, stage: &Stage) -> Result<Self> {
         let words: Vec<&str> = typed.split_whitespace().collect();
-        let (train, model) = (&stage.problem.train, stage.plan.model);
+        let (train, model) = (&stage.problem.train, stage.plan.model());
         let condition = match words[..] {
             ["held-out" | "heldout", "worsens"] if stage.problem.test.is_some() => Condition::HeldOutWorsens,
             ["held-out" | "heldout", "worsens"] => {
                 return Err(Error::usage("no rows are held out. First :set holdout 0.2"));
             }
-            ["row", .., "changes"] if stage.plan.optimizer == crate::settings::Optimizer::Cd => {
+            ["row", .., "changes"] if stage.plan.optimizer() == crate::settings::Optimizer::Cd => {
                 return Err(Error::usage(
                     "a step of cd moves every row at once. To follow one row, :set optimizer smo",
                 ));
@@ -115,7 +115,10 @@ impl Breakpoint {
             }
             Condition::HeldOutWorsens => is_exact.then(|| run.moment().held_out_loss(&run.threads())).flatten(),
             Condition::Compare(figure, ..) => match figure {
-                _ if FIGURES.iter().any(|known| known.1 == figure && known.2 == Some(run.stage.plan.model.other())) => {
+                _ if FIGURES
+                    .iter()
+                    .any(|known| known.1 == figure && known.2 == Some(run.stage.plan.model().other())) =>
+                {
                     None
                 }
                 Figure::Step => Some(run.step as f64),

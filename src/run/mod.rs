@@ -98,7 +98,7 @@ impl Run {
         let (solver, clock) = set_up(&stage, Start::Cold, keeps_history)?;
         // An SMO step costs far less than a copy of the state; the other solvers' steps cost more.
         let stride =
-            if stage.plan.optimizer == Optimizer::Smo { (stage.problem.train.len() as u64 / 2).max(16) } else { 1 };
+            if stage.plan.optimizer() == Optimizer::Smo { (stage.problem.train.len() as u64 / 2).max(16) } else { 1 };
         let mut run = Self {
             changes: vec![Change { step: 0, setup: stage.setup.clone(), counted_from: 0 }],
             history: keeps_history.then(|| History::new(stride)),
@@ -258,11 +258,10 @@ impl Run {
     /// Moves the solver to a new setup, and says whether that gave it new work.
     fn take_up(&mut self, setup: Setup) -> Result<bool> {
         let (old, new) = (&self.stage, Stage::new(&self.inputs, setup, Some(&self.stage))?);
-        if new.plan.model != old.plan.model {
+        if new.plan.model() != old.plan.model() {
             return Err(Error::usage("a run cannot change its model. Start another run."));
         }
-        let has_same_rows = Arc::ptr_eq(&old.problem, &new.problem);
-        let is_new_work = !has_same_rows || !old.plan.aims_like(&new.plan);
+        let is_new_work = !old.aims_like(&new, &new.plan);
         if is_new_work {
             let start = Start::Warm(&self.solver.solution(), &old.problem);
             (self.solver, self.clock) = set_up(&new, start, self.history.is_some())?;

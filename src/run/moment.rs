@@ -168,7 +168,7 @@ impl Moment {
     /// The held-out rows' NLL, or for an SVM their hinge loss.
     pub fn held_out_loss(&self, threads: &Threads) -> Option<f64> {
         let (test, plan) = (self.stage.problem.test.as_ref()?, &self.stage.plan);
-        let loss = |(&score, &positive): (&f64, &bool)| match plan.model {
+        let loss = |(&score, &positive): (&f64, &bool)| match plan.model() {
             ModelKind::Logistic => (Formula::of(plan.encoding).loss)(plan.encoding.label(positive), score),
             ModelKind::Svm => (1.0 - if positive { score } else { -score }).max(0.0),
         };

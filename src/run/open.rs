@@ -7,7 +7,7 @@ use super::Stage;
 use crate::data::{Dataset, Inputs, Preparation, Role, Scale};
 use crate::error::Result;
 use crate::formats::{self, Progress, ReadOptions, Rules, Schema, Source};
-use crate::settings::{Settings, Spec};
+use crate::settings::{Setting, Settings, Spec};
 use crate::{system, text};
 
 /// Where a run's data comes from. Each list is one file, or a pair of FASTA files; `test` may be empty.
@@ -93,7 +93,7 @@ impl Origin {
         let used = settings.used(&stage.plan, &stage.problem);
         // No flag unsets a suggestion, but naming the default in its place does, and so does naming the label.
         for spec in suggested.differences(stage.settings()).filter(|spec| stage.settings().get(spec.name).is_none()) {
-            let name = if Settings::displaces("label", spec.name) { "label" } else { spec.name };
+            let name = if Settings::displaces(Setting::Label, spec.id) { Setting::Label.name() } else { spec.name };
             if let Some((_, Some(value))) = used.iter().find(|used| used.0.name == name) {
                 let _ = settings.set(name, value);
             }
@@ -117,7 +117,7 @@ impl Origin {
                 }
             }
         }
-        let flag = |spec: &Spec| Some(spec.argument(given.get(spec.name).filter(|_| given.is_given(spec.name))?));
+        let flag = |spec: &Spec| Some(spec.argument(given.get(spec.name).filter(|_| given.is_given(spec.id))?));
         let flags = crate::settings::SPECS.iter().filter_map(flag);
         self.data.iter().map(word).chain(tests).chain(flags).collect::<Vec<_>>().join(" ")
     }

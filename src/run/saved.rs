@@ -232,7 +232,7 @@ impl Saved {
         run.go_to(run.head)?;
         let (saved, asked) = (run.stage.clone(), Stage::new(inputs, settings.clone().into(), Some(&run.stage))?);
         let plan = Plan { tol: saved.plan.tol, ..asked.plan.clone() };
-        if !Arc::ptr_eq(&saved.problem, &asked.problem) || !saved.plan.aims_like(&plan) {
+        if !saved.aims_like(&asked, &plan) {
             return Err(afresh(format!("is of a run with other settings or edits ({})", saved.describe())));
         }
         if saved.settings() != settings {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::diagnosis::{self, Finding};
 use crate::data::{Edit, Features, Inputs, Problem};
 use crate::error::Result;
-use crate::settings::{ModelKind, Plan, SEQUENCE_KERNELS, Settings, Spec, VECTOR_KERNELS};
+use crate::kernel::KernelName;
+use crate::settings::{ModelKind, Optimizer, Params, Plan, Setting, Settings, Spec};
 use crate::system::memory_limit;
 
 /// Everything about a run that its user can change.
@@ -54,7 +55,7 @@ impl Stage {
     }
 
     pub fn of_problem(problem: Arc<Problem>, setup: Setup) -> Result<Self> {
-        Ok(Self { plan: setup.settings.plan(&problem)?, setup, problem, findings: OnceLock::new() })
+        Ok(Self { plan: setup.settings.params().plan(&problem)?, setup, problem, findings: OnceLock::new() })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -75,30 +76,42 @@ impl Stage {
 
     /// A setting's named values that suit this model and data.
     pub fn choices(&self, spec: &Spec) -> Vec<String> {
-        let (train, is_svm) = (&self.problem.train, self.plan.model == ModelKind::Svm);
-        let words = match spec.name {
-            "positive" | "negative" => {
-                return train.dataset.labels.iter().flat_map(|labels| labels.names.clone()).collect();
+        let train = &self.problem.train;
+        if matches!(spec.id, Setting::Positive | Setting::Negative) {
+            return train.dataset.labels.iter().flat_map(|labels| labels.names.clone()).collect();
+        }
+        let words = match (spec.id, self.plan.model()) {
+            (Setting::Kernel, _) if train.x.sequences().is_some() => KernelName::all_for(true),
+            (Setting::Kernel, ModelKind::Svm) => KernelName::all_for(false),
+            (Setting::Kernel, ModelKind::Logistic) => [KernelName::Linear, KernelName::Poly].map(Into::into).into(),
+            (Setting::Optimizer, ModelKind::Svm) => [Optimizer::Smo, Optimizer::Cd].map(Optimizer::name).into(),
+            (Setting::Optimizer, ModelKind::Logistic) => {
+                [Optimizer::Gd, Optimizer::Newton, Optimizer::Lbfgs].map(Optimizer::name).into()
             }
-            "kernel" if train.x.sequences().is_some() => SEQUENCE_KERNELS,
-            "kernel" if is_svm => VECTOR_KERNELS,
-            "kernel" => &["linear", "poly"],
-            "optimizer" if is_svm => &["smo", "cd"],
-            "optimizer" => &["gd", "newton", "lbfgs"],
-            _ => spec.kind.words(),
+            _ => spec.kind.words().to_vec(),
         };
-        words.iter().filter(|word| **word != "auto").map(|word| word.to_string()).collect()
+        words.into_iter().filter(|word| *word != "auto").map(String::from).collect()
+    }
+
+    /// Whether a solver's state under this stage holds under `plan`, which is `other`'s but perhaps for its tolerance.
+    pub fn aims_like(&self, other: &Self, plan: &Plan) -> bool {
+        // A change of these starts the solver afresh even under the model that ignores them, and saves replay that.
+        let costs =
+            |params: &Params| (params.c.unwrap_or(1.0), params.l2.unwrap_or(0.0), params.no_intercept == Some(true));
+        Arc::ptr_eq(&self.problem, &other.problem)
+            && self.plan.aims_like(plan)
+            && costs(self.settings().params()) == costs(other.settings().params())
     }
 
     /// The model and the settings that shape it, on one line.
     pub fn describe(&self) -> String {
-        let shapes_the_model = |spec: &Spec| spec.shapes_the_fit() && spec.name != "max-steps";
+        let shapes_the_model = |spec: &Spec| spec.shapes_the_fit() && spec.id != Setting::MaxSteps;
         let word = |(spec, value): (&Spec, Option<String>)| match (
             spec.name,
             value.filter(|_| shapes_the_model(spec))?.as_str(),
         ) {
             (_, "false") | ("class-weight", "none") => None,
-            ("beta", _) if !self.settings().is_given("beta") => None,
+            ("beta", _) if !self.settings().is_given(Setting::Beta) => None,
             ("model", value) => Some(value.to_owned()),
             (name, "true") => Some(name.to_owned()),
             (name, value) => Some(format!("{name} {}", value.parse().map_or(value.to_owned(), crate::text::short))),

@@ -1,5 +1,8 @@
-//! What the user asked for ([`Settings`]), and what that comes to on given data ([`Plan`]).
+//! What the user asked for, as text ([`Settings`]) and as values ([`Params`]), and what that comes to on given data
+//! ([`Plan`]).
 
+mod estimator;
+mod kernel;
 mod options;
 mod plan;
 mod table;
@@ -7,11 +10,13 @@ mod used;
 mod value;
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
+use std::sync::Arc;
 
-pub use plan::{Encoding, ModelKind, Optimizer, Plan, default_gamma};
+pub use estimator::{Encoding, Estimator, LogisticMethod, LogisticParams, ModelKind, Optimizer, SvmMethod, SvmParams};
+pub use kernel::default_gamma;
+pub use plan::Plan;
 use serde::{Deserialize, Serialize};
-pub use table::{Group, SEQUENCE_KERNELS, SPECS, Spec, VECTOR_KERNELS};
+pub use table::{Group, Params, SPECS, Scope, Setting, Spec};
 pub use value::{Kind, join_list, split_list};
 
 use crate::data::Matching;
@@ -27,20 +32,44 @@ use crate::text;
 /// # Ok::<(), marginscope::Error>(())
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
 pub struct Settings {
     given: BTreeMap<String, String>,
     /// Brought by a bundled dataset. These yield to the given ones, and are never reported as ignored.
     suggested: BTreeMap<String, String>,
+    /// Parsed from those two whenever they change.
+    params: Arc<Params>,
+}
+
+/// As saves hold them.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    given: BTreeMap<String, String>,
+    suggested: BTreeMap<String, String>,
 }
 
 /// A suggestion lapses when one of these settings is given, since it may no longer fit.
-const DISPLACED_BY: &[(&str, &[&str])] = &[
-    ("positive", &["label"]),
-    ("negative", &["positive", "label"]),
-    ("use", &["label"]),
-    ("length", &["beta"]),
-    ("gamma", &["kernel"]),
+const DISPLACED_BY: &[(Setting, &[Setting])] = &[
+    (Setting::Positive, &[Setting::Label]),
+    (Setting::Negative, &[Setting::Positive, Setting::Label]),
+    (Setting::Use, &[Setting::Label]),
+    (Setting::Length, &[Setting::Beta]),
+    (Setting::Gamma, &[Setting::Kernel]),
 ];
+
+impl From<Stored> for Settings {
+    fn from(Stored { given, suggested }: Stored) -> Self {
+        let mut settings = Self { given, suggested, params: Arc::default() };
+        settings.parse();
+        settings
+    }
+}
+
+impl From<Settings> for Stored {
+    fn from(Settings { given, suggested, .. }: Settings) -> Self {
+        Self { given, suggested }
+    }
+}
 
 impl Settings {
     /// Every setting at its default.
@@ -60,6 +89,7 @@ impl Settings {
             Error::usage(format!("{} must be {}, not {}.{near}", spec.name, spec.kind.range(), text::quoted(&typed)))
         })?;
         self.given.insert(spec.name.into(), canonical);
+        self.parse();
         Ok(())
     }
 
@@ -73,22 +103,13 @@ impl Settings {
         if let Some(spec) = Spec::named(name) {
             self.given.remove(spec.name);
             self.suggested.remove(spec.name);
+            self.parse();
         }
     }
 
     /// The value that was set, or that a bundled dataset brought through [`Self::suited_to`].
     pub fn get(&self, name: &str) -> Option<&str> {
-        let name = Spec::named(name)?.name;
-        let suggested =
-            self.suggested.get(name).filter(|_| !self.given.keys().any(|given| Self::displaces(given, name)));
-        let is_taken = |class: &&String| {
-            name == "positive"
-                && self
-                    .given
-                    .get("negative")
-                    .is_some_and(|negative| Matching::AnyCase.key(negative) == Matching::AnyCase.key(class))
-        };
-        self.given.get(name).or(suggested.filter(|class| !is_taken(class))).map(String::as_str)
+        self.text(Spec::named(name)?.id)
     }
 
     /// These settings, over those that a bundled dataset or toy brings on the command line. A file brings none.
@@ -113,23 +134,42 @@ impl Settings {
         })
     }
 
+    pub(crate) fn params(&self) -> &Params {
+        &self.params
+    }
+
+    /// A setting's value in its canonical spelling.
+    pub(crate) fn text(&self, setting: Setting) -> Option<&str> {
+        let given = self.given.get(setting.name());
+        let suggested = || self.suggested.get(setting.name()).filter(|value| self.suggestion_holds(setting, value));
+        given.or_else(suggested).map(String::as_str)
+    }
+
+    fn suggestion_holds(&self, setting: Setting, value: &str) -> bool {
+        let is_displaced = SPECS.iter().any(|spec| Self::displaces(spec.id, setting) && self.is_given(spec.id));
+        let is_same_class = |class: &String| Matching::AnyCase.key(class) == Matching::AnyCase.key(value);
+        let is_taken =
+            setting == Setting::Positive && self.given.get(Setting::Negative.name()).is_some_and(is_same_class);
+        !is_displaced && !is_taken
+    }
+
+    fn parse(&mut self) {
+        self.params = Arc::new(Params::parse(|setting| self.text(setting)));
+    }
+
     /// Whether giving one setting makes the suggestion for another lapse.
-    pub(crate) fn displaces(given: &str, suggested: &str) -> bool {
+    pub(crate) fn displaces(given: Setting, suggested: Setting) -> bool {
         DISPLACED_BY.iter().any(|(lapses, others)| *lapses == suggested && others.contains(&given))
     }
 
-    pub(crate) fn is_given(&self, name: &str) -> bool {
-        self.given.contains_key(name)
-    }
-
-    pub(crate) fn parsed<T: FromStr>(&self, name: &str) -> Option<T> {
-        self.get(name)?.parse().ok()
+    pub(crate) fn is_given(&self, setting: Setting) -> bool {
+        self.given.contains_key(setting.name())
     }
 
     /// These settings, over what a dataset suggests.
     pub(crate) fn over(&self, suggestions: &[(&str, &str)]) -> Self {
         let suggested = suggestions.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        Self { given: self.given.clone(), suggested }
+        Stored { given: self.given.clone(), suggested }.into()
     }
 
     /// Makes every suggestion a given setting, so that changing one does not displace another.
@@ -140,14 +180,16 @@ impl Settings {
     /// Takes the settings of some groups from `other`.
     pub(crate) fn copy_groups(&mut self, other: &Self, groups: &[Group]) {
         for spec in SPECS.iter().filter(|spec| groups.contains(&spec.group)) {
-            self.unset(spec.name);
-            self.given.extend(other.get(spec.name).map(|value| (spec.name.to_owned(), value.to_owned())));
+            self.suggested.remove(spec.name);
+            self.given.remove(spec.name);
+            self.given.extend(other.text(spec.id).map(|value| (spec.name.to_owned(), value.to_owned())));
         }
+        self.parse();
     }
 
     /// The settings whose values differ from `other`'s.
     pub(crate) fn differences(&self, other: &Self) -> impl Iterator<Item = &'static Spec> {
-        SPECS.iter().filter(move |spec| self.get(spec.name) != other.get(spec.name))
+        SPECS.iter().filter(move |spec| self.text(spec.id) != other.text(spec.id))
     }
 
     /// Whether every value is one that [`Self::set`] would take, which a file's need not be.

@@ -1,56 +1,54 @@
 //! The settings that act before a model is fitted: on reading a file, and on choosing its rows.
 
-use super::{Settings, split_list};
-use crate::data::{Alphabet, ColumnChoice, Content, Dataset, Format, Missing, ProblemOptions, Scale};
+use super::Settings;
+use super::value::DecimalMark;
+use crate::data::{ColumnChoice, Content, Dataset, ProblemOptions, Scale};
 use crate::formats::{Layout, ReadOptions};
 
 impl Settings {
-    fn pick<T: Copy>(&self, name: &str, meanings: &[(&str, T)]) -> Option<T> {
-        meanings.iter().find(|meaning| Some(meaning.0) == self.get(name)).map(|meaning| meaning.1)
-    }
-
     pub(crate) fn read_options(&self) -> ReadOptions {
-        let formats = [Format::Csv, Format::Libsvm, Format::Arff, Format::Fasta].map(|format| (format.name(), format));
-        let separators =
-            [("comma", b','), ("semicolon", b';'), ("tab", b'\t'), ("pipe", b'|'), ("space", b' '), ("colon", b':')];
+        let params = self.params();
         ReadOptions {
             layout: Layout {
-                format: self.pick("format", &formats),
-                charset: self.get("charset").and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes())),
-                separator: self.pick("separator", &separators),
-                header: self.parsed("header"),
-                skip: self.parsed("skip"),
+                format: params.format,
+                charset: params.charset.as_ref().and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes())),
+                separator: params.separator.map(|separator| separator as u8),
+                header: params.header,
+                skip: params.skip,
             },
-            decimal_comma: self.pick("decimal", &[("point", false), ("comma", true)]),
-            label: self.parsed("label"),
+            decimal_comma: params.decimal.map(|mark| mark == DecimalMark::Comma),
+            label: params.label.clone(),
             chosen: ColumnChoice {
-                only: self.get("use").map(split_list).unwrap_or_default(),
-                ignore: self.get("ignore").map(split_list).unwrap_or_default(),
-                id: self.parsed("id"),
+                only: params.only.clone().unwrap_or_default().0,
+                ignore: params.ignore.clone().unwrap_or_default().0,
+                id: params.id.clone(),
             },
-            keep_case: self.get("keep-case") == Some("true"),
-            sequence: self.parsed("sequence"),
-            alphabet: self.pick("alphabet", &[("dna", Alphabet::Dna), ("protein", Alphabet::Protein)]),
-            seed: self.parsed("seed").unwrap_or(0),
+            keep_case: params.keep_case.unwrap_or(false),
+            sequence: params.sequence.clone(),
+            alphabet: params.alphabet,
+            seed: self.seed(),
             ..ReadOptions::default()
         }
     }
 
     pub(crate) fn problem_options(&self, dataset: &Dataset) -> ProblemOptions {
-        let scale =
-            self.pick("scale", &[("none", Scale::None), ("standard", Scale::Standard), ("maxabs", Scale::MaxAbs)]);
+        let params = self.params();
+        let usual_scale = match dataset.content {
+            Content::Table(_) => Scale::Standard,
+            Content::Sparse { .. } | Content::Sequences(_) => Scale::None,
+        };
         ProblemOptions {
-            positive: self.parsed("positive"),
-            negative: self.parsed("negative"),
-            missing: self.pick("missing", &[("drop", Missing::Drop), ("error", Missing::Error)]).unwrap_or_default(),
-            scale: scale.unwrap_or(if matches!(dataset.content, Content::Table(_)) {
-                Scale::Standard
-            } else {
-                Scale::None
-            }),
-            holdout: self.parsed("holdout").filter(|&share| share > 0.0),
-            sample: self.parsed("sample"),
-            seed: self.parsed("seed").unwrap_or(0),
+            positive: params.positive.clone(),
+            negative: params.negative.clone(),
+            missing: params.missing.unwrap_or_default(),
+            scale: params.scale.unwrap_or(usual_scale),
+            holdout: params.holdout.filter(|&share| share > 0.0),
+            sample: params.sample,
+            seed: self.seed(),
         }
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.params().seed.unwrap_or(0)
     }
 }

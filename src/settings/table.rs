@@ -1,7 +1,14 @@
-//! Every setting's name, values and meaning. The flags, the settings pane, `:set` and saved files all come from here.
+//! Every setting's name, type, scope, values and meaning. The flags, the settings pane, `:set` and saved files all come
+//! from here.
 
+use strum::VariantNames;
+
+use super::estimator::{Encoding, ModelKind, Optimizer};
 use super::value::Kind::{self, Charset, Choice, ClassWeights, Columns, Switch, Text, Truth, Weights, Whole};
 use super::value::{ANY, NOT_NEGATIVE, POSITIVE, POSITIVE_OR_INFINITE, SHARE};
+use super::value::{DecimalMark, Names, Numbers, Separator, Weighting};
+use crate::data::{Alphabet, Format, Missing, Scale};
+use crate::kernel::KernelName;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Group {
@@ -14,76 +21,158 @@ pub enum Group {
     Limits,
 }
 
+/// When a setting applies. One that is given outside its scope is reported as ignored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Always,
+    Logistic,
+    Svm,
+    Gd,
+    Smo,
+    /// If the kernel has it.
+    Kernel,
+    /// If the data is of a kind that has it.
+    Data,
+    /// Unless a file of test rows is given.
+    NoTestFile,
+}
+
 #[derive(Debug)]
 pub struct Spec {
+    pub id: Setting,
     pub name: &'static str,
     pub group: Group,
+    pub scope: Scope,
     pub kind: Kind,
     pub help: &'static str,
 }
 
-const fn spec(name: &'static str, group: Group, kind: Kind, help: &'static str) -> Spec {
-    Spec { name, group, kind, help }
+/// Makes [`Setting`], [`SPECS`] and [`Params`] from one list, so that they cannot disagree.
+macro_rules! settings {
+    ($($id:ident $name:literal => $field:ident: $type:ty, $group:ident, $scope:ident, $kind:expr, $help:literal;)*) => {
+        /// A setting's name, as the compiler can check it.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Setting { $($id),* }
+
+        pub const SPECS: &[Spec] = &[$(
+            Spec { id: Setting::$id, name: $name, group: Group::$group, scope: Scope::$scope, kind: $kind, help: $help }
+        ),*];
+
+        /// The settings as values. Each is `None` where it is not set, or is set to `auto`.
+        #[derive(Debug, Clone, Default, PartialEq)]
+        pub struct Params { $(pub $field: Option<$type>),* }
+
+        impl Setting {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$id => $name),* }
+            }
+        }
+
+        impl Params {
+            /// `text_of` gives a setting's value in its canonical spelling.
+            pub(super) fn parse<'a>(text_of: impl Fn(Setting) -> Option<&'a str>) -> Self {
+                Self { $($field: text_of(Setting::$id).and_then(|text| text.parse().ok())),* }
+            }
+        }
+    };
 }
 
-pub const VECTOR_KERNELS: &[&str] = KERNELS.split_at(FIRST_FOR_SEQUENCES).0;
-pub const SEQUENCE_KERNELS: &[&str] = KERNELS.split_at(FIRST_FOR_SEQUENCES).1;
-const FIRST_FOR_SEQUENCES: usize = 5;
-const KERNELS: &[&str] =
-    &["linear", "poly", "gaussian", "rbf", "tanh", "spectrum", "mixed-spectrum", "weighted-degree"];
 const LARGEST: u64 = u64::MAX;
 
-use Group::{Limits, Model, Reading, Rows};
-
-#[rustfmt::skip]
-pub const SPECS: &[Spec] = &[
-    spec("model", Model, Choice(&["logistic", "svm"]), "The classifier; svm once --kernel or -C is given, and for sequences"),
-    spec("encoding", Rows, Choice(&["01", "pm1"]), "Whether the labels are 0/1 or -1/+1"),
-    spec("kernel", Model, Choice(KERNELS), "Default: rbf for an SVM, linear for logistic, spectrum for sequences"),
-    spec("C", Model, POSITIVE_OR_INFINITE, "The cost of a row inside the margin; inf is the hard margin. Default 1"),
-    spec("gamma", Model, POSITIVE, "rbf: default 1 / (features x mean variance). poly: default 1"),
-    spec("sigma", Model, POSITIVE, "gaussian: the width. Default: that of rbf's default"),
-    spec("degree", Model, Whole(1, 20), "poly: the power. Default 3"),
-    spec("coef0", Model, ANY, "poly: the constant; 0 is homogeneous. Default 1"),
-    spec("k1", Model, ANY, "tanh: the factor. Default 1 / features"),
-    spec("k2", Model, ANY, "tanh: the constant. Default 0"),
-    spec("length", Model, Whole(1, 50), "Sequence kernels: the motifs' length, at most 20 for protein. Default 3"),
-    spec("split", Model, Whole(1, 1 << 28), "Spectrum kernels: count this many first letters apart from the rest"),
-    spec("beta", Model, Weights, "mixed-spectrum, weighted-degree: a weight for each length from 1"),
-    spec("revcomp", Model, Switch, "Spectrum kernels: count a DNA motif and its reverse complement as one"),
-    spec("optimizer", Model, Choice(&["auto", "gd", "newton", "lbfgs", "smo", "cd"]), "gd, newton or lbfgs for logistic; smo, or cd with the linear kernel, for an SVM"),
-    spec("lr", Model, POSITIVE, "gd: a fixed rate, in place of the line search"),
-    spec("l2", Model, NOT_NEGATIVE, "Logistic: the penalty on the weights, 1/C in scikit-learn. Default 0"),
-    spec("scale", Rows, Choice(&["auto", "none", "standard", "maxabs"]), "auto is standard for tables and none for LIBSVM files"),
-    spec("class-weight", Rows, ClassWeights, "none, balanced, or NAME=X to weigh one class X times"),
-    spec("holdout", Rows, SHARE, "The share of rows kept back to test on"),
-    spec("normalize", Model, Truth, "Scale the kernel so that K(x, x) = 1. Default: for sequences only"),
-    spec("probability", Model, Switch, "SVM: give probabilities, by Platt scaling on out-of-fold scores"),
-    spec("no-intercept", Model, Switch, "Logistic: fix the bias at 0"),
-    spec("tol", Model, POSITIVE, "When to stop: 1e-3 of KKT violation for an SVM, for logistic 1e-6 of the first gradient and of the objective"),
-    spec("positive", Rows, Text, "The positive class; the others are negative unless --negative is given"),
-    spec("negative", Rows, Text, "The negative class; the others are positive unless --positive is given"),
-    spec("missing", Rows, Choice(&["mean", "drop", "error"]), "What to do with a missing value"),
-    spec("sample", Rows, Whole(2, LARGEST), "Use only this many rows, chosen at random"),
-    spec("seed", Rows, Whole(0, LARGEST), "Seeds the sample, the hold-out and the toys. Default 0"),
-    spec("max-steps", Model, Whole(0, LARGEST), "Default: 10,000,000 or 100 a row for smo, else 100,000"),
-    spec("max-seconds", Limits, NOT_NEGATIVE, "Stop after this long spent fitting"),
-    spec("threads", Limits, Whole(1, 1024), "Default: the cores this process may use, at most 8"),
-    spec("cache-mb", Limits, Whole(0, 1 << 24), "Memory for kernel rows, in MiB; less costs only time. Default 1024"),
-    spec("label", Reading, Text, "The label's column, by name or by number from 1"),
-    spec("use", Reading, Columns, "Use only these columns as features"),
-    spec("ignore", Reading, Columns, "Leave these columns out"),
-    spec("id", Reading, Text, "The column that names the rows, or none"),
-    spec("sequence", Reading, Text, "The column that holds sequences"),
-    spec("alphabet", Reading, Choice(&["auto", "dna", "protein"]), "The sequences' letters"),
-    spec("format", Reading, Choice(&["auto", "csv", "libsvm", "arff", "fasta"]), "The file's format; auto tells it from the content"),
-    spec("charset", Reading, Charset, "The file's text encoding"),
-    spec("separator", Reading, Choice(&["auto", "comma", "semicolon", "tab", "pipe", "space", "colon"]), "What stands between a table's cells"),
-    spec("decimal", Reading, Choice(&["auto", "point", "comma"]), "The decimal mark"),
-    spec("header", Reading, Truth, "Whether a table's first row names its columns"),
-    spec("keep-case", Reading, Switch, "Keep apart labels and categories that differ only in case, such as AA and Aa"),
-    spec("skip", Reading, Whole(0, 1 << 30), "The number of lines above the table"),
-];
+settings! {
+    Model "model" => model: ModelKind, Model, Always, Choice(ModelKind::VARIANTS),
+        "The classifier; svm once --kernel or -C is given, and for sequences";
+    Encoding "encoding" => encoding: Encoding, Rows, Always, Choice(Encoding::VARIANTS),
+        "Whether the labels are 0/1 or -1/+1";
+    Kernel "kernel" => kernel: KernelName, Model, Kernel, Choice(KernelName::VARIANTS),
+        "Default: rbf for an SVM, linear for logistic, spectrum for sequences";
+    C "C" => c: f64, Model, Svm, POSITIVE_OR_INFINITE,
+        "The cost of a row inside the margin; inf is the hard margin. Default 1";
+    Gamma "gamma" => gamma: f64, Model, Kernel, POSITIVE,
+        "rbf: default 1 / (features x mean variance). poly: default 1";
+    Sigma "sigma" => sigma: f64, Model, Kernel, POSITIVE,
+        "gaussian: the width. Default: that of rbf's default";
+    Degree "degree" => degree: u32, Model, Kernel, Whole(1, 20),
+        "poly: the power. Default 3";
+    Coef0 "coef0" => coef0: f64, Model, Kernel, ANY,
+        "poly: the constant; 0 is homogeneous. Default 1";
+    K1 "k1" => k1: f64, Model, Kernel, ANY,
+        "tanh: the factor. Default 1 / features";
+    K2 "k2" => k2: f64, Model, Kernel, ANY,
+        "tanh: the constant. Default 0";
+    Length "length" => length: usize, Model, Kernel, Whole(1, 50),
+        "Sequence kernels: the motifs' length, at most 20 for protein. Default 3";
+    Split "split" => split: usize, Model, Kernel, Whole(1, 1 << 28),
+        "Spectrum kernels: count this many first letters apart from the rest";
+    Beta "beta" => beta: Numbers, Model, Kernel, Weights,
+        "mixed-spectrum, weighted-degree: a weight for each length from 1";
+    Revcomp "revcomp" => revcomp: bool, Model, Kernel, Switch,
+        "Spectrum kernels: count a DNA motif and its reverse complement as one";
+    Optimizer "optimizer" => optimizer: Optimizer, Model, Always, Choice(&["auto", "gd", "newton", "lbfgs", "smo", "cd"]),
+        "gd, newton or lbfgs for logistic; smo, or cd with the linear kernel, for an SVM";
+    Lr "lr" => lr: f64, Model, Gd, POSITIVE,
+        "gd: a fixed rate, in place of the line search";
+    L2 "l2" => l2: f64, Model, Logistic, NOT_NEGATIVE,
+        "Logistic: the penalty on the weights, 1/C in scikit-learn. Default 0";
+    Scale "scale" => scale: Scale, Rows, Data, Choice(&["auto", "none", "standard", "maxabs"]),
+        "auto is standard for tables and none for LIBSVM files";
+    ClassWeight "class-weight" => class_weight: Weighting, Rows, Always, ClassWeights,
+        "none, balanced, or NAME=X to weigh one class X times";
+    Holdout "holdout" => holdout: f64, Rows, NoTestFile, SHARE,
+        "The share of rows kept back to test on";
+    Normalize "normalize" => normalize: bool, Model, Kernel, Truth,
+        "Scale the kernel so that K(x, x) = 1. Default: for sequences only";
+    Probability "probability" => probability: bool, Model, Svm, Switch,
+        "SVM: give probabilities, by Platt scaling on out-of-fold scores";
+    NoIntercept "no-intercept" => no_intercept: bool, Model, Logistic, Switch,
+        "Logistic: fix the bias at 0";
+    Tol "tol" => tol: f64, Model, Always, POSITIVE,
+        "When to stop: 1e-3 of KKT violation for an SVM, for logistic 1e-6 of the first gradient and of the objective";
+    Positive "positive" => positive: String, Rows, Always, Text,
+        "The positive class; the others are negative unless --negative is given";
+    Negative "negative" => negative: String, Rows, Always, Text,
+        "The negative class; the others are positive unless --positive is given";
+    Missing "missing" => missing: Missing, Rows, Data, Choice(&["mean", "drop", "error"]),
+        "What to do with a missing value";
+    Sample "sample" => sample: usize, Rows, Always, Whole(2, LARGEST),
+        "Use only this many rows, chosen at random";
+    Seed "seed" => seed: u64, Rows, Always, Whole(0, LARGEST),
+        "Seeds the sample, the hold-out and the toys. Default 0";
+    MaxSteps "max-steps" => max_steps: u64, Model, Always, Whole(0, LARGEST),
+        "Default: 10,000,000 or 100 a row for smo, else 100,000";
+    MaxSeconds "max-seconds" => max_seconds: f64, Limits, Always, NOT_NEGATIVE,
+        "Stop after this long spent fitting";
+    Threads "threads" => threads: usize, Limits, Always, Whole(1, 1024),
+        "Default: the cores this process may use, at most 8";
+    CacheMb "cache-mb" => cache_mb: usize, Limits, Smo, Whole(0, 1 << 24),
+        "Memory for kernel rows, in MiB; less costs only time. Default 1024";
+    Label "label" => label: String, Reading, Data, Text,
+        "The label's column, by name or by number from 1";
+    Use "use" => only: Names, Reading, Data, Columns,
+        "Use only these columns as features";
+    Ignore "ignore" => ignore: Names, Reading, Data, Columns,
+        "Leave these columns out";
+    Id "id" => id: String, Reading, Data, Text,
+        "The column that names the rows, or none";
+    Sequence "sequence" => sequence: String, Reading, Data, Text,
+        "The column that holds sequences";
+    Alphabet "alphabet" => alphabet: Alphabet, Reading, Data, Choice(&["auto", "dna", "protein"]),
+        "The sequences' letters";
+    Format "format" => format: Format, Reading, Data, Choice(&["auto", "csv", "libsvm", "arff", "fasta"]),
+        "The file's format; auto tells it from the content";
+    Charset "charset" => charset: String, Reading, Data, Charset,
+        "The file's text encoding";
+    Separator "separator" => separator: Separator, Reading, Data, Choice(&["auto", "comma", "semicolon", "tab", "pipe", "space", "colon"]),
+        "What stands between a table's cells";
+    Decimal "decimal" => decimal: DecimalMark, Reading, Data, Choice(&["auto", "point", "comma"]),
+        "The decimal mark";
+    Header "header" => header: bool, Reading, Data, Truth,
+        "Whether a table's first row names its columns";
+    KeepCase "keep-case" => keep_case: bool, Reading, Data, Switch,
+        "Keep apart labels and categories that differ only in case, such as AA and Aa";
+    Skip "skip" => skip: usize, Reading, Data, Whole(0, 1 << 30),
+        "The number of lines above the table";
+}
 
 impl Spec {
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -92,7 +181,7 @@ impl Spec {
 
     /// Whether it changes the fit while leaving the same rows to fit, so that a grid can vary it.
     pub fn shapes_the_fit(&self) -> bool {
-        self.group == Model || ["scale", "class-weight"].contains(&self.name)
+        self.group == Group::Model || [Setting::Scale, Setting::ClassWeight].contains(&self.id)
     }
 
     /// `-C` or `--gamma`.
@@ -108,6 +197,21 @@ impl Spec {
                 format!("{}={}", self.flag(), crate::text::shell_word(value))
             }
             _ => format!("{} {}", self.flag(), crate::text::shell_word(value)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_word_on_offer_has_a_meaning() {
+        for spec in SPECS {
+            for word in spec.kind.words().iter().filter(|word| **word != "auto") {
+                let params = Params::parse(|setting| (setting == spec.id).then_some(word));
+                assert_ne!(params, Params::default(), "{} {word}", spec.name);
+            }
         }
     }
 }

@@ -2,66 +2,84 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Group, Kind, ModelKind, Optimizer, Plan, SPECS, Settings, Spec, join_list, split_list};
-use crate::data::{Content, Format, Missing, Problem, Scale};
-use crate::kernel::{Kernel, KernelSpec};
+use super::{Group, Kind, ModelKind, Optimizer, Plan, SPECS, Scope, Setting, Settings, Spec, join_list, split_list};
+use crate::data::{Content, Dataset, Format, Problem};
 use crate::text;
 
+/// The value of a setting that applies; `None` where it is off or absent.
+type Used = Option<String>;
+
 impl Settings {
-    /// Each setting that applies, with its value; `None` where it is off or absent.
-    pub(crate) fn used(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, Option<String>)> {
+    /// Each setting that applies, with its value.
+    pub(crate) fn used(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, Used)> {
         let dataset = &problem.train.dataset;
-        let options = self.problem_options(dataset);
-        let (logistic, is_table) = (plan.model == ModelKind::Logistic, matches!(dataset.content, Content::Table(_)));
-        let has_columns = !dataset.reading.roles.is_empty();
-        let held_from_training =
-            problem.test.as_ref().is_none_or(|test| test.dataset.name == dataset.name && options.holdout.is_some());
-        let kernel_values = plan.kernel_spec.settings();
-        let of = |spec: &'static Spec| {
-            let when = |applies: bool, value: &dyn ToString| applies.then(|| Some(value.to_string()));
-            let as_set = |applies: bool| applies.then(|| self.get(spec.name).map(String::from));
-            let listed = |columns: &[String]| {
-                let applies = has_columns || dataset.sequences().is_none();
-                applies.then(|| Some(join_list(columns)).filter(|list| !list.is_empty()))
-            };
-            match spec.name {
-                "model" => when(true, &plan.model.name()),
-                "encoding" => when(true, &plan.encoding.name()),
-                "C" => when(!logistic, &text::exact(plan.c)),
-                "optimizer" => when(true, &plan.optimizer.name()),
-                "lr" => as_set(plan.optimizer == Optimizer::Gd),
-                "l2" => when(logistic, &text::exact(plan.l2)),
-                "no-intercept" => when(logistic, &!plan.intercept),
-                "probability" => when(!logistic, &self.get(spec.name).unwrap_or("false")),
-                "tol" => when(true, &text::exact(plan.tol)),
-                "max-steps" => when(true, &plan.max_steps),
-                "threads" => when(true, &plan.threads),
-                "cache-mb" => when(plan.optimizer == Optimizer::Smo, &plan.cache_mb),
-                "scale" => when(dataset.sequences().is_none(), &scale_name(options.scale)),
-                "class-weight" => when(true, &self.get(spec.name).unwrap_or("none")),
-                "holdout" => as_set(held_from_training),
-                "positive" | "negative" => match problem.classes.members(spec.name == "positive") {
-                    [only] => Some(Some(only.clone())),
-                    _ => Some(None),
-                },
-                "missing" => when(is_table, &missing_name(options.missing)),
-                "seed" => when(true, &options.seed),
-                "sample" | "max-seconds" => as_set(true),
-                "label" => has_columns.then(|| dataset.labels.as_ref().and_then(|labels| labels.column.clone())),
-                // These come from the dataset, which a library's user may have opened under other settings.
-                "use" => listed(&dataset.reading.chosen.only),
-                "ignore" => listed(&dataset.reading.chosen.ignore),
-                "id" => has_columns.then(|| dataset.reading.chosen.id.clone()),
-                "sequence" => as_set(has_columns),
-                "keep-case" => when(dataset.reading.format != Format::Toy, &self.get(spec.name).unwrap_or("false")),
-                "alphabet" => dataset.sequences().map(|sequences| Some(sequences.alphabet.name().into())),
-                name if spec.group == Group::Reading => {
-                    dataset.reading.guesses.iter().find(|guess| guess.0 == name).map(|guess| Some(guess.1.clone()))
-                }
-                name => kernel_values.iter().find(|value| value.0 == name).map(|value| value.1.clone()),
+        let of_kernel = plan.kernel_spec.settings();
+        let is_held_from_training = |test: &Dataset| test.name == dataset.name && self.params().holdout > Some(0.0);
+        let has_test_file = problem.test.as_ref().is_some_and(|test| !is_held_from_training(&test.dataset));
+        let of = |spec: &Spec| {
+            let when = |applies: bool| applies.then(|| self.of_fit(spec.id, plan, problem));
+            match spec.scope {
+                Scope::Always => when(true),
+                Scope::Logistic => when(plan.model() == ModelKind::Logistic),
+                Scope::Svm => when(plan.model() == ModelKind::Svm),
+                Scope::Gd => when(plan.optimizer() == Optimizer::Gd),
+                Scope::Smo => when(plan.optimizer() == Optimizer::Smo),
+                Scope::NoTestFile => when(!has_test_file),
+                Scope::Kernel => of_kernel.iter().find(|value| value.0 == spec.id).map(|value| value.1.clone()),
+                Scope::Data => self.of_data(spec.id, dataset),
             }
         };
         SPECS.iter().filter_map(|spec| Some((spec, of(spec)?))).collect()
+    }
+
+    /// A setting's value with its default filled in.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "a setting with no default is reported as it was set")]
+    fn of_fit(&self, setting: Setting, plan: &Plan, problem: &Problem) -> Used {
+        let as_set = self.text(setting);
+        match setting {
+            Setting::Model => Some(plan.model().name().into()),
+            Setting::Encoding => Some(plan.encoding.name().into()),
+            Setting::C => plan.c().map(text::exact),
+            Setting::Optimizer => Some(plan.optimizer().name().into()),
+            Setting::L2 => Some(text::exact(plan.l2())),
+            Setting::NoIntercept | Setting::Probability => Some(as_set.unwrap_or("false").into()),
+            Setting::ClassWeight => Some(as_set.unwrap_or("none").into()),
+            Setting::Tol => Some(text::exact(plan.tol)),
+            Setting::MaxSteps => Some(plan.max_steps.to_string()),
+            Setting::Threads => Some(plan.threads.to_string()),
+            Setting::CacheMb => Some(plan.cache_mb.to_string()),
+            Setting::Seed => Some(self.seed().to_string()),
+            Setting::Positive | Setting::Negative => match problem.classes.members(setting == Setting::Positive) {
+                [only] => Some(only.clone()),
+                _ => None,
+            },
+            _ => as_set.map(String::from),
+        }
+    }
+
+    /// `None` if this kind of data has no such setting. Values come from the dataset where it has them, since a
+    /// library's user may have opened it under other settings.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "a reader reports each of the others that it has used")]
+    fn of_data(&self, setting: Setting, dataset: &Dataset) -> Option<Used> {
+        let reading = &dataset.reading;
+        let options = self.problem_options(dataset);
+        let has_columns = !reading.roles.is_empty();
+        let has_features = dataset.sequences().is_none();
+        let listed = |columns: &[String]| Some(join_list(columns)).filter(|list| !list.is_empty());
+        match setting {
+            Setting::Scale => has_features.then(|| Some(options.scale.to_string())),
+            Setting::Missing => matches!(dataset.content, Content::Table(_)).then(|| Some(options.missing.to_string())),
+            Setting::Label => has_columns.then(|| dataset.labels.as_ref().and_then(|labels| labels.column.clone())),
+            Setting::Use => (has_columns || has_features).then(|| listed(&reading.chosen.only)),
+            Setting::Ignore => (has_columns || has_features).then(|| listed(&reading.chosen.ignore)),
+            Setting::Id => has_columns.then(|| reading.chosen.id.clone()),
+            Setting::Sequence => has_columns.then(|| self.params().sequence.clone()),
+            Setting::KeepCase => {
+                (reading.format != Format::Toy).then(|| Some(self.text(setting).unwrap_or("false").into()))
+            }
+            Setting::Alphabet => dataset.sequences().map(|sequences| Some(sequences.alphabet.name().into())),
+            _ => reading.guesses.iter().find(|guess| guess.0 == setting.name()).map(|guess| Some(guess.1.clone())),
+        }
     }
 
     /// [`Self::used`], with numbers as numbers. JSON has no infinity, so a hard margin's C is the text "inf".
@@ -93,28 +111,22 @@ impl Settings {
     /// Each given setting that has no effect, and why.
     pub(crate) fn ignored(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, String)> {
         let used = self.used(plan, problem);
-        let note = |spec: &'static Spec| {
-            let why = match (spec.name, used.iter().find(|used| used.0.name == spec.name)) {
-                ("optimizer", Some((_, value)))
-                    if ![value.as_deref(), Some("auto")].contains(&self.get("optimizer")) =>
-                {
-                    format!("{} does not fit the {} model", self.get("optimizer")?, plan.model.name())
-                }
-                (_, Some(_)) => return None,
-                ("lr", _) => "it applies only to logistic regression by gradient descent (--optimizer gd)".into(),
-                ("holdout", _) => "--test gives the rows to test on".into(),
-                ("C" | "l2" | "no-intercept" | "probability", _) => {
-                    format!("it does not apply to the {} model", plan.model.name())
-                }
-                ("cache-mb", _) => format!("it does not apply to the {} optimiser", plan.optimizer.name()),
-                _ if spec.group == Group::Model => {
-                    format!("it does not apply to the {} kernel", plan.kernel_spec.kernel.name())
-                }
-                _ => "it does not apply to this kind of data".into(),
-            };
-            Some((spec, why))
+        let model = plan.model().name();
+        let why = |spec: &Spec| match spec.scope {
+            Scope::Always => {
+                let asked =
+                    self.params().optimizer.filter(|&asked| spec.id == Setting::Optimizer && asked != plan.optimizer());
+                asked.map(|asked| format!("{} does not fit the {model} model", asked.name()))
+            }
+            _ if used.iter().any(|used| used.0.id == spec.id) => None,
+            Scope::Logistic | Scope::Svm => Some(format!("it does not apply to the {model} model")),
+            Scope::Gd => Some("it applies only to logistic regression by gradient descent (--optimizer gd)".into()),
+            Scope::Smo => Some(format!("it does not apply to the {} optimiser", plan.optimizer().name())),
+            Scope::Kernel => Some(format!("it does not apply to the {} kernel", plan.kernel_spec.kernel.name())),
+            Scope::Data => Some("it does not apply to this kind of data".into()),
+            Scope::NoTestFile => Some("--test gives the rows to test on".into()),
         };
-        SPECS.iter().filter(|spec| self.is_given(spec.name)).filter_map(note).collect()
+        SPECS.iter().filter(|spec| self.is_given(spec.id)).filter_map(|spec| Some((spec, why(spec)?))).collect()
     }
 }
 
@@ -130,45 +142,4 @@ impl Spec {
             Kind::Choice(_) | Kind::Text | Kind::Charset | Kind::ClassWeights => json!(value),
         }
     }
-}
-
-impl KernelSpec {
-    /// The settings that make this kernel.
-    pub(crate) fn settings(&self) -> Vec<(&'static str, Option<String>)> {
-        let number = |name, x: f64| (name, Some(text::exact(x)));
-        let mut values = match self.kernel {
-            Kernel::Poly { degree, gamma, coef0 } => {
-                vec![number("degree", degree.into()), number("gamma", gamma), number("coef0", coef0)]
-            }
-            Kernel::Gaussian { sigma } => vec![number("sigma", sigma)],
-            Kernel::Rbf { gamma } => vec![number("gamma", gamma)],
-            Kernel::Tanh { k1, k2 } => vec![number("k1", k1), number("k2", k2)],
-            _ => Vec::new(),
-        };
-        if let Some(counting) = self.kernel.counting() {
-            values.push(number("length", counting.beta.len() as f64));
-            if !counting.positional {
-                values.extend([
-                    ("split", counting.split.map(|split| split.to_string())),
-                    ("revcomp", Some(counting.revcomp.to_string())),
-                ]);
-            }
-            if !matches!(self.kernel, Kernel::Spectrum { .. }) {
-                values.push((
-                    "beta",
-                    Some(counting.beta.iter().map(|&beta| text::exact(beta)).collect::<Vec<_>>().join(",")),
-                ));
-            }
-        }
-        values.extend([("kernel", Some(self.kernel.name().into())), ("normalize", Some(self.normalize.to_string()))]);
-        values
-    }
-}
-
-fn scale_name(scale: Scale) -> &'static str {
-    ["none", "standard", "maxabs"][scale as usize]
-}
-
-fn missing_name(missing: Missing) -> &'static str {
-    ["mean", "drop", "error"][missing as usize]
 }

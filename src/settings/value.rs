@@ -1,5 +1,10 @@
 //! The kinds of value that a setting takes: parsing, ranges and printing.
 
+use std::num::ParseFloatError;
+use std::str::FromStr;
+
+use strum::EnumString;
+
 use crate::text;
 
 #[derive(Debug, Clone, Copy)]
@@ -71,7 +76,7 @@ impl Kind {
             Self::Switch | Self::Truth => &["false", "true"],
             Self::ClassWeights => &["none", "balanced"],
             Self::Charset => &["auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"],
-            _ => &[],
+            Self::Number(..) | Self::Whole(..) | Self::Text | Self::Columns | Self::Weights => &[],
         }
     }
 
@@ -113,6 +118,69 @@ impl Kind {
     }
 }
 
+/// A list of columns.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Names(pub Vec<String>);
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Numbers(pub Vec<f64>);
+
+/// How the classes are weighed.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Weighting {
+    /// So that each class weighs the same in all.
+    Balanced,
+    /// A class that is not named has a weight of 1.
+    ByName(Vec<(String, f64)>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "lowercase")]
+#[repr(u8)]
+pub enum Separator {
+    Comma = b',',
+    Semicolon = b';',
+    Tab = b'\t',
+    Pipe = b'|',
+    Space = b' ',
+    Colon = b':',
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+impl FromStr for Names {
+    type Err = std::convert::Infallible;
+
+    fn from_str(list: &str) -> Result<Self, Self::Err> {
+        Ok(Self(split_list(list)))
+    }
+}
+
+impl FromStr for Numbers {
+    type Err = ParseFloatError;
+
+    fn from_str(list: &str) -> Result<Self, Self::Err> {
+        list.split(',').map(str::parse).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl FromStr for Weighting {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        match text {
+            "balanced" => Ok(Self::Balanced),
+            "none" => Ok(Self::ByName(Vec::new())),
+            pairs => class_weights(pairs).map(Self::ByName).ok_or(()),
+        }
+    }
+}
+
 /// The names in a list. One that holds a comma is written in double quotes, as in CSV.
 pub fn split_list(list: &str) -> Vec<String> {
     let first =
@@ -128,7 +196,7 @@ pub fn join_list(names: &[String]) -> String {
 }
 
 /// The pairs in `NAME=X,NAME=X`.
-pub fn class_weights(value: &str) -> Option<Vec<(String, f64)>> {
+fn class_weights(value: &str) -> Option<Vec<(String, f64)>> {
     let pair = |item: &String| {
         let (name, weight) = item.rsplit_once('=')?;
         Some((name.to_owned(), POSITIVE.canonical(weight)?.parse().ok()?))

@@ -14,14 +14,14 @@ pub use unbuilt::Unbuilt;
 
 use crate::data::Problem;
 use crate::error::Result;
-use crate::settings::{Optimizer, Plan};
+use crate::settings::{Estimator, Plan, SvmMethod, SvmParams};
 
 pub fn build(problem: &Problem, plan: &Plan, start: Start) -> Result<Box<dyn Solver>> {
-    Ok(match plan.optimizer {
-        Optimizer::Gd | Optimizer::Newton | Optimizer::Lbfgs => {
-            Box::new(logistic::Logistic::new(problem, plan, start)?)
+    Ok(match plan.estimator {
+        Estimator::Logistic(params) => Box::new(logistic::Logistic::new(problem, plan, params, start)?),
+        Estimator::Svm(SvmParams { method: SvmMethod::Smo, c }) => {
+            Box::new(svm::smo::Smo::new(problem, plan, c, start)?)
         }
-        Optimizer::Smo => Box::new(svm::smo::Smo::new(problem, plan, start)?),
-        Optimizer::Cd => Box::new(svm::cd::Cd::new(problem, plan, start)?),
+        Estimator::Svm(SvmParams { method: SvmMethod::Cd, c }) => Box::new(svm::cd::Cd::new(problem, plan, c, start)?),
     })
 }

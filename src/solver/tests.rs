@@ -29,7 +29,8 @@ fn recomputed(run: &Run) -> (f64, f64) {
     for t in 0..train.len() {
         let sum: f64 =
             support.iter().map(|&s| alpha[s] * train.sign(s) * fitted.value(&embedded, s, &embedded, t)).sum();
-        let (under_bound, over_zero) = (alpha[t] < stage.plan.bound(train.positive[t]), alpha[t] > 0.0);
+        let (under_bound, over_zero) =
+            (alpha[t] < stage.plan.c().unwrap() * stage.plan.weight(train.positive[t]), alpha[t] > 0.0);
         let (can_rise, can_fall) = if train.positive[t] { (under_bound, over_zero) } else { (over_zero, under_bound) };
         highest = if can_rise { highest.max(train.sign(t) - sum) } else { highest };
         lowest = if can_fall { lowest.min(train.sign(t) - sum) } else { lowest };
@@ -199,7 +200,7 @@ proptest! {
         let (stage, mut dual) = (run.stage().clone(), 0.0);
         while run.step() {
             let (alpha, train) = (run.moment().duals().unwrap().alpha.clone(), &stage.problem.train);
-            prop_assert!((0..30).all(|row| (0.0..=stage.plan.bound(train.positive[row])).contains(&alpha[row])));
+            prop_assert!((0..30).all(|row| (0.0..=stage.plan.c().unwrap() * stage.plan.weight(train.positive[row])).contains(&alpha[row])));
             prop_assert!((0..30).map(|row| alpha[row] * train.sign(row)).sum::<f64>().abs() < 1e-10);
             if run.steps() < 200 {
                 let now = recomputed(&run).1;

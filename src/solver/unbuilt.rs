@@ -13,7 +13,7 @@ impl Unbuilt {
     pub fn new(problem: &Problem, plan: &Plan) -> Self {
         let train = &problem.train;
         let total_weight: f64 = train.positive.iter().map(|&side| plan.weight(side)).sum();
-        Self(match plan.model {
+        Self(match plan.model() {
             ModelKind::Logistic => StepStats {
                 objective: total_weight * LN_2,
                 nll: Some(train.len() as f64 * LN_2),

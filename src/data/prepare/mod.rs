@@ -12,7 +12,8 @@ use super::{Alphabet, Content, Dataset, Features, Matrix, Texts};
 use crate::error::{Error, Result};
 use crate::text;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Scale {
     #[default]
     None,

@@ -5,7 +5,7 @@ use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, Value
 use crate::kernel::{FittedKernel, Kernel};
 use crate::numeric::{self, Threads};
 use crate::run::Stage;
-use crate::settings::{Optimizer, default_gamma, join_list, split_list};
+use crate::settings::{Optimizer, Setting, default_gamma, join_list, split_list};
 use crate::text;
 
 pub fn of_stage(stage: &Stage) -> Vec<Finding> {
@@ -34,17 +34,17 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
             kernel.name()
         )));
     }
-    if plan.optimizer == Optimizer::Cd {
+    if plan.optimizer() == Optimizer::Cd {
         findings.push(Finding::note("Coordinate descent penalises the bias, as LIBLINEAR does, so it solves a slightly different problem from SMO."));
     }
     if let Some((shortest, longest)) = train.x.sequences().map(|sequences| sequences.length_range())
         && shortest == longest
-        && stage.settings().get("kernel").is_none()
+        && stage.settings().text(Setting::Kernel).is_none()
     {
         let text = format!(
             "All sequences have {longest} letters. If they are aligned, a kernel that knows positions may do better."
         );
-        findings.push(Finding::note(text).set("kernel", "weighted-degree"));
+        findings.push(Finding::note(text).set(Setting::Kernel, "weighted-degree"));
     }
     findings
 }
@@ -59,7 +59,7 @@ pub fn of_ignored(stage: &Stage) -> Vec<Finding> {
 pub fn of_sequences(dataset: &Dataset, rows: &[u32], x: &Features, kernel: &Kernel) -> Vec<Finding> {
     let Some((sequences, counting)) = x.sequences().zip(kernel.counting()) else { return Vec::new() };
     let split = counting.split.filter(|&split| split >= sequences.length_range().1).map(|split| {
-        Finding::warning(format!("The split after letter {split} is past every sequence's end.")).unset("split")
+        Finding::warning(format!("The split after letter {split} is past every sequence's end.")).unset(Setting::Split)
     });
     kernel.odd_sequences(dataset, rows, x, None).iter().map(Finding::note).chain(split).collect()
 }
@@ -68,7 +68,7 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
     let (problem, plan) = (&stage.problem, &stage.plan);
     let matrix = problem.train.x.matrix()?;
     let is_scaled = stage.settings().problem_options(&problem.train.dataset).scale != Scale::None;
-    let is_indifferent = matches!(plan.optimizer, Optimizer::Newton | Optimizer::Lbfgs) && plan.l2 == 0.0;
+    let is_indifferent = matches!(plan.optimizer(), Optimizer::Newton | Optimizer::Lbfgs) && plan.l2() == 0.0;
     if is_scaled || is_indifferent {
         return None;
     }
@@ -78,7 +78,7 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
         Matrix::Dense(_) => {
             let moments = problem.train.moments(&Threads::new(plan.threads))?;
             // To these methods a column far from zero is as large as one that varies widely.
-            let feels_offsets = matches!(plan.optimizer, Optimizer::Gd | Optimizer::Cd)
+            let feels_offsets = matches!(plan.optimizer(), Optimizer::Gd | Optimizer::Cd)
                 || matches!(plan.kernel_spec.kernel, Kernel::Poly { .. } | Kernel::Tanh { .. });
             sizes = (&moments.variance + moments.mean.pow2() * f64::from(feels_offsets)).sqrt().to_vec();
         }
@@ -98,20 +98,22 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
         text::grouped(ratio.min(1e18) as u64),
         names.get(small)
     );
-    (ratio >= 100.0).then(|| Finding::warning(text).set("scale", "standard"))
+    (ratio >= 100.0).then(|| Finding::warning(text).set(Setting::Scale, "standard"))
 }
 
 /// A width so small that K is nearly the identity, or so large that it is nearly constant.
 fn kernel_width(stage: &Stage) -> Option<Finding> {
     let (x, kernel_spec) = (&stage.problem.train.x, &stage.plan.kernel_spec);
-    let name = if matches!(kernel_spec.kernel, Kernel::Gaussian { .. }) { "sigma" } else { "gamma" };
-    let (gamma, given) = (kernel_spec.kernel.decay()?, stage.settings().get(name)?);
+    let setting = if matches!(kernel_spec.kernel, Kernel::Gaussian { .. }) { Setting::Sigma } else { Setting::Gamma };
+    let name = setting.name();
+    let (gamma, given) = (kernel_spec.kernel.decay()?, stage.settings().text(setting)?);
     let threads = Threads::new(stage.plan.threads);
     let usual = default_gamma(stage.problem.train.moments(&threads)?);
     let mend = |extreme: [&str; 2], effect: &str| {
-        let (extreme, value) = if name == "sigma" { (extreme[1], (0.5 / usual).sqrt()) } else { (extreme[0], usual) };
+        let (extreme, value) =
+            if setting == Setting::Sigma { (extreme[1], (0.5 / usual).sqrt()) } else { (extreme[0], usual) };
         Finding::warning(format!("{name} = {given} is so {extreme} that the kernel matrix is nearly {effect}."))
-            .set(name, text::short(value))
+            .set(setting, text::short(value))
     };
     if gamma < 1e-3 * usual {
         return Some(mend(["small", "large"], "constant: all rows look alike"));
@@ -160,8 +162,9 @@ fn giveaway(stage: &Stage) -> Option<Finding> {
             column.name
         )));
     }
-    let ignored = [settings.get("ignore").map(split_list).unwrap_or_default(), vec![column.name.clone()]].concat();
-    Some(Finding::warning(text).set("ignore", join_list(&ignored)))
+    let ignored =
+        [settings.text(Setting::Ignore).map(split_list).unwrap_or_default(), vec![column.name.clone()]].concat();
+    Some(Finding::warning(text).set(Setting::Ignore, join_list(&ignored)))
 }
 
 /// Whether a column that separates the classes does so more cleanly than a measurement would.

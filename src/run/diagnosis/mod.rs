@@ -10,7 +10,7 @@ pub use data::{of_ignored, of_sequences, of_stage};
 pub use fit::of_fit;
 pub use repeats::across_folds;
 
-use crate::settings::Spec;
+use crate::settings::{Setting, Spec};
 use crate::text;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -31,13 +31,13 @@ impl Finding {
         Self { is_warning: true, ..Self::note(text) }
     }
 
-    fn set(mut self, name: &'static str, value: impl ToString) -> Self {
-        self.remedy.push((name, Some(value.to_string())));
+    fn set(mut self, setting: Setting, value: impl ToString) -> Self {
+        self.remedy.push((setting.name(), Some(value.to_string())));
         self
     }
 
-    fn unset(mut self, name: &'static str) -> Self {
-        self.remedy.push((name, None));
+    fn unset(mut self, setting: Setting) -> Self {
+        self.remedy.push((setting.name(), None));
         self
     }
 

@@ -5,7 +5,7 @@ use crate::data::twins::Rows;
 use crate::data::{Features, Part};
 use crate::numeric::Threads;
 use crate::run::Stage;
-use crate::settings::ModelKind;
+use crate::settings::Setting;
 use crate::text;
 
 /// The sets of equal rows among the training rows and, numbered after them, those of `test`.
@@ -53,8 +53,8 @@ fn contradictions(stage: &Stage, sets: &[&[usize]]) -> Option<Finding> {
         strands(stage),
         text::some_of(&pairs, 3)
     );
-    let is_hard = plan.model == ModelKind::Svm && plan.c == f64::INFINITY;
-    (!pairs.is_empty()).then(|| if is_hard { Finding::warning(text).set("C", 1) } else { Finding::note(text) })
+    let is_hard = plan.c() == Some(f64::INFINITY);
+    (!pairs.is_empty()).then(|| if is_hard { Finding::warning(text).set(Setting::C, 1) } else { Finding::note(text) })
 }
 
 fn reverse_complements(stage: &Stage, sets: &[&[usize]]) -> Option<Finding> {

@@ -57,7 +57,7 @@ impl Search {
             .filter(|spec| spec.group != Group::Limits)
             .filter_map(|spec| Some((spec.name, grid.base.get(spec.name)?)));
         let varied = |name: &str| grid.paths.iter().flatten().flatten().any(|setting| setting.0 == name);
-        let settings = [("model", validation.stage.plan.model.name())]
+        let settings = [("model", validation.stage.plan.model().name())]
             .into_iter()
             .chain(settings)
             .filter(|setting| !varied(setting.0));

@@ -34,7 +34,7 @@ pub struct Validation {
 impl Validation {
     /// Five stratified folds, or as many as the smaller class allows.
     pub fn usual(stage: &Arc<Stage>) -> Result<Self> {
-        let seed = stage.settings().parsed("seed").unwrap_or(0);
+        let seed = stage.settings().seed();
         Ok(Self { folds: Folds::new(&stage.problem, 5, Grouping::None, seed)?, stage: stage.clone() })
     }
 

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::model::{Model, Platt};
 use crate::run::diagnosis::Finding;
 use crate::run::{Moment, Run};
-use crate::settings::{ModelKind, Settings};
+use crate::settings::{ModelKind, Setting, Settings};
 use crate::solver::Status;
 
 /// With fewer rows in a class, two parameters fitted to their scores would be noise.
@@ -17,7 +17,7 @@ impl Moment {
     /// They are fitted on `folds` of the same rows, or else on the usual five.
     pub fn calibrate(&self, model: &mut Model, folds: Option<&Validation>) -> Option<Finding> {
         let is_wanted =
-            self.stage.plan.model == ModelKind::Svm && self.stage.settings().get("probability") == Some("true");
+            self.stage.plan.model() == ModelKind::Svm && self.stage.settings().params().probability == Some(true);
         let outcome = is_wanted.then(|| self.platt(folds))?;
         outcome
             .map(|platt| model.about.platt = Some(platt))
@@ -39,7 +39,13 @@ impl Moment {
         let labels: Vec<&str> = train.positive.iter().map(|&positive| if positive { "1" } else { "0" }).collect();
         let scores = Dataset::from_columns([("score", validation.pooled(&trials))], &labels)?;
         // A light penalty on the standardised score keeps the slope finite where the folds separate the classes.
-        let mut run = Run::new(&scores, &Settings::new().with("l2", 0.1)?.with("tol", 1e-9)?.with("threads", 1)?)?;
+        let mut run = Run::new(
+            &scores,
+            &Settings::new()
+                .with(Setting::L2.name(), 0.1)?
+                .with(Setting::Tol.name(), 1e-9)?
+                .with(Setting::Threads.name(), 1)?,
+        )?;
         run.finish();
         let (model, (centre, divisor)) = (run.model(), run.stage().problem.preparation.units()[0]);
         let slope = model.weights(1)?.first().map_or(0.0, |weight| weight.1) / divisor;

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{Cell, Grid, Point, Trial, Validation};
 use crate::error::Result;
 use crate::numeric::Threads;
+use crate::settings::Setting;
 use crate::system::cancel::Cancel;
 
 impl Validation {
@@ -23,7 +24,11 @@ impl Validation {
         let (folds, plan) = (self.folds.count, &self.stage.plan);
         let workers = self.stage.fits_at_once().min(paths.len() * folds).max(1);
         // The fits themselves keep the threads busy, and share the cache.
-        let base = grid.base.clone().with("threads", 1)?.with("cache-mb", plan.cache_share_mb(workers))?;
+        let base = grid
+            .base
+            .clone()
+            .with(Setting::Threads.name(), 1)?
+            .with(Setting::CacheMb.name(), plan.cache_share_mb(workers))?;
         let next = AtomicUsize::new(0);
         let done: Vec<Mutex<BTreeMap<usize, Vec<Trial>>>> = paths.iter().map(|_| Mutex::default()).collect();
         let take_one = |task: usize| -> Result<Option<(usize, Vec<Cell>)>> {

@@ -26,7 +26,7 @@ use super::record::{Descent, Status, Step, StepStats};
 use crate::data::Problem;
 use crate::error::Result;
 use crate::numeric::vector::norm;
-use crate::settings::{Optimizer, Plan};
+use crate::settings::{LogisticMethod, LogisticParams, Plan};
 
 /// Steps without a new low in the objective or the gradient, after which none is expected.
 const PATIENCE: u32 = 200;
@@ -36,8 +36,7 @@ const LEAST_GAP: f64 = 1e-9;
 
 pub struct Logistic {
     objective: Arc<Objective>,
-    optimizer: Optimizer,
-    rate: Option<f64>,
+    method: LogisticMethod,
     /// The scaled gradient's norm at w = 0, and the norm at which to stop.
     first_norm: f64,
     goal: f64,
@@ -53,8 +52,8 @@ pub struct Logistic {
 }
 
 impl Logistic {
-    pub fn new(problem: &Problem, plan: &Plan, start: Start) -> Result<Self> {
-        let objective = Arc::new(Objective::new(&problem.train, plan)?);
+    pub fn new(problem: &Problem, plan: &Plan, params: LogisticParams, start: Start) -> Result<Self> {
+        let objective = Arc::new(Objective::new(&problem.train, plan, params)?);
         let theta = Array1::zeros(objective.n() + 1);
         let (z, value, gradient) = objective.all_at(&theta);
         let scaled_gradient = objective.standardise(&gradient);
@@ -72,11 +71,9 @@ impl Logistic {
             has_slowed: false,
             checks: Checks::default(),
         };
-        let (optimizer, rate) = (plan.optimizer, plan.rate);
         let mut solver = Self {
             objective,
-            optimizer,
-            rate,
+            method: params.method,
             first_norm,
             goal,
             tol: plan.tol,
@@ -137,7 +134,7 @@ impl Logistic {
         } else if self.is_near_minimum(&point, trial.value.objective) {
             (true, Checks { failed, wait: 0 })
         } else {
-            let wait = if self.optimizer == Optimizer::Newton { 1 } else { failed + 1 };
+            let wait = if self.method == LogisticMethod::Newton { 1 } else { failed + 1 };
             (false, Checks { failed: failed + 1, wait })
         }
     }
@@ -146,7 +143,7 @@ impl Logistic {
     fn reported_theta(&self) -> &Array1<f64> {
         let (objective, theta) = (&*self.objective, &self.state.theta);
         // On its way, gradient descent shows the textbook's iterates.
-        let is_as_stepped = self.optimizer == Optimizer::Gd && self.ending().is_none();
+        let is_as_stepped = matches!(self.method, LogisticMethod::Gd { .. }) && self.ending().is_none();
         if objective.l2 > 0.0 || is_as_stepped || !self.value.objective.is_finite() {
             return theta;
         }
@@ -184,18 +181,18 @@ impl Logistic {
         let along = |direction: Array1<f64>, has_length: bool| {
             Some((self.search(objective.unstandardise(&direction), has_length.then_some(1.0))?, Some(direction)))
         };
-        match self.optimizer {
-            Optimizer::Newton => {
+        match self.method {
+            LogisticMethod::Newton => {
                 let remaining = self.scaled_norm() / self.first_norm;
                 let (direction, rate) =
                     newton::direction(objective, &self.state.z, &self.gradient, remaining, !self.state.has_slowed);
                 self.search(direction, Some(rate)).map(|trial| (trial, None)).or_else(|| along(-gradient, false))
             }
-            Optimizer::Lbfgs => along(self.state.memory.direction(gradient), self.state.memory.len() > 0)
+            LogisticMethod::Lbfgs => along(self.state.memory.direction(gradient), self.state.memory.len() > 0)
                 .or_else(|| along(-gradient, false)),
-            _ => {
+            LogisticMethod::Gd { rate } => {
                 let downhill = objective.theta_of_plain(-objective.plain_gradient(&self.gradient));
-                let trial = match self.rate {
+                let trial = match rate {
                     Some(rate) => Trial::at(objective, &self.state.theta + &(rate * downhill), rate),
                     None => self.search(downhill, None)?,
                 };
@@ -245,7 +242,7 @@ impl Solver for Logistic {
         let gradient_before = self.scaled_gradient.clone();
         (self.has_converged, self.state.checks) = self.judge(&trial);
         self.move_to(trial);
-        if let Some(direction) = direction.filter(|_| self.optimizer == Optimizer::Lbfgs) {
+        if let Some(direction) = direction.filter(|_| self.method == LogisticMethod::Lbfgs) {
             self.state.memory.remember(direction * record.rate, &self.scaled_gradient - gradient_before);
         }
         self.note_progress(record.objective_fall);

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::kernel::FeatureMap;
 use crate::numeric::scalar::sigmoid_slope;
 use crate::numeric::{Threads, vector};
-use crate::settings::{Encoding, Plan};
+use crate::settings::{Encoding, LogisticParams, Plan};
 
 const PIECE: usize = 8192;
 
@@ -65,7 +65,7 @@ pub fn slice(vector: &Array1<f64>) -> &[f64] {
 }
 
 impl Objective {
-    pub fn new(train: &Part, plan: &Plan) -> Result<Self> {
+    pub fn new(train: &Part, plan: &Plan, params: LogisticParams) -> Result<Self> {
         let threads = Threads::new(plan.threads);
         let map = FeatureMap::fit(&plan.kernel_spec, &train.x)?;
         let Features::Vectors { matrix: mut x, .. } = map.apply(&train.x, &threads) else {
@@ -82,7 +82,7 @@ impl Objective {
         let known = is_as_given.then(|| train.moments(&threads).cloned()).flatten();
         let (total, moments) = (weights.sum(), known.unwrap_or_else(|| x.moments(|row| weights[row], &threads)));
         let zeros = Array1::zeros(x.width());
-        let (mut shift, mut centre) = (zeros.clone(), if plan.intercept { moments.mean.clone() } else { zeros });
+        let (mut shift, mut centre) = (zeros.clone(), if params.intercept { moments.mean.clone() } else { zeros });
         if Zip::from(&centre)
             .and(&moments.variance)
             .fold(false, |far, mean, variance| far || mean * mean > 1e4 * variance)
@@ -91,14 +91,16 @@ impl Objective {
             centre -= &shift;
             x = Arc::new(x.shifted(&shift));
         }
-        let spread = if plan.intercept { moments.variance } else { moments.variance + moments.mean.pow2() };
+        let spread = if params.intercept { moments.variance } else { moments.variance + moments.mean.pow2() };
         if !spread.sum().is_finite() {
             return Err(Error::data(
                 "the features are too large to compute with. Use --scale standard, or a lower --degree.",
             ));
         }
-        let diagonal =
-            spread.iter().map(|spread| total * spread / 4.0 + plan.l2).chain([f64::from(plan.intercept) * total / 4.0]);
+        let diagonal = spread
+            .iter()
+            .map(|spread| total * spread / 4.0 + params.l2)
+            .chain([f64::from(params.intercept) * total / 4.0]);
         Ok(Self {
             map: Arc::new(map),
             units: diagonal.map(|curvature| if curvature > 0.0 { curvature.sqrt().recip() } else { 0.0 }).collect(),
@@ -110,7 +112,7 @@ impl Objective {
             y: train.positive.iter().map(|&side| plan.encoding.label(side)).collect(),
             formula: Formula::of(plan.encoding),
             weights,
-            l2: plan.l2,
+            l2: params.l2,
             threads,
         })
     }

@@ -83,9 +83,9 @@ impl IndexSets {
 
 impl DualProblem {
     /// The soft- or hard-margin classifier of the training rows.
-    pub fn classifier(train: &Part, plan: &Plan, constraint: Constraint, gram: Gram) -> Self {
+    pub fn classifier(train: &Part, plan: &Plan, c: f64, constraint: Constraint, gram: Gram) -> Self {
         let y = (0..train.len()).map(|row| train.sign(row)).collect();
-        let bounds = train.positive.iter().map(|&positive| plan.bound(positive)).collect();
+        let bounds = train.positive.iter().map(|&positive| c * plan.weight(positive)).collect();
         Self { y, bounds, constraint, gram }
     }
 

@@ -19,7 +19,7 @@ use crate::testing::{assert_close, cases, csv, libsvm, read, rows, start};
 fn dual_of(run: &Run, constraint: Constraint) -> DualProblem {
     let (train, plan) = (&run.stage().problem.train, &run.stage().plan);
     let gram = Gram::new(&plan.kernel_spec, &train.x, None, &Threads::ONE).unwrap();
-    DualProblem::classifier(train, plan, constraint, gram)
+    DualProblem::classifier(train, plan, plan.c().unwrap(), constraint, gram)
 }
 
 fn solution_of(solver: &dyn Solver) -> DualSolution {
@@ -48,7 +48,7 @@ fn blocks_of_sequences_and_of_very_wide_rows_reach_the_textbook_optimum() {
         assert!(stage.problem.train.x.matrix().is_none_or(|matrix| matrix.width() > 1 << 16));
         let (train, blocks) = (&stage.problem.train, BlockPolicy { size: 32, shrinking: true });
         let gram = Gram::new(&stage.plan.kernel_spec, &train.x, Some(blocks.size), &Threads::ONE).unwrap();
-        let dual = DualProblem::classifier(train, &stage.plan, Constraint::Balanced, gram);
+        let dual = DualProblem::classifier(train, &stage.plan, 50.0, Constraint::Balanced, gram);
         let mut smo = Smo::from_alpha(dual, vec![0.0; train.len()], &stage.plan, blocks, Threads::ONE);
         while smo.ending().is_none() {
             smo.step().unwrap();

@@ -6,7 +6,7 @@ use super::{Assignment, Before, Bench, Desk, Motion, Undo};
 use crate::data::Edit;
 use crate::error::Result;
 use crate::run::{Run, Setup};
-use crate::settings::{Group, ModelKind, Spec};
+use crate::settings::{Group, ModelKind, SPECS, Scope, Setting, Spec};
 use crate::tui::message::Notice;
 
 /// The groups of settings that the two models share.
@@ -18,24 +18,18 @@ impl Desk {
         let stage = self.front.stage();
         let Some(other) = &mut self.other else {
             let mut setup = stage.setup.clone();
-            let own: &[&str] =
-                if stage.plan.model == ModelKind::Svm { &["C", "probability"] } else { &["l2", "lr", "no-intercept"] };
             // A sequence kernel suits both models; on vectors each has its own default.
-            let kernel = stage
-                .problem
-                .train
-                .x
-                .matrix()
-                .map_or(&[][..], |_| &["kernel", "gamma", "sigma", "degree", "coef0", "k1", "k2", "normalize"]);
-            for name in own
-                .iter()
-                .chain(kernel)
-                .chain(&["optimizer", "tol", "max-steps"])
-                .filter(|name| stage.settings().is_given(name))
-            {
-                setup.settings.unset(name);
+            let has_sequences = stage.problem.train.x.sequences().is_some();
+            let is_own = |spec: &&Spec| match spec.scope {
+                Scope::Logistic | Scope::Gd => stage.plan.model() == ModelKind::Logistic,
+                Scope::Svm => stage.plan.model() == ModelKind::Svm,
+                Scope::Kernel => !has_sequences,
+                Scope::Always | Scope::Smo | Scope::Data | Scope::NoTestFile => spec.group == Group::Model,
+            };
+            for spec in SPECS.iter().filter(is_own).filter(|spec| stage.settings().is_given(spec.id)) {
+                setup.settings.unset(spec.name);
             }
-            setup.settings.set("model", stage.plan.model.other().name())?;
+            setup.settings.set(Setting::Model.name(), stage.plan.model().other().name())?;
             self.other = Some(Run::start(self.front.inputs().clone(), setup, true)?);
             return Ok(());
         };
@@ -177,7 +171,7 @@ impl Bench {
             return Ok(());
         };
         let (front_model, has_sequences) =
-            (desk.front.stage().plan.model, desk.front.inputs().train.sequences().is_some());
+            (desk.front.stage().plan.model(), desk.front.inputs().train.sequences().is_some());
         let what = match undo {
             Undo::Open(old) => {
                 *desk = *old;
@@ -186,9 +180,9 @@ impl Bench {
                 "the open"
             }
             Undo::Runs(runs, what) => {
-                let is_of_the_other = runs.iter().all(|old| old.stage().plan.model != front_model);
+                let is_of_the_other = runs.iter().all(|old| old.stage().plan.model() != front_model);
                 for old in runs {
-                    if old.stage().plan.model == front_model { desk.front = old } else { desk.other = Some(old) }
+                    if old.stage().plan.model() == front_model { desk.front = old } else { desk.other = Some(old) }
                 }
                 if let Some(other) = desk.other.as_mut().filter(|_| is_of_the_other) {
                     std::mem::swap(&mut desk.front, other);
@@ -201,7 +195,7 @@ impl Bench {
             }
             Undo::Setup(setup) => {
                 let is_edit = setup.edits != desk.front.stage().setup.edits;
-                if setup.settings.model_kind(has_sequences) != front_model {
+                if setup.settings.params().model_kind(has_sequences) != front_model {
                     self.switch_model()?;
                 }
                 // The change may lie ahead of the step on screen.

@@ -118,8 +118,8 @@ impl Desk {
     /// Keeps the front run's curves to draw over. Of those not pinned, only the newest is kept.
     fn keep_overlay(&mut self, pinned: bool) {
         let (stage, curves) = (self.front.stage(), Arc::new(self.front.curves().clone()));
-        self.overlays.retain(|overlay| overlay.pinned || overlay.model != stage.plan.model);
-        self.overlays.push(Overlay { model: stage.plan.model, label: stage.describe(), pinned, curves });
+        self.overlays.retain(|overlay| overlay.pinned || overlay.model != stage.plan.model());
+        self.overlays.push(Overlay { model: stage.plan.model(), label: stage.describe(), pinned, curves });
         if self.overlays.len() > 6 {
             self.overlays.remove(0);
         }

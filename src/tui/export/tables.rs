@@ -38,7 +38,7 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
     Some(match pane {
         Pane::Curve(side, _) => now("the curves", curves(app.shown(side)?)),
         Pane::Rows => {
-            let (ranking, fields) = (results.ranking.get()?.clone(), Field::of(moment.stage.plan.model));
+            let (ranking, fields) = (results.ranking.get()?.clone(), Field::of(moment.stage.plan.model()));
             let heading: Vec<&str> = fields.iter().map(|field| field.name()).collect();
             let line = move |ranking: &crate::tui::jobs::Ranking, index: usize| {
                 let problem = &ranking.moment.stage.problem;
@@ -172,7 +172,7 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
 
 /// Late in a long run a line stands for several steps; `train --trace` writes them all.
 fn curves(shown: &crate::tui::bench::Shown) -> Rows {
-    let series: [(&str, Series); 5] = match shown.moment.stage.plan.model {
+    let series: [(&str, Series); 5] = match shown.moment.stage.plan.model() {
         ModelKind::Logistic => [
             ("objective", Series::Objective),
             ("nll", Series::Nll),

@@ -8,6 +8,7 @@ use crate::model::Metrics;
 use crate::model::metrics::cuts;
 use crate::run::Stage;
 use crate::run::validation::{Cell, Validation};
+use crate::settings::Setting;
 use crate::solver::Status;
 
 /// Points kept of a curve; more than any pane or picture can show.
@@ -62,7 +63,7 @@ impl Judged {
     /// Each row scored by a model fitted, to the end, without it.
     pub fn by_folds(stage: &Arc<Stage>) -> Result<Self> {
         let validation = Validation::usual(stage)?;
-        let trials = validation.try_all(&stage.settings().clone().with("threads", 1)?)?;
+        let trials = validation.try_all(&stage.settings().clone().with(Setting::Threads.name(), 1)?)?;
         let caveat = Some(Cell::new(Vec::new(), trials.iter()).status)
             .filter(|&status| status != Status::Converged)
             .map(|status| format!(" ({})", status.name()));

@@ -50,7 +50,8 @@ impl Comparison {
             let name = if place == n { "b".into() } else { objective.map.name(objective.map.key(place), &columns) };
             (name, place, weights.finite_difference(place))
         };
-        let checks = steepest.into_iter().chain(moment.stage.plan.intercept.then_some(n)).map(check).collect();
+        let checks =
+            steepest.into_iter().chain(moment.stage.plan.logistic()?.intercept.then_some(n)).map(check).collect();
         Some(Self { gradient_difference: norm(&apart), checks, right, wrong, moment })
     }
 }

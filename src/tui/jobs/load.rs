@@ -6,7 +6,7 @@ use crate::data::Inputs;
 use crate::error::{Error, Result};
 use crate::formats::Progress;
 use crate::run::{Origin, Run, Saved};
-use crate::settings::{Group, Settings};
+use crate::settings::{Group, Setting, Settings};
 use crate::tui::bench::Desk;
 use crate::tui::message::Message;
 
@@ -51,7 +51,7 @@ impl Attempt {
         let inputs = self.inputs.take().map_or_else(|| self.origin.load(&self.settings, progress), Ok)?;
         let mut settings = self.settings.clone();
         // From here on each model keeps its own run, so a later --kernel must not change which this one is.
-        settings.set("model", settings.model_kind(inputs.train.sequences().is_some()).name())?;
+        settings.set(Setting::Model.name(), settings.params().model_kind(inputs.train.sequences().is_some()).name())?;
         settings.adopt_suggestions(&[Group::Rows, Group::Reading]);
         let run = Run::start(
             self.inputs.insert(inputs).clone(),

@@ -90,7 +90,7 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
     let figures = [0, 1].map(|side| app.figures(side).cloned());
     let (kind, selected, order) = (app.picture_kind(), app.selected_index(), app.rows.order.clone());
     let (front, is_moving) = (&snapshot.front.moment, snapshot.motion != Motion::Paused);
-    let subject = hash((Arc::as_ptr(&front.stage.problem.train.dataset.reading), front.stage.plan.model.name()));
+    let subject = hash((Arc::as_ptr(&front.stage.problem.train.dataset.reading), front.stage.plan.model().name()));
     let hurried = (snapshot.motion == Motion::Full).then_some(app.now);
     let mut asking = Asking { results: &mut app.results, effects: Vec::new(), subject, setup: 0, hurried };
 

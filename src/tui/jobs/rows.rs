@@ -100,7 +100,7 @@ impl Order {
 
 impl Ranking {
     pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, order: Order) -> Self {
-        let (train, model) = (moment.stage.problem.train.len(), moment.stage.plan.model);
+        let (train, model) = (moment.stage.problem.train.len(), moment.stage.plan.model());
         let mut ranking = Self { moment, figures, order, indices: Vec::new(), places: vec![None; train] };
         let (field, sign) = (ranking.order.field(model), if ranking.order.is_descending(model) { -1.0 } else { 1.0 });
         let words: Vec<String> = ranking.order.filter.split_whitespace().map(str::to_lowercase).collect();

@@ -8,7 +8,7 @@ use crate::kernel::Kernel;
 use crate::run::Stage;
 use crate::run::validation::log::Log;
 use crate::run::validation::{self, Cell, Metric, Point, Validation};
-use crate::settings::{Kind, ModelKind, Spec};
+use crate::settings::{Kind, ModelKind, Setting, Spec};
 use crate::solver::Status;
 use crate::text;
 
@@ -57,7 +57,7 @@ impl GridAxis {
             Kernel::Linear => "class-weight",
             Kernel::Spectrum { .. } | Kernel::MixedSpectrum { .. } | Kernel::WeightedDegree { .. } => "length",
         };
-        [if stage.plan.model == ModelKind::Svm { "C" } else { "l2" }, shape].map(|name| Self::new(stage, name))
+        [if stage.plan.model() == ModelKind::Svm { "C" } else { "l2" }, shape].map(|name| Self::new(stage, name))
     }
 
     /// Numbers go by half decades around the value in force.
@@ -188,9 +188,10 @@ impl Tuning {
 
 pub fn try_cell(stage: &Arc<Stage>, point: Point) -> Result<Cell> {
     let cache_mb = stage.plan.cache_share_mb(stage.fits_at_once());
-    let mut settings = stage.settings().at(&point)?.with("threads", 1)?.with("cache-mb", cache_mb)?;
+    let mut settings =
+        stage.settings().at(&point)?.with(Setting::Threads.name(), 1)?.with(Setting::CacheMb.name(), cache_mb)?;
     if point.iter().any(|setting| setting.0 == "length") {
-        settings.unset("beta");
+        settings.unset(Setting::Beta.name());
     }
     let trials = Validation::usual(stage)?.try_all(&settings)?;
     Ok(Cell::new(point, trials.iter()))

@@ -53,7 +53,7 @@ impl App {
         let tall = u16::from(height >= 6);
         let [tabs, body, banner, status, footer] =
             down(Rect::new(0, 0, width, height), [Length(tall), Fill(1), Length(banner), Length(1), Length(tall)]);
-        let is_svm = self.stage().is_some_and(|stage| stage.plan.model == ModelKind::Svm);
+        let is_svm = self.stage().is_some_and(|stage| stage.plan.model() == ModelKind::Svm);
         let is_small = width < 72 || height < 20;
         let area = if is_small { Rect::new(0, 0, 120, 40) } else { body };
         let room = Room { app: self, area, is_large: area.width >= 116 && area.height >= 26, is_svm };

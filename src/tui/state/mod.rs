@@ -224,7 +224,7 @@ impl App {
         self.snapshot
             .iter()
             .flat_map(|snapshot| &snapshot.overlays)
-            .filter(|overlay| overlay.model == shown.moment.stage.plan.model)
+            .filter(|overlay| overlay.model == shown.moment.stage.plan.model())
     }
 
     pub fn picture_kind(&self) -> PictureKind {

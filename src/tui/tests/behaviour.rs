@@ -194,7 +194,7 @@ fn nothing_is_lost_to_a_branch_a_reread_or_an_undo_from_the_past() {
     let head = harness.press("f").app.shown(0).unwrap().head;
     assert_eq!(harness.press("BB:set C 9\nu").shows("Undid the branch").app.shown(0).unwrap().head, head);
     harness.press(":goto end\n:set C 9\n:goto 5\nu");
-    assert_eq!(harness.app.stage().unwrap().plan.c, 1.0);
+    assert_eq!(harness.app.stage().unwrap().plan.c(), Some(1.0));
     harness
         .press("2x1:break step = 999\n:set use bill_length_mm\n")
         .shows("219 rows · 1 feature")
@@ -221,7 +221,7 @@ fn tune_fills_its_grid_and_a_cell_can_be_adopted_and_exported() {
         .press("←\n")
         .shows("Adopted C 3")
         .shows("63 of 63 cells");
-    assert_eq!(harness.app.stage().unwrap().plan.c, 3.0);
+    assert_eq!(harness.app.stage().unwrap().plan.c(), Some(3.0));
     let mut exported = |keys: &str, name: &str| {
         harness.press(&format!("{keys} {}\n", folder.path().join(name).display()));
         std::fs::read_to_string(folder.path().join(name)).unwrap()

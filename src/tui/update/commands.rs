@@ -248,7 +248,7 @@ pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
         ["break"] => app
             .stage()
             .iter()
-            .flat_map(|stage| Breakpoint::openings(stage.plan.model))
+            .flat_map(|stage| Breakpoint::openings(stage.plan.model()))
             .chain(["clear"])
             .map(spaced)
             .collect(),

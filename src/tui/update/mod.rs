@@ -208,10 +208,10 @@ fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
             app.dialog = Some(Dialog::Filter(app.rows.order.filter.as_str().into(), app.rows.order.filter.clone()));
         }
         Action::Sort => {
-            let (order, fields) = (&mut app.rows.order, Field::of(stage.plan.model));
+            let (order, fields) = (&mut app.rows.order, Field::of(stage.plan.model()));
             let next = fields
                 .iter()
-                .position(|&field| field == order.field(stage.plan.model))
+                .position(|&field| field == order.field(stage.plan.model()))
                 .map_or(0, |place| (place + 1) % fields.len());
             (order.field, order.reversed, app.view) = (Some(fields[next]), false, View::Vectors);
         }

@@ -3,7 +3,7 @@
 use super::{open, tell};
 use crate::data::{Format, Role};
 use crate::error::{Error, Result};
-use crate::settings::{Group, Kind, Settings, Spec, join_list, split_list};
+use crate::settings::{Group, Kind, Setting, Settings, Spec, join_list, split_list};
 use crate::text;
 use crate::tui::bench::{Assignment, Command};
 use crate::tui::jobs::Attempt;
@@ -37,7 +37,7 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Eff
         *value = settings.get(name).map(String::from);
     }
     if let [("model", wanted)] = &assignments[..] {
-        return if wanted.as_deref() == Some(stage.plan.model.other().name()) {
+        return if wanted.as_deref() == Some(stage.plan.model().other().name()) {
             tell(Command::SwitchModel)
         } else {
             Ok(Vec::new())
@@ -47,7 +47,7 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Eff
     let needs_reading =
         |name: &str| name == "seed" && is_toy || Spec::named(name).is_some_and(|spec| spec.group == Group::Reading);
     if assignments.iter().any(|assignment| needs_reading(assignment.0)) {
-        if settings.get("label") != stage.settings().get("label") {
+        if settings.text(Setting::Label) != stage.settings().text(Setting::Label) {
             ["positive", "negative", "class-weight"].into_iter().for_each(|name| settings.unset(name));
         }
         // Edits name rows by place and class, which only a change of features leaves as they were.
@@ -87,11 +87,11 @@ fn next_number(spec: &Spec, now: Option<f64>, up: bool, rows: usize) -> Option<f
         ("holdout", _) => {
             Some((((10.0 * now.unwrap_or(0.0)).round() + sign) / 10.0).min(0.9)).filter(|&share| share > 0.0)
         }
-        (_, None) => up.then_some(if spec.name == "split" { 1.0 } else { 10.0 }),
+        (_, None) => up.then_some(if spec.id == Setting::Split { 1.0 } else { 10.0 }),
         ("C", Some(c)) if up && c >= 1e6 => Some(f64::INFINITY),
         ("C", Some(f64::INFINITY)) => Some(1e6),
         ("l2" | "cache-mb" | "max-steps" | "max-seconds", Some(0.0)) => {
-            Some(if up { if spec.name == "l2" { 0.001 } else { 1.0 } } else { 0.0 })
+            Some(if up { if spec.id == Setting::L2 { 0.001 } else { 1.0 } } else { 0.0 })
         }
         ("l2", Some(..=0.001)) if !up => Some(0.0),
         ("split", Some(..=1.0)) if !up => None,

@@ -30,7 +30,7 @@ pub fn draw(pen: &mut Pen, place: &Place, side: usize) {
     let Some(picture) = place.app.results.pictures[side].get() else {
         return place.prose(pen, "Boundary", &Words::new(), &[words![Dim "drawing…"]]);
     };
-    let is_svm = picture.moment.stage.plan.model == ModelKind::Svm;
+    let is_svm = picture.moment.stage.plan.model() == ModelKind::Svm;
     let title =
         |usual: &str| match place.app.shown(side).filter(|_| place.app.shown(1).is_some()).map(|shown| &shown.moment) {
             Some(moment) => {

@@ -60,7 +60,7 @@ fn tabs(pen: &mut Pen, app: &App, area: Rect) {
         pen.line(Rect { x: start, width: area.width.saturating_sub(start), ..area }, 0, &words);
     }
     let Some(stage) = app.stage() else { return };
-    let model = if stage.plan.model == ModelKind::Svm { "SVM" } else { "logistic" };
+    let model = if stage.plan.model() == ModelKind::Svm { "SVM" } else { "logistic" };
     let options = [
         format!("{} ", stage.describe()),
         format!("{model}, labels {} ", super::encoding_name(stage.plan.encoding)),

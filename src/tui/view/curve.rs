@@ -33,9 +33,9 @@ pub fn subject(app: &App, shown: &Shown, side: usize, curve: Curve) -> Subject {
         value,
         remark: words![Strong figure_or_pending(value)],
     };
-    match (stage.plan.model, curve) {
+    match (stage.plan.model(), curve) {
         (ModelKind::Logistic, Curve::Objective) => {
-            let is_plain = stage.plan.l2 == 0.0 && stage.plan.class_weights == [1.0; 2];
+            let is_plain = stage.plan.l2() == 0.0 && stage.plan.class_weights == [1.0; 2];
             Subject {
                 second: (!is_plain).then_some((Series::Objective, "objective")),
                 ..plain("NLL", Series::Nll, stats.nll)

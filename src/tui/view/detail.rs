@@ -37,7 +37,7 @@ fn figures(place: &Place, detail: &Detail, width: u16) -> Vec<Words> {
         let value = fixed(field.value(moment, Some(&detail.figures), index)?);
         Some(words![Dim format!("{} ", field.title()), Strong format!("{value}  ")])
     };
-    let numbers = Field::of(moment.stage.plan.model)
+    let numbers = Field::of(moment.stage.plan.model())
         .iter()
         .filter(|field| !matches!(field, Field::Id | Field::Class | Field::Kind | Field::Score));
     let mut lines: Vec<Words> =

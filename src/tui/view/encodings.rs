@@ -57,9 +57,9 @@ pub fn checks(pen: &mut Pen, place: &Place) {
         lines.extend(known.checks.iter().map(check));
     }
     let plan = &place.moment.stage.plan;
-    if plan.l2 > 0.0 || plan.class_weights != [1.0; 2] {
+    if plan.l2() > 0.0 || plan.class_weights != [1.0; 2] {
         let [negative, positive] = plan.class_weights.map(text::short);
-        lines.push(words![Dim format!("The gradient is the objective's: class weights {negative} and {positive}, plus λ·w with λ = {}.", text::short(plan.l2))]);
+        lines.push(words![Dim format!("The gradient is the objective's: class weights {negative} and {positive}, plus λ·w with λ = {}.", text::short(plan.l2()))]);
     }
     place.prose(pen, "Why they agree", &Words::new(), &lines);
 }

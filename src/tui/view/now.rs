@@ -43,13 +43,13 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     // In a short pane, what the curves' titles already say is left out.
     let (in_titles, mut lines) = if let Some(nll) = stats.nll {
         let mut lines = vec![line("|w|", figure_or_pending(stats.weight_norm), String::new())];
-        if plan.l2 > 0.0 || plan.class_weights != [1.0; 2] {
+        if plan.l2() > 0.0 || plan.class_weights != [1.0; 2] {
             lines.insert(
                 0,
                 line(
                     "objective",
                     text::figure(stats.objective),
-                    if plan.l2 > 0.0 { "with l2" } else { "weighted" }.into(),
+                    if plan.l2() > 0.0 { "with l2" } else { "weighted" }.into(),
                 ),
             );
         }

@@ -12,7 +12,7 @@ use crate::tui::widgets::{Align, Ink, Pen, Words, words};
 
 /// The columns that fit, with their widths; and the width left over for a sequence's letters.
 fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>, u16) {
-    let (problem, model) = (&ranking.moment.stage.problem, ranking.moment.stage.plan.model);
+    let (problem, model) = (&ranking.moment.stage.problem, ranking.moment.stage.plan.model());
     let longest_id =
         visible.iter().map(|&index| problem.train.id(index as usize).chars().count()).max().unwrap_or(0) as u16;
     let longest_class = problem.classes.positive.chars().count().max(problem.classes.negative.chars().count()) as u16;
@@ -67,7 +67,7 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         return place.prose(pen, "Rows", &Words::new(), &[words![Dim "sorting…"]]);
     };
     let (moment, order) = (&ranking.moment, &ranking.order);
-    let (model, stats, count) = (moment.stage.plan.model, &moment.stats, ranking.indices.len());
+    let (model, stats, count) = (moment.stage.plan.model(), &moment.stats, ranking.indices.len());
     let (title, remark) = match model {
         ModelKind::Svm => (
             "Support vectors",

@@ -1,7 +1,7 @@
 //! The Settings pane, and the Data view's pane of how the file was read.
 
 use super::Place;
-use crate::settings::{Group, Kind, Spec};
+use crate::settings::{Group, Kind, Setting, Spec};
 use crate::text;
 use crate::tui::state::{Pane, window};
 use crate::tui::widgets::{Align, Ink, Pen, Words, words};
@@ -15,7 +15,7 @@ fn shown_value(spec: &Spec, value: Option<&str>) -> String {
         ("negative", None) => "the others".into(),
         ("sample", None) => "all rows".into(),
         ("C", Some("inf")) => "inf (hard)".into(),
-        (_, None) if spec.group == Group::Reading && spec.name != "ignore" => "auto".into(),
+        (_, None) if spec.group == Group::Reading && spec.id != Setting::Ignore => "auto".into(),
         (_, None) => "none".into(),
         (_, Some(value)) if matches!(spec.kind, Kind::Number(..) | Kind::Weights) => {
             value.split(',').flat_map(str::parse).map(text::short).collect::<Vec<_>>().join(",")

@@ -40,7 +40,7 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         (.., None) => ("Step 0".into(), start(moment)),
     };
     if moment.status == Some(Status::Converged) && !is_brief && before.is_none() {
-        let what = if moment.stage.plan.model == ModelKind::Svm {
+        let what = if moment.stage.plan.model() == ModelKind::Svm {
             "no pair breaks the KKT conditions by more than"
         } else {
             "the scaled gradient has fallen by a factor of"
@@ -65,13 +65,13 @@ fn start(moment: &Moment) -> Vec<Words> {
 
 fn descent(moment: &Moment, step: &Descent) -> Vec<Words> {
     let plan = &moment.stage.plan;
-    let direction = match plan.optimizer {
+    let direction = match plan.optimizer() {
         Optimizer::Newton => "Newton's direction",
         Optimizer::Lbfgs => "the L-BFGS direction",
         _ => "the gradient, downhill,",
     };
     let how = match step.halvings {
-        _ if plan.rate.is_some() => "fixed".into(),
+        _ if plan.rate().is_some() => "fixed".into(),
         0 => "line search".into(),
         halvings => format!("halved {halvings}×"),
     };
@@ -160,7 +160,7 @@ fn change(place: &Place, before: &Setup) -> Vec<Words> {
         };
         return vec![words![Plain "Changed ", Strong what, Plain "."], words![Plain then]];
     }
-    if moment.stage.plan.model == ModelKind::Svm {
+    if moment.stage.plan.model() == ModelKind::Svm {
         let shown = words![Plain "Labels are now shown as ", Strong encoding_name(encoding), Plain "."];
         return vec![shown, words![Plain "The dual always uses ±1, so α, the margin and the curves are unchanged."]];
     }

@@ -22,21 +22,21 @@ pub fn problem(pen: &mut Pen, place: &Place) {
         margins.and_then(|margins| margins.squared_norm).map(|squared| squared / 2.0),
         margins.and_then(|margins| margins.primal),
     );
-    let mut primal = match plan.c.is_finite() {
-        true => vec![
-            words![Strong "Primal ", Dim format!("minimise, C = {}", short(plan.c))],
+    let mut primal = match plan.c().filter(|c| c.is_finite()) {
+        Some(c) => vec![
+            words![Strong "Primal ", Dim format!("minimise, C = {}", short(c))],
             words![Accent "P = ½|w|² + Σ Cᵢ·ξᵢ"],
             words![Dim "  = ", Plain format!("{} + {} = ", shown(half_norm), shown(margins.map(|margins| margins.slack_cost))), Strong shown(primal)],
             words![Dim "with yᵢ·f(xᵢ) ≥ 1 − ξᵢ and ξᵢ ≥ 0"],
         ],
-        false => vec![
+        None => vec![
             words![Strong "Primal ", Dim "minimise, hard margin"],
             words![Accent "P = ½|w|² / (min y·f)²"],
             words![Dim "  = ", Strong shown(primal)],
             words![Dim "with yᵢ·f(xᵢ) ≥ 1"],
         ],
     };
-    primal.extend((plan.optimizer == Optimizer::Cd).then(|| words![Dim "cd adds ½b², and frees Σ α·y"]));
+    primal.extend((plan.optimizer() == Optimizer::Cd).then(|| words![Dim "cd adds ½b², and frees Σ α·y"]));
     let lagrangian = vec![
         words![Strong "Lagrangian"],
         words![Accent "L = ½|w|² − Σ αᵢ·(yᵢ·f(xᵢ) − 1)"],

@@ -66,10 +66,10 @@ impl Extremes {
 }
 
 impl Cd {
-    pub fn new(problem: &Problem, plan: &Plan, start: Start) -> Result<Self> {
+    pub fn new(problem: &Problem, plan: &Plan, c: f64, start: Start) -> Result<Self> {
         let train = &problem.train;
         let gram = Gram::new(&plan.kernel_spec, &train.x, None, &Threads::new(plan.threads))?;
-        let dual = DualProblem::classifier(train, plan, Constraint::BoundsOnly, gram);
+        let dual = DualProblem::classifier(train, plan, c, Constraint::BoundsOnly, gram);
         let alpha = warm_start::first_alpha(&dual, train, start);
         Self::from_alpha(dual, alpha, plan.tol)
     }

@@ -53,12 +53,12 @@ pub struct Smo {
 }
 
 impl Smo {
-    pub fn new(problem: &Problem, plan: &Plan, start: Start) -> Result<Self> {
+    pub fn new(problem: &Problem, plan: &Plan, c: f64, start: Start) -> Result<Self> {
         let train = &problem.train;
         let threads = Threads::new(plan.threads);
         let blocks = BlockPolicy::suited_to(train, &plan.kernel_spec.kernel);
         let gram = Gram::new(&plan.kernel_spec, &train.x, Some(blocks.size.min(train.len())), &threads)?;
-        let dual = DualProblem::classifier(train, plan, Constraint::Balanced, gram);
+        let dual = DualProblem::classifier(train, plan, c, Constraint::Balanced, gram);
         let alpha = warm_start::first_alpha(&dual, train, start);
         Ok(Self::from_alpha(dual, alpha, plan, blocks, threads))
     }

@@ -1,0 +1,132 @@
+//! From settings to a kernel, with its defaults filled in from the data, and back.
+
+use super::{Params, Setting};
+use crate::data::{Alphabet, Features, Matrix, Moments};
+use crate::error::{Error, Result};
+use crate::kernel::{Kernel, KernelName, KernelSpec, default_beta, kmers};
+use crate::numeric::Threads;
+use crate::text;
+
+/// 1 / (n · the columns' mean variance).
+pub fn default_gamma(moments: &Moments) -> f64 {
+    Some(moments.variance.sum().recip()).filter(|gamma| gamma.is_normal()).unwrap_or(1.0)
+}
+
+impl Params {
+    /// The kernel for `x`. `usual` is the one for vectors when none is set.
+    pub(crate) fn kernel_spec(&self, x: &Features, usual: KernelName) -> Result<KernelSpec> {
+        let has_sequences = x.sequences().is_some();
+        let name = self.kernel.unwrap_or(if has_sequences { KernelName::Spectrum } else { usual });
+        let unfit = || {
+            let data = if has_sequences { "sequences" } else { "numbers" };
+            Error::data(format!(
+                "the {} kernel does not fit this data, which holds {data}. Give --kernel one of {}.",
+                <&str>::from(name),
+                KernelName::all_for(has_sequences).join(", ")
+            ))
+        };
+        let matrix = x.matrix().map(|matrix| &**matrix).ok_or_else(unfit);
+        let alphabet = x.sequences().map(|sequences| sequences.alphabet).ok_or_else(unfit);
+        let kernel = self.kernel_named(name, matrix, alphabet)?;
+        Ok(KernelSpec { kernel, normalize: self.normalize.unwrap_or(has_sequences) })
+    }
+
+    /// Of `matrix` and `alphabet`, the one that the data lacks is the error for a kernel that needs it.
+    fn kernel_named(&self, name: KernelName, matrix: Result<&Matrix>, alphabet: Result<Alphabet>) -> Result<Kernel> {
+        let usual_gamma = |matrix: &Matrix| default_gamma(&matrix.moments(|_| 1.0, &Threads::ONE));
+        let listed_beta = self.beta.as_ref().map(|beta| &beta.0[..]);
+        match name {
+            KernelName::Linear => matrix.map(|_| Kernel::Linear),
+            KernelName::Poly => matrix.map(|_| Kernel::Poly {
+                degree: self.degree.unwrap_or(3),
+                gamma: self.gamma.unwrap_or(1.0),
+                coef0: self.coef0.unwrap_or(1.0),
+            }),
+            KernelName::Gaussian => matrix.map(|matrix| Kernel::Gaussian {
+                sigma: self.sigma.unwrap_or_else(|| (0.5 / usual_gamma(matrix)).sqrt()),
+            }),
+            KernelName::Rbf => {
+                matrix.map(|matrix| Kernel::Rbf { gamma: self.gamma.unwrap_or_else(|| usual_gamma(matrix)) })
+            }
+            KernelName::Tanh => matrix.map(|matrix| Kernel::Tanh {
+                k1: self.k1.unwrap_or(1.0 / matrix.width() as f64),
+                k2: self.k2.unwrap_or(0.0),
+            }),
+            KernelName::Spectrum => {
+                let alphabet = alphabet?;
+                let length = self.beta_for(None, alphabet)?.len();
+                Ok(Kernel::Spectrum { length, split: self.split, revcomp: self.revcomp_for(alphabet)? })
+            }
+            KernelName::MixedSpectrum => {
+                let alphabet = alphabet?;
+                let beta = self.beta_for(listed_beta, alphabet)?;
+                Ok(Kernel::MixedSpectrum { beta, split: self.split, revcomp: self.revcomp_for(alphabet)? })
+            }
+            KernelName::WeightedDegree => Ok(Kernel::WeightedDegree { beta: self.beta_for(listed_beta, alphabet?)? }),
+        }
+    }
+
+    /// A weight for each length from 1 to ℓ.
+    fn beta_for(&self, listed: Option<&[f64]>, alphabet: Alphabet) -> Result<Vec<f64>> {
+        let length = self.length.or(listed.map(<[f64]>::len)).unwrap_or(3);
+        let beta = listed.map_or_else(|| default_beta(length), <[f64]>::to_vec);
+        if beta.len() != length {
+            return Err(Error::usage(format!(
+                "--beta lists {} weights, but --length is {length}. Give one for each length.",
+                beta.len()
+            )));
+        }
+        if length > kmers::longest(alphabet) {
+            return Err(Error::usage(format!(
+                "--length must be from 1 to {} for {} sequences.",
+                kmers::longest(alphabet),
+                alphabet.name()
+            )));
+        }
+        Ok(beta)
+    }
+
+    fn revcomp_for(&self, alphabet: Alphabet) -> Result<bool> {
+        let revcomp = self.revcomp.unwrap_or(false);
+        if revcomp && alphabet != Alphabet::Dna {
+            return Err(Error::data(
+                "--revcomp is for DNA, and these sequences are protein. Leave it out, or give --alphabet dna.",
+            ));
+        }
+        Ok(revcomp)
+    }
+}
+
+impl KernelSpec {
+    /// The settings that make this kernel; `None` for one that is off.
+    pub(crate) fn settings(&self) -> Vec<(Setting, Option<String>)> {
+        let number = |setting, x: f64| (setting, Some(text::exact(x)));
+        let truth = |setting, is_on: bool| (setting, Some(is_on.to_string()));
+        let length = |length: usize| number(Setting::Length, length as f64);
+        let split = |split: Option<usize>| (Setting::Split, split.map(|split| split.to_string()));
+        let beta = |beta: &[f64]| {
+            (Setting::Beta, Some(beta.iter().map(|&weight| text::exact(weight)).collect::<Vec<_>>().join(",")))
+        };
+        let mut values = match self.kernel {
+            Kernel::Linear => Vec::new(),
+            Kernel::Poly { degree, gamma, coef0 } => vec![
+                number(Setting::Degree, degree.into()),
+                number(Setting::Gamma, gamma),
+                number(Setting::Coef0, coef0),
+            ],
+            Kernel::Gaussian { sigma } => vec![number(Setting::Sigma, sigma)],
+            Kernel::Rbf { gamma } => vec![number(Setting::Gamma, gamma)],
+            Kernel::Tanh { k1, k2 } => vec![number(Setting::K1, k1), number(Setting::K2, k2)],
+            Kernel::Spectrum { length: letters, split: at, revcomp } => {
+                vec![length(letters), split(at), truth(Setting::Revcomp, revcomp)]
+            }
+            Kernel::MixedSpectrum { beta: ref weights, split: at, revcomp } => {
+                vec![length(weights.len()), split(at), truth(Setting::Revcomp, revcomp), beta(weights)]
+            }
+            Kernel::WeightedDegree { beta: ref weights } => vec![length(weights.len()), beta(weights)],
+        };
+        values.push((Setting::Kernel, Some(self.kernel.name().into())));
+        values.push(truth(Setting::Normalize, self.normalize));
+        values
+    }
+}
