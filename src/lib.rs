@@ -18,6 +18,14 @@
 //! assert_eq!(run.model().weights(1)?[0].0, "worst_texture");
 //! # Ok::<(), marginscope::Error>(())
 //! ```
+//!
+//! | to | see |
+//! |---|---|
+//! | use data in memory | [`Dataset::from_array`], [`Dataset::from_sparse_rows`], [`Dataset::from_sequences`] |
+//! | look at a step | [`Run::last_step`], [`Run::alpha`], [`Run::weights`], [`Run::go_to`] |
+//! | fit and no more | [`Run::without_history`], [`Run::finish_unless`] |
+//! | judge a fit | [`Run::diagnose`], [`Run::held_out_metrics`], [`Run::cross_validate`] |
+//! | use a model | [`Model::predict`], [`Model::metrics`], [`Model::save`], [`Model::to_json`] |
 
 // Each module imports only from those listed above it.
 mod text;
@@ -52,10 +60,14 @@ mod cli;
 mod testing;
 
 pub use cli::main;
-pub use data::Dataset;
+pub use data::{Alphabet, Dataset};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Kernel;
-pub use model::{Model, SupportVector};
+pub use model::{Metrics, Model, SupportVector};
+pub use ndarray;
 pub use run::Run;
+pub use run::diagnosis::Finding;
+pub use run::validation::CrossValidation;
 pub use settings::Settings;
-pub use solver::Status;
+pub use solver::{Descent, PairStep, Status, Step, Sweep};
+pub use system::cancel::Cancel;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Labels, Matching, Matrix, Reading, Role, Sequences, Sparse, Tally, Texts};
-use crate::error::{Error, Result};
+use super::{Labels, Matching, Matrix, Reading, Role, Sequences, Sparse, Texts};
 use crate::text;
 
 /// The code of a missing category or label.
@@ -53,46 +52,6 @@ pub struct RowIds {
 }
 
 impl Dataset {
-    /// A table from named columns of numbers, NaN where missing, and a label for each row.
-    ///
-    /// ```
-    /// let data = marginscope::Dataset::from_columns([("dose", vec![0.5, 1.5, 2.5])], &["no", "no", "yes"])?;
-    /// assert_eq!(data.len(), 3);
-    /// # Ok::<(), marginscope::Error>(())
-    /// ```
-    pub fn from_columns<N: Into<String>>(
-        columns: impl IntoIterator<Item = (N, Vec<f64>)>,
-        labels: &[impl AsRef<str>],
-    ) -> Result<Self> {
-        let (mut table, mut tally) = (Vec::<Column>::new(), Tally::default());
-        for (name, numbers) in columns {
-            let name = name.into();
-            if numbers.len() != labels.len()
-                || numbers.iter().any(|number| number.is_infinite())
-                || table.iter().any(|column| column.name == name)
-            {
-                return Err(Error::data(format!(
-                    "column {name} needs a name of its own, and a finite number or NaN for each of the {} labels.",
-                    labels.len()
-                )));
-            }
-            table.push(Column { name, values: Values::Numbers(numbers) });
-        }
-        labels.iter().for_each(|label| tally.push(Some(label.as_ref())));
-        let ids = Arc::new(RowIds { lines: (1..=labels.len() as u32).collect(), ..RowIds::default() });
-        let labels = Labels::new(None, tally);
-        let merged =
-            |pair| format!("the labels {pair} differ only in case, and count as one; rename any that do differ");
-        let reading = Reading { notes: labels.merged.iter().map(merged).collect(), ..Reading::default() };
-        Ok(Self {
-            name: "the table".into(),
-            ids,
-            labels: Some(Arc::new(labels)),
-            content: Content::Table(table.into()),
-            reading: Arc::new(reading),
-        })
-    }
-
     pub(crate) fn column_in_role(&self, role: &Role) -> Option<String> {
         self.reading.roles.iter().find(|column| column.1 == *role).map(|column| column.0.clone())
     }

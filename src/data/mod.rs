@@ -7,6 +7,7 @@ mod classes;
 mod dataset;
 mod edit;
 mod features;
+mod in_memory;
 mod labels;
 mod matching;
 mod matrix;

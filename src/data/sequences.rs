@@ -5,11 +5,15 @@ use serde::{Deserialize, Serialize};
 /// The code of a letter outside the alphabet.
 pub const UNKNOWN: u8 = 0xff;
 
+/// The letters that sequences are written in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
 pub enum Alphabet {
+    /// A, C, G and T, with U read as T.
     Dna,
+    /// The twenty amino acids.
     Protein,
 }
 
@@ -29,19 +33,19 @@ struct Spelled {
 }
 
 impl Alphabet {
-    pub fn letters(self) -> &'static [u8] {
+    pub(crate) fn letters(self) -> &'static [u8] {
         match self {
             Self::Dna => b"ACGT",
             Self::Protein => b"ACDEFGHIKLMNPQRSTVWY",
         }
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         self.into()
     }
 
     /// DNA if 90% of the letters are ACGTUN. Gaps and other signs do not vote.
-    pub fn detect(text: &[u8]) -> Self {
+    pub(crate) fn detect(text: &[u8]) -> Self {
         let mut counts = [0usize; 256];
         text.iter().for_each(|&byte| counts[usize::from(byte.to_ascii_uppercase())] += 1);
         let total =
@@ -53,7 +57,7 @@ impl Alphabet {
         }
     }
 
-    pub fn letter(self, code: u8) -> char {
+    pub(crate) fn letter(self, code: u8) -> char {
         let unknown = if self == Self::Dna { b'N' } else { b'X' };
         char::from(self.letters().get(usize::from(code)).copied().unwrap_or(unknown))
     }

@@ -46,6 +46,15 @@ impl Model {
         Ok(cut(kept).into_iter().map(|(key, weight)| (map.name(key, &columns), weight)).collect())
     }
 
+    /// Every weight, in the order of the features.
+    pub(crate) fn all_weights(&self) -> Result<Vec<(String, f64)>> {
+        let mut weights = Vec::new();
+        let map = self.each_weight(&mut |key, weight| weights.push((key, weight)))?;
+        weights.sort_unstable_by_key(|weight| weight.0);
+        let columns = self.preparation.feature_names();
+        Ok(weights.into_iter().map(|(key, weight)| (map.name(key, &columns), weight)).collect())
+    }
+
     /// Visits every weight, and returns a map that can name their keys.
     fn each_weight(&self, visit: &mut dyn FnMut(Key, f64)) -> Result<Arc<FeatureMap>> {
         let (x, coefficients) = match &self.predictor {

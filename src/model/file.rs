@@ -68,6 +68,31 @@ impl Model {
 
     /// Writes the model as JSON. An existing file is replaced only once the new one is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let stored = self.stored()?;
+        system::write_atomically(path.as_ref(), |file| {
+            serde_json::to_writer(&mut *file, &stored)?;
+            writeln!(file)
+        })
+    }
+
+    /// The JSON that [`Self::save`] writes.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Model, Run, Settings};
+    ///
+    /// let settings = Settings::new().with("kernel", "rbf")?;
+    /// let data = Dataset::open("sonar", &settings)?;
+    /// let mut run = Run::new(&data, &settings)?;
+    /// run.finish();
+    /// let model = run.model();
+    /// assert_eq!(Model::from_json(model.to_json()?)?.scores(&data)?, model.clone().scores(&data)?);
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn to_json(&self) -> Result<String> {
+        serde_json::to_string(&self.stored()?).map_err(|error| Error::data(error.to_string()))
+    }
+
+    fn stored(&self) -> Result<Stored<&Support>> {
         if !self.is_finite() {
             return Err(Error::data("the model's numbers are not finite, so it is not saved. Mend the fit first."));
         }
@@ -77,10 +102,10 @@ impl Model {
                 w: w.clone(),
             },
             Predictor::Support(support) => {
-                StoredPredictor::Support { coefficients: support.coefficients(), x: support }
+                StoredPredictor::Support { coefficients: support.coefficients(), x: &**support }
             }
         };
-        let stored = Stored {
+        Ok(Stored {
             format: FORMAT.into(),
             version: self.least_version(),
             classes: self.classes.clone(),
@@ -89,22 +114,26 @@ impl Model {
             about: self.about.clone(),
             preparation: self.preparation.clone(),
             predictor,
-        };
-        system::write_atomically(path.as_ref(), |file| {
-            serde_json::to_writer(&mut *file, &stored)?;
-            writeln!(file)
         })
     }
 
     /// Reads a model saved by this version or any earlier one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (name, bytes) = (path.as_ref().display(), system::read(path.as_ref())?);
+        Self::parse(&path.as_ref().display().to_string(), &system::read(path.as_ref())?)
+    }
+
+    /// As [`Self::load`], from a saved file's content or [`Self::to_json`].
+    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self> {
+        Self::parse("the JSON", json.as_ref())
+    }
+
+    fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
         let unusable = |why: &dyn std::fmt::Display| {
             Error::data(format!(
                 "{name} is not a marginscope model, or is damaged ({why}). Give a file from --out or :model."
             ))
         };
-        let header: Header = serde_json::from_slice(&bytes).map_err(|error| unusable(&error))?;
+        let header: Header = serde_json::from_slice(bytes).map_err(|error| unusable(&error))?;
         if header.format != FORMAT {
             return Err(unusable(&format!("its format is {}", header.format)));
         }
@@ -114,7 +143,7 @@ impl Model {
                 header.version
             )));
         }
-        let stored: Stored = serde_json::from_slice(&bytes).map_err(|error| unusable(&error))?;
+        let stored: Stored = serde_json::from_slice(bytes).map_err(|error| unusable(&error))?;
         stored.into_model().ok_or_else(|| unusable(&"its parts do not fit together"))
     }
 }
@@ -168,7 +197,7 @@ impl Stored {
                     _ => false,
                 };
                 (is_alike && x.rows() == coefficients.len())
-                    .then(|| Predictor::Support(Box::new(Support::new(x, coefficients))))?
+                    .then(|| Predictor::Support(Arc::new(Support::new(x, coefficients))))?
             }
         };
         Some(Model {

@@ -26,7 +26,7 @@ use crate::solver::logistic::Weights;
 use crate::solver::svm::DualSolution;
 
 /// A decision function `f(x)`, with the preparation that turns a file's values into its features.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Model {
     pub(crate) classes: Classes,
     pub(crate) preparation: Preparation,
@@ -78,12 +78,12 @@ pub struct SupportVector {
     pub margin: f64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 enum Predictor {
     /// f(x) = ⟨w, φ(x)⟩ + b.
     Weights { map: Arc<FeatureMap>, w: Vec<f64> },
     /// f(x) = Σ coefficient·K(support vector, x) + b.
-    Support(Box<Support>),
+    Support(Arc<Support>),
 }
 
 impl Model {
@@ -108,7 +108,7 @@ impl Model {
 
     /// The model that gives every row a score of 0.
     pub(crate) fn zero(problem: &Problem, plan: &Plan) -> Self {
-        Self::new(problem, plan, 0.0, Predictor::Support(Box::new(Support::among(&problem.train.x, Vec::new()))))
+        Self::new(problem, plan, 0.0, Predictor::Support(Arc::new(Support::among(&problem.train.x, Vec::new()))))
     }
 
     pub(crate) fn of_weights(problem: &Problem, plan: &Plan, weights: &Weights) -> Self {
@@ -130,7 +130,7 @@ impl Model {
             let offset = dual.gram.fitted.shift().map_or(0.0, |shift| shift.dot(&ndarray::aview1(&w)));
             return Self::new(problem, plan, bias - offset, Predictor::Weights { map: Arc::new(map), w });
         }
-        Self::new(problem, plan, bias, Predictor::Support(Box::new(Support::among(&problem.train.x, terms))))
+        Self::new(problem, plan, bias, Predictor::Support(Arc::new(Support::among(&problem.train.x, terms))))
     }
 
     /// The kernel, with its defaults filled in.
@@ -141,6 +141,11 @@ impl Model {
     /// `b`.
     pub fn bias(&self) -> f64 {
         self.bias
+    }
+
+    /// The classes' names: the negative one, and then the positive one.
+    pub fn classes(&self) -> Vec<&str> {
+        vec![self.classes.name(false), self.classes.name(true)]
     }
 
     /// The class that a score predicts: the positive one from 0 up.

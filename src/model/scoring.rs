@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Model, Predictor};
+use super::{Metrics, Model, Predictor};
 use crate::data::{ColumnChoice, Content, Dataset, Features, Gaps, Preparation};
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions, Schema, Source};
@@ -18,6 +18,36 @@ impl Model {
     /// `f(x)` for each row. Columns are matched by name. A score that is not finite is an error.
     pub fn scores(&self, data: &Dataset) -> Result<Vec<f64>> {
         self.scores_with_notes(data).map(|(scores, _)| scores)
+    }
+
+    /// Each row's predicted class.
+    pub fn predict(&self, data: &Dataset) -> Result<Vec<&str>> {
+        Ok(self.scores(data)?.into_iter().map(|score| self.class_of(score)).collect())
+    }
+
+    /// How well it does on the rows of `data` that are of its classes.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Run, Settings};
+    ///
+    /// let labels = ["no", "no", "yes", "yes"];
+    /// let train = Dataset::from_columns([("dose", vec![1.0, 2.0, 3.0, 4.0])], &labels)?;
+    /// let mut run = Run::new(&train, &Settings::new().with("l2", 1)?)?;
+    /// run.finish();
+    /// let model = run.model();
+    /// assert_eq!(model.classes(), ["no", "yes"]);
+    /// let metrics = model.metrics(&Dataset::from_columns([("dose", vec![1.0, 3.0, 4.0, 5.0])], &labels)?)?;
+    /// assert_eq!((metrics.accuracy, metrics.auroc), (0.75, Some(1.0)));
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn metrics(&self, data: &Dataset) -> Result<Metrics> {
+        let sides = self.classes.sides(data, &mut Vec::new())?;
+        let labelled = self.scores(data)?.into_iter().zip(sides).filter_map(|(score, side)| Some((score, side?)));
+        let (scores, positive): (Vec<f64>, Vec<bool>) = labelled.unzip();
+        if scores.is_empty() {
+            return Err(Error::data(format!("{} has no row of the model's classes. Give it labels.", data.name)));
+        }
+        Ok(Metrics::new(&scores, &positive))
     }
 
     /// As [`Self::scores`], with the notes that `predict` gives: of values filled in, unseen categories and the like.

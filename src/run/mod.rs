@@ -5,6 +5,7 @@ mod clock;
 mod curves;
 pub mod diagnosis;
 mod history;
+mod inspect;
 mod moment;
 mod open;
 mod report;
@@ -20,7 +21,6 @@ use std::sync::Arc;
 pub use breakpoint::Breakpoint;
 use clock::Clock;
 pub use curves::{Curves, Series};
-use diagnosis::Finding;
 use history::{History, Keyframe};
 pub use moment::{Figures, Moment};
 pub use open::Origin;
@@ -30,11 +30,10 @@ pub use stage::{Change, Setup, Stage};
 
 use crate::data::{Dataset, Inputs};
 use crate::error::{Error, Result};
-use crate::model::Model;
 use crate::numeric::Threads;
 use crate::settings::{Optimizer, Settings};
 use crate::solver::{self, Solution, Solver, Start, Status, Step, StepStats, Unbuilt};
-use crate::system::cancel;
+use crate::system::cancel::{self, Cancel};
 
 /// A fit that can be stepped, taken back and changed. However it is driven, it gives the same numbers.
 ///
@@ -87,6 +86,21 @@ impl Run {
     /// A run at step 0, from `w = 0` or `α = 0`.
     pub fn new(data: &Dataset, settings: &Settings) -> Result<Self> {
         Self::start(Inputs { train: data.clone(), test: None }, settings.clone().into(), true)
+    }
+
+    /// As [`Self::new`], with the same numbers, for a run that will never go back. It spares the history's memory.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Run, Settings};
+    ///
+    /// let settings = Settings::new().with("kernel", "rbf")?;
+    /// let mut run = Run::without_history(&Dataset::open("sonar", &settings)?, &settings)?;
+    /// run.finish();
+    /// assert!(run.go_to(0).is_err());
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn without_history(data: &Dataset, settings: &Settings) -> Result<Self> {
+        Self::start(Inputs { train: data.clone(), test: None }, settings.clone().into(), false)
     }
 
     pub(crate) fn start(inputs: Inputs, setup: Setup, keeps_history: bool) -> Result<Self> {
@@ -179,61 +193,22 @@ impl Run {
         self.status().unwrap_or(Status::Stalled)
     }
 
-    /// The model as it stands at the current step.
-    ///
-    /// With the setting `probability`, this fits five folds as well. If they give no probabilities the model has none,
-    /// and [`Self::try_model`] says why.
-    pub fn model(&self) -> Model {
-        self.calibrated_model().0
-    }
-
-    /// As [`Self::model`], but an error if its numbers are not finite or it lacks the probabilities that were asked for.
+    /// Steps until the run ends, or gives `None` after the step during which `cancel` is raised. The run can then go on.
     ///
     /// ```
-    /// use marginscope::{Dataset, Run, Settings};
+    /// use marginscope::{Cancel, Dataset, Run, Settings, Status};
     ///
-    /// let settings = Settings::new().with("C", 1)?.with("probability", true)?.with("sample", 12)?;
+    /// let settings = Settings::new().with("kernel", "rbf")?;
     /// let mut run = Run::new(&Dataset::open("sonar", &settings)?, &settings)?;
-    /// run.finish();
-    /// assert!(run.try_model().is_err_and(|error| error.to_string().contains("too little data")));
+    /// let cancel = Cancel::default();
+    /// cancel.clone().cancel();
+    /// assert_eq!(run.finish_unless(&cancel), None);
+    /// assert_eq!(run.finish_unless(&Cancel::default()), Some(Status::Converged));
     /// # Ok::<(), marginscope::Error>(())
     /// ```
-    pub fn try_model(&self) -> Result<Model> {
-        match self.calibrated_model() {
-            (model, _) if !model.is_finite() => {
-                Err(Error::data("the model's numbers are not finite. Mend the fit first."))
-            }
-            (_, Some(uncalibrated)) => Err(Error::data(uncalibrated.text)),
-            (model, None) => Ok(model),
-        }
-    }
-
-    fn calibrated_model(&self) -> (Model, Option<Finding>) {
-        let moment = self.moment();
-        let mut model = moment.fit(&self.threads()).0;
-        let uncalibrated = moment.calibrate(&mut model, None);
-        (model, uncalibrated)
-    }
-
-    /// Why the fit at the current step may mislead, as `train` would say it.
-    ///
-    /// ```
-    /// use marginscope::{Dataset, Run, Settings};
-    ///
-    /// let data = Dataset::from_columns([("dose", vec![1.0, f64::NAN, 3.0, 4.0])], &["no", "no", "yes", "yes"])?;
-    /// let mut run = Run::new(&data, &Settings::new())?;
-    /// run.finish();
-    /// assert!(run.warnings()[0].contains("separable"));
-    /// assert!(run.notes()[0].contains("filled 1 missing number"));
-    /// # Ok::<(), marginscope::Error>(())
-    /// ```
-    pub fn warnings(&self) -> Vec<String> {
-        self.moment().examine(&self.threads()).said(true)
-    }
-
-    /// What was guessed, left out, filled in or ignored, as `train` would say it.
-    pub fn notes(&self) -> Vec<String> {
-        self.moment().examine(&self.threads()).said(false)
+    pub fn finish_unless(&mut self, cancel: &Cancel) -> Option<Status> {
+        while !cancel.is_cancelled() && self.step() {}
+        self.status()
     }
 
     /// Goes on from the current solution under other settings. Any steps after the current one are forgotten.

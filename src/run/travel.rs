@@ -11,6 +11,9 @@ use crate::solver::{self, Solution, Start, State, Step, StepStats};
 impl Run {
     /// Moves to any step, earlier or later, or to the last if the run ends before it.
     pub fn go_to(&mut self, step: u64) -> Result<()> {
+        if step < self.step && self.history.is_none() {
+            return Err(Error::usage("this run keeps no history, and so cannot go back. Start it with Run::new."));
+        }
         self.approach(step)?;
         while self.step < step && self.step() {}
         Ok(())

@@ -41,39 +41,54 @@ impl Status {
     }
 }
 
+/// What one step did. Saves hold these records under these names.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Step {
+    /// Of logistic regression.
     Descent(Descent),
+    /// Of SMO.
     Pair(PairStep),
+    /// Of coordinate descent.
     Sweep(Sweep),
 }
 
 /// A step of logistic regression: w ← w + rate·direction.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Descent {
+    /// The multiple of the direction that was taken.
     pub rate: f64,
     /// How far (w, b) moved.
     pub distance: f64,
     /// How often the line search halved the rate.
     pub halvings: u32,
-    /// The feature whose weight moved most, and by how much.
+    /// The feature whose weight moved most, by its place from 0.
     pub lead: u32,
+    /// The change in that weight.
     pub lead_change: f64,
-    /// Before and after.
+    /// The negative log-likelihood, before and after.
     pub nll: [f64; 2],
+    /// How much the objective fell.
     pub objective_fall: f64,
 }
 
 /// A step of SMO: two α move, and Σ α·y stays 0.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PairStep {
+    /// i and j, as places among the training rows.
     pub rows: [u32; 2],
+    /// Their α before the step.
     pub before: [f64; 2],
+    /// Their α after it.
     pub after: [f64; 2],
     /// By how much the pair broke the KKT conditions.
     pub violation: f64,
+    /// How much the dual rose.
     pub gain: f64,
+    /// The dual after the step.
     pub dual: f64,
     /// Whether a bound cut the move short.
     pub clipped: bool,
@@ -81,9 +96,13 @@ pub struct PairStep {
 
 /// A step of coordinate descent: one pass over the rows.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Sweep {
+    /// How many rows it looked at.
     pub visited: u32,
+    /// How many of their α it changed.
     pub moved: u32,
+    /// How much the dual rose.
     pub gain: f64,
 }
 

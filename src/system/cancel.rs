@@ -30,16 +30,18 @@ struct CalledOff;
 struct OutOfTime;
 
 impl Cancel {
+    /// Raises the flag, for good.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    /// Whether it has been raised.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 
     /// Does `work`, unless the flag is raised first. Whatever it was changing may then be left half done.
-    pub fn run<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+    pub(crate) fn run<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let limits = Limits { cancel: Some(self.clone()), ..Limits::current() };
         catching::<CalledOff, T>(|| limits.apply(work))
     }

@@ -13,21 +13,35 @@ pub use repeats::across_folds;
 use crate::settings::{Setting, Spec};
 use crate::text;
 
+/// Something that the data or the fit shows, and the settings that would mend it. It prints as `train` says it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Finding {
-    /// A warning says that the result may mislead; a note only informs.
-    pub is_warning: bool,
-    pub text: String,
-    /// Settings to change, with their new values; `None` returns one to its default.
-    pub remedy: Vec<(&'static str, Option<String>)>,
+    pub(crate) is_warning: bool,
+    pub(crate) text: String,
+    pub(crate) remedy: Vec<(&'static str, Option<String>)>,
 }
 
 impl Finding {
-    pub fn note(text: impl AsRef<str>) -> Self {
+    /// A warning says that the result may mislead. Anything else is a note, which only informs.
+    pub fn is_warning(&self) -> bool {
+        self.is_warning
+    }
+
+    /// What was found.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Settings to change, with their new values; `None` returns one to its default.
+    pub fn remedy(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.remedy.iter().map(|(name, value)| (*name, value.as_deref()))
+    }
+
+    pub(crate) fn note(text: impl AsRef<str>) -> Self {
         Self { is_warning: false, text: text::visible(text.as_ref()).into_owned(), remedy: Vec::new() }
     }
 
-    pub fn warning(text: impl AsRef<str>) -> Self {
+    pub(crate) fn warning(text: impl AsRef<str>) -> Self {
         Self { is_warning: true, ..Self::note(text) }
     }
 
@@ -42,7 +56,7 @@ impl Finding {
     }
 
     /// The remedy in the words of the settings pane.
-    pub fn remedy_in_words(&self) -> String {
+    pub(crate) fn remedy_in_words(&self) -> String {
         let words = |(name, value): &(&str, Option<String>)| {
             value.as_ref().map_or(format!("clear {name}"), |value| format!("set {name} {value}"))
         };

@@ -3,6 +3,7 @@
 mod folds;
 mod grid;
 pub mod log;
+mod outcome;
 mod platt;
 mod search;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 pub use folds::{Folds, Grouping};
 pub use grid::{Cell, Grid, Metric, Point, best};
+pub use outcome::CrossValidation;
 
 use super::{Run, Setup, Stage};
 use crate::data::Inputs;
