@@ -45,7 +45,7 @@ pub fn settings(groups: &[Group]) -> impl Iterator<Item = Arg> {
 }
 
 fn setting(spec: &'static Spec) -> Arg {
-    let heading = ["Model", "Rows", "Reading", "Limits"][spec.group as usize];
+    let heading = <&str>::from(spec.group);
     let arg = Arg::new(spec.name).help(spec.help).help_heading(heading).allow_negative_numbers(true);
     let arg = if spec.id == Setting::C { arg.short('C').alias("C") } else { arg.long(spec.name) };
     match spec.kind {

@@ -66,7 +66,13 @@ pub fn print(log: &Log, metric: Metric, wants_json: bool, is_whole: bool) -> Out
             let remark = match cell.status {
                 Status::Converged if Some(cell) == best => format!("best of {} folds", log.search.folds),
                 Status::Converged => String::new(),
-                failed => failed.name().into(),
+                failed @ (Status::MaxSteps
+                | Status::MaxSeconds
+                | Status::Stalled
+                | Status::Diverged
+                | Status::Separable
+                | Status::NotSeparable
+                | Status::Interrupted) => failed.name().into(),
             };
             cell.point.iter().map(|setting| setting.1.clone()).chain(figures).chain([remark]).collect()
         };

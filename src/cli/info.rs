@@ -87,7 +87,7 @@ fn column_lines(dataset: &Dataset) -> Vec<Vec<String>> {
         let about = match role {
             Role::Feature => features.next().map(|column| column.values.summary()).unwrap_or_default(),
             Role::Unused(why) => (*why).into(),
-            _ => String::new(),
+            Role::Label | Role::Id | Role::Sequence => String::new(),
         };
         vec![name.clone(), role.name().into(), about]
     };

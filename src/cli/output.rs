@@ -52,6 +52,7 @@ impl<W: Write> Csv<W> {
         Self(csv::Writer::from_writer(out))
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]
     pub fn row<T: AsRef<[u8]>>(&mut self, cells: impl IntoIterator<Item = T>) -> io::Result<()> {
         self.0.write_record(cells).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error,

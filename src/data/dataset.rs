@@ -91,14 +91,14 @@ impl Dataset {
     pub(crate) fn sequences(&self) -> Option<&Arc<Sequences>> {
         match &self.content {
             Content::Sequences(sequences) => Some(sequences),
-            _ => None,
+            Content::Table(_) | Content::Sparse { .. } => None,
         }
     }
 
     pub(crate) fn columns(&self) -> &[Column] {
         match &self.content {
             Content::Table(columns) => columns,
-            _ => &[],
+            Content::Sparse { .. } | Content::Sequences(_) => &[],
         }
     }
 

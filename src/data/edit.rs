@@ -44,7 +44,7 @@ impl Dataset {
                     let class = &classes.members(positive)[0];
                     edited.add_row(&format!("new{}", edited.len() - self.len() + 1), class);
                 }
-                _ => {}
+                Edit::Remove { .. } | Edit::Flip { .. } | Edit::Move { .. } => {}
             }
         }
         Self { content: Content::Table(columns.into()), ..edited }

@@ -76,7 +76,7 @@ fn attribute(mut rest: &str, options: &ReadOptions) -> Parsed<Heading> {
     // The header declares the values, so two that differ at all are two.
     let matching = match &declared {
         Declared::Nominal(values) if options.has_current_rules() => Matching::keeping_apart(values),
-        _ => Matching::default(),
+        Declared::Numeric | Declared::Nominal(_) | Declared::Text | Declared::Date => Matching::default(),
     };
     Ok(Heading { name: Some(name), declared: Some(declared), matching, ..Heading::default() })
 }

@@ -56,7 +56,7 @@ impl Source {
         match self {
             Self::Bundled(bundled) => bundled.suggests,
             Self::Toy(toy) => toy.suggests,
-            _ => &[],
+            Self::File(_) | Self::Stdin | Self::Memory { .. } => &[],
         }
     }
 
@@ -115,6 +115,7 @@ fn cannot_open(path: &Path, error: &io::Error) -> Error {
     Error::data(format!("cannot open {name}: no such file. {advice}"))
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]
 pub(super) fn cannot_read(name: &str, error: &io::Error) -> Error {
     use io::ErrorKind::{InvalidData, InvalidInput, IsADirectory, UnexpectedEof};
     let advice = match error.kind() {

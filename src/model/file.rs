@@ -163,12 +163,14 @@ impl Stored {
                     is_short && self.kernel.kernel.counting().is_some_and(fits),
                 )
             }
-            vectors => {
+            vectors @ (Preparation::Table(_) | Preparation::Sparse { .. }) => {
                 let divides = match vectors {
                     Preparation::Table(inputs) => {
                         inputs.iter().all(|input| !matches!(input, Input::Number { divisor: 0.0, .. }))
                     }
-                    _ => vectors.units().len() == width && vectors.units().iter().all(|unit| unit.1 != 0.0),
+                    Preparation::Sparse { .. } | Preparation::Sequences(_) => {
+                        vectors.units().len() == width && vectors.units().iter().all(|unit| unit.1 != 0.0)
+                    }
                 };
                 let is_for_vectors = match &self.kernel.kernel {
                     Kernel::Linear | Kernel::Tanh { .. } => true,

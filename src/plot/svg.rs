@@ -45,7 +45,14 @@ impl Colour {
     }
 
     fn code(self) -> &'static str {
-        ["#de8010", "#388ce8", "#16a096", "#b26ad6", "#1e2024", "#808690"][self as usize]
+        match self {
+            Self::Positive => "#de8010",
+            Self::Negative => "#388ce8",
+            Self::First => "#16a096",
+            Self::Second => "#b26ad6",
+            Self::Black => "#1e2024",
+            Self::Grey => "#808690",
+        }
     }
 }
 

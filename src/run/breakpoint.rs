@@ -142,7 +142,7 @@ impl Breakpoint {
             Condition::Compare(_, [below, at, above], goal) => {
                 below && value < goal || at && value == goal || above && value > goal
             }
-            _ => before.is_some_and(|before| value > before),
+            Condition::RowChanges(_) | Condition::HeldOutWorsens => before.is_some_and(|before| value > before),
         };
         let held = self.seen.replace((value, holds)).is_some_and(|seen| seen.1);
         holds && !held

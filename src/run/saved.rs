@@ -104,7 +104,7 @@ impl Saved {
                 std::path::absolute(path).as_ref().unwrap_or(path).as_os_str().as_bytes().to_vec().into(),
             ),
             Source::Memory { name, bytes } => SavedSource::Piped { name: name.clone(), bytes: bytes.to_vec().into() },
-            named => SavedSource::BuiltIn(named.name()),
+            named @ (Source::Stdin | Source::Bundled(_) | Source::Toy(_)) => SavedSource::BuiltIn(named.name()),
         };
         let sources = |sources: &[Source]| sources.iter().map(saved_source).collect();
         let stored =

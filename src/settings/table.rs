@@ -10,7 +10,7 @@ use super::value::{DecimalMark, Names, Numbers, Separator, Weighting};
 use crate::data::{Alphabet, Format, Missing, Scale};
 use crate::kernel::KernelName;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 pub enum Group {
     /// Belongs to one model; the other has its own.
     Model,
@@ -196,7 +196,16 @@ impl Spec {
             _ if matches!(self.kind, Switch) || value.starts_with('-') => {
                 format!("{}={}", self.flag(), crate::text::shell_word(value))
             }
-            _ => format!("{} {}", self.flag(), crate::text::shell_word(value)),
+            Choice(_)
+            | Kind::Number(..)
+            | Whole(..)
+            | Switch
+            | Truth
+            | Text
+            | Charset
+            | Columns
+            | Weights
+            | ClassWeights => format!("{} {}", self.flag(), crate::text::shell_word(value)),
         }
     }
 }

@@ -29,6 +29,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// The message for a failed write.
+#[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     if error.kind() == io::ErrorKind::TimedOut && signals::is_stopping() {
         return Error::interrupted(format!("{} is not written whole: nothing was reading it.", path.display()));

@@ -175,6 +175,7 @@ pub const HINTS: &[Hint] = &[
     Hint(":", "command", Context::Anywhere),
 ];
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]
 fn name_of(key: KeyEvent) -> Option<String> {
     let name = match key.code {
         _ if key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT) => return None,

@@ -26,7 +26,7 @@ pub fn divisors(matrix: &Matrix, rows: &[u32], scale: Scale) -> Vec<f64> {
         match scale {
             _ if deviation <= 1e-13 * size[j] || !deviation.is_finite() => 1.0,
             Scale::MaxAbs => size[j],
-            _ => deviation,
+            Scale::None | Scale::Standard => deviation,
         }
     };
     (0..n).map(divisor).collect()

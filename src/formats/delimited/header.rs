@@ -100,7 +100,9 @@ pub fn starts_with_header(head: &[Record], options: &ReadOptions) -> bool {
         let below = others.iter().filter_map(|record| record.cells.get(column)).map(str::trim);
         match sign_of(cell, below, options) {
             Sign::WordOverNumbers => return true,
-            sign => signs.push(sign),
+            sign @ (Sign::Missing | Sign::Number | Sign::Recurs | Sign::WordOverClasses | Sign::Word) => {
+                signs.push(sign)
+            }
         }
     }
     let count = |wanted: Sign| signs.iter().filter(|&&sign| sign == wanted).count();

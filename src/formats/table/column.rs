@@ -122,7 +122,7 @@ impl Cells {
         match self.kinds[row] {
             Kind::Missing => None,
             Kind::Text => Some(self.texts.get(value as usize).into()),
-            _ => {
+            Kind::Whole | Kind::Point | Kind::PointOrThousands | Kind::Comma | Kind::CommaOrThousands => {
                 let same = self.spellings.iter().filter_map(|(word, count)| {
                     let spelled = str::from_utf8(word).ok()?.trim_end_matches('\0');
                     (cell::classify(spelled).1 == value).then_some((
@@ -153,7 +153,9 @@ impl Cells {
                         keys.insert(self.heading.matching.key(spelling));
                     }
                 }
-                _ => _ = numbers.insert((value + 0.0).to_bits().rotate_left(20)),
+                Kind::Whole | Kind::Point | Kind::PointOrThousands | Kind::Comma | Kind::CommaOrThousands => {
+                    _ = numbers.insert((value + 0.0).to_bits().rotate_left(20))
+                }
             }
             if numbers.len() + keys.len() > most {
                 break;
@@ -215,7 +217,12 @@ impl Cells {
     pub fn number_kinds(&self) -> impl Iterator<Item = Kind> {
         let kind_of = |(&kind, &value): (&Kind, &f64)| match kind {
             Kind::Text => cell::dressed(self.texts.get(value as usize)).map_or(Kind::Text, |dressed| dressed.kind),
-            plain => plain,
+            plain @ (Kind::Whole
+            | Kind::Point
+            | Kind::PointOrThousands
+            | Kind::Comma
+            | Kind::CommaOrThousands
+            | Kind::Missing) => plain,
         };
         self.kinds.iter().zip(&self.values).map(kind_of)
     }

@@ -70,7 +70,7 @@ impl Casting<'_> {
                 }
                 _ if has_sequences => Role::Unused("the sequences are the data"),
                 _ if !options.chosen.only.is_empty() => NOT_USED,
-                _ => usual_role(column, nature),
+                Nature::Numbers | Nature::Dates | Nature::Codes | Nature::Words => usual_role(column, nature),
             });
             if is_wanted[index] && options.has_current_rules() {
                 self.check_usable(column, &role, has_sequences)?;
@@ -222,7 +222,7 @@ impl Casting<'_> {
                 Role::Unused(why) if ![IGNORED, NOT_USED, GROUPS].contains(role) => {
                     Some(format!("{file}: left out {count} ({which}): {why}"))
                 }
-                _ => None,
+                Role::Feature | Role::Label | Role::Id | Role::Sequence | Role::Unused(_) => None,
             });
         }
         if self.options.chosen.only.is_empty() {

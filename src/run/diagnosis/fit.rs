@@ -41,7 +41,7 @@ fn ending(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
             Finding::warning(text).set(Setting::Scale, "standard")
         }
         Status::Stalled => stalled(moment, margins),
-        limit => out_of_budget(moment, limit),
+        limit @ (Status::MaxSteps | Status::MaxSeconds) => out_of_budget(moment, limit),
     })
 }
 
@@ -161,7 +161,7 @@ fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {
         ModelKind::Svm if plan.c() < Some(1.0) => finding.set(Setting::C, 1),
         ModelKind::Logistic if plan.l2() > 1.0 => finding.set(Setting::L2, 1),
         ModelKind::Svm if plan.kernel_spec.kernel == Kernel::Linear => finding.set(Setting::Kernel, "rbf"),
-        _ => finding,
+        ModelKind::Logistic | ModelKind::Svm => finding,
     })
 }
 

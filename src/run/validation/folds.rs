@@ -42,7 +42,12 @@ impl Folds {
         of_row.iter().zip(&train.positive).for_each(|(&unit, &side)| sizes[unit][usize::from(side)] += 1);
         let holding = |side: bool| sizes.iter().filter(|size| size[usize::from(side)] > 0).count();
         let rarer = holding(true) <= holding(false);
-        let (class, noun) = (problem.classes.name(rarer), ["row", "fold", "group"][grouping as usize]);
+        let class = problem.classes.name(rarer);
+        let noun = match grouping {
+            Grouping::None => "row",
+            Grouping::Folds => "fold",
+            Grouping::Groups => "group",
+        };
         let found = format!("class {class} is in only {}", text::counted(holding(rarer), noun));
         if holding(rarer) < 2 {
             return Err(Error::data(format!(

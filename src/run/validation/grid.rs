@@ -10,7 +10,8 @@ use crate::solver::Status;
 /// The names and values of the settings that a grid varies.
 pub type Point = Vec<(String, String)>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Metric {
     #[default]
     Auroc,
@@ -38,7 +39,7 @@ impl Metric {
     pub const ALL: [Self; 3] = [Self::Auroc, Self::Auprc, Self::Accuracy];
 
     pub fn name(self) -> &'static str {
-        ["auroc", "auprc", "accuracy"][self as usize]
+        self.into()
     }
 }
 
@@ -63,7 +64,11 @@ impl Cell {
     }
 
     pub fn figure(&self, metric: Metric) -> Option<f64> {
-        [self.auroc, self.auprc, self.accuracy][metric as usize]
+        match metric {
+            Metric::Auroc => self.auroc,
+            Metric::Auprc => self.auprc,
+            Metric::Accuracy => self.accuracy,
+        }
     }
 
     pub fn value(&self, name: &str) -> Option<&str> {

@@ -292,7 +292,7 @@ impl Solver for Logistic {
                 self.has_converged = state.checks.wait == 0 && self.is_at_minimum();
                 true
             }
-            _ => false,
+            State::Logistic(_) | State::Smo(_) | State::Cd(_) | State::Unbuilt => false,
         }
     }
 

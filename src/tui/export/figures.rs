@@ -95,7 +95,23 @@ pub fn of(app: &App, pane: Pane) -> Option<Later<Figure>> {
             }
         }
         Pane::Grid => grid(&app.results.tuning)?,
-        _ => return None,
+        Pane::Dataset
+        | Pane::Settings
+        | Pane::Now
+        | Pane::Step
+        | Pane::Rows
+        | Pane::Detail
+        | Pane::Encoding(_)
+        | Pane::Checks
+        | Pane::Terms
+        | Pane::Problem
+        | Pane::Optimality
+        | Pane::Reading
+        | Pane::Columns
+        | Pane::Cells
+        | Pane::Confusion
+        | Pane::Listed
+        | Pane::Cell => return None,
     };
     Some(Box::new(|| figure))
 }

@@ -46,7 +46,15 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
                     Field::Id => problem.train.id(index),
                     Field::Class => problem.classes.name(problem.train.positive[index]).into(),
                     Field::Kind => ranking.kind(index).name().into(),
-                    _ => cell(ranking.value(index, field)),
+                    Field::Alpha
+                    | Field::Score
+                    | Field::Margin
+                    | Field::Geometric
+                    | Field::Slack
+                    | Field::Violation
+                    | Field::Loss
+                    | Field::Pull
+                    | Field::Probability => cell(ranking.value(index, field)),
                 };
                 fields.iter().map(value).collect()
             };
@@ -166,7 +174,20 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
             };
             now("the grid", headed(&heading, results.tuning.known().map(line)))
         }
-        _ => return None,
+        Pane::Dataset
+        | Pane::Settings
+        | Pane::Now
+        | Pane::Boundary(_)
+        | Pane::Step
+        | Pane::Detail
+        | Pane::Encoding(_)
+        | Pane::Checks
+        | Pane::Problem
+        | Pane::Optimality
+        | Pane::Reading
+        | Pane::Matrix
+        | Pane::Sample
+        | Pane::Cell => return None,
     })
 }
 

@@ -65,25 +65,37 @@ impl Field {
 
     /// Its name in a file.
     pub fn name(self) -> &'static str {
-        [
-            "row",
-            "class",
-            "alpha",
-            "kind",
-            "score",
-            "margin",
-            "geometric_margin",
-            "slack",
-            "kkt_violation",
-            "loss",
-            "pull",
-            "probability",
-        ][self as usize]
+        match self {
+            Self::Id => "row",
+            Self::Class => "class",
+            Self::Alpha => "alpha",
+            Self::Kind => "kind",
+            Self::Score => "score",
+            Self::Margin => "margin",
+            Self::Geometric => "geometric_margin",
+            Self::Slack => "slack",
+            Self::Violation => "kkt_violation",
+            Self::Loss => "loss",
+            Self::Pull => "pull",
+            Self::Probability => "probability",
+        }
     }
 
     pub fn title(self) -> &'static str {
-        ["id", "class", "α", "kind", "f(x)", "margin", "geometric", "slack", "KKT", "loss", "pull", "p(+)"]
-            [self as usize]
+        match self {
+            Self::Id => "id",
+            Self::Class => "class",
+            Self::Alpha => "α",
+            Self::Kind => "kind",
+            Self::Score => "f(x)",
+            Self::Margin => "margin",
+            Self::Geometric => "geometric",
+            Self::Slack => "slack",
+            Self::Violation => "KKT",
+            Self::Loss => "loss",
+            Self::Pull => "pull",
+            Self::Probability => "p(+)",
+        }
     }
 }
 
@@ -170,7 +182,11 @@ impl Field {
             Self::Id => index as f64,
             Self::Class => train.sign(index),
             Self::Alpha => moment.duals()?.alpha[index],
-            Self::Kind => [0.0, 2.0, 1.0][moment.kind(index) as usize],
+            Self::Kind => match moment.kind(index) {
+                AlphaStatus::Zero => 0.0,
+                AlphaStatus::Bounded => 1.0,
+                AlphaStatus::Free => 2.0,
+            },
             Self::Score => score()?,
             Self::Margin => margin()?,
             Self::Geometric => margin()? / figures?.margins.as_ref()?.norm()?,

@@ -234,7 +234,7 @@ impl App {
             PictureKind::Plane(crate::plot::Axes::Columns(across, up)) => {
                 across.max(up) < problem.preparation.width() && across != up
             }
-            kind => choices.contains(&kind),
+            kind @ (PictureKind::Plane(_) | PictureKind::Histogram) => choices.contains(&kind),
         };
         self.picture.filter(fits).unwrap_or(choices[0])
     }
@@ -284,7 +284,23 @@ impl App {
             Pane::Listed => Some(self.line(Pane::Confusion))
                 .and_then(|cell| Some(self.judged()[cell / 4]?.rows(OUTCOMES[cell % 4], self.threshold).len()))
                 .unwrap_or(0),
-            _ => 40,
+            Pane::Dataset
+            | Pane::Now
+            | Pane::Boundary(_)
+            | Pane::Curve(..)
+            | Pane::Step
+            | Pane::Rows
+            | Pane::Detail
+            | Pane::Encoding(_)
+            | Pane::Checks
+            | Pane::Problem
+            | Pane::Optimality
+            | Pane::Matrix
+            | Pane::Sample
+            | Pane::Roc
+            | Pane::PrecisionRecall
+            | Pane::Grid
+            | Pane::Cell => 40,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The views, and the panes that they are made of.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 pub enum View {
     Train,
     Vectors,
@@ -57,7 +57,7 @@ impl View {
         [Self::Train, Self::Vectors, Self::Formula, Self::Data, Self::Weights, Self::Evaluate, Self::Tune];
 
     pub fn title(self) -> &'static str {
-        ["Train", "Vectors", "Formula", "Data", "Weights", "Evaluate", "Tune"][self as usize]
+        self.into()
     }
 
     /// Each view's tab and where it starts, shortened to fit.

@@ -96,6 +96,7 @@ mod tests {
 
     use super::*;
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]
     fn as_emulated(colour: Color) -> vt100::Color {
         match colour {
             Color::Rgb(red, green, blue) => vt100::Color::Rgb(red, green, blue),

@@ -48,6 +48,7 @@ impl Harness {
         self.settle(effects);
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "the others need a real terminal")]
     fn settle(&mut self, effects: Vec<Effect>) {
         let (mut effects, now) = (VecDeque::from(effects), self.app.now);
         while let Some(effect) = effects.pop_front() {

@@ -23,7 +23,7 @@ pub fn next_picture(app: &mut App) {
     let Some(choices) = app.stage().map(|stage| PictureKind::choices(&stage.problem)) else { return };
     let now = match app.picture_kind() {
         PictureKind::Plane(Axes::Columns(..)) => PictureKind::Plane(Axes::Columns(0, 1)),
-        other => other,
+        other @ (PictureKind::Plane(_) | PictureKind::Histogram) => other,
     };
     app.picture = choices.iter().position(|&kind| kind == now).map(|place| choices[(place + 1) % choices.len()]);
     reveal(app);

@@ -42,6 +42,7 @@ pub fn paste(app: &mut App, text: &str) -> Result<Vec<Effect>> {
 }
 
 /// The dialog has been taken from `app`, and is put back if it stays open.
+#[expect(clippy::wildcard_enum_match_arm, reason = "any other action is for another part of the screen")]
 pub fn press(app: &mut App, dialog: Dialog, key: KeyEvent) -> Result<Vec<Effect>> {
     let overflow = dialog_overflow(app, &dialog);
     let scrolled = |first: usize| match keys::action_of(key)? {
@@ -75,6 +76,7 @@ pub fn press(app: &mut App, dialog: Dialog, key: KeyEvent) -> Result<Vec<Effect>
         .map_or(Ok(Vec::new()), |action| act(app, action))
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]
 fn command_line(app: &mut App, mut prompt: Prompt, key: KeyEvent) -> Result<Vec<Effect>> {
     let line = prompt.input.value().to_owned();
     match key.code {

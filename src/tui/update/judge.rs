@@ -16,6 +16,7 @@ pub fn move_threshold(app: &mut App, by: i8) {
     app.threshold = ((app.threshold * steps_per_unit).round() + f64::from(by)) / steps_per_unit;
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "any other action is for another part of the screen")]
 pub fn in_grid(app: &mut App, action: Action) -> Result<Vec<Effect>> {
     let tuning = &mut app.results.tuning;
     match action {

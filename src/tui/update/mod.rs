@@ -119,6 +119,7 @@ fn tell(command: Command) -> Result<Vec<Effect>> {
     Ok(vec![Effect::Bench(command)])
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "any other action is for another part of the screen")]
 fn act(app: &mut App, action: Action) -> Result<Vec<Effect>> {
     match action {
         Action::Quit => return Ok(vec![Effect::Quit { interrupted: false }]),

@@ -50,7 +50,32 @@ pub fn react(app: &mut App, event: MouseEvent) -> Result<Vec<Effect>> {
             navigate::scroll(app, pane, if matches!(pane, Pane::Settings | Pane::Reading) { wheel } else { 3 * wheel })
         }
         _ if is_click && inside(area).contains(at) => pick_line(app, pane, inside(area), at.y),
-        _ => {}
+        Pane::Dataset
+        | Pane::Settings
+        | Pane::Now
+        | Pane::Boundary(_)
+        | Pane::Curve(..)
+        | Pane::Step
+        | Pane::Rows
+        | Pane::Detail
+        | Pane::Encoding(_)
+        | Pane::Checks
+        | Pane::Terms
+        | Pane::Problem
+        | Pane::Optimality
+        | Pane::Reading
+        | Pane::Columns
+        | Pane::Cells
+        | Pane::Bars
+        | Pane::Positions
+        | Pane::Matrix
+        | Pane::Sample
+        | Pane::Confusion
+        | Pane::Listed
+        | Pane::Roc
+        | Pane::PrecisionRecall
+        | Pane::Grid
+        | Pane::Cell => {}
     }
     Ok(Vec::new())
 }
@@ -77,6 +102,7 @@ fn pick_line(app: &mut App, pane: Pane, area: Rect, y: u16) {
 
 /// A click picks a point, and letting go elsewhere moves it. The right button flips a point or adds a negative one;
 /// the middle button removes a point or adds a positive one.
+#[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]
 fn in_boundary(app: &mut App, side: usize, pane: Rect, event: MouseEvent) -> Result<Vec<Effect>> {
     let area = app.results.pictures[side]
         .get()

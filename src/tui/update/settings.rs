@@ -117,7 +117,14 @@ pub fn nudge(app: &mut App, name: &'static str, by: i8) -> Result<Vec<Effect>> {
             let rows = app.stage().map_or(0, |stage| stage.problem.train.len());
             next_number(spec, now.as_ref().and_then(|now| now.parse().ok()), by > 0, rows).map(text::exact)
         }
-        _ => return offer(app, name).map(|()| Vec::new()),
+        Kind::Choice(_)
+        | Kind::Switch
+        | Kind::Truth
+        | Kind::Text
+        | Kind::Charset
+        | Kind::Columns
+        | Kind::Weights
+        | Kind::ClassWeights => return offer(app, name).map(|()| Vec::new()),
     };
     let mut assignments = vec![(spec.name, next.clone())];
     // Taking the other side's class swaps the two.
@@ -195,7 +202,7 @@ pub fn toggle_column(app: &mut App) -> Result<Vec<Effect>> {
         _ if listed("use").is_empty() && listed("ignore").contains(&column.name) => {
             vec![("ignore", without(&listed("ignore")))]
         }
-        _ => vec![("use", with(features)), ("ignore", None)],
+        Role::Id | Role::Unused(_) => vec![("use", with(features)), ("ignore", None)],
     };
     assign(app, assignments)
 }

@@ -64,7 +64,7 @@ pub fn columns(pen: &mut Pen, place: &Place) {
         let (mark, ink) = match column.role {
             Role::Feature | Role::Sequence => ("x", Ink::Plain),
             Role::Label => ("y", Ink::Accent),
-            _ => (" ", Ink::Dim),
+            Role::Id | Role::Unused(_) => (" ", Ink::Dim),
         };
         let missing = if column.missing > 0 { words![Strong column.missing] } else { Words::new() };
         let bars = bars.into_iter().map(|(share, ink)| (ink, chart::level(share).to_owned())).collect();

@@ -41,7 +41,7 @@ fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<Words>) {
             paragraphs.pop();
             ("Warnings and notes", paragraphs)
         }
-        _ => ("", Vec::new()),
+        Dialog::Command(_) | Dialog::Filter(..) | Dialog::Picker(_) => ("", Vec::new()),
     };
     (title, paragraphs.iter().flat_map(|paragraph| theme.wrap(paragraph, width)).collect())
 }

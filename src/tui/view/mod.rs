@@ -29,7 +29,7 @@ use ratatui::layout::{Margin, Rect};
 use super::state::{App, Pane};
 use super::widgets::{Ink, Pen, Words, words};
 use crate::run::Moment;
-use crate::settings::Spec;
+use crate::settings::{Encoding, Spec};
 use crate::solver::svm::AlphaStatus;
 use crate::text;
 
@@ -102,7 +102,12 @@ pub fn draw(app: &App) -> Buffer {
 
 /// Class and kind are told by shape as well as by colour: filled for positive, hollow for negative.
 fn glyph(positive: bool, kind: AlphaStatus) -> &'static str {
-    [["○", "●"], ["◇", "◆"], ["□", "■"]][kind as usize][usize::from(positive)]
+    let (hollow, filled) = match kind {
+        AlphaStatus::Zero => ("○", "●"),
+        AlphaStatus::Free => ("◇", "◆"),
+        AlphaStatus::Bounded => ("□", "■"),
+    };
+    if positive { filled } else { hollow }
 }
 
 /// A training row's id and its class's glyph.
@@ -144,10 +149,18 @@ fn fixed(x: f64) -> String {
 }
 
 /// A label as an encoding writes it.
-fn label(encoding: crate::settings::Encoding, positive: bool) -> &'static str {
-    [["0", "1"], ["−1", "+1"]][encoding as usize][usize::from(positive)]
+fn label(encoding: Encoding, positive: bool) -> &'static str {
+    match (encoding, positive) {
+        (Encoding::ZeroOne, false) => "0",
+        (Encoding::ZeroOne, true) => "1",
+        (Encoding::PlusMinus, false) => "−1",
+        (Encoding::PlusMinus, true) => "+1",
+    }
 }
 
-fn encoding_name(encoding: crate::settings::Encoding) -> &'static str {
-    ["0/1", "±1"][encoding as usize]
+fn encoding_name(encoding: Encoding) -> &'static str {
+    match encoding {
+        Encoding::ZeroOne => "0/1",
+        Encoding::PlusMinus => "±1",
+    }
 }

@@ -21,7 +21,15 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
         Field::Id => id,
         Field::Class => (longest_class + 2).clamp(6, width.saturating_sub(id + 26).clamp(6, 14)),
         Field::Geometric => 10,
-        _ => 7,
+        Field::Alpha
+        | Field::Kind
+        | Field::Score
+        | Field::Margin
+        | Field::Slack
+        | Field::Violation
+        | Field::Loss
+        | Field::Pull
+        | Field::Probability => 7,
     };
     let for_letters = if problem.train.x.sequences().is_some() && width > 70 { width / 3 } else { 0 };
     let (mut chosen, mut used) = (Vec::new(), 0);

@@ -68,7 +68,7 @@ fn descent(moment: &Moment, step: &Descent) -> Vec<Words> {
     let direction = match plan.optimizer() {
         Optimizer::Newton => "Newton's direction",
         Optimizer::Lbfgs => "the L-BFGS direction",
-        _ => "the gradient, downhill,",
+        Optimizer::Gd | Optimizer::Smo | Optimizer::Cd => "the gradient, downhill,",
     };
     let how = match step.halvings {
         _ if plan.rate().is_some() => "fixed".into(),

@@ -71,7 +71,13 @@ pub fn grid(pen: &mut Pen, place: &Place) {
                     match cell.status {
                         Status::Converged if Some(cell) == best => (Ink::Positive, format!("{figure}*")),
                         Status::Converged => (Ink::Plain, figure),
-                        _ => (Ink::Warning, format!("{figure}!")),
+                        Status::MaxSteps
+                        | Status::MaxSeconds
+                        | Status::Stalled
+                        | Status::Diverged
+                        | Status::Separable
+                        | Status::NotSeparable
+                        | Status::Interrupted => (Ink::Warning, format!("{figure}!")),
                     }
                 }
             };

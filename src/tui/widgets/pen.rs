@@ -164,7 +164,7 @@ impl Pen<'_> {
         let set = match self.theme.marks {
             Marks::Ascii => plain,
             _ if focused && self.theme.colours == super::Colours::None => border::THICK,
-            _ => border::ROUNDED,
+            Marks::Braille | Marks::Blocks => border::ROUNDED,
         };
         let block = Block::bordered().border_set(set).border_style(self.theme.style(if focused {
             Ink::Accent

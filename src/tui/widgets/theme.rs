@@ -82,7 +82,9 @@ impl Theme {
             Ink::Strong | Ink::Key | Ink::Warning => Modifier::BOLD,
             Ink::Selected => Modifier::REVERSED,
             Ink::Dim if self.colours == Colours::None => Modifier::DIM,
-            _ => Modifier::empty(),
+            Ink::Plain | Ink::Dim | Ink::Accent | Ink::Second | Ink::Positive | Ink::Negative | Ink::Good => {
+                Modifier::empty()
+            }
         };
         Style::new().fg(colour).remove_modifier(Modifier::all()).add_modifier(emphasis)
     }
