@@ -14,7 +14,7 @@ use crate::formats::{self, Progress, ReadOptions, Rules, Source};
 use crate::run::diagnosis::{self, Finding};
 use crate::run::validation::log::{Log, Search};
 use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Metric, Trial, Validation};
-use crate::run::{Run, Stage};
+use crate::run::{Prepared, Run};
 use crate::settings::{Kind, SPECS, Setting, Settings};
 use crate::solver::Status;
 use crate::system::{self, signals};
@@ -94,7 +94,7 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
         (false, false) => Grouping::None,
     };
     let inputs = Inputs { train: read(matches, grid, Rules::Current)?, test: None };
-    let stage = Arc::new(Stage::new(&inputs, grid.base.clone().into(), None)?);
+    let prepared = Arc::new(Prepared::new(&inputs, grid.base.clone().into(), None)?);
     // What depends on a setting that varies, or can be mended by one, is not true of the whole grid.
     let varies = |name: &str| {
         grid.paths
@@ -103,19 +103,19 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
             .flatten()
             .any(|setting| setting.0 == name && Some(&*setting.1) != grid.base.get(name))
     };
-    let ignored = diagnosis::of_ignored(&stage);
+    let ignored = diagnosis::of_ignored(&prepared);
     let is_general = |finding: &&Finding| {
         finding.remedy.iter().all(|remedy| !varies(remedy.0))
             && !(ignored.contains(finding) && (varies("kernel") || varies("model")))
     };
-    output::say_findings(stage.findings().iter().filter(is_general));
+    output::say_findings(prepared.findings().iter().filter(is_general));
     let wanted = matches.get_one::<u32>("folds").map_or(5, |&folds| folds as usize);
-    let folds = Folds::new(&stage.problem, wanted, grouping, grid.base.seed())?;
+    let folds = Folds::new(&prepared.problem, wanted, grouping, grid.base.seed())?;
     if let Some(note) = &folds.note {
         output::say("note", note);
     }
-    output::say_findings(&diagnosis::across_folds(&stage, &folds.of_row));
-    Ok((inputs, Validation { stage, folds }))
+    output::say_findings(&diagnosis::across_folds(&prepared, &folds.of_row));
+    Ok((inputs, Validation { prepared, folds }))
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
@@ -231,14 +231,14 @@ fn take_up(file: &Path, log: &Log, search: &Search) -> Result<()> {
 /// Finishes a run and saves its model.
 fn refit(mut run: Run, folds: &Validation, file: &Path) -> Result<Status> {
     let status = run.finish();
-    let mut figures = run.moment().examine(&run.threads());
-    output::say_findings(figures.findings.iter().filter(|finding| !run.stage().findings().contains(finding)));
-    output::say_findings(&run.moment().calibrate(&mut figures.model, Some(folds)));
+    let mut figures = run.step_view().examine(&run.threads());
+    output::say_findings(figures.findings.iter().filter(|finding| !run.prepared().findings().contains(finding)));
+    output::say_findings(&run.step_view().calibrate(&mut figures.model, Some(folds)));
     figures.model.save(file).map(|()| status)
 }
 
 fn write_scores(file: &Path, validation: &Validation, trials: &[Trial]) -> Result<()> {
-    let (problem, scores) = (&validation.stage.problem, validation.pooled(trials));
+    let (problem, scores) = (&validation.prepared.problem, validation.pooled(trials));
     system::write_atomically(file, |file| {
         let mut csv = Csv::new(file);
         csv.row(["row", "class", "fold", "score"])?;

@@ -46,7 +46,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     if matches.get_flag("json") {
         let column = |(name, role): &(String, Role)| json!({"name": name, "role": role.name()});
         output::print_json(&json!({
-            "format": dataset.reading.format.name(),
+            "format": dataset.provenance.format.name(),
             "rows": rows.len(),
             "features": dataset.sequences().is_none().then_some(features),
             "label": label,
@@ -55,15 +55,15 @@ pub fn run(matches: &ArgMatches) -> Outcome {
             "sequences": dataset.sequences().map(|all| json!({
                 "alphabet": all.alphabet.name(), "shortest": all.length_range().0, "longest": all.length_range().1,
             })),
-            "read_as": dataset.reading.guesses.iter().map(|(name, value)| (name.to_string(), Value::from(&**value))).collect::<Map<_, _>>(),
-            "columns": dataset.reading.roles.iter().map(column).collect::<Vec<_>>(),
+            "read_as": dataset.provenance.guesses.iter().map(|(name, value)| (name.to_string(), Value::from(&**value))).collect::<Map<_, _>>(),
+            "columns": dataset.provenance.roles.iter().map(column).collect::<Vec<_>>(),
             "notes": notes,
         }))?;
         return Ok(ExitCode::SUCCESS);
     }
     let line = |name: &str, value: String| vec![name.to_owned(), value];
     let mut lines = vec![line("file", dataset.name.clone())];
-    lines.extend(dataset.reading.guesses.iter().map(|(name, value)| line(name, value.clone())));
+    lines.extend(dataset.provenance.guesses.iter().map(|(name, value)| line(name, value.clone())));
     lines.push(line("rows", text::grouped(rows.len())));
     lines.push(match dataset.sequences().map(|all| all.length_range()) {
         Some((shortest, longest)) => line("letters", format!("{shortest} to {longest}")),
@@ -91,8 +91,8 @@ fn column_lines(dataset: &Dataset) -> Vec<Vec<String>> {
         };
         vec![name.clone(), role.name().into(), about]
     };
-    let lines: Vec<_> = dataset.reading.roles.iter().take(200).map(line).collect();
-    let more = (dataset.reading.roles.len() > 200)
-        .then(|| vec![format!("and {} more; --json lists all", dataset.reading.roles.len() - 200)]);
+    let lines: Vec<_> = dataset.provenance.roles.iter().take(200).map(line).collect();
+    let more = (dataset.provenance.roles.len() > 200)
+        .then(|| vec![format!("and {} more; --json lists all", dataset.provenance.roles.len() - 200)]);
     (!lines.is_empty()).then(Vec::new).into_iter().chain(lines).chain(more).collect()
 }

@@ -30,7 +30,7 @@ pub fn features() -> Command {
         .args(flags::settings(flags::ALL_GROUPS))
 }
 
-struct Prepared {
+struct KernelInput {
     x: Features,
     preparation: Preparation,
     kernel_spec: KernelSpec,
@@ -38,7 +38,7 @@ struct Prepared {
 }
 
 /// Every row in file order, or those of the two classes if `--positive` and `--negative` are given.
-fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<Prepared> {
+fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput> {
     let (origin, settings) = flags::request(matches)?;
     let dataset = formats::read(&origin.data, &settings.read_options(), &Progress::default())?;
     let (options, mut notes) = (settings.problem_options(&dataset), dataset.notes().to_vec());
@@ -71,11 +71,11 @@ fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<Prepared> {
     notes.extend(idle.map(|spec| format!("{} is ignored: it does not affect this kernel's matrix", spec.flag())));
     output::say_findings(&notes.iter().map(Finding::note).collect::<Vec<_>>());
     output::say_findings(&diagnosis::of_sequences(&dataset, &rows, &x, &kernel_spec.kernel));
-    Ok(Prepared { x, preparation, kernel_spec, threads: Threads::new(settings.params().thread_count()) })
+    Ok(KernelInput { x, preparation, kernel_spec, threads: Threads::new(settings.params().thread_count()) })
 }
 
 pub fn run_gram(matches: &ArgMatches) -> Outcome {
-    let Prepared { x, kernel_spec, threads, .. } = prepare(matches, KernelName::Rbf)?;
+    let KernelInput { x, kernel_spec, threads, .. } = prepare(matches, KernelName::Rbf)?;
     let fitted = FittedKernel::fit(&kernel_spec, &x, &threads)?;
     let (embedded, all) = (fitted.embed(&x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
     let mut csv = Csv::new(io::stdout().lock());
@@ -90,7 +90,7 @@ pub fn run_gram(matches: &ArgMatches) -> Outcome {
 }
 
 pub fn run_features(matches: &ArgMatches) -> Outcome {
-    let Prepared { x, preparation, kernel_spec, threads } = prepare(matches, KernelName::Linear)?;
+    let KernelInput { x, preparation, kernel_spec, threads } = prepare(matches, KernelName::Linear)?;
     let (map, columns) = (FeatureMap::fit(&kernel_spec, &x)?, preparation.feature_names());
     let mut csv = Csv::new(io::stdout().lock());
     csv.row((0..map.len()).map(|column| text::csv_cell(&map.name(map.key(column), &columns))))?;

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::formats::Progress;
 use crate::model::Metrics;
 use crate::run::diagnosis::Finding;
-use crate::run::{AUTOSAVE, Report, Run, Saved, Stage};
+use crate::run::{AUTOSAVE, Prepared, Report, Run, Saved};
 use crate::settings::ModelKind;
 use crate::solver::Status;
 use crate::system::cancel::Cancel;
@@ -60,16 +60,16 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let save = |run: &Run| {
         checkpoint.filter(|_| run.is_built()).map_or(Ok(()), |path| Saved::new(&origin, run, None).write(path))
     };
-    bar.suspend(|| output::say_findings(run.stage().findings()));
+    bar.suspend(|| output::say_findings(run.prepared().findings()));
     drive(&mut run, trace.as_mut(), &bar, &save, &stop);
     // The checkpoint comes first, since a scheduler that has sent its signal will not wait long.
     let saving = Instant::now();
     let checkpointed = save(&run);
     let not_fitting = read + saving.elapsed();
     run.release();
-    let moment = run.moment();
-    let mut figures = moment.examine(&run.threads());
-    let calibrated = stop.run(|| moment.calibrate(&mut figures.model, None));
+    let step_view = run.step_view();
+    let mut figures = step_view.examine(&run.threads());
+    let calibrated = stop.run(|| step_view.calibrate(&mut figures.model, None));
     let was_interrupted = calibrated.is_none();
     let uncalibrated =
         calibrated.unwrap_or_else(|| Some(Finding::warning("The model gives no probabilities: it was interrupted.")));
@@ -77,10 +77,10 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         .filter(|_| !figures.model.is_finite())
         .map(|_| Finding::warning("The model's numbers are not finite, so it is not saved."));
     figures.findings.extend(uncalibrated.into_iter().chain(unsaved));
-    let mut report = Report::new(&moment, &figures);
+    let mut report = Report::new(&step_view, &figures);
     (report.seconds.read, report.seconds.fit) = (read.as_secs_f64(), (began.elapsed() - not_fitting).as_secs_f64());
     bar.finish_and_clear();
-    output::say_findings(figures.findings.iter().filter(|finding| !run.stage().findings().contains(finding)));
+    output::say_findings(figures.findings.iter().filter(|finding| !run.prepared().findings().contains(finding)));
     // A file that cannot be written must not cost the user the report.
     let written = out
         .filter(|_| figures.model.is_finite())
@@ -90,7 +90,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let printed = if matches.get_flag("json") {
         output::print_json(&report)
     } else {
-        output::print_table(&summary(&report, run.stage()))
+        output::print_table(&summary(&report, run.prepared()))
     };
     written?;
     printed?;
@@ -166,7 +166,7 @@ impl Trace {
         let stats = run.stats();
         let (objective, counts) =
             (Some(stats.objective), [stats.free, stats.bounded].map(|count| Some(f64::from(count))));
-        let columns: &[(&str, Option<f64>)] = match run.stage().plan.model() {
+        let columns: &[(&str, Option<f64>)] = match run.prepared().plan.model() {
             ModelKind::Logistic => &[("nll", stats.nll), ("objective", objective), ("gradient_norm", stats.residual)],
             ModelKind::Svm => {
                 &[("dual", objective), ("kkt_violation", stats.residual), ("free", counts[0]), ("bounded", counts[1])]
@@ -192,8 +192,8 @@ pub fn describe(metrics: &Metrics) -> String {
     format!("accuracy {}{}", text::percent(metrics.accuracy), areas.collect::<String>())
 }
 
-fn summary(report: &Report, stage: &Stage) -> Vec<Vec<String>> {
-    let (train, classes) = (&stage.problem.train, &report.classes);
+fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
+    let (train, classes) = (&prepared.problem.train, &report.classes);
     let number = |x: Option<f64>| x.map(|x| text::significant(x, 7));
     let label = train.dataset.labels.as_ref().and_then(|labels| {
         let doubt = if labels.is_guessed { " (a guess; --label overrides)" } else { "" };
@@ -231,7 +231,7 @@ fn summary(report: &Report, stage: &Stage) -> Vec<Vec<String>> {
                 label.unwrap_or_default()
             )),
         ),
-        ("settings", Some(stage.describe())),
+        ("settings", Some(prepared.describe())),
         (if report.nll.is_some() { "objective" } else { "dual" }, number(Some(report.objective))),
         ("NLL", number(report.nll)),
         ("gradient norm", report.gradient_norm.map(text::figure)),

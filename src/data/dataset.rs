@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Labels, Matching, Matrix, Reading, Role, Sequences, Sparse, Texts};
+use super::{Labels, Matching, Matrix, Provenance, Role, Sequences, Sparse, Texts};
 use crate::text;
 
 /// The code of a missing category or label.
@@ -15,7 +15,7 @@ pub struct Dataset {
     pub(crate) ids: Arc<RowIds>,
     pub(crate) labels: Option<Arc<Labels>>,
     pub(crate) content: Content,
-    pub(crate) reading: Arc<Reading>,
+    pub(crate) provenance: Arc<Provenance>,
 }
 
 #[derive(Debug, Clone)]
@@ -53,7 +53,7 @@ pub struct RowIds {
 
 impl Dataset {
     pub(crate) fn column_in_role(&self, role: &Role) -> Option<String> {
-        self.reading.roles.iter().find(|column| column.1 == *role).map(|column| column.0.clone())
+        self.provenance.roles.iter().find(|column| column.1 == *role).map(|column| column.0.clone())
     }
 
     /// The file's name, or the bundled dataset's.
@@ -85,7 +85,7 @@ impl Dataset {
     /// Every guess made and every row or column left out while reading. [`Run::notes`](crate::Run::notes) adds those of
     /// preparing and fitting.
     pub fn notes(&self) -> &[String] {
-        &self.reading.notes
+        &self.provenance.notes
     }
 
     pub(crate) fn sequences(&self) -> Option<&Arc<Sequences>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ndarray::ArrayView2;
 
 use super::dataset::{Column, Content, Dataset, RowIds, Values};
-use super::{Alphabet, Format, Labels, Reading, Sequences, Sparse, Tally};
+use super::{Alphabet, Format, Labels, Provenance, Sequences, Sparse, Tally};
 use crate::error::{Error, Result};
 
 impl Dataset {
@@ -100,7 +100,7 @@ impl Dataset {
         let labels = Labels::new(None, tally);
         let merged =
             |pair| format!("the labels {pair} differ only in case, and count as one; rename any that do differ");
-        Arc::make_mut(&mut self.reading).notes.extend(labels.merged.iter().map(merged));
+        Arc::make_mut(&mut self.provenance).notes.extend(labels.merged.iter().map(merged));
         self.labels = Some(Arc::new(labels));
         Ok(self)
     }
@@ -124,8 +124,8 @@ impl Dataset {
     /// Rows are known by their numbers from 1, as a file's are by their lines.
     fn unlabelled(name: &str, format: Format, content: Content, rows: usize) -> Self {
         let ids = Arc::new(RowIds { lines: (1..=rows as u32).collect(), ..RowIds::default() });
-        let reading = Arc::new(Reading { format, ..Reading::default() });
-        Self { name: name.into(), ids, labels: None, content, reading }
+        let provenance = Arc::new(Provenance { format, ..Provenance::default() });
+        Self { name: name.into(), ids, labels: None, content, provenance }
     }
 }
 

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand_pcg::Pcg64;
 
 use super::Tally;
-use super::{Column, Content, Dataset, Format, Labels, Reading, Role, RowIds, Sequences, Values};
+use super::{Column, Content, Dataset, Format, Labels, Provenance, Role, RowIds, Sequences, Values};
 use crate::numeric::seeded;
 
 const ROWS: usize = 120;
@@ -90,7 +90,7 @@ impl Toy {
     pub fn generate(&self, seed: u64) -> Dataset {
         let mut rng = seeded(seed);
         let is_positive = |index: usize| index.is_multiple_of(2);
-        let mut reading = Reading { format: Format::Toy, ..Reading::default() };
+        let mut provenance = Provenance { format: Format::Toy, ..Provenance::default() };
         let content = match self.shape {
             Shape::Points(place, noise) => {
                 let mut point = |index| {
@@ -101,7 +101,7 @@ impl Toy {
                 };
                 let points: Vec<[f64; 2]> = (0..ROWS).map(&mut point).collect();
                 let column = |(name, axis): (&str, usize)| {
-                    reading.roles.push((name.into(), Role::Feature));
+                    provenance.roles.push((name.into(), Role::Feature));
                     Column {
                         name: name.into(),
                         values: Values::Numbers(points.iter().map(|point| point[axis]).collect()),
@@ -126,6 +126,6 @@ impl Toy {
         (0..ROWS).for_each(|index| tally.push(Some(if is_positive(index) { "pos" } else { "neg" })));
         let ids = RowIds { lines: (1..=ROWS as u32).collect(), ..RowIds::default() };
         let labels = Some(Arc::new(Labels::new(None, tally)));
-        Dataset { name: self.name.into(), ids: Arc::new(ids), labels, content, reading: Arc::new(reading) }
+        Dataset { name: self.name.into(), ids: Arc::new(ids), labels, content, provenance: Arc::new(provenance) }
     }
 }

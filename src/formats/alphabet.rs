@@ -1,7 +1,7 @@
 //! Whether a file's sequences are DNA or protein.
 
 use super::ReadOptions;
-use crate::data::{Alphabet, Preparation, Reading};
+use crate::data::{Alphabet, Preparation, Provenance};
 use crate::error::{Error, Result};
 
 /// So many letters are enough to judge by.
@@ -18,7 +18,7 @@ fn is_mostly_bases(letters: impl Iterator<Item = u8>) -> bool {
 }
 
 /// The alphabet to read `letters` in: the model's, the user's, or else the one that they suggest.
-pub fn choose(file: &str, letters: &[u8], options: &ReadOptions, reading: &mut Reading) -> Result<Alphabet> {
+pub fn choose(file: &str, letters: &[u8], options: &ReadOptions, provenance: &mut Provenance) -> Result<Alphabet> {
     let looks_like_dna = is_mostly_bases(letters.iter().copied());
     if let Some(schema) = &options.like
         && let Preparation::Sequences(trained) = schema.preparation
@@ -31,16 +31,16 @@ pub fn choose(file: &str, letters: &[u8], options: &ReadOptions, reading: &mut R
                 )));
             }
             Alphabet::Protein if !is_meant && !letters.is_empty() && Alphabet::detect(letters) == Alphabet::Dna => {
-                reading.notes.push(format!("{file}: looks like DNA, but is read as protein, as in training"));
+                provenance.notes.push(format!("{file}: looks like DNA, but is read as protein, as in training"));
             }
             Alphabet::Dna | Alphabet::Protein => {}
         }
         return Ok(trained);
     }
     let alphabet = options.alphabet.unwrap_or_else(|| Alphabet::detect(letters));
-    reading.spelling.is_dna_by_force = alphabet == Alphabet::Dna && !looks_like_dna;
+    provenance.spelling.is_dna_by_force = alphabet == Alphabet::Dna && !looks_like_dna;
     if options.alphabet.is_none() && alphabet == Alphabet::Protein && looks_like_dna {
-        reading.notes.push(format!(
+        provenance.notes.push(format!(
             "{file}: read as protein, since under 90% of the letters are ACGTUN; --alphabet dna overrides"
         ));
     }

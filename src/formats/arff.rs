@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::lines::Lines;
 use super::table::{Declared, Heading, Table, check_width};
 use super::{Batches, ReadOptions};
-use crate::data::{Dataset, Format, Matching, Reading};
+use crate::data::{Dataset, Format, Matching, Provenance};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -18,7 +18,7 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
     let headings = read_header(lines, options)?;
     let mut table = Table::new(lines, headings.clone(), options)?;
     let finish =
-        |table: Table| table.into_dataset(Reading { format: Format::Arff, ..Reading::default() }, options, b',');
+        |table: Table| table.into_dataset(Provenance { format: Format::Arff, ..Provenance::default() }, options, b',');
     while lines.advance()? {
         let line = lines.text().trim();
         if line.is_empty() || line.starts_with('%') {

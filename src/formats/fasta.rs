@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::lines::{LONGEST, Lines};
 use super::{Batches, ReadOptions, alphabet};
-use crate::data::{Content, Dataset, Format, Labels, Matching, Reading, RowIds, Sequences, Tally, Texts};
+use crate::data::{Content, Dataset, Format, Labels, Matching, Provenance, RowIds, Sequences, Tally, Texts};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -67,7 +67,7 @@ pub fn read_pair(files: &mut [Lines; 2], options: &ReadOptions) -> Result<Datase
     let mut labels = Labels::new(None, tally);
     labels.given_positive = labels.codes.first().copied();
     let mut dataset = records.into_dataset(paths.join(" + "), Some(labels), options)?;
-    Arc::make_mut(&mut dataset.reading).spelling.pair = Some(names);
+    Arc::make_mut(&mut dataset.provenance).spelling.pair = Some(names);
     Ok(dataset)
 }
 
@@ -154,15 +154,15 @@ impl Records {
 
     fn into_dataset(self, name: String, labels: Option<Labels>, options: &ReadOptions) -> Result<Dataset> {
         let ids = RowIds { names: self.ids(), lines: self.lines };
-        let mut reading = Reading { format: Format::Fasta, ..Reading::default() };
-        let alphabet = alphabet::choose(&name, &self.letters, options, &mut reading)?;
-        reading.guesses.push(("alphabet", alphabet.name().into()));
+        let mut provenance = Provenance { format: Format::Fasta, ..Provenance::default() };
+        let alphabet = alphabet::choose(&name, &self.letters, options, &mut provenance)?;
+        provenance.guesses.push(("alphabet", alphabet.name().into()));
         Ok(Dataset {
             name,
             ids: Arc::new(ids),
             labels: labels.map(Arc::new),
             content: Content::Sequences(Arc::new(Sequences::new(self.letters, self.ends, Some(alphabet)))),
-            reading: Arc::new(reading),
+            provenance: Arc::new(provenance),
         })
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::lines::Lines;
 use super::{Batches, ReadOptions};
-use crate::data::{Content, Dataset, Format, Labels, Matrix, Reading, RowIds, Sparse, Tally, Texts};
+use crate::data::{Content, Dataset, Format, Labels, Matrix, Provenance, RowIds, Sparse, Tally, Texts};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -124,8 +124,8 @@ impl Rows {
         let content =
             chosen_features(name, matrix, order.iter().map(|&column| indices[column].to_string()).collect(), options)?;
         let labels = Some(Labels::new(None, self.labels)).filter(|labels| !labels.names.is_empty()).map(Arc::new);
-        let reading = Arc::new(Reading { format: Format::Libsvm, ..Reading::default() });
-        Ok(Dataset { name: name.into(), ids: Arc::new(self.ids), labels, content, reading })
+        let provenance = Arc::new(Provenance { format: Format::Libsvm, ..Provenance::default() });
+        Ok(Dataset { name: name.into(), ids: Arc::new(self.ids), labels, content, provenance })
     }
 }
 

@@ -85,7 +85,7 @@ pub fn read_in_batches(
     if dataset.is_empty() {
         return Err(Error::data(format!("{} has no rows of data. Check that it was saved whole.", dataset.name)));
     }
-    Arc::make_mut(&mut dataset.reading).chosen = options.chosen.clone();
+    Arc::make_mut(&mut dataset.provenance).chosen = options.chosen.clone();
     Ok(dataset)
 }
 
@@ -102,17 +102,17 @@ fn with_provenance(mut dataset: Dataset, files: &[Lines], options: &ReadOptions)
         }
     });
     let merged = dataset.labels.as_ref().and_then(|labels| Some(format!("{} in the labels", labels.merged.as_ref()?)));
-    let reading = Arc::make_mut(&mut dataset.reading);
-    reading.notes.extend(note);
-    reading.notes.extend(merged_note(&dataset.name, merged.as_slice()));
-    reading.guesses.insert(0, ("format", reading.format.name().into()));
-    reading.guesses.insert(1, ("charset", files[0].decoding.encoding().name().to_lowercase()));
+    let provenance = Arc::make_mut(&mut dataset.provenance);
+    provenance.notes.extend(note);
+    provenance.notes.extend(merged_note(&dataset.name, merged.as_slice()));
+    provenance.guesses.insert(0, ("format", provenance.format.name().into()));
+    provenance.guesses.insert(1, ("charset", files[0].decoding.encoding().name().to_lowercase()));
     for Lines { name, decoding, .. } in files {
-        reading.fingerprint = reading.fingerprint.rotate_left(7) ^ decoding.checksum();
-        reading.spelling.is_utf8_by_force |= decoding.has_faults && decoding.encoding() == encoding_rs::UTF_8;
+        provenance.fingerprint = provenance.fingerprint.rotate_left(7) ^ decoding.checksum();
+        provenance.spelling.is_utf8_by_force |= decoding.has_faults && decoding.encoding() == encoding_rs::UTF_8;
         if decoding.is_guessed && decoding.encoding() != encoding_rs::UTF_8 {
             let charset = decoding.encoding().name();
-            reading.notes.push(format!("{name}: not UTF-8, so read as {charset}; --charset overrides"));
+            provenance.notes.push(format!("{name}: not UTF-8, so read as {charset}; --charset overrides"));
         }
     }
     dataset

@@ -13,7 +13,7 @@ type Rows = Vec<(Vec<f64>, bool)>;
 
 fn values(data: &Dataset) -> Rows {
     let run = start(data, "scale=none");
-    let train = &run.stage().problem.train;
+    let train = &run.prepared().problem.train;
     let matrix = train.x.matrix().unwrap();
     (0..train.len())
         .map(|row| ((0..matrix.width()).map(|column| matrix.row(row).get(column)).collect(), train.positive[row]))
@@ -162,10 +162,10 @@ fn columns_get_their_roles_and_rows_keep_their_ids() {
         format!("{},P{row},{},same,{},{}\n", row + 5, row * row % 7, ["female", "male"][row / 3 % 2], row % 2)
     };
     let data = read(format!("n,name,dose,site,sex,Class\n{}", (0..24).map(line).collect::<String>()), "").unwrap();
-    let roles: Vec<&str> = data.reading.roles.iter().map(|column| column.1.name()).collect();
+    let roles: Vec<&str> = data.provenance.roles.iter().map(|column| column.1.name()).collect();
     assert_eq!((roles, data.row_id(2)), (vec!["id", "unused", "feature", "unused", "feature", "label"], "7".into()));
     let sequences = read("1,ACGTACGTACGTACGTA\n0,TTGTACGTACGTACGTA\n1,ACGTACGTACGTACGGG\n", "").unwrap();
-    assert_eq!((sequences.len(), &sequences.reading.roles[1].1), (3, &Role::Sequence));
+    assert_eq!((sequences.len(), &sequences.provenance.roles[1].1), (3, &Role::Sequence));
     assert_eq!(read(">chr=1 p=5 label=a\nAC\n>chr=1 p=9 label=b\nGT\n", "").unwrap().row_id(1), "chr=1 p=9 label=b");
 }
 
@@ -203,7 +203,7 @@ fn a_chosen_id_keeps_its_spelling() {
 }
 
 fn roles(data: &Dataset) -> Vec<&'static str> {
-    data.reading.roles.iter().map(|column| column.1.name()).collect()
+    data.provenance.roles.iter().map(|column| column.1.name()).collect()
 }
 
 fn classes(data: &Dataset) -> Vec<String> {
@@ -306,7 +306,7 @@ fn each_kind_of_first_column_gets_its_role() {
     for (heading, cell, role, features) in columns {
         let data = read(with_column(heading, cell), "").unwrap();
         assert_eq!(
-            (roles(&data)[0], start(&data, "").stage().problem.preparation.width()),
+            (roles(&data)[0], start(&data, "").prepared().problem.preparation.width()),
             (role, features),
             "{heading}"
         );
@@ -367,7 +367,7 @@ fn orange_s_types_and_roles_are_followed() {
         assert_eq!(read(format!("name,kind,label\n{rows}"), "").unwrap().len(), 3, "{rows}");
     }
     let no_roles = read(format!("name\tgrade\tdose\tsick\nstring\td\tc\td\n\t\t\t\n{body}"), "").unwrap();
-    assert_eq!(start(&no_roles, "").stage().problem.preparation.width(), 4);
+    assert_eq!(start(&no_roles, "").prepared().problem.preparation.width(), 4);
 }
 
 #[test]

@@ -226,8 +226,8 @@ let rounding = if fitted.spectrum_of(&embedded).is_none_or(|(spectrum, _)| spect
         let data = read(if kernel.starts_with("poly") { csv(&rows(texts[0].bytes().map(u64::from).sum(), 12, 2)) } else { fasta }, "").unwrap();
         let mut run = start(&data, &format!("kernel={kernel} tol=1e-9"));
         run.finish();
-        let (train, kernel_spec) = (&run.stage().problem.train, &run.stage().plan.kernel_spec);
-        let (map, names) = (FeatureMap::fit(kernel_spec, &train.x).unwrap(), run.stage().problem.preparation.feature_names());
+        let (train, kernel_spec) = (&run.prepared().problem.train, &run.prepared().plan.kernel_spec);
+        let (map, names) = (FeatureMap::fit(kernel_spec, &train.x).unwrap(), run.prepared().problem.preparation.feature_names());
         let phi = map.apply(&train.x, ONE);
         let row = |row: usize| ((0..map.len()).map(|column| phi.matrix().unwrap().row(row).get(column)).collect(), train.positive[row]);
         let mut linear = start(&read(csv(&(0..12).map(row).collect::<Vec<_>>()), "").unwrap(), "kernel=linear scale=none tol=1e-9");

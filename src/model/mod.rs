@@ -95,7 +95,7 @@ impl Model {
             settings: serde_json::Map::new(),
             label: dataset.column_in_role(&Role::Label),
             sequence: dataset.column_in_role(&Role::Sequence),
-            spelling: dataset.reading.spelling.clone(),
+            spelling: dataset.provenance.spelling.clone(),
             length: sequences
                 .filter(|_| matches!(plan.kernel_spec.kernel, Kernel::WeightedDegree { .. }))
                 .map(|all| all.length_range().1),

@@ -37,11 +37,11 @@ fn notes(model: &Model, text: &str) -> String {
 fn assert_scores_as_in_training(bytes: &[u8], words: &str) {
     let (run, model) = fitted(bytes, words);
     let data = read_to_score(&model, bytes).unwrap_or_else(|error| panic!("{words}: {error}"));
-    let train = &run.stage().problem.train;
+    let train = &run.prepared().problem.train;
     let ids = |data: &Dataset| (0..data.len()).map(|row| data.row_id(row)).collect::<Vec<_>>();
     assert_eq!(ids(&data), ids(&train.dataset), "{words}");
     let scores = model.scores(&data).unwrap();
-    for (&row, wanted) in train.rows.iter().zip(run.moment().examine(&run.threads()).train.scores) {
+    for (&row, wanted) in train.rows.iter().zip(run.step_view().examine(&run.threads()).train.scores) {
         assert_close(scores[row as usize], wanted, 1e-9);
     }
     assert_eq!(model.classes.sides(&data, &mut Vec::new()).unwrap().iter().flatten().count(), train.len());

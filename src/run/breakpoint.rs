@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Run, Stage};
+use super::{Prepared, Run};
 use crate::error::{Error, Result};
 use crate::settings::ModelKind;
 use crate::solver::Step;
@@ -70,15 +70,15 @@ impl Breakpoint {
         figures.chain(["held-out worsens"]).chain((model == ModelKind::Svm).then_some("row"))
     }
 
-    pub fn parse(typed: &str, stage: &Stage) -> Result<Self> {
+    pub fn parse(typed: &str, prepared: &Prepared) -> Result<Self> {
         let words: Vec<&str> = typed.split_whitespace().collect();
-        let (train, model) = (&stage.problem.train, stage.plan.model());
+        let (train, model) = (&prepared.problem.train, prepared.plan.model());
         let condition = match words[..] {
-            ["held-out" | "heldout", "worsens"] if stage.problem.test.is_some() => Condition::HeldOutWorsens,
+            ["held-out" | "heldout", "worsens"] if prepared.problem.test.is_some() => Condition::HeldOutWorsens,
             ["held-out" | "heldout", "worsens"] => {
                 return Err(Error::usage("no rows are held out. First :set holdout 0.2"));
             }
-            ["row", .., "changes"] if stage.plan.optimizer() == crate::settings::Optimizer::Cd => {
+            ["row", .., "changes"] if prepared.plan.optimizer() == crate::settings::Optimizer::Cd => {
                 return Err(Error::usage(
                     "a step of cd moves every row at once. To follow one row, :set optimizer smo",
                 ));
@@ -111,13 +111,13 @@ impl Breakpoint {
         let is_exact = stats.residual.is_some();
         let value = match self.condition {
             Condition::RowChanges(row) => {
-                return matches!(run.last, Some(Step::Pair(pair)) if pair.rows.iter().any(|&index| run.stage.problem.train.rows.get(index as usize) == Some(&row)));
+                return matches!(run.last, Some(Step::Pair(pair)) if pair.rows.iter().any(|&index| run.prepared.problem.train.rows.get(index as usize) == Some(&row)));
             }
-            Condition::HeldOutWorsens => is_exact.then(|| run.moment().held_out_loss(&run.threads())).flatten(),
+            Condition::HeldOutWorsens => is_exact.then(|| run.step_view().held_out_loss(&run.threads())).flatten(),
             Condition::Compare(figure, ..) => match figure {
                 _ if FIGURES
                     .iter()
-                    .any(|known| known.1 == figure && known.2 == Some(run.stage.plan.model().other())) =>
+                    .any(|known| known.1 == figure && known.2 == Some(run.prepared.plan.model().other())) =>
                 {
                     None
                 }
@@ -126,7 +126,7 @@ impl Breakpoint {
                 Figure::Nll => stats.nll,
                 Figure::Norm => stats.weight_norm,
                 Figure::Gradient | Figure::Violation => stats.residual,
-                Figure::Gap => is_exact.then(|| run.moment().duals()?.margins(&run.threads()).gap()).flatten(),
+                Figure::Gap => is_exact.then(|| run.step_view().duals()?.margins(&run.threads()).gap()).flatten(),
                 Figure::Sv => Some(f64::from(stats.free + stats.bounded)),
                 Figure::Free => Some(f64::from(stats.free)),
                 Figure::Bounded => Some(f64::from(stats.bounded)),

@@ -28,22 +28,22 @@ impl Run {
 
     /// The places in the dataset of the rows that train, ascending. Rows that are held out or left out are not among them.
     pub fn training_rows(&self) -> Vec<usize> {
-        self.stage.problem.train.rows.iter().map(|&row| row as usize).collect()
+        self.prepared.problem.train.rows.iter().map(|&row| row as usize).collect()
     }
 
     /// An SVM's α for each of [`Self::training_rows`].
     pub fn alpha(&self) -> Option<Vec<f64>> {
-        self.moment().duals().map(|duals| duals.alpha.to_vec())
+        self.step_view().duals().map(|duals| duals.alpha.to_vec())
     }
 
     /// `w` by feature name, in the features' order and the scaled units. An error if the kernel has no finite feature map.
     pub fn weights(&self) -> Result<Vec<(String, f64)>> {
-        self.moment().scorer(&self.threads()).0.all_weights()
+        self.step_view().scorer(&self.threads()).0.all_weights()
     }
 
     /// How well the current step does on the training rows.
     pub fn metrics(&self) -> Metrics {
-        self.moment().examine(&self.threads()).train.metrics
+        self.step_view().examine(&self.threads()).train.metrics
     }
 
     /// How well it does on the rows that `holdout` keeps back, if there are any.
@@ -58,7 +58,7 @@ impl Run {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn held_out_metrics(&self) -> Option<Metrics> {
-        self.moment().examine(&self.threads()).test.map(|test| test.metrics)
+        self.step_view().examine(&self.threads()).test.map(|test| test.metrics)
     }
 
     /// What the data and the fit show, warnings first, each with any settings that would mend it.
@@ -74,7 +74,7 @@ impl Run {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn diagnose(&self) -> Vec<Finding> {
-        self.moment().examine(&self.threads()).findings
+        self.step_view().examine(&self.threads()).findings
     }
 
     /// The model as it stands at the current step.
@@ -107,9 +107,9 @@ impl Run {
     }
 
     fn calibrated_model(&self) -> (Model, Option<Finding>) {
-        let moment = self.moment();
-        let mut model = moment.fit(&self.threads()).0;
-        let uncalibrated = moment.calibrate(&mut model, None);
+        let step_view = self.step_view();
+        let mut model = step_view.fit(&self.threads()).0;
+        let uncalibrated = step_view.calibrate(&mut model, None);
         (model, uncalibrated)
     }
 
@@ -126,11 +126,11 @@ impl Run {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn warnings(&self) -> Vec<String> {
-        self.moment().examine(&self.threads()).said(true)
+        self.step_view().examine(&self.threads()).said(true)
     }
 
     /// What was guessed, left out, filled in or ignored, as `train` would say it.
     pub fn notes(&self) -> Vec<String> {
-        self.moment().examine(&self.threads()).said(false)
+        self.step_view().examine(&self.threads()).said(false)
     }
 }

@@ -6,11 +6,11 @@ mod curves;
 pub mod diagnosis;
 mod history;
 mod inspect;
-mod moment;
 mod open;
+mod prepared;
 mod report;
 mod saved;
-mod stage;
+mod step_view;
 #[cfg(test)]
 mod tests;
 mod travel;
@@ -22,11 +22,11 @@ pub use breakpoint::Breakpoint;
 use clock::Clock;
 pub use curves::{Curves, Series};
 use history::{History, Keyframe};
-pub use moment::{Figures, Moment};
 pub use open::Origin;
+pub use prepared::{Change, Prepared, Setup};
 pub use report::Report;
 pub use saved::{AUTOSAVE, Overlay, Saved};
-pub use stage::{Change, Setup, Stage};
+pub use step_view::{Figures, StepView};
 
 use crate::data::{Dataset, Inputs};
 use crate::error::{Error, Result};
@@ -56,7 +56,7 @@ use crate::system::cancel::{self, Cancel};
 /// ```
 pub struct Run {
     inputs: Inputs,
-    stage: Arc<Stage>,
+    prepared: Arc<Prepared>,
     solver: Box<dyn Solver>,
     step: u64,
     last: Option<Step>,
@@ -75,8 +75,8 @@ pub struct Run {
 }
 
 /// Builds a stage's solver. For a run that nobody will come back to, `max-seconds` limits that too.
-fn set_up(stage: &Stage, start: Start, keeps_history: bool) -> Result<(Box<dyn Solver>, Clock)> {
-    let Stage { problem, plan, .. } = stage;
+fn set_up(prepared: &Prepared, start: Start, keeps_history: bool) -> Result<(Box<dyn Solver>, Clock)> {
+    let Prepared { problem, plan, .. } = prepared;
     let mut clock = Clock::default();
     let built = clock.time(plan.max_seconds.filter(|_| !keeps_history), || solver::build(problem, plan, start));
     Ok((built.transpose()?.unwrap_or_else(|| Box::new(Unbuilt::new(problem, plan))), clock))
@@ -104,20 +104,23 @@ impl Run {
     }
 
     pub(crate) fn start(inputs: Inputs, setup: Setup, keeps_history: bool) -> Result<Self> {
-        let stage = Stage::new(&inputs, setup, None)?;
-        Self::of_stage(inputs, Arc::new(stage), keeps_history)
+        let prepared = Prepared::new(&inputs, setup, None)?;
+        Self::of_prepared(inputs, Arc::new(prepared), keeps_history)
     }
 
-    pub(crate) fn of_stage(inputs: Inputs, stage: Arc<Stage>, keeps_history: bool) -> Result<Self> {
-        let (solver, clock) = set_up(&stage, Start::Cold, keeps_history)?;
+    pub(crate) fn of_prepared(inputs: Inputs, prepared: Arc<Prepared>, keeps_history: bool) -> Result<Self> {
+        let (solver, clock) = set_up(&prepared, Start::Cold, keeps_history)?;
         // An SMO step costs far less than a copy of the state; the other solvers' steps cost more.
-        let stride =
-            if stage.plan.optimizer() == Optimizer::Smo { (stage.problem.train.len() as u64 / 2).max(16) } else { 1 };
+        let stride = if prepared.plan.optimizer() == Optimizer::Smo {
+            (prepared.problem.train.len() as u64 / 2).max(16)
+        } else {
+            1
+        };
         let mut run = Self {
-            changes: vec![Change { step: 0, setup: stage.setup.clone(), counted_from: 0 }],
+            changes: vec![Change { step: 0, setup: prepared.setup.clone(), counted_from: 0 }],
             history: keeps_history.then(|| History::new(stride)),
             inputs,
-            stage,
+            prepared,
             solver,
             step: 0,
             last: None,
@@ -139,7 +142,7 @@ impl Run {
 
     /// How the run has ended; `None` while there are steps to take.
     pub fn status(&self) -> Option<Status> {
-        let plan = &self.stage.plan;
+        let plan = &self.prepared.plan;
         let out_of_steps = self.step - self.changes[self.change].counted_from >= plan.max_steps;
         let out_of_time = self.clock.has_passed(plan.max_seconds);
         let limit = out_of_steps.then_some(Status::MaxSteps).or(out_of_time.then_some(Status::MaxSeconds));
@@ -153,7 +156,7 @@ impl Run {
 
     /// The settings in force at the current step.
     pub fn settings(&self) -> &Settings {
-        self.stage.settings()
+        self.prepared.settings()
     }
 
     /// Takes one step, and says whether it could.
@@ -164,7 +167,7 @@ impl Run {
         cancel::check();
         // A step that is being repeated has been paid for already.
         let is_new = self.step == self.head;
-        let limit = self.stage.plan.max_seconds.filter(|_| is_new);
+        let limit = self.prepared.plan.max_seconds.filter(|_| is_new);
         let record = match self.clock.time(limit, || self.solver.step()) {
             None => return false,
             Some(Ok(record)) => record,
@@ -215,7 +218,7 @@ impl Run {
     ///
     /// The model cannot change, and settings that concern reading have no effect. On an error nothing changes.
     pub fn change(&mut self, settings: &Settings) -> Result<()> {
-        self.change_setup(Setup { settings: settings.clone(), edits: self.stage.setup.edits.clone() })
+        self.change_setup(Setup { settings: settings.clone(), edits: self.prepared.setup.edits.clone() })
     }
 
     pub(crate) fn change_setup(&mut self, setup: Setup) -> Result<()> {
@@ -232,7 +235,7 @@ impl Run {
 
     /// Moves the solver to a new setup, and says whether that gave it new work.
     fn take_up(&mut self, setup: Setup) -> Result<bool> {
-        let (old, new) = (&self.stage, Stage::new(&self.inputs, setup, Some(&self.stage))?);
+        let (old, new) = (&self.prepared, Prepared::new(&self.inputs, setup, Some(&self.prepared))?);
         if new.plan.model() != old.plan.model() {
             return Err(Error::usage("a run cannot change its model. Start another run."));
         }
@@ -246,7 +249,7 @@ impl Run {
             solver.restore(&self.solver.state());
             self.solver = solver;
         }
-        self.stage = Arc::new(new);
+        self.prepared = Arc::new(new);
         Ok(is_new_work)
     }
 
@@ -266,7 +269,7 @@ impl Run {
         let stats = self.stats();
         let is_due = self.curves.starts_bucket(self.step)
             || self.solver.ending().is_some()
-            || self.stage.problem.train.len() > solver::svm::ONE_BLOCK;
+            || self.prepared.problem.train.len() > solver::svm::ONE_BLOCK;
         let extra =
             (self.history.is_some() && is_due).then(|| self.solver.primal().or_else(|| self.held_out_nll())).flatten();
         self.curves.push(self.step, &stats, extra);
@@ -292,8 +295,8 @@ impl Run {
     }
 
     fn held_out_nll(&self) -> Option<f64> {
-        (self.stage.problem.test.is_some() && self.stats().nll.is_some())
-            .then(|| self.moment().held_out_loss(&self.threads()))?
+        (self.prepared.problem.test.is_some() && self.stats().nll.is_some())
+            .then(|| self.step_view().held_out_loss(&self.threads()))?
     }
 
     /// False if the time ran out before there was a solver, and so a state to save.
@@ -308,7 +311,7 @@ impl Run {
     }
 
     pub(crate) fn threads(&self) -> Threads {
-        Threads::new(self.stage.plan.threads)
+        Threads::new(self.prepared.plan.threads)
     }
 
     pub(crate) fn stats(&self) -> StepStats {
@@ -319,8 +322,8 @@ impl Run {
         &self.inputs
     }
 
-    pub(crate) fn stage(&self) -> &Arc<Stage> {
-        &self.stage
+    pub(crate) fn prepared(&self) -> &Arc<Prepared> {
+        &self.prepared
     }
 
     pub(crate) fn curves(&self) -> &Curves {
@@ -332,10 +335,10 @@ impl Run {
     }
 
     /// A copy of the current step, to be looked at on any thread.
-    pub(crate) fn moment(&self) -> Moment {
+    pub(crate) fn step_view(&self) -> StepView {
         let just_changed = self.change > 0 && self.changes[self.change].step == self.step;
-        Moment {
-            stage: self.stage.clone(),
+        StepView {
+            prepared: self.prepared.clone(),
             step: self.step,
             status: self.status(),
             last: self.last,

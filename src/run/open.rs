@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Stage;
+use super::Prepared;
 use crate::data::{Dataset, Inputs, Preparation, Role, Scale};
 use crate::error::Result;
 use crate::formats::{self, Progress, ReadOptions, Rules, Schema, Source};
@@ -80,7 +80,7 @@ impl Origin {
             return Ok(now);
         }
         let file = &inputs.train.name;
-        Arc::make_mut(&mut inputs.train.reading).notes.insert(0, format!(
+        Arc::make_mut(&mut inputs.train.provenance).notes.insert(0, format!(
             "{file}: read as the earlier marginscope that saved this run read it. A new run would read it differently, \
              and more rightly; `marginscope info` shows how"
         ));
@@ -88,11 +88,13 @@ impl Origin {
     }
 
     /// The shell command that makes the same run without the screen.
-    pub fn command_for(&self, stage: &Stage) -> String {
-        let (mut settings, suggested) = (stage.settings().clone(), self.suit(&Settings::new()));
-        let used = settings.used(&stage.plan, &stage.problem);
+    pub fn command_for(&self, prepared: &Prepared) -> String {
+        let (mut settings, suggested) = (prepared.settings().clone(), self.suit(&Settings::new()));
+        let used = settings.used(&prepared.plan, &prepared.problem);
         // No flag unsets a suggestion, but naming the default in its place does, and so does naming the label.
-        for spec in suggested.differences(stage.settings()).filter(|spec| stage.settings().get(spec.name).is_none()) {
+        for spec in
+            suggested.differences(prepared.settings()).filter(|spec| prepared.settings().get(spec.name).is_none())
+        {
             let name = if Settings::displaces(Setting::Label, spec.id) { Setting::Label.name() } else { spec.name };
             if let Some((_, Some(value))) = used.iter().find(|used| used.0.name == name) {
                 let _ = settings.set(name, value);
@@ -136,7 +138,7 @@ impl Dataset {
     /// What another file must be like for its columns to mean what this one's do.
     fn schema(&self) -> Schema {
         let mut as_read = Settings::new();
-        self.reading.guesses.iter().for_each(|(name, value)| _ = as_read.set(name, value));
+        self.provenance.guesses.iter().for_each(|(name, value)| _ = as_read.set(name, value));
         let all: Vec<u32> = (0..self.len() as u32).collect();
         Schema {
             preparation: Preparation::fit(self, &all, Scale::None),
@@ -144,8 +146,8 @@ impl Dataset {
             label: self.column_in_role(&Role::Label),
             sequence: self.column_in_role(&Role::Sequence),
             layout: as_read.read_options().layout,
-            id: self.reading.spelling.id.clone(),
-            spelling: self.reading.spelling.clone(),
+            id: self.provenance.spelling.id.clone(),
+            spelling: self.provenance.spelling.clone(),
         }
     }
 

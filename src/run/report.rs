@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Figures, Moment};
+use super::{Figures, StepView};
 use crate::kernel::Kernel;
 use crate::model::Metrics;
 use crate::solver::Status;
@@ -54,25 +54,25 @@ pub struct Seconds {
 }
 
 impl Report {
-    pub fn new(moment: &Moment, figures: &Figures) -> Self {
-        let (stage, stats, margins) = (&moment.stage, &moment.stats, figures.margins.as_ref());
-        let (problem, kernel) = (&stage.problem, &stage.plan.kernel_spec.kernel);
+    pub fn new(step_view: &StepView, figures: &Figures) -> Self {
+        let (prepared, stats, margins) = (&step_view.prepared, &step_view.stats, figures.margins.as_ref());
+        let (problem, kernel) = (&prepared.problem, &prepared.plan.kernel_spec.kernel);
         let features = match kernel.counting().zip(problem.train.x.sequences()) {
             Some((counting, sequences)) => counting.dimension(sequences.alphabet, sequences.length_range().1),
             None => problem.preparation.width() as f64,
         };
-        let is_linear = moment.weights().is_some() || *kernel == Kernel::Linear;
+        let is_linear = step_view.weights().is_some() || *kernel == Kernel::Linear;
         let weights = is_linear.then(|| figures.model.weights(1000).ok()).flatten();
         Self {
-            status: moment.status,
-            steps: moment.step,
+            status: step_view.status,
+            steps: step_view.step,
             rows: problem.train.len(),
             features: if features < 1e18 { (features as u64).into() } else { features.into() },
             classes: ClassNames {
                 negative: problem.classes.negative.clone(),
                 positive: problem.classes.positive.clone(),
             },
-            settings: stage.settings().used_json(&stage.plan, problem),
+            settings: prepared.settings().used_json(&prepared.plan, problem),
             objective: margins.map_or(stats.objective, |margins| margins.dual),
             bias: figures.model.bias(),
             weights: weights.map(|weights| weights.into_iter().map(|(name, weight)| (name, weight.into())).collect()),

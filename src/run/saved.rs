@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::history::{History, Keyframe};
-use super::{Breakpoint, Change, Curves, Origin, Run, Stage};
+use super::{Breakpoint, Change, Curves, Origin, Prepared, Run};
 use crate::data::Inputs;
 use crate::error::{Error, Result};
 use crate::formats::{Progress, Rules, Source};
@@ -85,7 +85,7 @@ struct Stored<C> {
 }
 
 fn fingerprints(inputs: &Inputs) -> (u32, Option<u32>) {
-    (inputs.train.reading.fingerprint, inputs.test.as_ref().map(|test| test.reading.fingerprint))
+    (inputs.train.provenance.fingerprint, inputs.test.as_ref().map(|test| test.provenance.fingerprint))
 }
 
 impl Saved {
@@ -230,7 +230,8 @@ impl Saved {
             .next()
             .ok_or_else(|| afresh("is of other data, or the data has changed".into()))?;
         run.go_to(run.head)?;
-        let (saved, asked) = (run.stage.clone(), Stage::new(inputs, settings.clone().into(), Some(&run.stage))?);
+        let (saved, asked) =
+            (run.prepared.clone(), Prepared::new(inputs, settings.clone().into(), Some(&run.prepared))?);
         let plan = Plan { tol: saved.plan.tol, ..asked.plan.clone() };
         if !saved.aims_like(&asked, &plan) {
             return Err(afresh(format!("is of a run with other settings or edits ({})", saved.describe())));

@@ -39,7 +39,7 @@ fn moves(reach: u64) -> impl Strategy<Value = Vec<Move>> {
 }
 
 fn switch(run: &mut Run) {
-    run.change(&run.settings().clone().with("encoding", run.stage.plan.encoding.other().name()).unwrap()).unwrap();
+    run.change(&run.settings().clone().with("encoding", run.prepared.plan.encoding.other().name()).unwrap()).unwrap();
 }
 
 fn play(data: &Dataset, words: &str, moves: &[Move]) {
@@ -49,7 +49,7 @@ fn play(data: &Dataset, words: &str, moves: &[Move]) {
             Move::Forward(by) => run.go_to(run.steps() + by).unwrap(),
             Move::Back(by) => run.go_to(run.steps().saturating_sub(by)).unwrap(),
             Move::GoTo(step) => run.go_to(step).unwrap(),
-            Move::Inspect => drop(run.moment().examine(&run.threads())),
+            Move::Inspect => drop(run.step_view().examine(&run.threads())),
             Move::Switch => {
                 switches.retain(|&step| step <= run.steps());
                 switches.push(run.steps());
@@ -68,7 +68,7 @@ fn play(data: &Dataset, words: &str, moves: &[Move]) {
             (straight.stats(), straight.last, straight.status(), straight.settings())
         );
         if let Some(glimpse) = run.glimpse(run.steps()) {
-            assert!(glimpse.duals().unwrap().alpha == run.moment().duals().unwrap().alpha);
+            assert!(glimpse.duals().unwrap().alpha == run.step_view().duals().unwrap().alpha);
         }
     }
 }
@@ -150,11 +150,11 @@ fn a_breakpoint_fires_at_the_first_step_that_meets_it() {
         ("optimizer=gd", "gradient<0.01", |run| run.stats().residual.unwrap() < 0.01),
         ("kernel=rbf", "sv > 10", |run| run.stats().free + run.stats().bounded > 10),
         ("kernel=rbf", "gap < 0.1", |run| run.solver.primal().unwrap() - run.objective() < 0.1),
-        ("kernel=rbf", "row 17 changes", |run| run.moment().duals().unwrap().alpha[15] > 0.0),
+        ("kernel=rbf", "row 17 changes", |run| run.step_view().duals().unwrap().alpha[15] > 0.0),
     ];
     for (words, typed, holds) in conditions {
         let mut run = start(&data, words);
-        let mut breakpoint = Breakpoint::parse(typed, run.stage()).unwrap();
+        let mut breakpoint = Breakpoint::parse(typed, run.prepared()).unwrap();
         breakpoint.arm(&run);
         while run.step() && !breakpoint.fires(&run) {
             assert!(!holds(&run), "{typed} was passed at step {}", run.steps());
@@ -165,7 +165,7 @@ fn a_breakpoint_fires_at_the_first_step_that_meets_it() {
 
 fn warnings(mut run: Run) -> Vec<super::diagnosis::Finding> {
     run.finish();
-    run.moment().examine(&run.threads()).findings.into_iter().filter(|finding| finding.is_warning).collect()
+    run.step_view().examine(&run.threads()).findings.into_iter().filter(|finding| finding.is_warning).collect()
 }
 
 #[test]

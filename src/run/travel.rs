@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::history::Keyframe;
-use super::{Moment, Run, Stage};
+use super::{Prepared, Run, StepView};
 use crate::error::{Error, Result};
 use crate::solver::svm::SupportCounts;
 use crate::solver::{self, Solution, Start, State, Step, StepStats};
@@ -41,14 +41,14 @@ impl Run {
         if keyframe.change == self.change {
             self.solver.restore(&keyframe.state).then_some(()).ok_or_else(misfit)?;
         } else {
-            let stage = Stage::new(
+            let prepared = Prepared::new(
                 &self.inputs,
                 self.changes.get(keyframe.change).ok_or_else(misfit)?.setup.clone(),
-                Some(&self.stage),
+                Some(&self.prepared),
             )?;
-            let mut solver = solver::build(&stage.problem, &stage.plan, Start::Cold)?;
+            let mut solver = solver::build(&prepared.problem, &prepared.plan, Start::Cold)?;
             solver.restore(&keyframe.state).then_some(()).ok_or_else(misfit)?;
-            (self.stage, self.solver) = (Arc::new(stage), solver);
+            (self.prepared, self.solver) = (Arc::new(prepared), solver);
         }
         (self.step, self.change, self.last, self.strayed) = (keyframe.step, keyframe.change, keyframe.last, false);
         Ok(())
@@ -79,7 +79,7 @@ impl Run {
     }
 
     /// An SMO step's α and counts, straight from the log, for while the solver is still on its way there.
-    pub(crate) fn glimpse(&self, step: u64) -> Option<Moment> {
+    pub(crate) fn glimpse(&self, step: u64) -> Option<StepView> {
         let history = self.history.as_ref()?;
         let keyframe = history.keyframe_for(step)?;
         let (State::Smo(state), Solution::Dual(duals)) = (&*keyframe.state, self.solver.solution()) else {
@@ -100,8 +100,8 @@ impl Run {
             }
         }
         let SupportCounts { free, bounded } = duals.dual.count_support(&alpha);
-        Some(Moment {
-            stage: self.stage.clone(),
+        Some(StepView {
+            prepared: self.prepared.clone(),
             step,
             status: None,
             last: Some(Step::Pair(last)),

@@ -61,24 +61,24 @@ impl Settings {
     /// library's user may have opened it under other settings.
     #[expect(clippy::wildcard_enum_match_arm, reason = "a reader reports each of the others that it has used")]
     fn of_data(&self, setting: Setting, dataset: &Dataset) -> Option<Used> {
-        let reading = &dataset.reading;
+        let provenance = &dataset.provenance;
         let options = self.problem_options(dataset);
-        let has_columns = !reading.roles.is_empty();
+        let has_columns = !provenance.roles.is_empty();
         let has_features = dataset.sequences().is_none();
         let listed = |columns: &[String]| Some(join_list(columns)).filter(|list| !list.is_empty());
         match setting {
             Setting::Scale => has_features.then(|| Some(options.scale.to_string())),
             Setting::Missing => matches!(dataset.content, Content::Table(_)).then(|| Some(options.missing.to_string())),
             Setting::Label => has_columns.then(|| dataset.labels.as_ref().and_then(|labels| labels.column.clone())),
-            Setting::Use => (has_columns || has_features).then(|| listed(&reading.chosen.only)),
-            Setting::Ignore => (has_columns || has_features).then(|| listed(&reading.chosen.ignore)),
-            Setting::Id => has_columns.then(|| reading.chosen.id.clone()),
+            Setting::Use => (has_columns || has_features).then(|| listed(&provenance.chosen.only)),
+            Setting::Ignore => (has_columns || has_features).then(|| listed(&provenance.chosen.ignore)),
+            Setting::Id => has_columns.then(|| provenance.chosen.id.clone()),
             Setting::Sequence => has_columns.then(|| self.params().sequence.clone()),
             Setting::KeepCase => {
-                (reading.format != Format::Toy).then(|| Some(self.text(setting).unwrap_or("false").into()))
+                (provenance.format != Format::Toy).then(|| Some(self.text(setting).unwrap_or("false").into()))
             }
             Setting::Alphabet => dataset.sequences().map(|sequences| Some(sequences.alphabet.name().into())),
-            _ => reading.guesses.iter().find(|guess| guess.0 == setting.name()).map(|guess| Some(guess.1.clone())),
+            _ => provenance.guesses.iter().find(|guess| guess.0 == setting.name()).map(|guess| Some(guess.1.clone())),
         }
     }
 

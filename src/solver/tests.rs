@@ -20,9 +20,9 @@ pub(super) fn kernel_settings() -> impl Strategy<Value = String> {
 
 /// The KKT violation and the dual, from the data and α alone, by plain loops.
 fn recomputed(run: &Run) -> (f64, f64) {
-    let (stage, moment) = (run.stage(), run.moment());
-    let (train, alpha) = (&stage.problem.train, &moment.duals().unwrap().alpha);
-    let fitted = crate::kernel::FittedKernel::fit(&stage.plan.kernel_spec, &train.x, &Threads::ONE).unwrap();
+    let (prepared, step_view) = (run.prepared(), run.step_view());
+    let (train, alpha) = (&prepared.problem.train, &step_view.duals().unwrap().alpha);
+    let fitted = crate::kernel::FittedKernel::fit(&prepared.plan.kernel_spec, &train.x, &Threads::ONE).unwrap();
     let (embedded, support) =
         (fitted.embed(&train.x, &Threads::ONE), (0..train.len()).filter(|&s| alpha[s] > 0.0).collect::<Vec<_>>());
     let (mut highest, mut lowest, mut dual) = (f64::NEG_INFINITY, f64::INFINITY, 0.0);
@@ -30,7 +30,7 @@ fn recomputed(run: &Run) -> (f64, f64) {
         let sum: f64 =
             support.iter().map(|&s| alpha[s] * train.sign(s) * fitted.value(&embedded, s, &embedded, t)).sum();
         let (under_bound, over_zero) =
-            (alpha[t] < stage.plan.c().unwrap() * stage.plan.weight(train.positive[t]), alpha[t] > 0.0);
+            (alpha[t] < prepared.plan.c().unwrap() * prepared.plan.weight(train.positive[t]), alpha[t] > 0.0);
         let (can_rise, can_fall) = if train.positive[t] { (under_bound, over_zero) } else { (over_zero, under_bound) };
         highest = if can_rise { highest.max(train.sign(t) - sum) } else { highest };
         lowest = if can_fall { lowest.min(train.sign(t) - sum) } else { lowest };
@@ -73,7 +73,7 @@ fn a_large_problem_has_the_same_bits_for_any_threads_and_cache() {
     let alpha = |words: &str| {
         let mut run = start(&data, &format!("kernel=rbf C=5 {words}"));
         assert_eq!(run.finish(), Status::Converged);
-        (run.steps(), run.moment().duals().unwrap().alpha.clone())
+        (run.steps(), run.step_view().duals().unwrap().alpha.clone())
     };
     let usual = alpha("threads=1");
     for words in ["threads=3", "threads=2 cache-mb=0", "threads=1 cache-mb=1"] {
@@ -129,8 +129,8 @@ fn a_tall_problem_goes_by_a_sample_and_reaches_the_same_minimum() {
         let data = read(csv(&rows), "").unwrap();
         let [mut newton, mut lbfgs] = ["newton", "lbfgs"].map(|name| start(&data, &format!("optimizer={name} l2=1")));
         newton.step();
-        let moment = newton.moment();
-        let Weights { objective, theta, z, .. } = moment.weights().unwrap();
+        let step_view = newton.step_view();
+        let Weights { objective, theta, z, .. } = step_view.weights().unwrap();
         let along = |factor: f64| objective.value(&(factor * theta), &(factor * z)).objective;
         assert!(!is_fair || along(1.0) < along(0.9).min(along(1.1)), "the first step is as long as is best");
         assert_eq!([newton.finish(), lbfgs.finish()], [Status::Converged; 2]);
@@ -142,7 +142,7 @@ fn a_tall_problem_goes_by_a_sample_and_reaches_the_same_minimum() {
 fn coordinate_descent_closes_its_duality_gap() {
     let mut run = start(&read(libsvm(&rows(5, 200, 8)), "").unwrap(), "kernel=linear optimizer=cd tol=1e-8");
     assert_eq!(run.finish(), Status::Converged);
-    let (model, data) = (run.model(), &run.stage().problem.train);
+    let (model, data) = (run.model(), &run.prepared().problem.train);
     let squares = model.weights(8).unwrap().iter().map(|weight| weight.1.powi(2)).sum::<f64>() + model.bias().powi(2);
     let hinge: f64 = model
         .scores(&data.dataset)
@@ -161,8 +161,8 @@ proptest! {
     fn the_encodings_agree_and_match_finite_differences(seed: u64, steps in 0..6u64, rate in 0.001..3.0f64, l2 in 0.0..2.0f64) {
         let mut run = start(&table(seed, 30, 3), &format!("optimizer=gd lr={rate} l2={l2} class-weight=balanced scale=none"));
         run.go_to(steps).unwrap();
-        let moment = run.moment();
-        let weights = moment.weights().unwrap();
+        let step_view = run.step_view();
+        let weights = step_view.weights().unwrap();
         let (theta, z) = (&weights.theta, &weights.z);
         let [zero_one, plus_minus] = [ZeroOne, PlusMinus].map(|encoding| weights.objective.paired(encoding, encoding));
         let (nll, gradient) = (zero_one.value(theta, z).nll, zero_one.gradient(theta, z));
@@ -197,10 +197,10 @@ proptest! {
     #[test]
     fn smo_stays_feasible_rises_and_ends_at_the_kkt_conditions(seed: u64, words in kernel_settings()) {
         let mut run = start(&table(seed, 30, 3), &words);
-        let (stage, mut dual) = (run.stage().clone(), 0.0);
+        let (prepared, mut dual) = (run.prepared().clone(), 0.0);
         while run.step() {
-            let (alpha, train) = (run.moment().duals().unwrap().alpha.clone(), &stage.problem.train);
-            prop_assert!((0..30).all(|row| (0.0..=stage.plan.c().unwrap() * stage.plan.weight(train.positive[row])).contains(&alpha[row])));
+            let (alpha, train) = (run.step_view().duals().unwrap().alpha.clone(), &prepared.problem.train);
+            prop_assert!((0..30).all(|row| (0.0..=prepared.plan.c().unwrap() * prepared.plan.weight(train.positive[row])).contains(&alpha[row])));
             prop_assert!((0..30).map(|row| alpha[row] * train.sign(row)).sum::<f64>().abs() < 1e-10);
             if run.steps() < 200 {
                 let now = recomputed(&run).1;
@@ -225,8 +225,8 @@ fn one_huge_value_on_its_right_side_hides_no_minimum() {
         let has_converged = run.finish() == Status::Converged;
         assert!(has_converged || optimizer != "newton");
         has_converged.then(|| assert_close(run.objective(), without.objective(), 1e-5));
-        assert!(!has_converged || run.moment().weights().unwrap().runaway_features().is_empty());
-        assert!(run.stage().findings().iter().any(|finding| finding.text.contains("f1 has 1e9 at line 202")));
+        assert!(!has_converged || run.step_view().weights().unwrap().runaway_features().is_empty());
+        assert!(run.prepared().findings().iter().any(|finding| finding.text.contains("f1 has 1e9 at line 202")));
     }
 }
 
@@ -313,7 +313,7 @@ proptest! {
         let data = read(csv(&repeated), "").unwrap();
         let mut run = start(&data, &format!("{words} max-steps=3000"));
         run.finish();
-        let figures = run.moment().examine(&Threads::ONE);
+        let figures = run.step_view().examine(&Threads::ONE);
         let margins = figures.margins.unwrap().scores;
         prop_assert!((12..count).all(|row| margins[row] == margins[row - 12]));
         prop_assert_eq!(figures.train.scores, run.model().scores(&data).unwrap());

@@ -2,7 +2,7 @@
 
 use crossterm::event::{KeyEvent, MouseEvent};
 
-use super::bench::{Command, Desk, Snapshot};
+use super::controller::{Command, Snapshot, Workspace};
 use super::jobs::{Attempt, Results};
 use super::preferences::Preferences;
 use crate::error::Result;
@@ -17,7 +17,7 @@ pub enum Message {
     /// A side job has finished; this puts its result in place.
     Done(Box<dyn FnOnce(&mut Results) + Send>),
     /// The outcome of the load with this number.
-    Loaded(u64, Box<Attempt>, Result<Box<Desk>>),
+    Loaded(u64, Box<Attempt>, Result<Box<Workspace>>),
     /// A folder, and the names in it. Those of folders end in a slash.
     Listed(String, Vec<String>),
     /// A write has ended.
@@ -27,7 +27,7 @@ pub enum Message {
 }
 
 pub enum Effect {
-    Bench(Command),
+    Controller(Command),
     /// Work for a thread of its own.
     Job(Box<dyn FnOnce() -> Message + Send>),
     /// As a job, but one that quitting waits for. It may have something to say when it is done.

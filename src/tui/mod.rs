@@ -3,7 +3,7 @@
 //! Keys, signals, the worker and side jobs feed one channel. `update` turns a message into new state and effects,
 //! with no I/O, and `view` draws the state. This file holds the loop between them, and carries out the effects.
 
-mod bench;
+mod controller;
 mod event;
 mod export;
 mod jobs;
@@ -24,7 +24,7 @@ use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use bench::Command;
+use controller::Command;
 use event::Event;
 pub use jobs::Attempt;
 use message::{Effect, Message, Notice};
@@ -149,7 +149,7 @@ impl Workbench {
     fn carry_out(&mut self, effects: Vec<Effect>) -> io::Result<Option<u8>> {
         for effect in effects {
             match effect {
-                Effect::Bench(command) => self.worker.send(command),
+                Effect::Controller(command) => self.worker.send(command),
                 Effect::Job(work) => _ = self.spawn(work),
                 Effect::Write(work) => self.app.writes -= usize::from(!self.spawn(|| Message::Written(work()))),
                 Effect::Copy(text) => self.screen.copy(&text)?,

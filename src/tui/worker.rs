@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::bench::{Bench, Command, SLICE, Snapshot};
+use super::controller::{Command, Controller, SLICE, Snapshot};
 use super::event::Event;
 use super::message::Message;
 
@@ -35,16 +35,16 @@ impl Worker {
 }
 
 fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sender<Event>) {
-    let (mut bench, mut shown) = (Bench::default(), Instant::now());
-    let publish = |bench: &mut Bench| {
-        let snapshot = bench.snapshot(Instant::now());
+    let (mut controller, mut shown) = (Controller::default(), Instant::now());
+    let publish = |controller: &mut Controller| {
+        let snapshot = controller.snapshot(Instant::now());
         if std::mem::replace(&mut *slot.lock().unwrap_or_else(PoisonError::into_inner), snapshot).is_none() {
             let _ = events.send(Event::SnapshotReady);
         }
-        bench.notices().into_iter().for_each(|notice| _ = events.send(Event::Message(Message::Notice(notice))));
+        controller.notices().into_iter().for_each(|notice| _ = events.send(Event::Message(Message::Notice(notice))));
     };
     loop {
-        let first = match bench.rest(Instant::now()) {
+        let first = match controller.rest(Instant::now()) {
             Some(rest) => inbox.recv_timeout(rest),
             None => inbox.recv().map_err(RecvTimeoutError::from),
         };
@@ -60,13 +60,13 @@ fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sen
             "injected fault"
         );
         let had_commands = !commands.is_empty();
-        bench.take(commands, Instant::now());
-        if had_commands && bench.is_on_a_long_way() {
-            publish(&mut bench);
+        controller.take(commands, Instant::now());
+        if had_commands && controller.is_on_a_long_way() {
+            publish(&mut controller);
         }
-        bench.work(Instant::now(), SLICE);
-        if had_commands || !bench.is_at_full_speed() || shown.elapsed() >= HURRIED_SNAPSHOTS {
-            publish(&mut bench);
+        controller.work(Instant::now(), SLICE);
+        if had_commands || !controller.is_at_full_speed() || shown.elapsed() >= HURRIED_SNAPSHOTS {
+            publish(&mut controller);
             shown = Instant::now();
         }
     }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::lines::Lines;
 use super::table::{Heading, Table, cell};
 use super::{Batches, ReadOptions};
-use crate::data::{Dataset, Format, Reading};
+use crate::data::{Dataset, Format, Provenance};
 use crate::error::{Error, Result};
 use crate::text;
 use dialect::{Dialect, separator_name};
@@ -25,18 +25,18 @@ pub fn is_as_trained(head: &[String], options: &ReadOptions) -> bool {
 
 pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
     let name = lines.name.clone();
-    let mut reading = Reading { format: Format::Csv, ..Reading::default() };
+    let mut provenance = Provenance { format: Format::Csv, ..Provenance::default() };
     let first_lines = lines.head(options.lines_above())?;
     let as_trained = trained::layout(first_lines, options);
     let dialect =
         as_trained.map_or_else(|| Dialect::detect(first_lines, &options.layout, options.rules), |layout| layout.0);
-    reading.spelling.above = trained::checksum_above(first_lines, dialect.skip);
-    skip_to_table(lines, dialect, options, &mut reading)?;
+    provenance.spelling.above = trained::checksum_above(first_lines, dialect.skip);
+    skip_to_table(lines, dialect, options, &mut provenance)?;
 
     let mut records = Records::new(lines, dialect, options.rules);
     let mut head = first_records(&mut records)?;
     let has_header = as_trained.map(|layout| layout.1).or(options.layout.header);
-    let headings = take_headings(&name, &mut head, has_header, dialect, options, &mut reading);
+    let headings = take_headings(&name, &mut head, has_header, dialect, options, &mut provenance);
     let table = Table::new(records.lines(), headings, options)?;
     let mut body = Body { table, separator: dialect.separator, options, comments: 0, wrapped: Vec::new() };
     for record in head {
@@ -45,25 +45,30 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
     let mut record = Record::default();
     while records.next(&mut record)? {
         batches.offer(body.table.held(), || {
-            body.table.drain().into_dataset(reading.clone(), options, dialect.separator)
+            body.table.drain().into_dataset(provenance.clone(), options, dialect.separator)
         })?;
         body.push(&record, records.lines())?;
     }
     if body.comments > 0 {
-        reading.notes.push(format!("{name}: skipped {} starting with #", text::counted(body.comments, "line")));
+        provenance.notes.push(format!("{name}: skipped {} starting with #", text::counted(body.comments, "line")));
     }
     if !body.wrapped.is_empty() {
         let which = text::some_of(&body.wrapped, 5);
-        reading.notes.push(format!("{name}: a quoted cell runs over several lines in the rows at line {which}"));
+        provenance.notes.push(format!("{name}: a quoted cell runs over several lines in the rows at line {which}"));
     }
     if !records.stray_quotes().is_empty() {
         let which = text::some_of(records.stray_quotes(), 5);
-        reading.notes.push(format!("{name}: took a quote that is not closed as text, at line {which}"));
+        provenance.notes.push(format!("{name}: took a quote that is not closed as text, at line {which}"));
     }
-    body.table.into_dataset(reading, options, dialect.separator)
+    body.table.into_dataset(provenance, options, dialect.separator)
 }
 
-fn skip_to_table(lines: &mut Lines, dialect: Dialect, options: &ReadOptions, reading: &mut Reading) -> Result<()> {
+fn skip_to_table(
+    lines: &mut Lines,
+    dialect: Dialect,
+    options: &ReadOptions,
+    provenance: &mut Provenance,
+) -> Result<()> {
     let mut skipped = 0;
     while (lines.number as usize) < dialect.skip && lines.advance()? {
         skipped += usize::from(!lines.text().trim().is_empty());
@@ -71,13 +76,13 @@ fn skip_to_table(lines: &mut Lines, dialect: Dialect, options: &ReadOptions, rea
     let name = &lines.name;
     if skipped > 0 && options.layout.skip.is_none() {
         let count = text::counted(skipped, "line");
-        reading.notes.push(format!("{name}: skipped {count} above the table; --skip overrides"));
+        provenance.notes.push(format!("{name}: skipped {count} above the table; --skip overrides"));
     }
     if dialect.commented_header {
-        reading.notes.push(format!("{name}: took the line that starts with # as the header; --skip overrides"));
+        provenance.notes.push(format!("{name}: took the line that starts with # as the header; --skip overrides"));
     }
-    reading.guesses.push(("separator", separator_name(dialect.separator)));
-    reading.guesses.push(("skip", dialect.skip.to_string()));
+    provenance.guesses.push(("separator", separator_name(dialect.separator)));
+    provenance.guesses.push(("skip", dialect.skip.to_string()));
     Ok(())
 }
 
@@ -100,18 +105,18 @@ fn take_headings(
     has_header: Option<bool>,
     dialect: Dialect,
     options: &ReadOptions,
-    reading: &mut Reading,
+    provenance: &mut Provenance,
 ) -> Vec<Heading> {
     let orange = orange::Header::find(head).filter(|_| has_header != Some(false) && options.has_current_rules());
     let has_header = has_header
         .unwrap_or_else(|| dialect.commented_header || orange.is_some() || header::starts_with_header(head, options));
     if !has_header && options.layout.header.is_none() && !head.is_empty() {
-        reading.notes.push(format!("{file}: no header, so the columns are x1, x2, ...; --header true overrides"));
+        provenance.notes.push(format!("{file}: no header, so the columns are x1, x2, ...; --header true overrides"));
     }
-    reading.guesses.push(("header", has_header.to_string()));
+    provenance.guesses.push(("header", has_header.to_string()));
     if let Some(orange) = &orange {
         head.drain(1..=orange.extra_records);
-        reading.notes.push(format!("{file}: took the two rows under the names as Orange's types and roles"));
+        provenance.notes.push(format!("{file}: took the two rows under the names as Orange's types and roles"));
     }
     let mut headings = header::headings(head, has_header);
     if let Some(orange) = orange {

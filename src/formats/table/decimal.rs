@@ -4,7 +4,7 @@ use super::Table;
 use super::cell::Kind;
 use super::column::Cells;
 use super::roles::Plan;
-use crate::data::{Reading, Role};
+use crate::data::{Provenance, Role};
 use crate::error::{Error, Question, Result};
 use crate::formats::ReadOptions;
 use crate::text;
@@ -16,7 +16,7 @@ impl Table {
         plans: &[Plan],
         options: &ReadOptions,
         separator: u8,
-        reading: &mut Reading,
+        provenance: &mut Provenance,
     ) -> Result<Vec<bool>> {
         let count_kinds = |(column, plan): (&Cells, &Plan)| {
             let mut counts = [0usize; 7];
@@ -34,7 +34,7 @@ impl Table {
             (counts.iter().any(|c| own(c) == Some(true)), counts.iter().any(|c| own(c) == Some(false)));
         let trained = options.like.as_ref().and_then(|schema| schema.spelling.decimal_comma);
         let shared = options.decimal_comma.or((any_comma != any_point).then_some(any_comma)).or(trained);
-        reading.spelling.decimal_comma = shared;
+        provenance.spelling.decimal_comma = shared;
         let mut marks = Vec::new();
         for ((column, counts), plan) in self.columns.iter().zip(&counts).zip(plans) {
             // Among commas that separate cells, one quoted column is too little to turn another's 1.234 into thousands.
@@ -71,9 +71,11 @@ impl Table {
             }
             marks.push(mark.unwrap_or(false));
         }
-        reading.guesses.push(("decimal", if shared == Some(true) { "comma" } else { "point" }.into()));
+        provenance.guesses.push(("decimal", if shared == Some(true) { "comma" } else { "point" }.into()));
         if any_comma && options.decimal_comma.is_none() {
-            reading.notes.push(format!("{}: read commas in numbers as decimal marks; --decimal overrides", self.file));
+            provenance
+                .notes
+                .push(format!("{}: read commas in numbers as decimal marks; --decimal overrides", self.file));
         }
         Ok(marks)
     }

@@ -2,7 +2,7 @@
 
 use super::column::Cells;
 use super::nature::Nature;
-use crate::data::Reading;
+use crate::data::Provenance;
 use crate::error::{Error, Question, Result};
 use crate::formats::ReadOptions;
 use crate::text;
@@ -22,7 +22,7 @@ pub struct Guessing<'a> {
 
 impl Guessing<'_> {
     /// The label among the `open` columns. `None` if none stands out and none is needed.
-    pub fn among(&self, open: &[usize], reading: &mut Reading) -> Result<Option<usize>> {
+    pub fn among(&self, open: &[usize], provenance: &mut Provenance) -> Result<Option<usize>> {
         // A label column that was left empty must not pass the role on to a feature.
         let may_be = |&column: &usize| self.natures[column] != Nature::Empty || self.is_named(column, LABEL_NAMES[0]);
         let candidates: Vec<usize> = open.iter().copied().filter(may_be).collect();
@@ -38,9 +38,9 @@ impl Guessing<'_> {
         let mut note = format!("{}: guessed from its position that {name} is the label", self.file);
         if !others.is_empty() {
             note += &format!("; others with two values: {}", self.names(&others));
-            reading.doubt = Some(self.question(&[&[guess], &others[..]].concat()));
+            provenance.doubt = Some(self.question(&[&[guess], &others[..]].concat()));
         }
-        reading.notes.push(note + "; --label overrides");
+        provenance.notes.push(note + "; --label overrides");
         Ok(Some(guess))
     }
 

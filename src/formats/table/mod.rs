@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::lines::Lines;
 use super::{ReadOptions, alphabet};
-use crate::data::{Column, Content, Dataset, Labels, Reading, Role, RowIds, Sequences, Values, merged_note};
+use crate::data::{Column, Content, Dataset, Labels, Provenance, Role, RowIds, Sequences, Values, merged_note};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -118,7 +118,7 @@ impl Table {
         lines.check_memory(self.held)
     }
 
-    pub fn into_dataset(mut self, mut reading: Reading, options: &ReadOptions, separator: u8) -> Result<Dataset> {
+    pub fn into_dataset(mut self, mut provenance: Provenance, options: &ReadOptions, separator: u8) -> Result<Dataset> {
         let file = self.file.clone();
         if self.lines.is_empty() {
             return Err(Error::data(format!(
@@ -126,23 +126,24 @@ impl Table {
             )));
         }
         if !self.renamed.is_empty() {
-            reading
+            provenance
                 .notes
                 .push(format!("{file}: columns share a name, so some are called {}", text::some_of(&self.renamed, 5)));
         }
-        let plans = Casting { file: &file, columns: &mut self.columns, options, reading: &mut reading }.assign()?;
+        let plans =
+            Casting { file: &file, columns: &mut self.columns, options, provenance: &mut provenance }.assign()?;
         let is_used = |role: &Role| !matches!(role, Role::Unused(_)) || *role == GROUPS;
         let used = self.columns.iter().zip(&plans).filter(|(_, plan)| is_used(&plan.0));
         if let Some(error) = used.into_iter().find_map(|(column, _)| column.garbled.clone()) {
             return Err(*error);
         }
-        let marks = self.decimal_marks(&plans, options, separator, &mut reading)?;
+        let marks = self.decimal_marks(&plans, options, separator, &mut provenance)?;
         let (mut ids, mut labels) = (RowIds { lines: self.lines, ..RowIds::default() }, None);
         let (mut features, mut sequences, mut units, mut merged) = (Vec::new(), None, Vec::new(), Vec::new());
         for ((cells, (role, numeric)), decimal_comma) in self.columns.into_iter().zip(plans).zip(marks) {
             crate::system::cancel::check();
             let name = cells.name.clone();
-            reading.roles.push((name.clone(), role.clone()));
+            provenance.roles.push((name.clone(), role.clone()));
             match role {
                 Role::Label => {
                     let is_named = options.label.is_some() || cells.heading.purpose == Some(Purpose::Label);
@@ -152,7 +153,7 @@ impl Table {
                 Role::Id => ids.names = cells.to_texts(),
                 Role::Sequence => {
                     let texts = cells.to_texts();
-                    let alphabet = alphabet::choose(&file, texts.joined().as_bytes(), options, &mut reading)?;
+                    let alphabet = alphabet::choose(&file, texts.joined().as_bytes(), options, &mut provenance)?;
                     sequences = Some(Sequences::from_texts(texts.iter(), Some(alphabet)));
                 }
                 Role::Feature if numeric => {
@@ -169,7 +170,7 @@ impl Table {
                             )));
                         }
                         units.push(format!("{}{} from {name}", unit.0, unit.1));
-                        reading.spelling.units.push((name.clone(), unit));
+                        provenance.spelling.units.push((name.clone(), unit));
                     }
                     let at_its_line = |(row, message): column::Fault| Error::at_line(&file, ids.lines[row], message);
                     features.push(Column {
@@ -179,7 +180,7 @@ impl Table {
                 }
                 Role::Feature => {
                     if cells.is_mostly_numbers() && options.like.is_none() {
-                        reading.notes.push(format!(
+                        provenance.notes.push(format!(
                             "{file}: column {name} mixes words with a few whole numbers, so each value is a category"
                         ));
                     }
@@ -191,19 +192,19 @@ impl Table {
                 }
                 GROUPS => {
                     merged.extend(cells.tally().merged_by_case().map(|pair| format!("{pair} in {name}")));
-                    reading.groups = Some((cells.to_texts(), cells.heading.matching));
+                    provenance.groups = Some((cells.to_texts(), cells.heading.matching));
                 }
                 ONE_VALUE => merged.extend(cells.tally().merged_by_case().map(|pair| format!("{pair} in {name}"))),
                 Role::Unused(_) => {}
             }
         }
         if !units.is_empty() {
-            reading.notes.push(format!("{file}: stripped {}", text::some_of(units, 5)));
+            provenance.notes.push(format!("{file}: stripped {}", text::some_of(units, 5)));
         }
-        reading.notes.extend(merged_note(&file, &merged));
+        provenance.notes.extend(merged_note(&file, &merged));
         let content = sequences
             .map_or_else(|| Content::Table(features.into()), |sequences| Content::Sequences(Arc::new(sequences)));
-        Ok(Dataset { name: file, ids: Arc::new(ids), labels, content, reading: Arc::new(reading) })
+        Ok(Dataset { name: file, ids: Arc::new(ids), labels, content, provenance: Arc::new(provenance) })
     }
 }
 
@@ -218,7 +219,7 @@ pub fn with_chosen_columns(mut dataset: Dataset, options: &ReadOptions) -> Resul
             text::quoted(unknown)
         )));
     }
-    Arc::make_mut(&mut dataset.reading)
+    Arc::make_mut(&mut dataset.provenance)
         .roles
         .iter_mut()
         .filter(|role| !chosen.keeps(&role.0))

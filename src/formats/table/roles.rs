@@ -4,7 +4,7 @@ use super::MOST_CATEGORIES;
 use super::column::{Cells, Purpose};
 use super::label;
 use super::nature::{ENOUGH_ROWS, Nature};
-use crate::data::{Input, Preparation, Reading, Role};
+use crate::data::{Input, Preparation, Provenance, Role};
 use crate::error::{Error, Result};
 use crate::formats::{ReadOptions, Schema};
 use crate::text;
@@ -22,7 +22,7 @@ pub struct Casting<'a> {
     pub file: &'a str,
     pub columns: &'a mut [Cells],
     pub options: &'a ReadOptions,
-    pub reading: &'a mut Reading,
+    pub provenance: &'a mut Provenance,
 }
 
 impl Casting<'_> {
@@ -53,7 +53,7 @@ impl Casting<'_> {
             let open: Vec<usize> =
                 (0..roles.len()).filter(|&column| roles[column].is_none() && !is_wanted[column]).collect();
             let guessing = label::Guessing { file: self.file, columns: self.columns, natures: &natures, options };
-            if let Some(column) = guessing.among(&open, self.reading)? {
+            if let Some(column) = guessing.among(&open, self.provenance)? {
                 roles[column] = Some(Role::Label);
             }
         }
@@ -106,7 +106,7 @@ impl Casting<'_> {
             let Some(word) = word else { continue };
             let column = self.find(flag, word)?;
             if role == Role::Id {
-                self.reading.spelling.id = Some(self.columns[column].name.clone());
+                self.provenance.spelling.id = Some(self.columns[column].name.clone());
             }
             roles[column] = Some(role);
         }
@@ -212,7 +212,7 @@ impl Casting<'_> {
         }
         for (role, names) in groups {
             let (count, which) = (text::counted(names.len(), "column"), text::some_of(&names, 5));
-            self.reading.notes.extend(match role {
+            self.provenance.notes.extend(match role {
                 Role::Id if self.options.chosen.id.is_none() => {
                     Some(format!("{file}: column {which} names the rows and is not a feature; --id overrides"))
                 }
@@ -247,7 +247,7 @@ impl Casting<'_> {
                 continue;
             };
             let (file, flag) = (self.file, text::shell_word(&column.name));
-            self.reading
+            self.provenance
                 .notes
                 .push(format!("{file}: {flag} is a feature, but {sign}; if it is an id, use --id {flag}"));
         }

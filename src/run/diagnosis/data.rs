@@ -4,12 +4,12 @@ use super::{Finding, repeats};
 use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, Values};
 use crate::kernel::{FittedKernel, Kernel};
 use crate::numeric::{self, Threads};
-use crate::run::Stage;
+use crate::run::Prepared;
 use crate::settings::{Optimizer, Setting, default_gamma, join_list, split_list};
 use crate::text;
 
-pub fn of_stage(stage: &Stage) -> Vec<Finding> {
-    let (problem, plan) = (&stage.problem, &stage.plan);
+pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
+    let (problem, plan) = (&prepared.problem, &prepared.plan);
     let (train, kernel) = (&problem.train, &plan.kernel_spec.kernel);
     let of_test = problem
         .test
@@ -19,10 +19,13 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
 
     let mut findings: Vec<Finding> =
         train.dataset.notes().iter().chain(of_test).chain(&problem.notes).map(Finding::note).collect();
-    findings.extend(of_ignored(stage));
-    findings
-        .extend([uneven_scales(stage), kernel_width(stage), giveaway(stage), stray_value(stage)].into_iter().flatten());
-    findings.extend(repeats::of_stage(stage));
+    findings.extend(of_ignored(prepared));
+    findings.extend(
+        [uneven_scales(prepared), kernel_width(prepared), giveaway(prepared), stray_value(prepared)]
+            .into_iter()
+            .flatten(),
+    );
+    findings.extend(repeats::of_prepared(prepared));
     findings.extend(of_sequences(&train.dataset, &train.rows, &train.x, kernel));
     if let Some(test) = &problem.test {
         let trained = train.x.sequences().map(|sequences| sequences.length_range());
@@ -39,7 +42,7 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
     }
     if let Some((shortest, longest)) = train.x.sequences().map(|sequences| sequences.length_range())
         && shortest == longest
-        && stage.settings().text(Setting::Kernel).is_none()
+        && prepared.settings().text(Setting::Kernel).is_none()
     {
         let text = format!(
             "All sequences have {longest} letters. If they are aligned, a kernel that knows positions may do better."
@@ -50,8 +53,8 @@ pub fn of_stage(stage: &Stage) -> Vec<Finding> {
 }
 
 /// The settings that were given and do not apply.
-pub fn of_ignored(stage: &Stage) -> Vec<Finding> {
-    let ignored = stage.settings().ignored(&stage.plan, &stage.problem).into_iter();
+pub fn of_ignored(prepared: &Prepared) -> Vec<Finding> {
+    let ignored = prepared.settings().ignored(&prepared.plan, &prepared.problem).into_iter();
     ignored.map(|(spec, why)| Finding::note(format!("{} is ignored: {why}", spec.flag()))).collect()
 }
 
@@ -64,10 +67,10 @@ pub fn of_sequences(dataset: &Dataset, rows: &[u32], x: &Features, kernel: &Kern
     kernel.odd_sequences(dataset, rows, x, None).iter().map(Finding::note).chain(split).collect()
 }
 
-fn uneven_scales(stage: &Stage) -> Option<Finding> {
-    let (problem, plan) = (&stage.problem, &stage.plan);
+fn uneven_scales(prepared: &Prepared) -> Option<Finding> {
+    let (problem, plan) = (&prepared.problem, &prepared.plan);
     let matrix = problem.train.x.matrix()?;
-    let is_scaled = stage.settings().problem_options(&problem.train.dataset).scale != Scale::None;
+    let is_scaled = prepared.settings().problem_options(&problem.train.dataset).scale != Scale::None;
     let is_indifferent = matches!(plan.optimizer(), Optimizer::Newton | Optimizer::Lbfgs) && plan.l2() == 0.0;
     if is_scaled || is_indifferent {
         return None;
@@ -102,13 +105,13 @@ fn uneven_scales(stage: &Stage) -> Option<Finding> {
 }
 
 /// A width so small that K is nearly the identity, or so large that it is nearly constant.
-fn kernel_width(stage: &Stage) -> Option<Finding> {
-    let (x, kernel_spec) = (&stage.problem.train.x, &stage.plan.kernel_spec);
+fn kernel_width(prepared: &Prepared) -> Option<Finding> {
+    let (x, kernel_spec) = (&prepared.problem.train.x, &prepared.plan.kernel_spec);
     let setting = if matches!(kernel_spec.kernel, Kernel::Gaussian { .. }) { Setting::Sigma } else { Setting::Gamma };
     let name = setting.name();
-    let (gamma, given) = (kernel_spec.kernel.decay()?, stage.settings().text(setting)?);
-    let threads = Threads::new(stage.plan.threads);
-    let usual = default_gamma(stage.problem.train.moments(&threads)?);
+    let (gamma, given) = (kernel_spec.kernel.decay()?, prepared.settings().text(setting)?);
+    let threads = Threads::new(prepared.plan.threads);
+    let usual = default_gamma(prepared.problem.train.moments(&threads)?);
     let mend = |extreme: [&str; 2], effect: &str| {
         let (extreme, value) =
             if setting == Setting::Sigma { (extreme[1], (0.5 / usual).sqrt()) } else { (extreme[0], usual) };
@@ -131,8 +134,8 @@ fn kernel_width(stage: &Stage) -> Option<Finding> {
 }
 
 /// One value so far from the rest of its column that scaling flattens them all, such as 99999 for "unknown".
-fn stray_value(stage: &Stage) -> Option<Finding> {
-    let train = &stage.problem.train;
+fn stray_value(prepared: &Prepared) -> Option<Finding> {
+    let train = &prepared.problem.train;
     train.dataset.columns().iter().find_map(|column| {
         let Values::Numbers(numbers) = &column.values else { return None };
         let present = || train.rows.iter().map(|&row| (row, numbers[row as usize])).filter(|value| !value.1.is_nan());
@@ -147,8 +150,8 @@ fn stray_value(stage: &Stage) -> Option<Finding> {
 }
 
 /// A column from which the label can be read off.
-fn giveaway(stage: &Stage) -> Option<Finding> {
-    let (train, settings) = (&stage.problem.train, stage.settings());
+fn giveaway(prepared: &Prepared) -> Option<Finding> {
+    let (train, settings) = (&prepared.problem.train, prepared.settings());
     let columns = train.dataset.columns();
     if columns.len() < 2 || train.count(true).min(train.count(false)) < 5 {
         return None;

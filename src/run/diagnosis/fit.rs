@@ -3,55 +3,60 @@
 use super::Finding;
 use crate::data::Input;
 use crate::kernel::Kernel;
-use crate::run::Moment;
+use crate::run::StepView;
 use crate::settings::{ModelKind, Optimizer, Setting};
 use crate::solver::Status;
 use crate::solver::logistic::Weights;
 use crate::solver::svm::Margins;
 use crate::{numeric, text};
 
-pub fn of_fit(moment: &Moment, scores: &[f64], margins: Option<&Margins>) -> Vec<Finding> {
-    let cause = rate_too_high(moment).or_else(|| ending(moment, margins));
-    let others =
-        [runaway_weights(moment), overlooked_difference(moment), one_class(moment, scores), slow_linear(moment)];
+pub fn of_fit(step_view: &StepView, scores: &[f64], margins: Option<&Margins>) -> Vec<Finding> {
+    let cause = rate_too_high(step_view).or_else(|| ending(step_view, margins));
+    let others = [
+        runaway_weights(step_view),
+        overlooked_difference(step_view),
+        one_class(step_view, scores),
+        slow_linear(step_view),
+    ];
     [cause].into_iter().chain(others).flatten().collect()
 }
 
-fn rate_too_high(moment: &Moment) -> Option<Finding> {
-    let (rate, rises) = (moment.stage.plan.rate()?, moment.weights()?.rises);
-    let is_failing = rises > 0 && moment.status != Some(Status::Converged) && moment.status != Some(Status::Separable);
+fn rate_too_high(step_view: &StepView) -> Option<Finding> {
+    let (rate, rises) = (step_view.prepared.plan.rate()?, step_view.weights()?.rises);
+    let is_failing =
+        rises > 0 && step_view.status != Some(Status::Converged) && step_view.status != Some(Status::Separable);
     let text = format!(
         "The rate {} is too high: steps overshoot and raise the objective. A line search needs no rate.",
         text::exact(rate)
     );
-    (is_failing || moment.status == Some(Status::Diverged)).then(|| Finding::warning(text).unset(Setting::Lr))
+    (is_failing || step_view.status == Some(Status::Diverged)).then(|| Finding::warning(text).unset(Setting::Lr))
 }
 
-fn ending(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
-    Some(match moment.status? {
+fn ending(step_view: &StepView, margins: Option<&Margins>) -> Option<Finding> {
+    Some(match step_view.status? {
         Status::Converged => return None,
         Status::Interrupted => Finding::warning("The run was interrupted before it converged."),
         Status::Separable => {
             let why = "every row is on its right side, so with no penalty the weights would grow for ever";
             Finding::warning(format!("The classes are separable: {why}.")).set(Setting::L2, 1)
         }
-        Status::NotSeparable => overlap(moment, margins)?,
+        Status::NotSeparable => overlap(step_view, margins)?,
         Status::Diverged => {
             let text = "The objective is no longer finite; the features are probably too large.";
             Finding::warning(text).set(Setting::Scale, "standard")
         }
-        Status::Stalled => stalled(moment, margins),
-        limit @ (Status::MaxSteps | Status::MaxSeconds) => out_of_budget(moment, limit),
+        Status::Stalled => stalled(step_view, margins),
+        limit @ (Status::MaxSteps | Status::MaxSeconds) => out_of_budget(step_view, limit),
     })
 }
 
-fn stalled(moment: &Moment, margins: Option<&Margins>) -> Finding {
-    let plan = &moment.stage.plan;
+fn stalled(step_view: &StepView, margins: Option<&Margins>) -> Finding {
+    let plan = &step_view.prepared.plan;
     if plan.optimizer() == Optimizer::Gd {
         return Finding::warning("Gradient descent stalled: its steps are lost in rounding.")
             .set(Setting::Optimizer, "newton");
     }
-    let reached = margins.map_or(moment.stats.remaining.unwrap_or(10.0) * plan.tol, |margins| margins.violation);
+    let reached = margins.map_or(step_view.stats.remaining.unwrap_or(10.0) * plan.tol, |margins| margins.violation);
     let tol = text::exact(plan.tol);
     let finding =
         Finding::warning(format!("The fit stalled: rounding leaves no progress to make towards a tolerance of {tol}."));
@@ -64,13 +69,13 @@ fn stalled(moment: &Moment, margins: Option<&Margins>) -> Finding {
     }
 }
 
-fn overlap(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
-    let alpha = &moment.duals()?.alpha;
+fn overlap(step_view: &StepView, margins: Option<&Margins>) -> Option<Finding> {
+    let alpha = &step_view.duals()?.alpha;
     let bound = margins?.squared_norm.map_or(String::new(), |squared| {
         format!(" (none is wider than {})", text::figure(squared.sqrt() / alpha.iter().sum::<f64>()))
     });
     let heaviest = numeric::largest((0..alpha.len()).filter(|&row| alpha[row] > 0.0), 4, |&row| alpha[row]);
-    let rows = moment.stage.problem.train.name_rows(heaviest);
+    let rows = step_view.prepared.problem.train.name_rows(heaviest);
     Some(
         Finding::warning(format!(
             "The classes overlap or all but touch, so there is no hard margin{bound}. The most α is held by {rows}."
@@ -79,19 +84,19 @@ fn overlap(moment: &Moment, margins: Option<&Margins>) -> Option<Finding> {
     )
 }
 
-fn out_of_budget(moment: &Moment, limit: Status) -> Finding {
-    let plan = &moment.stage.plan;
+fn out_of_budget(step_view: &StepView, limit: Status) -> Finding {
+    let plan = &step_view.prepared.plan;
     let stopped = format!("Stopped by {} before converging", limit.name());
-    let has_cause = moment
-        .stage
+    let has_cause = step_view
+        .prepared
         .findings()
         .iter()
         .any(|finding| finding.is_warning && finding.remedy.iter().any(|remedy| remedy.0 == "scale"));
-    let is_long = moment.step >= 1000.max(10 * moment.stage.problem.train.len() as u64);
+    let is_long = step_view.step >= 1000.max(10 * step_view.prepared.problem.train.len() as u64);
     match (plan.optimizer(), plan.max_seconds.filter(|_| limit == Status::MaxSeconds)) {
         _ if has_cause && is_long => Finding::warning(format!("{stopped}, probably because of the columns' scales."))
             .set(Setting::Scale, "standard"),
-        (Optimizer::Gd, _) if moment.step >= 1000 => Finding::warning(format!(
+        (Optimizer::Gd, _) if step_view.step >= 1000 => Finding::warning(format!(
             "{stopped}: gradient descent crawls when columns are correlated or the rate is low."
         ))
         .set(Setting::Optimizer, "newton"),
@@ -107,26 +112,27 @@ fn out_of_budget(moment: &Moment, limit: Status) -> Finding {
     }
 }
 
-fn runaway_weights(moment: &Moment) -> Option<Finding> {
-    let weights = moment
+fn runaway_weights(step_view: &StepView) -> Option<Finding> {
+    let weights = step_view
         .weights()
-        .filter(|_| matches!(moment.status, Some(Status::Converged | Status::MaxSteps | Status::Stalled)))?;
-    let names = feature_names(moment, weights, &weights.runaway_features());
+        .filter(|_| matches!(step_view.status, Some(Status::Converged | Status::MaxSteps | Status::Stalled)))?;
+    let names = feature_names(step_view, weights, &weights.runaway_features());
     let mut text = format!(
         "Some rows are separated perfectly by {}, so those weights grow without end and their size means nothing.",
         text::some_of(&names, 5)
     );
     let has_runaway_level =
         |input: &&Input| input.categories().iter().any(|level| names.contains(&format!("{}={level}", input.name())));
-    if let Some(input) = moment.stage.problem.preparation.inputs().iter().find(has_runaway_level) {
+    if let Some(input) = step_view.prepared.problem.preparation.inputs().iter().find(has_runaway_level) {
         text += &format!(" Nor does the score of a row whose {} is blank or new.", input.name());
     }
     (!names.is_empty()).then(|| Finding::warning(text).set(Setting::L2, 1))
 }
 
-fn overlooked_difference(moment: &Moment) -> Option<Finding> {
-    let weights = moment.weights().filter(|_| matches!(moment.status, Some(Status::Converged | Status::Stalled)))?;
-    let names = feature_names(moment, weights, &weights.overlooked_features());
+fn overlooked_difference(step_view: &StepView) -> Option<Finding> {
+    let weights =
+        step_view.weights().filter(|_| matches!(step_view.status, Some(Status::Converged | Status::Stalled)))?;
+    let names = feature_names(step_view, weights, &weights.overlooked_features());
     (!names.is_empty()).then(|| {
         Finding::warning(format!(
             "The fit is not at its minimum: {} are collinear to within rounding, but their small difference tells the \
@@ -136,15 +142,15 @@ fn overlooked_difference(moment: &Moment) -> Option<Finding> {
     })
 }
 
-fn feature_names(moment: &Moment, weights: &Weights, features: &[usize]) -> Vec<String> {
+fn feature_names(step_view: &StepView, weights: &Weights, features: &[usize]) -> Vec<String> {
     let map = &weights.objective.map;
-    let columns = moment.stage.problem.preparation.feature_names();
+    let columns = step_view.prepared.problem.preparation.feature_names();
     features.iter().map(|&feature| map.name(map.key(feature), &columns)).collect()
 }
 
-fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {
-    let (problem, plan, side) = (&moment.stage.problem, &moment.stage.plan, *scores.first()? >= 0.0);
-    if moment.status != Some(Status::Converged) || scores.iter().any(|&score| (score >= 0.0) != side) {
+fn one_class(step_view: &StepView, scores: &[f64]) -> Option<Finding> {
+    let (problem, plan, side) = (&step_view.prepared.problem, &step_view.prepared.plan, *scores.first()? >= 0.0);
+    if step_view.status != Some(Status::Converged) || scores.iter().any(|&score| (score >= 0.0) != side) {
         return None;
     }
     let share = text::percent(problem.train.count(side) as f64 / scores.len() as f64);
@@ -165,13 +171,13 @@ fn one_class(moment: &Moment, scores: &[f64]) -> Option<Finding> {
     })
 }
 
-fn slow_linear(moment: &Moment) -> Option<Finding> {
-    let (plan, train) = (&moment.stage.plan, &moment.stage.problem.train);
+fn slow_linear(step_view: &StepView) -> Option<Finding> {
+    let (plan, train) = (&step_view.prepared.plan, &step_view.prepared.problem.train);
     let could_use_cd = plan.optimizer() == Optimizer::Smo
         && plan.kernel_spec.kernel == Kernel::Linear
         && plan.c().is_some_and(f64::is_finite);
-    let is_slow =
-        train.len() > 5_000 && (moment.step > 200_000 || moment.step > 20_000 && train.x.matrix()?.width() > 5_000);
+    let is_slow = train.len() > 5_000
+        && (step_view.step > 200_000 || step_view.step > 20_000 && train.x.matrix()?.width() > 5_000);
     let text = "SMO is slow on large linear problems. Coordinate descent is faster, though it penalises the bias.";
     (could_use_cd && is_slow).then(|| Finding::note(text).set(Setting::Optimizer, "cd"))
 }

@@ -6,7 +6,7 @@ mod repeats;
 
 use std::fmt;
 
-pub use data::{of_ignored, of_sequences, of_stage};
+pub use data::{of_ignored, of_prepared, of_sequences};
 pub use fit::of_fit;
 pub use repeats::across_folds;
 

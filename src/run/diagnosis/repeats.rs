@@ -4,33 +4,37 @@ use super::Finding;
 use crate::data::twins::Rows;
 use crate::data::{Features, Part};
 use crate::numeric::Threads;
-use crate::run::Stage;
+use crate::run::Prepared;
 use crate::settings::Setting;
 use crate::text;
 
 /// The sets of equal rows among the training rows and, numbered after them, those of `test`.
-fn twins(stage: &Stage, test: Option<&Part>) -> Vec<Vec<usize>> {
-    let parts: Vec<&Features> = [&stage.problem.train].into_iter().chain(test).map(|part| &part.x).collect();
-    let either_strand = stage.plan.kernel_spec.kernel.ignores_strand();
-    Rows { parts: &parts, either_strand }.twins(&Threads::new(stage.plan.threads))
+fn twins(prepared: &Prepared, test: Option<&Part>) -> Vec<Vec<usize>> {
+    let parts: Vec<&Features> = [&prepared.problem.train].into_iter().chain(test).map(|part| &part.x).collect();
+    let either_strand = prepared.plan.kernel_spec.kernel.ignores_strand();
+    Rows { parts: &parts, either_strand }.twins(&Threads::new(prepared.plan.threads))
 }
 
-fn noun(stage: &Stage) -> &'static str {
-    if stage.problem.train.x.sequences().is_some() { "sequence" } else { "row" }
+fn noun(prepared: &Prepared) -> &'static str {
+    if prepared.problem.train.x.sequences().is_some() { "sequence" } else { "row" }
 }
 
-fn strands(stage: &Stage) -> &'static str {
-    if stage.plan.kernel_spec.kernel.ignores_strand() { ", on either strand" } else { "" }
+fn strands(prepared: &Prepared) -> &'static str {
+    if prepared.plan.kernel_spec.kernel.ignores_strand() { ", on either strand" } else { "" }
 }
 
-pub fn of_stage(stage: &Stage) -> impl Iterator<Item = Finding> {
-    let train = &stage.problem.train;
-    let sets = twins(stage, stage.problem.test.as_ref());
+pub fn of_prepared(prepared: &Prepared) -> impl Iterator<Item = Finding> {
+    let train = &prepared.problem.train;
+    let sets = twins(prepared, prepared.problem.test.as_ref());
     let (in_training, in_test): (Vec<&[usize]>, Vec<&[usize]>) =
         sets.iter().map(|set| set.split_at(set.partition_point(|&row| row < train.len()))).unzip();
-    [contradictions(stage, &in_training), reverse_complements(stage, &in_training), leak(stage, &in_training, &in_test)]
-        .into_iter()
-        .flatten()
+    [
+        contradictions(prepared, &in_training),
+        reverse_complements(prepared, &in_training),
+        leak(prepared, &in_training, &in_test),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// From each set, its first row and the first other that `differs` from it.
@@ -43,22 +47,22 @@ fn pairs(train: &Part, sets: &[&[usize]], differs: impl Fn(usize, usize) -> bool
     sets.iter().filter_map(pair).collect()
 }
 
-fn contradictions(stage: &Stage, sets: &[&[usize]]) -> Option<Finding> {
-    let (train, plan) = (&stage.problem.train, &stage.plan);
+fn contradictions(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding> {
+    let (train, plan) = (&prepared.problem.train, &prepared.plan);
     let pairs = pairs(train, sets, |a, b| train.positive[a] != train.positive[b]);
     let text = format!(
         "Equal {}s have opposite labels in {}{} ({}), so no model gets them all right.",
-        noun(stage),
+        noun(prepared),
         text::counted(pairs.len(), "case"),
-        strands(stage),
+        strands(prepared),
         text::some_of(&pairs, 3)
     );
     let is_hard = plan.c() == Some(f64::INFINITY);
     (!pairs.is_empty()).then(|| if is_hard { Finding::warning(text).set(Setting::C, 1) } else { Finding::note(text) })
 }
 
-fn reverse_complements(stage: &Stage, sets: &[&[usize]]) -> Option<Finding> {
-    let train = &stage.problem.train;
+fn reverse_complements(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding> {
+    let train = &prepared.problem.train;
     let sequences = train.x.sequences()?;
     let pairs = pairs(train, sets, |a, b| sequences.get(a) != sequences.get(b));
     (!pairs.is_empty()).then(|| {
@@ -70,17 +74,17 @@ fn reverse_complements(stage: &Stage, sets: &[&[usize]]) -> Option<Finding> {
 }
 
 /// Test rows that the model has been trained on.
-fn leak(stage: &Stage, in_training: &[&[usize]], in_test: &[&[usize]]) -> Option<Finding> {
-    let (train, test) = (&stage.problem.train, stage.problem.test.as_ref()?);
+fn leak(prepared: &Prepared, in_training: &[&[usize]], in_test: &[&[usize]]) -> Option<Finding> {
+    let (train, test) = (&prepared.problem.train, prepared.problem.test.as_ref()?);
     let shared = in_training.iter().zip(in_test).filter(|(trained, _)| !trained.is_empty());
     let mut seen: Vec<usize> = shared.flat_map(|(_, tested)| tested.iter().map(|row| row - train.len())).collect();
     seen.sort_unstable();
     let text = format!(
         "{} of the {} to test on {} also in training{} ({}), so the test figures may flatter the model.",
         text::grouped(seen.len()),
-        text::counted(test.len(), noun(stage)),
+        text::counted(test.len(), noun(prepared)),
         if seen.len() == 1 { "is" } else { "are" },
-        strands(stage),
+        strands(prepared),
         test.name_rows(seen.iter().copied())
     );
     // Where the training rows repeat among themselves as often, the features just take few values.
@@ -90,16 +94,16 @@ fn leak(stage: &Stage, in_training: &[&[usize]], in_test: &[&[usize]]) -> Option
 }
 
 /// Rows that are held out while an equal row trains.
-pub fn across_folds(stage: &Stage, fold_of: &[usize]) -> Option<Finding> {
+pub fn across_folds(prepared: &Prepared, fold_of: &[usize]) -> Option<Finding> {
     let is_split = |set: &Vec<usize>| set.iter().any(|&row| fold_of[row] != fold_of[set[0]]);
-    let mut rows: Vec<usize> = twins(stage, None).into_iter().filter(is_split).flatten().collect();
+    let mut rows: Vec<usize> = twins(prepared, None).into_iter().filter(is_split).flatten().collect();
     rows.sort_unstable();
     (!rows.is_empty()).then(|| {
         Finding::note(format!(
             "{} are also in another fold{} ({}), so the figures may flatter the model.",
-            text::counted(rows.len(), noun(stage)),
-            strands(stage),
-            stage.problem.train.name_rows(rows.iter().copied())
+            text::counted(rows.len(), noun(prepared)),
+            strands(prepared),
+            prepared.problem.train.name_rows(rows.iter().copied())
         ))
     })
 }

@@ -85,7 +85,7 @@ fn groups(problem: &Problem) -> Result<(Vec<String>, Vec<usize>)> {
     let train = &problem.train;
     let (cells, matching) = train
         .dataset
-        .reading
+        .provenance
         .groups
         .as_ref()
         .ok_or_else(|| Error::data("--fold-column and --group need a table with that column."))?;

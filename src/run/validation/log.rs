@@ -51,18 +51,18 @@ pub struct Log {
 
 impl Search {
     pub fn new(validation: &Validation, grid: &Grid) -> Self {
-        let (train, mut checksum) = (&validation.stage.problem.train, crc32fast::Hasher::new());
+        let (train, mut checksum) = (&validation.prepared.problem.train, crc32fast::Hasher::new());
         let settings = SPECS
             .iter()
             .filter(|spec| spec.group != Group::Limits)
             .filter_map(|spec| Some((spec.name, grid.base.get(spec.name)?)));
         let varied = |name: &str| grid.paths.iter().flatten().flatten().any(|setting| setting.0 == name);
-        let settings = [("model", validation.stage.plan.model().name())]
+        let settings = [("model", validation.prepared.plan.model().name())]
             .into_iter()
             .chain(settings)
             .filter(|setting| !varied(setting.0));
         let (data, settings) = (
-            train.dataset.reading.fingerprint,
+            train.dataset.provenance.fingerprint,
             settings.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
         );
         checksum

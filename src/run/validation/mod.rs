@@ -13,7 +13,7 @@ pub use folds::{Folds, Grouping};
 pub use grid::{Cell, Grid, Metric, Point, best};
 pub use outcome::CrossValidation;
 
-use super::{Run, Setup, Stage};
+use super::{Prepared, Run, Setup};
 use crate::data::Inputs;
 use crate::error::Result;
 use crate::model::Metrics;
@@ -29,34 +29,34 @@ pub struct Trial {
 
 /// A problem's training rows, divided into folds.
 pub struct Validation {
-    pub stage: Arc<Stage>,
+    pub prepared: Arc<Prepared>,
     pub folds: Folds,
 }
 
 impl Validation {
     /// Five stratified folds, or as many as the smaller class allows.
-    pub fn usual(stage: &Arc<Stage>) -> Result<Self> {
-        let seed = stage.settings().seed();
-        Ok(Self { folds: Folds::new(&stage.problem, 5, Grouping::None, seed)?, stage: stage.clone() })
+    pub fn usual(prepared: &Arc<Prepared>) -> Result<Self> {
+        let seed = prepared.settings().seed();
+        Ok(Self { folds: Folds::new(&prepared.problem, 5, Grouping::None, seed)?, prepared: prepared.clone() })
     }
 
     /// Fits one fold under each of the settings in turn, each from the solution before. They must scale alike.
     ///
     /// The preparation, and any default that depends on the data, is fitted on the fold's training rows alone.
     pub fn try_path(&self, fold: usize, path: &[Settings]) -> Result<Vec<Trial>> {
-        let (whole, mut trials) = (&self.stage.problem, Vec::new());
+        let (whole, mut trials) = (&self.prepared.problem, Vec::new());
         let Some(first) = path.first() else { return Ok(trials) };
         let problem = Arc::new(
             whole.fold(|index| self.folds.of_row[index] == fold, first.problem_options(&whole.train.dataset).scale)?,
         );
         let inputs = Inputs { train: whole.train.dataset.clone(), test: None };
         let mut run =
-            Run::of_stage(inputs, Arc::new(Stage::of_problem(problem.clone(), first.clone().into())?), false)?;
+            Run::of_prepared(inputs, Arc::new(Prepared::of_problem(problem.clone(), first.clone().into())?), false)?;
         let Some(held) = &problem.test else { return Ok(trials) };
         for settings in path {
             run.change_setup(Setup::from(settings.clone()))?;
             let status = run.finish();
-            let scores = run.moment().scorer(&run.threads()).0.score(&held.x, &run.threads())?;
+            let scores = run.step_view().scorer(&run.threads()).0.score(&held.x, &run.threads())?;
             trials.push(Trial { status, metrics: Metrics::new(&scores, &held.positive), scores });
         }
         Ok(trials)

@@ -43,14 +43,14 @@ impl Run {
         if folds < 2 {
             return Err(Error::usage("cross-validation needs at least 2 folds."));
         }
-        let stage = self.stage().clone();
-        let folds = Folds::new(&stage.problem, folds, Grouping::None, self.settings().seed())?;
-        let validation = Validation { stage, folds };
+        let prepared = self.prepared().clone();
+        let folds = Folds::new(&prepared.problem, folds, Grouping::None, self.settings().seed())?;
+        let validation = Validation { prepared, folds };
         let trials = validation.try_all(self.settings())?;
         let scores = validation.pooled(&trials);
         Ok(CrossValidation {
             folds: trials.iter().map(|trial| (trial.status, trial.metrics)).collect(),
-            pooled: Metrics::new(&scores, &validation.stage.problem.train.positive),
+            pooled: Metrics::new(&scores, &validation.prepared.problem.train.positive),
             scores,
         })
     }

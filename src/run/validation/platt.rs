@@ -5,19 +5,19 @@ use crate::data::Dataset;
 use crate::error::{Error, Result};
 use crate::model::{Model, Platt};
 use crate::run::diagnosis::Finding;
-use crate::run::{Moment, Run};
+use crate::run::{Run, StepView};
 use crate::settings::{ModelKind, Setting, Settings};
 use crate::solver::Status;
 
 /// With fewer rows in a class, two parameters fitted to their scores would be noise.
 const FEWEST: usize = 10;
 
-impl Moment {
+impl StepView {
     /// Gives the model probabilities if its settings ask for them, or says why it gets none.
     /// They are fitted on `folds` of the same rows, or else on the usual five.
     pub fn calibrate(&self, model: &mut Model, folds: Option<&Validation>) -> Option<Finding> {
         let is_wanted =
-            self.stage.plan.model() == ModelKind::Svm && self.stage.settings().params().probability == Some(true);
+            self.prepared.plan.model() == ModelKind::Svm && self.prepared.settings().params().probability == Some(true);
         let outcome = is_wanted.then(|| self.platt(folds))?;
         outcome
             .map(|platt| model.about.platt = Some(platt))
@@ -26,13 +26,13 @@ impl Moment {
     }
 
     fn platt(&self, folds: Option<&Validation>) -> Result<Platt> {
-        let train = &self.stage.problem.train;
+        let train = &self.prepared.problem.train;
         if train.count(true).min(train.count(false)) < FEWEST {
             return Err(Error::data(format!("there is too little data; they need {FEWEST} rows of each class.")));
         }
-        let usual = Validation::usual(&self.stage)?;
+        let usual = Validation::usual(&self.prepared)?;
         let validation = folds.unwrap_or(&usual);
-        let trials = validation.try_all(self.stage.settings())?;
+        let trials = validation.try_all(self.prepared.settings())?;
         if let Some(failed) = trials.iter().find(|trial| trial.status != Status::Converged) {
             return Err(Error::data(format!("a fold that they would be fitted on ended as {}.", failed.status.name())));
         }
@@ -47,7 +47,7 @@ impl Moment {
                 .with(Setting::Threads.name(), 1)?,
         )?;
         run.finish();
-        let (model, (centre, divisor)) = (run.model(), run.stage().problem.preparation.units()[0]);
+        let (model, (centre, divisor)) = (run.model(), run.prepared().problem.preparation.units()[0]);
         let slope = model.weights(1)?.first().map_or(0.0, |weight| weight.1) / divisor;
         if slope > 0.0 && slope.is_finite() {
             return Ok(Platt { slope, offset: model.bias() - slope * centre });

@@ -21,8 +21,8 @@ impl Validation {
         advanced: &(dyn Fn() + Sync),
         stop: &Cancel,
     ) -> Result<Vec<(usize, Vec<Cell>)>> {
-        let (folds, plan) = (self.folds.count, &self.stage.plan);
-        let workers = self.stage.fits_at_once().min(paths.len() * folds).max(1);
+        let (folds, plan) = (self.folds.count, &self.prepared.plan);
+        let workers = self.prepared.fits_at_once().min(paths.len() * folds).max(1);
         // The fits themselves keep the threads busy, and share the cache.
         let base = grid
             .base

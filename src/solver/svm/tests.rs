@@ -17,7 +17,7 @@ use crate::solver::{Solution, Solver, Status};
 use crate::testing::{assert_close, cases, csv, libsvm, read, rows, start};
 
 fn dual_of(run: &Run, constraint: Constraint) -> DualProblem {
-    let (train, plan) = (&run.stage().problem.train, &run.stage().plan);
+    let (train, plan) = (&run.prepared().problem.train, &run.prepared().plan);
     let gram = Gram::new(&plan.kernel_spec, &train.x, None, &Threads::ONE).unwrap();
     DualProblem::classifier(train, plan, plan.c().unwrap(), constraint, gram)
 }
@@ -44,12 +44,12 @@ fn blocks_of_sequences_and_of_very_wide_rows_reach_the_textbook_optimum() {
     for (text, kernel) in [(fasta, "mixed-spectrum length=20"), (wide, "linear")] {
         let mut textbook = start(&read(text, "").unwrap(), &format!("kernel={kernel} C=50 tol=1e-7"));
         textbook.finish();
-        let stage = textbook.stage();
-        assert!(stage.problem.train.x.matrix().is_none_or(|matrix| matrix.width() > 1 << 16));
-        let (train, blocks) = (&stage.problem.train, BlockPolicy { size: 32, shrinking: true });
-        let gram = Gram::new(&stage.plan.kernel_spec, &train.x, Some(blocks.size), &Threads::ONE).unwrap();
-        let dual = DualProblem::classifier(train, &stage.plan, 50.0, Constraint::Balanced, gram);
-        let mut smo = Smo::from_alpha(dual, vec![0.0; train.len()], &stage.plan, blocks, Threads::ONE);
+        let prepared = textbook.prepared();
+        assert!(prepared.problem.train.x.matrix().is_none_or(|matrix| matrix.width() > 1 << 16));
+        let (train, blocks) = (&prepared.problem.train, BlockPolicy { size: 32, shrinking: true });
+        let gram = Gram::new(&prepared.plan.kernel_spec, &train.x, Some(blocks.size), &Threads::ONE).unwrap();
+        let dual = DualProblem::classifier(train, &prepared.plan, 50.0, Constraint::Balanced, gram);
+        let mut smo = Smo::from_alpha(dual, vec![0.0; train.len()], &prepared.plan, blocks, Threads::ONE);
         while smo.ending().is_none() {
             smo.step().unwrap();
         }
@@ -69,7 +69,7 @@ proptest! {
         textbook.finish();
         let run = start(&read(if sparse { libsvm(&rows) } else { csv(&rows) }, "").unwrap(), &words);
         let (dual, blocks) = (dual_of(&run, Constraint::Balanced), BlockPolicy { size, shrinking });
-        let mut smo = Smo::from_alpha(dual, vec![0.0; 90], &run.stage().plan, blocks, Threads::ONE);
+        let mut smo = Smo::from_alpha(dual, vec![0.0; 90], &run.prepared().plan, blocks, Threads::ONE);
         for step in 0u64.. {
             // Mid-block, with rows shrunk, a copy must still give every row's true score.
             if step.is_power_of_two() {
@@ -100,11 +100,11 @@ proptest! {
         plain.finish();
         let mut dual = dual_of(&plain, if by_cd { Constraint::BoundsOnly } else { Constraint::Balanced });
         dual.bounds.iter_mut().zip(&copies).for_each(|(bound, &count)| *bound *= count as f64);
-        let alpha = if is_warm { made_feasible(&dual, plain.moment().duals().unwrap().alpha.to_vec()) } else { vec![0.0; 60] };
+        let alpha = if is_warm { made_feasible(&dual, plain.step_view().duals().unwrap().alpha.to_vec()) } else { vec![0.0; 60] };
         let mut solver: Box<dyn Solver> = if by_cd {
             Box::new(Cd::from_alpha(dual, alpha, 1e-7).unwrap())
         } else {
-            Box::new(Smo::from_alpha(dual, alpha, &plain.stage().plan, BlockPolicy { size, shrinking: true }, Threads::ONE))
+            Box::new(Smo::from_alpha(dual, alpha, &plain.prepared().plan, BlockPolicy { size, shrinking: true }, Threads::ONE))
         };
         while solver.ending().is_none() && solver.step().is_ok() {}
 

@@ -35,7 +35,7 @@ pub fn of(app: &App, pane: Pane) -> Option<Later<Figure>> {
                 .extend(app.overlays_of(shown).map(|overlay| line(&overlay.curves, subject.series, Colour::Grey)));
             figure.marks.extend(subject.second.map(|(series, _)| line(&shown.curves, series, Colour::Second)));
             figure.marks.push(line(&shown.curves, subject.series, Colour::First));
-            figure.legend.push((Colour::First, shown.moment.stage.describe()));
+            figure.legend.push((Colour::First, shown.step_view.prepared.describe()));
             figure.legend.extend(subject.second.map(|(_, name)| (Colour::Second, name.into())));
             figure
         }
@@ -118,14 +118,14 @@ pub fn of(app: &App, pane: Pane) -> Option<Later<Figure>> {
 
 fn class_legend(picture: &Picture) -> Vec<(Colour, String)> {
     [true, false]
-        .map(|positive| (Colour::of_class(positive), picture.moment.stage.problem.classes.name(positive).into()))
+        .map(|positive| (Colour::of_class(positive), picture.step_view.prepared.problem.classes.name(positive).into()))
         .into()
 }
 
 fn boundary(picture: &Picture, plane: &Plane) -> Figure {
-    let (moment, title) = (&picture.moment, if plane.is_slice() { "Boundary (a slice)" } else { "Boundary" });
+    let (step_view, title) = (&picture.step_view, if plane.is_slice() { "Boundary (a slice)" } else { "Boundary" });
     let mut figure =
-        Figure::new(format!("{title} at step {}", moment.step), [&plane.names[0], &plane.names[1]], plane.ranges);
+        Figure::new(format!("{title} at step {}", step_view.step), [&plane.names[0], &plane.names[1]], plane.ranges);
     if let Some(field) = &picture.field {
         let (columns, rows) = (90, 60);
         let corner =
@@ -139,7 +139,7 @@ fn boundary(picture: &Picture, plane: &Plane) -> Figure {
         };
         figure.marks.extend(Field::points(columns as usize, rows as usize).map(tint));
         let levels = [(0.0, Colour::Black), (1.0, Colour::Positive), (-1.0, Colour::Negative)];
-        for (level, colour) in levels.into_iter().take(if moment.duals().is_some() { 3 } else { 1 }) {
+        for (level, colour) in levels.into_iter().take(if step_view.duals().is_some() { 3 } else { 1 }) {
             figure.marks.extend(
                 field
                     .segments(level)
@@ -151,13 +151,13 @@ fn boundary(picture: &Picture, plane: &Plane) -> Figure {
     let point = |index: usize| {
         Mark::Point(
             plane.points[index],
-            Colour::of_class(moment.stage.problem.train.positive[index]),
-            moment.kind(index) != AlphaStatus::Zero,
+            Colour::of_class(step_view.prepared.problem.train.positive[index]),
+            step_view.kind(index) != AlphaStatus::Zero,
         )
     };
     figure.marks.extend((0..plane.points.len()).step_by(plane.points.len().div_ceil(20_000)).map(point));
     figure.legend = class_legend(picture);
-    figure.legend.extend(moment.duals().map(|_| (Colour::Black, "f = 0; support vectors are ringed".into())));
+    figure.legend.extend(step_view.duals().map(|_| (Colour::Black, "f = 0; support vectors are ringed".into())));
     figure
 }
 
@@ -179,7 +179,7 @@ fn histogram(picture: &Picture) -> Figure {
     }
     let levels = [(0.0, Colour::Black), (1.0, Colour::Grey), (-1.0, Colour::Grey)]
         .into_iter()
-        .take(if picture.moment.duals().is_some() { 3 } else { 1 });
+        .take(if picture.step_view.duals().is_some() { 3 } else { 1 });
     figure.marks.extend(levels.map(|(level, colour)| Mark::Line(vec![[level, 0.0], [level, tallest]], colour)));
     Figure { legend: class_legend(picture), ..figure }
 }

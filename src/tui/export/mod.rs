@@ -43,17 +43,17 @@ pub fn export(app: &App, path: PathBuf) -> Result<Effect> {
 }
 
 pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> {
-    let moment = app.moment().cloned().ok_or_else(|| Error::usage("no data is open. Press o."))?;
+    let step_view = app.step_view().cloned().ok_or_else(|| Error::usage("no data is open. Press o."))?;
     let range = path.with_added_extension("range");
     if let Some(snapshot) = app.snapshot.as_ref().filter(|_| for_libsvm) {
         snapshot.saved.origin.protect(&range)?;
     }
     Ok(Effect::write(move || {
-        let mut model = moment.fit(&Threads::new(moment.stage.plan.threads)).0;
+        let mut model = step_view.fit(&Threads::new(step_view.prepared.plan.threads)).0;
         let mut remarks: Vec<String> =
-            moment.calibrate(&mut model, None).map(|finding| finding.text).into_iter().collect();
+            step_view.calibrate(&mut model, None).map(|finding| finding.text).into_iter().collect();
         remarks.extend(
-            (moment.status != Some(crate::solver::Status::Converged)).then(|| "the fit has not converged".into()),
+            (step_view.status != Some(crate::solver::Status::Converged)).then(|| "the fit has not converged".into()),
         );
         if for_libsvm {
             let exported = model.to_libsvm()?;
@@ -66,7 +66,7 @@ pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> 
                 crate::text::shell_word(&path.to_string_lossy())
             ));
         }
-        Ok([vec![format!("Saved the model of step {} to {}", moment.step, path.display())], remarks]
+        Ok([vec![format!("Saved the model of step {} to {}", step_view.step, path.display())], remarks]
             .concat()
             .join("; "))
     }))

@@ -33,15 +33,15 @@ fn cell(value: Option<f64>) -> String {
 
 /// What the table is, and its rows.
 pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
-    let (moment, results) = (app.moment()?.clone(), &app.results);
+    let (step_view, results) = (app.step_view()?.clone(), &app.results);
     let now = |what, rows: Rows| -> (&'static str, Later<Rows>) { (what, Box::new(|| rows)) };
     Some(match pane {
         Pane::Curve(side, _) => now("the curves", curves(app.shown(side)?)),
         Pane::Rows => {
-            let (ranking, fields) = (results.ranking.get()?.clone(), Field::of(moment.stage.plan.model()));
+            let (ranking, fields) = (results.ranking.get()?.clone(), Field::of(step_view.prepared.plan.model()));
             let heading: Vec<&str> = fields.iter().map(|field| field.name()).collect();
             let line = move |ranking: &crate::tui::jobs::Ranking, index: usize| {
-                let problem = &ranking.moment.stage.problem;
+                let problem = &ranking.step_view.prepared.problem;
                 let value = |&field: &Field| match field {
                     Field::Id => problem.train.id(index),
                     Field::Class => problem.classes.name(problem.train.positive[index]).into(),
@@ -64,9 +64,9 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
             )
         }
         Pane::Terms => {
-            let weights = moment.weights()?.clone();
+            let weights = step_view.weights()?.clone();
             let line = move |index: usize| {
-                let (train, z) = (&moment.stage.problem.train, weights.z[index]);
+                let (train, z) = (&step_view.prepared.problem.train, weights.z[index]);
                 let terms = [Encoding::ZeroOne, Encoding::PlusMinus].map(|encoding| {
                     let (formula, y) = (Formula::of(encoding), encoding.label(train.positive[index]));
                     [y, (formula.loss)(y, z), (formula.slope)(y, z)].map(exact)
@@ -93,7 +93,7 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
                 headed(&["column", "type", "missing", "values"], results.columns.get()?.iter().map(line)),
             )
         }
-        Pane::Cells => ("the rows as read", Box::new(move || as_read(&moment.stage.problem))),
+        Pane::Cells => ("the rows as read", Box::new(move || as_read(&step_view.prepared.problem))),
         Pane::Bars => {
             let figures = app.figures(0).filter(|figures| figures.model.kernel().has_feature_map())?.clone();
             let weights = move || {
@@ -107,8 +107,10 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
             ("the weights", Box::new(move || headed(&["feature", "weight"], weights())))
         }
         Pane::Positions => {
-            let (profile, alphabet) =
-                (results.explanation.get()?.profile.as_ref()?, moment.stage.problem.train.x.sequences()?.alphabet);
+            let (profile, alphabet) = (
+                results.explanation.get()?.profile.as_ref()?,
+                step_view.prepared.problem.train.x.sequences()?.alphabet,
+            );
             let line = |(position, effects): (usize, &Vec<f64>)| {
                 (0..)
                     .zip(effects)
@@ -121,7 +123,7 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
             )
         }
         Pane::Confusion => {
-            let (classes, threshold) = (&moment.stage.problem.classes, app.threshold);
+            let (classes, threshold) = (&step_view.prepared.problem.classes, app.threshold);
             let lines = |set: &crate::tui::jobs::Judged| {
                 OUTCOMES.map(|outcome| {
                     vec![
@@ -192,8 +194,8 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
 }
 
 /// Late in a long run a line stands for several steps; `train --trace` writes them all.
-fn curves(shown: &crate::tui::bench::Shown) -> Rows {
-    let series: [(&str, Series); 5] = match shown.moment.stage.plan.model() {
+fn curves(shown: &crate::tui::controller::Shown) -> Rows {
+    let series: [(&str, Series); 5] = match shown.step_view.prepared.plan.model() {
         ModelKind::Logistic => [
             ("objective", Series::Objective),
             ("nll", Series::Nll),

@@ -86,6 +86,6 @@ pub fn summarise(problem: &Problem) -> Vec<ColumnSummary> {
             Role::Unused(why) => plain("unused", (*why).into()),
         })
     };
-    let summaries: Vec<_> = dataset.reading.roles.iter().filter_map(summary).collect();
+    let summaries: Vec<_> = dataset.provenance.roles.iter().filter_map(summary).collect();
     if summaries.is_empty() { letters("length").into_iter().collect() } else { summaries }
 }

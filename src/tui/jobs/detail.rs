@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crate::kernel::{EmbeddedRows, FittedKernel, Term};
 use crate::numeric::{self, Threads};
-use crate::run::{Figures, Moment};
+use crate::run::{Figures, StepView};
 
 const LISTED: usize = 6;
 
 pub struct Detail {
-    pub moment: Arc<Moment>,
+    pub step_view: Arc<StepView>,
     pub figures: Arc<Figures>,
     pub index: usize,
     /// The largest terms of f(x), by name. With `rest` and the bias they add up to it.
@@ -21,8 +21,8 @@ pub struct Detail {
 }
 
 impl Detail {
-    pub fn new(moment: Arc<Moment>, figures: Arc<Figures>, index: usize) -> Self {
-        let (problem, plan) = (&moment.stage.problem, &moment.stage.plan);
+    pub fn new(step_view: Arc<StepView>, figures: Arc<Figures>, index: usize) -> Self {
+        let (problem, plan) = (&step_view.prepared.problem, &step_view.prepared.plan);
         let (train, threads) = (&problem.train, &Threads::ONE);
         // Not the solver's own kernel, whose linear kernel is centred.
         let fitted_rows = FittedKernel::fit(&plan.kernel_spec, &train.x, threads)
@@ -40,7 +40,7 @@ impl Detail {
             numeric::largest(kernel.iter().copied().enumerate().filter(|row| row.0 != index), LISTED, closeness);
 
         let mut parts: Vec<(usize, f64)> = Vec::new();
-        if let Some(duals) = moment.duals() {
+        if let Some(duals) = step_view.duals() {
             parts.extend(
                 duals
                     .dual
@@ -48,7 +48,7 @@ impl Detail {
                     .iter()
                     .filter_map(|term| Some((term.row as usize, term.weight * kernel.get(term.row as usize)?))),
             );
-        } else if let Some(weights) = moment.weights() {
+        } else if let Some(weights) = step_view.weights() {
             let objective = &weights.objective;
             objective.x.row(index).for_each(|feature, value| {
                 parts.push((feature, weights.w()[feature] * (value + objective.shift[feature])))
@@ -57,7 +57,7 @@ impl Detail {
         let (largest, columns) =
             (numeric::largest(parts.iter().copied(), LISTED, |part| part.1.abs()), problem.preparation.feature_names());
         let name = |place: usize| {
-            moment.weights().map_or_else(
+            step_view.weights().map_or_else(
                 || train.short_id(place),
                 |weights| weights.objective.map.name(weights.objective.map.key(place), &columns),
             )
@@ -65,6 +65,6 @@ impl Detail {
         let rest = parts.iter().filter(|part| largest.iter().all(|listed| listed.0 != part.0)).map(|part| part.1).sum();
         let (terms, others) =
             (largest.iter().map(|&(place, value)| (name(place), value)).collect(), parts.len() - largest.len());
-        Self { moment, figures, index, terms, rest, others, nearest }
+        Self { step_view, figures, index, terms, rest, others, nearest }
     }
 }

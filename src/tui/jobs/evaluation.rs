@@ -6,7 +6,7 @@ use crate::data::{Part, Problem};
 use crate::error::Result;
 use crate::model::Metrics;
 use crate::model::metrics::cuts;
-use crate::run::Stage;
+use crate::run::Prepared;
 use crate::run::validation::{Cell, Validation};
 use crate::settings::Setting;
 use crate::solver::Status;
@@ -61,15 +61,15 @@ impl Judged {
     }
 
     /// Each row scored by a model fitted, to the end, without it.
-    pub fn by_folds(stage: &Arc<Stage>) -> Result<Self> {
-        let validation = Validation::usual(stage)?;
-        let trials = validation.try_all(&stage.settings().clone().with(Setting::Threads.name(), 1)?)?;
+    pub fn by_folds(prepared: &Arc<Prepared>) -> Result<Self> {
+        let validation = Validation::usual(prepared)?;
+        let trials = validation.try_all(&prepared.settings().clone().with(Setting::Threads.name(), 1)?)?;
         let caveat = Some(Cell::new(Vec::new(), trials.iter()).status)
             .filter(|&status| status != Status::Converged)
             .map(|status| format!(" ({})", status.name()));
         Ok(Self::new(
             format!("{} folds{}", validation.folds.count, caveat.unwrap_or_default()),
-            &stage.problem,
+            &prepared.problem,
             false,
             &validation.pooled(&trials),
         ))

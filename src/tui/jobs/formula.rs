@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::numeric::{self, vector::norm};
-use crate::run::Moment;
+use crate::run::StepView;
 use crate::settings::Encoding::{self, PlusMinus, ZeroOne};
 use crate::solver::logistic::slice;
 
@@ -14,7 +14,7 @@ pub struct Outcome {
 }
 
 pub struct Comparison {
-    pub moment: Arc<Moment>,
+    pub step_view: Arc<StepView>,
     /// The 0/1 formula and the ±1 formula, each on its own labels.
     pub right: [Outcome; 2],
     /// Each formula on the other's labels.
@@ -31,8 +31,8 @@ impl Outcome {
 }
 
 impl Comparison {
-    pub fn new(moment: Arc<Moment>) -> Option<Self> {
-        let weights = moment.weights()?;
+    pub fn new(step_view: Arc<StepView>) -> Option<Self> {
+        let weights = step_view.weights()?;
         let (objective, theta, z) = (&weights.objective, &weights.theta, &weights.z);
         let outcome = |formula: Encoding, labels: Encoding| {
             let paired = objective.paired(formula, labels);
@@ -44,14 +44,14 @@ impl Comparison {
         let right = [ZeroOne, PlusMinus].map(|encoding| outcome(encoding, encoding));
         let wrong = [ZeroOne, PlusMinus].map(|encoding| outcome(encoding, encoding.other()));
         let apart: Vec<f64> = right[0].gradient.iter().zip(&right[1].gradient).map(|(a, b)| a - b).collect();
-        let (n, columns) = (objective.n(), moment.stage.problem.preparation.feature_names());
+        let (n, columns) = (objective.n(), step_view.prepared.problem.preparation.feature_names());
         let steepest = numeric::largest(0..n, 3, |&feature| right[0].gradient[feature].abs());
         let check = |place: usize| {
             let name = if place == n { "b".into() } else { objective.map.name(objective.map.key(place), &columns) };
             (name, place, weights.finite_difference(place))
         };
         let checks =
-            steepest.into_iter().chain(moment.stage.plan.logistic()?.intercept.then_some(n)).map(check).collect();
-        Some(Self { gradient_difference: norm(&apart), checks, right, wrong, moment })
+            steepest.into_iter().chain(step_view.prepared.plan.logistic()?.intercept.then_some(n)).map(check).collect();
+        Some(Self { gradient_difference: norm(&apart), checks, right, wrong, step_view })
     }
 }

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::formats::Progress;
 use crate::run::{Origin, Run, Saved};
 use crate::settings::{Group, Setting, Settings};
-use crate::tui::bench::Desk;
+use crate::tui::controller::Workspace;
 use crate::tui::message::Message;
 
 /// What to open. It comes back with the outcome, so that it can be tried again with a question answered.
@@ -42,10 +42,10 @@ impl Attempt {
         Ok(())
     }
 
-    pub(in crate::tui) fn carry_out(&mut self, progress: &Progress) -> Result<Box<Desk>> {
+    pub(in crate::tui) fn carry_out(&mut self, progress: &Progress) -> Result<Box<Workspace>> {
         if let Some(mut saved) = self.saved.clone() {
             let runs = saved.reopen(progress)?;
-            return Desk::resumed(saved, runs).map(Box::new).ok_or_else(|| Error::data("the save holds no run"));
+            return Workspace::resumed(saved, runs).map(Box::new).ok_or_else(|| Error::data("the save holds no run"));
         }
         self.origin = self.origin.repeatable()?;
         let inputs = self.inputs.take().map_or_else(|| self.origin.load(&self.settings, progress), Ok)?;
@@ -58,9 +58,9 @@ impl Attempt {
             crate::run::Setup { settings, edits: self.edits.clone() },
             true,
         )?;
-        let mut desk = Desk::new(self.origin.clone(), run);
-        desk.is_reread = self.is_reread;
-        Ok(Box::new(desk))
+        let mut workspace = Workspace::new(self.origin.clone(), run);
+        workspace.is_reread = self.is_reread;
+        Ok(Box::new(workspace))
     }
 }
 

@@ -28,17 +28,17 @@ use slot::{Asking, Slot, hash};
 pub use tuning::{GridAxis, Tuning};
 pub use weights::Explanation;
 
-use super::bench::Motion;
+use super::controller::Motion;
 use super::message::Effect;
 use super::state::{App, Pane};
 use crate::numeric::Threads;
-use crate::run::{Figures, Moment, Stage};
+use crate::run::{Figures, Prepared, StepView};
 use crate::settings::{SPECS, Spec};
 
 #[derive(Default)]
 pub struct Results {
     /// By side: the front run, then the one beside it.
-    pub figures: [Slot<(Arc<Moment>, Arc<Figures>)>; 2],
+    pub figures: [Slot<(Arc<StepView>, Arc<Figures>)>; 2],
     pub pictures: [Slot<Picture>; 2],
     pub ranking: Slot<Ranking>,
     pub detail: Slot<Detail>,
@@ -89,70 +89,72 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
     let sides = [Some(&snapshot.front), snapshot.beside.as_ref()];
     let figures = [0, 1].map(|side| app.figures(side).cloned());
     let (kind, selected, order) = (app.picture_kind(), app.selected_index(), app.rows.order.clone());
-    let (front, is_moving) = (&snapshot.front.moment, snapshot.motion != Motion::Paused);
-    let subject = hash((Arc::as_ptr(&front.stage.problem.train.dataset.reading), front.stage.plan.model().name()));
+    let (front, is_moving) = (&snapshot.front.step_view, snapshot.motion != Motion::Paused);
+    let subject =
+        hash((Arc::as_ptr(&front.prepared.problem.train.dataset.provenance), front.prepared.plan.model().name()));
     let hurried = (snapshot.motion == Motion::Full).then_some(app.now);
     let mut asking = Asking { results: &mut app.results, effects: Vec::new(), subject, setup: 0, hurried };
 
     for (side, shown) in sides.into_iter().enumerate().filter_map(|(side, shown)| Some((side, shown?))) {
-        let (moment, known) = (shown.moment.clone(), figures[side].clone());
-        asking.setup = hash(Arc::as_ptr(&moment.stage));
+        let (step_view, known) = (shown.step_view.clone(), figures[side].clone());
+        asking.setup = hash(Arc::as_ptr(&step_view.prepared));
         let shows_picture = panes.contains(&Pane::Boundary(side));
         // On a large problem every row's score costs as much as many steps, so it waits for a pause.
         let is_needed = !is_moving
-            || moment.weights().is_some()
+            || step_view.weights().is_some()
             || shows_picture && kind == PictureKind::Histogram && snapshot.motion.is_running();
         if shown.figures.is_none() && is_needed {
-            let (moment, threads) =
-                (moment.clone(), Threads::new(if is_moving { 1 } else { moment.stage.plan.threads }));
+            let (step_view, threads) =
+                (step_view.clone(), Threads::new(if is_moving { 1 } else { step_view.prepared.plan.threads }));
             asking.want(
                 move |all| &mut all.figures[side],
                 snapshot.number,
-                move || Some((moment.clone(), Arc::new(moment.examine(&threads)))),
+                move || Some((step_view.clone(), Arc::new(step_view.examine(&threads)))),
             );
         }
         if shows_picture {
             let earlier = asking.results.pictures[side].get().cloned();
-            let known = known.map(|figures| (moment.clone(), figures));
+            let known = known.map(|figures| (step_view.clone(), figures));
             let scored = known.or_else(|| {
                 asking.results.figures[side].get().filter(|_| kind == PictureKind::Histogram).map(|old| (**old).clone())
             });
             let key = (snapshot.number, scored.as_ref().map(|scored| scored.0.step), kind);
-            let (moment, known) = scored.map_or((moment, None), |(moment, figures)| (moment, Some(figures)));
+            let (step_view, known) =
+                scored.map_or((step_view, None), |(step_view, figures)| (step_view, Some(figures)));
             asking.want(
                 move |all| &mut all.pictures[side],
                 key,
-                move || Some(Picture::new(moment, known, kind, earlier.as_deref())),
+                move || Some(Picture::new(step_view, known, kind, earlier.as_deref())),
             );
         }
     }
-    asking.setup = hash(Arc::as_ptr(&front.stage));
+    asking.setup = hash(Arc::as_ptr(&front.prepared));
     let (known, key) = (&figures[0], (snapshot.number, figures[0].is_some()));
     let shows = |wanted: &[Pane]| wanted.iter().any(|pane| panes.contains(pane));
     if shows(&[Pane::Rows, Pane::Detail, Pane::Bars, Pane::Sample]) {
-        let (moment, known) = (front.clone(), known.clone());
-        asking.want(|all| &mut all.ranking, (key, order.clone()), move || Some(Ranking::new(moment, known, order)));
+        let (step_view, known) = (front.clone(), known.clone());
+        asking.want(|all| &mut all.ranking, (key, order.clone()), move || Some(Ranking::new(step_view, known, order)));
     }
     if let (true, Some(known), Some(index)) = (shows(&[Pane::Detail]), known.clone(), selected) {
-        let moment = front.clone();
-        asking.want(|all| &mut all.detail, (key, index), move || Some(Detail::new(moment, known, index)));
+        let step_view = front.clone();
+        asking.want(|all| &mut all.detail, (key, index), move || Some(Detail::new(step_view, known, index)));
     }
     if front.weights().is_some()
         && (shows(&[Pane::Encoding(0), Pane::Encoding(1), Pane::Checks]) || front.setup_before.is_some())
     {
-        let moment = front.clone();
-        asking.want(|all| &mut all.comparison, snapshot.number, move || Comparison::new(moment));
+        let step_view = front.clone();
+        asking.want(|all| &mut all.comparison, snapshot.number, move || Comparison::new(step_view));
     }
     if shows(&[Pane::Bars, Pane::Positions, Pane::Matrix, Pane::Sample]) {
-        let (moment, known) = (front.clone(), known.clone());
+        let (step_view, known) = (front.clone(), known.clone());
         asking.want(
             |all| &mut all.explanation,
             (key, selected),
-            move || Some(Explanation::new(moment, known, selected.unwrap_or(0))),
+            move || Some(Explanation::new(step_view, known, selected.unwrap_or(0))),
         );
     }
     if shows(&[Pane::Columns]) {
-        let problem = front.stage.problem.clone();
+        let problem = front.prepared.problem.clone();
         asking.want(
             |all| &mut all.columns,
             (Arc::as_ptr(&problem), problem.train.len()),
@@ -161,7 +163,7 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
     }
     let evaluates = shows(&[Pane::Confusion, Pane::Listed, Pane::Roc, Pane::PrecisionRecall]);
     if let (true, Some(known)) = (evaluates, known.clone()) {
-        let problem = front.stage.problem.clone();
+        let problem = front.prepared.problem.clone();
         asking.want(
             |all| &mut all.judged,
             key,
@@ -173,30 +175,30 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
     }
     // The fits below do not depend on the step, and their subjects hold the settings that matter to them.
     asking.setup = 0;
-    if evaluates && front.stage.problem.test.is_none() {
-        let stage = front.stage.clone();
-        asking.subject = setup_hash(subject, &stage, &[]);
-        asking.want(|all| &mut all.folds, (), move || Some(Judged::by_folds(&stage)));
+    if evaluates && front.prepared.problem.test.is_none() {
+        let prepared = front.prepared.clone();
+        asking.subject = setup_hash(subject, &prepared, &[]);
+        asking.want(|all| &mut all.folds, (), move || Some(Judged::by_folds(&prepared)));
     }
     if shows(&[Pane::Grid, Pane::Cell]) {
-        asking.want_grid(subject, &front.stage);
+        asking.want_grid(subject, &front.prepared);
     }
     asking.results.call_off_unwanted();
     asking.effects
 }
 
 /// Stands for the data and everything set that bears on a finished fit, but for the settings in `varied`.
-fn setup_hash(subject: u64, stage: &Stage, varied: &[&str]) -> u64 {
+fn setup_hash(subject: u64, prepared: &Prepared, varied: &[&str]) -> u64 {
     let bears =
         |spec: &&Spec| !["encoding", "threads", "cache-mb"].contains(&spec.name) && !varied.contains(&spec.name);
-    let values: Vec<_> = SPECS.iter().filter(bears).map(|spec| stage.settings().get(spec.name)).collect();
-    hash((subject, values, format!("{:?}", stage.setup.edits)))
+    let values: Vec<_> = SPECS.iter().filter(bears).map(|spec| prepared.settings().get(spec.name)).collect();
+    hash((subject, values, format!("{:?}", prepared.setup.edits)))
 }
 
 impl Asking<'_> {
     /// Keeps as many of the grid's cells in flight as may run at once.
-    fn want_grid(&mut self, subject: u64, stage: &Arc<Stage>) {
-        let (tuning, choices) = (&mut self.results.tuning, GridAxis::choices(stage));
+    fn want_grid(&mut self, subject: u64, prepared: &Arc<Prepared>) {
+        let (tuning, choices) = (&mut self.results.tuning, GridAxis::choices(prepared));
         if tuning.log.is_some() {
             return;
         }
@@ -204,8 +206,8 @@ impl Asking<'_> {
             .axes
             .clone()
             .filter(|axes| axes.iter().all(|axis| choices.contains(&axis.name)))
-            .unwrap_or_else(|| GridAxis::usual(stage));
-        self.subject = hash((setup_hash(subject, stage, &[axes[0].name, axes[1].name]), &axes));
+            .unwrap_or_else(|| GridAxis::usual(prepared));
+        self.subject = hash((setup_hash(subject, prepared, &[axes[0].name, axes[1].name]), &axes));
         if tuning.cells.is_empty() || tuning.cells.iter().any(|slot| ![0, self.subject].contains(&slot.subject)) {
             tuning.show(axes);
         }
@@ -215,10 +217,10 @@ impl Asking<'_> {
             .filter(|(cell, _)| tuning.cells[*cell].get().is_none())
             .collect();
         next.sort_by_key(|(cell, _)| !tuning.cells[*cell].is_busy());
-        next.truncate(stage.fits_at_once());
+        next.truncate(prepared.fits_at_once());
         for (cell, point) in next {
-            let stage = stage.clone();
-            self.want(move |all| &mut all.tuning.cells[cell], (), move || Some(tuning::try_cell(&stage, point)));
+            let prepared = prepared.clone();
+            self.want(move |all| &mut all.tuning.cells[cell], (), move || Some(tuning::try_cell(&prepared, point)));
         }
     }
 }

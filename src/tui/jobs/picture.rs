@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::data::Problem;
 use crate::numeric;
 use crate::plot::{Axes, Axis, Field, Plane, histogram};
-use crate::run::{Figures, Moment};
+use crate::run::{Figures, StepView};
 
 /// Finer than any pane, which adds neighbouring bins together.
 const BINS: usize = 2048;
@@ -21,7 +21,7 @@ pub enum PictureKind {
 }
 
 pub struct Picture {
-    pub moment: Arc<Moment>,
+    pub step_view: Arc<StepView>,
     pub plane: Option<Arc<Plane>>,
     pub field: Option<Field>,
     /// The range of the scores, and their counts in the negative class and the positive one.
@@ -43,18 +43,23 @@ impl PictureKind {
 }
 
 impl Picture {
-    pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, kind: PictureKind, earlier: Option<&Self>) -> Self {
-        let problem = moment.stage.problem.clone();
-        let mut picture = Self { moment, plane: None, field: None, scores: None, figures };
+    pub fn new(
+        step_view: Arc<StepView>,
+        figures: Option<Arc<Figures>>,
+        kind: PictureKind,
+        earlier: Option<&Self>,
+    ) -> Self {
+        let problem = step_view.prepared.problem.clone();
+        let mut picture = Self { step_view, plane: None, field: None, scores: None, figures };
         if let (PictureKind::Plane(axes), Some(matrix)) = (kind, problem.train.x.matrix()) {
             let same = earlier
-                .filter(|old| Arc::ptr_eq(&old.moment.stage.problem, &problem))
+                .filter(|old| Arc::ptr_eq(&old.step_view.prepared.problem, &problem))
                 .and_then(|old| old.plane.clone());
             let plane =
                 same.filter(|plane| plane.axes == axes).unwrap_or_else(|| Arc::new(Plane::new(&problem, matrix, axes)));
             picture.field = match &picture.figures {
                 Some(figures) => plane.field(&figures.model, FINE),
-                None => picture.moment.rough_model().and_then(|model| plane.field(&model, ROUGH)),
+                None => picture.step_view.rough_model().and_then(|model| plane.field(&model, ROUGH)),
             };
             picture.plane = Some(plane);
         } else if let Some(scores) = picture.figures.as_ref().map(|figures| &figures.train.scores) {

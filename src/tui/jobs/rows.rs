@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::run::{Figures, Moment};
+use crate::run::{Figures, StepView};
 use crate::settings::ModelKind;
 use crate::solver::svm::AlphaStatus;
 
@@ -32,7 +32,7 @@ pub struct Order {
 }
 
 pub struct Ranking {
-    pub moment: Arc<Moment>,
+    pub step_view: Arc<StepView>,
     /// Absent on a large problem until the scores of this step are known.
     pub figures: Option<Arc<Figures>>,
     pub order: Order,
@@ -111,9 +111,9 @@ impl Order {
 }
 
 impl Ranking {
-    pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, order: Order) -> Self {
-        let (train, model) = (moment.stage.problem.train.len(), moment.stage.plan.model());
-        let mut ranking = Self { moment, figures, order, indices: Vec::new(), places: vec![None; train] };
+    pub fn new(step_view: Arc<StepView>, figures: Option<Arc<Figures>>, order: Order) -> Self {
+        let (train, model) = (step_view.prepared.problem.train.len(), step_view.prepared.plan.model());
+        let mut ranking = Self { step_view, figures, order, indices: Vec::new(), places: vec![None; train] };
         let (field, sign) = (ranking.order.field(model), if ranking.order.is_descending(model) { -1.0 } else { 1.0 });
         let words: Vec<String> = ranking.order.filter.split_whitespace().map(str::to_lowercase).collect();
         let key = |index: usize| {
@@ -130,7 +130,7 @@ impl Ranking {
     }
 
     fn matches(&self, index: usize, word: &str) -> bool {
-        let problem = &self.moment.stage.problem;
+        let problem = &self.step_view.prepared.problem;
         let class = problem.classes.name(problem.train.positive[index]).to_lowercase();
         match word {
             "sv" | "support" => self.kind(index) != AlphaStatus::Zero,
@@ -147,42 +147,42 @@ impl Ranking {
 
     /// Where a row of the dataset is listed.
     pub fn place_of(&self, row: u32) -> Option<usize> {
-        Some(self.places[self.moment.stage.problem.train.index_of(row)?]? as usize)
+        Some(self.places[self.step_view.prepared.problem.train.index_of(row)?]? as usize)
     }
 
     /// The row of the dataset that is listed at a place.
     pub fn row_at(&self, place: usize) -> Option<u32> {
-        Some(self.moment.stage.problem.train.rows[*self.indices.get(place)? as usize])
+        Some(self.step_view.prepared.problem.train.rows[*self.indices.get(place)? as usize])
     }
 
     pub fn kind(&self, index: usize) -> AlphaStatus {
-        self.moment.kind(index)
+        self.step_view.kind(index)
     }
 
     pub fn value(&self, index: usize, field: Field) -> Option<f64> {
-        field.value(&self.moment, self.figures.as_deref(), index)
+        field.value(&self.step_view, self.figures.as_deref(), index)
     }
 }
 
 impl Field {
     /// A training row's figure; `None` where it is not known or not defined.
-    pub fn value(self, moment: &Moment, figures: Option<&Figures>, index: usize) -> Option<f64> {
-        let train = &moment.stage.problem.train;
+    pub fn value(self, step_view: &StepView, figures: Option<&Figures>, index: usize) -> Option<f64> {
+        let train = &step_view.prepared.problem.train;
         let score = || {
             Some(
-                moment
+                step_view
                     .weights()
                     .map_or(figures.map(|known| known.train.scores[index]), |weights| Some(weights.z[index]))?
                     + 0.0,
             )
         };
         let margin = || Some(train.sign(index) * score()? + 0.0);
-        let objective = || Some(&*moment.weights()?.objective);
+        let objective = || Some(&*step_view.weights()?.objective);
         Some(match self {
             Self::Id => index as f64,
             Self::Class => train.sign(index),
-            Self::Alpha => moment.duals()?.alpha[index],
-            Self::Kind => match moment.kind(index) {
+            Self::Alpha => step_view.duals()?.alpha[index],
+            Self::Kind => match step_view.kind(index) {
                 AlphaStatus::Zero => 0.0,
                 AlphaStatus::Bounded => 1.0,
                 AlphaStatus::Free => 2.0,
@@ -191,7 +191,7 @@ impl Field {
             Self::Margin => margin()?,
             Self::Geometric => margin()? / figures?.margins.as_ref()?.norm()?,
             Self::Slack => (1.0 - margin()?).max(0.0),
-            Self::Violation => match moment.kind(index) {
+            Self::Violation => match step_view.kind(index) {
                 AlphaStatus::Zero => (1.0 - margin()?).max(0.0),
                 AlphaStatus::Free => (1.0 - margin()?).abs(),
                 AlphaStatus::Bounded => (margin()? - 1.0).max(0.0),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Slot;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::run::Stage;
+use crate::run::Prepared;
 use crate::run::validation::log::Log;
 use crate::run::validation::{self, Cell, Metric, Point, Validation};
 use crate::settings::{Kind, ModelKind, Setting, Spec};
@@ -34,12 +34,12 @@ pub struct Tuning {
 
 impl GridAxis {
     /// The settings that a grid can vary for this model.
-    pub fn choices(stage: &Stage) -> Vec<&'static str> {
+    pub fn choices(prepared: &Prepared) -> Vec<&'static str> {
         let can_vary =
             |spec: &Spec| spec.shapes_the_fit() && !["model", "beta", "max-steps", "probability"].contains(&spec.name);
-        stage
+        prepared
             .settings()
-            .used(&stage.plan, &stage.problem)
+            .used(&prepared.plan, &prepared.problem)
             .into_iter()
             .map(|used| used.0)
             .filter(|spec| can_vary(spec))
@@ -48,8 +48,8 @@ impl GridAxis {
     }
 
     /// A penalty across, and what shapes the kernel up.
-    pub fn usual(stage: &Stage) -> [Self; 2] {
-        let shape = match stage.plan.kernel_spec.kernel {
+    pub fn usual(prepared: &Prepared) -> [Self; 2] {
+        let shape = match prepared.plan.kernel_spec.kernel {
             Kernel::Rbf { .. } => "gamma",
             Kernel::Gaussian { .. } => "sigma",
             Kernel::Poly { .. } => "degree",
@@ -57,12 +57,12 @@ impl GridAxis {
             Kernel::Linear => "class-weight",
             Kernel::Spectrum { .. } | Kernel::MixedSpectrum { .. } | Kernel::WeightedDegree { .. } => "length",
         };
-        [if stage.plan.model() == ModelKind::Svm { "C" } else { "l2" }, shape].map(|name| Self::new(stage, name))
+        [if prepared.plan.model() == ModelKind::Svm { "C" } else { "l2" }, shape].map(|name| Self::new(prepared, name))
     }
 
     /// Numbers go by half decades around the value in force.
-    pub fn new(stage: &Stage, name: &'static str) -> Self {
-        let used = stage.settings().used(&stage.plan, &stage.problem);
+    pub fn new(prepared: &Prepared, name: &'static str) -> Self {
+        let used = prepared.settings().used(&prepared.plan, &prepared.problem);
         let now = used.iter().find(|used| used.0.name == name).and_then(|used| used.1.as_ref()?.parse::<f64>().ok());
         let around = |centre: f64, reach: i32| {
             let middle = (2.0 * centre.log10()).round() as i32;
@@ -72,7 +72,7 @@ impl GridAxis {
                 .collect()
         };
         let listed = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
-        let (sequences, spec) = (stage.problem.train.x.sequences(), Spec::named(name));
+        let (sequences, spec) = (prepared.problem.train.x.sequences(), Spec::named(name));
         let values = match (name, spec.map(|spec| spec.kind)) {
             ("coef0" | "k2", _) => listed(&["-1", "-0.5", "0", "0.5", "1", "2"]),
             ("degree", _) => listed(&["1", "2", "3", "4"]),
@@ -84,7 +84,7 @@ impl GridAxis {
                 now.filter(|now| now.is_normal() && *now > 0.0).unwrap_or(1.0),
                 if ["C", "l2"].contains(&name) { 4 } else { 3 },
             ),
-            _ => spec.map(|spec| stage.choices(spec)).unwrap_or_default(),
+            _ => spec.map(|spec| prepared.choices(spec)).unwrap_or_default(),
         };
         Self { name, values }
     }
@@ -186,13 +186,13 @@ impl Tuning {
     }
 }
 
-pub fn try_cell(stage: &Arc<Stage>, point: Point) -> Result<Cell> {
-    let cache_mb = stage.plan.cache_share_mb(stage.fits_at_once());
+pub fn try_cell(prepared: &Arc<Prepared>, point: Point) -> Result<Cell> {
+    let cache_mb = prepared.plan.cache_share_mb(prepared.fits_at_once());
     let mut settings =
-        stage.settings().at(&point)?.with(Setting::Threads.name(), 1)?.with(Setting::CacheMb.name(), cache_mb)?;
+        prepared.settings().at(&point)?.with(Setting::Threads.name(), 1)?.with(Setting::CacheMb.name(), cache_mb)?;
     if point.iter().any(|setting| setting.0 == "length") {
         settings.unset(Setting::Beta.name());
     }
-    let trials = Validation::usual(stage)?.try_all(&settings)?;
+    let trials = Validation::usual(prepared)?.try_all(&settings)?;
     Ok(Cell::new(point, trials.iter()))
 }

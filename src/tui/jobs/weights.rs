@@ -5,13 +5,13 @@ use std::sync::Arc;
 use crate::kernel::{FeatureMap, FittedKernel};
 use crate::model::Profile;
 use crate::numeric::{self, Threads};
-use crate::run::{Figures, Moment};
+use crate::run::{Figures, StepView};
 
 /// Rows and columns in the kernel matrix's heat map, at most.
 const SAMPLED: usize = 128;
 
 pub struct Explanation {
-    pub moment: Arc<Moment>,
+    pub step_view: Arc<StepView>,
     /// Largest magnitude first; or why there are none.
     pub weights: Result<Vec<(String, f64)>, String>,
     pub profile: Option<Profile>,
@@ -27,10 +27,10 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    pub fn new(moment: Arc<Moment>, figures: Option<Arc<Figures>>, index: usize) -> Self {
-        let (problem, kernel_spec) = (&moment.stage.problem, &moment.stage.plan.kernel_spec);
+    pub fn new(step_view: Arc<StepView>, figures: Option<Arc<Figures>>, index: usize) -> Self {
+        let (problem, kernel_spec) = (&step_view.prepared.problem, &step_view.prepared.plan.kernel_spec);
         let (train, threads) = (&problem.train, &Threads::ONE);
-        let rough = figures.is_none().then(|| moment.rough_model()).flatten();
+        let rough = figures.is_none().then(|| step_view.rough_model()).flatten();
         let model = figures.as_ref().map(|figures| &figures.model).or(rough.as_ref());
         let weights = match model {
             _ if !kernel_spec.kernel.has_feature_map() => Err(format!(
@@ -66,7 +66,7 @@ impl Explanation {
             features: mapped.as_ref().map(named).unwrap_or_default(),
             feature_count: mapped.map_or(0, |(features, _)| features.len()),
             shares: model.and_then(|model| Some((model.letter_shares(&train.x, index)?, model.bias()))),
-            moment,
+            step_view,
         }
     }
 }

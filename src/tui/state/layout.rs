@@ -53,7 +53,7 @@ impl App {
         let tall = u16::from(height >= 6);
         let [tabs, body, banner, status, footer] =
             down(Rect::new(0, 0, width, height), [Length(tall), Fill(1), Length(banner), Length(1), Length(tall)]);
-        let is_svm = self.stage().is_some_and(|stage| stage.plan.model() == ModelKind::Svm);
+        let is_svm = self.prepared().is_some_and(|prepared| prepared.plan.model() == ModelKind::Svm);
         let is_small = width < 72 || height < 20;
         let area = if is_small { Rect::new(0, 0, 120, 40) } else { body };
         let room = Room { app: self, area, is_large: area.width >= 116 && area.height >= 26, is_svm };
@@ -151,7 +151,7 @@ impl Room<'_> {
             return vec![(Pane::Rows, rows), (Pane::Boundary(0), boundary), (Pane::Detail, detail), (Pane::Step, step)];
         }
         // The table is too narrow here for a sequence's letters, so the selected one's go below it.
-        let has_letters = self.app.stage().is_some_and(|stage| stage.problem.train.x.sequences().is_some());
+        let has_letters = self.app.prepared().is_some_and(|prepared| prepared.problem.train.x.sequences().is_some());
         let [top, letters] = down(top, [Fill(1), Length(if has_letters { 4 } else { 0 })]);
         let [rows, right] = across(top, [Length((top.width * 55 / 100).max(44)), Fill(1)]);
         vec![
@@ -217,12 +217,12 @@ impl Room<'_> {
     }
 
     fn weights(&self) -> Vec<(Pane, Rect)> {
-        let stage = self.app.stage();
-        let is_positional = stage
-            .and_then(|stage| stage.plan.kernel_spec.kernel.counting())
+        let prepared = self.app.prepared();
+        let is_positional = prepared
+            .and_then(|prepared| prepared.plan.kernel_spec.kernel.counting())
             .is_some_and(|counting| counting.positional);
-        let letters = stage
-            .and_then(|stage| stage.problem.train.x.sequences())
+        let letters = prepared
+            .and_then(|prepared| prepared.problem.train.x.sequences())
             .map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
         let positions_height =
             if is_positional { (letters + 4 + self.area.height / 8).min(self.area.height * 2 / 3) } else { 0 };

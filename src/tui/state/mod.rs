@@ -12,14 +12,14 @@ pub use dialog::{Choice, Dialog, Picker, Prompt, Purpose};
 pub use layout::{Layout, inside, window};
 pub use pane::{Curve, Pane, View};
 
-use super::bench::{Assignment, Motion, Shown, Snapshot};
+use super::controller::{Assignment, Motion, Shown, Snapshot};
 use super::jobs::{Attempt, Judged, OUTCOMES, Order, PictureKind, Results};
 use super::message::Notice;
 use super::preferences::Preferences;
 use super::widgets::Theme;
 use crate::formats::Progress;
 use crate::run::diagnosis::Finding;
-use crate::run::{AUTOSAVE, Figures, Moment, Saved, Stage};
+use crate::run::{AUTOSAVE, Figures, Prepared, Saved, StepView};
 use crate::settings::{Group, Spec};
 use crate::system::cancel::Cancel;
 
@@ -144,20 +144,20 @@ impl App {
         if side == 0 { Some(&snapshot.front) } else { snapshot.beside.as_ref() }
     }
 
-    pub fn moment(&self) -> Option<&Arc<Moment>> {
-        Some(&self.shown(0)?.moment)
+    pub fn step_view(&self) -> Option<&Arc<StepView>> {
+        Some(&self.shown(0)?.step_view)
     }
 
-    pub fn stage(&self) -> Option<&Arc<Stage>> {
-        Some(&self.moment()?.stage)
+    pub fn prepared(&self) -> Option<&Arc<Prepared>> {
+        Some(&self.step_view()?.prepared)
     }
 
     /// The figures of the step on screen, and never of another.
     pub fn figures(&self, side: usize) -> Option<&Arc<Figures>> {
         let shown = self.shown(side)?;
-        let is_this_step = |moment: &Moment| {
-            Arc::ptr_eq(&moment.stage, &shown.moment.stage)
-                && (moment.step, moment.status) == (shown.moment.step, shown.moment.status)
+        let is_this_step = |step_view: &StepView| {
+            Arc::ptr_eq(&step_view.prepared, &shown.step_view.prepared)
+                && (step_view.step, step_view.status) == (shown.step_view.step, shown.step_view.status)
         };
         shown
             .figures
@@ -168,7 +168,7 @@ impl App {
     pub fn findings(&self) -> &[Finding] {
         self.figures(0)
             .map(|figures| &figures.findings[..])
-            .or(self.stage().map(|stage| stage.findings()))
+            .or(self.prepared().map(|prepared| prepared.findings()))
             .unwrap_or_default()
     }
 
@@ -224,11 +224,11 @@ impl App {
         self.snapshot
             .iter()
             .flat_map(|snapshot| &snapshot.overlays)
-            .filter(|overlay| overlay.model == shown.moment.stage.plan.model())
+            .filter(|overlay| overlay.model == shown.step_view.prepared.plan.model())
     }
 
     pub fn picture_kind(&self) -> PictureKind {
-        let Some(problem) = self.stage().map(|stage| &stage.problem) else { return PictureKind::Histogram };
+        let Some(problem) = self.prepared().map(|prepared| &prepared.problem) else { return PictureKind::Histogram };
         let choices = PictureKind::choices(problem);
         let fits = |kind: &PictureKind| match *kind {
             PictureKind::Plane(crate::plot::Axes::Columns(across, up)) => {
@@ -241,7 +241,7 @@ impl App {
 
     /// The selected row of the dataset.
     pub fn selected_row(&self) -> Option<u32> {
-        let train = &self.stage()?.problem.train;
+        let train = &self.prepared()?.problem.train;
         let ranking = self.results.ranking.get();
         let lists_rows = self.view != View::Train;
         let is_listed = |row: &u32| {
@@ -258,7 +258,7 @@ impl App {
 
     /// Its place among the training rows.
     pub fn selected_index(&self) -> Option<usize> {
-        self.stage()?.problem.train.index_of(self.selected_row()?)
+        self.prepared()?.problem.train.index_of(self.selected_row()?)
     }
 
     pub fn line(&self, pane: Pane) -> usize {
@@ -275,7 +275,7 @@ impl App {
         match pane {
             Pane::Settings | Pane::Reading => self.setting_rows(pane).len(),
             Pane::Columns => self.results.columns.get().map_or(0, |columns| columns.len()),
-            Pane::Terms | Pane::Cells => self.stage().map_or(0, |stage| stage.problem.train.len()),
+            Pane::Terms | Pane::Cells => self.prepared().map_or(0, |prepared| prepared.problem.train.len()),
             Pane::Bars => explanation.and_then(|known| known.weights.as_ref().ok()).map_or(0, Vec::len),
             Pane::Positions => {
                 explanation.and_then(|known| known.profile.as_ref()).map_or(0, |profile| profile.effects.len())
@@ -306,8 +306,8 @@ impl App {
 
     /// The settings that a pane lists, with the values in force or just asked for.
     pub fn setting_rows(&self, pane: Pane) -> Vec<(&'static Spec, Option<String>)> {
-        let Some(stage) = self.stage() else { return Vec::new() };
-        let mut rows = stage.settings().used(&stage.plan, &stage.problem);
+        let Some(prepared) = self.prepared() else { return Vec::new() };
+        let mut rows = prepared.settings().used(&prepared.plan, &prepared.problem);
         rows.retain(|(spec, _)| {
             pane == Pane::Settings
                 || spec.group == Group::Reading

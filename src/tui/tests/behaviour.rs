@@ -62,7 +62,7 @@ fn the_selection_follows_its_row_and_its_parts_add_up() {
     let detail = harness.app.results.detail.get().unwrap();
     let sum = detail.terms.iter().map(|term| term.1).sum::<f64>() + detail.rest + detail.figures.model.bias();
     assert_close(sum, detail.figures.train.scores[detail.index], 1e-9);
-    let free = harness.app.moment().unwrap().stats.free;
+    let free = harness.app.step_view().unwrap().stats.free;
     harness.press("/free\n").shows(&format!("of {free} "));
 }
 
@@ -124,7 +124,7 @@ fn splice_sites_stand_out() {
     let mut harness = Harness::open("splice", "sample=600", SMALL);
     let known = harness.press("f5").shows("GT@31").app.results.explanation.get().unwrap().clone();
     let index = harness.press("2").app.selected_index().unwrap();
-    let letters = harness.app.stage().unwrap().problem.train.x.sequences().unwrap().spell(index, 60);
+    let letters = harness.app.prepared().unwrap().problem.train.x.sequences().unwrap().spell(index, 60);
     assert!(harness.screen().to_uppercase().contains(&letters));
     let effects = &known.profile.as_ref().unwrap().effects;
     assert!(
@@ -194,7 +194,7 @@ fn nothing_is_lost_to_a_branch_a_reread_or_an_undo_from_the_past() {
     let head = harness.press("f").app.shown(0).unwrap().head;
     assert_eq!(harness.press("BB:set C 9\nu").shows("Undid the branch").app.shown(0).unwrap().head, head);
     harness.press(":goto end\n:set C 9\n:goto 5\nu");
-    assert_eq!(harness.app.stage().unwrap().plan.c(), Some(1.0));
+    assert_eq!(harness.app.prepared().unwrap().plan.c(), Some(1.0));
     harness
         .press("2x1:break step = 999\n:set use bill_length_mm\n")
         .shows("219 rows · 1 feature")
@@ -221,7 +221,7 @@ fn tune_fills_its_grid_and_a_cell_can_be_adopted_and_exported() {
         .press("←\n")
         .shows("Adopted C 3")
         .shows("63 of 63 cells");
-    assert_eq!(harness.app.stage().unwrap().plan.c(), Some(3.0));
+    assert_eq!(harness.app.prepared().unwrap().plan.c(), Some(3.0));
     let mut exported = |keys: &str, name: &str| {
         harness.press(&format!("{keys} {}\n", folder.path().join(name).display()));
         std::fs::read_to_string(folder.path().join(name)).unwrap()
@@ -249,7 +249,7 @@ fn a_file_that_fails_to_open_is_mended_with_the_setting_that_its_error_names() {
 fn undoing_a_branch_brings_both_models_back_to_the_same_rows() {
     let mut harness = Harness::open("penguins", "", SMALL);
     harness.press("cfb:set sample 20\nu");
-    let rows = [0, 1].map(|side| harness.app.shown(side).unwrap().moment.stage.problem.train.len());
+    let rows = [0, 1].map(|side| harness.app.shown(side).unwrap().step_view.prepared.problem.train.len());
     assert_eq!(rows, [220, 220]);
 }
 

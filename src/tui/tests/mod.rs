@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::KeyCode;
 
-use super::bench::{Bench, Motion};
+use super::controller::{Controller, Motion};
 use super::message::{Effect, Message};
 use super::preferences::Preferences;
 use super::state::App;
@@ -23,7 +23,7 @@ const THEME: Theme = Theme { colours: Colours::True, background: None, marks: Ma
 
 struct Harness {
     app: App,
-    bench: Bench,
+    controller: Controller,
 }
 
 impl Harness {
@@ -32,8 +32,10 @@ impl Harness {
         let source = Source::built_in(data)
             .unwrap_or_else(|| Source::Memory { name: "file".into(), bytes: data.as_bytes().into() });
         let origin = Origin::of(source);
-        let mut harness =
-            Self { app: App::new(size, THEME, Preferences::default(), None, Instant::now()), bench: Bench::default() };
+        let mut harness = Self {
+            app: App::new(size, THEME, Preferences::default(), None, Instant::now()),
+            controller: Controller::default(),
+        };
         let effects = update::load(
             &mut harness.app,
             Attempt::open(origin.clone(), origin.suit(&settings(&format!("threads=1 {words}")))),
@@ -55,11 +57,11 @@ impl Harness {
             let messages = match effect {
                 Effect::Job(work) => vec![work()],
                 Effect::Write(work) => vec![Message::Written(work())],
-                Effect::Bench(command) => {
-                    self.bench.take(vec![command], now);
-                    self.bench.work(now, Duration::MAX);
-                    let snapshot = self.bench.snapshot(now).map(|snapshot| Message::Snapshot(Box::new(snapshot)));
-                    snapshot.into_iter().chain(self.bench.notices().into_iter().map(Message::Notice)).collect()
+                Effect::Controller(command) => {
+                    self.controller.take(vec![command], now);
+                    self.controller.work(now, Duration::MAX);
+                    let snapshot = self.controller.snapshot(now).map(|snapshot| Message::Snapshot(Box::new(snapshot)));
+                    snapshot.into_iter().chain(self.controller.notices().into_iter().map(Message::Notice)).collect()
                 }
                 _ => Vec::new(),
             };
@@ -102,6 +104,6 @@ impl Harness {
 
     fn objective(&self) -> f64 {
         assert_eq!(self.app.snapshot.as_ref().unwrap().motion, Motion::Paused);
-        self.app.moment().unwrap().stats.objective
+        self.app.step_view().unwrap().stats.objective
     }
 }

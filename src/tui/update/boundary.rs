@@ -6,7 +6,7 @@ use super::tell;
 use crate::data::Edit;
 use crate::error::{Error, Result};
 use crate::plot::{Axes, Plane};
-use crate::tui::bench::Command;
+use crate::tui::controller::Command;
 use crate::tui::jobs::PictureKind;
 use crate::tui::message::{Effect, Notice};
 use crate::tui::state::{App, Pane, Picker, Purpose, View};
@@ -20,7 +20,7 @@ fn reveal(app: &mut App) {
 }
 
 pub fn next_picture(app: &mut App) {
-    let Some(choices) = app.stage().map(|stage| PictureKind::choices(&stage.problem)) else { return };
+    let Some(choices) = app.prepared().map(|prepared| PictureKind::choices(&prepared.problem)) else { return };
     let now = match app.picture_kind() {
         PictureKind::Plane(Axes::Columns(..)) => PictureKind::Plane(Axes::Columns(0, 1)),
         other @ (PictureKind::Plane(_) | PictureKind::Histogram) => other,
@@ -30,7 +30,8 @@ pub fn next_picture(app: &mut App) {
 }
 
 pub fn offer_axes(app: &mut App, axis: usize) -> Result<()> {
-    let names = app.stage().map(|stage| stage.problem.preparation.feature_names()).filter(|names| names.len() >= 2);
+    let names =
+        app.prepared().map(|prepared| prepared.problem.preparation.feature_names()).filter(|names| names.len() >= 2);
     let names =
         names.ok_or_else(|| Error::usage("a plane needs two features, so this data has the histogram only."))?;
     let title = ["Which column goes across?", "Which column goes up?"][axis];
@@ -43,8 +44,9 @@ pub fn offer_axes(app: &mut App, axis: usize) -> Result<()> {
 }
 
 pub fn choose_axis(app: &mut App, axis: usize, name: &str) {
-    let Some(column) =
-        app.stage().and_then(|stage| stage.problem.preparation.feature_names().iter().position(|known| known == name))
+    let Some(column) = app
+        .prepared()
+        .and_then(|prepared| prepared.problem.preparation.feature_names().iter().position(|known| known == name))
     else {
         return;
     };
@@ -78,8 +80,8 @@ pub fn point_at(app: &mut App, side: usize, shares: [f64; 2]) -> Option<u32> {
     // Of several rows in one cell, a support vector is the one drawn.
     let here = (0..plane.points.len()).filter(|&index| cell(plane.shares(plane.points[index])) == cell(shares));
     let row = here
-        .max_by_key(|&index| picture.moment.kind(index))
-        .map(|index| picture.moment.stage.problem.train.rows[index]);
+        .max_by_key(|&index| picture.step_view.kind(index))
+        .map(|index| picture.step_view.prepared.problem.train.rows[index]);
     app.rows.selected = row.or(app.rows.selected.filter(|_| app.view != View::Train));
     row
 }
@@ -95,7 +97,7 @@ pub fn move_cursor(app: &mut App, side: usize, across: i8, down: i8) {
 
 /// The cursor's place as the values of the two columns, in file order.
 pub fn cursor_point(app: &App) -> Result<[f64; 2]> {
-    if !app.stage().is_some_and(|stage| stage.problem.train.dataset.is_plane()) {
+    if !app.prepared().is_some_and(|prepared| prepared.problem.train.dataset.is_plane()) {
         return Err(Error::usage(
             "points can be added and moved only in data with two columns of numbers. o lists some toys.",
         ));

@@ -8,7 +8,7 @@ use crate::run::Breakpoint;
 use crate::run::validation::log::Log;
 use crate::settings::{Kind, SPECS, Settings, Spec};
 use crate::text;
-use crate::tui::bench::Command;
+use crate::tui::controller::Command;
 use crate::tui::jobs::Tuning;
 use crate::tui::keys::{Action, BINDINGS};
 use crate::tui::message::{Effect, Message, Notice};
@@ -109,7 +109,7 @@ fn interpret(app: &mut App, line: &str) -> Result<Vec<Effect>> {
         }
         ("break", "clear") => tell(Command::ClearBreakpoints),
         ("break", condition) => {
-            let breakpoint = Breakpoint::parse(condition, app.stage().ok_or_else(no_data)?)?;
+            let breakpoint = Breakpoint::parse(condition, app.prepared().ok_or_else(no_data)?)?;
             app.notice =
                 Some(Notice::info(format!("Space or f will pause when this becomes true: {}", breakpoint.text)));
             tell(Command::Break(breakpoint))
@@ -126,13 +126,13 @@ fn interpret(app: &mut App, line: &str) -> Result<Vec<Effect>> {
             app.view = View::Tune;
             Ok(vec![read_logs(
                 paths(files)?,
-                app.stage().ok_or_else(no_data)?.problem.train.dataset.reading.fingerprint,
+                app.prepared().ok_or_else(no_data)?.problem.train.dataset.provenance.fingerprint,
             )])
         }
         ("command", "") => {
-            let (snapshot, stage) = app.snapshot.as_ref().zip(app.stage()).ok_or_else(no_data)?;
-            let command = snapshot.saved.origin.command_for(stage);
-            let caveat = if stage.setup.edits.is_empty() {
+            let (snapshot, prepared) = app.snapshot.as_ref().zip(app.prepared()).ok_or_else(no_data)?;
+            let command = snapshot.saved.origin.command_for(prepared);
+            let caveat = if prepared.setup.edits.is_empty() {
                 ""
             } else {
                 "\n\nIt reads the file as it is, without the edits made here."
@@ -226,16 +226,18 @@ pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
             .collect(),
         ["unset"] => SPECS.iter().map(|spec| spec.name.into()).collect(),
         ["set", name] => {
-            let dataset = app.stage().map(|stage| &stage.problem.train.dataset);
+            let dataset = app.prepared().map(|prepared| &prepared.problem.train.dataset);
             let of_preference =
                 PREFERENCES.iter().find(|preference| preference.0 == name).map(|preference| preference.1);
             match name {
                 "positive" | "negative" => {
                     dataset.and_then(|dataset| Some(dataset.labels.as_ref()?.names.clone())).unwrap_or_default()
                 }
-                "label" | "id" | "sequence" | "use" | "ignore" => {
-                    dataset.iter().flat_map(|dataset| &dataset.reading.roles).map(|column| column.0.clone()).collect()
-                }
+                "label" | "id" | "sequence" | "use" | "ignore" => dataset
+                    .iter()
+                    .flat_map(|dataset| &dataset.provenance.roles)
+                    .map(|column| column.0.clone())
+                    .collect(),
                 _ => of_preference
                     .or(Spec::named(name).map(|spec| spec.kind.words()))
                     .unwrap_or_default()
@@ -246,9 +248,9 @@ pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
         }
         ["goto"] => vec!["end".into()],
         ["break"] => app
-            .stage()
+            .prepared()
             .iter()
-            .flat_map(|stage| Breakpoint::openings(stage.plan.model()))
+            .flat_map(|prepared| Breakpoint::openings(prepared.plan.model()))
             .chain(["clear"])
             .map(spaced)
             .collect(),

@@ -4,7 +4,7 @@ use super::settings;
 use crate::error::{Error, Result};
 use crate::run::validation::Metric;
 use crate::settings::{Group, SPECS, Settings, Spec};
-use crate::tui::bench::Assignment;
+use crate::tui::controller::Assignment;
 use crate::tui::jobs::{GridAxis, Tuning};
 use crate::tui::keys::Action;
 use crate::tui::message::{Effect, Notice};
@@ -12,7 +12,7 @@ use crate::tui::state::{App, Picker, Purpose};
 
 /// Logistic scores spread wider than an SVM's, so their steps are longer.
 pub fn move_threshold(app: &mut App, by: i8) {
-    let steps_per_unit = if app.moment().is_some_and(|moment| moment.duals().is_some()) { 10.0 } else { 4.0 };
+    let steps_per_unit = if app.step_view().is_some_and(|step_view| step_view.duals().is_some()) { 10.0 } else { 4.0 };
     app.threshold = ((app.threshold * steps_per_unit).round() + f64::from(by)) / steps_per_unit;
 }
 
@@ -52,7 +52,7 @@ pub fn in_grid(app: &mut App, action: Action) -> Result<Vec<Effect>> {
             let (model, mut assignments): (Vec<_>, Vec<_>) =
                 assignments.partition(|assignment| assignment.0 == "model");
             let in_force = |(name, value): &Assignment| {
-                app.stage().is_some_and(|stage| stage.settings().get(name) == value.as_deref())
+                app.prepared().is_some_and(|prepared| prepared.settings().get(name) == value.as_deref())
             };
             if model.iter().all(in_force) {
                 assignments.retain(|assignment| !in_force(assignment));
@@ -73,8 +73,10 @@ pub fn next_metric(tuning: &mut Tuning) {
 }
 
 pub fn offer_axes(app: &mut App, axis: usize) -> Result<()> {
-    let choices =
-        app.stage().map(|stage| GridAxis::choices(stage)).ok_or_else(|| Error::usage("no data is open. Press o."))?;
+    let choices = app
+        .prepared()
+        .map(|prepared| GridAxis::choices(prepared))
+        .ok_or_else(|| Error::usage("no data is open. Press o."))?;
     let title = ["Which setting goes across?", "Which setting goes up?"][axis];
     app.dialog = Some(Picker::dialog(
         title,
@@ -85,9 +87,9 @@ pub fn offer_axes(app: &mut App, axis: usize) -> Result<()> {
 }
 
 pub fn choose_axis(app: &mut App, axis: usize, name: &str) -> Result<()> {
-    let Some(stage) = app.stage().cloned() else { return Ok(()) };
-    let (chosen, tuning) = (GridAxis::new(&stage, Settings::spec(name)?.name), &mut app.results.tuning);
-    let mut axes = tuning.axes.take().filter(|_| tuning.log.is_none()).unwrap_or_else(|| GridAxis::usual(&stage));
+    let Some(prepared) = app.prepared().cloned() else { return Ok(()) };
+    let (chosen, tuning) = (GridAxis::new(&prepared, Settings::spec(name)?.name), &mut app.results.tuning);
+    let mut axes = tuning.axes.take().filter(|_| tuning.log.is_none()).unwrap_or_else(|| GridAxis::usual(&prepared));
     if axes[1 - axis].name == chosen.name {
         axes.swap(0, 1);
     }

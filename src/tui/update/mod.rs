@@ -15,7 +15,7 @@ pub use commands::{COMMANDS, completions};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 pub use open::load;
 
-use super::bench::{Command, Motion};
+use super::controller::{Command, Motion};
 use super::jobs::{self, Field};
 use super::keys::{self, Action};
 use super::message::{Effect, Message, Notice};
@@ -41,9 +41,9 @@ pub fn update(app: &mut App, message: Message, now: Instant) -> Vec<Effect> {
     }
     let watched = app.selected_row().filter(|_| layout.panes.iter().any(|pane| pane.0 == Pane::Detail));
     if std::mem::replace(&mut app.rows.watched, watched) != watched {
-        effects.push(Effect::Bench(Command::Watch(watched)));
+        effects.push(Effect::Controller(Command::Watch(watched)));
     }
-    app.sent += effects.iter().filter(|effect| matches!(effect, Effect::Bench(_))).count() as u64;
+    app.sent += effects.iter().filter(|effect| matches!(effect, Effect::Controller(_))).count() as u64;
     effects.extend(jobs::wanted(app));
     effects.extend(autosave(app));
     app.writes += effects.iter().filter(|effect| matches!(effect, Effect::Write(_))).count();
@@ -116,7 +116,7 @@ fn press(app: &mut App, key: KeyEvent) -> Result<Vec<Effect>> {
 }
 
 fn tell(command: Command) -> Result<Vec<Effect>> {
-    Ok(vec![Effect::Bench(command)])
+    Ok(vec![Effect::Controller(command)])
 }
 
 #[expect(clippy::wildcard_enum_match_arm, reason = "any other action is for another part of the screen")]
@@ -143,8 +143,8 @@ fn act(app: &mut App, action: Action) -> Result<Vec<Effect>> {
 }
 
 fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
-    let Some(stage) = app.stage().cloned() else { return Ok(Vec::new()) };
-    let can_run = app.moment().is_some_and(|moment| moment.status.is_none()) || app.is_waiting_for_bench();
+    let Some(prepared) = app.prepared().cloned() else { return Ok(Vec::new()) };
+    let can_run = app.step_view().is_some_and(|step_view| step_view.status.is_none()) || app.is_waiting_for_bench();
     match action {
         Action::RunOrPause => {
             let was_going = app.is_running()
@@ -209,10 +209,10 @@ fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
             app.dialog = Some(Dialog::Filter(app.rows.order.filter.as_str().into(), app.rows.order.filter.clone()));
         }
         Action::Sort => {
-            let (order, fields) = (&mut app.rows.order, Field::of(stage.plan.model()));
+            let (order, fields) = (&mut app.rows.order, Field::of(prepared.plan.model()));
             let next = fields
                 .iter()
-                .position(|&field| field == order.field(stage.plan.model()))
+                .position(|&field| field == order.field(prepared.plan.model()))
                 .map_or(0, |place| (place + 1) % fields.len());
             (order.field, order.reversed, app.view) = (Some(fields[next]), false, View::Vectors);
         }

@@ -6,7 +6,7 @@ use ratatui::layout::{Position, Rect};
 use super::{act, boundary, navigate, press, tell};
 use crate::data::Edit;
 use crate::error::Result;
-use crate::tui::bench::Command;
+use crate::tui::controller::Command;
 use crate::tui::keys::Action;
 use crate::tui::message::Effect;
 use crate::tui::state::{App, Pane, inside, window};

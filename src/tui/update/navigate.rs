@@ -2,7 +2,7 @@
 
 use super::{act, boundary, judge, settings, tell};
 use crate::error::Result;
-use crate::tui::bench::Command;
+use crate::tui::controller::Command;
 use crate::tui::keys::Action;
 use crate::tui::message::{Effect, Notice};
 use crate::tui::state::{App, Pane, View};

@@ -8,7 +8,7 @@ use crate::formats::{Progress, Source};
 use crate::run::Origin;
 use crate::settings::{Group, Settings};
 use crate::system::cancel::Cancel;
-use crate::tui::bench::{Assignment, Command, Desk};
+use crate::tui::controller::{Assignment, Command, Workspace};
 use crate::tui::jobs::{self, Attempt};
 use crate::tui::message::{Effect, Message, Notice};
 use crate::tui::state::{App, Choice, Dialog, Loading, Picker, Purpose, Rows, View};
@@ -28,12 +28,12 @@ pub fn load(app: &mut App, mut attempt: Attempt) -> Vec<Effect> {
     })]
 }
 
-pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<Desk>>) -> Vec<Effect> {
+pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<Workspace>>) -> Vec<Effect> {
     if number != app.loads || app.loading.take().is_none() {
         return Vec::new();
     }
-    let desk = match outcome {
-        Ok(desk) => desk,
+    let workspace = match outcome {
+        Ok(workspace) => workspace,
         Err(error) => {
             fail(app, error, attempt);
             return Vec::new();
@@ -51,12 +51,18 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
     }
     (app.rows, app.cursor, app.carried) = (Rows { watched: app.rows.watched, ..Rows::default() }, None, None);
     app.notice.take_if(|_| app.loads > 1);
-    if let Some(doubt) =
-        desk.front().inputs().train.reading.doubt.clone().filter(|_| attempt.saved.is_none() && !attempt.is_reread)
+    if let Some(doubt) = workspace
+        .front()
+        .inputs()
+        .train
+        .provenance
+        .doubt
+        .clone()
+        .filter(|_| attempt.saved.is_none() && !attempt.is_reread)
     {
         app.dialog = Some(Picker::dialog(doubt.prompt, Purpose::Set(doubt.setting), doubt.choices));
     }
-    vec![Effect::Bench(Command::Open(desk))]
+    vec![Effect::Controller(Command::Open(workspace))]
 }
 
 /// Tries the open that failed again, with other settings.
@@ -88,8 +94,8 @@ pub fn open_named(app: &mut App, words: &[String]) -> Result<Vec<Effect>> {
         return Err(Error::usage("standard input can be read only at the start: cat FILE | marginscope -"));
     }
     let mut settings = Settings::new();
-    if let Some(stage) = app.stage() {
-        settings.copy_groups(stage.settings(), &[Group::Limits]);
+    if let Some(prepared) = app.prepared() {
+        settings.copy_groups(prepared.settings(), &[Group::Limits]);
     }
     Ok(load(app, Attempt::open(origin.clone(), origin.suit(&settings))))
 }

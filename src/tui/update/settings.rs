@@ -5,7 +5,7 @@ use crate::data::{Format, Role};
 use crate::error::{Error, Result};
 use crate::settings::{Group, Kind, Setting, Settings, Spec, join_list, split_list};
 use crate::text;
-use crate::tui::bench::{Assignment, Command};
+use crate::tui::controller::{Assignment, Command};
 use crate::tui::jobs::Attempt;
 use crate::tui::message::Effect;
 use crate::tui::preferences::Preferences;
@@ -20,7 +20,7 @@ pub fn prefer(app: &mut App, name: &str, value: &str) -> Result<Vec<Effect>> {
 
 /// Checks the values, and sends them to the bench or has the file read again.
 pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Effect>> {
-    let Some((stage, snapshot)) = app.stage().zip(app.snapshot.as_ref()) else {
+    let Some((prepared, snapshot)) = app.prepared().zip(app.snapshot.as_ref()) else {
         return open::retry(app, assignments);
     };
     let sets = |name| assignments.iter().any(|assignment| assignment.0 == name);
@@ -28,7 +28,7 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Eff
         // There is a weight for each length, so the old ones no longer fit.
         assignments.push(("beta", None));
     }
-    let mut settings = stage.settings().clone();
+    let mut settings = prepared.settings().clone();
     for (name, value) in &mut assignments {
         match value {
             Some(typed) => settings.set(name, &typed)?,
@@ -37,22 +37,22 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Eff
         *value = settings.get(name).map(String::from);
     }
     if let [("model", wanted)] = &assignments[..] {
-        return if wanted.as_deref() == Some(stage.plan.model().other().name()) {
+        return if wanted.as_deref() == Some(prepared.plan.model().other().name()) {
             tell(Command::SwitchModel)
         } else {
             Ok(Vec::new())
         };
     }
-    let is_toy = stage.problem.train.dataset.reading.format == Format::Toy;
+    let is_toy = prepared.problem.train.dataset.provenance.format == Format::Toy;
     let needs_reading =
         |name: &str| name == "seed" && is_toy || Spec::named(name).is_some_and(|spec| spec.group == Group::Reading);
     if assignments.iter().any(|assignment| needs_reading(assignment.0)) {
-        if settings.text(Setting::Label) != stage.settings().text(Setting::Label) {
+        if settings.text(Setting::Label) != prepared.settings().text(Setting::Label) {
             ["positive", "negative", "class-weight"].into_iter().for_each(|name| settings.unset(name));
         }
         // Edits name rows by place and class, which only a change of features leaves as they were.
         let keeps_rows = assignments.iter().all(|assignment| ["use", "ignore", "id"].contains(&assignment.0));
-        let edits = if keeps_rows { stage.setup.edits.clone() } else { Vec::new() };
+        let edits = if keeps_rows { prepared.setup.edits.clone() } else { Vec::new() };
         return Ok(open::load(
             app,
             Attempt { is_reread: true, edits, ..Attempt::open(snapshot.saved.origin.clone(), settings) },
@@ -64,7 +64,7 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Eff
 
 /// The values that arrows go through, for a setting that has a list of them.
 fn cycle(app: &App, spec: &Spec) -> Vec<String> {
-    app.stage().map(|stage| stage.choices(spec)).unwrap_or_default()
+    app.prepared().map(|prepared| prepared.choices(spec)).unwrap_or_default()
 }
 
 /// The next of 1, 2, 5, 10, 20, … above or below `x`.
@@ -114,7 +114,7 @@ pub fn nudge(app: &mut App, name: &'static str, by: i8) -> Result<Vec<Effect>> {
             Some(choices[place.saturating_add_signed(by.into()) % choices.len()].clone())
         }
         Kind::Number(..) | Kind::Whole(..) => {
-            let rows = app.stage().map_or(0, |stage| stage.problem.train.len());
+            let rows = app.prepared().map_or(0, |prepared| prepared.problem.train.len());
             next_number(spec, now.as_ref().and_then(|now| now.parse().ok()), by > 0, rows).map(text::exact)
         }
         Kind::Choice(_)
@@ -146,16 +146,17 @@ pub fn nudge(app: &mut App, name: &'static str, by: i8) -> Result<Vec<Effect>> {
 
 /// Opens a picker of a setting's values, or the command line to type one.
 pub fn offer(app: &mut App, name: &'static str) -> Result<()> {
-    let (spec, Some(dataset)) = (Settings::spec(name)?, app.stage().map(|stage| &stage.problem.train.dataset)) else {
+    let (spec, Some(dataset)) = (Settings::spec(name)?, app.prepared().map(|prepared| &prepared.problem.train.dataset))
+    else {
         return Ok(());
     };
     let choices: Vec<(String, String)> = match (name, &dataset.labels) {
         ("positive" | "negative", Some(labels)) => labels.question(name, "").choices,
-        ("label" | "id" | "sequence", _) if dataset.reading.roles.is_empty() => {
+        ("label" | "id" | "sequence", _) if dataset.provenance.roles.is_empty() => {
             return Err(Error::usage("this data has no columns to choose from."));
         }
         ("label" | "id" | "sequence", _) => {
-            dataset.reading.roles.iter().map(|(column, role)| (column.clone(), role.name().into())).collect()
+            dataset.provenance.roles.iter().map(|(column, role)| (column.clone(), role.name().into())).collect()
         }
         _ if matches!(spec.kind, Kind::ClassWeights) => Vec::new(),
         _ => cycle(app, spec).into_iter().map(|value| (value, String::new())).collect(),
@@ -176,9 +177,9 @@ pub fn offer(app: &mut App, name: &'static str) -> Result<()> {
 
 /// Leaves out the Data view's selected column if it is a feature, and makes it one if it is not.
 pub fn toggle_column(app: &mut App) -> Result<Vec<Effect>> {
-    let Some((stage, columns)) = app.stage().zip(app.results.columns.get()) else { return Ok(Vec::new()) };
+    let Some((prepared, columns)) = app.prepared().zip(app.results.columns.get()) else { return Ok(Vec::new()) };
     let Some(column) = columns.get(app.line(Pane::Columns)) else { return Ok(Vec::new()) };
-    let listed = |name| stage.settings().get(name).map(split_list).unwrap_or_default();
+    let listed = |name| prepared.settings().get(name).map(split_list).unwrap_or_default();
     let without = |list: &[String]| {
         Some(join_list(&list.iter().filter(|name| **name != column.name).cloned().collect::<Vec<_>>()))
             .filter(|list| !list.is_empty())

@@ -8,10 +8,10 @@ use crate::plot::Axis;
 use crate::run::{Curves, Series};
 use crate::settings::ModelKind;
 use crate::text;
-use crate::tui::bench::Shown;
+use crate::tui::controller::Shown;
 use crate::tui::state::{App, Curve};
 use crate::tui::widgets::chart::Frame;
-use crate::tui::widgets::{Align, Dots, Ink, Pen, Words, words};
+use crate::tui::widgets::{Align, Dots, Painter, StyledLine, TextRole, styled};
 
 /// What a curve pane shows.
 pub struct Subject {
@@ -20,30 +20,30 @@ pub struct Subject {
     /// With its name.
     pub second: Option<(Series, &'static str)>,
     value: Option<f64>,
-    remark: Words,
+    remark: StyledLine,
 }
 
 pub fn subject(app: &App, shown: &Shown, side: usize, curve: Curve) -> Subject {
-    let (stats, stage) = (&shown.moment.stats, &shown.moment.stage);
+    let (stats, prepared) = (&shown.step_view.stats, &shown.step_view.prepared);
     let margins = app.figures(side).and_then(|figures| figures.margins.as_ref());
     let plain = |title, series, value: Option<f64>| Subject {
         title,
         series,
         second: None,
         value,
-        remark: words![Strong figure_or_pending(value)],
+        remark: styled![Strong figure_or_pending(value)],
     };
-    match (stage.plan.model(), curve) {
+    match (prepared.plan.model(), curve) {
         (ModelKind::Logistic, Curve::Objective) => {
-            let is_plain = stage.plan.l2() == 0.0 && stage.plan.class_weights == [1.0; 2];
+            let is_plain = prepared.plan.l2() == 0.0 && prepared.plan.class_weights == [1.0; 2];
             Subject {
                 second: (!is_plain).then_some((Series::Objective, "objective")),
                 ..plain("NLL", Series::Nll, stats.nll)
             }
         }
         (ModelKind::Logistic, Curve::Residual) => plain("Gradient norm (log)", Series::Residual, stats.residual),
-        (ModelKind::Logistic, Curve::Size) if stage.problem.test.is_some() => {
-            let value = shown.curves.points(Series::HeldOut).take_while(|point| point.0 <= shown.moment.step).last();
+        (ModelKind::Logistic, Curve::Size) if prepared.problem.test.is_some() => {
+            let value = shown.curves.points(Series::HeldOut).take_while(|point| point.0 <= shown.step_view.step).last();
             plain("Held-out NLL", Series::HeldOut, value.map(|point| point.1[2]))
         }
         (ModelKind::Logistic, Curve::Size) => plain("Weight norm", Series::WeightNorm, stats.weight_norm),
@@ -56,7 +56,7 @@ pub fn subject(app: &App, shown: &Shown, side: usize, curve: Curve) -> Subject {
         }
         (ModelKind::Svm, Curve::Size) => {
             let total = stats.free + stats.bounded;
-            let remark = words![Strong text::grouped(total), Dim format!(", {} at C", text::grouped(stats.bounded))];
+            let remark = styled![Strong text::grouped(total), Dim format!(", {} at C", text::grouped(stats.bounded))];
             Subject {
                 second: Some((Series::Bounded, "at C")),
                 remark,
@@ -100,35 +100,35 @@ impl Subject {
     }
 }
 
-pub fn draw(pen: &mut Pen, place: &Place, side: usize, curve: Curve) {
+pub fn draw(painter: &mut Painter, place: &Place, side: usize, curve: Curve) {
     let Some(shown) = place.app.shown(side) else { return };
     let (subject, overlays) =
         (subject(place.app, shown, side, curve), place.app.overlays_of(shown).collect::<Vec<_>>());
     let ((across, up), Subject { title, series, second, value, remark }) = (subject.axes(place.app, shown), subject);
-    let within = place.frame(pen, title, &remark);
+    let within = place.frame(painter, title, &remark);
     let plot =
-        Frame { across: &across, up: &up, finest: [1.0, f64::from(series == Series::Support)] }.draw(pen, within);
-    let step = shown.moment.step;
+        Frame { across: &across, up: &up, finest: [1.0, f64::from(series == Series::Support)] }.draw(painter, within);
+    let step = shown.step_view.step;
     for at in shown.marks.iter().filter_map(|&mark| Dots::cell(plot, [across.share(mark as f64), 1.0])) {
-        (plot.top()..plot.bottom()).for_each(|y| pen.sign(Position::new(at.x, y), "┊", Ink::Dim));
+        (plot.top()..plot.bottom()).for_each(|y| painter.sign(Position::new(at.x, y), "┊", TextRole::Dim));
     }
-    let mut dots = Dots::new(plot, pen.theme.marks);
-    let mut trace = |curves: &Curves, series, ink: Ink| {
-        trace(&mut dots, curves, series, (&across, &up), |at| if at > step { Ink::Dim } else { ink })
+    let mut dots = Dots::new(plot, painter.theme.marks);
+    let mut trace = |curves: &Curves, series, text_role: TextRole| {
+        trace(&mut dots, curves, series, (&across, &up), |at| if at > step { TextRole::Dim } else { text_role })
     };
-    overlays.iter().for_each(|overlay| trace(&overlay.curves, series, Ink::Dim));
+    overlays.iter().for_each(|overlay| trace(&overlay.curves, series, TextRole::Dim));
     if let Some((series, _)) = second {
-        trace(&shown.curves, series, Ink::Second);
+        trace(&shown.curves, series, TextRole::Second);
     }
-    trace(&shown.curves, series, Ink::Accent);
-    dots.draw(pen);
+    trace(&shown.curves, series, TextRole::Accent);
+    dots.draw(painter);
     if let Some(at) =
         value.and_then(|value| Dots::cell(plot, [across.share(step as f64), up.share(value).clamp(0.0, 1.0)]))
     {
-        pen.sign(at, "●", Ink::Key);
+        painter.sign(at, "●", TextRole::Key);
     }
     legend(
-        pen,
+        painter,
         within,
         second.map(|second| second.1),
         overlays.last().filter(|_| curve == Curve::Objective).map(|overlay| overlay.pinned),
@@ -136,21 +136,27 @@ pub fn draw(pen: &mut Pen, place: &Place, side: usize, curve: Curve) {
     );
 }
 
-fn trace(dots: &mut Dots, curves: &Curves, series: Series, (across, up): (&Axis, &Axis), ink: impl Fn(u64) -> Ink) {
+fn trace(
+    dots: &mut Dots,
+    curves: &Curves,
+    series: Series,
+    (across, up): (&Axis, &Axis),
+    text_role: impl Fn(u64) -> TextRole,
+) {
     let mut before = None;
     for (step, [low, high, last]) in curves.points(series) {
         let at = |value: f64| [across.share(step as f64), up.share(value).max(0.0)];
-        dots.line(before.unwrap_or(at(last)), at(last), ink(step));
-        dots.line(at(low), at(high), ink(step));
+        dots.line(before.unwrap_or(at(last)), at(last), text_role(step));
+        dots.line(at(low), at(high), text_role(step));
         before = Some(at(last));
     }
 }
 
-fn legend(pen: &mut Pen, within: Rect, second: Option<&str>, overlay_is_pinned: Option<bool>, across: &Axis) {
-    let mut legend = second.map_or(Words::new(), |name| words![Second format!("━ {name}  ")]);
+fn legend(painter: &mut Painter, within: Rect, second: Option<&str>, overlay_is_pinned: Option<bool>, across: &Axis) {
+    let mut legend = second.map_or(StyledLine::new(), |name| styled![Second format!("━ {name}  ")]);
     legend.extend(
-        overlay_is_pinned.map(|pinned| (Ink::Dim, format!("━ {}  ", if pinned { "pinned" } else { "earlier" }))),
+        overlay_is_pinned.map(|pinned| (TextRole::Dim, format!("━ {}  ", if pinned { "pinned" } else { "earlier" }))),
     );
-    legend.extend(words![Dim if across.is_logarithmic() { "step (log)" } else { "step" }]);
-    pen.footnote(within, &legend, Align::Right);
+    legend.extend(styled![Dim if across.is_logarithmic() { "step (log)" } else { "step" }]);
+    painter.footnote(within, &legend, Align::Right);
 }

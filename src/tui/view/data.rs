@@ -7,17 +7,17 @@ use crate::data::{Content, Role};
 use crate::solver::svm::AlphaStatus;
 use crate::text;
 use crate::tui::state::window;
-use crate::tui::widgets::{Align, Ink, Pen, Words, chart, words};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, chart, styled};
 
-pub fn columns(pen: &mut Pen, place: &Place) {
+pub fn columns(painter: &mut Painter, place: &Place) {
     let Some(columns) = place.app.results.columns.get() else {
-        return place.prose(pen, "Columns", &Words::new(), &[words![Dim "counting…"]]);
+        return place.prose(painter, "Columns", &StyledLine::new(), &[styled![Dim "counting…"]]);
     };
     let selected = place.app.line(place.pane);
     let within = place.frame(
-        pen,
+        painter,
         "Columns",
-        &words![Dim format!("{} of {}", (selected + 1).min(columns.len()), text::grouped(columns.len()))],
+        &styled![Dim format!("{} of {}", (selected + 1).min(columns.len()), text::grouped(columns.len()))],
     );
     let is_wide = within.width >= 76;
     let name_width = (columns.iter().map(|column| column.name.chars().count()).max().unwrap_or(0) as u16)
@@ -33,21 +33,21 @@ pub fn columns(pen: &mut Pen, place: &Place) {
         (histograms, Align::Left),
     ];
     let lay_out =
-        |cells: [Words; 6]| cells.into_iter().zip(widths).map(|(words, (width, align))| (words, width, align));
+        |cells: [StyledLine; 6]| cells.into_iter().zip(widths).map(|(words, (width, align))| (words, width, align));
     let by_class = if is_wide {
-        words![Positive "● positive ", Negative "○ negative"]
+        styled![Positive "● positive ", Negative "○ negative"]
     } else {
-        words![Positive "● pos ", Negative "○ neg"]
+        styled![Positive "● pos ", Negative "○ neg"]
     };
-    pen.cells(
+    painter.cells(
         within,
         0,
         lay_out([
-            Words::new(),
-            words![Dim "name"],
-            words![Dim "type"],
-            words![Dim "values"],
-            words![Dim "miss"],
+            StyledLine::new(),
+            styled![Dim "name"],
+            styled![Dim "type"],
+            styled![Dim "values"],
+            styled![Dim "miss"],
             by_class,
         ]),
     );
@@ -58,37 +58,37 @@ pub fn columns(pen: &mut Pen, place: &Place) {
             let bins = column.histograms[usize::from(positive)].chunks(if is_wide { 1 } else { 2 });
             let counts: Vec<usize> = bins.map(|bins| bins.iter().sum()).collect();
             let tallest = counts.iter().copied().max().unwrap_or(0).max(1) as f64;
-            counts.iter().map(|&count| (count as f64 / tallest, Ink::of_class(positive))).collect::<Vec<_>>()
+            counts.iter().map(|&count| (count as f64 / tallest, TextRole::of_class(positive))).collect::<Vec<_>>()
         };
-        let bars = [bars(true), vec![(0.0, Ink::Plain)], bars(false)].concat();
-        let (mark, ink) = match column.role {
-            Role::Feature | Role::Sequence => ("x", Ink::Plain),
-            Role::Label => ("y", Ink::Accent),
-            Role::Id | Role::Unused(_) => (" ", Ink::Dim),
+        let bars = [bars(true), vec![(0.0, TextRole::Plain)], bars(false)].concat();
+        let (mark, text_role) = match column.role {
+            Role::Feature | Role::Sequence => ("x", TextRole::Plain),
+            Role::Label => ("y", TextRole::Accent),
+            Role::Id | Role::Unused(_) => (" ", TextRole::Dim),
         };
-        let missing = if column.missing > 0 { words![Strong column.missing] } else { Words::new() };
-        let bars = bars.into_iter().map(|(share, ink)| (ink, chart::level(share).to_owned())).collect();
-        pen.cells(
+        let missing = if column.missing > 0 { styled![Strong column.missing] } else { StyledLine::new() };
+        let bars = bars.into_iter().map(|(share, text_role)| (text_role, chart::level(share).to_owned())).collect();
+        painter.cells(
             body,
             row,
             lay_out([
-                words![Key mark],
-                words![(ink) column.name],
-                words![Dim column.kind],
-                words![(ink) column.about],
+                styled![Key mark],
+                styled![(text_role) column.name],
+                styled![Dim column.kind],
+                styled![(text_role) column.about],
                 missing,
                 bars,
             ]),
         );
         if line == selected && place.is_focused() {
-            pen.select(Rect { width: (name_width + 2).min(body.width), ..body }, row);
+            painter.select(Rect { width: (name_width + 2).min(body.width), ..body }, row);
         }
     }
 }
 
-pub fn cells(pen: &mut Pen, place: &Place) {
-    let (problem, train) = (&place.moment.stage.problem, &place.moment.stage.problem.train);
-    let within = place.padded_frame(pen, "Rows", &words![Dim "as read, before scaling"]);
+pub fn cells(painter: &mut Painter, place: &Place) {
+    let (problem, train) = (&place.step_view.prepared.problem, &place.step_view.prepared.problem.train);
+    let within = place.padded_frame(painter, "Rows", &styled![Dim "as read, before scaling"]);
     let first = place.app.line(place.pane).min(train.len().saturating_sub(usize::from(within.height.max(2)) - 1));
     let visible: Vec<usize> = (first..train.len()).take(usize::from(within.height.saturating_sub(1))).collect();
     let is_table = matches!(train.dataset.content, Content::Table(_));
@@ -109,29 +109,33 @@ pub fn cells(pen: &mut Pen, place: &Place) {
     let lines: Vec<Vec<String>> =
         visible.iter().map(|&index| [vec![train.id(index), class(index)], values_of(index)].concat()).collect();
     let width = |column: usize| {
-        let longest =
-            lines.iter().chain([&heading]).map(|line| pen.theme.width(&words![Plain line[column]])).max().unwrap_or(0);
+        let longest = lines
+            .iter()
+            .chain([&heading])
+            .map(|line| painter.theme.width(&styled![Plain line[column]]))
+            .max()
+            .unwrap_or(0);
         longest.min(if is_table || column < 2 { 20 } else { within.width.into() }) as u16 + 1
     };
     let widths: Vec<u16> = (0..heading.len()).map(width).collect();
-    pen.cells(within, 0, heading.iter().zip(&widths).map(|(name, &width)| (words![Dim name], width, Align::Left)));
+    painter.cells(within, 0, heading.iter().zip(&widths).map(|(name, &width)| (styled![Dim name], width, Align::Left)));
     for (row, (line, &index)) in (1..).zip(lines.iter().zip(&visible)) {
-        let ink = |column: usize, cell: &str| {
+        let text_role = |column: usize, cell: &str| {
             if column == 1 {
-                Ink::of_class(train.positive[index])
+                TextRole::of_class(train.positive[index])
             } else if cell == "missing" {
-                Ink::Dim
+                TextRole::Dim
             } else {
-                Ink::Plain
+                TextRole::Plain
             }
         };
-        pen.cells(
+        painter.cells(
             within,
             row,
             line.iter()
                 .zip(&widths)
                 .enumerate()
-                .map(|(column, (cell, &width))| (words![(ink(column, cell)) cell], width, Align::Left)),
+                .map(|(column, (cell, &width))| (styled![(text_role(column, cell)) cell], width, Align::Left)),
         );
     }
 }

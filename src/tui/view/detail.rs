@@ -5,25 +5,29 @@ use ratatui::layout::Rect;
 use super::{Place, fixed, row_name};
 use crate::text;
 use crate::tui::jobs::{Detail, Field};
-use crate::tui::widgets::{Ink, Pen, Words, chart, words};
+use crate::tui::widgets::{Painter, StyledLine, TextRole, chart, styled};
 
-pub fn draw(pen: &mut Pen, place: &Place) {
+pub fn draw(painter: &mut Painter, place: &Place) {
     let Some(detail) = place.app.results.detail.get() else {
-        return place.prose(pen, "Detail", &Words::new(), &[words![Dim "Shown once this step's scores are known."]]);
+        return place.prose(
+            painter,
+            "Detail",
+            &StyledLine::new(),
+            &[styled![Dim "Shown once this step's scores are known."]],
+        );
     };
-    let (moment, index) = (&detail.moment, detail.index);
-    let (problem, positive) = (&moment.stage.problem, moment.stage.problem.train.positive[index]);
-    let remark =
-        words![(Ink::of_class(positive)) problem.classes.name(positive), Dim format!(" {}", moment.kind(index).name())];
-    let within = place.padded_frame(pen, &format!("Row {}", problem.train.id(index)), &remark);
+    let (step_view, index) = (&detail.step_view, detail.index);
+    let (problem, positive) = (&step_view.prepared.problem, step_view.prepared.problem.train.positive[index]);
+    let remark = styled![(TextRole::of_class(positive)) problem.classes.name(positive), Dim format!(" {}", step_view.kind(index).name())];
+    let within = place.padded_frame(painter, &format!("Row {}", problem.train.id(index)), &remark);
     let first = place.app.line(place.pane);
     if within.width >= 64 {
         let left = Rect { width: within.width / 2 - 1, ..within };
         let right = Rect { x: left.right() + 2, width: within.width - left.width - 2, ..within };
-        pen.paragraphs(left, &[figures(place, detail, left.width), parts(detail)].concat(), first);
-        pen.paragraphs(right, &surroundings(detail), first);
+        painter.paragraphs(left, &[figures(place, detail, left.width), parts(detail)].concat(), first);
+        painter.paragraphs(right, &surroundings(detail), first);
     } else {
-        pen.paragraphs(
+        painter.paragraphs(
             within,
             &[figures(place, detail, within.width), parts(detail), surroundings(detail)].concat(),
             first,
@@ -31,32 +35,32 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     }
 }
 
-fn figures(place: &Place, detail: &Detail, width: u16) -> Vec<Words> {
-    let (moment, index) = (&detail.moment, detail.index);
+fn figures(place: &Place, detail: &Detail, width: u16) -> Vec<StyledLine> {
+    let (step_view, index) = (&detail.step_view, detail.index);
     let listed = |field: &Field| {
-        let value = fixed(field.value(moment, Some(&detail.figures), index)?);
-        Some(words![Dim format!("{} ", field.title()), Strong format!("{value}  ")])
+        let value = fixed(field.value(step_view, Some(&detail.figures), index)?);
+        Some(styled![Dim format!("{} ", field.title()), Strong format!("{value}  ")])
     };
-    let numbers = Field::of(moment.stage.plan.model())
+    let numbers = Field::of(step_view.prepared.plan.model())
         .iter()
         .filter(|field| !matches!(field, Field::Id | Field::Class | Field::Kind | Field::Score));
-    let mut lines: Vec<Words> =
-        numbers.filter_map(listed).collect::<Vec<_>>().chunks(2).map(<[Words]>::concat).collect();
-    if let Some((duals, snapshot)) = moment.duals().zip(place.app.snapshot.as_ref()).filter(|_| moment.step > 0) {
+    let mut lines: Vec<StyledLine> =
+        numbers.filter_map(listed).collect::<Vec<_>>().chunks(2).map(<[StyledLine]>::concat).collect();
+    if let Some((duals, snapshot)) = step_view.duals().zip(place.app.snapshot.as_ref()).filter(|_| step_view.step > 0) {
         let ((since, moves), now) = (&snapshot.watched, duals.alpha[index]);
-        let since = moment.step.min(*since);
+        let since = step_view.step.min(*since);
         let at = |step: u64| moves.get(moves.partition_point(|moved| moved.0 <= step)).map_or(now, |next| next.1[0]);
         let course: Vec<f64> = (1..=u64::from(width))
-            .map(|column| at(since + column * (moment.step - since) / u64::from(width)))
+            .map(|column| at(since + column * (step_view.step - since) / u64::from(width)))
             .collect();
         let tallest = course.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        lines.push(words![Dim format!("α since step {since}: {}", text::counted(moves.len(), "move"))]);
+        lines.push(styled![Dim format!("α since step {since}: {}", text::counted(moves.len(), "move"))]);
         lines.push(
             course
                 .iter()
                 .map(|&alpha| {
                     (
-                        if alpha > 0.0 { Ink::Accent } else { Ink::Dim },
+                        if alpha > 0.0 { TextRole::Accent } else { TextRole::Dim },
                         chart::level((alpha / tallest).max(1e-9)).to_owned(),
                     )
                 })
@@ -66,13 +70,12 @@ fn figures(place: &Place, detail: &Detail, width: u16) -> Vec<Words> {
     lines
 }
 
-fn parts(detail: &Detail) -> Vec<Words> {
-    let is_svm = detail.moment.duals().is_some();
-    let signed =
-        |value: f64, what: String| words![(Ink::of_class(value >= 0.0)) format!("{:>9} ", fixed(value)), Plain what];
+fn parts(detail: &Detail) -> Vec<StyledLine> {
+    let is_svm = detail.step_view.duals().is_some();
+    let signed = |value: f64, what: String| styled![(TextRole::of_class(value >= 0.0)) format!("{:>9} ", fixed(value)), Plain what];
     let score = detail.figures.train.scores[detail.index];
     let mut lines = vec![
-        words![Strong format!("f(x) = {}", fixed(score)), Dim if is_svm { " = Σ α·y·K + b" } else { " = Σ w·x + b" }],
+        styled![Strong format!("f(x) = {}", fixed(score)), Dim if is_svm { " = Σ α·y·K + b" } else { " = Σ w·x + b" }],
     ];
     lines.extend(
         detail
@@ -87,24 +90,24 @@ fn parts(detail: &Detail) -> Vec<Words> {
     lines
 }
 
-fn surroundings(detail: &Detail) -> Vec<Words> {
-    let (moment, train) = (&detail.moment, &detail.moment.stage.problem.train);
-    let mut lines = vec![words![Strong "Values"]];
+fn surroundings(detail: &Detail) -> Vec<StyledLine> {
+    let (step_view, train) = (&detail.step_view, &detail.step_view.prepared.problem.train);
+    let mut lines = vec![styled![Strong "Values"]];
     let cells = train.dataset.cells(train.rows[detail.index] as usize, 200);
-    let value = |(name, value): &(String, String)| words![Dim format!("{name} "), Plain value];
+    let value = |(name, value): &(String, String)| styled![Dim format!("{name} "), Plain value];
     let (first, rest) = cells.split_at(cells.len().min(6));
     lines.extend(first.iter().map(value));
-    lines.push(words![Strong "Nearest in feature space"]);
+    lines.push(styled![Strong "Nearest in feature space"]);
     let neighbour = |&(other, value): &(usize, f64)| {
         [
-            words![Dim "K ", Plain format!("{:8}", fixed(value))],
-            row_name(moment, other),
-            words![Dim format!(" {}", moment.kind(other).name())],
+            styled![Dim "K ", Plain format!("{:8}", fixed(value))],
+            row_name(step_view, other),
+            styled![Dim format!(" {}", step_view.kind(other).name())],
         ]
         .concat()
     };
     lines.extend(detail.nearest.iter().map(neighbour));
-    lines.extend((!rest.is_empty()).then(|| words![Strong "More values"]));
+    lines.extend((!rest.is_empty()).then(|| styled![Strong "More values"]));
     lines.extend(rest.iter().map(value));
     lines
 }

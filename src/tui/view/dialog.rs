@@ -8,7 +8,7 @@ use super::help;
 use crate::settings::Spec;
 use crate::tui::state::{App, Dialog, Layout, Picker, Prompt, window};
 use crate::tui::update::{COMMANDS, completions};
-use crate::tui::widgets::{Align, Ink, Pen, Words, words};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
 
 /// The width of a page's text, and the most lines of it that fit.
 fn page_size(app: &App, dialog: &Dialog) -> (u16, u16) {
@@ -18,26 +18,27 @@ fn page_size(app: &App, dialog: &Dialog) -> (u16, u16) {
     )
 }
 
-fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<Words>) {
+fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<StyledLine>) {
     let (theme, width) = (app.theme(), page_size(app, dialog).0);
     let (title, paragraphs) = match dialog {
         Dialog::Help(_) => return ("Help", help::lines(theme, width)),
-        Dialog::Text(title, text) => (*title, text.lines().map(|line| words![Plain line]).collect()),
+        Dialog::Text(title, text) => (*title, text.lines().map(|line| styled![Plain line]).collect()),
         Dialog::Findings(_) if app.findings().is_empty() => {
-            ("Warnings and notes", vec![words![Plain "Nothing to report."]])
+            ("Warnings and notes", vec![styled![Plain "Nothing to report."]])
         }
         Dialog::Findings(_) => {
-            let file = app.stage().map(|stage| format!("{}: ", stage.problem.train.dataset.name)).unwrap_or_default();
+            let file =
+                app.prepared().map(|prepared| format!("{}: ", prepared.problem.train.dataset.name)).unwrap_or_default();
             let paragraph = |finding: &crate::run::diagnosis::Finding| {
                 let text = finding.text.strip_prefix(&file).unwrap_or(&finding.text);
-                let lead = if finding.is_warning { words![Warning "warning "] } else { words![Accent "note "] };
+                let lead = if finding.is_warning { styled![Warning "warning "] } else { styled![Accent "note "] };
                 [
-                    [lead, words![Plain super::without_flags(text), Strong format!(" {}", finding.remedy_in_words())]]
+                    [lead, styled![Plain super::without_flags(text), Strong format!(" {}", finding.remedy_in_words())]]
                         .concat(),
-                    Words::new(),
+                    StyledLine::new(),
                 ]
             };
-            let mut paragraphs: Vec<Words> = app.findings().iter().flat_map(paragraph).collect();
+            let mut paragraphs: Vec<StyledLine> = app.findings().iter().flat_map(paragraph).collect();
             paragraphs.pop();
             ("Warnings and notes", paragraphs)
         }
@@ -52,31 +53,31 @@ pub fn overflow(app: &App, dialog: &Dialog) -> usize {
 }
 
 /// Opens a frame in the middle of the panes, and returns the area for its text.
-fn open_box(pen: &mut Pen, layout: &Layout, title: &str, (width, height): (u16, u16)) -> Rect {
+fn open_box(painter: &mut Painter, layout: &Layout, title: &str, (width, height): (u16, u16)) -> Rect {
     let room = Rect { y: 0, height: layout.status.y, ..layout.status };
     let (width, height) = ((width + 4).min(room.width), (height + 2).min(room.height));
     let area = Rect::new((room.width - width) / 2, (room.height - height) / 2, width, height);
-    pen.clear(area);
-    pen.frame(area, title, &Words::new(), true).inner(Margin::new(1, 0))
+    painter.clear(area);
+    painter.frame(area, title, &StyledLine::new(), true).inner(Margin::new(1, 0))
 }
 
-pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
+pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
     let footer = if layout.footer.is_empty() { layout.status } else { layout.footer };
     let hints = match &app.dialog {
         None => return,
-        Some(Dialog::Command(prompt)) => return command_line(pen, app, footer, prompt),
+        Some(Dialog::Command(prompt)) => return command_line(painter, app, footer, prompt),
         Some(Dialog::Filter(input, _)) => {
-            field(pen, footer, "/", input);
-            return pen.aligned(
+            field(painter, footer, "/", input);
+            return painter.aligned(
                 footer,
                 0,
-                &words![Dim if input.value().is_empty() { "id, class, free, bounded, sv or wrong " } else { "" }],
+                &styled![Dim if input.value().is_empty() { "id, class, free, bounded, sv or wrong " } else { "" }],
                 Align::Right,
             );
         }
         Some(Dialog::Picker(picker)) => {
-            pick_list(pen, app, layout, picker);
-            words![Key " ↑↓", Dim " choose  ", Key "Enter", Dim " take  ", Key "Tab", Dim " complete  ", Key "Esc", Dim " cancel  ", Dim "typing narrows the list"]
+            pick_list(painter, app, layout, picker);
+            styled![Key " ↑↓", Dim " choose  ", Key "Enter", Dim " take  ", Key "Tab", Dim " complete  ", Key "Esc", Dim " cancel  ", Dim "typing narrows the list"]
         }
         Some(dialog) => {
             let ((title, lines), (width, most)) = (page(app, dialog), page_size(app, dialog));
@@ -85,43 +86,43 @@ pub fn draw(pen: &mut Pen, app: &App, layout: &Layout) {
             } else {
                 0
             };
-            let within = open_box(pen, layout, title, (width, lines.len().min(most.into()) as u16));
-            pen.lines(within, &lines[first..]);
+            let within = open_box(painter, layout, title, (width, lines.len().min(most.into()) as u16));
+            painter.lines(within, &lines[first..]);
             if first < overflow(app, dialog) {
-                pen.footnote(within, &words![Dim "▼ more"], Align::Right);
+                painter.footnote(within, &styled![Dim "▼ more"], Align::Right);
             }
             [
-                words![Key " Esc", Dim " close  "],
-                if overflow(app, dialog) > 0 { words![Key "↑↓", Dim " scroll"] } else { Words::new() },
+                styled![Key " Esc", Dim " close  "],
+                if overflow(app, dialog) > 0 { styled![Key "↑↓", Dim " scroll"] } else { StyledLine::new() },
             ]
             .concat()
         }
     };
-    pen.line(layout.footer, 0, &hints);
+    painter.line(layout.footer, 0, &hints);
 }
 
 /// A text field with its cursor. Long text scrolls to keep the cursor in view.
-fn field(pen: &mut Pen, area: Rect, lead: &str, input: &Input) {
-    pen.clear(area);
+fn field(painter: &mut Painter, area: Rect, lead: &str, input: &Input) {
+    painter.clear(area);
     let (mut before, after): (String, String) =
         (input.value().chars().take(input.cursor()).collect(), input.value().chars().skip(input.cursor()).collect());
     let room = usize::from(area.width).saturating_sub(lead.len() + 3);
     before = before.chars().skip(before.chars().count().saturating_sub(room)).collect();
-    let start = words![Key format!(" {lead}"), Plain before];
-    pen.line(area, 0, &[start.clone(), words![Plain after]].concat());
-    pen.emphasise(
-        Rect { x: area.x + pen.theme.width(&start).min(area.width.into()) as u16, width: 1, height: 1, ..area }
+    let start = styled![Key format!(" {lead}"), Plain before];
+    painter.line(area, 0, &[start.clone(), styled![Plain after]].concat());
+    painter.emphasise(
+        Rect { x: area.x + painter.theme.width(&start).min(area.width.into()) as u16, width: 1, height: 1, ..area }
             .intersection(area),
         Modifier::REVERSED,
     );
 }
 
-fn command_line(pen: &mut Pen, app: &App, footer: Rect, prompt: &Prompt) {
-    field(pen, footer, ":", &prompt.input);
+fn command_line(painter: &mut Painter, app: &App, footer: Rect, prompt: &Prompt) {
+    field(painter, footer, ":", &prompt.input);
     let (lines, showing) = prompt.completing.clone().unwrap_or_else(|| (completions(app, prompt), usize::MAX));
     let last_word = |line: &String| line.trim_end().rsplit(' ').next().unwrap_or_default().to_owned();
     let offers = lines.iter().enumerate().skip(if showing == usize::MAX { 0 } else { showing.saturating_sub(3) });
-    let offers: Words = offers.flat_map(|(place, line)| words![Plain " ", (if place == showing { Ink::Selected } else { Ink::Plain }) last_word(line), Plain " "]).collect();
+    let offers: StyledLine = offers.flat_map(|(place, line)| styled![Plain " ", (if place == showing { TextRole::Selected } else { TextRole::Plain }) last_word(line), Plain " "]).collect();
     let words: Vec<&str> = prompt.input.value().split_whitespace().collect();
     let about = match words[..] {
         ["set", name, ..] if Spec::named(name).is_some() => Spec::named(name).map(|spec| format!(" {}", spec.help)),
@@ -131,39 +132,39 @@ fn command_line(pen: &mut Pen, app: &App, footer: Rect, prompt: &Prompt) {
             .map(|(name, usage, help)| format!(" {name} {usage}: {help}")),
         [] => Some(" Tab completes, and ↑ brings back earlier commands".into()),
     };
-    let mut above = pen.theme.wrap(&words![Dim about.unwrap_or_default()], footer.width);
+    let mut above = painter.theme.wrap(&styled![Dim about.unwrap_or_default()], footer.width);
     above.push(offers);
     above.retain(|line| !line.is_empty());
     // The status line stays in sight.
     let height = (above.len() as u16).min(footer.y.saturating_sub(1));
     let area = Rect { y: footer.y.saturating_sub(1 + height), height, ..footer };
-    pen.clear(area);
-    pen.lines(area, &above);
+    painter.clear(area);
+    painter.lines(area, &above);
 }
 
-fn pick_list(pen: &mut Pen, app: &App, layout: &Layout, picker: &Picker) {
+fn pick_list(painter: &mut Painter, app: &App, layout: &Layout, picker: &Picker) {
     let matching = picker.matching();
     let within = open_box(
-        pen,
+        painter,
         layout,
         &picker.title,
         (app.size.0.saturating_sub(8).min(76), picker.choices.len().clamp(2, 24) as u16 + 1),
     );
-    field(pen, Rect { height: within.height.min(1), ..within }, "> ", &picker.input);
+    field(painter, Rect { height: within.height.min(1), ..within }, "> ", &picker.input);
     let list = Rect { y: within.y + 1, height: within.height.saturating_sub(1), ..within };
     let with_remarks = matching.iter().filter(|choice| !choice.remark.is_empty());
     let name_width = with_remarks.map(|choice| choice.value.chars().count()).max().unwrap_or(0).min(40);
     for (row, line) in (0..).zip(window(picker.selected, matching.len(), list.height)) {
         let choice = matching[line];
-        pen.line(list, row, &words![Plain format!(" {:name_width$}  ", choice.value), Dim choice.remark]);
+        painter.line(list, row, &styled![Plain format!(" {:name_width$}  ", choice.value), Dim choice.remark]);
         if line == picker.selected {
-            pen.select(list, row);
+            painter.select(list, row);
         }
     }
     if matching.is_empty() {
-        pen.line(list, 0, &words![Dim " nothing listed matches"]);
+        painter.line(list, 0, &styled![Dim " nothing listed matches"]);
     }
     if matching.len() > list.height.into() {
-        pen.footnote(within, &words![Dim format!("{} of {}", picker.selected + 1, matching.len())], Align::Right);
+        painter.footnote(within, &styled![Dim format!("{} of {}", picker.selected + 1, matching.len())], Align::Right);
     }
 }

@@ -2,20 +2,20 @@
 
 use crate::tui::keys::BINDINGS;
 use crate::tui::update::COMMANDS;
-use crate::tui::widgets::{Ink, Theme, Words, words};
+use crate::tui::widgets::{StyledLine, TextRole, Theme, styled};
 
 const COLUMN: usize = 37;
 
-pub fn lines(theme: Theme, width: u16) -> Vec<Words> {
+pub fn lines(theme: Theme, width: u16) -> Vec<StyledLine> {
     let section = |bindings: &[crate::tui::keys::Binding]| {
         let key_width =
             bindings.iter().map(|binding| theme.spell(&binding.keys.join(" ")).chars().count()).max().unwrap_or(0);
         let keys = bindings.iter().map(
-            |binding| words![Key format!("{:key_width$} ", theme.spell(&binding.keys.join(" "))), Plain binding.help],
+            |binding| styled![Key format!("{:key_width$} ", theme.spell(&binding.keys.join(" "))), Plain binding.help],
         );
-        [words![Strong bindings[0].section]].into_iter().chain(keys).chain([Words::new()]).collect::<Vec<_>>()
+        [styled![Strong bindings[0].section]].into_iter().chain(keys).chain([StyledLine::new()]).collect::<Vec<_>>()
     };
-    let mut columns = vec![Vec::<Words>::new(); (usize::from(width) / COLUMN).clamp(1, 3)];
+    let mut columns = vec![Vec::<StyledLine>::new(); (usize::from(width) / COLUMN).clamp(1, 3)];
     for bindings in BINDINGS.chunk_by(|a, b| a.section == b.section) {
         columns
             .iter_mut()
@@ -25,25 +25,25 @@ pub fn lines(theme: Theme, width: u16) -> Vec<Words> {
     }
     let share = usize::from(width) / columns.len();
     let joined = |row: usize| {
-        let padded = |column: &Vec<Words>| {
+        let padded = |column: &Vec<StyledLine>| {
             let words = column.get(row).cloned().unwrap_or_default();
-            let padding = (Ink::Plain, " ".repeat(share.saturating_sub(theme.width(&words))));
+            let padding = (TextRole::Plain, " ".repeat(share.saturating_sub(theme.width(&words))));
             words.into_iter().chain([padding])
         };
         columns.iter().flat_map(padded).collect()
     };
-    let mut lines: Vec<Words> = (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(joined).collect();
+    let mut lines: Vec<StyledLine> = (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(joined).collect();
     let commands = COMMANDS
         .iter()
-        .map(|(name, usage, help)| words![Key format!(":{name} "), Accent format!("{usage}  "), Plain help]);
+        .map(|(name, usage, help)| styled![Key format!(":{name} "), Accent format!("{usage}  "), Plain help]);
     let signs = [
-        Words::new(),
-        words![Strong "In the boundary"],
-        words![Positive "● ◆ ■", Plain " positive rows, ", Negative "○ ◇ □", Plain " negative: α = 0, free, and bounded at C. (●) is the pair just moved, and [●] the selected row."],
-        words![Plain "A click picks a point and a drag moves it. The right button flips one or adds a negative; the middle removes one or adds a positive."],
+        StyledLine::new(),
+        styled![Strong "In the boundary"],
+        styled![Positive "● ◆ ■", Plain " positive rows, ", Negative "○ ◇ □", Plain " negative: α = 0, free, and bounded at C. (●) is the pair just moved, and [●] the selected row."],
+        styled![Plain "A click picks a point and a drag moves it. The right button flips one or adds a negative; the middle removes one or adds a positive."],
     ];
     lines.extend(
-        [words![Strong "Commands"]]
+        [styled![Strong "Commands"]]
             .into_iter()
             .chain(commands)
             .chain(signs)

@@ -27,8 +27,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 
 use super::state::{App, Pane};
-use super::widgets::{Ink, Pen, Words, words};
-use crate::run::Moment;
+use super::widgets::{Painter, StyledLine, TextRole, styled};
+use crate::run::StepView;
 use crate::settings::{Encoding, Spec};
 use crate::solver::svm::AlphaStatus;
 use crate::text;
@@ -37,7 +37,7 @@ use crate::text;
 struct Place<'a> {
     app: &'a App,
     /// The step on screen, of the run in front.
-    moment: &'a Moment,
+    step_view: &'a StepView,
     pane: Pane,
     area: Rect,
 }
@@ -47,56 +47,56 @@ impl Place<'_> {
         self.app.focus == self.pane
     }
 
-    fn frame(&self, pen: &mut Pen, title: &str, remark: &Words) -> Rect {
-        pen.frame(self.area, title, remark, self.is_focused())
+    fn frame(&self, painter: &mut Painter, title: &str, remark: &StyledLine) -> Rect {
+        painter.frame(self.area, title, remark, self.is_focused())
     }
 
     /// As [`Self::frame`], with a space left inside the border.
-    fn padded_frame(&self, pen: &mut Pen, title: &str, remark: &Words) -> Rect {
-        self.frame(pen, title, remark).inner(Margin::new(1, 0))
+    fn padded_frame(&self, painter: &mut Painter, title: &str, remark: &StyledLine) -> Rect {
+        self.frame(painter, title, remark).inner(Margin::new(1, 0))
     }
 
     /// A pane of text that scrolls.
-    fn prose(&self, pen: &mut Pen, title: &str, remark: &Words, paragraphs: &[Words]) {
-        let within = self.padded_frame(pen, title, remark);
-        pen.paragraphs(within, paragraphs, self.app.line(self.pane));
+    fn prose(&self, painter: &mut Painter, title: &str, remark: &StyledLine, paragraphs: &[StyledLine]) {
+        let within = self.padded_frame(painter, title, remark);
+        painter.paragraphs(within, paragraphs, self.app.line(self.pane));
     }
 }
 
 pub fn draw(app: &App) -> Buffer {
     let mut buffer = Buffer::empty(Rect::new(0, 0, app.size.0, app.size.1));
-    let (pen, layout) = (&mut Pen { buffer: &mut buffer, theme: app.theme() }, app.layout());
-    for (&(pane, area), moment) in layout.panes.iter().zip(app.moment().into_iter().cycle()) {
-        let place = &Place { app, moment, pane, area };
+    let (painter, layout) = (&mut Painter { buffer: &mut buffer, theme: app.theme() }, app.layout());
+    for (&(pane, area), step_view) in layout.panes.iter().zip(app.step_view().into_iter().cycle()) {
+        let place = &Place { app, step_view, pane, area };
         match pane {
-            Pane::Dataset => dataset::draw(pen, place),
-            Pane::Settings | Pane::Reading => settings::draw(pen, place),
-            Pane::Now => now::draw(pen, place),
-            Pane::Boundary(side) => boundary::draw(pen, place, side),
-            Pane::Curve(side, curve) => curve::draw(pen, place, side, curve),
-            Pane::Step => step::draw(pen, place),
-            Pane::Rows => rows::draw(pen, place),
-            Pane::Detail => detail::draw(pen, place),
-            Pane::Encoding(side) => encodings::formulas(pen, place, side),
-            Pane::Checks => encodings::checks(pen, place),
-            Pane::Terms => encodings::terms(pen, place),
-            Pane::Problem => svm_formulas::problem(pen, place),
-            Pane::Optimality => svm_formulas::optimality(pen, place),
-            Pane::Columns => data::columns(pen, place),
-            Pane::Cells => data::cells(pen, place),
-            Pane::Bars => weights::bars(pen, place),
-            Pane::Matrix => weights::matrix(pen, place),
-            Pane::Sample => weights::sample(pen, place),
-            Pane::Positions => sequences::positions(pen, place),
-            Pane::Confusion => evaluate::confusion(pen, place),
-            Pane::Listed => evaluate::listed(pen, place),
-            Pane::Roc | Pane::PrecisionRecall => evaluate::curve(pen, place),
-            Pane::Grid => tune::grid(pen, place),
-            Pane::Cell => tune::cell(pen, place),
+            Pane::Dataset => dataset::draw(painter, place),
+            Pane::Settings | Pane::Reading => settings::draw(painter, place),
+            Pane::Now => now::draw(painter, place),
+            Pane::Boundary(side) => boundary::draw(painter, place, side),
+            Pane::Curve(side, curve) => curve::draw(painter, place, side, curve),
+            Pane::Step => step::draw(painter, place),
+            Pane::Rows => rows::draw(painter, place),
+            Pane::Detail => detail::draw(painter, place),
+            Pane::Encoding(side) => encodings::formulas(painter, place, side),
+            Pane::Checks => encodings::checks(painter, place),
+            Pane::Terms => encodings::terms(painter, place),
+            Pane::Problem => svm_formulas::problem(painter, place),
+            Pane::Optimality => svm_formulas::optimality(painter, place),
+            Pane::Columns => data::columns(painter, place),
+            Pane::Cells => data::cells(painter, place),
+            Pane::Bars => weights::bars(painter, place),
+            Pane::Matrix => weights::matrix(painter, place),
+            Pane::Sample => weights::sample(painter, place),
+            Pane::Positions => sequences::positions(painter, place),
+            Pane::Confusion => evaluate::confusion(painter, place),
+            Pane::Listed => evaluate::listed(painter, place),
+            Pane::Roc | Pane::PrecisionRecall => evaluate::curve(painter, place),
+            Pane::Grid => tune::grid(painter, place),
+            Pane::Cell => tune::cell(painter, place),
         }
     }
-    chrome::draw(pen, app, &layout);
-    dialog::draw(pen, app, &layout);
+    chrome::draw(painter, app, &layout);
+    dialog::draw(painter, app, &layout);
     buffer
 }
 
@@ -111,13 +111,13 @@ fn glyph(positive: bool, kind: AlphaStatus) -> &'static str {
 }
 
 /// A training row's id and its class's glyph.
-fn row_name(moment: &Moment, index: usize) -> Words {
-    let train = &moment.stage.problem.train;
+fn row_name(step_view: &StepView, index: usize) -> StyledLine {
+    let train = &step_view.prepared.problem.train;
     with_class(train.short_id(index), train.positive[index])
 }
 
-fn with_class(name: String, positive: bool) -> Words {
-    words![Strong name, (Ink::of_class(positive)) format!(" {}", glyph(positive, AlphaStatus::Zero))]
+fn with_class(name: String, positive: bool) -> StyledLine {
+    styled![Strong name, (TextRole::of_class(positive)) format!(" {}", glyph(positive, AlphaStatus::Zero))]
 }
 
 /// A message with each setting's flag written as the command that does the same here.

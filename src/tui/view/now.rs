@@ -4,19 +4,20 @@ use super::{Place, figure_or_pending};
 use crate::model::Metrics;
 use crate::solver::Step;
 use crate::text;
-use crate::tui::widgets::{Pen, Words, words};
+use crate::tui::widgets::{Painter, StyledLine, styled};
 
-fn line(name: &str, value: String, remark: String) -> Words {
-    words![Dim format!("{name:10}"), Strong format!("{value:8}"), Dim format!(" {remark}")]
+fn line(name: &str, value: String, remark: String) -> StyledLine {
+    styled![Dim format!("{name:10}"), Strong format!("{value:8}"), Dim format!(" {remark}")]
 }
 
 fn change(by: f64) -> String {
     format!("{} {}", if by >= 0.0 { "▲" } else { "▼" }, text::significant(by.abs(), 3))
 }
 
-pub fn draw(pen: &mut Pen, place: &Place) {
-    let (moment, figures) = (place.moment, place.app.figures(0));
-    let (stats, plan, within) = (&moment.stats, &moment.stage.plan, place.padded_frame(pen, "Now", &Words::new()));
+pub fn draw(painter: &mut Painter, place: &Place) {
+    let (step_view, figures) = (place.step_view, place.app.figures(0));
+    let (stats, plan, within) =
+        (&step_view.stats, &step_view.prepared.plan, place.padded_frame(painter, "Now", &StyledLine::new()));
     let is_wide = within.width > 30;
     let score = |name: &str, metrics: Option<&Metrics>| {
         let area = metrics
@@ -26,15 +27,15 @@ pub fn draw(pen: &mut Pen, place: &Place) {
     };
     let mut scores = vec![score("accuracy", figures.map(|known| &known.train.metrics))];
     scores.extend(
-        moment
-            .stage
+        step_view
+            .prepared
             .problem
             .test
             .as_ref()
             .map(|_| score("held out", figures.and_then(|known| Some(&known.test.as_ref()?.metrics)))),
     );
     let bias = line("bias", figure_or_pending(figures.map(|known| known.model.bias())), String::new());
-    let last_change = match moment.last.filter(|_| moment.setup_before.is_none()) {
+    let last_change = match step_view.last.filter(|_| step_view.setup_before.is_none()) {
         Some(Step::Descent(step)) => change(step.nll[1] - step.nll[0]),
         Some(Step::Pair(step)) => change(step.gain),
         Some(Step::Sweep(step)) => change(step.gain),
@@ -85,10 +86,10 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         let named = format!("◆ {} free  ■ {} at C", stats.free, stats.bounded);
         let has_room = "support   ".len() + named.chars().count() <= usize::from(within.width);
         let counts = if has_room { named } else { format!("◆ {}  ■ {}", stats.free, stats.bounded) };
-        let counts = words![Dim "support   ", Plain counts];
+        let counts = styled![Dim "support   ", Plain counts];
         let margin = line("margin", defined(margins.and_then(|margins| margins.margin())), String::new());
         (vec![line("dual", text::figure(stats.objective), last_change)], [lines, scores, vec![counts, margin]].concat())
     };
     lines.push(bias);
-    pen.lines(within, in_titles.iter().filter(|_| within.height > 4).chain(&lines));
+    painter.lines(within, in_titles.iter().filter(|_| within.height > 4).chain(&lines));
 }

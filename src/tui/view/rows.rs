@@ -8,11 +8,11 @@ use crate::solver::svm::AlphaStatus;
 use crate::text;
 use crate::tui::jobs::{Field, Ranking};
 use crate::tui::state::window;
-use crate::tui::widgets::{Align, Ink, Pen, Words, words};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
 
 /// The columns that fit, with their widths; and the width left over for a sequence's letters.
 fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>, u16) {
-    let (problem, model) = (&ranking.moment.stage.problem, ranking.moment.stage.plan.model());
+    let (problem, model) = (&ranking.step_view.prepared.problem, ranking.step_view.prepared.plan.model());
     let longest_id =
         visible.iter().map(|&index| problem.train.id(index as usize).chars().count()).max().unwrap_or(0) as u16;
     let longest_class = problem.classes.positive.chars().count().max(problem.classes.negative.chars().count()) as u16;
@@ -55,56 +55,56 @@ fn align(field: Field) -> Align {
     if matches!(field, Field::Id | Field::Class | Field::Kind) { Align::Left } else { Align::Right }
 }
 
-fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> Words {
-    let (problem, kind) = (&ranking.moment.stage.problem, ranking.kind(index));
+fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> StyledLine {
+    let (problem, kind) = (&ranking.step_view.prepared.problem, ranking.kind(index));
     let positive = problem.train.positive[index];
     match (field, ranking.value(index, field)) {
-        (Field::Id, _) => words![Plain text::abridged(&problem.train.id(index), width.into())],
+        (Field::Id, _) => styled![Plain text::abridged(&problem.train.id(index), width.into())],
         (Field::Class, _) => {
-            words![(Ink::of_class(positive)) format!("{} {}", glyph(positive, kind), problem.classes.name(positive))]
+            styled![(TextRole::of_class(positive)) format!("{} {}", glyph(positive, kind), problem.classes.name(positive))]
         }
-        (Field::Kind, _) => words![Plain kind.name()],
-        (_, None) => words![Dim if ranking.figures.is_some() { "n/a" } else { "…" }],
-        (Field::Margin | Field::Geometric, Some(value)) if value < 0.0 => words![Warning fixed(value)],
-        (_, Some(value)) => words![(if value == 0.0 { Ink::Dim } else { Ink::Plain }) fixed(value)],
+        (Field::Kind, _) => styled![Plain kind.name()],
+        (_, None) => styled![Dim if ranking.figures.is_some() { "n/a" } else { "…" }],
+        (Field::Margin | Field::Geometric, Some(value)) if value < 0.0 => styled![Warning fixed(value)],
+        (_, Some(value)) => styled![(if value == 0.0 { TextRole::Dim } else { TextRole::Plain }) fixed(value)],
     }
 }
 
-pub fn draw(pen: &mut Pen, place: &Place) {
+pub fn draw(painter: &mut Painter, place: &Place) {
     let Some(ranking) = place.app.results.ranking.get() else {
-        return place.prose(pen, "Rows", &Words::new(), &[words![Dim "sorting…"]]);
+        return place.prose(painter, "Rows", &StyledLine::new(), &[styled![Dim "sorting…"]]);
     };
-    let (moment, order) = (&ranking.moment, &ranking.order);
-    let (model, stats, count) = (moment.stage.plan.model(), &moment.stats, ranking.indices.len());
+    let (step_view, order) = (&ranking.step_view, &ranking.order);
+    let (model, stats, count) = (step_view.prepared.plan.model(), &step_view.stats, ranking.indices.len());
     let (title, remark) = match model {
         ModelKind::Svm => (
             "Support vectors",
-            words![Strong text::grouped(stats.free), Dim " free, ", Strong text::grouped(stats.bounded), Dim " bounded"],
+            styled![Strong text::grouped(stats.free), Dim " free, ", Strong text::grouped(stats.bounded), Dim " bounded"],
         ),
-        ModelKind::Logistic => ("Rows by loss and pull", words![Key "m", Dim " for the SVM"]),
+        ModelKind::Logistic => ("Rows by loss and pull", styled![Key "m", Dim " for the SVM"]),
     };
     // The counts matter more than a long title.
-    let is_crowded = title.len() + pen.theme.width(&remark) + 6 > place.area.width.into();
-    let within = place.frame(pen, if is_crowded && model == ModelKind::Svm { "Vectors" } else { title }, &remark);
+    let is_crowded = title.len() + painter.theme.width(&remark) + 6 > place.area.width.into();
+    let within = place.frame(painter, if is_crowded && model == ModelKind::Svm { "Vectors" } else { title }, &remark);
     let selected = place.app.selected_row().and_then(|row| ranking.place_of(row));
     let filter = if order.filter.is_empty() { String::new() } else { format!("/{}  ", order.filter) };
     if order.field.is_none() && !order.reversed && order.filter.is_empty() {
-        pen.footnote(within, &words![Dim "most influential first"], Align::Left);
+        painter.footnote(within, &styled![Dim "most influential first"], Align::Left);
     }
-    pen.footnote(
+    painter.footnote(
         within,
-        &words![Accent filter, Dim format!("{} of {}", selected.map_or(0, |place| place + 1), text::grouped(count))],
+        &styled![Accent filter, Dim format!("{} of {}", selected.map_or(0, |place| place + 1), text::grouped(count))],
         Align::Right,
     );
     let body = Rect { y: within.y + 1, height: within.height.saturating_sub(1), ..within };
     if model == ModelKind::Svm
-        && (0..moment.stage.problem.train.len()).all(|index| moment.kind(index) == AlphaStatus::Zero)
+        && (0..step_view.prepared.problem.train.len()).all(|index| step_view.kind(index) == AlphaStatus::Zero)
     {
-        let advice = words![Plain "No support vectors yet: every α is 0. ", Key "n", Plain " takes a step, ", Key "space", Plain " runs and ", Key "f", Plain " finishes."];
-        return pen.paragraphs(body.inner(ratatui::layout::Margin::new(1, 0)), &[advice], 0);
+        let advice = styled![Plain "No support vectors yet: every α is 0. ", Key "n", Plain " takes a step, ", Key "space", Plain " runs and ", Key "f", Plain " finishes."];
+        return painter.paragraphs(body.inner(ratatui::layout::Margin::new(1, 0)), &[advice], 0);
     }
     if count == 0 {
-        return pen.paragraphs(body, &[words![Plain "No row matches. Filter by id, class, free, bounded, sv or wrong; ", Key "Esc", Plain " clears it."]], 0);
+        return painter.paragraphs(body, &[styled![Plain "No row matches. Filter by id, class, free, bounded, sv or wrong; ", Key "Esc", Plain " clears it."]], 0);
     }
     let visible = window(selected.unwrap_or(0), count, body.height);
     let (columns, spare) = columns(ranking, &ranking.indices[visible.clone()], within.width);
@@ -112,25 +112,25 @@ pub fn draw(pen: &mut Pen, place: &Place) {
         let arrow = if order.is_descending(model) { "▼" } else { "▲" };
         (
             if field == order.field(model) {
-                words![Key format!("{}{arrow}", field.title())]
+                styled![Key format!("{}{arrow}", field.title())]
             } else {
-                words![Dim field.title()]
+                styled![Dim field.title()]
             },
             width,
             align(field),
         )
     };
-    let sequences = moment.stage.problem.train.x.sequences().filter(|_| spare >= 8);
-    pen.cells(
+    let sequences = step_view.prepared.problem.train.x.sequences().filter(|_| spare >= 8);
+    painter.cells(
         within,
         0,
-        columns.iter().map(heading).chain(sequences.map(|_| (words![Dim "letters"], spare, Align::Left))),
+        columns.iter().map(heading).chain(sequences.map(|_| (styled![Dim "letters"], spare, Align::Left))),
     );
     for (row, place) in (0..).zip(visible) {
         let index = ranking.indices[place] as usize;
-        let letters =
-            sequences.map(|sequences| (words![Dim sequences.spell(index, usize::from(spare) + 1)], spare, Align::Left));
-        pen.cells(
+        let letters = sequences
+            .map(|sequences| (styled![Dim sequences.spell(index, usize::from(spare) + 1)], spare, Align::Left));
+        painter.cells(
             body,
             row,
             columns
@@ -139,7 +139,7 @@ pub fn draw(pen: &mut Pen, place: &Place) {
                 .chain(letters),
         );
         if Some(place) == selected {
-            pen.select(body, row);
+            painter.select(body, row);
         }
     }
 }

@@ -7,27 +7,28 @@ use super::Place;
 use crate::numeric;
 use crate::text;
 use crate::tui::jobs::Explanation;
-use crate::tui::widgets::{Align, Ink, Pen, Words, chart, words};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, chart, styled};
 
 /// Writes a letter as strongly as `share`, from −1 to 1, says: in reverse, in colour, or faintly.
 /// One that counts against the positive class is in lower case, so that the sign shows without colour too.
-fn weighted_letter(pen: &mut Pen, at: Position, letter: char, share: f64, faint: char) {
+fn weighted_letter(painter: &mut Painter, at: Position, letter: char, share: f64, faint: char) {
     let letter = if share < 0.0 { letter.to_ascii_lowercase() } else { letter };
     if share.abs() < 0.15 {
-        return pen.sign(at, &faint.to_string(), Ink::Dim);
+        return painter.sign(at, &faint.to_string(), TextRole::Dim);
     }
-    pen.sign(at, &letter.to_string(), Ink::of_class(share > 0.0));
+    painter.sign(at, &letter.to_string(), TextRole::of_class(share > 0.0));
     if share.abs() >= 0.6 {
-        pen.emphasise(Rect::new(at.x, at.y, 1, 1), Modifier::REVERSED | Modifier::BOLD);
+        painter.emphasise(Rect::new(at.x, at.y, 1, 1), Modifier::REVERSED | Modifier::BOLD);
     }
 }
 
-pub fn positions(pen: &mut Pen, place: &Place) {
+pub fn positions(painter: &mut Painter, place: &Place) {
     let known = place.app.results.explanation.get();
-    let profile = known
-        .and_then(|known| Some((known.profile.as_ref()?, known.moment.stage.problem.train.x.sequences()?.alphabet)));
+    let profile = known.and_then(|known| {
+        Some((known.profile.as_ref()?, known.step_view.prepared.problem.train.x.sequences()?.alphabet))
+    });
     let Some((profile, alphabet)) = profile else {
-        return place.prose(pen, "Positions", &Words::new(), &[words![Dim "working…"]]);
+        return place.prose(painter, "Positions", &StyledLine::new(), &[styled![Dim "working…"]]);
     };
     let (length, letters) = (profile.effects.len(), alphabet.letters().len() as u16);
     let best = |position: usize| {
@@ -40,9 +41,9 @@ pub fn positions(pen: &mut Pen, place: &Place) {
     let named =
         top.iter().map(|&position| format!("{}@{}", alphabet.letter(best(position)), position + 1)).collect::<Vec<_>>();
     let within = place.padded_frame(
-        pen,
+        painter,
         "Importance by position",
-        &if top.is_empty() { Words::new() } else { words![Dim "most: ", Strong named.join(" ")] },
+        &if top.is_empty() { StyledLine::new() } else { styled![Dim "most: ", Strong named.join(" ")] },
     );
     if within.width < 6 || within.height < 3 || length == 0 {
         return;
@@ -61,11 +62,15 @@ pub fn positions(pen: &mut Pen, place: &Place) {
     let strongest = profile.effects.iter().flatten().fold(f64::MIN_POSITIVE, |most, effect| most.max(effect.abs()));
     let is_whole_map = map_height == letters;
     (0..letters).filter(|_| is_whole_map).for_each(|code| {
-        pen.sign(Position::new(within.x, bars.bottom() + code), &alphabet.letter(code as u8).to_string(), Ink::Dim)
+        painter.sign(
+            Position::new(within.x, bars.bottom() + code),
+            &alphabet.letter(code as u8).to_string(),
+            TextRole::Dim,
+        )
     });
     for (column, position) in (first..length).take(room / cell).enumerate() {
         let (x, effects) = ((column * cell) as u16, &profile.effects[position]);
-        chart::column(pen, bars, x, profile.importance(position) / tallest, Ink::Accent);
+        chart::column(painter, bars, x, profile.importance(position) / tallest, TextRole::Accent);
         // With too few rows for every letter, each position lists its strongest.
         let codes = if is_whole_map {
             (0..effects.len()).collect()
@@ -74,7 +79,7 @@ pub fn positions(pen: &mut Pen, place: &Place) {
         };
         for (row, code) in (0..).zip(codes) {
             weighted_letter(
-                pen,
+                painter,
                 Position::new(bars.x + x, bars.bottom() + row),
                 alphabet.letter(code as u8),
                 effects[code] / strongest,
@@ -85,21 +90,21 @@ pub fn positions(pen: &mut Pen, place: &Place) {
         if ((position + 1) % (if cell > 1 { 5 } else { 10 }) == 0 || position == 0)
             && x + number.len() as u16 <= bars.width
         {
-            pen.line(
+            painter.line(
                 Rect { x: bars.x + x, width: number.len() as u16, ..within },
                 within.height - 1,
-                &words![Dim number],
+                &styled![Dim number],
             );
         }
     }
-    let classes = &place.moment.stage.problem.classes;
+    let classes = &place.step_view.prepared.problem.classes;
     let scroll = if room / cell < length { "←→ scroll  " } else { "" };
-    pen.footnote(within, &words![Dim scroll, Positive format!("CAPITAL: {}", classes.positive), Negative format!("  small: {}", classes.negative)], Align::Right);
+    painter.footnote(within, &styled![Dim scroll, Positive format!("CAPITAL: {}", classes.positive), Negative format!("  small: {}", classes.negative)], Align::Right);
 }
 
 /// Writes the selected sequence from line `first`, each letter by its share of the score. Returns the rows used.
-pub fn letters(pen: &mut Pen, area: Rect, known: &Explanation, first: usize) -> u16 {
-    let (Some((shares, bias)), Some(sequences)) = (&known.shares, known.moment.stage.problem.train.x.sequences())
+pub fn letters(painter: &mut Painter, area: Rect, known: &Explanation, first: usize) -> u16 {
+    let (Some((shares, bias)), Some(sequences)) = (&known.shares, known.step_view.prepared.problem.train.x.sequences())
     else {
         return 0;
     };
@@ -109,10 +114,10 @@ pub fn letters(pen: &mut Pen, area: Rect, known: &Explanation, first: usize) -> 
     let skipped = first.min(lines.saturating_sub(area.height.into())) * width;
     for (at, (&code, share)) in area.positions().zip(sequences.get(known.index).iter().zip(shares).skip(skipped)) {
         let letter = sequences.alphabet.letter(code);
-        weighted_letter(pen, at, letter, share / strongest, letter);
+        weighted_letter(painter, at, letter, share / strongest, letter);
     }
     let sum: f64 = shares.iter().sum();
     let sums = format!("letters {} + b {} = ", text::significant(sum, 3), text::significant(*bias, 3));
-    pen.footnote(area, &words![Dim sums, Strong text::significant(sum + bias, 3)], Align::Right);
+    painter.footnote(area, &styled![Dim sums, Strong text::significant(sum + bias, 3)], Align::Right);
     lines.min(area.height.into()) as u16
 }

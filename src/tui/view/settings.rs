@@ -4,7 +4,7 @@ use super::Place;
 use crate::settings::{Group, Kind, Setting, Spec};
 use crate::text;
 use crate::tui::state::{Pane, window};
-use crate::tui::widgets::{Align, Ink, Pen, Words, words};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
 
 fn shown_value(spec: &Spec, value: Option<&str>) -> String {
     match (spec.name, value) {
@@ -24,24 +24,25 @@ fn shown_value(spec: &Spec, value: Option<&str>) -> String {
     }
 }
 
-pub fn draw(pen: &mut Pen, place: &Place) {
+pub fn draw(painter: &mut Painter, place: &Place) {
     let (rows, selected) = (place.app.setting_rows(place.pane), place.app.line(place.pane));
-    let within = place.frame(pen, if place.pane == Pane::Settings { "Settings" } else { "Read as" }, &Words::new());
+    let within =
+        place.frame(painter, if place.pane == Pane::Settings { "Settings" } else { "Read as" }, &StyledLine::new());
     let visible = window(selected, rows.len(), within.height);
     let name_width = rows[visible.clone()].iter().map(|row| row.0.name.len()).max().unwrap_or(0);
     for (row, line) in (0..).zip(visible.clone()) {
         let (spec, value) = (rows[line].0, shown_value(rows[line].0, rows[line].1.as_deref()));
         let (name, is_set) =
-            (format!("{:name_width$}", spec.name), place.moment.stage.settings().get(spec.name).is_some());
+            (format!("{:name_width$}", spec.name), place.step_view.prepared.settings().get(spec.name).is_some());
         let words = if line == selected && place.is_focused() {
-            words![Key "▸", Strong name, Key " ◂ ", Strong value, Key " ▸"]
+            styled![Key "▸", Strong name, Key " ◂ ", Strong value, Key " ▸"]
         } else {
-            words![Dim format!(" {name}   "), (if is_set { Ink::Strong } else { Ink::Plain }) value]
+            styled![Dim format!(" {name}   "), (if is_set { TextRole::Strong } else { TextRole::Plain }) value]
         };
-        pen.line(within, row, &words);
+        painter.line(within, row, &words);
     }
     if visible.end < rows.len() {
-        pen.footnote(within, &words![Dim format!("▼ {} more", rows.len() - visible.end)], Align::Right);
+        painter.footnote(within, &styled![Dim format!("▼ {} more", rows.len() - visible.end)], Align::Right);
     }
     // With room to spare, the selected setting explains itself.
     let spare = within.height.saturating_sub(rows.len() as u16 + 1);
@@ -52,6 +53,6 @@ pub fn draw(pen: &mut Pen, place: &Place) {
             width: within.width.saturating_sub(2),
             height: spare,
         };
-        pen.paragraphs(area, &[words![Dim spec.help]], 0);
+        painter.paragraphs(area, &[styled![Dim spec.help]], 0);
     }
 }

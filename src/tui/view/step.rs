@@ -2,69 +2,70 @@
 
 use super::{Place, encoding_name, row_name};
 use crate::data::Edit;
-use crate::run::{Figures, Moment, Setup};
+use crate::run::{Figures, Setup, StepView};
 use crate::settings::{Encoding, ModelKind, Optimizer};
 use crate::solver::svm::AlphaStatus;
 use crate::solver::{Descent, PairStep, Status, Step};
 use crate::text::{self, figure};
-use crate::tui::bench::Before;
-use crate::tui::widgets::{Pen, Words, words};
+use crate::tui::controller::Before;
+use crate::tui::widgets::{Painter, StyledLine, styled};
 
-pub fn draw(pen: &mut Pen, place: &Place) {
-    let (app, moment) = (place.app, place.moment);
+pub fn draw(painter: &mut Painter, place: &Place) {
+    let (app, step_view) = (place.app, place.step_view);
     let before = app
         .snapshot
         .as_ref()
         .and_then(|snapshot| snapshot.before.as_deref())
-        .filter(|before| moment.step >= before.moment.step);
+        .filter(|before| step_view.step >= before.step_view.step);
     let is_brief = place.area.height <= 4;
-    let (title, mut paragraphs) = match (before, &moment.setup_before, &moment.last) {
+    let (title, mut paragraphs) = match (before, &step_view.setup_before, &step_view.last) {
         (Some(before), ..)
-            if moment.status.is_some()
-                || moment.step == before.moment.step
+            if step_view.status.is_some()
+                || step_view.step == before.step_view.step
                 || app.view != crate::tui::state::View::Train =>
         {
-            ("What the edit changed".into(), edit(before, moment, app.figures(0).map(|known| &**known)))
+            ("What the edit changed".into(), edit(before, step_view, app.figures(0).map(|known| &**known)))
         }
-        (_, Some(setup), _) => (format!("Step {}", moment.step), change(place, setup)),
-        (.., Some(Step::Descent(step))) => (format!("Step {}", moment.step), descent(moment, step)),
-        (.., Some(Step::Pair(step))) => (format!("Step {}", moment.step), pair(moment, step, is_brief)),
+        (_, Some(setup), _) => (format!("Step {}", step_view.step), change(place, setup)),
+        (.., Some(Step::Descent(step))) => (format!("Step {}", step_view.step), descent(step_view, step)),
+        (.., Some(Step::Pair(step))) => (format!("Step {}", step_view.step), pair(step_view, step, is_brief)),
         (.., Some(Step::Sweep(step))) => {
             let (visited, moved) = (text::counted(step.visited as usize, "row"), text::grouped(step.moved));
             let lines = [
                 format!("One pass over {visited} in random order moved {moved} α, each to its best value."),
                 format!("The dual rose by {}.", figure(step.gain)),
             ];
-            (format!("Step {}", moment.step), lines.map(|line| words![Plain line]).into())
+            (format!("Step {}", step_view.step), lines.map(|line| styled![Plain line]).into())
         }
-        (.., None) => ("Step 0".into(), start(moment)),
+        (.., None) => ("Step 0".into(), start(step_view)),
     };
-    if moment.status == Some(Status::Converged) && !is_brief && before.is_none() {
-        let what = if moment.stage.plan.model() == ModelKind::Svm {
+    if step_view.status == Some(Status::Converged) && !is_brief && before.is_none() {
+        let what = if step_view.prepared.plan.model() == ModelKind::Svm {
             "no pair breaks the KKT conditions by more than"
         } else {
             "the scaled gradient has fallen by a factor of"
         };
-        paragraphs.push(words![Good "Converged: ", Plain format!("{what} {}.", text::short(moment.stage.plan.tol))]);
+        paragraphs
+            .push(styled![Good "Converged: ", Plain format!("{what} {}.", text::short(step_view.prepared.plan.tol))]);
     }
-    place.prose(pen, &title, &Words::new(), &paragraphs);
+    place.prose(painter, &title, &StyledLine::new(), &paragraphs);
 }
 
-fn start(moment: &Moment) -> Vec<Words> {
-    let first = match moment.stats.nll {
+fn start(step_view: &StepView) -> Vec<StyledLine> {
+    let first = match step_view.stats.nll {
         Some(nll) => format!(
             "With w = 0 every row has p = ½, so the NLL is {} × ln 2 = {}.",
-            text::grouped(moment.stage.problem.train.len()),
+            text::grouped(step_view.prepared.problem.train.len()),
             figure(nll)
         ),
         None => "Every α is 0, so there are no support vectors yet and the dual is 0.".into(),
     };
-    let keys = words![Key "space", Plain " runs, ", Key "n", Plain " steps, ", Key "v", Plain " shows the boundary, ", Key "o", Plain " opens other data."];
-    vec![words![Plain first], keys]
+    let keys = styled![Key "space", Plain " runs, ", Key "n", Plain " steps, ", Key "v", Plain " shows the boundary, ", Key "o", Plain " opens other data."];
+    vec![styled![Plain first], keys]
 }
 
-fn descent(moment: &Moment, step: &Descent) -> Vec<Words> {
-    let plan = &moment.stage.plan;
+fn descent(step_view: &StepView, step: &Descent) -> Vec<StyledLine> {
+    let plan = &step_view.prepared.plan;
     let direction = match plan.optimizer() {
         Optimizer::Newton => "Newton's direction",
         Optimizer::Lbfgs => "the L-BFGS direction",
@@ -82,32 +83,32 @@ fn descent(moment: &Moment, step: &Descent) -> Vec<Words> {
         figure((before - after).abs()),
         figure(after)
     );
-    let lead = moment.weights().filter(|weights| (step.lead as usize) < weights.w().len()).map(|weights| {
+    let lead = step_view.weights().filter(|weights| (step.lead as usize) < weights.w().len()).map(|weights| {
         let map = &weights.objective.map;
         format!(
             " Most moved: {} ({}).",
-            map.name(map.key(step.lead as usize), &moment.stage.problem.preparation.feature_names()),
+            map.name(map.key(step.lead as usize), &step_view.prepared.problem.preparation.feature_names()),
             figure(step.lead_change)
         )
     });
     vec![
-        words![Plain format!("w moved {} along {direction} at rate {} ({how}).", figure(step.distance), figure(step.rate))],
-        words![Plain moved, Dim lead.unwrap_or_default()],
+        styled![Plain format!("w moved {} along {direction} at rate {} ({how}).", figure(step.distance), figure(step.rate))],
+        styled![Plain moved, Dim lead.unwrap_or_default()],
     ]
 }
 
-fn pair(moment: &Moment, step: &PairStep, is_brief: bool) -> Vec<Words> {
-    let (Some(duals), train) = (moment.duals(), &moment.stage.problem.train) else { return Vec::new() };
+fn pair(step_view: &StepView, step: &PairStep, is_brief: bool) -> Vec<StyledLine> {
+    let (Some(duals), train) = (step_view.duals(), &step_view.prepared.problem.train) else { return Vec::new() };
     let rows = step.rows.map(|row| (row as usize).min(train.len() - 1));
     let among = if train.len() > crate::solver::svm::ONE_BLOCK { "best in the block" } else { "the best pair" };
     let reason = format!(", {among}, break KKT by {}.", text::significant(step.violation, 3));
     let is_tight = is_brief && rows.iter().any(|&row| train.id(row).len() > 10);
     let chosen = [
-        words![Plain if is_tight { "" } else { "Rows " }],
-        row_name(moment, rows[0]),
-        words![Plain " and "],
-        row_name(moment, rows[1]),
-        words![Plain reason],
+        styled![Plain if is_tight { "" } else { "Rows " }],
+        row_name(step_view, rows[0]),
+        styled![Plain " and "],
+        row_name(step_view, rows[1]),
+        styled![Plain reason],
     ]
     .concat();
     let moved = |side: usize| {
@@ -117,26 +118,26 @@ fn pair(moment: &Moment, step: &PairStep, is_brief: bool) -> Vec<Words> {
             AlphaStatus::Bounded => "clipped at C",
         };
         let name = if is_brief { "α".into() } else { format!("α({}) ", train.short_id(rows[side])) };
-        words![Plain format!("{name} {} → ", text::significant(step.before[side], 3)), Strong text::significant(step.after[side], 3), Dim format!(" {outcome}")]
+        styled![Plain format!("{name} {} → ", text::significant(step.before[side], 3)), Strong text::significant(step.after[side], 3), Dim format!(" {outcome}")]
     };
     if is_brief {
         return vec![
             chosen,
             [
                 moved(0),
-                words![Plain ", "],
+                styled![Plain ", "],
                 moved(1),
-                words![Plain format!("; dual +{}", text::significant(step.gain, 3))],
+                styled![Plain format!("; dual +{}", text::significant(step.gain, 3))],
             ]
             .concat(),
         ];
     }
-    vec![chosen, moved(0), moved(1), words![Plain format!("The dual rose by {}.", figure(step.gain))]]
+    vec![chosen, moved(0), moved(1), styled![Plain format!("The dual rose by {}.", figure(step.gain))]]
 }
 
-fn change(place: &Place, before: &Setup) -> Vec<Words> {
-    let (moment, settings) = (place.moment, place.moment.stage.settings());
-    let encoding = moment.stage.plan.encoding;
+fn change(place: &Place, before: &Setup) -> Vec<StyledLine> {
+    let (step_view, settings) = (place.step_view, place.step_view.prepared.settings());
+    let encoding = step_view.prepared.plan.encoding;
     let changed: Vec<&str> = settings.differences(&before.settings).map(|spec| spec.name).collect();
     if changed != ["encoding"] {
         let describe = |name: &&str| {
@@ -151,55 +152,56 @@ fn change(place: &Place, before: &Setup) -> Vec<Words> {
         } else {
             changed.iter().map(describe).collect::<Vec<_>>().join(", ")
         };
-        let then = match moment.stage.plan.kernel_spec.kernel.is_definite() {
-            _ if moment.step == 0 => {
-                return [vec![words![Plain "Changed ", Strong what, Plain "."]], start(moment).split_off(1)].concat();
+        let then = match step_view.prepared.plan.kernel_spec.kernel.is_definite() {
+            _ if step_view.step == 0 => {
+                return [vec![styled![Plain "Changed ", Strong what, Plain "."]], start(step_view).split_off(1)]
+                    .concat();
             }
             true => "The run goes on from the current solution, made feasible.",
             false => "This kernel's result depends on its start, so α begins again at 0.",
         };
-        return vec![words![Plain "Changed ", Strong what, Plain "."], words![Plain then]];
+        return vec![styled![Plain "Changed ", Strong what, Plain "."], styled![Plain then]];
     }
-    if moment.stage.plan.model() == ModelKind::Svm {
-        let shown = words![Plain "Labels are now shown as ", Strong encoding_name(encoding), Plain "."];
-        return vec![shown, words![Plain "The dual always uses ±1, so α, the margin and the curves are unchanged."]];
+    if step_view.prepared.plan.model() == ModelKind::Svm {
+        let shown = styled![Plain "Labels are now shown as ", Strong encoding_name(encoding), Plain "."];
+        return vec![shown, styled![Plain "The dual always uses ±1, so α, the margin and the curves are unchanged."]];
     }
     let formula = if encoding == Encoding::ZeroOne {
         "NLL = Σ −y·z + log(1 + exp(z))"
     } else {
         "NLL = Σ log(1 + exp(−y·z))"
     };
-    let comparison = place.app.results.comparison.get().filter(|known| known.moment.step == moment.step);
-    let both = comparison.map_or(words![Dim "…"], |known| {
+    let comparison = place.app.results.comparison.get().filter(|known| known.step_view.step == step_view.step);
+    let both = comparison.map_or(styled![Dim "…"], |known| {
         let [zero_one, plus_minus] = [0, 1].map(|side| known.right[side].nll);
         let (first, second, apart) = (text::significant(zero_one, 8), text::significant(plus_minus, 8), text::significant((zero_one - plus_minus).abs(), 2));
-        words![Dim "0/1: ", Strong first, Dim "  ±1: ", Strong second, Dim "  difference ", Strong apart, Plain ". ", Key "3", Plain " shows why."]
+        styled![Dim "0/1: ", Strong first, Dim "  ±1: ", Strong second, Dim "  difference ", Strong apart, Plain ". ", Key "3", Plain " shows why."]
     });
-    vec![words![Plain "Labels are now ", Strong encoding_name(encoding), Plain ", w is kept: ", Accent formula], both]
+    vec![styled![Plain "Labels are now ", Strong encoding_name(encoding), Plain ", w is kept: ", Accent formula], both]
 }
 
-fn edit(before: &Before, moment: &Moment, figures: Option<&Figures>) -> Vec<Words> {
-    let (old, new) = (&before.moment.stage.problem.train, &moment.stage.problem.train);
-    let named = |row: u32| old.index_of(row).map(|index| row_name(&before.moment, index)).unwrap_or_default();
+fn edit(before: &Before, step_view: &StepView, figures: Option<&Figures>) -> Vec<StyledLine> {
+    let (old, new) = (&before.step_view.prepared.problem.train, &step_view.prepared.problem.train);
+    let named = |row: u32| old.index_of(row).map(|index| row_name(&before.step_view, index)).unwrap_or_default();
     let what = match before.edit {
-        Edit::Remove { row } => [words![Plain "Removed row "], named(row)].concat(),
-        Edit::Flip { row } => [words![Plain "Flipped the label of row "], named(row)].concat(),
-        Edit::Move { row, .. } => [words![Plain "Moved row "], named(row)].concat(),
+        Edit::Remove { row } => [styled![Plain "Removed row "], named(row)].concat(),
+        Edit::Flip { row } => [styled![Plain "Flipped the label of row "], named(row)].concat(),
+        Edit::Move { row, .. } => [styled![Plain "Moved row "], named(row)].concat(),
         Edit::Add { positive, .. } => {
-            words![Plain format!("Added a row of class {}", moment.stage.problem.classes.name(positive))]
+            styled![Plain format!("Added a row of class {}", step_view.prepared.problem.classes.name(positive))]
         }
     };
-    let undo = words![Plain " ", Key "u", Plain " undoes it."];
-    let Some(figures) = figures.filter(|_| moment.status.is_some()) else {
+    let undo = styled![Plain " ", Key "u", Plain " undoes it."];
+    let Some(figures) = figures.filter(|_| step_view.status.is_some()) else {
         return vec![
-            [what, words![Plain ". ", Key "f", Plain " finishes the fit and shows what changed."], undo].concat(),
+            [what, styled![Plain ". ", Key "f", Plain " finishes the fit and shows what changed."], undo].concat(),
         ];
     };
     let side_now = |index: usize| Some(figures.train.scores[new.index_of(old.rows[index])?] >= 0.0);
     let flipped =
         (0..old.len()).filter(|&index| side_now(index) == Some(before.figures.train.scores[index] < 0.0)).count();
-    let moved = |name: &str, from: String, to: String| words![Dim format!("{name} "), Plain format!("{from} → "), Strong to, Plain "   "];
-    let (was, is) = (&before.moment.stats, &moment.stats);
+    let moved = |name: &str, from: String, to: String| styled![Dim format!("{name} "), Plain format!("{from} → "), Strong to, Plain "   "];
+    let (was, is) = (&before.step_view.stats, &step_view.stats);
     let mut changes = moved(
         if is.nll.is_some() { "NLL" } else { "dual" },
         figure(was.nll.unwrap_or(was.objective)),
@@ -221,7 +223,7 @@ fn edit(before: &Before, moment: &Moment, figures: Option<&Figures>) -> Vec<Word
         ),
     ];
     vec![
-        [what, words![Plain format!(": {} changed.", text::counted(flipped, "prediction"))], undo].concat(),
+        [what, styled![Plain format!(": {} changed.", text::counted(flipped, "prediction"))], undo].concat(),
         changes,
         more.concat(),
     ]

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 
-use super::{Align, Dots, Ink, Pen, words};
+use super::{Align, Dots, Painter, TextRole, styled};
 use crate::plot::Axis;
 
 pub struct Frame<'a> {
@@ -32,12 +32,12 @@ impl Frame<'_> {
     }
 
     /// Draws the axes, and returns the plot's area.
-    pub fn draw(&self, pen: &mut Pen, area: Rect) -> Rect {
+    pub fn draw(&self, painter: &mut Painter, area: Rect) -> Rect {
         let plot = self.plot_area(area);
         if plot == area {
             return plot;
         }
-        (plot.top()..plot.bottom()).for_each(|y| pen.sign(Position::new(plot.x - 1, y), "│", Ink::Dim));
+        (plot.top()..plot.bottom()).for_each(|y| painter.sign(Position::new(plot.x - 1, y), "│", TextRole::Dim));
         let mut last_row = None;
         for (value, label) in self.ticks_up(plot.height) {
             let Some(at) =
@@ -45,26 +45,26 @@ impl Frame<'_> {
             else {
                 continue;
             };
-            pen.aligned(
+            painter.aligned(
                 Rect { width: plot.x - area.x, ..area },
                 at.y - area.y,
-                &words![Dim format!("{label}┤")],
+                &styled![Dim format!("{label}┤")],
                 Align::Right,
             );
         }
-        ticks_across(pen, Rect { y: plot.bottom(), height: 1, ..plot }, self.across, self.finest[0]);
+        ticks_across(painter, Rect { y: plot.bottom(), height: 1, ..plot }, self.across, self.finest[0]);
         plot
     }
 }
 
 /// Writes an axis's labels along a row, each centred on its true place, and none over another.
-pub fn ticks_across(pen: &mut Pen, row: Rect, axis: &Axis, finest: f64) {
+pub fn ticks_across(painter: &mut Painter, row: Rect, axis: &Axis, finest: f64) {
     let mut free = row.x;
     for (value, label) in axis.ticks(usize::from(row.width / 7).clamp(2, 12), finest) {
         let (Some(at), length) = (Dots::cell(row, [axis.share(value), 0.5]), label.len() as u16) else { continue };
         let x = at.x.saturating_sub(length / 2).min(row.right().saturating_sub(length)).max(row.x);
         if x >= free && x + length <= row.right() {
-            pen.line(Rect { x, width: length, ..row }, 0, &words![Dim label]);
+            painter.line(Rect { x, width: length, ..row }, 0, &styled![Dim label]);
             free = x + length + 1;
         }
     }
@@ -82,25 +82,25 @@ pub fn shade(share: f64) -> &'static str {
 }
 
 /// Draws a bar up from the bottom of one column of `area`, to a share of its height.
-pub fn column(pen: &mut Pen, area: Rect, x: u16, share: f64, ink: Ink) {
+pub fn column(painter: &mut Painter, area: Rect, x: u16, share: f64, text_role: TextRole) {
     for row in 0..area.height {
         let filled = share * f64::from(area.height) - f64::from(row);
         if filled > 0.0 {
-            pen.sign(Position::new(area.x + x, area.bottom() - 1 - row), level(filled.min(1.0)), ink);
+            painter.sign(Position::new(area.x + x, area.bottom() - 1 - row), level(filled.min(1.0)), text_role);
         }
     }
 }
 
 /// Draws a bar left or right from the middle of a row, to a share from −1 to 1.
-pub fn signed_bar(pen: &mut Pen, row: Rect, share: f64) {
-    let (half, ink) = (row.width.saturating_sub(1) / 2, Ink::of_class(share > 0.0));
+pub fn signed_bar(painter: &mut Painter, row: Rect, share: f64) {
+    let (half, text_role) = (row.width.saturating_sub(1) / 2, TextRole::of_class(share > 0.0));
     if half > 0 && row.height > 0 {
-        pen.sign(Position::new(row.x + half, row.y), "│", Ink::Dim);
+        painter.sign(Position::new(row.x + half, row.y), "│", TextRole::Dim);
         for step in 1..=((share.abs().min(1.0) * f64::from(half)).round() as u16) {
-            pen.sign(
+            painter.sign(
                 Position::new(if share > 0.0 { row.x + half + step } else { row.x + half - step }, row.y),
                 "▇",
-                ink,
+                text_role,
             );
         }
     }

@@ -2,18 +2,18 @@
 
 use ratatui::layout::{Position, Rect};
 
-use super::{Ink, Marks, Pen};
+use super::{Marks, Painter, TextRole};
 
 pub struct Dots {
     area: Rect,
     marks: Marks,
     /// Each cell's dots as bits, row by row, and the ink of the last one set.
-    cells: Vec<(u8, Ink)>,
+    cells: Vec<(u8, TextRole)>,
 }
 
 impl Dots {
     pub fn new(area: Rect, marks: Marks) -> Self {
-        Self { area, marks, cells: vec![(0, Ink::Plain); area.area() as usize] }
+        Self { area, marks, cells: vec![(0, TextRole::Plain); area.area() as usize] }
     }
 
     /// Dots across and down in a cell.
@@ -30,16 +30,16 @@ impl Dots {
     }
 
     /// Counted from the top left.
-    pub fn set(&mut self, x: usize, y: usize, ink: Ink) {
+    pub fn set(&mut self, x: usize, y: usize, text_role: TextRole) {
         let ((across, down), (width, height)) = (self.grain(), self.size());
         if x < width && y < height {
             let cell = &mut self.cells[y / down * usize::from(self.area.width) + x / across];
-            *cell = (cell.0 | 1 << (y % down * across + x % across), ink);
+            *cell = (cell.0 | 1 << (y % down * across + x % across), text_role);
         }
     }
 
     /// Joins two points of the unit square. What lies outside it is left out.
-    pub fn line(&mut self, from: [f64; 2], to: [f64; 2], ink: Ink) {
+    pub fn line(&mut self, from: [f64; 2], to: [f64; 2], text_role: TextRole) {
         let (width, height) = (self.size().0 as f64, self.size().1 as f64);
         let dot = |[x, y]: [f64; 2]| [x.clamp(-1.0, 2.0) * (width - 1.0), (1.0 - y.clamp(-1.0, 2.0)) * (height - 1.0)];
         let (from, to) = (dot(from), dot(to));
@@ -47,19 +47,19 @@ impl Dots {
         for step in 0..=length as usize {
             let [x, y] = [0, 1].map(|k| (from[k] + (to[k] - from[k]) * step as f64 / length).round());
             if x >= 0.0 && y >= 0.0 {
-                self.set(x as usize, y as usize, ink);
+                self.set(x as usize, y as usize, text_role);
             }
         }
     }
 
-    pub fn draw(&self, pen: &mut Pen) {
-        for (at, &(bits, ink)) in self.area.positions().zip(&self.cells).filter(|(_, cell)| cell.0 != 0) {
+    pub fn draw(&self, painter: &mut Painter) {
+        for (at, &(bits, text_role)) in self.area.positions().zip(&self.cells).filter(|(_, cell)| cell.0 != 0) {
             let sign = match self.marks {
                 Marks::Braille => ratatui::symbols::braille::BRAILLE[usize::from(bits)],
                 Marks::Blocks => [' ', '▀', '▄', '█'][usize::from(bits)],
                 Marks::Ascii => [' ', '\'', '-', ':', '.', ':', ':', '|'][usize::from(bits)],
             };
-            pen.sign(at, sign.encode_utf8(&mut [0; 4]), ink);
+            painter.sign(at, sign.encode_utf8(&mut [0; 4]), text_role);
         }
     }
 

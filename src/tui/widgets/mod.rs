@@ -1,12 +1,12 @@
-//! The means of drawing. All text passes through a [`Pen`], and all plots through [`Dots`].
+//! The means of drawing. All text passes through a [`Painter`], and all plots through [`Dots`].
 
 mod ascii;
 pub mod chart;
 mod dots;
-mod pen;
+mod painter;
 mod theme;
 
 pub use dots::Dots;
-pub(crate) use pen::words;
-pub use pen::{Align, Pen, Words};
-pub use theme::{Background, Colours, Ink, Marks, Theme};
+pub(crate) use painter::styled;
+pub use painter::{Align, Painter, StyledLine};
+pub use theme::{Background, Colours, Marks, TextRole, Theme};

@@ -34,7 +34,7 @@ pub struct Theme {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ink {
+pub enum TextRole {
     Plain,
     Strong,
     Dim,
@@ -50,7 +50,7 @@ pub enum Ink {
     Selected,
 }
 
-impl Ink {
+impl TextRole {
     pub fn of_class(positive: bool) -> Self {
         if positive { Self::Positive } else { Self::Negative }
     }
@@ -71,20 +71,24 @@ impl Ink {
 }
 
 impl Theme {
-    pub fn style(self, ink: Ink) -> Style {
-        let colour = ink.colours().map_or(Color::Reset, |([r, g, b], indexed, basic)| match self.colours {
+    pub fn style(self, text_role: TextRole) -> Style {
+        let colour = text_role.colours().map_or(Color::Reset, |([r, g, b], indexed, basic)| match self.colours {
             Colours::True => Color::Rgb(r, g, b),
             Colours::Indexed => Color::Indexed(indexed),
             Colours::Basic => basic,
             Colours::None => Color::Reset,
         });
-        let emphasis = match ink {
-            Ink::Strong | Ink::Key | Ink::Warning => Modifier::BOLD,
-            Ink::Selected => Modifier::REVERSED,
-            Ink::Dim if self.colours == Colours::None => Modifier::DIM,
-            Ink::Plain | Ink::Dim | Ink::Accent | Ink::Second | Ink::Positive | Ink::Negative | Ink::Good => {
-                Modifier::empty()
-            }
+        let emphasis = match text_role {
+            TextRole::Strong | TextRole::Key | TextRole::Warning => Modifier::BOLD,
+            TextRole::Selected => Modifier::REVERSED,
+            TextRole::Dim if self.colours == Colours::None => Modifier::DIM,
+            TextRole::Plain
+            | TextRole::Dim
+            | TextRole::Accent
+            | TextRole::Second
+            | TextRole::Positive
+            | TextRole::Negative
+            | TextRole::Good => Modifier::empty(),
         };
         Style::new().fg(colour).remove_modifier(Modifier::all()).add_modifier(emphasis)
     }
@@ -92,7 +96,7 @@ impl Theme {
     /// A faint background in a class's colour, at a strength from 0 to 1, where the terminal allows one.
     pub fn tint(self, positive: bool, strength: f64) -> Option<Color> {
         let base = if self.background? == Background::Dark { 20.0 } else { 252.0 };
-        let (colour, ..) = Ink::of_class(positive).colours().filter(|_| self.colours == Colours::True)?;
+        let (colour, ..) = TextRole::of_class(positive).colours().filter(|_| self.colours == Colours::True)?;
         // Few levels make long runs of one colour, which cost few bytes.
         let share = 0.05 + 0.06 * (3.0 * strength.clamp(0.0, 1.0)).floor();
         let [r, g, b] = colour.map(|channel| (base + share * (f64::from(channel) - base)) as u8);

@@ -27,7 +27,7 @@ pub struct Change {
     pub counted_from: u64,
 }
 
-pub struct Stage {
+pub struct Prepared {
     pub setup: Setup,
     pub problem: Arc<Problem>,
     pub plan: Plan,
@@ -40,11 +40,11 @@ impl From<Settings> for Setup {
     }
 }
 
-impl Stage {
+impl Prepared {
     /// Shares `earlier`'s problem if the rows are the same.
-    pub fn new(inputs: &Inputs, setup: Setup, earlier: Option<&Stage>) -> Result<Self> {
+    pub fn new(inputs: &Inputs, setup: Setup, earlier: Option<&Prepared>) -> Result<Self> {
         let options = setup.settings.problem_options(&inputs.train);
-        let has_same_rows = |earlier: &&Stage| {
+        let has_same_rows = |earlier: &&Prepared| {
             earlier.setup.edits == setup.edits && earlier.setup.settings.problem_options(&inputs.train) == options
         };
         let problem = match earlier.filter(has_same_rows) {
@@ -121,6 +121,6 @@ impl Stage {
 
     /// What can be said of the data and the settings before any step is taken.
     pub fn findings(&self) -> &[Finding] {
-        self.findings.get_or_init(|| diagnosis::of_stage(self))
+        self.findings.get_or_init(|| diagnosis::of_prepared(self))
     }
 }

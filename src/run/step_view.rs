@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::diagnosis::{self, Finding};
-use super::{Setup, Stage};
+use super::{Prepared, Setup};
 use crate::model::{Metrics, Model, SupportVector};
 use crate::numeric::Threads;
 use crate::settings::ModelKind;
@@ -12,8 +12,8 @@ use crate::solver::svm::{AlphaStatus, DualSolution, Margins};
 use crate::solver::{Solution, Status, Step, StepStats};
 
 #[derive(Clone)]
-pub struct Moment {
-    pub stage: Arc<Stage>,
+pub struct StepView {
+    pub prepared: Arc<Prepared>,
     pub step: u64,
     pub status: Option<Status>,
     /// The step that led here.
@@ -54,7 +54,7 @@ impl Scored {
     }
 }
 
-impl Moment {
+impl StepView {
     pub fn duals(&self) -> Option<&DualSolution> {
         if let Solution::Dual(duals) = &self.solution { Some(duals) } else { None }
     }
@@ -70,7 +70,7 @@ impl Moment {
 
     /// A model that scores rows and has nothing else to tell; for an SVM also the margins that its bias comes from.
     pub fn scorer(&self, threads: &Threads) -> (Model, Option<Margins>) {
-        let Stage { problem, plan, .. } = &*self.stage;
+        let Prepared { problem, plan, .. } = &*self.prepared;
         match &self.solution {
             Solution::Weights(weights) => (Model::of_weights(problem, plan, weights), None),
             Solution::Zero => (Model::zero(problem, plan), None),
@@ -84,8 +84,8 @@ impl Moment {
 
     /// As [`Self::scorer`], with the settings and the list of support vectors that a saved model holds.
     pub fn fit(&self, threads: &Threads) -> (Model, Option<Margins>) {
-        let ((mut model, margins), Stage { problem, plan, .. }) = (self.scorer(threads), &*self.stage);
-        model.about.settings = self.stage.settings().used_json(plan, problem);
+        let ((mut model, margins), Prepared { problem, plan, .. }) = (self.scorer(threads), &*self.prepared);
+        model.about.settings = self.prepared.settings().used_json(plan, problem);
         if let Some((duals, margins)) = self.duals().zip(margins.as_ref()) {
             let train = &problem.train;
             let vector = |index: usize| SupportVector {
@@ -103,12 +103,12 @@ impl Moment {
     /// The model for a picture of a large run in motion, with a bias that needs no pass over the rows.
     pub fn rough_model(&self) -> Option<Model> {
         let Some(duals) = self.duals() else { return Some(self.scorer(&Threads::ONE).0) };
-        Some(Model::of_duals(&self.stage.problem, &self.stage.plan, duals, duals.rough_bias()?))
+        Some(Model::of_duals(&self.prepared.problem, &self.prepared.plan, duals, duals.rough_bias()?))
     }
 
     /// Whether [`Self::examine`] takes no more than a few milliseconds.
     pub fn is_quick_to_examine(&self) -> bool {
-        let problem = &self.stage.problem;
+        let problem = &self.prepared.problem;
         let size = |x: &crate::data::Features| {
             x.matrix().map_or_else(|| x.rows() * 200, |matrix| matrix.stored() + 20 * x.rows())
         };
@@ -118,7 +118,7 @@ impl Moment {
     }
 
     pub fn examine(&self, threads: &Threads) -> Figures {
-        let problem = &self.stage.problem;
+        let problem = &self.prepared.problem;
         let (model, margins) = self.fit(threads);
         let scores = match (&self.solution, &margins) {
             (Solution::Weights(weights), _) => weights.z.to_vec(),
@@ -140,7 +140,7 @@ impl Moment {
             }
             Some(Scored::new(scores, &test.positive))
         });
-        findings.extend_from_slice(self.stage.findings());
+        findings.extend_from_slice(self.prepared.findings());
         findings.sort_by_key(|finding| (!finding.is_warning, finding.remedy.is_empty()));
         Figures { model, train, test, margins, findings }
     }
@@ -150,7 +150,7 @@ impl Moment {
     /// Whole groups of such rows lie on the margin, where rounding alone orders them, and that order moves the auROC.
     fn as_predicted(&self, duals: &DualSolution, model: &Model, threads: &Threads) -> Option<Vec<f64>> {
         const MOST_OPERATIONS: usize = 20_000_000;
-        let x = &self.stage.problem.train.x;
+        let x = &self.prepared.problem.train.x;
         let twins = Some(duals.dual.gram.twins(threads)).filter(|twins| !twins.is_empty())?;
         let mut first_of: Vec<u32> = (0..x.rows() as u32).collect();
         for set in twins {
@@ -167,7 +167,7 @@ impl Moment {
 
     /// The held-out rows' NLL, or for an SVM their hinge loss.
     pub fn held_out_loss(&self, threads: &Threads) -> Option<f64> {
-        let (test, plan) = (self.stage.problem.test.as_ref()?, &self.stage.plan);
+        let (test, plan) = (self.prepared.problem.test.as_ref()?, &self.prepared.plan);
         let loss = |(&score, &positive): (&f64, &bool)| match plan.model() {
             ModelKind::Logistic => (Formula::of(plan.encoding).loss)(plan.encoding.label(positive), score),
             ModelKind::Svm => (1.0 - if positive { score } else { -score }).max(0.0),

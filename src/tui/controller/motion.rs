@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::Bench;
+use super::Controller;
 use crate::error::Result;
 use crate::run::Run;
 use crate::tui::message::Notice;
@@ -46,7 +46,7 @@ impl Pace {
     }
 }
 
-impl Bench {
+impl Controller {
     /// How long the worker may sleep; `None` if it has nothing to do until the next command.
     pub fn rest(&self, now: Instant) -> Option<Duration> {
         match self.motion {
@@ -69,13 +69,13 @@ impl Bench {
     }
 
     pub(super) fn set_going(&mut self, motion: Motion) {
-        let Some(desk) = &mut self.desk else { return };
-        if desk.front.status().is_some() && desk.beside().is_none_or(|other| other.status().is_some()) {
+        let Some(workspace) = &mut self.workspace else { return };
+        if workspace.front.status().is_some() && workspace.beside().is_none_or(|other| other.status().is_some()) {
             return self
                 .notices
                 .push(Notice::info("The run has ended. r restarts it, b steps back, and changing a setting refits."));
         }
-        desk.breakpoints.iter_mut().for_each(|breakpoint| breakpoint.arm(&desk.front));
+        workspace.breakpoints.iter_mut().for_each(|breakpoint| breakpoint.arm(&workspace.front));
         self.motion = motion;
     }
 
@@ -89,12 +89,12 @@ impl Bench {
     }
 
     pub(super) fn move_by(&mut self, by: i64) -> Result<()> {
-        let Some(desk) = &mut self.desk else { return Ok(()) };
-        if let Some(other) = desk.beside() {
+        let Some(workspace) = &mut self.workspace else { return Ok(()) };
+        if let Some(other) = workspace.beside() {
             other.go_to(other.steps().saturating_add_signed(by))?;
         }
-        let from = if let Motion::Seeking(target) = self.motion { target } else { desk.front.steps() };
-        if by > 0 && desk.front.status().is_some() && !desk.side_by_side {
+        let from = if let Motion::Seeking(target) = self.motion { target } else { workspace.front.steps() };
+        if by > 0 && workspace.front.status().is_some() && !workspace.side_by_side {
             self.set_going(Motion::Paused);
         }
         self.seek(from.saturating_add_signed(by))
@@ -102,18 +102,18 @@ impl Bench {
 
     pub(super) fn seek(&mut self, step: u64) -> Result<()> {
         self.motion = Motion::Paused;
-        self.desk.as_mut().map(|desk| desk.front.approach(step)).transpose()?;
+        self.workspace.as_mut().map(|workspace| workspace.front.approach(step)).transpose()?;
         self.motion = Motion::Seeking(step);
         Ok(())
     }
 
     /// Takes the steps that are due at `now`, for no longer than about `slice`.
     pub fn work(&mut self, now: Instant, slice: Duration) {
-        let Some(desk) = &mut self.desk else { return };
+        let Some(workspace) = &mut self.workspace else { return };
         let mut due = match &mut self.motion {
             Motion::Paused => return,
             Motion::Full => u64::MAX,
-            Motion::Seeking(target) => target.saturating_sub(desk.front.steps()),
+            Motion::Seeking(target) => target.saturating_sub(workspace.front.steps()),
             Motion::Paced { since, reckoned, credit } => {
                 let rate = self.pace.rate(now - *since);
                 *credit = (*credit + rate * (now - *reckoned).as_secs_f64()).min(1.0 + rate / 4.0);
@@ -123,17 +123,17 @@ impl Bench {
         };
         let (began, is_running) = (Instant::now(), self.motion.is_running());
         while due > 0 {
-            let moved = desk.front.step();
-            let other_moved = is_running && desk.beside().is_some_and(Run::step);
+            let moved = workspace.front.step();
+            let other_moved = is_running && workspace.beside().is_some_and(Run::step);
             due -= 1;
             if let Motion::Paced { credit, .. } = &mut self.motion {
                 *credit -= 1.0;
             }
-            let fired = desk
+            let fired = workspace
                 .breakpoints
                 .iter_mut()
                 .filter(|_| moved && is_running)
-                .filter_map(|point| point.fires(&desk.front).then_some(&point.text));
+                .filter_map(|point| point.fires(&workspace.front).then_some(&point.text));
             let fired: Vec<&str> = fired.map(String::as_str).collect();
             if !fired.is_empty() {
                 self.notices.push(Notice::info(format!(
@@ -141,7 +141,7 @@ impl Bench {
                     fired.join(", ")
                 )));
             }
-            let has_ended = desk.front.status().is_some() && !other_moved;
+            let has_ended = workspace.front.status().is_some() && !other_moved;
             if has_ended || !moved && !other_moved || !fired.is_empty() {
                 self.motion = Motion::Paused;
                 return;

@@ -19,7 +19,7 @@ use crate::run::{Breakpoint, Origin, Overlay, Run, Saved, Setup};
 pub type Assignment = (&'static str, Option<String>);
 
 pub enum Command {
-    Open(Box<Desk>),
+    Open(Box<Workspace>),
     Run,
     Pause,
     Finish,
@@ -42,7 +42,7 @@ pub enum Command {
 }
 
 /// One dataset, and the work done on it.
-pub struct Desk {
+pub struct Workspace {
     origin: Origin,
     /// The file name of its automatic save.
     save_name: String,
@@ -60,12 +60,12 @@ enum Undo {
     Setup(Setup),
     /// Runs as they were before a restart or a branch, and which it was.
     Runs(Vec<Run>, &'static str),
-    Open(Box<Desk>),
+    Open(Box<Workspace>),
 }
 
 #[derive(Default)]
-pub struct Bench {
-    desk: Option<Desk>,
+pub struct Controller {
+    workspace: Option<Workspace>,
     waiting: std::collections::VecDeque<Command>,
     undo: Vec<Undo>,
     motion: Motion,
@@ -80,7 +80,7 @@ pub struct Bench {
     saved: Option<(Instant, Arc<Saved>)>,
 }
 
-impl Desk {
+impl Workspace {
     pub fn new(origin: Origin, front: Run) -> Self {
         Self {
             origin,
@@ -96,13 +96,13 @@ impl Desk {
 
     pub fn resumed(saved: Saved, runs: Vec<Run>) -> Option<Self> {
         let (mut runs, Saved { origin, content }) = (runs.into_iter(), saved);
-        let desk = Self::new(origin, runs.next()?);
+        let workspace = Self::new(origin, runs.next()?);
         Some(Self {
             other: runs.next(),
             side_by_side: content.side_by_side,
             overlays: content.overlays,
             breakpoints: content.breakpoints,
-            ..desk
+            ..workspace
         })
     }
 
@@ -117,16 +117,16 @@ impl Desk {
 
     /// Keeps the front run's curves to draw over. Of those not pinned, only the newest is kept.
     fn keep_overlay(&mut self, pinned: bool) {
-        let (stage, curves) = (self.front.stage(), Arc::new(self.front.curves().clone()));
-        self.overlays.retain(|overlay| overlay.pinned || overlay.model != stage.plan.model());
-        self.overlays.push(Overlay { model: stage.plan.model(), label: stage.describe(), pinned, curves });
+        let (prepared, curves) = (self.front.prepared(), Arc::new(self.front.curves().clone()));
+        self.overlays.retain(|overlay| overlay.pinned || overlay.model != prepared.plan.model());
+        self.overlays.push(Overlay { model: prepared.plan.model(), label: prepared.describe(), pinned, curves });
         if self.overlays.len() > 6 {
             self.overlays.remove(0);
         }
     }
 }
 
-impl Bench {
+impl Controller {
     /// Carries out commands in order, as far as it can without waiting.
     pub fn take(&mut self, commands: Vec<Command>, now: Instant) {
         self.waiting.extend(commands);
@@ -159,9 +159,9 @@ impl Bench {
     }
 
     fn carry_out(&mut self, command: Command, now: Instant) -> Result<()> {
-        let Some(desk) = &mut self.desk else {
-            if let Command::Open(desk) = command {
-                self.desk = Some(*desk);
+        let Some(workspace) = &mut self.workspace else {
+            if let Command::Open(workspace) = command {
+                self.workspace = Some(*workspace);
             }
             return Ok(());
         };
@@ -172,7 +172,7 @@ impl Bench {
             Command::Pause => self.motion = Motion::Paused,
             Command::Move(by) => self.move_by(by)?,
             Command::GoTo(step) => {
-                desk.beside().map(|other| other.go_to(step.min(other.head()))).transpose()?;
+                workspace.beside().map(|other| other.go_to(step.min(other.head()))).transpose()?;
                 self.seek(step)?;
             }
             Command::Faster(faster) => self.change_pace(faster, now),
@@ -182,16 +182,16 @@ impl Bench {
             Command::Undo => self.undo()?,
             Command::SwitchModel => self.switch_model()?,
             Command::SideBySide => {
-                desk.ready_other()?;
-                desk.side_by_side = !desk.side_by_side;
+                workspace.ready_other()?;
+                workspace.side_by_side = !workspace.side_by_side;
             }
             Command::Pin => self.pin(),
             Command::Break(mut breakpoint) => {
-                breakpoint.arm(&desk.front);
-                desk.breakpoints.retain(|known| known.text != breakpoint.text);
-                desk.breakpoints.push(breakpoint);
+                breakpoint.arm(&workspace.front);
+                workspace.breakpoints.retain(|known| known.text != breakpoint.text);
+                workspace.breakpoints.push(breakpoint);
             }
-            Command::ClearBreakpoints => desk.breakpoints.clear(),
+            Command::ClearBreakpoints => workspace.breakpoints.clear(),
             Command::Watch(row) => self.watched = row,
         }
         Ok(())
@@ -199,12 +199,12 @@ impl Bench {
 
     /// Pins the front run; pinning the same run again takes all pins away.
     fn pin(&mut self) {
-        let Some(desk) = &mut self.desk else { return };
-        if desk.overlays.iter().any(|overlay| overlay.pinned && *overlay.curves == *desk.front.curves()) {
-            desk.overlays.clear();
+        let Some(workspace) = &mut self.workspace else { return };
+        if workspace.overlays.iter().any(|overlay| overlay.pinned && *overlay.curves == *workspace.front.curves()) {
+            workspace.overlays.clear();
             return self.notices.push(Notice::info("Removed the overlays."));
         }
-        desk.keep_overlay(true);
+        workspace.keep_overlay(true);
         self.notices.push(Notice::info(
             "Pinned: later runs are drawn over this one. Change a setting and press r. p again unpins.",
         ));

@@ -17,7 +17,7 @@ pub enum Format {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Reading {
+pub struct Provenance {
     pub format: Format,
     /// Each guess about the file's spelling, as the setting that overrides it and the value taken.
     pub guesses: Vec<(&'static str, String)>,

@@ -7,19 +7,19 @@ use ratatui::symbols::border;
 use ratatui::widgets::{Block, Clear, Widget};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::{Ink, Marks, Theme, ascii};
+use super::{Marks, TextRole, Theme, ascii};
 use crate::text;
 
 /// A line in several inks.
-pub type Words = Vec<(Ink, String)>;
+pub type StyledLine = Vec<(TextRole, String)>;
 
 /// `words![Dim "step ", Strong 3]`; an ink that is computed goes in brackets.
-macro_rules! words {
-    (@ink ($ink:expr)) => { $ink };
-    (@ink $ink:ident) => { $crate::tui::widgets::Ink::$ink };
-    ($($ink:tt $text:expr),* $(,)?) => { vec![$(($crate::tui::widgets::words!(@ink $ink), $text.to_string())),*] };
+macro_rules! styled {
+    (@text_role ($text_role:expr)) => { $text_role };
+    (@text_role $text_role:ident) => { $crate::tui::widgets::TextRole::$text_role };
+    ($($text_role:tt $text:expr),* $(,)?) => { vec![$(($crate::tui::widgets::styled!(@text_role $text_role), $text.to_string())),*] };
 }
-pub(crate) use words;
+pub(crate) use styled;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Align {
@@ -27,7 +27,7 @@ pub enum Align {
     Right,
 }
 
-pub struct Pen<'a> {
+pub struct Painter<'a> {
     pub buffer: &'a mut Buffer,
     pub theme: Theme,
 }
@@ -39,15 +39,15 @@ impl Theme {
         if self.marks == Marks::Ascii { ascii::spell(&visible) } else { visible.into_owned() }
     }
 
-    pub fn width(self, words: &Words) -> usize {
+    pub fn width(self, words: &StyledLine) -> usize {
         words.iter().map(|word| self.spell(&word.1).width()).sum()
     }
 
     /// Breaks a line between words, or within one that is too long.
-    pub fn wrap(self, words: &Words, width: u16) -> Vec<Words> {
+    pub fn wrap(self, words: &StyledLine, width: u16) -> Vec<StyledLine> {
         let (width, mut lines) = (usize::from(width.max(2)), Vec::new());
-        let (mut line, mut used) = (Words::new(), 0);
-        for (ink, text) in words {
+        let (mut line, mut used) = (StyledLine::new(), 0);
+        for (text_role, text) in words {
             for word in self.spell(text).split_inclusive(' ') {
                 let length = word.trim_end().width();
                 for (place, letter) in word.chars().enumerate() {
@@ -59,8 +59,8 @@ impl Theme {
                     used += letter.width().unwrap_or(0);
                     match line.last_mut() {
                         _ if used > width => {}
-                        Some(last) if last.0 == *ink => last.1.push(letter),
-                        _ => line.push((*ink, letter.into())),
+                        Some(last) if last.0 == *text_role => last.1.push(letter),
+                        _ => line.push((*text_role, letter.into())),
                     }
                 }
             }
@@ -70,9 +70,9 @@ impl Theme {
     }
 }
 
-impl Pen<'_> {
+impl Painter<'_> {
     /// Writes on one row of an area. What does not fit ends in an ellipsis.
-    pub fn line(&mut self, area: Rect, row: u16, words: &Words) {
+    pub fn line(&mut self, area: Rect, row: u16, words: &StyledLine) {
         let area = area.intersection(self.buffer.area);
         if row >= area.height || area.width == 0 {
             return;
@@ -80,15 +80,15 @@ impl Pen<'_> {
         let trailing = words.last().map_or(0, |last| last.1.len() - last.1.trim_end().len());
         let overflows = self.theme.width(words).saturating_sub(trailing) > area.width.into();
         let (mut x, y, end) = (area.x, area.y + row, area.right() - u16::from(overflows));
-        for (ink, text) in words {
-            x = self.buffer.set_stringn(x, y, self.theme.spell(text), (end - x).into(), self.theme.style(*ink)).0;
+        for (text_role, text) in words {
+            x = self.buffer.set_stringn(x, y, self.theme.spell(text), (end - x).into(), self.theme.style(*text_role)).0;
         }
         if overflows {
-            self.sign(Position::new(x, y), "…", Ink::Dim);
+            self.sign(Position::new(x, y), "…", TextRole::Dim);
         }
     }
 
-    pub fn aligned(&mut self, area: Rect, row: u16, words: &Words, align: Align) {
+    pub fn aligned(&mut self, area: Rect, row: u16, words: &StyledLine, align: Align) {
         let slack = if align == Align::Right {
             usize::from(area.width).saturating_sub(self.theme.width(words)) as u16
         } else {
@@ -97,26 +97,26 @@ impl Pen<'_> {
         self.line(Rect { x: area.x + slack, width: area.width - slack, ..area }, row, words);
     }
 
-    pub fn lines<'a>(&mut self, area: Rect, lines: impl IntoIterator<Item = &'a Words>) {
+    pub fn lines<'a>(&mut self, area: Rect, lines: impl IntoIterator<Item = &'a StyledLine>) {
         (0..area.height).zip(lines).for_each(|(row, words)| self.line(area, row, words));
     }
 
     /// Wraps paragraphs and writes them from line `first` on, or from the last line that still fills the area.
-    pub fn paragraphs(&mut self, area: Rect, paragraphs: &[Words], first: usize) {
-        let lines: Vec<Words> =
+    pub fn paragraphs(&mut self, area: Rect, paragraphs: &[StyledLine], first: usize) {
+        let lines: Vec<StyledLine> =
             paragraphs.iter().flat_map(|paragraph| self.theme.wrap(paragraph, area.width)).collect();
         let first = first.min(lines.len().saturating_sub(area.height.into()));
         self.lines(area, &lines[first..]);
         if first + usize::from(area.height) < lines.len() && area.width > 3 {
-            self.sign(Position::new(area.right() - 2, area.bottom()), "▼", Ink::Dim);
+            self.sign(Position::new(area.right() - 2, area.bottom()), "▼", TextRole::Dim);
         }
     }
 
     /// Sets one cell, keeping its background.
-    pub fn sign(&mut self, at: Position, sign: &str, ink: Ink) {
+    pub fn sign(&mut self, at: Position, sign: &str, text_role: TextRole) {
         let spelled = self.theme.spell(sign);
         if let (Some(cell), Some(sign)) = (self.buffer.cell_mut(at), spelled.chars().next()) {
-            cell.set_char(sign).set_style(self.theme.style(ink));
+            cell.set_char(sign).set_style(self.theme.style(text_role));
         }
     }
 
@@ -133,7 +133,7 @@ impl Pen<'_> {
     /// Shows a line of a list as the selected one.
     pub fn select(&mut self, area: Rect, row: u16) {
         if row < area.height {
-            self.buffer.set_style(Rect { y: area.y + row, height: 1, ..area }, self.theme.style(Ink::Selected));
+            self.buffer.set_style(Rect { y: area.y + row, height: 1, ..area }, self.theme.style(TextRole::Selected));
         }
     }
 
@@ -149,7 +149,7 @@ impl Pen<'_> {
     }
 
     /// Draws a border with a title, and a remark at its right if there is room. Returns the area within.
-    pub fn frame(&mut self, area: Rect, title: &str, remark: &Words, focused: bool) -> Rect {
+    pub fn frame(&mut self, area: Rect, title: &str, remark: &StyledLine, focused: bool) -> Rect {
         let horizontal = if focused { "=" } else { "-" };
         let plain = border::Set {
             top_left: "+",
@@ -167,16 +167,16 @@ impl Pen<'_> {
             Marks::Braille | Marks::Blocks => border::ROUNDED,
         };
         let block = Block::bordered().border_set(set).border_style(self.theme.style(if focused {
-            Ink::Accent
+            TextRole::Accent
         } else {
-            Ink::Dim
+            TextRole::Dim
         }));
         let (within, area) = (block.inner(area), area.intersection(self.buffer.area));
         block.render(area, self.buffer);
         let top = Rect { x: within.x, width: within.width, ..area };
-        let title = words![(if focused { Ink::Key } else { Ink::Strong }) format!(" {title} ")];
+        let title = styled![(if focused { TextRole::Key } else { TextRole::Strong }) format!(" {title} ")];
         self.line(top, 0, &title);
-        let padded = [words![Plain " "], remark.clone(), words![Plain " "]].concat();
+        let padded = [styled![Plain " "], remark.clone(), styled![Plain " "]].concat();
         if !remark.is_empty() && self.theme.width(&title) + self.theme.width(&padded) <= top.width.into() {
             self.aligned(top, 0, &padded, Align::Right);
         }
@@ -184,13 +184,13 @@ impl Pen<'_> {
     }
 
     /// Writes a remark in the bottom border of the frame around `within`.
-    pub fn footnote(&mut self, within: Rect, remark: &Words, align: Align) {
-        let padded = [words![Plain " "], remark.clone(), words![Plain " "]].concat();
+    pub fn footnote(&mut self, within: Rect, remark: &StyledLine, align: Align) {
+        let padded = [styled![Plain " "], remark.clone(), styled![Plain " "]].concat();
         self.aligned(Rect { y: within.bottom(), height: 1, ..within }, 0, &padded, align);
     }
 
     /// Writes cells side by side in columns of these widths, a space apart.
-    pub fn cells(&mut self, area: Rect, row: u16, cells: impl IntoIterator<Item = (Words, u16, Align)>) {
+    pub fn cells(&mut self, area: Rect, row: u16, cells: impl IntoIterator<Item = (StyledLine, u16, Align)>) {
         let mut x = area.x;
         for (words, width, align) in cells {
             self.aligned(Rect { x, width, ..area }.intersection(area), row, &words, align);

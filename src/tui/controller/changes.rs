@@ -1,0 +1,224 @@
+//! Changes to the runs, and undoing them.
+
+use std::sync::Arc;
+
+use super::{Assignment, Before, Controller, Motion, Undo, Workspace};
+use crate::data::Edit;
+use crate::error::Result;
+use crate::run::{Run, Setup};
+use crate::settings::{Group, ModelKind, SPECS, Scope, Setting, Spec};
+use crate::tui::message::Notice;
+
+/// The groups of settings that the two models share.
+const SHARED: &[Group] = &[Group::Rows, Group::Reading, Group::Limits];
+
+impl Workspace {
+    /// Starts the other model's run, or brings its shared settings and edits up to date.
+    pub(super) fn ready_other(&mut self) -> Result<()> {
+        let prepared = self.front.prepared();
+        let Some(other) = &mut self.other else {
+            let mut setup = prepared.setup.clone();
+            // A sequence kernel suits both models; on vectors each has its own default.
+            let has_sequences = prepared.problem.train.x.sequences().is_some();
+            let is_own = |spec: &&Spec| match spec.scope {
+                Scope::Logistic | Scope::Gd => prepared.plan.model() == ModelKind::Logistic,
+                Scope::Svm => prepared.plan.model() == ModelKind::Svm,
+                Scope::Kernel => !has_sequences,
+                Scope::Always | Scope::Smo | Scope::Data | Scope::NoTestFile => spec.group == Group::Model,
+            };
+            for spec in SPECS.iter().filter(is_own).filter(|spec| prepared.settings().is_given(spec.id)) {
+                setup.settings.unset(spec.name);
+            }
+            setup.settings.set(Setting::Model.name(), prepared.plan.model().other().name())?;
+            self.other = Some(Run::start(self.front.inputs().clone(), setup, true)?);
+            return Ok(());
+        };
+        let mut setup = Setup { settings: other.settings().clone(), edits: prepared.setup.edits.clone() };
+        setup.settings.copy_groups(prepared.settings(), SHARED);
+        if setup.edits != other.prepared().setup.edits || setup.settings.differences(other.settings()).next().is_some()
+        {
+            // At its furthest step, so that none of its steps is lost.
+            other.go_to(other.head())?;
+            other.change_setup(setup)?;
+        }
+        Ok(())
+    }
+}
+
+impl Controller {
+    fn remember(&mut self, undo: Undo) {
+        self.undo.push(undo);
+        // A replaced run holds its whole history, so only a few are kept.
+        let is_heavy = |undo: &Undo| !matches!(undo, Undo::Setup(_));
+        while self.undo.iter().filter(|undo| is_heavy(undo)).count() > 4 || self.undo.len() > 1000 {
+            self.undo.remove(0);
+        }
+    }
+
+    pub(super) fn open(&mut self, mut workspace: Workspace) {
+        let refit = workspace.is_reread && self.workspace.as_ref().is_some_and(|old| old.front.status().is_some());
+        if let Some(old) = self.workspace.as_mut().filter(|_| workspace.is_reread) {
+            if old.front.head() > 0 {
+                old.keep_overlay(false);
+            }
+            let alike = |other: &Run| {
+                let mut setup =
+                    Setup { settings: other.settings().clone(), edits: workspace.front.prepared().setup.edits.clone() };
+                setup.settings.copy_groups(workspace.front.settings(), SHARED);
+                Run::start(workspace.front.inputs().clone(), setup, true).ok()
+            };
+            workspace.save_name.clone_from(&old.save_name);
+            workspace.other = old.other.as_ref().and_then(alike);
+            workspace.side_by_side = old.side_by_side && workspace.other.is_some();
+            (workspace.overlays, workspace.breakpoints) = (old.overlays.clone(), old.breakpoints.clone());
+        }
+        (self.motion, self.before) = (if refit { Motion::Full } else { Motion::Paused }, None);
+        self.saved = None;
+        if let Some(old) = self.workspace.replace(workspace) {
+            self.remember(Undo::Open(Box::new(old)));
+        }
+    }
+
+    pub(super) fn restart(&mut self) -> Result<()> {
+        let Some(workspace) = &mut self.workspace else { return Ok(()) };
+        let afresh = |run: &Run| Run::of_prepared(run.inputs().clone(), run.prepared().clone(), true);
+        let fresh = afresh(&workspace.front)?;
+        if workspace.front.head() > 0
+            && workspace.overlays.iter().all(|overlay| *overlay.curves != *workspace.front.curves())
+        {
+            workspace.keep_overlay(false);
+        }
+        let old = [
+            Some(std::mem::replace(&mut workspace.front, fresh)),
+            workspace.beside().map(|other| afresh(other).map(|fresh| std::mem::replace(other, fresh))).transpose()?,
+        ];
+        (self.motion, self.before) = (Motion::Paused, None);
+        let old: Vec<Run> = old.into_iter().flatten().filter(|old| old.head() > 0).collect();
+        if !old.is_empty() {
+            self.remember(Undo::Runs(old, "the restart"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn switch_model(&mut self) -> Result<()> {
+        let Some(workspace) = &mut self.workspace else { return Ok(()) };
+        let was_finished = workspace.other.as_ref().is_some_and(|other| other.status().is_some());
+        workspace.ready_other()?;
+        if let Some(other) = &mut workspace.other {
+            std::mem::swap(&mut workspace.front, other);
+        }
+        (self.motion, self.before) = (if was_finished { Motion::Full } else { Motion::Paused }, None);
+        Ok(())
+    }
+
+    pub(super) fn assign(&mut self, assignments: &[Assignment]) -> Result<()> {
+        let Some(mut setup) = self.workspace.as_ref().map(|workspace| workspace.front.prepared().setup.clone()) else {
+            return Ok(());
+        };
+        for (name, value) in assignments {
+            match value {
+                Some(value) => setup.settings.set(name, value)?,
+                None => setup.settings.unset(name),
+            }
+        }
+        if let Some(undo) = self.change(setup)? {
+            self.remember(undo);
+        }
+        if let Some(prepared) = self.workspace.as_ref().map(|workspace| workspace.front.prepared()) {
+            let was_just_set = |ignored: &(&Spec, String)| assignments.iter().any(|set| set.0 == ignored.0.name);
+            let ignored =
+                prepared.settings().ignored(&prepared.plan, &prepared.problem).into_iter().filter(was_just_set);
+            self.notices.extend(ignored.map(|(spec, why)| Notice::info(format!("{} is ignored: {why}", spec.name))));
+        }
+        Ok(())
+    }
+
+    pub(super) fn edit(&mut self, edit: Edit) -> Result<()> {
+        let Some(front) = self.workspace.as_ref().map(|workspace| &workspace.front) else { return Ok(()) };
+        let (mut setup, step_view) = (front.prepared().setup.clone(), front.step_view());
+        let before = Before { figures: step_view.examine(&front.threads()), step_view, edit };
+        setup.edits.push(edit);
+        if let Some(undo) = self.change(setup)? {
+            self.remember(undo);
+        }
+        self.before = Some(Arc::new(before));
+        Ok(())
+    }
+
+    /// Moves the front run to a new setup, and if it differs returns the way back. A finished run refits at once.
+    fn change(&mut self, setup: Setup) -> Result<Option<Undo>> {
+        let Some(workspace) = self.workspace.as_mut().filter(|workspace| workspace.front.prepared().setup != setup)
+        else {
+            return Ok(None);
+        };
+        let (old, was_finished) = (workspace.front.prepared().setup.clone(), workspace.front.status().is_some());
+        let (overlays, branches) = (workspace.overlays.clone(), workspace.front.steps() < workspace.front.head());
+        let undo =
+            if branches { Undo::Runs(vec![workspace.front.duplicate()?], "the branch") } else { Undo::Setup(old) };
+        if branches {
+            workspace.keep_overlay(false);
+        }
+        workspace.front.change_setup(setup).inspect_err(|_| workspace.overlays = overlays)?;
+        if branches {
+            self.notices.push(Notice::info(format!(
+                "Branched at step {}. The earlier run stays as a dim curve.",
+                workspace.front.steps()
+            )));
+        }
+        if workspace.side_by_side {
+            workspace.ready_other()?;
+        }
+        self.before = None;
+        if was_finished {
+            self.motion = Motion::Full;
+        }
+        Ok(Some(undo))
+    }
+
+    pub(super) fn undo(&mut self) -> Result<()> {
+        let (Some(undo), Some(workspace)) = (self.undo.pop(), &mut self.workspace) else {
+            self.notices.push(Notice::info("There is nothing to undo."));
+            return Ok(());
+        };
+        let (front_model, has_sequences) =
+            (workspace.front.prepared().plan.model(), workspace.front.inputs().train.sequences().is_some());
+        let what = match undo {
+            Undo::Open(old) => {
+                *workspace = *old;
+                self.saved = None;
+                (self.motion, self.before) = (Motion::Paused, None);
+                "the open"
+            }
+            Undo::Runs(runs, what) => {
+                let is_of_the_other = runs.iter().all(|old| old.prepared().plan.model() != front_model);
+                for old in runs {
+                    if old.prepared().plan.model() == front_model {
+                        workspace.front = old
+                    } else {
+                        workspace.other = Some(old)
+                    }
+                }
+                if let Some(other) = workspace.other.as_mut().filter(|_| is_of_the_other) {
+                    std::mem::swap(&mut workspace.front, other);
+                }
+                if workspace.side_by_side {
+                    workspace.ready_other()?;
+                }
+                (self.motion, self.before) = (Motion::Paused, None);
+                what
+            }
+            Undo::Setup(setup) => {
+                let is_edit = setup.edits != workspace.front.prepared().setup.edits;
+                if setup.settings.params().model_kind(has_sequences) != front_model {
+                    self.switch_model()?;
+                }
+                // The change may lie ahead of the step on screen.
+                self.workspace.as_mut().map(|workspace| workspace.front.go_to(workspace.front.head())).transpose()?;
+                self.change(setup)?;
+                if is_edit { "the edit" } else { "the change of settings" }
+            }
+        };
+        self.notices.push(Notice::info(format!("Undid {what}.")));
+        Ok(())
+    }
+}
