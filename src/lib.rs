@@ -52,6 +52,8 @@ mod run;
 
 mod plot;
 
+mod analysis;
+
 mod tui;
 
 mod cli;

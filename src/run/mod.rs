@@ -2,6 +2,7 @@
 
 mod breakpoint;
 mod clock;
+mod command;
 mod curves;
 pub mod diagnosis;
 mod history;

@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Prepared;
 use crate::data::{Dataset, Inputs, Preparation, Role, Scale};
 use crate::error::Result;
 use crate::formats::{self, Progress, ReadOptions, Rules, Schema, Source};
-use crate::settings::{Setting, Settings, Spec};
-use crate::{system, text};
+use crate::settings::Settings;
+use crate::system;
 
 /// Where a run's data comes from. Each list is one file, or a pair of FASTA files; `test` may be empty.
 #[derive(Clone)]
@@ -85,43 +84,6 @@ impl Origin {
              and more rightly; `marginscope info` shows how"
         ));
         Ok(inputs)
-    }
-
-    /// The shell command that makes the same run without the screen.
-    pub fn command_for(&self, prepared: &Prepared) -> String {
-        let (mut settings, suggested) = (prepared.settings().clone(), self.suit(&Settings::new()));
-        let used = settings.used(&prepared.plan, &prepared.problem);
-        // No flag unsets a suggestion, but naming the default in its place does, and so does naming the label.
-        for spec in
-            suggested.differences(prepared.settings()).filter(|spec| prepared.settings().get(spec.name).is_none())
-        {
-            let name = if Settings::displaces(Setting::Label, spec.id) { Setting::Label.name() } else { spec.name };
-            if let Some((_, Some(value))) = used.iter().find(|used| used.0.name == name) {
-                let _ = settings.set(name, value);
-            }
-        }
-        format!("marginscope train {}", self.arguments(&settings))
-    }
-
-    /// This data and `settings`, as words for a shell.
-    pub(super) fn arguments(&self, settings: &Settings) -> String {
-        let word = |source: &Source| match source.argument() {
-            path if path.len() > 1 && path.starts_with('-') => text::shell_word(&format!("./{path}")),
-            word => text::shell_word(&word),
-        };
-        let tests = self.test.iter().map(|source| format!("--test {}", word(source)));
-        // Giving one setting can displace a suggestion, so differences are taken until none is left.
-        let mut given = self.suit(&Settings::new());
-        for _ in 0..2 {
-            for spec in settings.differences(&given.clone()) {
-                if let Some(value) = settings.get(spec.name) {
-                    _ = given.set(spec.name, value);
-                }
-            }
-        }
-        let flag = |spec: &Spec| Some(spec.argument(given.get(spec.name).filter(|_| given.is_given(spec.id))?));
-        let flags = crate::settings::SPECS.iter().filter_map(flag);
-        self.data.iter().map(word).chain(tests).chain(flags).collect::<Vec<_>>().join(" ")
     }
 }
 

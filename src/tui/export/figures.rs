@@ -1,13 +1,14 @@
 //! Each pane's plot as a figure for SVG.
 
 use super::Later;
+use crate::analysis::Picture;
 use crate::numeric;
 use crate::plot::svg::{Colour, Figure, Mark};
 use crate::plot::{Axis, Field, Plane};
 use crate::run::Series;
 use crate::solver::Status;
 use crate::solver::svm::AlphaStatus;
-use crate::tui::jobs::{Picture, Tuning};
+use crate::tui::jobs::Tuning;
 use crate::tui::state::{App, Pane};
 use crate::tui::view::curve_subject;
 
@@ -58,7 +59,7 @@ pub fn of(app: &App, pane: Pane) -> Option<Later<Figure>> {
                     (&set.precision_recall, set.metrics.auprc)
                 };
                 figure.marks.push(Mark::Line(points.clone(), colour));
-                figure.legend.push((colour, format!("{}: area {:.4}", set.name, area.unwrap_or(f64::NAN))));
+                figure.legend.push((colour, format!("{}: area {:.4}", set.name(), area.unwrap_or(f64::NAN))));
             }
             figure
         }

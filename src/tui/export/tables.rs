@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Later;
+use crate::analysis::{ColumnSummary, Field, Judged, OUTCOMES, Ranking};
 use crate::error::Result;
 use crate::run::Series;
 use crate::run::validation::Metric;
@@ -10,7 +11,6 @@ use crate::settings::{Encoding, ModelKind};
 use crate::solver::logistic::Formula;
 use crate::system;
 use crate::text::{self, exact};
-use crate::tui::jobs::{Field, OUTCOMES};
 use crate::tui::state::{App, Pane};
 
 type Rows = Vec<Vec<String>>;
@@ -40,7 +40,7 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
         Pane::Rows => {
             let (ranking, fields) = (results.ranking.get()?.clone(), Field::of(step_view.prepared.plan.model()));
             let heading: Vec<&str> = fields.iter().map(|field| field.name()).collect();
-            let line = move |ranking: &crate::tui::jobs::Ranking, index: usize| {
+            let line = move |ranking: &Ranking, index: usize| {
                 let problem = &ranking.step_view.prepared.problem;
                 let value = |&field: &Field| match field {
                     Field::Id => problem.train.id(index),
@@ -85,7 +85,7 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
             )
         }
         Pane::Columns => {
-            let line = |column: &crate::tui::jobs::ColumnSummary| {
+            let line = |column: &ColumnSummary| {
                 vec![column.name.clone(), column.kind.into(), column.missing.to_string(), column.about.clone()]
             };
             now(
@@ -124,10 +124,10 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
         }
         Pane::Confusion => {
             let (classes, threshold) = (&step_view.prepared.problem.classes, app.threshold);
-            let lines = |set: &crate::tui::jobs::Judged| {
+            let lines = |set: &Judged| {
                 OUTCOMES.map(|outcome| {
                     vec![
-                        set.name.clone(),
+                        set.name(),
                         classes.name(outcome.0).into(),
                         classes.name(outcome.1).into(),
                         set.rows(outcome, threshold).len().to_string(),
@@ -154,10 +154,10 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
             } else {
                 ["set", "recall", "precision"]
             };
-            let lines = |set: &crate::tui::jobs::Judged| {
+            let lines = |set: &Judged| {
                 (if pane == Pane::Roc { &set.roc } else { &set.precision_recall })
                     .iter()
-                    .map(|point| vec![set.name.clone(), exact(point[0]), exact(point[1])])
+                    .map(|point| vec![set.name(), exact(point[0]), exact(point[1])])
                     .collect::<Rows>()
             };
             now("the curve", headed(&heading, app.judged().into_iter().flatten().flat_map(lines)))

@@ -4,36 +4,25 @@
 //! result has at most one job in flight, and the next is always for the newest state. A job that no pane
 //! asks for any more is called off.
 
-mod columns;
-mod detail;
-mod evaluation;
-mod formula;
 mod load;
-mod picture;
-mod rows;
 mod slot;
 mod tuning;
-mod weights;
 
 use std::sync::Arc;
 
-pub use columns::ColumnSummary;
-pub use detail::Detail;
-pub use evaluation::{Judged, OUTCOMES};
-pub use formula::Comparison;
 pub use load::{Attempt, expand_home, expand_star, list_folder};
-pub use picture::{Picture, PictureKind};
-pub use rows::{Field, Order, Ranking};
 use slot::{Asking, Slot, hash};
-pub use tuning::{GridAxis, Tuning};
-pub use weights::Explanation;
+pub use tuning::Tuning;
 
 use super::controller::Motion;
 use super::message::Effect;
 use super::state::{App, Pane};
+use crate::analysis::{
+    self, ColumnSummary, Comparison, Detail, Explanation, GridAxis, Judged, Picture, PictureKind, Ranking,
+};
 use crate::numeric::Threads;
 use crate::run::{Figures, Prepared, StepView};
-use crate::settings::{SPECS, Spec};
+use crate::settings::{SPECS, Setting, Spec};
 
 #[derive(Default)]
 pub struct Results {
@@ -158,7 +147,7 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
         asking.want(
             |all| &mut all.columns,
             (Arc::as_ptr(&problem), problem.train.len()),
-            move || Some(columns::summarise(&problem)),
+            move || Some(analysis::summarise_columns(&problem)),
         );
     }
     let evaluates = shows(&[Pane::Confusion, Pane::Listed, Pane::Roc, Pane::PrecisionRecall]);
@@ -189,9 +178,9 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
 
 /// Stands for the data and everything set that bears on a finished fit, but for the settings in `varied`.
 fn setup_hash(subject: u64, prepared: &Prepared, varied: &[&str]) -> u64 {
-    let bears =
-        |spec: &&Spec| !["encoding", "threads", "cache-mb"].contains(&spec.name) && !varied.contains(&spec.name);
-    let values: Vec<_> = SPECS.iter().filter(bears).map(|spec| prepared.settings().get(spec.name)).collect();
+    let idle = [Setting::Encoding, Setting::Threads, Setting::CacheMb];
+    let bears = |spec: &&Spec| !idle.contains(&spec.id) && !varied.contains(&spec.name);
+    let values: Vec<_> = SPECS.iter().filter(bears).map(|spec| prepared.settings().text(spec.id)).collect();
     hash((subject, values, format!("{:?}", prepared.setup.edits)))
 }
 
@@ -220,7 +209,7 @@ impl Asking<'_> {
         next.truncate(prepared.fits_at_once());
         for (cell, point) in next {
             let prepared = prepared.clone();
-            self.want(move |all| &mut all.tuning.cells[cell], (), move || Some(tuning::try_cell(&prepared, point)));
+            self.want(move |all| &mut all.tuning.cells[cell], (), move || Some(analysis::try_cell(&prepared, point)));
         }
     }
 }

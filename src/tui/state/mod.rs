@@ -13,10 +13,11 @@ pub use layout::{Layout, inside, window};
 pub use pane::{Curve, Pane, View};
 
 use super::controller::{Assignment, Motion, Shown, Snapshot};
-use super::jobs::{Attempt, Judged, OUTCOMES, Order, PictureKind, Results};
+use super::jobs::{Attempt, Results};
 use super::message::Notice;
 use super::preferences::Preferences;
 use super::widgets::Theme;
+use crate::analysis::{Judged, OUTCOMES, Order, PictureKind};
 use crate::formats::Progress;
 use crate::run::diagnosis::Finding;
 use crate::run::{AUTOSAVE, Figures, Prepared, Saved, StepView};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::tell;
+use crate::analysis::PictureKind;
 use crate::data::Edit;
 use crate::error::{Error, Result};
 use crate::plot::{Axes, Plane};
 use crate::tui::controller::Command;
-use crate::tui::jobs::PictureKind;
 use crate::tui::message::{Effect, Notice};
 use crate::tui::state::{App, Pane, Picker, Purpose, View};
 use crate::tui::view::plot_area;

@@ -1,11 +1,12 @@
 //! Keys in the Evaluate and Tune views.
 
 use super::settings;
+use crate::analysis::GridAxis;
 use crate::error::{Error, Result};
 use crate::run::validation::Metric;
 use crate::settings::{Group, SPECS, Settings, Spec};
 use crate::tui::controller::Assignment;
-use crate::tui::jobs::{GridAxis, Tuning};
+use crate::tui::jobs::Tuning;
 use crate::tui::keys::Action;
 use crate::tui::message::{Effect, Notice};
 use crate::tui::state::{App, Picker, Purpose};

@@ -16,12 +16,13 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 pub use open::load;
 
 use super::controller::{Command, Motion};
-use super::jobs::{self, Field};
+use super::jobs;
 use super::keys::{self, Action};
 use super::message::{Effect, Message, Notice};
 use super::saves;
 use super::state::{App, Dialog, Pane, Prompt, View};
 use super::widgets::Marks;
+use crate::analysis::Field;
 use crate::data::Edit;
 use crate::error::{Error, Result};
 use crate::run::AUTOSAVE;

@@ -4,12 +4,12 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Modifier;
 
 use super::{Place, glyph};
+use crate::analysis::Picture;
 use crate::plot::{Axis, Field, Plane};
 use crate::settings::ModelKind;
 use crate::solver::Step;
 use crate::solver::svm::AlphaStatus;
 use crate::text;
-use crate::tui::jobs::Picture;
 use crate::tui::state::inside;
 use crate::tui::widgets::chart::{self, Frame};
 use crate::tui::widgets::{Align, Colours, Dots, Marks, Painter, StyledLine, TextRole, styled};

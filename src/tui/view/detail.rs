@@ -3,8 +3,8 @@
 use ratatui::layout::Rect;
 
 use super::{Place, fixed, row_name};
+use crate::analysis::{Detail, Field};
 use crate::text;
-use crate::tui::jobs::{Detail, Field};
 use crate::tui::widgets::{Painter, StyledLine, TextRole, chart, styled};
 
 pub fn draw(painter: &mut Painter, place: &Place) {

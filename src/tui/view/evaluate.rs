@@ -3,9 +3,9 @@
 use ratatui::layout::Rect;
 
 use super::{Place, fixed};
+use crate::analysis::{Judged, OUTCOMES};
 use crate::plot::Axis;
 use crate::text;
-use crate::tui::jobs::{Judged, OUTCOMES};
 use crate::tui::state::Pane;
 use crate::tui::widgets::chart::Frame;
 use crate::tui::widgets::{Align, Dots, Painter, StyledLine, TextRole, styled};
@@ -59,16 +59,15 @@ pub fn confusion(painter: &mut Painter, place: &Place) {
             styled![(if is_chosen { TextRole::Selected } else { text_role }) format!(" {} ", text::grouped(set.counts(threshold)[outcome]))]
         };
         (0..spacing).for_each(|_| put(painter, Default::default()));
-        let (name, caveat) =
-            set.name.split_once(" (").map_or((&*set.name, ""), |(name, caveat)| (name, caveat.trim_end_matches(')')));
-        put(painter, [styled![(text_role) name], styled![Warning caveat], StyledLine::new()]);
+        let caveat = set.failure.map_or("", |status| status.name());
+        put(painter, [styled![(text_role) set.rows_name], styled![Warning caveat], StyledLine::new()]);
         [(true, 0), (false, 2)].into_iter().for_each(|(actual, first)| {
             put(painter, [[styled![Plain " "], class(actual)].concat(), count(first), count(first + 1)])
         });
     }
     put(painter, Default::default());
     let [first, second] =
-        [0, 1].map(|number| sets[number].map_or(styled![Dim "…"], |set| styled![(INKS[number]) set.name]));
+        [0, 1].map(|number| sets[number].map_or(styled![Dim "…"], |set| styled![(INKS[number]) set.name()]));
     put(painter, [StyledLine::new(), first, second]);
     let area = |area: Option<f64>| area.map_or("n/a".into(), |area| format!("{area:.4}"));
     let figures: [(&str, Measure); 7] = [
@@ -107,7 +106,7 @@ pub fn listed(painter: &mut Painter, place: &Place) {
     let within = place.padded_frame(
         painter,
         &title,
-        &styled![Dim format!("{}, {}", set.name, text::counted(rows.len(), "row"))],
+        &styled![Dim format!("{}, {}", set.name(), text::counted(rows.len(), "row"))],
     );
     let first = place.app.line(place.pane).min(rows.len().saturating_sub(usize::from(within.height.max(2)) - 1));
     let id_width = (within.width / 5).max(12);

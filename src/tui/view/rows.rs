@@ -3,10 +3,10 @@
 use ratatui::layout::Rect;
 
 use super::{Place, fixed, glyph};
+use crate::analysis::{Field, Ranking};
 use crate::settings::ModelKind;
 use crate::solver::svm::AlphaStatus;
 use crate::text;
-use crate::tui::jobs::{Field, Ranking};
 use crate::tui::state::window;
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
 

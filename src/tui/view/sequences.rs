@@ -4,9 +4,9 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Modifier;
 
 use super::Place;
+use crate::analysis::Explanation;
 use crate::numeric;
 use crate::text;
-use crate::tui::jobs::Explanation;
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, chart, styled};
 
 /// Writes a letter as strongly as `share`, from −1 to 1, says: in reverse, in colour, or faintly.

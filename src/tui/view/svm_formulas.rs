@@ -1,10 +1,10 @@
 //! The Formula view for an SVM, with the current numbers.
 
 use super::Place;
+use crate::analysis::Field;
 use crate::kernel::Kernel;
 use crate::settings::Optimizer;
 use crate::text::{self, figure, short};
-use crate::tui::jobs::Field;
 use crate::tui::widgets::{Painter, StyledLine, styled};
 
 fn sections(place: &Place, sections: Vec<Vec<StyledLine>>) -> Vec<StyledLine> {

@@ -1,4 +1,4 @@
-//! The Vectors table: each row's figures, and their order.
+//! Each training row's figures, sorted and filtered.
 
 use std::sync::Arc;
 

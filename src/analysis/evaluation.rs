@@ -1,4 +1,4 @@
-//! Scores, ranked so that the Evaluate view can answer for any threshold at once.
+//! Scores, ranked so that the figures for any threshold can be had at once.
 
 use std::sync::Arc;
 
@@ -15,7 +15,10 @@ use crate::solver::Status;
 const POINTS: usize = 600;
 
 pub struct Judged {
-    pub name: String,
+    /// Which rows they are, such as "training" or "5 folds".
+    pub rows_name: String,
+    /// How a fit behind the scores ended, if one did not converge.
+    pub failure: Option<Status>,
     pub metrics: Metrics,
     problem: Arc<Problem>,
     is_test: bool,
@@ -50,7 +53,8 @@ impl Judged {
             .chain(kept().map(|cut| [cut.true_positives as f64 / positives, cut.precision()]))
             .collect();
         Self {
-            name: name.into(),
+            rows_name: name.into(),
+            failure: None,
             metrics: Metrics::new(scores, positive),
             problem: problem.clone(),
             is_test,
@@ -64,15 +68,17 @@ impl Judged {
     pub fn by_folds(prepared: &Arc<Prepared>) -> Result<Self> {
         let validation = Validation::usual(prepared)?;
         let trials = validation.try_all(&prepared.settings().clone().with(Setting::Threads.name(), 1)?)?;
-        let caveat = Some(Cell::new(Vec::new(), trials.iter()).status)
-            .filter(|&status| status != Status::Converged)
-            .map(|status| format!(" ({})", status.name()));
-        Ok(Self::new(
-            format!("{} folds{}", validation.folds.count, caveat.unwrap_or_default()),
-            &prepared.problem,
-            false,
-            &validation.pooled(&trials),
-        ))
+        let failure = Some(Cell::new(Vec::new(), trials.iter()).status).filter(|&status| status != Status::Converged);
+        let name = format!("{} folds", validation.folds.count);
+        Ok(Self { failure, ..Self::new(name, &prepared.problem, false, &validation.pooled(&trials)) })
+    }
+
+    /// Which rows they are, with any failure.
+    pub fn name(&self) -> String {
+        match self.failure {
+            Some(status) => format!("{} ({})", self.rows_name, status.name()),
+            None => self.rows_name.clone(),
+        }
     }
 
     pub fn part(&self) -> &Part {

@@ -1,4 +1,4 @@
-//! What the Data view says of each column.
+//! A summary of each column.
 
 use crate::data::{Content, Problem, Role, Values};
 use crate::plot::{Axis, histogram};
@@ -46,7 +46,7 @@ impl ColumnSummary {
     }
 }
 
-pub fn summarise(problem: &Problem) -> Vec<ColumnSummary> {
+pub fn summarise_columns(problem: &Problem) -> Vec<ColumnSummary> {
     let dataset = &problem.train.dataset;
     let letters = |name: &str| {
         let sequences = dataset.sequences()?;

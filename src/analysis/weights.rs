@@ -1,4 +1,4 @@
-//! What the Weights view shows of a model.
+//! A model's weights, and the kernel values and features behind them.
 
 use std::sync::Arc;
 

@@ -1,28 +1,19 @@
 //! Saved workbenches and checkpoints: states and a log, never a recipe to replay.
-//!
-//! A file is a line naming the format and its version, a CRC-32 of the rest, and the rest in CBOR.
 
-use std::io::{Read, Write};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+mod file;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 
 use super::history::{History, Keyframe};
 use super::{Breakpoint, Change, Curves, Origin, Prepared, Run};
 use crate::data::Inputs;
 use crate::error::{Error, Result};
-use crate::formats::{Progress, Rules, Source};
+use crate::formats::{Progress, Source};
 use crate::settings::{Group, ModelKind, Plan, Settings};
 use crate::solver::Status;
-use crate::system;
-
-const MAGIC: &str = "marginscope workbench ";
-
-/// Versions 1 and 2 are laid out alike. They differ in the [`Rules`] by which their data is read.
-const VERSION: u32 = 2;
 
 /// How often a long run saves itself.
 pub const AUTOSAVE: std::time::Duration = std::time::Duration::from_secs(60);
@@ -65,25 +56,6 @@ struct SavedRun {
     history: History,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum SavedSource {
-    /// An absolute path, which need not be UTF-8.
-    File(ByteBuf),
-    BuiltIn(String),
-    Piped {
-        name: String,
-        bytes: ByteBuf,
-    },
-}
-
-#[derive(Serialize, Deserialize)]
-struct Stored<C> {
-    data: Vec<SavedSource>,
-    test: Vec<SavedSource>,
-    content: C,
-}
-
 fn fingerprints(inputs: &Inputs) -> (u32, Option<u32>) {
     (inputs.train.provenance.fingerprint, inputs.test.as_ref().map(|test| test.provenance.fingerprint))
 }
@@ -96,83 +68,6 @@ impl Saved {
         let content =
             Content { fingerprints, runs, breakpoints: Vec::new(), overlays: Vec::new(), side_by_side: false, view: 0 };
         Self { origin: origin.clone(), content }
-    }
-
-    pub fn write(&self, path: &Path) -> Result<()> {
-        let saved_source = |source: &Source| match source {
-            Source::File(path) => SavedSource::File(
-                std::path::absolute(path).as_ref().unwrap_or(path).as_os_str().as_bytes().to_vec().into(),
-            ),
-            Source::Memory { name, bytes } => SavedSource::Piped { name: name.clone(), bytes: bytes.to_vec().into() },
-            named @ (Source::Stdin | Source::Bundled(_) | Source::Toy(_)) => SavedSource::BuiltIn(named.name()),
-        };
-        let sources = |sources: &[Source]| sources.iter().map(saved_source).collect();
-        let stored =
-            Stored { data: sources(&self.origin.data), test: sources(&self.origin.test), content: &self.content };
-        let mut start = Vec::new();
-        std::fs::File::open(path)
-            .ok()
-            .filter(|_| path.is_file())
-            .and_then(|file| file.take(MAGIC.len() as u64).read_to_end(&mut start).ok());
-        if !MAGIC.as_bytes().starts_with(&start) {
-            return Err(Error::data(format!(
-                "{} is not a saved workbench, and is left as it is. Name another file.",
-                path.display()
-            )));
-        }
-        system::write_atomically(path, |file| {
-            let mut body = Vec::new();
-            ciborium::into_writer(&stored, &mut body).map_err(std::io::Error::other)?;
-            let version = if self.origin.rules == Rules::Version1 { 1 } else { VERSION };
-            writeln!(file, "{MAGIC}{version}")?;
-            file.write_all(&crc32fast::hash(&body).to_le_bytes())?;
-            file.write_all(&body)
-        })
-    }
-
-    pub fn read(path: &Path) -> Result<Self> {
-        let name = path.display();
-        let bytes = system::read(path)?;
-        let damaged =
-            || Error::data(format!("{name} is damaged or cut short. Resume an earlier save, or start the run again."));
-        let Some(rest) = bytes.strip_prefix(MAGIC.as_bytes()) else {
-            return Err(Error::data(format!(
-                "{name} is not a saved workbench, or is damaged. Give a file from :save or --checkpoint."
-            )));
-        };
-        let (version, rest) = rest.split_at(memchr::memchr(b'\n', rest).ok_or_else(damaged)? + 1);
-        let version: u32 = String::from_utf8_lossy(version).trim().parse().map_err(|_| damaged())?;
-        if version > VERSION {
-            return Err(Error::data(format!(
-                "{name} was saved by a newer marginscope (format {version}). Upgrade to open it."
-            )));
-        }
-        let (_, body) = rest
-            .split_first_chunk()
-            .filter(|(sum, body)| u32::from_le_bytes(**sum) == crc32fast::hash(body))
-            .ok_or_else(damaged)?;
-        let stored: Stored<Content> = ciborium::from_reader(body).map_err(|_| damaged())?;
-        let source = |saved| match saved {
-            SavedSource::File(path) => Some(Source::File(std::ffi::OsString::from_vec(path.into_vec()).into())),
-            SavedSource::Piped { name, bytes } => Some(Source::Memory { name, bytes: bytes.into_vec().into() }),
-            SavedSource::BuiltIn(name) => Source::built_in(&name),
-        };
-        let sources =
-            |saved: Vec<SavedSource>| saved.into_iter().map(source).collect::<Option<_>>().ok_or_else(damaged);
-        let is_sound = |run: &SavedRun| {
-            !run.changes.is_empty() && run.changes.iter().all(|change| change.setup.settings.is_well_formed())
-        };
-        (!stored.content.runs.is_empty() && stored.content.runs.iter().all(is_sound))
-            .then_some(())
-            .ok_or_else(damaged)?;
-        Ok(Self {
-            origin: Origin {
-                data: sources(stored.data)?,
-                test: sources(stored.test)?,
-                rules: if version < 2 { Rules::Version1 } else { Rules::Current },
-            },
-            content: stored.content,
-        })
     }
 
     /// The settings of the run in front, as they last were.
