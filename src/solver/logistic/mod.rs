@@ -1,4 +1,15 @@
 //! Logistic regression, by gradient descent, Newton's method or L-BFGS.
+//!
+//! A step chooses a direction, and then a rate along it that lowers the objective enough. The methods are those of
+//! Nocedal and Wright, "Numerical Optimization", chapters 3 and 7.
+//!
+//! | symbol | here |
+//! |---|---|
+//! | θ = (w, b) | `theta`. Its last entry is the bias of the centred columns |
+//! | z = Xw + b | `z` |
+//! | cᵢ, λ | the objective's `weights` and `l2` |
+//! | ∇ = Xᵀ(c ⊙ (σ(z) − y)) + λw | `gradient`; `scaled_gradient` is in the coordinates where H at w = 0 has a unit diagonal |
+//! | the direction p, and the step length α | `direction`, `rate` |
 
 mod gap;
 mod lbfgs;
@@ -8,6 +19,7 @@ mod objective;
 mod plus_minus;
 mod search;
 pub(super) mod state;
+mod stopping;
 pub(super) mod weights;
 mod zero_one;
 
@@ -19,6 +31,7 @@ use ndarray::Array1;
 pub use objective::{Formula, Objective, slice};
 use search::{Ray, Trial};
 use state::{Checks, LogisticState};
+use stopping::StoppingRule;
 pub use weights::Weights;
 
 use super::contract::{Solution, Solver, Start, State};
@@ -31,16 +44,10 @@ use crate::settings::{LogisticMethod, LogisticParams, Plan};
 /// Steps without a new low in the objective or the gradient, after which none is expected.
 const PATIENCE: u32 = 200;
 
-/// The least share of the objective that its distance from the minimum is held to, whatever the tolerance.
-const LEAST_GAP: f64 = 1e-9;
-
 pub struct Logistic {
     objective: Arc<Objective>,
     method: LogisticMethod,
-    /// The scaled gradient's norm at w = 0, and the norm at which to stop.
-    first_norm: f64,
-    goal: f64,
-    tol: f64,
+    stopping: StoppingRule,
     has_converged: bool,
     state: LogisticState,
     value: objective::Value,
@@ -57,10 +64,7 @@ impl Logistic {
         let theta = Array1::zeros(objective.n() + 1);
         let (z, value, gradient) = objective.all_at(&theta);
         let scaled_gradient = objective.standardise(&gradient);
-        let first_norm = norm(slice(&scaled_gradient));
-        // Where w = 0 is the minimum already, the first gradient is rounding error, and no share of it can be reached.
-        let rounding = 4.0 * f64::EPSILON * (objective.weights.sum() * theta.len() as f64).sqrt();
-        let goal = if first_norm <= 1e3 * rounding { 1e3 * rounding } else { plan.tol * first_norm };
+        let stopping = StoppingRule::new(&objective, &scaled_gradient, plan.tol, params.method);
         let state = LogisticState {
             theta,
             z,
@@ -74,9 +78,7 @@ impl Logistic {
         let mut solver = Self {
             objective,
             method: params.method,
-            first_norm,
-            goal,
-            tol: plan.tol,
+            stopping,
             has_converged: false,
             state,
             value,
@@ -100,43 +102,24 @@ impl Logistic {
 
     /// Every figure follows from θ alone, so that no rounding is carried from step to step.
     fn move_to(&mut self, point: Trial) {
-        (self.state.theta, self.state.z, self.value, self.gradient) =
-            (point.theta, point.z, point.value, point.gradient);
+        self.state.theta = point.theta;
+        self.state.z = point.z;
+        self.value = point.value;
+        self.gradient = point.gradient;
         self.scaled_gradient = self.objective.standardise(&self.gradient);
         self.reported.take();
     }
 
-    /// The stopping rule's first part: the scaled gradient has fallen to `tol` of the first.
-    fn is_small(&self, gradient: &Array1<f64>) -> bool {
-        norm(slice(&self.objective.standardise(gradient))) <= self.goal
-    }
-
-    /// Its second: the objective is within the share `tol` of its minimum. Large class weights or one huge value make
-    /// the first gradient so large that the first part alone says little.
-    fn is_near_minimum(&self, point: &gap::Point, objective: f64) -> bool {
-        gap::is_within(&self.objective, point, self.tol.max(LEAST_GAP) * objective)
-    }
-
     fn is_at_minimum(&self) -> bool {
         let point = gap::Point { theta: &self.state.theta, z: &self.state.z, gradient: &self.gradient };
-        self.is_small(&self.gradient) && self.is_near_minimum(&point, self.value.objective)
+        self.stopping.holds(&self.objective, &point, self.value.objective)
     }
 
     /// Whether the run converges at `trial`, and the checks as they stand after it.
     fn judge(&self, trial: &Trial) -> (bool, Checks) {
-        let Checks { failed, wait } = self.state.checks;
-        let is_last_chance = self.state.idle + 1 >= PATIENCE;
         let point = gap::Point { theta: &trial.theta, z: &trial.z, gradient: &trial.gradient };
-        if !self.is_small(&trial.gradient) {
-            (false, Checks { failed, wait })
-        } else if wait > 1 && !is_last_chance {
-            (false, Checks { failed, wait: wait - 1 })
-        } else if self.is_near_minimum(&point, trial.value.objective) {
-            (true, Checks { failed, wait: 0 })
-        } else {
-            let wait = if self.method == LogisticMethod::Newton { 1 } else { failed + 1 };
-            (false, Checks { failed: failed + 1, wait })
-        }
+        let may_wait = self.state.idle + 1 < PATIENCE;
+        self.stopping.judge(&self.objective, &point, trial.value.objective, self.state.checks, may_wait)
     }
 
     /// θ as it is shown and saved: with no penalty, the one of least |w| that gives the same scores.
@@ -164,41 +147,58 @@ impl Logistic {
 
     /// Goes along a direction: at its own rate if it comes with one and that does well, else by a search.
     fn search(&self, direction: Array1<f64>, rate: Option<f64>) -> Option<Trial> {
-        let (start, slope) = (self.value.objective, Some(self.gradient.dot(&direction)).filter(|&slope| slope < 0.0)?);
-        rate.map(|rate| Trial::at(&self.objective, &self.state.theta + &(rate * &direction), rate))
-            .filter(|trial| {
-                search::falls_enough(start, trial.value.objective, slope, || trial.gradient.dot(&direction), trial.rate)
-            })
-            .or_else(|| {
-                let ray = Ray::new(&self.objective, &self.state.theta, &self.state.z, direction);
-                ray.search(slope, rate.unwrap_or_else(|| ray.quadratic_rate(slope)))
-            })
+        let slope = Some(self.gradient.dot(&direction)).filter(|&slope| slope < 0.0)?;
+        let falls_enough = |trial: &Trial| {
+            let slope_there = || trial.gradient.dot(&direction);
+            search::falls_enough(self.value.objective, trial.value.objective, slope, slope_there, trial.rate)
+        };
+        if let Some(trial) = rate.map(|rate| self.moved(&direction, rate)).filter(falls_enough) {
+            return Some(trial);
+        }
+        let ray = Ray::new(&self.objective, &self.state.theta, &self.state.z, direction);
+        ray.search(slope, rate.unwrap_or_else(|| ray.quadratic_rate(slope)))
+    }
+
+    /// θ + rate·direction.
+    fn moved(&self, direction: &Array1<f64>, rate: f64) -> Trial {
+        Trial::at(&self.objective, &self.state.theta + &(rate * direction), rate)
     }
 
     /// The next point, and the direction to it in the scaled coordinates if it was found there.
     fn propose(&self) -> Option<(Trial, Option<Array1<f64>>)> {
-        let (objective, gradient) = (&*self.objective, &self.scaled_gradient);
-        let along = |direction: Array1<f64>, has_length: bool| {
-            Some((self.search(objective.unstandardise(&direction), has_length.then_some(1.0))?, Some(direction)))
+        let along_scaled = |direction: Array1<f64>, rate: Option<f64>| {
+            Some((self.search(self.objective.unstandardise(&direction), rate)?, Some(direction)))
         };
+        // Where rounding spoils a method's own direction, this one still descends.
+        let steepest = || along_scaled(-&self.scaled_gradient, None);
         match self.method {
-            LogisticMethod::Newton => {
-                let remaining = self.scaled_norm() / self.first_norm;
-                let (direction, rate) =
-                    newton::direction(objective, &self.state.z, &self.gradient, remaining, !self.state.has_slowed);
-                self.search(direction, Some(rate)).map(|trial| (trial, None)).or_else(|| along(-gradient, false))
-            }
-            LogisticMethod::Lbfgs => along(self.state.memory.direction(gradient), self.state.memory.len() > 0)
-                .or_else(|| along(-gradient, false)),
-            LogisticMethod::Gd { rate } => {
-                let downhill = objective.theta_of_plain(-objective.plain_gradient(&self.gradient));
-                let trial = match rate {
-                    Some(rate) => Trial::at(objective, &self.state.theta + &(rate * downhill), rate),
-                    None => self.search(downhill, None)?,
-                };
-                Some((trial, None))
+            LogisticMethod::Gd { rate } => self.gradient_step(rate).map(|trial| (trial, None)),
+            LogisticMethod::Newton => self.newton_step().map(|trial| (trial, None)).or_else(steepest),
+            LogisticMethod::Lbfgs => {
+                let memory = &self.state.memory;
+                // With no pairs remembered, the direction has no length of its own.
+                let rate = (memory.len() > 0).then_some(1.0);
+                along_scaled(memory.direction(&self.scaled_gradient), rate).or_else(steepest)
             }
         }
+    }
+
+    /// p = −∇, in the user's own coordinates. A fixed rate is taken whatever comes of it.
+    fn gradient_step(&self, fixed_rate: Option<f64>) -> Option<Trial> {
+        let direction = self.objective.theta_of_plain(-self.objective.plain_gradient(&self.gradient));
+        match fixed_rate {
+            Some(rate) => Some(self.moved(&direction, rate)),
+            None => self.search(direction, None),
+        }
+    }
+
+    /// p = −H⁻¹∇.
+    fn newton_step(&self) -> Option<Trial> {
+        let remaining = self.scaled_norm() / self.stopping.first_norm;
+        let may_sample = !self.state.has_slowed;
+        let (direction, rate) =
+            newton::direction(&self.objective, &self.state.z, &self.gradient, remaining, may_sample);
+        self.search(direction, Some(rate))
     }
 
     fn describe(&self, trial: &Trial) -> Descent {
@@ -218,7 +218,8 @@ impl Logistic {
     }
 
     fn note_progress(&mut self, fall: f64) {
-        let (objective, gradient) = (self.value.objective, self.scaled_norm());
+        let objective = self.value.objective;
+        let gradient = self.scaled_norm();
         let state = &mut self.state;
         let fell = objective < state.lows[0] - search::noise(objective) || gradient < state.lows[1];
         state.idle = if fell { 0 } else { state.idle + 1 };
@@ -233,7 +234,8 @@ impl Solver for Logistic {
         let Some((trial, direction)) = self.propose().filter(|(trial, _)| trial.theta != self.state.theta) else {
             // A check that was put off is made now.
             if self.is_at_minimum() {
-                (self.has_converged, self.state.checks.wait) = (true, 0);
+                self.has_converged = true;
+                self.state.checks.wait = 0;
                 self.reported.take();
             }
             return Err(if self.has_converged { Status::Converged } else { Status::Stalled });
@@ -268,7 +270,7 @@ impl Solver for Logistic {
         StepStats {
             objective: self.value.objective,
             residual: Some(norm(slice(&self.objective.plain_gradient(&self.gradient)))),
-            remaining: Some(self.scaled_norm() / self.goal),
+            remaining: Some(self.scaled_norm() / self.stopping.goal),
             nll: Some(self.value.nll),
             weight_norm: Some(norm(&slice(self.reported_theta())[..self.objective.n()])),
             ..StepStats::default()
@@ -280,20 +282,16 @@ impl Solver for Logistic {
     }
 
     fn restore(&mut self, state: &State) -> bool {
+        let State::Logistic(state) = state else { return false };
         let length = self.state.theta.len();
-        match state {
-            State::Logistic(state)
-                if state.theta.len() == length
-                    && state.z.len() == self.state.z.len()
-                    && state.memory.has_length(length) =>
-            {
-                self.state = state.clone();
-                self.move_to(Trial::at(&self.objective, state.theta.clone(), 1.0));
-                self.has_converged = state.checks.wait == 0 && self.is_at_minimum();
-                true
-            }
-            State::Logistic(_) | State::Smo(_) | State::Cd(_) | State::Unbuilt => false,
+        let fits =
+            state.theta.len() == length && state.z.len() == self.state.z.len() && state.memory.has_length(length);
+        if fits {
+            self.state = state.clone();
+            self.move_to(Trial::at(&self.objective, state.theta.clone(), 1.0));
+            self.has_converged = state.checks.wait == 0 && self.is_at_minimum();
         }
+        fits
     }
 
     fn solution(&self) -> Solution {
