@@ -24,15 +24,17 @@ impl Model {
         if self.kernel_spec.normalize && self.kernel().decay().is_none() && self.kernel().counting().is_none() {
             return Err(refuse("a normalised kernel"));
         }
-        let kernel = match (self.kernel(), self.kernel().decay()) {
-            (Kernel::Linear, _) => "linear".into(),
-            (Kernel::Poly { degree, gamma, coef0 }, _) => {
-                format!("polynomial\ndegree {degree}\ngamma {}\ncoef0 {}", exact(*gamma), exact(*coef0))
+        let kernel = match *self.kernel() {
+            Kernel::Linear => "linear".into(),
+            Kernel::Poly { degree, gamma, coef0 } => {
+                format!("polynomial\ndegree {degree}\ngamma {}\ncoef0 {}", exact(gamma), exact(coef0))
             }
-            (Kernel::Tanh { k1, k2 }, _) => format!("sigmoid\ngamma {}\ncoef0 {}", exact(*k1), exact(*k2)),
-            (_, Some(gamma)) => format!("rbf\ngamma {}", exact(gamma)),
-            (kernel, _) if kernel.counting().is_some() => return Err(refuse("a kernel on sequences")),
-            (kernel, _) => return Err(refuse(&format!("the {} kernel", kernel.name()))),
+            Kernel::Tanh { k1, k2 } => format!("sigmoid\ngamma {}\ncoef0 {}", exact(k1), exact(k2)),
+            Kernel::Rbf { gamma } => format!("rbf\ngamma {}", exact(gamma)),
+            Kernel::Gaussian { sigma } => format!("rbf\ngamma {}", exact(0.5 / (sigma * sigma))),
+            Kernel::Spectrum { .. } | Kernel::MixedSpectrum { .. } | Kernel::WeightedDegree { .. } => {
+                return Err(refuse("a kernel on sequences"));
+            }
         };
         let (x, coefficients) = match &self.predictor {
             Predictor::Support(support) => {
