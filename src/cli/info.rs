@@ -69,7 +69,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         Some((shortest, longest)) => line("letters", format!("{shortest} to {longest}")),
         None => line("features", text::grouped(features)),
     });
-    let doubt = if labels.is_some_and(|labels| labels.is_guessed) { " (a guess; --label overrides)" } else { "" };
+    let doubt = labels.map_or("", |labels| labels.doubt());
     lines.extend(label.map(|label| line("label", label + doubt)));
     lines.push(line(
         "classes",

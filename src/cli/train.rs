@@ -195,10 +195,11 @@ pub fn describe(metrics: &Metrics) -> String {
 fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
     let (train, classes) = (&prepared.problem.train, &report.classes);
     let number = |x: Option<f64>| x.map(|x| text::significant(x, 7));
-    let label = train.dataset.labels.as_ref().and_then(|labels| {
-        let doubt = if labels.is_guessed { " (a guess; --label overrides)" } else { "" };
-        Some(format!(", from column {}{doubt}", labels.column.as_ref()?))
-    });
+    let label = train
+        .dataset
+        .labels
+        .as_ref()
+        .and_then(|labels| Some(format!(", from column {}{}", labels.column.as_ref()?, labels.doubt())));
     let side = |positive| text::grouped(train.count(positive));
     let features = report
         .features

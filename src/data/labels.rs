@@ -52,6 +52,11 @@ impl Labels {
             .unwrap_or_default()
     }
 
+    /// What to put after the column's name in a summary, if the column was guessed.
+    pub fn doubt(&self) -> &'static str {
+        if self.is_guessed { " (a guess; --label overrides)" } else { "" }
+    }
+
     pub(super) fn listed(&self) -> String {
         text::some_of(
             self.names.iter().zip(self.counts()).map(|(name, n)| format!("{name} ({})", text::grouped(n))),

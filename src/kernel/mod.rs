@@ -15,7 +15,7 @@ pub use features::FeatureMap;
 pub use gram::{BlockGram, EmbeddedRows, FittedKernel, Gram, PackedRows, RowCache};
 pub use sequence::{default_beta, kmers};
 pub(crate) use spec::KernelName;
-pub use spec::{Kernel, KernelSpec};
+pub use spec::{Kernel, KernelSpec, gamma_of_width};
 
 /// `weight·K(row, ·)`.
 #[derive(Debug, Clone, Copy)]

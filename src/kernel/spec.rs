@@ -81,6 +81,11 @@ pub(crate) enum Family {
     WeightedDegree(Counting),
 }
 
+/// The RBF kernel's γ that equals a Gaussian kernel of width σ.
+pub fn gamma_of_width(sigma: f64) -> f64 {
+    0.5 / (sigma * sigma)
+}
+
 impl KernelName {
     pub fn is_for_sequences(self) -> bool {
         match self {
@@ -108,7 +113,7 @@ impl Kernel {
             Self::Poly { degree, gamma, coef0 } => {
                 Family::Vector(VectorKernel::Poly(Polynomial { degree, gamma, coef0 }))
             }
-            Self::Gaussian { sigma } => Family::Vector(VectorKernel::Rbf(Rbf { gamma: 0.5 / (sigma * sigma) })),
+            Self::Gaussian { sigma } => Family::Vector(VectorKernel::Rbf(Rbf { gamma: gamma_of_width(sigma) })),
             Self::Rbf { gamma } => Family::Vector(VectorKernel::Rbf(Rbf { gamma })),
             Self::Tanh { k1, k2 } => Family::Vector(VectorKernel::Tanh(Tanh { k1, k2 })),
             Self::Spectrum { length, split, revcomp } => {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{Model, Predictor};
 use crate::data::{Matrix, Preparation};
 use crate::error::{Error, Result};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, gamma_of_width};
 use crate::text::{self, exact};
 
 pub struct Exported {
@@ -31,7 +31,7 @@ impl Model {
             }
             Kernel::Tanh { k1, k2 } => format!("sigmoid\ngamma {}\ncoef0 {}", exact(k1), exact(k2)),
             Kernel::Rbf { gamma } => format!("rbf\ngamma {}", exact(gamma)),
-            Kernel::Gaussian { sigma } => format!("rbf\ngamma {}", exact(0.5 / (sigma * sigma))),
+            Kernel::Gaussian { sigma } => format!("rbf\ngamma {}", exact(gamma_of_width(sigma))),
             Kernel::Spectrum { .. } | Kernel::MixedSpectrum { .. } | Kernel::WeightedDegree { .. } => {
                 return Err(refuse("a kernel on sequences"));
             }

@@ -124,7 +124,7 @@ impl Model {
     pub(crate) fn of_duals(problem: &Problem, plan: &Plan, duals: &DualSolution, bias: f64) -> Self {
         let (dual, terms) = (&duals.dual, duals.terms());
         if plan.kernel_spec.kernel == Kernel::Linear
-            && let Some(w) = dual.gram.fitted.combined(&dual.gram.embedded, &terms)
+            && let Some(w) = dual.gram.combined(&terms)
             && let Ok(map) = FeatureMap::fit(&plan.kernel_spec, &problem.train.x)
         {
             let offset = dual.gram.fitted.shift().map_or(0.0, |shift| shift.dot(&ndarray::aview1(&w)));

@@ -75,7 +75,7 @@ pub struct Run {
     strayed: bool,
 }
 
-/// Builds a stage's solver. For a run that nobody will come back to, `max-seconds` limits that too.
+/// Builds the solver. For a run that nobody will come back to, `max-seconds` limits that too.
 fn set_up(prepared: &Prepared, start: Start, keeps_history: bool) -> Result<(Box<dyn Solver>, Clock)> {
     let Prepared { problem, plan, .. } = prepared;
     let mut clock = Clock::default();
@@ -240,7 +240,7 @@ impl Run {
         if new.plan.model() != old.plan.model() {
             return Err(Error::usage("a run cannot change its model. Start another run."));
         }
-        let is_new_work = !old.aims_like(&new, &new.plan);
+        let is_new_work = !old.aims_like(&new);
         if is_new_work {
             let start = Start::Warm(&self.solver.solution(), &old.problem);
             (self.solver, self.clock) = set_up(&new, start, self.history.is_some())?;

@@ -93,13 +93,13 @@ impl Prepared {
         words.into_iter().filter(|word| *word != "auto").map(String::from).collect()
     }
 
-    /// Whether a solver's state under this stage holds under `plan`, which is `other`'s but perhaps for its tolerance.
-    pub fn aims_like(&self, other: &Self, plan: &Plan) -> bool {
+    /// Whether a solver's state under this holds under `other` too.
+    pub fn aims_like(&self, other: &Self) -> bool {
         // A change of these starts the solver afresh even under the model that ignores them, and saves replay that.
         let costs =
             |params: &Params| (params.c.unwrap_or(1.0), params.l2.unwrap_or(0.0), params.no_intercept == Some(true));
         Arc::ptr_eq(&self.problem, &other.problem)
-            && self.plan.aims_like(plan)
+            && self.plan.aims_like(&other.plan)
             && costs(self.settings().params()) == costs(other.settings().params())
     }
 

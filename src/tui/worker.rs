@@ -1,4 +1,4 @@
-//! The thread that drives the bench. It overwrites one snapshot, and sends no message per step.
+//! The thread that drives the controller. It overwrites one snapshot, and sends no message per step.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};

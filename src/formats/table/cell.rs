@@ -60,7 +60,7 @@ pub fn is_stop(cell: &str) -> bool {
     matches!(cell.as_bytes(), [b'.'] | [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_'])
 }
 
-/// A level that gathers the counts at one end, such as `3+`, `>20`, `<1` or `5 or more`.
+/// A level that gathers the highest counts, such as `3+`, `>20` or `5 or more`.
 pub fn is_open_level(cell: &str) -> bool {
     let is_count = |text: &str| text.trim().parse::<u32>().is_ok();
     let lower = cell.to_lowercase();

@@ -12,7 +12,7 @@ use super::{Breakpoint, Change, Curves, Origin, Prepared, Run};
 use crate::data::Inputs;
 use crate::error::{Error, Result};
 use crate::formats::{Progress, Source};
-use crate::settings::{Group, ModelKind, Plan, Settings};
+use crate::settings::{Group, ModelKind, Settings};
 use crate::solver::Status;
 
 /// How often a long run saves itself.
@@ -125,10 +125,11 @@ impl Saved {
             .next()
             .ok_or_else(|| afresh("is of other data, or the data has changed".into()))?;
         run.go_to(run.head)?;
-        let (saved, asked) =
-            (run.prepared.clone(), Prepared::new(inputs, settings.clone().into(), Some(&run.prepared))?);
-        let plan = Plan { tol: saved.plan.tol, ..asked.plan.clone() };
-        if !saved.aims_like(&asked, &plan) {
+        let saved = run.prepared.clone();
+        let mut asked = Prepared::new(inputs, settings.clone().into(), Some(&saved))?;
+        // The tolerance is free to differ.
+        asked.plan.tol = saved.plan.tol;
+        if !saved.aims_like(&asked) {
             return Err(afresh(format!("is of a run with other settings or edits ({})", saved.describe())));
         }
         if saved.settings() != settings {

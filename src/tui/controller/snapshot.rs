@@ -1,4 +1,4 @@
-//! What the screen is told of the bench.
+//! What the screen is told of the controller.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -33,9 +33,9 @@ pub struct App {
 
     pub snapshot: Option<Arc<Snapshot>>,
     pub results: Results,
-    /// How many commands have gone to the bench.
+    /// How many commands have gone to the controller.
     pub sent: u64,
-    /// Whether the run should be going, and the settings asked for, until the bench has caught up.
+    /// Whether the run should be going, and the settings asked for, until the controller has caught up.
     pub expects_running: Option<bool>,
     pub pending: Vec<Assignment>,
     pub loading: Option<Loading>,
@@ -91,7 +91,7 @@ pub struct Rows {
     /// The place at which it was last listed, for when it is removed.
     pub place: usize,
     pub shows_detail: bool,
-    /// The row whose α the bench has been asked to follow.
+    /// The row whose α the controller has been asked to follow.
     pub watched: Option<u32>,
 }
 

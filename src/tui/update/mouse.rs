@@ -43,39 +43,15 @@ pub fn react(app: &mut App, event: MouseEvent) -> Result<Vec<Effect>> {
     if is_click && layout.focusable.contains(&pane) {
         (app.focus, app.notice) = (pane, None);
     }
-    match pane {
-        Pane::Boundary(side) if wheel == 0 => return in_boundary(app, side, area, event),
-        Pane::Curve(..) | Pane::Boundary(_) if wheel != 0 => return act(app, Action::Move(wheel as i64)),
-        _ if wheel != 0 => {
-            navigate::scroll(app, pane, if matches!(pane, Pane::Settings | Pane::Reading) { wheel } else { 3 * wheel })
+    if wheel != 0 {
+        if matches!(pane, Pane::Curve(..) | Pane::Boundary(_)) {
+            return act(app, Action::Move(wheel as i64));
         }
-        _ if is_click && inside(area).contains(at) => pick_line(app, pane, inside(area), at.y),
-        Pane::Dataset
-        | Pane::Settings
-        | Pane::Now
-        | Pane::Boundary(_)
-        | Pane::Curve(..)
-        | Pane::Step
-        | Pane::Rows
-        | Pane::Detail
-        | Pane::Encoding(_)
-        | Pane::Checks
-        | Pane::Terms
-        | Pane::Problem
-        | Pane::Optimality
-        | Pane::Reading
-        | Pane::Columns
-        | Pane::Cells
-        | Pane::Bars
-        | Pane::Positions
-        | Pane::Matrix
-        | Pane::Sample
-        | Pane::Confusion
-        | Pane::Listed
-        | Pane::Roc
-        | Pane::PrecisionRecall
-        | Pane::Grid
-        | Pane::Cell => {}
+        navigate::scroll(app, pane, if matches!(pane, Pane::Settings | Pane::Reading) { wheel } else { 3 * wheel });
+    } else if let Pane::Boundary(side) = pane {
+        return in_boundary(app, side, area, event);
+    } else if is_click && inside(area).contains(at) {
+        pick_line(app, pane, inside(area), at.y);
     }
     Ok(Vec::new())
 }

@@ -18,7 +18,7 @@ pub fn prefer(app: &mut App, name: &str, value: &str) -> Result<Vec<Effect>> {
     Ok(vec![Effect::Prefer(changed)])
 }
 
-/// Checks the values, and sends them to the bench or has the file read again.
+/// Checks the values, and sends them to the controller or has the file read again.
 pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Result<Vec<Effect>> {
     let Some((prepared, snapshot)) = app.prepared().zip(app.snapshot.as_ref()) else {
         return open::retry(app, assignments);
