@@ -34,7 +34,8 @@ pub fn abridged(name: &str, most: usize) -> String {
     if letters.len() <= most.max(3) {
         return name.into();
     }
-    let (head, tail) = (most / 2, most.saturating_sub(most / 2 + 1));
+    let head = most / 2;
+    let tail = most.saturating_sub(most / 2 + 1);
     letters[..head].iter().chain(&['…']).chain(&letters[letters.len() - tail..]).collect()
 }
 

@@ -24,7 +24,8 @@ impl ColumnSummary {
 
     /// `value` gives a row of the dataset's number, or NaN.
     fn counting(self, problem: &Problem, value: impl Fn(usize) -> f64) -> Self {
-        let (train, value) = (&problem.train, &value);
+        let train = &problem.train;
+        let value = &value;
         let of_class = |side| {
             train
                 .rows

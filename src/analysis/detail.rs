@@ -22,8 +22,10 @@ pub struct Detail {
 
 impl Detail {
     pub fn new(step_view: Arc<StepView>, figures: Arc<Figures>, index: usize) -> Self {
-        let (problem, plan) = (&step_view.prepared.problem, &step_view.prepared.plan);
-        let (train, threads) = (&problem.train, &Threads::ONE);
+        let problem = &step_view.prepared.problem;
+        let plan = &step_view.prepared.plan;
+        let train = &problem.train;
+        let threads = &Threads::ONE;
         // Not the solver's own kernel, whose linear kernel is centred.
         let fitted_rows = FittedKernel::fit(&plan.kernel_spec, &train.x, threads)
             .ok()
@@ -54,8 +56,8 @@ impl Detail {
                 parts.push((feature, weights.w()[feature] * (value + objective.shift[feature])))
             });
         }
-        let (largest, columns) =
-            (numeric::largest(parts.iter().copied(), LISTED, |part| part.1.abs()), problem.preparation.feature_names());
+        let largest = numeric::largest(parts.iter().copied(), LISTED, |part| part.1.abs());
+        let columns = problem.preparation.feature_names();
         let name = |place: usize| {
             step_view.weights().map_or_else(
                 || train.short_id(place),
@@ -63,8 +65,8 @@ impl Detail {
             )
         };
         let rest = parts.iter().filter(|part| largest.iter().all(|listed| listed.0 != part.0)).map(|part| part.1).sum();
-        let (terms, others) =
-            (largest.iter().map(|&(place, value)| (name(place), value)).collect(), parts.len() - largest.len());
+        let terms = largest.iter().map(|&(place, value)| (name(place), value)).collect();
+        let others = parts.len() - largest.len();
         Self { step_view, figures, index, terms, rest, others, nearest }
     }
 }

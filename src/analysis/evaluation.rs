@@ -40,8 +40,8 @@ impl Judged {
             rows.sort_by(|a, b| b.0.total_cmp(&a.0));
             rows
         });
-        let (all, [negatives, positives]) =
-            (cuts(scores, positive).collect::<Vec<_>>(), [0, 1].map(|side| ranked[side].len().max(1) as f64));
+        let all = cuts(scores, positive).collect::<Vec<_>>();
+        let [negatives, positives] = [0, 1].map(|side| ranked[side].len().max(1) as f64);
         let kept = || all.iter().step_by(all.len().div_ceil(POINTS).max(1)).chain(all.last());
         let roc = [[0.0; 2]]
             .into_iter()

@@ -33,7 +33,9 @@ impl Outcome {
 impl Comparison {
     pub fn new(step_view: Arc<StepView>) -> Option<Self> {
         let weights = step_view.weights()?;
-        let (objective, theta, z) = (&weights.objective, &weights.theta, &weights.z);
+        let objective = &weights.objective;
+        let theta = &weights.theta;
+        let z = &weights.z;
         let outcome = |formula: Encoding, labels: Encoding| {
             let paired = objective.paired(formula, labels);
             Outcome {
@@ -44,7 +46,8 @@ impl Comparison {
         let right = [ZeroOne, PlusMinus].map(|encoding| outcome(encoding, encoding));
         let wrong = [ZeroOne, PlusMinus].map(|encoding| outcome(encoding, encoding.other()));
         let apart: Vec<f64> = right[0].gradient.iter().zip(&right[1].gradient).map(|(a, b)| a - b).collect();
-        let (n, columns) = (objective.n(), step_view.prepared.problem.preparation.feature_names());
+        let n = objective.n();
+        let columns = step_view.prepared.problem.preparation.feature_names();
         let steepest = numeric::largest(0..n, 3, |&feature| right[0].gradient[feature].abs());
         let check = |place: usize| {
             let name = if place == n { "b".into() } else { objective.map.name(objective.map.key(place), &columns) };

@@ -60,7 +60,8 @@ impl GridAxis {
                 .collect()
         };
         let listed = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
-        let (sequences, spec) = (prepared.problem.train.x.sequences(), Spec::named(name));
+        let sequences = prepared.problem.train.x.sequences();
+        let spec = Spec::named(name);
         let values = match (name, spec.map(|spec| spec.kind)) {
             ("coef0" | "k2", _) => listed(&["-1", "-0.5", "0", "0.5", "1", "2"]),
             ("degree", _) => listed(&["1", "2", "3", "4"]),

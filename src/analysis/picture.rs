@@ -32,7 +32,8 @@ pub struct Picture {
 impl PictureKind {
     /// The kinds that suit a problem, the usual one first.
     pub fn choices(problem: &Problem) -> Vec<Self> {
-        let (columns, components) = (Self::Plane(Axes::Columns(0, 1)), Self::Plane(Axes::Components));
+        let columns = Self::Plane(Axes::Columns(0, 1));
+        let components = Self::Plane(Axes::Components);
         match problem.preparation.width() {
             0 | 1 => vec![Self::Histogram],
             2 => vec![columns, Self::Histogram],

@@ -112,9 +112,11 @@ impl Order {
 
 impl Ranking {
     pub fn new(step_view: Arc<StepView>, figures: Option<Arc<Figures>>, order: Order) -> Self {
-        let (train, model) = (step_view.prepared.problem.train.len(), step_view.prepared.plan.model());
+        let train = step_view.prepared.problem.train.len();
+        let model = step_view.prepared.plan.model();
         let mut ranking = Self { step_view, figures, order, indices: Vec::new(), places: vec![None; train] };
-        let (field, sign) = (ranking.order.field(model), if ranking.order.is_descending(model) { -1.0 } else { 1.0 });
+        let field = ranking.order.field(model);
+        let sign = if ranking.order.is_descending(model) { -1.0 } else { 1.0 };
         let words: Vec<String> = ranking.order.filter.split_whitespace().map(str::to_lowercase).collect();
         let key = |index: usize| {
             let value = |field| ranking.value(index, field).unwrap_or(0.0);

@@ -28,8 +28,10 @@ pub struct Explanation {
 
 impl Explanation {
     pub fn new(step_view: Arc<StepView>, figures: Option<Arc<Figures>>, index: usize) -> Self {
-        let (problem, kernel_spec) = (&step_view.prepared.problem, &step_view.prepared.plan.kernel_spec);
-        let (train, threads) = (&problem.train, &Threads::ONE);
+        let problem = &step_view.prepared.problem;
+        let kernel_spec = &step_view.prepared.plan.kernel_spec;
+        let train = &problem.train;
+        let threads = &Threads::ONE;
         let rough = figures.is_none().then(|| step_view.rough_model()).flatten();
         let model = figures.as_ref().map(|figures| &figures.model).or(rough.as_ref());
         let weights = match model {
@@ -45,11 +47,13 @@ impl Explanation {
         let of_class =
             |side| (0..train.len() as u32).filter(move |&row| train.positive[row as usize] == side).step_by(stride);
         let sampled: Vec<u32> = of_class(true).chain(of_class(false)).collect();
-        let (x, all) = (train.x.select(&sampled), (0..sampled.len() as u32).collect::<Vec<_>>());
+        let x = train.x.select(&sampled);
+        let all = (0..sampled.len() as u32).collect::<Vec<_>>();
         let matrix = FittedKernel::fit(kernel_spec, &x, threads)
             .map(|fitted| fitted.matrix(&fitted.embed(&x, threads), &all, &all, threads));
 
-        let (one, columns) = (train.x.select(&[index as u32]), problem.preparation.feature_names());
+        let one = train.x.select(&[index as u32]);
+        let columns = problem.preparation.feature_names();
         let mapped = FeatureMap::fit(kernel_spec, &one).ok().map(|map| (map.features_of(&one, 0), map));
         let named = |(features, map): &(Vec<(u128, f64)>, FeatureMap)| {
             numeric::largest(features, 200, |feature| feature.1.abs())

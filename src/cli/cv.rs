@@ -58,7 +58,8 @@ fn shard(typed: &str) -> std::result::Result<(usize, usize), &'static str> {
 
 /// Any setting of the model, and the scaling and class weights, may be a list.
 fn grid(matches: &ArgMatches) -> Result<Grid> {
-    let (mut base, mut axes) = (Settings::new(), Vec::new());
+    let mut base = Settings::new();
+    let mut axes = Vec::new();
     for (spec, typed) in SPECS.iter().filter_map(|spec| Some((spec, flags::typed(matches, spec)?))) {
         let takes_one_value =
             !matches!(spec.kind, Kind::Weights | Kind::ClassWeights) || spec.kind.canonical(&typed).is_none();
@@ -123,7 +124,8 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         .into_iter()
         .find(|metric| matches.get_one::<String>("metric").is_some_and(|name| name == metric.name()))
         .unwrap_or_default();
-    let (path, as_json) = (|name| matches.get_one::<PathBuf>(name), matches.get_flag("json"));
+    let path = |name| matches.get_one::<PathBuf>(name);
+    let as_json = matches.get_flag("json");
     if let Some(files) = matches.get_many::<PathBuf>("merge") {
         let log = Log::read(&files.collect::<Vec<_>>())?
             .ok_or_else(|| Error::data("the logs hold no finished path. Run the shards first."))?;
@@ -187,7 +189,8 @@ fn write_best(
     inputs: Inputs,
     validation: &Validation,
 ) -> Result<Option<Status>> {
-    let (scores, out) = (flags::path_given(matches, "scores"), flags::path_given(matches, "out"));
+    let scores = flags::path_given(matches, "scores");
+    let out = flags::path_given(matches, "out");
     let Some(best) = best else {
         if scores.or(out).is_some() {
             output::say("warning", &"there is no best cell, so --out and --scores write nothing");
@@ -238,15 +241,14 @@ fn refit(mut run: Run, folds: &Validation, file: &Path) -> Result<Status> {
 }
 
 fn write_scores(file: &Path, validation: &Validation, trials: &[Trial]) -> Result<()> {
-    let (problem, scores) = (&validation.prepared.problem, validation.pooled(trials));
+    let problem = &validation.prepared.problem;
+    let scores = validation.pooled(trials);
     system::write_atomically(file, |file| {
         let mut csv = Csv::new(file);
         csv.row(["row", "class", "fold", "score"])?;
         for (index, score) in scores.into_iter().enumerate() {
-            let (id, class) = (
-                text::csv_cell(&problem.train.id(index)),
-                text::csv_cell(problem.classes.name(problem.train.positive[index])),
-            );
+            let id = text::csv_cell(&problem.train.id(index));
+            let class = text::csv_cell(problem.classes.name(problem.train.positive[index]));
             csv.row([id, class, text::csv_cell(&validation.folds.name(index)), text::exact(score)])?;
         }
         csv.finish().map(drop)

@@ -23,7 +23,9 @@ fn as_json(cell: &Cell) -> Value {
 fn poor_threshold(log: &Log, metric: Metric) -> Option<String> {
     let [chosen, highest] = [metric, Metric::Accuracy].map(|metric| best(log.cells(), metric)?.accuracy);
     let (chosen, highest) = chosen.zip(highest).filter(|(chosen, highest)| highest - chosen >= 0.05)?;
-    let (name, chosen, highest) = (metric.name(), text::percent(chosen), text::percent(highest));
+    let name = metric.name();
+    let chosen = text::percent(chosen);
+    let highest = text::percent(highest);
     Some(format!(
         "the best cell by {name} has an accuracy of {chosen}, and another {highest}. If you need classes and not \
          scores, use --metric accuracy."
@@ -32,8 +34,8 @@ fn poor_threshold(log: &Log, metric: Metric) -> Option<String> {
 
 /// `is_whole` is false for one shard of a search, which is not expected to hold every path.
 pub fn print(log: &Log, metric: Metric, wants_json: bool, is_whole: bool) -> Outcome {
-    let (best, failed) =
-        (best(log.cells(), metric), log.cells().filter(|cell| cell.status != Status::Converged).count());
+    let best = best(log.cells(), metric);
+    let failed = log.cells().filter(|cell| cell.status != Status::Converged).count();
     let shortfall = log.shortfall().filter(|_| is_whole);
     if let Some(missing) = shortfall {
         output::say("warning", &format!("{missing}; run the rest with the same --log"));

@@ -87,7 +87,8 @@ pub fn run_weights(matches: &ArgMatches) -> Outcome {
 }
 
 pub fn run_export(matches: &ArgMatches) -> Outcome {
-    let (exported, path) = (flags::load_model(matches)?.to_libsvm()?, |name| matches.get_one::<PathBuf>(name));
+    let exported = flags::load_model(matches)?.to_libsvm()?;
+    let path = |name| matches.get_one::<PathBuf>(name);
     let out_file = path("out").filter(|out| Destination::file(out).is_some());
     let implied = out_file.or(path("MODEL")).map(|beside| beside.with_added_extension("range"));
     let implied = implied.filter(|_| path("range").is_none());

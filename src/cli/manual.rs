@@ -32,7 +32,8 @@ pub fn run_completions(matches: &ArgMatches) -> Outcome {
 
 /// One page: the program's flags, then each command with the flags that are its own.
 pub fn run_man() -> Outcome {
-    let (program, out) = (super::command().disable_help_subcommand(true), &mut io::stdout().lock());
+    let program = super::command().disable_help_subcommand(true);
+    let out = &mut io::stdout().lock();
     let page = Man::new(program.clone());
     for render in [
         Man::render_title,

@@ -41,7 +41,8 @@ struct KernelInput {
 fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput> {
     let (origin, settings) = flags::request(matches)?;
     let dataset = formats::read(&origin.data, &settings.read_options(), &Progress::default())?;
-    let (options, mut notes) = (settings.problem_options(&dataset), dataset.notes().to_vec());
+    let options = settings.problem_options(&dataset);
+    let mut notes = dataset.notes().to_vec();
 
     let mut rows: Vec<u32> = (0..dataset.len() as u32).collect();
     if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given(Setting::Negative)) {
@@ -77,7 +78,8 @@ fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput
 pub fn run_gram(matches: &ArgMatches) -> Outcome {
     let KernelInput { x, kernel_spec, threads, .. } = prepare(matches, KernelName::Rbf)?;
     let fitted = FittedKernel::fit(&kernel_spec, &x, &threads)?;
-    let (embedded, all) = (fitted.embed(&x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
+    let embedded = fitted.embed(&x, &threads);
+    let all = (0..x.rows() as u32).collect::<Vec<_>>();
     let mut csv = Csv::new(io::stdout().lock());
     for band in all.chunks(96) {
         for (line, &row) in fitted.matrix(&embedded, band, &all, &threads).chunks_mut(all.len()).zip(band) {
@@ -91,7 +93,8 @@ pub fn run_gram(matches: &ArgMatches) -> Outcome {
 
 pub fn run_features(matches: &ArgMatches) -> Outcome {
     let KernelInput { x, preparation, kernel_spec, threads } = prepare(matches, KernelName::Linear)?;
-    let (map, columns) = (FeatureMap::fit(&kernel_spec, &x)?, preparation.feature_names());
+    let map = FeatureMap::fit(&kernel_spec, &x)?;
+    let columns = preparation.feature_names();
     let mut csv = Csv::new(io::stdout().lock());
     csv.row((0..map.len()).map(|column| text::csv_cell(&map.name(map.key(column), &columns))))?;
     if let Some(phi) = map.apply(&x, &threads).matrix() {

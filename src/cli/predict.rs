@@ -40,15 +40,18 @@ struct Gathered {
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
-    let (model, settings) = (flags::load_model(matches)?, flags::given_settings(matches)?);
-    let (threads, mut gathered) = (Threads::new(settings.params().thread_count()), Gathered::default());
+    let model = flags::load_model(matches)?;
+    let settings = flags::given_settings(matches)?;
+    let threads = Threads::new(settings.params().thread_count());
+    let mut gathered = Gathered::default();
     let sources = flags::origin(matches).data;
     // A file is scored to its end whoever is listening, so that a fault in it always shows. A pipe may have no end.
     let may_be_endless = sources.iter().any(Source::is_pipe);
     output::write_result(matches, |out| {
         let mut unheard = IgnoreClosed(out);
         let out: &mut dyn Write = if may_be_endless { unheard.0 } else { &mut unheard };
-        let (mut csv, mut failure) = (Csv::new(out), None);
+        let mut csv = Csv::new(out);
+        let mut failure = None;
         let mut take = |batch: Dataset| {
             score(&model, &batch, &threads, &mut csv, &mut gathered).map_err(|error| failure = Some(error)).is_ok()
         };

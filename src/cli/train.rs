@@ -36,13 +36,15 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> Outcome {
     let (mut origin, settings) = flags::request(matches)?;
-    let (checkpoint, out) = (flags::path_given(matches, "checkpoint"), flags::path_given(matches, "out"));
+    let checkpoint = flags::path_given(matches, "checkpoint");
+    let out = flags::path_given(matches, "out");
     checkpoint.into_iter().chain(out).try_for_each(|path| system::check_writable(path))?;
     if checkpoint.is_some() {
         origin = origin.repeatable()?;
     }
     let mut trace = matches.get_one::<PathBuf>("trace").map(|path| Trace::create(path)).transpose()?;
-    let (began, bar) = (Instant::now(), output::progress_bar(1000));
+    let began = Instant::now();
+    let bar = output::progress_bar(1000);
     bar.set_message("reading");
     let resumed = checkpoint.filter(|path| path.exists());
     let saved = resumed.map(|path| Saved::read(path)).transpose()?;
@@ -110,7 +112,9 @@ fn drive(
     save: &dyn Fn(&Run) -> Result<()>,
     stop: &Cancel,
 ) {
-    let (mut shown, mut remaining, mut farthest) = (Instant::now(), 1.0f64, 1.0f64);
+    let mut shown = Instant::now();
+    let mut remaining = 1.0f64;
+    let mut farthest = 1.0f64;
     let mut saved = Instant::now();
     loop {
         if saved.elapsed() >= AUTOSAVE {
@@ -164,8 +168,8 @@ impl Trace {
 
     fn write(&mut self, run: &Run) -> io::Result<()> {
         let stats = run.stats();
-        let (objective, counts) =
-            (Some(stats.objective), [stats.free, stats.bounded].map(|count| Some(f64::from(count))));
+        let objective = Some(stats.objective);
+        let counts = [stats.free, stats.bounded].map(|count| Some(f64::from(count)));
         let columns: &[(&str, Option<f64>)] = match run.prepared().plan.model() {
             ModelKind::Logistic => &[("nll", stats.nll), ("objective", objective), ("gradient_norm", stats.residual)],
             ModelKind::Svm => {
@@ -193,7 +197,8 @@ pub fn describe(metrics: &Metrics) -> String {
 }
 
 fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
-    let (train, classes) = (&prepared.problem.train, &report.classes);
+    let train = &prepared.problem.train;
+    let classes = &report.classes;
     let number = |x: Option<f64>| x.map(|x| text::significant(x, 7));
     let label = train
         .dataset

@@ -139,7 +139,8 @@ impl Matrix {
 
     /// Moments with row `i` counted `weight(i)` times. A constant column has a variance of exactly 0.
     pub fn moments(&self, weight: impl Fn(usize) -> f64 + Sync, threads: &Threads) -> Moments {
-        let (n, total) = (self.width(), (0..self.rows()).map(&weight).sum::<f64>());
+        let n = self.width();
+        let total = (0..self.rows()).map(&weight).sum::<f64>();
         // Sums are taken about a value that occurs in the column, so that a large offset cancels before squaring.
         let mut origin = vec![0.0; n];
         (0..self.rows())
@@ -168,7 +169,8 @@ impl Matrix {
                 }
             });
         });
-        let (mut mean, mut variance) = (Array1::zeros(n), Array1::zeros(n));
+        let mut mean = Array1::zeros(n);
+        let mut variance = Array1::zeros(n);
         for j in 0..n {
             let zeros = total - sums[2 * n + j];
             let zeros = if matches!(self, Self::Dense(_)) || zeros < 1e-11 * total { 0.0 } else { zeros };
@@ -193,7 +195,8 @@ impl Matrix {
             Self::Dense(dense) => Self::Dense(dense - &shift.view().insert_axis(Axis(0))),
             Self::Sparse(sparse) => {
                 let values = sparse.columns.iter().zip(&sparse.values).map(|(&j, value)| value - shift[j as usize]);
-                let (ends, columns) = (sparse.ends.clone(), sparse.columns.clone());
+                let ends = sparse.ends.clone();
+                let columns = sparse.columns.clone();
                 Self::Sparse(Sparse { width: sparse.width, ends, columns, values: values.collect() })
             }
         }

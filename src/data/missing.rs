@@ -54,7 +54,8 @@ impl<'a> Gaps<'a> {
                 let mut rows: Vec<u32> = self.columns.iter().flat_map(|gaps| &gaps.1).copied().collect();
                 rows.sort_unstable();
                 rows.dedup();
-                let (count, which) = (text::counted(rows.len(), "row"), dataset.name_rows(&rows));
+                let count = text::counted(rows.len(), "row");
+                let which = dataset.name_rows(&rows);
                 notes.push(format!("{}: left out {count} with missing values ({which})", dataset.name));
                 Ok(rows)
             }

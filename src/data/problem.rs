@@ -101,7 +101,8 @@ impl Part {
 
 impl Problem {
     pub fn new(inputs: &Inputs, options: &ProblemOptions, edits: &[Edit]) -> Result<Self> {
-        let (file, mut notes) = (&inputs.train, Vec::new());
+        let file = &inputs.train;
+        let mut notes = Vec::new();
         let labels = file.labels.as_ref().ok_or_else(|| no_labels(file))?;
         let classes = Classes::choose(&file.name, labels, options.positive.as_deref(), options.negative.as_deref())?;
         let mut train = usable_rows(file, &classes, options.missing, &mut notes)?;
@@ -149,7 +150,8 @@ impl Problem {
         mut notes: Vec<String>,
     ) -> Result<Self> {
         if let Some(side) = [true, false].into_iter().find(|&side| rows.iter().all(|row| row.1 != side)) {
-            let (file, class) = (&dataset.name, classes.name(side));
+            let file = &dataset.name;
+            let class = classes.name(side);
             return Err(Error::data(format!(
                 "{file} has no row of class {class} left to train on. Keep at least one of each class.{}",
                 dataset.label_caveat()
@@ -208,7 +210,8 @@ fn usable_rows(
     let mut rows: Vec<Labelled> = (0..).zip(sides).filter_map(|(row, side)| Some((row, side?))).collect();
     let others = labels.counts().iter().sum::<usize>() - rows.len();
     if others > 0 {
-        let (count, which) = (text::counted(others, "row"), text::some_of(&classes.left_out, 5));
+        let count = text::counted(others, "row");
+        let which = text::some_of(&classes.left_out, 5);
         notes.push(format!("{}: left out {count} of other classes ({which})", dataset.name));
     }
     let left_out = Gaps::find(dataset, rows.iter().map(|row| row.0)).settle(missing, notes)?;

@@ -56,8 +56,8 @@ impl<'a> Row<'a> {
         match self {
             Self::Dense(values) => vector::dot(values, w),
             Self::Sparse(columns, values) => {
-                let ((columns, last_columns), (values, last_values)) =
-                    (columns.as_chunks::<4>(), values.as_chunks::<4>());
+                let (columns, last_columns) = columns.as_chunks::<4>();
+                let (values, last_values) = values.as_chunks::<4>();
                 let mut sums = [0.0; 4];
                 for (columns, values) in columns.iter().zip(values) {
                     (0..4).for_each(|k| sums[k] += values[k] * w[columns[k] as usize]);
@@ -87,9 +87,12 @@ impl<'a> Row<'a> {
             Self::Dense(_) => place,
             Self::Sparse(columns, _) => columns[place] as usize,
         };
-        let (mut i, mut j, mut sum) = (0, 0, 0.0);
+        let mut i = 0;
+        let mut j = 0;
+        let mut sum = 0.0;
         while column(self, i).min(column(other, j)) != usize::MAX {
-            let (mine, theirs) = (column(self, i) <= column(other, j), column(other, j) <= column(self, i));
+            let mine = column(self, i) <= column(other, j);
+            let theirs = column(other, j) <= column(self, i);
             sum += term(if mine { self.values()[i] } else { 0.0 }, if theirs { other.values()[j] } else { 0.0 });
             (i, j) = (i + usize::from(mine), j + usize::from(theirs));
         }

@@ -83,7 +83,8 @@ impl Sequences {
     }
 
     pub fn from_texts<S: AsRef<str>>(texts: impl IntoIterator<Item = S>, alphabet: Option<Alphabet>) -> Self {
-        let (mut letters, mut ends) = (Vec::new(), Vec::new());
+        let mut letters = Vec::new();
+        let mut ends = Vec::new();
         for text in texts {
             letters.extend(text.as_ref().chars().map(|letter| u8::try_from(letter).unwrap_or(b'?')));
             ends.push(letters.len());

@@ -49,7 +49,8 @@ impl Sparse {
         let mut next = vec![0; self.width];
         self.columns.iter().for_each(|&column| next[column as usize] += 1);
         next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let (mut columns, mut values) = (vec![0; self.values.len()], vec![0.0; self.values.len()]);
+        let mut columns = vec![0; self.values.len()];
+        let mut values = vec![0.0; self.values.len()];
         for row in 0..self.ends.len() {
             for place in self.span(row) {
                 let next = &mut next[self.columns[place] as usize];

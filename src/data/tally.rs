@@ -51,10 +51,12 @@ impl Tally {
     /// The classes in order, each in its commonest spelling, and every row's place among them.
     pub fn finish(self) -> (Vec<String>, Vec<u32>) {
         let keys_by = |matching: Matching| self.spellings.iter().map(|(spelling, _)| matching.key(spelling)).collect();
-        let (keys, sort_keys): (Vec<String>, Vec<String>) = (keys_by(self.matching), keys_by(Matching::AnyCase));
+        let keys: Vec<String> = keys_by(self.matching);
+        let sort_keys: Vec<String> = keys_by(Matching::AnyCase);
         let mut sorted: Vec<usize> = (0..keys.len()).collect();
         sorted.sort_by(|&a, &b| {
-            let (first, second) = (&self.spellings[a], &self.spellings[b]);
+            let first = &self.spellings[a];
+            let second = &self.spellings[b];
             let by_class = order(&sort_keys[a], &sort_keys[b]).then(keys[a].cmp(&keys[b]));
             by_class.then(second.1.cmp(&first.1)).then(second.0.cmp(&first.0))
         });

@@ -68,7 +68,8 @@ fn attribute(mut rest: &str, options: &ReadOptions) -> Parsed<Heading> {
             "string" => Declared::Text,
             "date" => Declared::Date,
             other => {
-                let (name, other) = (text::quoted(&name), text::quoted(other));
+                let name = text::quoted(&name);
+                let other = text::quoted(other);
                 return Err(format!("attribute {name} has the type {other}. Use numeric, string, date or a {{list}}."));
             }
         }
@@ -89,7 +90,8 @@ fn token<'a>(rest: &mut &'a str, ends: impl Fn(char) -> bool) -> Parsed<Token<'a
         *rest = tail.trim_start();
         return Ok((value.trim_end().into(), false));
     };
-    let (mut value, mut characters) = (String::new(), text[1..].chars());
+    let mut value = String::new();
+    let mut characters = text[1..].chars();
     while let Some(c) = characters.next() {
         match c {
             '\\' => value.extend(characters.next().map(|c| if matches!(c, 'n' | 'r' | 't') { ' ' } else { c })),
@@ -147,7 +149,8 @@ fn row<'a>(mut line: &'a str, headings: &'a [Heading]) -> Parsed<Vec<Token<'a>>>
         return Err("this row has a weight in braces, and weights of single rows are not supported. Remove it.".into());
     }
     if values.len() != headings.len() {
-        let (found, declared) = (text::counted(values.len(), "value"), text::counted(headings.len(), "attribute"));
+        let found = text::counted(values.len(), "value");
+        let declared = text::counted(headings.len(), "attribute");
         return Err(format!("this row has {found}, but the header declares {declared}. Add or remove values."));
     }
     for ((value, quoted), heading) in values.iter().zip(headings) {
@@ -156,7 +159,8 @@ fn row<'a>(mut line: &'a str, headings: &'a [Heading]) -> Parsed<Vec<Token<'a>>>
             && !allowed.iter().any(|name| name == value)
             && !allowed.iter().any(|name| heading.matching.key(name) == heading.matching.key(value))
         {
-            let (value, name) = (text::quoted(value), text::quoted(heading.name.as_deref().unwrap_or_default()));
+            let value = text::quoted(value);
+            let name = text::quoted(heading.name.as_deref().unwrap_or_default());
             return Err(format!(
                 "{value} is not among the values of attribute {name}. Use one of: {}.",
                 text::some_of(allowed, 10)

@@ -21,7 +21,8 @@ struct Records {
 }
 
 pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
-    let (mut records, name) = (Records::default(), lines.name.clone());
+    let mut records = Records::default();
+    let name = lines.name.clone();
     records
         .read(lines, &mut |records, held| batches.offer(held, || labelled(std::mem::take(records), &name, options)))?;
     labelled(records, &name, options)
@@ -32,8 +33,8 @@ fn labelled(records: Records, name: &str, options: &ReadOptions) -> Result<Datas
         (0..records.lines.len()).filter(|&row| label_in(records.headers.get(row)).is_none()).collect();
     if let Some(&first) = unlabelled.first().filter(|_| options.needs_label) {
         let ids = records.ids();
-        let (count, which) =
-            (text::counted(unlabelled.len(), "header"), text::some_of(unlabelled.iter().map(|&row| ids.get(row)), 5));
+        let count = text::counted(unlabelled.len(), "header");
+        let which = text::some_of(unlabelled.iter().map(|&row| ids.get(row)), 5);
         let advice = "Put label=NAME in each header, or give two files: the positives, then the negatives.";
         return Err(Error::at_line(name, records.lines[first], format!("no label in {count} ({which}). {advice}")));
     }
@@ -44,7 +45,8 @@ fn labelled(records: Records, name: &str, options: &ReadOptions) -> Result<Datas
 }
 
 pub fn read_pair(files: &mut [Lines; 2], options: &ReadOptions) -> Result<Dataset> {
-    let (mut records, mut tally) = (Records::default(), Tally::new(options.matching()));
+    let mut records = Records::default();
+    let mut tally = Tally::new(options.matching());
     let paths = [files[0].name.clone(), files[1].name.clone()];
     let differ = |names: &[String; 2]| {
         Matching::AnyCase.key(&names[0]) != Matching::AnyCase.key(&names[1]) && !names.contains(&String::new())
@@ -90,7 +92,8 @@ fn label_in(header: &str) -> Option<&str> {
 impl Records {
     /// `between` is called before each record with the bytes held, and may take the records so far.
     fn read(&mut self, lines: &mut Lines, between: &mut dyn FnMut(&mut Self, usize) -> Result<()>) -> Result<()> {
-        let (before, mut record_start) = (self.lines.len(), 0);
+        let before = self.lines.len();
+        let mut record_start = 0;
         while lines.advance()? {
             let line = lines.text().trim();
             if let Some(header) = line.strip_prefix('>') {
@@ -144,7 +147,8 @@ impl Records {
 
     fn ids(&self) -> Texts {
         let words = || self.headers.iter().map(|header| header.split_whitespace().next().unwrap_or_default());
-        let (mut seen, mut repeated) = (FxHashSet::default(), FxHashSet::default());
+        let mut seen = FxHashSet::default();
+        let mut repeated = FxHashSet::default();
         repeated.extend(words().filter(|word| !seen.insert(*word)));
         words()
             .zip(self.headers.iter())

@@ -21,7 +21,8 @@ pub fn resembles<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
             index == "qid" || index.parse::<u64>().is_ok() && value.parse::<f64>().is_ok()
         })
     };
-    let (mut with_pairs, mut others) = (0, 0);
+    let mut with_pairs = 0;
+    let mut others = 0;
     for line in lines.map(without_comment) {
         let words: Vec<&str> = line.split_ascii_whitespace().take(20).collect();
         match words[..] {
@@ -85,7 +86,8 @@ struct Rows {
 }
 
 pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
-    let (mut rows, mut pairs) = (Rows::default(), Vec::new());
+    let mut rows = Rows::default();
+    let mut pairs = Vec::new();
     while lines.advance()? {
         let line = without_comment(lines.text()).trim();
         if line.is_empty() {
@@ -114,7 +116,8 @@ impl Rows {
     /// Renumbers the columns in order of index.
     fn into_dataset(mut self, name: &str, options: &ReadOptions) -> Result<Dataset> {
         self.labels.matching = options.matching();
-        let (mut matrix, indices) = (self.matrix, self.columns.indices);
+        let mut matrix = self.matrix;
+        let indices = self.columns.indices;
         let mut order: Vec<usize> = (0..indices.len()).collect();
         order.sort_unstable_by_key(|&column| indices[column]);
         let mut rank = vec![0; order.len()];
@@ -160,7 +163,8 @@ fn parse_pairs(text: &str, pairs: &mut Vec<(u64, f64)>) -> std::result::Result<(
 
 #[inline]
 fn leading_pair(bytes: &[u8]) -> Option<((u64, f64), usize)> {
-    let (mut index, mut digits) = (0, 0);
+    let mut index = 0;
+    let mut digits = 0;
     while let Some(digit) = bytes.get(digits).filter(|byte| byte.is_ascii_digit() && digits < 19) {
         (index, digits) = (10 * index + u64::from(digit - b'0'), digits + 1);
     }

@@ -74,7 +74,8 @@ impl Lines {
 
     /// The next `skip` lines and a few hundred more, which all stay to be read.
     pub fn head(&mut self, skip: usize) -> Result<&[String]> {
-        let (mut size, mut filled) = (0, 0);
+        let mut size = 0;
+        let mut filled = 0;
         let mut place = 0;
         while filled < 500 && place < 100_000 && (size < 1 << 20 || filled < 3) && self.look_ahead(place)? {
             if place >= skip {

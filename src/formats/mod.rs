@@ -94,7 +94,8 @@ fn with_provenance(mut dataset: Dataset, files: &[Lines], options: &ReadOptions)
         .flat_map(|labels| (0..dataset.len() as u32).filter(|&row| labels.name_of(row as usize).is_none()))
         .collect();
     let note = (options.needs_label && !unlabelled.is_empty()).then(|| {
-        let (count, which) = (text::counted(unlabelled.len(), "row"), dataset.name_rows(&unlabelled));
+        let count = text::counted(unlabelled.len(), "row");
+        let which = dataset.name_rows(&unlabelled);
         let note = format!("{}: left out {count} with no label ({which})", dataset.name);
         match dataset.label_caveat() {
             caveat if caveat.is_empty() => note,

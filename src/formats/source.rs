@@ -74,7 +74,8 @@ impl Source {
         if !self.is_pipe() {
             return Ok(self.clone());
         }
-        let (name, mut bytes) = (self.name(), Vec::new());
+        let name = self.name();
+        let mut bytes = Vec::new();
         let mut reader = self.open()?.0.take((system::memory_limit() / 5.0) as u64);
         reader.read_to_end(&mut bytes).map_err(|error| cannot_read(&name, &error))?;
         system::reserve(4.0 * bytes.len() as f64, || (name.clone(), "Save it to a file, and open that."))?;

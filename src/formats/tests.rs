@@ -231,7 +231,8 @@ fn a_merge_by_case_is_reported_in_every_format_and_can_be_undone() {
         "@relation r\n@attribute x numeric\n@attribute class string\n@data\n1,AA\n2,Aa\n3,bb\n",
     ];
     for text in files {
-        let (merged, apart) = (read(text, "").unwrap(), read(text, "keep-case=true").unwrap());
+        let merged = read(text, "").unwrap();
+        let apart = read(text, "keep-case=true").unwrap();
         let is_noted =
             |data: &Dataset| data.notes().iter().any(|note| note.contains("AA and Aa") && note.contains("--keep-case"));
         assert!(is_noted(&merged) && !is_noted(&apart) && !merged.reads_like(&apart), "{text}");

@@ -20,13 +20,16 @@ fn check(kernel: Kernel, normalize: bool, x: &Features, plain: impl Fn(usize, us
 }
 
 fn check_fitted(fitted: &FittedKernel, x: &Features, plain: impl Fn(usize, usize) -> f64) {
-    let (kernel_spec, all) = (&fitted.kernel_spec, (0..x.rows() as u32).collect::<Vec<_>>());
+    let kernel_spec = &fitted.kernel_spec;
+    let all = (0..x.rows() as u32).collect::<Vec<_>>();
     let embedded = fitted.embed(x, ONE);
     let phi = kernel_spec.kernel.has_feature_map().then(|| FeatureMap::fit(kernel_spec, x).unwrap().apply(x, ONE));
     let terms: Vec<Term> = all.iter().map(|&row| Term { row, weight: f64::from(row) - 1.3 }).collect();
-    let (mut sums, mut sizes) = (fitted.sums(&embedded, &terms, &embedded, &all, ONE), vec![0.0; all.len()]);
+    let mut sums = fitted.sums(&embedded, &terms, &embedded, &all, ONE);
+    let mut sizes = vec![0.0; all.len()];
     for (place, tiled) in fitted.matrix(&embedded, &all, &all, ONE).into_iter().enumerate() {
-        let (i, j) = (place / all.len(), place % all.len());
+        let i = place / all.len();
+        let j = place % all.len();
         let own = plain(i, i).max(0.0) * plain(j, j).max(0.0);
         let wanted = if !kernel_spec.normalize {
             plain(i, j)
@@ -100,10 +103,12 @@ fn dna(texts: &[String]) -> Features {
 #[test]
 fn a_block_of_very_wide_rows_is_the_same_in_parts() {
     let wide = ndarray::Array2::from_shape_fn((70, 66_000), |(row, column)| ((row * column) % 11) as f64);
-    let (x, all) = (Features::from(Matrix::Dense(wide)), (0..70).collect::<Vec<_>>());
+    let x = Features::from(Matrix::Dense(wide));
+    let all = (0..70).collect::<Vec<_>>();
     let fitted =
         FittedKernel::fit(&KernelSpec { kernel: Kernel::Rbf { gamma: 1e-6 }, normalize: false }, &x, ONE).unwrap();
-    let (embedded, mut block) = (fitted.embed(&x, ONE), BlockGram::<f64>::default());
+    let embedded = fitted.embed(&x, ONE);
+    let mut block = BlockGram::<f64>::default();
     block.cover(&fitted, &embedded, &all, ONE);
     assert!((0..70).flat_map(|place| &block.line(place)[..70]).eq(&fitted.matrix(&embedded, &all, &all, ONE)));
 }
@@ -134,7 +139,8 @@ fn a_spectrum_of_more_letters_than_one_index_takes_is_that_of_its_features() {
     let phi = map.apply(&x, ONE).matrix().unwrap().clone();
     check(kernel.clone(), false, &x, |i, j| phi.row(i).sum_with(phi.row(j), |a, b| a * b));
 
-    let (weights, mut sums) = ([1.0, -2.0, 3.0, 0.5, -1.0, 2.0], Vec::new());
+    let weights = [1.0, -2.0, 3.0, 0.5, -1.0, 2.0];
+    let mut sums = Vec::new();
     kernel.counting().unwrap().each_sum(x.sequences().unwrap(), &weights, &mut |key, sum| sums.push((key, sum)));
     sums.sort_unstable_by_key(|sum| sum.0);
     assert!(sums.into_iter().eq(map.keys().iter().copied().zip(phi.transposed_times(&weights, ONE))));
@@ -205,8 +211,10 @@ proptest! {
     ) {
         let x = dna(&texts);
         let fitted = FittedKernel::fit(&KernelSpec { kernel, normalize: true }, &x, ONE).unwrap();
-        let (embedded, rows) = (fitted.embed(&x, ONE), kept.into_iter().chain(20..).take(20).collect::<Vec<_>>());
-        let (mut used, mut fresh) = (BlockGram::<f64>::default(), BlockGram::default());
+        let embedded = fitted.embed(&x, ONE);
+        let rows = kept.into_iter().chain(20..).take(20).collect::<Vec<_>>();
+        let mut used = BlockGram::<f64>::default();
+        let mut fresh = BlockGram::default();
         used.cover(&fitted, &embedded, &(0..20).collect::<Vec<_>>(), ONE);
         let [used, fresh] = [&mut used, &mut fresh].map(|block| {
             block.cover(&fitted, &embedded, &rows, ONE);
@@ -226,15 +234,18 @@ let rounding = if fitted.spectrum_of(&embedded).is_none_or(|(spectrum, _)| spect
         let data = read(if kernel.starts_with("poly") { csv(&rows(texts[0].bytes().map(u64::from).sum(), 12, 2)) } else { fasta }, "").unwrap();
         let mut run = start(&data, &format!("kernel={kernel} tol=1e-9"));
         run.finish();
-        let (train, kernel_spec) = (&run.prepared().problem.train, &run.prepared().plan.kernel_spec);
-        let (map, names) = (FeatureMap::fit(kernel_spec, &train.x).unwrap(), run.prepared().problem.preparation.feature_names());
+        let train = &run.prepared().problem.train;
+        let kernel_spec = &run.prepared().plan.kernel_spec;
+        let map = FeatureMap::fit(kernel_spec, &train.x).unwrap();
+        let names = run.prepared().problem.preparation.feature_names();
         let phi = map.apply(&train.x, ONE);
         let row = |row: usize| ((0..map.len()).map(|column| phi.matrix().unwrap().row(row).get(column)).collect(), train.positive[row]);
         let mut linear = start(&read(csv(&(0..12).map(row).collect::<Vec<_>>()), "").unwrap(), "kernel=linear scale=none tol=1e-9");
         linear.finish();
         assert_close(run.objective(), linear.objective(), 1e-7);
 
-        let (model, recovered) = (run.model(), run.model().weights(usize::MAX).unwrap());
+        let model = run.model();
+        let recovered = run.model().weights(usize::MAX).unwrap();
         for (column, weight) in linear.model().weights(usize::MAX).unwrap() {
             let name = map.name(map.key(column[1..].parse::<usize>().unwrap() - 1), &names);
             assert_close(recovered.iter().find(|known| known.0 == name).map_or(0.0, |known| known.1), weight, 1e-4);

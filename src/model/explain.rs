@@ -30,7 +30,8 @@ impl Model {
     ///
     /// An SVM's are recovered as `w = Σ αᵢ·yᵢ·φ(xᵢ)`. That fails for a kernel with no finite feature map.
     pub fn weights(&self, most: usize) -> Result<Vec<(String, f64)>> {
-        let (mut kept, mut bar) = (Vec::new(), 0.0);
+        let mut kept = Vec::new();
+        let mut bar = 0.0;
         let cut = |mut kept: Vec<(Key, f64)>| {
             kept.sort_unstable_by_key(|weight| weight.0);
             numeric::largest(kept, most, |weight| weight.1.abs())
@@ -81,7 +82,8 @@ impl Model {
     pub(crate) fn profile(&self, x: &Features) -> Option<Profile> {
         let (counting, sequences) =
             self.kernel().counting().filter(|counting| counting.positional).zip(x.sequences())?;
-        let (alphabet, letters) = (sequences.alphabet, sequences.alphabet.letters().len());
+        let alphabet = sequences.alphabet;
+        let letters = sequences.alphabet.letters().len();
         let mut effects = vec![vec![0.0; letters]; sequences.length_range().1];
         let length = effects.len();
         let own: f64 = (0..).zip(&counting.beta).map(|(below, beta)| beta * length.saturating_sub(below) as f64).sum();
@@ -113,8 +115,8 @@ impl Model {
         let features: FxHashMap<Key, f64> = map.features_of(x, row).into_iter().collect();
         let mut shares = vec![0.0; sequences.get(row).len()];
         counting.each(sequences.alphabet, sequences.get(row), |key, _, start| {
-            let (length, worth) =
-                (kmers::length_of(key), weights.get(&key).unwrap_or(&0.0) * features[&key] / counts[&key]);
+            let length = kmers::length_of(key);
+            let worth = weights.get(&key).unwrap_or(&0.0) * features[&key] / counts[&key];
             shares[start..start + length].iter_mut().for_each(|share| *share += worth / length as f64);
         });
         Some(shares)

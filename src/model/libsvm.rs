@@ -76,7 +76,8 @@ impl Model {
         }
         let (first, second): (Vec<usize>, Vec<usize>) =
             (0..coefficients.len()).partition(|&row| coefficients[row] > 0.0);
-        let (total, rho) = (coefficients.len(), exact(-self.bias));
+        let total = coefficients.len();
+        let rho = exact(-self.bias);
         let mut model = format!(
             "svm_type c_svc\nkernel_type {kernel}\nnr_class 2\ntotal_sv {total}\nrho {rho}\nlabel {positive} {negative}\n"
         );

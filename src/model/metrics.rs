@@ -28,7 +28,8 @@ pub struct Cut {
 pub fn cuts(scores: &[f64], positive: &[bool]) -> impl Iterator<Item = Cut> + use<> {
     let mut ranked: Vec<(f64, bool)> = scores.iter().copied().zip(positive.iter().copied()).collect();
     ranked.sort_unstable_by_key(|row| !ordered(row.0));
-    let (mut ranked, mut cut) = (ranked.into_iter().peekable(), Cut::default());
+    let mut ranked = ranked.into_iter().peekable();
+    let mut cut = Cut::default();
     std::iter::from_fn(move || {
         let first = ranked.next()?;
         cut.score = first.0;
@@ -48,7 +49,9 @@ impl Cut {
 impl Metrics {
     pub(crate) fn new(scores: &[f64], positive: &[bool]) -> Self {
         let right = scores.iter().zip(positive).filter(|&(&score, &positive)| (score >= 0.0) == positive).count();
-        let (mut roc, mut precision, mut before) = (0.0, 0.0, Cut::default());
+        let mut roc = 0.0;
+        let mut precision = 0.0;
+        let mut before = Cut::default();
         for cut in cuts(scores, positive) {
             roc += (cut.false_positives - before.false_positives) as f64
                 * (cut.true_positives + before.true_positives) as f64
@@ -56,7 +59,8 @@ impl Metrics {
             precision += (cut.true_positives - before.true_positives) as f64 * cut.precision();
             before = cut;
         }
-        let (positives, negatives) = (before.true_positives as f64, before.false_positives as f64);
+        let positives = before.true_positives as f64;
+        let negatives = before.false_positives as f64;
         Self {
             accuracy: right as f64 / scores.len() as f64,
             auroc: (positives * negatives > 0.0).then(|| roc / (positives * negatives)),

@@ -88,8 +88,10 @@ enum Predictor {
 
 impl Model {
     fn new(problem: &Problem, plan: &Plan, bias: f64, predictor: Predictor) -> Self {
-        let (classes, preparation) = (problem.classes.clone(), problem.preparation.clone());
-        let (dataset, sequences) = (&problem.train.dataset, problem.train.x.sequences());
+        let classes = problem.classes.clone();
+        let preparation = problem.preparation.clone();
+        let dataset = &problem.train.dataset;
+        let sequences = problem.train.x.sequences();
         let about = About {
             model: plan.model(),
             settings: serde_json::Map::new(),
@@ -122,7 +124,8 @@ impl Model {
 
     /// `bias` is the solver's, which goes with its centred rows.
     pub(crate) fn of_duals(problem: &Problem, plan: &Plan, duals: &DualSolution, bias: f64) -> Self {
-        let (dual, terms) = (&duals.dual, duals.terms());
+        let dual = &duals.dual;
+        let terms = duals.terms();
         if plan.kernel_spec.kernel == Kernel::Linear
             && let Some(w) = dual.gram.combined(&terms)
             && let Ok(map) = FeatureMap::fit(&plan.kernel_spec, &problem.train.x)

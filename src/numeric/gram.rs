@@ -8,11 +8,13 @@ const BAND: usize = 128;
 
 /// Adds Σ weight·(row − centre)(row − centre)ᵀ to the square `sum`. Only its lower triangle is complete.
 pub fn add_lower<'a>(sum: &mut [f64], centre: &[f64], mut rows: impl Iterator<Item = (&'a [f64], f64)>) {
-    let (n, padded) = (centre.len(), centre.len().next_multiple_of(24));
+    let n = centre.len();
+    let padded = centre.len().next_multiple_of(24);
     // The columns play the part of rows here: each is a vector with a value for every row of the band.
-    let (mut packed, mut tiles) =
-        (Packed::<f64>::new(padded, BAND, Vec::new()), vec![[0.0; TILE_ROWS]; padded / TILE_ROWS * BAND]);
-    let (mut line, mut products) = (vec![0.0; padded], vec![0.0; TILE_ROWS * padded]);
+    let mut packed = Packed::<f64>::new(padded, BAND, Vec::new());
+    let mut tiles = vec![[0.0; TILE_ROWS]; padded / TILE_ROWS * BAND];
+    let mut line = vec![0.0; padded];
+    let mut products = vec![0.0; TILE_ROWS * padded];
     loop {
         let band: Vec<_> = rows.by_ref().take(BAND).collect();
         if band.is_empty() {

@@ -125,9 +125,12 @@ macro_rules! real {
                 const FRACTION_BITS: u32 = $float::MANTISSA_DIGITS - 1;
                 // Adding this rounds to a whole number, and leaves k plus the exponent's bias in the low bits.
                 const ROUNDER: $float = (3u64 << (FRACTION_BITS - 1)) as $float + ($float::MAX_EXP - 1) as $float;
-                let (rounder, floor, zero) = (simd.$splat(ROUNDER), simd.$splat($floor), simd.$splat(0.0));
-                let (mut r, mut scale, mut series) =
-                    (run, run, [simd.$splat(Self::of($series[$series.len() - 1])); RUN]);
+                let rounder = simd.$splat(ROUNDER);
+                let floor = simd.$splat($floor);
+                let zero = simd.$splat(0.0);
+                let mut r = run;
+                let mut scale = run;
+                let mut series = [simd.$splat(Self::of($series[$series.len() - 1])); RUN];
                 for k in 0..RUN {
                     let x = simd.$max(simd.$min(run[k], simd.$splat(ceiling)), floor);
                     let mut rounded = [simd.$add(x, rounder)];

@@ -33,7 +33,8 @@ pub fn largest<T>(items: impl IntoIterator<Item = T>, count: usize, size: impl F
         kept.sort_by(|a, b| size(b).total_cmp(&size(a)));
         kept.truncate(count);
     };
-    let (mut kept, mut bar) = (Vec::new(), f64::NEG_INFINITY);
+    let mut kept = Vec::new();
+    let mut bar = f64::NEG_INFINITY;
     for item in items {
         if size(&item) >= bar {
             kept.push(item);

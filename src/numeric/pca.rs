@@ -9,7 +9,8 @@ use super::seeded;
 pub fn leading_two(n: usize, covariance_times: impl Fn(&Array1<f64>) -> Array1<f64>) -> [(Array1<f64>, f64); 2] {
     let mut rng = seeded(0);
     let mut find = |found: &Array1<f64>| {
-        let (mut direction, mut variance) = (Array1::from_shape_fn(n, |_| rng.random::<f64>() - 0.5), 0.0);
+        let mut direction = Array1::from_shape_fn(n, |_| rng.random::<f64>() - 0.5);
+        let mut variance = 0.0;
         let orthonormal = |v: Array1<f64>| {
             let rest = &v - &(found * found.dot(&v));
             let length = rest.dot(&rest).sqrt();

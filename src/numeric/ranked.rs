@@ -27,7 +27,8 @@ impl RankedSet {
     /// For a member, how many others are smaller.
     #[inline(always)]
     pub fn rank(&self, number: usize) -> Option<usize> {
-        let ([bits, before], bit) = (*self.words.get(number / 32)?, 1u32 << (number % 32));
+        let [bits, before] = *self.words.get(number / 32)?;
+        let bit = 1u32 << (number % 32);
         if bits & bit != 0 { Some((before + (bits & (bit - 1)).count_ones()) as usize) } else { None }
     }
 

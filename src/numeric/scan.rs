@@ -132,13 +132,15 @@ fn update_gradient_with<S: Simd, T: Real>(
     up: &[f64],
     low: &[f64],
 ) -> Extremes {
-    let (mut search, step) = (ExtremesSearch::new(simd), simd.splat_f64s(step));
+    let mut search = ExtremesSearch::new(simd);
+    let step = simd.splat_f64s(step);
     let gradients = S::as_mut_simd_f64s(gradients).0.as_chunks_mut::<2>().0;
     let lines = first.chunks_exact(2 * S::F64_LANES).zip(second.chunks_exact(2 * S::F64_LANES));
     for (((gradient, up), low), (first, second)) in
         gradients.iter_mut().zip(pairs::<S>(up)).zip(pairs::<S>(low)).zip(lines)
     {
-        let (first, second) = (widened(simd, first), widened(simd, second));
+        let first = widened(simd, first);
+        let second = widened(simd, second);
         for k in 0..2 {
             gradient[k] = simd.sub_f64s(gradient[k], simd.mul_f64s(step, simd.sub_f64s(first[k], second[k])));
         }
@@ -200,10 +202,13 @@ mod tests {
         let mut rng = crate::numeric::seeded(1);
         for _ in 0..200 {
             let mut draw = |pick: &dyn Fn(u8) -> f64| (0..40).map(|_| pick(rng.random_range(0..8))).collect::<Vec<_>>();
-            let (gradients, kernel, other) = (draw(&f64::from), draw(&|k| f64::from(k) / 8.0), draw(&f64::from));
+            let gradients = draw(&f64::from);
+            let kernel = draw(&|k| f64::from(k) / 8.0);
+            let other = draw(&f64::from);
             let up = draw(&|k| if k < 3 { f64::NEG_INFINITY } else { 0.0 });
             let low = draw(&|k| if k < 3 { f64::INFINITY } else { 0.0 });
-            let (plain, found) = (pulp::Scalar::new(), extremes(&gradients, &up, &low));
+            let plain = pulp::Scalar::new();
+            let found = extremes(&gradients, &up, &low);
             assert_eq!(found, extremes_with(plain, &gradients, &up, &low));
             assert_eq!(Some(found.up_place), (0..40).find(|&t| up[t] == 0.0 && gradients[t] == found.up_max));
 
@@ -214,7 +219,9 @@ mod tests {
             assert_eq!(second_order_partner_with(plain, &first, &gradients, &low, &[1.0; 40]), partner);
 
             let wanted: Vec<f64> = (0..40).map(|t| gradients[t] - 0.5 * (kernel[t] - other[t])).collect();
-            let (mut fast, mut slow, after) = (gradients.clone(), gradients, extremes(&wanted, &up, &low));
+            let mut fast = gradients.clone();
+            let mut slow = gradients;
+            let after = extremes(&wanted, &up, &low);
             assert_eq!(update_gradient(&mut fast, 0.5, [&kernel, &other], &up, &low), after);
             assert_eq!(update_gradient_with(plain, &mut slow, 0.5, [&kernel, &other], &up, &low), after);
             assert_eq!([&fast, &slow], [&wanted; 2]);

@@ -48,7 +48,8 @@ impl Helpers {
         let busy = AtomicUsize::new(hired);
         self.pool.in_place_scope(|scope| {
             for _ in 0..hired {
-                let (hire, limits) = (Hire { idle: &self.idle, busy: &busy }, Limits::current());
+                let hire = Hire { idle: &self.idle, busy: &busy };
+                let limits = Limits::current();
                 scope.spawn(move |_| {
                     limits.apply(work);
                     drop(hire);
@@ -142,7 +143,8 @@ mod tests {
 
     #[test]
     fn work_that_is_called_off_stops_on_every_thread_and_frees_the_helpers() {
-        let (threads, flag) = (Threads(Helpers::start(2).map(Arc::new)), cancel::Cancel::default());
+        let threads = Threads(Helpers::start(2).map(Arc::new));
+        let flag = cancel::Cancel::default();
         let done = AtomicUsize::new(0);
         let work = |_| {
             flag.cancel();

@@ -138,7 +138,8 @@ impl<T: Real> Packed<T> {
         meanwhile: &mut impl FnMut(),
     ) {
         let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0;
-        let (panels, many) = (self.rows / self.panel_width, T::lanes::<S>(many).as_chunks::<2>().0);
+        let panels = self.rows / self.panel_width;
+        let many = T::lanes::<S>(many).as_chunks::<2>().0;
         // With a bounds check between the stores, the compiler would take each row's chain by itself.
         let mut lines = out.chunks_exact_mut(panels);
         let [a, b, c, d, e, f] = std::array::from_fn(|_| lines.next().unwrap_or_default());
@@ -149,7 +150,8 @@ impl<T: Real> Packed<T> {
             meanwhile();
             let sums = panel_products(simd, tile, panel);
             for (pair, (upper, lower)) in [first, second, third].into_iter().enumerate() {
-                let (mut products, mut offsets) = ([sums[0][0]; RUN], [sums[0][0]; RUN]);
+                let mut products = [sums[0][0]; RUN];
+                let mut offsets = [sums[0][0]; RUN];
                 for k in 0..RUN {
                     products[k] = sums[2 * pair + k / 2][k % 2];
                     offsets[k] = T::sum(simd, T::splat(simd, few[2 * pair + k / 2]), many[k % 2]);
@@ -193,7 +195,8 @@ mod tests {
             (0..3).for_each(|feature| set(feature, (row * (feature + 1)) as f64));
         }
         let tile = [1.0, 0.0, -2.0].map(|value| std::array::from_fn(|row| T::of(value * row as f64)));
-        let (mut dense, mut sparse) = (vec![T::default(); TILE_ROWS * 2 * PADDING], vec![T::default(); 2 * PADDING]);
+        let mut dense = vec![T::default(); TILE_ROWS * 2 * PADDING];
+        let mut sparse = vec![T::default(); 2 * PADDING];
         packed.dense_products(simd, &tile, 2 * PADDING, &mut dense, &mut || ());
         packed.sparse_products(simd, &[(0, T::of(1.0)), (2, T::of(-2.0))], &mut sparse, &mut || ());
         (dense.into_iter().map(T::widen).collect(), sparse.into_iter().map(T::widen).collect())

@@ -11,8 +11,10 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 #[inline(always)]
 pub fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (S::as_simd_f64s(a), S::as_simd_f64s(b));
-    let ((a_fours, a_last), (b_fours, b_last)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let (a, a_rest) = S::as_simd_f64s(a);
+    let (b, b_rest) = S::as_simd_f64s(b);
+    let (a_fours, a_last) = a.as_chunks::<4>();
+    let (b_fours, b_last) = b.as_chunks::<4>();
     let mut sums = [simd.splat_f64s(0.0); 4];
     for (a, b) in a_fours.iter().zip(b_fours) {
         for k in 0..4 {

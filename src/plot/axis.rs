@@ -20,7 +20,8 @@ pub struct Axis {
 impl Axis {
     /// An empty range is widened.
     pub fn linear((low, high): (f64, f64)) -> Self {
-        let (low, high) = (low.clamp(-1e300, 1e300), high.clamp(-1e300, 1e300));
+        let low = low.clamp(-1e300, 1e300);
+        let high = high.clamp(-1e300, 1e300);
         let (low, high) = match high - low > 1e-13 * high.abs().max(low.abs()) {
             true => (low, high),
             false if low == 0.0 => (0.0, 1.0),
@@ -74,7 +75,8 @@ impl Axis {
     pub fn ticks(&self, most: usize, finest: f64) -> Vec<(f64, String)> {
         let most = most.max(1) as f64;
         let values: Vec<f64> = if self.is_logarithmic() {
-            let (first, last) = (self.low.max(finest).log10().ceil() as i32, self.high.log10().floor() as i32);
+            let first = self.low.max(finest).log10().ceil() as i32;
+            let last = self.high.log10().floor() as i32;
             let stride = (f64::from(last - first + 1) / most).ceil().max(1.0) as i32;
             let units: &[u8] = if self.scale == Scale::Log && last <= first { &[1, 3] } else { &[1] };
             let powers = (first - 1..=last).filter(|power| power % stride == 0);

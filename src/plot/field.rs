@@ -26,7 +26,8 @@ impl Field {
             let index = (place as usize).min(count - 2);
             (index, place - index as f64)
         };
-        let ((column, across), (row, up)) = (cell(x, self.columns), cell(y, self.values.len() / self.columns));
+        let (column, across) = cell(x, self.columns);
+        let (row, up) = cell(y, self.values.len() / self.columns);
         let along = |row: usize| {
             let pair = &self.values[row * self.columns + column..];
             pair[0] + across * (pair[1] - pair[0])
@@ -36,7 +37,9 @@ impl Field {
 
     /// The pieces of the line on which the function equals `level`, by marching squares.
     pub fn segments(&self, level: f64) -> Vec<[[f64; 2]; 2]> {
-        let (across, up, mut segments) = (self.columns - 1, self.values.len() / self.columns - 1, Vec::new());
+        let across = self.columns - 1;
+        let up = self.values.len() / self.columns - 1;
+        let mut segments = Vec::new();
         for (x, y) in (0..up).flat_map(|y| (0..across).map(move |x| (x, y))) {
             let corners = [(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1), (x, y)];
             let crossing = |edge: &[(usize, usize)]| {
@@ -59,7 +62,8 @@ impl Field {
         };
         let sides: Vec<bool> = (0..width * height).map(|pixel| above(pixel % width, pixel / width)).collect();
         let crosses = |&pixel: &usize| {
-            let (x, y) = (pixel % width, pixel / width);
+            let x = pixel % width;
+            let y = pixel / width;
             let neighbours = [
                 (x.saturating_sub(1), y),
                 ((x + 1).min(width - 1), y),

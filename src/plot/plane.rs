@@ -29,12 +29,14 @@ pub struct Plane {
 impl Plane {
     /// Columns that are not shown are held at their means.
     pub fn new(problem: &Problem, matrix: &Matrix, axes: Axes) -> Self {
-        let (n, threads) = (matrix.width(), &Threads::ONE);
+        let n = matrix.width();
+        let threads = &Threads::ONE;
         let mut origin = matrix.moments(|_| 1.0, threads).mean;
         let (names, directions, places): ([String; 2], [Array1<f64>; 2], [Array1<f64>; 2]) = match axes {
             Axes::Columns(first, second) => {
-                let (names, units, columns) =
-                    (problem.preparation.feature_names(), problem.preparation.units(), [first, second]);
+                let names = problem.preparation.feature_names();
+                let units = problem.preparation.units();
+                let columns = [first, second];
                 columns.iter().for_each(|&j| origin[j] = -units[j].0 / units[j].1);
                 (
                     columns.map(|j| names.get(j).into()),
@@ -88,9 +90,10 @@ impl Plane {
     pub fn field(&self, model: &Model, operations: f64) -> Option<Field> {
         let n = self.origin.len();
         let cells = (operations / (model.cost() + 50 * n) as f64).clamp(100.0, 72.0 * 48.0);
-        let (columns, rows) = ((1.5 * cells).sqrt() as usize, (cells / 1.5).sqrt() as usize);
-        let (places, mut values) =
-            (Field::points(columns, rows).map(|shares| self.point(shares)).collect::<Vec<_>>(), Vec::new());
+        let columns = (1.5 * cells).sqrt() as usize;
+        let rows = (cells / 1.5).sqrt() as usize;
+        let places = Field::points(columns, rows).map(|shares| self.point(shares)).collect::<Vec<_>>();
+        let mut values = Vec::new();
         for band in places.chunks(((1 << 20) / n).clamp(1, 1024)) {
             let feature = |(i, j): (usize, usize)| {
                 self.origin[j] + band[i][0] * self.directions[0][j] + band[i][1] * self.directions[1][j]

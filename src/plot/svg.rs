@@ -95,8 +95,8 @@ impl Figure {
                 )
             }
             Mark::Point(at, colour, ringed) => {
-                let ([x, y], (radius, ring)) =
-                    (self.place(*at), if *ringed { (4.5, Colour::Black.code()) } else { (3.0, "none") });
+                let [x, y] = self.place(*at);
+                let (radius, ring) = if *ringed { (4.5, Colour::Black.code()) } else { (3.0, "none") };
                 format!(
                     r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{}" stroke="{ring}" stroke-width="1.5"/>"#,
                     colour.code()
@@ -113,7 +113,8 @@ impl Figure {
     }
 
     pub fn to_svg(&self) -> String {
-        let ([width, height], [left, top, right, bottom]) = (SIZE, BOX);
+        let [width, height] = SIZE;
+        let [left, top, right, bottom] = BOX;
         let frame = format!(r#"x="{left}" y="{top}" width="{}" height="{}""#, right - left, bottom - top);
         let mut lines = vec![
             format!(

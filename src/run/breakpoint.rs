@@ -72,7 +72,8 @@ impl Breakpoint {
 
     pub fn parse(typed: &str, prepared: &Prepared) -> Result<Self> {
         let words: Vec<&str> = typed.split_whitespace().collect();
-        let (train, model) = (&prepared.problem.train, prepared.plan.model());
+        let train = &prepared.problem.train;
+        let model = prepared.plan.model();
         let condition = match words[..] {
             ["held-out" | "heldout", "worsens"] if prepared.problem.test.is_some() => Condition::HeldOutWorsens,
             ["held-out" | "heldout", "worsens"] => {
@@ -154,7 +155,8 @@ fn comparison(typed: &str, model: ModelKind) -> Result<Condition> {
     let is_sign = |c| matches!(c, '<' | '=' | '>');
     let (name, rest) = typed
         .split_at(typed.find(is_sign).ok_or_else(|| Error::usage(format!("that is not a condition. {examples}")))?);
-    let (name, number) = (name.trim().to_lowercase(), rest.trim_start_matches(is_sign));
+    let name = name.trim().to_lowercase();
+    let number = rest.trim_start_matches(is_sign);
     let signs = &rest[..rest.len() - number.len()];
     let Some(&(_, figure, only)) = FIGURES.iter().find(|figure| figure.0 == name) else {
         return Err(Error::usage(format!(

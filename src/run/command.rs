@@ -8,7 +8,8 @@ use crate::text;
 impl Origin {
     /// The shell command that makes the same run without the screen.
     pub fn command_for(&self, prepared: &Prepared) -> String {
-        let (mut settings, suggested) = (prepared.settings().clone(), self.suit(&Settings::new()));
+        let mut settings = prepared.settings().clone();
+        let suggested = self.suit(&Settings::new());
         let used = settings.used(&prepared.plan, &prepared.problem);
         // No flag unsets a suggestion, but naming the default in its place does, and so does naming the label.
         for spec in

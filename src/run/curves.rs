@@ -58,7 +58,8 @@ impl Curves {
             self.0.push(Bucket { first: step, last: step, spans: [None; 5] });
         }
         let Some(bucket) = self.0.last_mut() else { return };
-        let (support, bounded) = (f64::from(stats.free + stats.bounded), f64::from(stats.bounded));
+        let support = f64::from(stats.free + stats.bounded);
+        let bounded = f64::from(stats.bounded);
         let values = [
             Some(stats.objective),
             stats.residual,

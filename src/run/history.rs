@@ -76,7 +76,8 @@ impl History {
     /// Drops every other keyframe until few enough are left. The first and the last stay.
     fn thin_to(&mut self, most: usize) {
         while self.keyframes.len() > most.max(3) {
-            let (last, mut places) = (self.keyframes.len() - 1, 0..);
+            let last = self.keyframes.len() - 1;
+            let mut places = 0..;
             self.keyframes.retain(|_| places.next().is_some_and(|place| place % 2 == 0 || place == last));
             self.stride = self.stride.saturating_mul(2);
         }

@@ -236,7 +236,8 @@ impl Run {
 
     /// Moves the solver to a new setup, and says whether that gave it new work.
     fn take_up(&mut self, setup: Setup) -> Result<bool> {
-        let (old, new) = (&self.prepared, Prepared::new(&self.inputs, setup, Some(&self.prepared))?);
+        let old = &self.prepared;
+        let new = Prepared::new(&self.inputs, setup, Some(&self.prepared))?;
         if new.plan.model() != old.plan.model() {
             return Err(Error::usage("a run cannot change its model. Start another run."));
         }

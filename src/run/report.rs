@@ -55,8 +55,11 @@ pub struct Seconds {
 
 impl Report {
     pub fn new(step_view: &StepView, figures: &Figures) -> Self {
-        let (prepared, stats, margins) = (&step_view.prepared, &step_view.stats, figures.margins.as_ref());
-        let (problem, kernel) = (&prepared.problem, &prepared.plan.kernel_spec.kernel);
+        let prepared = &step_view.prepared;
+        let stats = &step_view.stats;
+        let margins = figures.margins.as_ref();
+        let problem = &prepared.problem;
+        let kernel = &prepared.plan.kernel_spec.kernel;
         let features = match kernel.counting().zip(problem.train.x.sequences()) {
             Some((counting, sequences)) => counting.dimension(sequences.alphabet, sequences.length_range().1),
             None => problem.preparation.width() as f64,

@@ -84,7 +84,8 @@ impl StepView {
 
     /// As [`Self::scorer`], with the settings and the list of support vectors that a saved model holds.
     pub fn fit(&self, threads: &Threads) -> (Model, Option<Margins>) {
-        let ((mut model, margins), Prepared { problem, plan, .. }) = (self.scorer(threads), &*self.prepared);
+        let (mut model, margins) = self.scorer(threads);
+        let Prepared { problem, plan, .. } = &*self.prepared;
         model.about.settings = self.prepared.settings().used_json(plan, problem);
         if let Some((duals, margins)) = self.duals().zip(margins.as_ref()) {
             let train = &problem.train;
@@ -132,7 +133,8 @@ impl StepView {
         let test = problem.test.as_ref().and_then(|test| {
             let scores = model.score(&test.x, threads).ok()?;
             if let Some(row) = scores.iter().position(|score| !score.is_finite()) {
-                let (file, at) = (&test.dataset.name, test.name_rows([row]));
+                let file = &test.dataset.name;
+                let at = test.name_rows([row]);
                 findings.push(Finding::warning(format!(
                     "{file}: the score at {at} is not finite, so there are no test figures."
                 )));
@@ -167,7 +169,8 @@ impl StepView {
 
     /// The held-out rows' NLL, or for an SVM their hinge loss.
     pub fn held_out_loss(&self, threads: &Threads) -> Option<f64> {
-        let (test, plan) = (self.prepared.problem.test.as_ref()?, &self.prepared.plan);
+        let test = self.prepared.problem.test.as_ref()?;
+        let plan = &self.prepared.plan;
         let loss = |(&score, &positive): (&f64, &bool)| match plan.model() {
             ModelKind::Logistic => (Formula::of(plan.encoding).loss)(plan.encoding.label(positive), score),
             ModelKind::Svm => (1.0 - if positive { score } else { -score }).max(0.0),

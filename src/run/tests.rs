@@ -43,7 +43,8 @@ fn switch(run: &mut Run) {
 }
 
 fn play(data: &Dataset, words: &str, moves: &[Move]) {
-    let (mut run, mut switches) = (start(data, words), Vec::new());
+    let mut run = start(data, words);
+    let mut switches = Vec::new();
     for &action in moves {
         match action {
             Move::Forward(by) => run.go_to(run.steps() + by).unwrap(),
@@ -86,7 +87,8 @@ proptest! {
         seed: u64, words in prop::sample::select(SOLVERS.to_vec()), step in 0..60u64, edit in prop::option::of((0..40u32, any::<bool>())),
         change in prop::sample::select(vec!["C=0.1 l2=9", "C=50 l2=0.001", "class-weight=balanced", "scale=none", "gamma=3", "holdout=0.3", "positive=0", "normalize=true"]),
     ) {
-        let (data, words) = (table(seed, 40, 3), format!("{words} tol=1e-8 model={}", if words.contains("kernel") { "svm" } else { "logistic" }));
+        let data = table(seed, 40, 3);
+        let words = format!("{words} tol=1e-8 model={}", if words.contains("kernel") { "svm" } else { "logistic" });
         let mut warm = start(&data, &words);
         warm.go_to(step).unwrap();
         let edits = edit.map(|(row, flip)| if flip { Edit::Flip { row } } else { Edit::Remove { row } }).into_iter().collect();
@@ -110,7 +112,8 @@ proptest! {
 #[test]
 fn a_saved_run_goes_back_and_on_to_the_same_numbers() {
     let folder = tempfile::tempdir().unwrap();
-    let (data, path) = (folder.path().join("data.csv"), folder.path().join("saved"));
+    let data = folder.path().join("data.csv");
+    let path = folder.path().join("saved");
     for (words, count) in SOLVERS.map(|words| (words, 40)).into_iter().chain([("kernel=rbf", 2100)]) {
         std::fs::write(&data, csv(&rows(1, count, 3))).unwrap();
         let origin = Origin::named(&[&data], &[]);

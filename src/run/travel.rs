@@ -58,7 +58,8 @@ impl Run {
     pub(super) fn follow_history(&mut self) {
         let Some(history) = &self.history else { return };
         self.strayed |= history.logged(self.step).is_some_and(|logged| Some(logged) != self.last.as_ref());
-        let (step, ended_early) = (self.step, self.solver.ending().is_some() && self.step < self.head);
+        let step = self.step;
+        let ended_early = self.solver.ending().is_some() && self.step < self.head;
         let changes_here = |run: &Self| {
             run.changes.get(run.change + 1).filter(|next| next.step == step).map(|next| next.setup.clone())
         };

@@ -79,7 +79,8 @@ impl Settings {
 
     /// Sets one, or explains the range that the value misses or the name that may have been meant.
     pub fn set(&mut self, name: &str, value: impl ToString) -> Result<()> {
-        let (spec, typed) = (Self::spec(name)?, value.to_string());
+        let spec = Self::spec(name)?;
+        let typed = value.to_string();
         let canonical = spec.kind.canonical(&typed).ok_or_else(|| {
             let near = if let Kind::Choice(names) = spec.kind {
                 text::suggestion(&typed, names.iter().copied())

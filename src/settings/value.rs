@@ -82,7 +82,8 @@ impl Kind {
 
     /// The one spelling in which a value is kept, if it is in range.
     pub fn canonical(self, typed: &str) -> Option<String> {
-        let (value, lower) = (typed.trim(), typed.trim().to_lowercase());
+        let value = typed.trim();
+        let lower = typed.trim().to_lowercase();
         let word = ALIASES.iter().find(|alias| alias.0 == typed || alias.0 == lower).map_or(&*lower, |alias| alias.1);
         match self {
             Self::Choice(names) => names.contains(&word).then(|| word.into()),

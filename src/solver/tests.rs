@@ -20,17 +20,21 @@ pub(super) fn kernel_settings() -> impl Strategy<Value = String> {
 
 /// The KKT violation and the dual, from the data and α alone, by plain loops.
 fn recomputed(run: &Run) -> (f64, f64) {
-    let (prepared, step_view) = (run.prepared(), run.step_view());
-    let (train, alpha) = (&prepared.problem.train, &step_view.duals().unwrap().alpha);
+    let prepared = run.prepared();
+    let step_view = run.step_view();
+    let train = &prepared.problem.train;
+    let alpha = &step_view.duals().unwrap().alpha;
     let fitted = crate::kernel::FittedKernel::fit(&prepared.plan.kernel_spec, &train.x, &Threads::ONE).unwrap();
-    let (embedded, support) =
-        (fitted.embed(&train.x, &Threads::ONE), (0..train.len()).filter(|&s| alpha[s] > 0.0).collect::<Vec<_>>());
-    let (mut highest, mut lowest, mut dual) = (f64::NEG_INFINITY, f64::INFINITY, 0.0);
+    let embedded = fitted.embed(&train.x, &Threads::ONE);
+    let support = (0..train.len()).filter(|&s| alpha[s] > 0.0).collect::<Vec<_>>();
+    let mut highest = f64::NEG_INFINITY;
+    let mut lowest = f64::INFINITY;
+    let mut dual = 0.0;
     for t in 0..train.len() {
         let sum: f64 =
             support.iter().map(|&s| alpha[s] * train.sign(s) * fitted.value(&embedded, s, &embedded, t)).sum();
-        let (under_bound, over_zero) =
-            (alpha[t] < prepared.plan.c().unwrap() * prepared.plan.weight(train.positive[t]), alpha[t] > 0.0);
+        let under_bound = alpha[t] < prepared.plan.c().unwrap() * prepared.plan.weight(train.positive[t]);
+        let over_zero = alpha[t] > 0.0;
         let (can_rise, can_fall) = if train.positive[t] { (under_bound, over_zero) } else { (over_zero, under_bound) };
         highest = if can_rise { highest.max(train.sign(t) - sum) } else { highest };
         lowest = if can_fall { lowest.min(train.sign(t) - sum) } else { lowest };
@@ -42,7 +46,9 @@ fn recomputed(run: &Run) -> (f64, f64) {
 #[test]
 fn both_encodings_are_accurate_far_out() {
     for encoding in [ZeroOne, PlusMinus] {
-        let (formula, yes, no) = (Formula::of(encoding), encoding.label(true), encoding.label(false));
+        let formula = Formula::of(encoding);
+        let yes = encoding.label(true);
+        let no = encoding.label(false);
         assert_eq!(
             [(formula.loss)(no, 1000.0), (formula.loss)(yes, 1000.0), (formula.slope)(yes, -1000.0)],
             [1000.0, 0.0, -1.0]
@@ -87,7 +93,8 @@ fn hard_large_problems_converge_truly() {
         .into_iter()
         .map(|(values, side)| (vec![300.0 * values[0] + 5e4, values[1], values[2]], side))
         .collect();
-    let (plain, unscaled) = (table(3, 2200, 12), read(csv(&stretched), "").unwrap());
+    let plain = table(3, 2200, 12);
+    let unscaled = read(csv(&stretched), "").unwrap();
     let alike: Vec<_> = rows(5, 2200, 300)
         .into_iter()
         .map(|(values, side)| (values.iter().map(|&value| 1.0 + f64::from(value > 0.0) / 10.0).collect(), side))
@@ -98,7 +105,8 @@ fn hard_large_problems_converge_truly() {
         .zip(0..2200)
         .map(|((values, side), row)| (values, side != (row % 7 == 0)))
         .collect();
-    let (alike, repeated) = (read(csv(&alike), "").unwrap(), read(csv(&repeated), "").unwrap());
+    let alike = read(csv(&alike), "").unwrap();
+    let repeated = read(csv(&repeated), "").unwrap();
     let problems = [
         (&alike, "kernel=poly normalize=true C=15 scale=none", 1e-3),
         (&repeated, "kernel=poly degree=5 gamma=0.01 C=10", 1e-3),
@@ -142,7 +150,8 @@ fn a_tall_problem_goes_by_a_sample_and_reaches_the_same_minimum() {
 fn coordinate_descent_closes_its_duality_gap() {
     let mut run = start(&read(libsvm(&rows(5, 200, 8)), "").unwrap(), "kernel=linear optimizer=cd tol=1e-8");
     assert_eq!(run.finish(), Status::Converged);
-    let (model, data) = (run.model(), &run.prepared().problem.train);
+    let model = run.model();
+    let data = &run.prepared().problem.train;
     let squares = model.weights(8).unwrap().iter().map(|weight| weight.1.powi(2)).sum::<f64>() + model.bias().powi(2);
     let hinge: f64 = model
         .scores(&data.dataset)
@@ -163,9 +172,11 @@ proptest! {
         run.go_to(steps).unwrap();
         let step_view = run.step_view();
         let weights = step_view.weights().unwrap();
-        let (theta, z) = (&weights.theta, &weights.z);
+        let theta = &weights.theta;
+        let z = &weights.z;
         let [zero_one, plus_minus] = [ZeroOne, PlusMinus].map(|encoding| weights.objective.paired(encoding, encoding));
-        let (nll, gradient) = (zero_one.value(theta, z).nll, zero_one.gradient(theta, z));
+        let nll = zero_one.value(theta, z).nll;
+        let gradient = zero_one.gradient(theta, z);
         prop_assert!((nll - plus_minus.value(theta, z).nll).abs() <= 1e-12 * nll);
         let terms: f64 = (0..30).map(|row| zero_one.pull(row, z[row])).sum();
         for (place, other) in plus_minus.gradient(theta, z).into_iter().enumerate() {
@@ -197,9 +208,11 @@ proptest! {
     #[test]
     fn smo_stays_feasible_rises_and_ends_at_the_kkt_conditions(seed: u64, words in kernel_settings()) {
         let mut run = start(&table(seed, 30, 3), &words);
-        let (prepared, mut dual) = (run.prepared().clone(), 0.0);
+        let prepared = run.prepared().clone();
+        let mut dual = 0.0;
         while run.step() {
-            let (alpha, train) = (run.step_view().duals().unwrap().alpha.clone(), &prepared.problem.train);
+            let alpha = run.step_view().duals().unwrap().alpha.clone();
+            let train = &prepared.problem.train;
             prop_assert!((0..30).all(|row| (0.0..=prepared.plan.c().unwrap() * prepared.plan.weight(train.positive[row])).contains(&alpha[row])));
             prop_assert!((0..30).map(|row| alpha[row] * train.sign(row)).sum::<f64>().abs() < 1e-10);
             if run.steps() < 200 {
@@ -260,7 +273,8 @@ fn with_no_penalty_every_optimiser_gives_the_limit_of_a_vanishing_one() {
             assert_close(weights[levels].1, 2.0 * weights[levels + 1].1, 1e-6);
         }
         if levels == 3 {
-            let (limit, plain) = (fit("l2=1e-7".into()), fit(String::new()));
+            let limit = fit("l2=1e-7".into());
+            let plain = fit(String::new());
             limit.0.iter().zip(&plain.0).for_each(|(limit, plain)| assert_close(plain.1, limit.1, 1e-5));
             assert_close(plain.1, limit.1, 1e-5);
         }
@@ -277,7 +291,8 @@ fn a_huge_class_weight_gives_the_closed_form_minimum() {
         let data = read(format!("site,label\n{}", (0..levels).flat_map(rows_of).collect::<String>()), "").unwrap();
         for weight in [1e-9, 1e6, 1e12] {
             let of_level = |level: usize| {
-                let (no, yes) = (2.0 * counts(level)[0] as f64, 2.0 * weight * counts(level)[1] as f64);
+                let no = 2.0 * counts(level)[0] as f64;
+                let yes = 2.0 * weight * counts(level)[1] as f64;
                 no * (yes / no).ln_1p() + yes * (no / yes).ln_1p()
             };
             let minimum: f64 = (0..levels).map(of_level).sum();
@@ -298,7 +313,8 @@ proptest! {
         seed: u64, power in -9..10i32, l2 in prop::sample::select(vec![0.0, 1e-3, 1.0]), tol in prop::sample::select(vec![1e-2, 1e-6]),
         optimizer in prop::sample::select(vec!["gd", "newton", "lbfgs"]),
     ) {
-        let (data, words) = (table(seed, 80, 2), format!("class-weight=1=1e{power} l2={l2}"));
+        let data = table(seed, 80, 2);
+        let words = format!("class-weight=1=1e{power} l2={l2}");
         let mut exact = start(&data, &format!("{words} tol=1e-30"));
         exact.finish();
         let mut run = start(&data, &format!("{words} optimizer={optimizer} tol={tol}"));

@@ -108,7 +108,8 @@ mod tests {
 
     #[test]
     fn each_reason_unwinds_to_its_own_scope() {
-        let (flag, now) = (Cancel::default(), Instant::now());
+        let flag = Cancel::default();
+        let now = Instant::now();
         assert_eq!(flag.run(|| until(now, check)), Some(None));
         assert_eq!(until(now, || past_any_deadline(check)), Some(()));
         flag.cancel();

@@ -41,7 +41,8 @@ pub fn reserve(bytes: f64, describe: impl FnOnce() -> (String, &'static str)) ->
         return Ok(());
     }
     let (what, advice) = describe();
-    let (needed, limit) = (text::bytes(bytes), text::bytes(memory_limit()));
+    let needed = text::bytes(bytes);
+    let limit = text::bytes(memory_limit());
     Err(Error::data(format!(
         "{what} would need {needed} of memory or more, and this process may use {limit}. {advice}"
     )))

@@ -58,11 +58,13 @@ struct Workbench {
 
 /// Runs the workbench until it is quit, and returns the exit code.
 pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<u8> {
-    let (detected, stored) = (preferences::detect(|name| std::env::var(name).ok()), Preferences::stored());
+    let detected = preferences::detect(|name| std::env::var(name).ok());
+    let stored = Preferences::stored();
     let mut preferences = stored.clone().unwrap_or_default();
     preferences.yield_to(detected);
     preferences.overlay(flags);
-    let ((events, inbox), now) = (mpsc::channel(), Instant::now());
+    let (events, inbox) = mpsc::channel();
+    let now = Instant::now();
     terminal::restore_on_panic(events.clone());
     let screen = Screen::take(preferences.wants_mouse())?;
     event::listen(&events)?;

@@ -65,8 +65,8 @@ impl Preferences {
             return Ok(Self::default());
         };
         let unusable = |why: &str| Error::data(format!("{} is not used: {}", path.display(), why.trim()));
-        let (mut checked, read) =
-            (Self::default(), toml::from_str::<Self>(&content).map_err(|error| unusable(error.message()))?);
+        let mut checked = Self::default();
+        let read = toml::from_str::<Self>(&content).map_err(|error| unusable(error.message()))?;
         read.0
             .iter()
             .try_for_each(|(name, value)| checked.set(name, value))
@@ -76,8 +76,8 @@ impl Preferences {
 
     /// Adds these to the config file.
     pub fn store(&self) -> Result<()> {
-        let (mut all, path) =
-            (Self::stored()?, path().ok_or_else(|| Error::data("there is no home folder to keep preferences in"))?);
+        let mut all = Self::stored()?;
+        let path = path().ok_or_else(|| Error::data("there is no home folder to keep preferences in"))?;
         all.overlay(self);
         path.parent().map(std::fs::create_dir_all).transpose().map_err(|error| system::cannot_write(&path, &error))?;
         system::write_atomically(&path, |file| {

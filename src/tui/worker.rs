@@ -18,7 +18,8 @@ pub struct Worker {
 
 impl Worker {
     pub fn spawn(events: Sender<Event>) -> std::io::Result<Self> {
-        let ((commands, inbox), latest) = (mpsc::channel(), Arc::default());
+        let (commands, inbox) = mpsc::channel();
+        let latest = Arc::default();
         let slot = Arc::clone(&latest);
         std::thread::Builder::new().name("worker".into()).spawn(move || serve(&inbox, &slot, &events))?;
         Ok(Self { commands, latest })
@@ -35,7 +36,8 @@ impl Worker {
 }
 
 fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sender<Event>) {
-    let (mut controller, mut shown) = (Controller::default(), Instant::now());
+    let mut controller = Controller::default();
+    let mut shown = Instant::now();
     let publish = |controller: &mut Controller| {
         let snapshot = controller.snapshot(Instant::now());
         if std::mem::replace(&mut *slot.lock().unwrap_or_else(PoisonError::into_inner), snapshot).is_none() {

@@ -105,7 +105,8 @@ impl Feed<'_> {
 
 pub fn apply(inputs: &[Input], dataset: &Dataset, rows: &[u32], notes: &mut Vec<String>) -> Result<Matrix> {
     let by_name: FxHashMap<&str, &Column> = dataset.columns().iter().map(|column| (&*column.name, column)).collect();
-    let (mut feeds, mut width) = (Vec::new(), 0);
+    let mut feeds = Vec::new();
+    let mut width = 0;
     for input in inputs {
         feeds.push((width, feed(input, by_name.get(input.name()).copied(), dataset, rows, notes)?));
         width += input.width();
@@ -147,7 +148,8 @@ fn feed<'a>(
     rows: &[u32],
     notes: &mut Vec<String>,
 ) -> Result<Feed<'a>> {
-    let (file, name) = (&dataset.name, text::quoted(input.name()));
+    let file = &dataset.name;
+    let name = text::quoted(input.name());
     match (input, column.map(|column| &column.values)) {
         (&Input::Number { fill, centre, divisor, .. }, Some(Values::Numbers(numbers))) => {
             Ok(Feed::Number { numbers, fill, centre, divisor })

@@ -15,8 +15,12 @@ pub fn divisors(matrix: &Matrix, rows: &[u32], scale: Scale) -> Vec<f64> {
     let each_value = |visit: &mut dyn FnMut(usize, f64)| {
         rows.iter().for_each(|&row| matrix.row(row as usize).for_each(&mut *visit));
     };
-    let (m, n) = (rows.len() as f64, matrix.width());
-    let (mut count, mut sum, mut size, mut squares) = (vec![0.0; n], vec![0.0; n], vec![0.0; n], vec![0.0; n]);
+    let m = rows.len() as f64;
+    let n = matrix.width();
+    let mut count = vec![0.0; n];
+    let mut sum = vec![0.0; n];
+    let mut size = vec![0.0; n];
+    let mut squares = vec![0.0; n];
     each_value(&mut |j, value| {
         (count[j], sum[j], size[j]) = (count[j] + 1.0, sum[j] + value, value.abs().max(size[j]))
     });
@@ -55,7 +59,8 @@ pub fn apply(known: (&Arc<Texts>, &[f64], bool), matrix: &Arc<Matrix>, names: &A
         (0..rows.len()).for_each(|index| each_value(index, &mut |place, value| dense[[index, place]] = value));
         Matrix::Dense(dense)
     } else {
-        let (mut sparse, mut entries) = (Sparse::with_width(known.len()), Vec::new());
+        let mut sparse = Sparse::with_width(known.len());
+        let mut entries = Vec::new();
         for index in 0..rows.len() {
             each_value(index, &mut |place, value| entries.push((place, value)));
             entries.sort_unstable_by_key(|&(place, _)| place);

@@ -19,7 +19,9 @@ pub struct Dialect {
 pub type Record = (usize, Vec<String>);
 
 pub fn records(head: &[String], first: usize, separator: u8, rules: Rules) -> Vec<Record> {
-    let (mut tidier, mut bytes, mut starts) = (Tidier::new(separator, rules), Vec::new(), Vec::new());
+    let mut tidier = Tidier::new(separator, rules);
+    let mut bytes = Vec::new();
+    let mut starts = Vec::new();
     for (index, line) in head.iter().enumerate().skip(first) {
         if !tidier.is_open() {
             if line.trim().is_empty() || is_comment(line) {

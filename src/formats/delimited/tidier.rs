@@ -92,7 +92,8 @@ impl Tidier {
             out.extend_from_slice(line);
             return out.push(b'\n');
         }
-        let (mut at_cell_start, mut just_closed) = (!self.in_quotes, false);
+        let mut at_cell_start = !self.in_quotes;
+        let mut just_closed = false;
         for &byte in line {
             let blank = byte == b' ' || byte == b'\t';
             let separates = if spaced { blank } else { byte == self.separator };

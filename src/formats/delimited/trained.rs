@@ -16,7 +16,8 @@ const ROWS_CHECKED: usize = 3;
 /// The dialect, and whether there is a header. `None` if the training file's do not fit.
 pub fn layout(head: &[String], options: &ReadOptions) -> Option<(Dialect, bool)> {
     let schema = options.like.as_ref().filter(|schema| schema.layout.format == Some(Format::Csv))?;
-    let (given, trained) = (options.layout, schema.layout);
+    let given = options.layout;
+    let trained = schema.layout;
     let separator = given.separator.or(trained.separator)?;
     let has_header = given.header.or(trained.header)?;
     let starting_at =

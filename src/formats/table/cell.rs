@@ -113,7 +113,8 @@ pub fn dressed(cell: &str) -> Option<Dressed<'_>> {
     if let Some(tail) = exponent.filter(|tail| tail.starts_with(|c: char| c.is_ascii_digit())) {
         end = rest.len() - tail.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     }
-    let (body, unit) = (rest[..end].trim_end(), rest[end..].trim());
+    let body = rest[..end].trim_end();
+    let unit = rest[end..].trim();
     let is_unit = unit.chars().count() <= 12
         && unit.chars().next().is_none_or(|c| c.is_alphabetic() || "%‰°$€£¥₹/".contains(c))
         && unit.chars().filter(char::is_ascii_digit).count()
@@ -137,7 +138,8 @@ fn ungrouped(body: &str, is_space: impl Fn(char) -> bool) -> Option<(Kind, f64)>
     let decimal = body.char_indices().rfind(|&(_, c)| c != group_sign && (c == '.' || c == ','));
     let (whole, fraction) = decimal.map_or((body, ""), |(at, _)| (&body[..at], &body[at + 1..]));
     let groups: Vec<&str> = whole.split(group_sign).collect();
-    let (first, last) = (groups[0], groups[groups.len() - 1]);
+    let first = groups[0];
+    let last = groups[groups.len() - 1];
     let middle_fits = |group: &&str| group.len() == 3 || group.len() == 2 && group_sign == ',';
     if !(1..=3).contains(&first.len()) || last.len() != 3 || !groups.iter().skip(1).all(middle_fits) {
         return None;

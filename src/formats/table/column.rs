@@ -143,7 +143,9 @@ impl Cells {
 
     /// How many different values there are, counting no further than `most + 1`.
     pub fn distinct(&self, most: usize) -> usize {
-        let (mut numbers, mut spellings, mut keys) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        let mut numbers = FxHashSet::default();
+        let mut spellings = FxHashSet::default();
+        let mut keys = FxHashSet::default();
         for (&kind, &value) in self.kinds.iter().zip(&self.values) {
             match kind {
                 Kind::Missing => {}
@@ -231,7 +233,8 @@ impl Cells {
     pub fn into_numbers(mut self, decimal_comma: bool, is_required: bool) -> Result<Values, Fault> {
         let unit = (self.usual_unit().0.to_owned(), self.usual_unit().1.to_owned());
         let unit = (unit.0.as_str(), unit.1.as_str());
-        let (name, mut strays) = (text::quoted(&self.name), Vec::new());
+        let name = text::quoted(&self.name);
+        let mut strays = Vec::new();
         for (row, (&kind, value)) in self.kinds.iter().zip(&mut self.values).enumerate() {
             let mut kind = kind;
             if kind == Kind::Text {
@@ -270,7 +273,8 @@ impl Cells {
                 strays.iter().filter(|stray| seen.insert(&stray.1)).map(|stray| text::quoted(&stray.1)),
                 5,
             );
-            let (count, flag) = (text::counted(strays.len(), "cell"), text::shell_word(&self.name));
+            let count = text::counted(strays.len(), "cell");
+            let flag = text::shell_word(&self.name);
             let other_ways = match (is_required, row) {
                 (true, _) => String::new(),
                 (false, 0) => format!(", or use --ignore {flag}, or --skip 1 if the header is here"),

@@ -27,11 +27,12 @@ impl Table {
         };
         let counts: Vec<[usize; 7]> = self.columns.iter().zip(plans).map(count_kinds).collect();
         let own = |counts: &[usize; 7]| {
-            let (commas, points) = (counts[Kind::Comma as usize], counts[Kind::Point as usize]);
+            let commas = counts[Kind::Comma as usize];
+            let points = counts[Kind::Point as usize];
             (commas + points > 0).then_some(commas > points)
         };
-        let (any_comma, any_point) =
-            (counts.iter().any(|c| own(c) == Some(true)), counts.iter().any(|c| own(c) == Some(false)));
+        let any_comma = counts.iter().any(|c| own(c) == Some(true));
+        let any_point = counts.iter().any(|c| own(c) == Some(false));
         let trained = options.like.as_ref().and_then(|schema| schema.spelling.decimal_comma);
         let shared = options.decimal_comma.or((any_comma != any_point).then_some(any_comma)).or(trained);
         provenance.spelling.decimal_comma = shared;
@@ -54,8 +55,8 @@ impl Table {
                 && plan.1
                 && let Some((row, kind)) = column.number_kinds().enumerate().find(|&(_, kind)| doubtful(kind))
             {
-                let (name, example) =
-                    (text::quoted(&column.name), if kind == Kind::CommaOrThousands { "1,234" } else { "1.234" });
+                let name = text::quoted(&column.name);
+                let example = if kind == Kind::CommaOrThousands { "1,234" } else { "1.234" };
                 let prompt = format!(
                     "column {name} has numbers like {example}, where the mark may be decimal or group thousands."
                 );

@@ -138,8 +138,12 @@ impl Table {
             return Err(*error);
         }
         let marks = self.decimal_marks(&plans, options, separator, &mut provenance)?;
-        let (mut ids, mut labels) = (RowIds { lines: self.lines, ..RowIds::default() }, None);
-        let (mut features, mut sequences, mut units, mut merged) = (Vec::new(), None, Vec::new(), Vec::new());
+        let mut ids = RowIds { lines: self.lines, ..RowIds::default() };
+        let mut labels = None;
+        let mut features = Vec::new();
+        let mut sequences = None;
+        let mut units = Vec::new();
+        let mut merged = Vec::new();
         for ((cells, (role, numeric)), decimal_comma) in self.columns.into_iter().zip(plans).zip(marks) {
             crate::system::cancel::check();
             let name = cells.name.clone();
@@ -164,7 +168,8 @@ impl Table {
                         .map(|schema| schema.spelling.units.iter().find(|known| known.0 == name).map(|known| &known.1));
                     if unit != Default::default() {
                         if trained.is_some_and(|trained| trained.is_some_and(|trained| *trained != unit)) {
-                            let (name, (before, after)) = (text::quoted(&name), unit);
+                            let name = text::quoted(&name);
+                            let (before, after) = unit;
                             return Err(Error::data(format!(
                                 "{file}: column {name} is in {before}{after}, which is not its unit in training. Convert it."
                             )));

@@ -61,7 +61,8 @@ impl Casting<'_> {
         let mut has_id = roles.contains(&Some(Role::Id));
         let mut plans = Vec::new();
         for (index, role) in roles.into_iter().enumerate() {
-            let (column, nature) = (&self.columns[index], natures[index]);
+            let column = &self.columns[index];
+            let nature = natures[index];
             let role = role.unwrap_or_else(|| match nature {
                 Nature::Empty => EMPTY,
                 _ if is_wanted[index] && !has_sequences => Role::Feature,
@@ -77,7 +78,9 @@ impl Casting<'_> {
             }
             if role == Role::Feature && nature != Nature::Numbers && column.distinct(MOST_CATEGORIES) > MOST_CATEGORIES
             {
-                let (file, name, flag) = (self.file, text::quoted(&column.name), text::shell_word(&column.name));
+                let file = self.file;
+                let name = text::quoted(&column.name);
+                let flag = text::shell_word(&column.name);
                 return Err(Error::data(format!(
                     "{file}: column {name} has more than the limit of 1,000 categories. Use --ignore {flag}."
                 )));
@@ -127,7 +130,8 @@ impl Casting<'_> {
             Role::Id => "the sequences are the data",
             Role::Unused(why) => why,
         };
-        let (file, name) = (self.file, text::quoted(&column.name));
+        let file = self.file;
+        let name = text::quoted(&column.name);
         Err(Error::data(format!("{file}: column {name} cannot be a feature, since {why}. Take it out of --use.")))
     }
 
@@ -189,7 +193,8 @@ impl Casting<'_> {
             .position(|name| name == word)
             .or_else(|| names().position(|name| name.to_lowercase() == word.to_lowercase()));
         by_name.or_else(|| by_number(word, self.columns.len())).ok_or_else(|| {
-            let (near, all) = (text::suggestion(word, names()), text::some_of(names(), 12));
+            let near = text::suggestion(word, names());
+            let all = text::some_of(names(), 12);
             Error::data(format!(
                 "{} has no column {} (--{flag}).{near} Its columns are {all}.",
                 self.file,
@@ -211,7 +216,8 @@ impl Casting<'_> {
             }
         }
         for (role, names) in groups {
-            let (count, which) = (text::counted(names.len(), "column"), text::some_of(&names, 5));
+            let count = text::counted(names.len(), "column");
+            let which = text::some_of(&names, 5);
             self.provenance.notes.extend(match role {
                 Role::Id if self.options.chosen.id.is_none() => {
                     Some(format!("{file}: column {which} names the rows and is not a feature; --id overrides"))
@@ -246,7 +252,8 @@ impl Casting<'_> {
             } else {
                 continue;
             };
-            let (file, flag) = (self.file, text::shell_word(&column.name));
+            let file = self.file;
+            let flag = text::shell_word(&column.name);
             self.provenance
                 .notes
                 .push(format!("{file}: {flag} is a feature, but {sign}; if it is an id, use --id {flag}"));

@@ -201,8 +201,10 @@ impl FeatureMap {
             if self.keys.is_empty() { (key < self.len() as Key).then_some(key as u32) } else { columns.get(key) }
         };
         let of_piece = |rows: Range<usize>| {
-            let (mut piece, mut unseen) = (Sparse::default(), Vec::new());
-            let (mut known, mut unknown) = (Vec::new(), Vec::new());
+            let mut piece = Sparse::default();
+            let mut unseen = Vec::new();
+            let mut known = Vec::new();
+            let mut unknown = Vec::new();
             for row in rows {
                 self.each(x, row, |key, value| match column_of(key) {
                     Some(column) => known.push((column, value)),
@@ -219,7 +221,8 @@ impl FeatureMap {
             }
             (piece, unseen)
         };
-        let (mut mapped, mut unseen) = (Sparse::with_width(self.len()), Vec::new());
+        let mut mapped = Sparse::with_width(self.len());
+        let mut unseen = Vec::new();
         let pieces: Vec<_> = (0..x.rows()).step_by(64).map(|first| first..x.rows().min(first + 64)).collect();
         // A few pieces at a time, so that φ is never held twice.
         for (piece, lengths) in pieces.chunks(16).flat_map(|few| threads.map(few.iter().cloned(), of_piece)) {

@@ -83,7 +83,8 @@ impl RowCache {
     }
 
     fn fresh_slot(&mut self) -> Option<Slot> {
-        let (slab, place) = (self.slots.len().checked_div(self.rows_per_slab)?, self.slots.len() % self.rows_per_slab);
+        let slab = self.slots.len().checked_div(self.rows_per_slab)?;
+        let place = self.slots.len() % self.rows_per_slab;
         if slab >= self.slabs.len() {
             let memory = (slab < self.most_slabs).then(|| MmapMut::map_anon(self.slab_bytes))?.ok()?;
             #[cfg(target_os = "linux")]

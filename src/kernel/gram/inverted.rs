@@ -27,7 +27,9 @@ impl<T: Real> Inverted<T> {
         let mut spans = vec![[0, 0]; features.count()];
         stored().for_each(|row| row.for_each(|feature, _| spans[rank(feature)][1] += 1));
 
-        let (common, mut lines, mut entries) = ((rows.len() / COMMON).max(8) as u32, 0, 0);
+        let common = (rows.len() / COMMON).max(8) as u32;
+        let mut lines = 0;
+        let mut entries = 0;
         for span in &mut spans {
             let count = span[1];
             if count >= common {

@@ -123,10 +123,13 @@ impl<T: Real> PackedRows<T> {
         (cache, worth_keeping): (&mut RowCache, &dyn Fn(u32) -> bool),
         threads: &Threads,
     ) -> Vec<f64> {
-        let (mut sums, operations) = (vec![0.0; self.len], self.len * (left.cost() + EXP_COST));
+        let mut sums = vec![0.0; self.len];
+        let operations = self.len * (left.cost() + EXP_COST);
         for terms in terms.chunks(most_rows_in_tiles::<T>(left, SLICE_BYTES / 2).clamp(4 * TILE_ROWS, 128 * TILE_ROWS))
         {
-            let (mut plan, mut computed, mut cuts) = (Vec::new(), Vec::new(), vec![0]);
+            let mut plan = Vec::new();
+            let mut computed = Vec::new();
+            let mut cuts = vec![0];
             for &Term { row, weight } in terms {
                 let supply = cache.slot(row).map(Supply::Cached).unwrap_or_else(|| {
                     let place = computed.len() % TILE_ROWS;
@@ -169,7 +172,8 @@ fn add_terms<S: Simd, T: Real>(
     (own, chunk, mut kept): (&EmbeddedRows, &PackedChunk<T>, Shelf<T>),
     sums: &mut [f64],
 ) {
-    let (stride, mut tiles) = (chunk.stride(), tiles.iter());
+    let stride = chunk.stride();
+    let mut tiles = tiles.iter();
     let mut values = vec![T::default(); TILE_ROWS * stride];
     for stretch in stretches {
         // Cached lines lie far apart, where the processor would not look ahead by itself.

@@ -161,7 +161,9 @@ impl Counting {
     fn windows(&self, alphabet: Alphabet, sequence: &[u8], length: usize, mut visit: impl FnMut(u128, usize)) {
         let bits = bits(alphabet);
         let mask = (1 << (bits as usize * length)) - 1;
-        let (mut forward, mut backward, mut known) = (0u128, 0u128, 0);
+        let mut forward = 0u128;
+        let mut backward = 0u128;
+        let mut known = 0;
         for (index, &code) in sequence.iter().enumerate() {
             known = if code == UNKNOWN { 0 } else { known + 1 };
             forward = (forward << bits | u128::from(code % (1 << bits))) & mask;
@@ -196,7 +198,8 @@ impl Counting {
 
     /// Every feature that there could be, for a small [`Self::dimension`].
     pub fn all_keys(&self, alphabet: Alphabet, sequence_length: usize) -> Vec<Key> {
-        let (size, mut keys) = (alphabet.letters().len(), Vec::new());
+        let size = alphabet.letters().len();
+        let mut keys = Vec::new();
         for (length, _) in self.lengths().filter(|&(length, _)| self.places(length, sequence_length) > 0) {
             for number in 0..size.pow(length as u32) {
                 let word: Vec<u8> = (0..length as u32).map(|digit| (number / size.pow(digit) % size) as u8).collect();

@@ -24,7 +24,8 @@ impl Kernel {
             let odd: Vec<u32> =
                 sequences.iter().zip(rows).filter(|(sequence, _)| is_odd(sequence)).map(|(_, &row)| row).collect();
             if !odd.is_empty() {
-                let (count, which) = (text::counted(odd.len(), "sequence"), dataset.name_rows(&odd));
+                let count = text::counted(odd.len(), "sequence");
+                let which = dataset.name_rows(&odd);
                 notes.push(format!("{}: {count} {what} ({which})", dataset.name));
             }
         };

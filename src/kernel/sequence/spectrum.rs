@@ -30,13 +30,15 @@ pub struct Spectrum {
 /// Whether to write out the ℓ-mer counts instead, which is faster. That is done where they are fewer than the letters.
 /// For a solver that packs `block` rows at a time, it is also done where they keep within its memory bound.
 pub fn suits_counts(counting: &Counting, sequences: &Sequences, block: Option<usize>) -> bool {
-    let (rows, letters) = (sequences.len() as f64, sequences.total_letters() as f64);
+    let rows = sequences.len() as f64;
+    let letters = sequences.total_letters() as f64;
     let of_length = |(length, _)| counting.features_of_length(sequences.alphabet, length, 0);
     let (features, in_a_row) = counting.lengths().map(of_length).fold((0.0, 0.0), |(all, in_a_row), features| {
         (all + features.min(letters), in_a_row + features.min(letters / rows))
     });
     // In bytes: a count has a column and a value, a feature has a key and a weight, and a packed row has its zeros.
-    let (counts, keys) = (12.0 * in_a_row * rows, 80.0 * features);
+    let counts = 12.0 * in_a_row * rows;
+    let keys = 80.0 * features;
     let packed_row = 8.0 * features.min(SPARSEST_PACKED as f64 * in_a_row);
     // The bound is 24 bytes a letter and 100 MiB, less what the letters, the block's matrix and the program take.
     let room = 20.0 * letters + 50e6;
@@ -46,7 +48,8 @@ pub fn suits_counts(counting: &Counting, sequences: &Sequences, block: Option<us
 
 /// Cuts `0..count` into runs of at most `most` whose lengths add up to no more than `share`. A longer one stands alone.
 fn groups(count: usize, most: usize, share: usize, length: impl Fn(usize) -> usize) -> Vec<Range<usize>> {
-    let (mut groups, mut letters): (Vec<Range<usize>>, _) = (Vec::new(), 0);
+    let mut groups: Vec<Range<usize>> = Vec::new();
+    let mut letters = 0;
     for place in 0..count {
         match groups.last_mut().filter(|group| group.len() < most && letters + length(place) <= share) {
             Some(group) => (group.end, letters) = (place + 1, letters + length(place)),

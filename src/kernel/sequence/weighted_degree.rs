@@ -16,7 +16,9 @@ pub fn default_beta(length: usize) -> Vec<f64> {
 
 /// Σ_d β_d · #{positions where `a` and `b` have the same d-mer}.
 pub fn product(beta: &[f64], a: &[u8], b: &[u8]) -> f64 {
-    let (mut run, mut worth, mut sum) = (0, 0.0, 0.0);
+    let mut run = 0;
+    let mut worth = 0.0;
+    let mut sum = 0.0;
     for (&a, &b) in a.iter().zip(b) {
         (run, worth) = if a == b && a != UNKNOWN { (run + 1, worth + beta.get(run).unwrap_or(&0.0)) } else { (0, 0.0) };
         sum += worth;
@@ -69,7 +71,9 @@ impl PackedLetters {
     fn by_whole_weights(&self, group: &[[u8; LANES]], sequence: &[u8]) -> [f64; LANES] {
         let longest = self.beta.len() as u8;
         // `worth` is what the run is worth so far, and `spent` how much of ℓ the next letter's weight has lost.
-        let (mut worth, mut spent, mut total) = ([0u8; LANES], [0u8; LANES], [0u32; LANES]);
+        let mut worth = [0u8; LANES];
+        let mut spent = [0u8; LANES];
+        let mut total = [0u32; LANES];
         let in_a_byte = 255 / (self.beta.len() * (self.beta.len() + 1) / 2);
         for (group, sequence) in group.chunks(256).zip(sequence.chunks(256)) {
             let mut partial = [0u16; LANES];
@@ -101,7 +105,8 @@ impl PackedLetters {
 
     #[inline(always)]
     fn by_counts(&self, group: &[[u8; LANES]], sequence: &[u8]) -> [f64; LANES] {
-        let (mut run, mut sums) = ([0u8; LANES], [0.0; LANES]);
+        let mut run = [0u8; LANES];
+        let mut sums = [0.0; LANES];
         let mut runs = [[0u8; LANES]; 128];
         for (group, sequence) in group.chunks(runs.len()).zip(sequence.chunks(runs.len())) {
             for ((letters, &letter), kept) in group.iter().zip(sequence).zip(&mut runs) {

@@ -9,8 +9,10 @@ use crate::settings::{Optimizer, Setting, default_gamma, join_list, split_list};
 use crate::text;
 
 pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
-    let (problem, plan) = (&prepared.problem, &prepared.plan);
-    let (train, kernel) = (&problem.train, &plan.kernel_spec.kernel);
+    let problem = &prepared.problem;
+    let plan = &prepared.plan;
+    let train = &problem.train;
+    let kernel = &plan.kernel_spec.kernel;
     let of_test = problem
         .test
         .iter()
@@ -68,7 +70,8 @@ pub fn of_sequences(dataset: &Dataset, rows: &[u32], x: &Features, kernel: &Kern
 }
 
 fn uneven_scales(prepared: &Prepared) -> Option<Finding> {
-    let (problem, plan) = (&prepared.problem, &prepared.plan);
+    let problem = &prepared.problem;
+    let plan = &prepared.plan;
     let matrix = problem.train.x.matrix()?;
     let is_scaled = prepared.settings().problem_options(&problem.train.dataset).scale != Scale::None;
     let is_indifferent = matches!(plan.optimizer(), Optimizer::Newton | Optimizer::Lbfgs) && plan.l2() == 0.0;
@@ -93,8 +96,10 @@ fn uneven_scales(prepared: &Prepared) -> Option<Finding> {
     }
     let mut ranked: Vec<usize> = (0..sizes.len()).filter(|&column| sizes[column] > 0.0).collect();
     ranked.sort_unstable_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
-    let (small, large) = (*ranked.get(ranked.len() / 4)?, *ranked.last()?);
-    let (names, ratio) = (problem.preparation.feature_names(), sizes[large] / sizes[small]);
+    let small = *ranked.get(ranked.len() / 4)?;
+    let large = *ranked.last()?;
+    let names = problem.preparation.feature_names();
+    let ratio = sizes[large] / sizes[small];
     let text = format!(
         "Scales differ: {} is {} times the size of {}, so it dominates the fit.",
         names.get(large),
@@ -106,10 +111,12 @@ fn uneven_scales(prepared: &Prepared) -> Option<Finding> {
 
 /// A width so small that K is nearly the identity, or so large that it is nearly constant.
 fn kernel_width(prepared: &Prepared) -> Option<Finding> {
-    let (x, kernel_spec) = (&prepared.problem.train.x, &prepared.plan.kernel_spec);
+    let x = &prepared.problem.train.x;
+    let kernel_spec = &prepared.plan.kernel_spec;
     let setting = if matches!(kernel_spec.kernel, Kernel::Gaussian { .. }) { Setting::Sigma } else { Setting::Gamma };
     let name = setting.name();
-    let (gamma, given) = (kernel_spec.kernel.decay()?, prepared.settings().text(setting)?);
+    let gamma = kernel_spec.kernel.decay()?;
+    let given = prepared.settings().text(setting)?;
     let threads = Threads::new(prepared.plan.threads);
     let usual = default_gamma(prepared.problem.train.moments(&threads)?);
     let mend = |extreme: [&str; 2], effect: &str| {
@@ -125,7 +132,8 @@ fn kernel_width(prepared: &Prepared) -> Option<Finding> {
         return None;
     }
     let fitted = FittedKernel::fit(kernel_spec, x, &threads).ok()?;
-    let (embedded, all) = (fitted.embed(x, &threads), (0..x.rows() as u32).collect::<Vec<_>>());
+    let embedded = fitted.embed(x, &threads);
+    let all = (0..x.rows() as u32).collect::<Vec<_>>();
     let sample: Vec<u32> = all.iter().copied().step_by(all.len().div_ceil(24)).collect();
     let values = fitted.matrix(&embedded, &sample, &all, &threads);
     let is_alone = |line: &&[f64]| line.iter().filter(|&&value| value < 1.0 - 1e-12).all(|&value| value < 0.02);
@@ -143,7 +151,9 @@ fn stray_value(prepared: &Prepared) -> Option<Finding> {
         let (low, high) = numeric::extent(present().map(|value| value.1).filter(|&value| value != extreme))?;
         let is_rare = 20 * present().filter(|value| value.1 == extreme).count() <= train.len();
         (is_rare && low < high && (extreme - low).abs() > 1000.0 * (high - low)).then(|| {
-            let (name, at, [extreme, low, high]) = (&column.name, train.dataset.name_rows(&[row]), [extreme, low, high].map(text::short));
+            let name = &column.name;
+            let at = train.dataset.name_rows(&[row]);
+            let [extreme, low, high] = [extreme, low, high].map(text::short);
             Finding::warning(format!("Column {name} has {extreme} at {at}, and its other values lie from {low} to {high}. If it means unknown, empty the cell."))
         })
     })
@@ -151,7 +161,8 @@ fn stray_value(prepared: &Prepared) -> Option<Finding> {
 
 /// A column from which the label can be read off.
 fn giveaway(prepared: &Prepared) -> Option<Finding> {
-    let (train, settings) = (&prepared.problem.train, prepared.settings());
+    let train = &prepared.problem.train;
+    let settings = prepared.settings();
     let columns = train.dataset.columns();
     if columns.len() < 2 || train.count(true).min(train.count(false)) < 5 {
         return None;

@@ -22,7 +22,8 @@ pub fn of_fit(step_view: &StepView, scores: &[f64], margins: Option<&Margins>) -
 }
 
 fn rate_too_high(step_view: &StepView) -> Option<Finding> {
-    let (rate, rises) = (step_view.prepared.plan.rate()?, step_view.weights()?.rises);
+    let rate = step_view.prepared.plan.rate()?;
+    let rises = step_view.weights()?.rises;
     let is_failing =
         rises > 0 && step_view.status != Some(Status::Converged) && step_view.status != Some(Status::Separable);
     let text = format!(
@@ -149,7 +150,9 @@ fn feature_names(step_view: &StepView, weights: &Weights, features: &[usize]) ->
 }
 
 fn one_class(step_view: &StepView, scores: &[f64]) -> Option<Finding> {
-    let (problem, plan, side) = (&step_view.prepared.problem, &step_view.prepared.plan, *scores.first()? >= 0.0);
+    let problem = &step_view.prepared.problem;
+    let plan = &step_view.prepared.plan;
+    let side = *scores.first()? >= 0.0;
     if step_view.status != Some(Status::Converged) || scores.iter().any(|&score| (score >= 0.0) != side) {
         return None;
     }
@@ -172,7 +175,8 @@ fn one_class(step_view: &StepView, scores: &[f64]) -> Option<Finding> {
 }
 
 fn slow_linear(step_view: &StepView) -> Option<Finding> {
-    let (plan, train) = (&step_view.prepared.plan, &step_view.prepared.problem.train);
+    let plan = &step_view.prepared.plan;
+    let train = &step_view.prepared.problem.train;
     let could_use_cd = plan.optimizer() == Optimizer::Smo
         && plan.kernel_spec.kernel == Kernel::Linear
         && plan.c().is_some_and(f64::is_finite);

@@ -48,7 +48,8 @@ fn pairs(train: &Part, sets: &[&[usize]], differs: impl Fn(usize, usize) -> bool
 }
 
 fn contradictions(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding> {
-    let (train, plan) = (&prepared.problem.train, &prepared.plan);
+    let train = &prepared.problem.train;
+    let plan = &prepared.plan;
     let pairs = pairs(train, sets, |a, b| train.positive[a] != train.positive[b]);
     let text = format!(
         "Equal {}s have opposite labels in {}{} ({}), so no model gets them all right.",
@@ -66,7 +67,8 @@ fn reverse_complements(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding
     let sequences = train.x.sequences()?;
     let pairs = pairs(train, sets, |a, b| sequences.get(a) != sequences.get(b));
     (!pairs.is_empty()).then(|| {
-        let (count, which) = (text::counted(pairs.len(), "case"), text::some_of(&pairs, 3));
+        let count = text::counted(pairs.len(), "case");
+        let which = text::some_of(&pairs, 3);
         Finding::note(format!(
             "Sequences are reverse complements in {count} ({which}), and so are duplicates under revcomp."
         ))
@@ -75,7 +77,8 @@ fn reverse_complements(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding
 
 /// Test rows that the model has been trained on.
 fn leak(prepared: &Prepared, in_training: &[&[usize]], in_test: &[&[usize]]) -> Option<Finding> {
-    let (train, test) = (&prepared.problem.train, prepared.problem.test.as_ref()?);
+    let train = &prepared.problem.train;
+    let test = prepared.problem.test.as_ref()?;
     let shared = in_training.iter().zip(in_test).filter(|(trained, _)| !trained.is_empty());
     let mut seen: Vec<usize> = shared.flat_map(|(_, tested)| tested.iter().map(|row| row - train.len())).collect();
     seen.sort_unstable();

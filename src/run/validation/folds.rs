@@ -109,7 +109,8 @@ fn balance(sizes: &[[usize; 2]], count: usize, seed: u64) -> Vec<usize> {
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.shuffle(&mut seeded(seed));
     order.sort_by(|&a, &b| shares(b).iter().sum::<f64>().total_cmp(&shares(a).iter().sum()));
-    let (mut held, mut fold_of) = (vec![[0.0; 2]; count], vec![0; sizes.len()]);
+    let mut held = vec![[0.0; 2]; count];
+    let mut fold_of = vec![0; sizes.len()];
     for group in order {
         let cost = |fold: usize| {
             (0..2).map(|side| held[fold][side] * shares(group)[side]).sum::<f64>()

@@ -51,7 +51,8 @@ pub struct Log {
 
 impl Search {
     pub fn new(validation: &Validation, grid: &Grid) -> Self {
-        let (train, mut checksum) = (&validation.prepared.problem.train, crc32fast::Hasher::new());
+        let train = &validation.prepared.problem.train;
+        let mut checksum = crc32fast::Hasher::new();
         let settings = SPECS
             .iter()
             .filter(|spec| spec.group != Group::Limits)
@@ -61,10 +62,8 @@ impl Search {
             .into_iter()
             .chain(settings)
             .filter(|setting| !varied(setting.0));
-        let (data, settings) = (
-            train.dataset.provenance.fingerprint,
-            settings.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
-        );
+        let data = train.dataset.provenance.fingerprint;
+        let settings = settings.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         checksum
             .update(&serde_json::to_vec(&(data, &validation.folds.of_row, &grid.paths, &settings)).unwrap_or_default());
         Self {
@@ -121,9 +120,11 @@ impl Log {
 
     /// Merges logs of one search. `None` if they hold no finished path.
     pub fn read(files: &[impl AsRef<Path>]) -> Result<Option<Self>> {
-        let (mut merged, mut torn) = (None::<Self>, 0);
+        let mut merged = None::<Self>;
+        let mut torn = 0;
         for file in files {
-            let (name, bytes) = (file.as_ref().display().to_string(), system::read(file.as_ref())?);
+            let name = file.as_ref().display().to_string();
+            let bytes = system::read(file.as_ref())?;
             let opening = format!("{{\"format\":\"{FORMAT}\"");
             for (number, line) in
                 (1..).zip(String::from_utf8_lossy(&bytes).lines()).filter(|line| !line.1.trim().is_empty())

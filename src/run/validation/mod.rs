@@ -44,7 +44,8 @@ impl Validation {
     ///
     /// The preparation, and any default that depends on the data, is fitted on the fold's training rows alone.
     pub fn try_path(&self, fold: usize, path: &[Settings]) -> Result<Vec<Trial>> {
-        let (whole, mut trials) = (&self.prepared.problem, Vec::new());
+        let whole = &self.prepared.problem;
+        let mut trials = Vec::new();
         let Some(first) = path.first() else { return Ok(trials) };
         let problem = Arc::new(
             whole.fold(|index| self.folds.of_row[index] == fold, first.problem_options(&whole.train.dataset).scale)?,

@@ -47,7 +47,8 @@ impl StepView {
                 .with(Setting::Threads.name(), 1)?,
         )?;
         run.finish();
-        let (model, (centre, divisor)) = (run.model(), run.prepared().problem.preparation.units()[0]);
+        let model = run.model();
+        let (centre, divisor) = run.prepared().problem.preparation.units()[0];
         let slope = model.weights(1)?.first().map_or(0.0, |weight| weight.1) / divisor;
         if slope > 0.0 && slope.is_finite() {
             return Ok(Platt { slope, offset: model.bias() - slope * centre });

@@ -21,7 +21,8 @@ impl Validation {
         advanced: &(dyn Fn() + Sync),
         stop: &Cancel,
     ) -> Result<Vec<(usize, Vec<Cell>)>> {
-        let (folds, plan) = (self.folds.count, &self.prepared.plan);
+        let folds = self.folds.count;
+        let plan = &self.prepared.plan;
         let workers = self.prepared.fits_at_once().min(paths.len() * folds).max(1);
         // The fits themselves keep the threads busy, and share the cache.
         let base = grid
@@ -32,7 +33,8 @@ impl Validation {
         let next = AtomicUsize::new(0);
         let done: Vec<Mutex<BTreeMap<usize, Vec<Trial>>>> = paths.iter().map(|_| Mutex::default()).collect();
         let take_one = |task: usize| -> Result<Option<(usize, Vec<Cell>)>> {
-            let (number, fold) = (paths[task / folds], task % folds);
+            let number = paths[task / folds];
+            let fold = task % folds;
             let settings = grid.paths[number].iter().map(|point| base.at(point)).collect::<Result<Vec<_>>>()?;
             let Some(trials) = stop.run(|| self.try_path(fold, &settings)).transpose()? else { return Ok(None) };
             advanced();

@@ -68,7 +68,8 @@ fn by_decrement(objective: &Objective, point: &Point, mut curvatures: Array1<f64
         let mut is_dual_point = true;
         for (row, z_change) in objective.scores(&step).into_iter().enumerate() {
             let sign = if objective.positive[row] { 1.0 } else { -1.0 };
-            let (margin, gain) = (sign * point.z[row], sign * z_change);
+            let margin = sign * point.z[row];
+            let gain = sign * z_change;
             let (divergence, held_at) = match curvatures[row] > 0.0 {
                 true if gain * sigmoid(margin) > REACH => (softplus(-margin), 0.0),
                 true if -gain * sigmoid(-margin) > REACH => (softplus(margin), 1.0),

@@ -124,7 +124,8 @@ impl Logistic {
 
     /// θ as it is shown and saved: with no penalty, the one of least |w| that gives the same scores.
     fn reported_theta(&self) -> &Array1<f64> {
-        let (objective, theta) = (&*self.objective, &self.state.theta);
+        let objective = &*self.objective;
+        let theta = &self.state.theta;
         // On its way, gradient descent shows the textbook's iterates.
         let is_as_stepped = matches!(self.method, LogisticMethod::Gd { .. }) && self.ending().is_none();
         if objective.l2 > 0.0 || is_as_stepped || !self.value.objective.is_finite() {
@@ -295,7 +296,9 @@ impl Solver for Logistic {
     }
 
     fn solution(&self) -> Solution {
-        let (theta, z, rises) = (self.reported_theta().clone(), self.state.z.clone(), self.state.rises);
+        let theta = self.reported_theta().clone();
+        let z = self.state.z.clone();
+        let rises = self.state.rises;
         let null_space = self.null_space.get().and_then(Option::as_ref);
         let faint = null_space.map(|null_space| null_space.faint.clone()).unwrap_or_default();
         Solution::Weights(Weights { objective: self.objective.clone(), theta, z, rises, faint })

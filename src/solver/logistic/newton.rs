@@ -103,7 +103,9 @@ impl<'a> Sample<'a> {
     }
 
     fn hessian(&self) -> Hessian {
-        let (n, x, threads) = (self.objective.n(), &self.objective.x, &self.objective.threads);
+        let n = self.objective.n();
+        let x = &self.objective.x;
+        let threads = &self.objective.threads;
         let total = if self.objective.units[n] > 0.0 { self.curvatures.iter().sum() } else { 0.0 };
         let add_shares = |rows, sum: &mut [f64]| {
             self.among(rows).for_each(|(row, curvature)| vector::add_scaled(sum, curvature / total, row))
@@ -116,12 +118,14 @@ impl<'a> Sample<'a> {
     /// Far from the minimum the curvature falls along a step, so that a longer one does better. This finds about how
     /// much longer, by Newton's method on the rate. `slope` is the true one at the start.
     fn best_rate(&self, z: &Array1<f64>, change: &Array1<f64>, slope: f64) -> f64 {
-        let (w_change, bias_change) = (&slice(change)[..self.objective.n()], change[self.objective.n()]);
+        let w_change = &slice(change)[..self.objective.n()];
+        let bias_change = change[self.objective.n()];
         let z_change = self.each(|row, _| vector::dot(self.values(row), w_change) + bias_change);
         let of_penalty = self.objective.l2 * vector::dot(w_change, w_change);
         let better = |rate: f64| {
             let terms = self.each(|row, weight| {
-                let (z, dz) = (z[row], z_change[row / self.stride]);
+                let z = z[row];
+                let dz = z_change[row / self.stride];
                 [weight * dz * (sigmoid(z + rate * dz) - sigmoid(z)), weight * dz * dz * sigmoid_slope(z + rate * dz)]
             });
             let [risen, curvature] = [0, 1].map(|part| terms.iter().map(|term| term[part]).sum::<f64>());
@@ -139,7 +143,8 @@ impl Hessian {
     }
 
     fn solve(&self, objective: &Objective, gradient: &Array1<f64>) -> Array1<f64> {
-        let (n, Self { total, centre, lower }) = (objective.n(), self);
+        let n = objective.n();
+        let Self { total, centre, lower } = self;
         // A constant column is left with rounding error alone, which must not pass for curvature.
         let varies: Vec<bool> = (0..n)
             .map(|j| objective.varies[j] && lower[j * n + j] > CONSTANT * total * centre[j] * centre[j])
@@ -163,8 +168,10 @@ fn conjugate_gradients(
         let change = objective.unstandardise(v);
         objective.standardise(&objective.pull_back(&change, &(objective.scores(&change) * curvatures)))
     };
-    let (mut solution, mut residual) = (Array1::zeros(gradient.len()), -gradient);
-    let (mut search, mut squares) = (residual.clone(), residual.dot(&residual));
+    let mut solution = Array1::zeros(gradient.len());
+    let mut residual = -gradient;
+    let mut search = residual.clone();
+    let mut squares = residual.dot(&residual);
     let enough = accuracy * accuracy * squares;
     for _ in 0..500 {
         let product = hessian_times(&search);

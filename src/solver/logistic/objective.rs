@@ -80,9 +80,11 @@ impl Objective {
         let is_as_given =
             train.x.matrix().is_some_and(|given| Arc::ptr_eq(given, &x)) && plan.weight(true) == plan.weight(false);
         let known = is_as_given.then(|| train.moments(&threads).cloned()).flatten();
-        let (total, moments) = (weights.sum(), known.unwrap_or_else(|| x.moments(|row| weights[row], &threads)));
+        let total = weights.sum();
+        let moments = known.unwrap_or_else(|| x.moments(|row| weights[row], &threads));
         let zeros = Array1::zeros(x.width());
-        let (mut shift, mut centre) = (zeros.clone(), if params.intercept { moments.mean.clone() } else { zeros });
+        let mut shift = zeros.clone();
+        let mut centre = if params.intercept { moments.mean.clone() } else { zeros };
         if Zip::from(&centre)
             .and(&moments.variance)
             .fold(false, |far, mean, variance| far || mean * mean > 1e4 * variance)
@@ -152,22 +154,30 @@ impl Objective {
 
     /// The scores, the value and the gradient in one pass. On tall data, fetching the rows is most of the work.
     pub fn all_at(&self, theta: &Array1<f64>) -> (Array1<f64>, Value, Array1<f64>) {
-        let (n, piece_rows, mut z) = (self.n(), self.x.piece_rows(), vec![0.0; self.y.len()]);
+        let n = self.n();
+        let piece_rows = self.x.piece_rows();
+        let mut z = vec![0.0; self.y.len()];
         let pieces = self.threads.map(z.chunks_mut(piece_rows).enumerate(), |(piece, z)| {
-            let (mut gradient, mut nll, mut weighted) = (vec![0.0; n + 1], 0.0, 0.0);
+            let mut gradient = vec![0.0; n + 1];
+            let mut nll = 0.0;
+            let mut weighted = 0.0;
             for (index, z) in (piece * piece_rows..).zip(z) {
-                let (row, y, weight) = (self.x.row(index), self.y[index], self.weights[index]);
+                let row = self.x.row(index);
+                let y = self.y[index];
+                let weight = self.weights[index];
                 if index + 2 < self.y.len() {
                     self.x.row(index + 2).prefetch();
                 }
                 *z = row.dot(&slice(theta)[..n]) + theta[n];
-                let (loss, slope) = ((self.formula.loss)(y, *z), weight * (self.formula.slope)(y, *z));
+                let loss = (self.formula.loss)(y, *z);
+                let slope = weight * (self.formula.slope)(y, *z);
                 row.add_to(&mut gradient[..n], slope);
                 (gradient[n], nll, weighted) = (gradient[n] + slope, nll + loss, weighted + weight * loss);
             }
             (Array1::from(gradient), nll, weighted)
         });
-        let (mut gradient, mut value) = (self.l2 * theta, Value { nll: 0.0, objective: self.penalty(theta) });
+        let mut gradient = self.l2 * theta;
+        let mut value = Value { nll: 0.0, objective: self.penalty(theta) };
         gradient[n] = 0.0;
         for (of_piece, nll, weighted) in pieces {
             (gradient, value) =

@@ -45,14 +45,16 @@ impl Weights {
 
     /// θ for another objective over the same features. Where only their scaling differs, the scores stay the same.
     pub(super) fn carried_over(&self, from: &Problem, objective: &Objective, to: &Problem) -> Option<Array1<f64>> {
-        let (old, new) = (&self.objective.map, &objective.map);
+        let old = &self.objective.map;
+        let new = &objective.map;
         if old.keys() != new.keys()
             || old.len() != new.len()
             || from.preparation.feature_names() != to.preparation.feature_names()
         {
             return None;
         }
-        let (mut w, mut bias) = (self.w().to_vec(), self.bias());
+        let mut w = self.w().to_vec();
+        let mut bias = self.bias();
         if old.is_identity() && new.is_identity() {
             for ((weight, (old_centre, old_divisor)), (centre, divisor)) in
                 w.iter_mut().zip(from.preparation.units()).zip(to.preparation.units())

@@ -17,7 +17,8 @@ use crate::solver::{Solution, Solver, Status};
 use crate::testing::{assert_close, cases, csv, libsvm, read, rows, start};
 
 fn dual_of(run: &Run, constraint: Constraint) -> DualProblem {
-    let (train, plan) = (&run.prepared().problem.train, &run.prepared().plan);
+    let train = &run.prepared().problem.train;
+    let plan = &run.prepared().plan;
     let gram = Gram::new(&plan.kernel_spec, &train.x, None, &Threads::ONE).unwrap();
     DualProblem::classifier(train, plan, plan.c().unwrap(), constraint, gram)
 }
@@ -46,7 +47,8 @@ fn blocks_of_sequences_and_of_very_wide_rows_reach_the_textbook_optimum() {
         textbook.finish();
         let prepared = textbook.prepared();
         assert!(prepared.problem.train.x.matrix().is_none_or(|matrix| matrix.width() > 1 << 16));
-        let (train, blocks) = (&prepared.problem.train, BlockPolicy { size: 32, shrinking: true });
+        let train = &prepared.problem.train;
+        let blocks = BlockPolicy { size: 32, shrinking: true };
         let gram = Gram::new(&prepared.plan.kernel_spec, &train.x, Some(blocks.size), &Threads::ONE).unwrap();
         let dual = DualProblem::classifier(train, &prepared.plan, 50.0, Constraint::Balanced, gram);
         let mut smo = Smo::from_alpha(dual, vec![0.0; train.len()], &prepared.plan, blocks, Threads::ONE);
@@ -64,11 +66,13 @@ proptest! {
     fn block_cache_shrinking_and_sparseness_do_not_change_the_optimum(
         seed: u64, words in kernel_settings(), size in 4..40usize, cache in 0..2usize, shrinking: bool, sparse: bool,
     ) {
-        let (rows, words) = (rows(seed, 90, 3), format!("{words} tol=1e-7 scale=none cache-mb={cache}"));
+        let rows = rows(seed, 90, 3);
+        let words = format!("{words} tol=1e-7 scale=none cache-mb={cache}");
         let mut textbook = start(&read(csv(&rows), "").unwrap(), &words);
         textbook.finish();
         let run = start(&read(if sparse { libsvm(&rows) } else { csv(&rows) }, "").unwrap(), &words);
-        let (dual, blocks) = (dual_of(&run, Constraint::Balanced), BlockPolicy { size, shrinking });
+        let dual = dual_of(&run, Constraint::Balanced);
+        let blocks = BlockPolicy { size, shrinking };
         let mut smo = Smo::from_alpha(dual, vec![0.0; 90], &run.prepared().plan, blocks, Threads::ONE);
         for step in 0u64.. {
             // Mid-block, with rows shrunk, a copy must still give every row's true score.

@@ -135,7 +135,8 @@ impl Controller {
 
     pub(super) fn edit(&mut self, edit: Edit) -> Result<()> {
         let Some(front) = self.workspace.as_ref().map(|workspace| &workspace.front) else { return Ok(()) };
-        let (mut setup, step_view) = (front.prepared().setup.clone(), front.step_view());
+        let mut setup = front.prepared().setup.clone();
+        let step_view = front.step_view();
         let before = Before { figures: step_view.examine(&front.threads()), step_view, edit };
         setup.edits.push(edit);
         if let Some(undo) = self.change(setup)? {
@@ -151,8 +152,10 @@ impl Controller {
         else {
             return Ok(None);
         };
-        let (old, was_finished) = (workspace.front.prepared().setup.clone(), workspace.front.status().is_some());
-        let (overlays, branches) = (workspace.overlays.clone(), workspace.front.steps() < workspace.front.head());
+        let old = workspace.front.prepared().setup.clone();
+        let was_finished = workspace.front.status().is_some();
+        let overlays = workspace.overlays.clone();
+        let branches = workspace.front.steps() < workspace.front.head();
         let undo =
             if branches { Undo::Runs(vec![workspace.front.duplicate()?], "the branch") } else { Undo::Setup(old) };
         if branches {
@@ -180,8 +183,8 @@ impl Controller {
             self.notices.push(Notice::info("There is nothing to undo."));
             return Ok(());
         };
-        let (front_model, has_sequences) =
-            (workspace.front.prepared().plan.model(), workspace.front.inputs().train.sequences().is_some());
+        let front_model = workspace.front.prepared().plan.model();
+        let has_sequences = workspace.front.inputs().train.sequences().is_some();
         let what = match undo {
             Undo::Open(old) => {
                 *workspace = *old;

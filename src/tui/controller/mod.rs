@@ -95,7 +95,8 @@ impl Workspace {
     }
 
     pub fn resumed(saved: Saved, runs: Vec<Run>) -> Option<Self> {
-        let (mut runs, Saved { origin, content }) = (runs.into_iter(), saved);
+        let mut runs = runs.into_iter();
+        let Saved { origin, content } = saved;
         let workspace = Self::new(origin, runs.next()?);
         Some(Self {
             other: runs.next(),
@@ -117,7 +118,8 @@ impl Workspace {
 
     /// Keeps the front run's curves to draw over. Of those not pinned, only the newest is kept.
     fn keep_overlay(&mut self, pinned: bool) {
-        let (prepared, curves) = (self.front.prepared(), Arc::new(self.front.curves().clone()));
+        let prepared = self.front.prepared();
+        let curves = Arc::new(self.front.curves().clone());
         self.overlays.retain(|overlay| overlay.pinned || overlay.model != prepared.plan.model());
         self.overlays.push(Overlay { model: prepared.plan.model(), label: prepared.describe(), pinned, curves });
         if self.overlays.len() > 6 {

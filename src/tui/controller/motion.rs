@@ -121,7 +121,8 @@ impl Controller {
                 *credit as u64
             }
         };
-        let (began, is_running) = (Instant::now(), self.motion.is_running());
+        let began = Instant::now();
+        let is_running = self.motion.is_running();
         while due > 0 {
             let moved = workspace.front.step();
             let other_moved = is_running && workspace.beside().is_some_and(Run::step);

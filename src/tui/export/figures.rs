@@ -25,7 +25,8 @@ pub fn of(app: &App, pane: Pane) -> Option<Later<Figure>> {
             }));
         }
         Pane::Curve(side, curve) => {
-            let (shown, subject) = (app.shown(side)?, curve_subject(app, app.shown(side)?, side, curve));
+            let shown = app.shown(side)?;
+            let subject = curve_subject(app, app.shown(side)?, side, curve);
             let (across, up) = subject.axes(app, shown);
             let mut figure = Figure::new(subject.title, ["step", ""], [across, up]);
             let line = |curves: &crate::run::Curves, series: Series, colour| {
@@ -81,7 +82,8 @@ pub fn of(app: &App, pane: Pane) -> Option<Later<Figure>> {
             }
         }
         Pane::Matrix => {
-            let (size, values) = (explanation()?.sampled.len(), &explanation()?.matrix);
+            let size = explanation()?.sampled.len();
+            let values = &explanation()?.matrix;
             let heat = Axis::linear(numeric::extent(
                 values.iter().enumerate().filter(|(place, _)| place % (size + 1) != 0).map(|value| *value.1),
             )?);
@@ -124,11 +126,13 @@ fn class_legend(picture: &Picture) -> Vec<(Colour, String)> {
 }
 
 fn boundary(picture: &Picture, plane: &Plane) -> Figure {
-    let (step_view, title) = (&picture.step_view, if plane.is_slice() { "Boundary (a slice)" } else { "Boundary" });
+    let step_view = &picture.step_view;
+    let title = if plane.is_slice() { "Boundary (a slice)" } else { "Boundary" };
     let mut figure =
         Figure::new(format!("{title} at step {}", step_view.step), [&plane.names[0], &plane.names[1]], plane.ranges);
     if let Some(field) = &picture.field {
-        let (columns, rows) = (90, 60);
+        let columns = 90;
+        let rows = 60;
         let corner =
             |[x, y]: [f64; 2], by: f64| plane.point([x + by / f64::from(columns - 1), y + by / f64::from(rows - 1)]);
         let tint = |at: [f64; 2]| {
@@ -214,7 +218,8 @@ fn grid(tuning: &Tuning) -> Option<Figure> {
         heat_map(format!("Cross-validated {}", tuning.metric.name()), [axes[0].name, axes[1].name], tuning.size());
     figure.ticks = [0, 1].map(|axis| Some((0..).map(f64::from).zip(axes[axis].values.clone()).collect()));
     figure.legend.push((Colour::First, "darker is better; * is the best, and ! did not converge".into()));
-    let (best, heat) = (tuning.best(), tuning.heat());
+    let best = tuning.best();
+    let heat = tuning.heat();
     for (place, known) in tuning.known() {
         let mark = if known.status != Status::Converged {
             "!"

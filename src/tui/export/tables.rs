@@ -33,12 +33,14 @@ fn cell(value: Option<f64>) -> String {
 
 /// What the table is, and its rows.
 pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
-    let (step_view, results) = (app.step_view()?.clone(), &app.results);
+    let step_view = app.step_view()?.clone();
+    let results = &app.results;
     let now = |what, rows: Rows| -> (&'static str, Later<Rows>) { (what, Box::new(|| rows)) };
     Some(match pane {
         Pane::Curve(side, _) => now("the curves", curves(app.shown(side)?)),
         Pane::Rows => {
-            let (ranking, fields) = (results.ranking.get()?.clone(), Field::of(step_view.prepared.plan.model()));
+            let ranking = results.ranking.get()?.clone();
+            let fields = Field::of(step_view.prepared.plan.model());
             let heading: Vec<&str> = fields.iter().map(|field| field.name()).collect();
             let line = move |ranking: &Ranking, index: usize| {
                 let problem = &ranking.step_view.prepared.problem;
@@ -66,9 +68,11 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
         Pane::Terms => {
             let weights = step_view.weights()?.clone();
             let line = move |index: usize| {
-                let (train, z) = (&step_view.prepared.problem.train, weights.z[index]);
+                let train = &step_view.prepared.problem.train;
+                let z = weights.z[index];
                 let terms = [Encoding::ZeroOne, Encoding::PlusMinus].map(|encoding| {
-                    let (formula, y) = (Formula::of(encoding), encoding.label(train.positive[index]));
+                    let formula = Formula::of(encoding);
+                    let y = encoding.label(train.positive[index]);
                     [y, (formula.loss)(y, z), (formula.slope)(y, z)].map(exact)
                 });
                 [train.id(index), exact(z)].into_iter().chain(terms.into_iter().flatten()).collect()
@@ -107,10 +111,8 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
             ("the weights", Box::new(move || headed(&["feature", "weight"], weights())))
         }
         Pane::Positions => {
-            let (profile, alphabet) = (
-                results.explanation.get()?.profile.as_ref()?,
-                step_view.prepared.problem.train.x.sequences()?.alphabet,
-            );
+            let profile = results.explanation.get()?.profile.as_ref()?;
+            let alphabet = step_view.prepared.problem.train.x.sequences()?.alphabet;
             let line = |(position, effects): (usize, &Vec<f64>)| {
                 (0..)
                     .zip(effects)
@@ -123,7 +125,8 @@ pub fn of(app: &App, pane: Pane) -> Option<(&'static str, Later<Rows>)> {
             )
         }
         Pane::Confusion => {
-            let (classes, threshold) = (&step_view.prepared.problem.classes, app.threshold);
+            let classes = &step_view.prepared.problem.classes;
+            let threshold = app.threshold;
             let lines = |set: &Judged| {
                 OUTCOMES.map(|outcome| {
                     vec![

@@ -77,15 +77,19 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
     let panes: Vec<Pane> = app.layout().panes.iter().map(|(pane, _)| *pane).collect();
     let sides = [Some(&snapshot.front), snapshot.beside.as_ref()];
     let figures = [0, 1].map(|side| app.figures(side).cloned());
-    let (kind, selected, order) = (app.picture_kind(), app.selected_index(), app.rows.order.clone());
-    let (front, is_moving) = (&snapshot.front.step_view, snapshot.motion != Motion::Paused);
+    let kind = app.picture_kind();
+    let selected = app.selected_index();
+    let order = app.rows.order.clone();
+    let front = &snapshot.front.step_view;
+    let is_moving = snapshot.motion != Motion::Paused;
     let subject =
         hash((Arc::as_ptr(&front.prepared.problem.train.dataset.provenance), front.prepared.plan.model().name()));
     let hurried = (snapshot.motion == Motion::Full).then_some(app.now);
     let mut asking = Asking { results: &mut app.results, effects: Vec::new(), subject, setup: 0, hurried };
 
     for (side, shown) in sides.into_iter().enumerate().filter_map(|(side, shown)| Some((side, shown?))) {
-        let (step_view, known) = (shown.step_view.clone(), figures[side].clone());
+        let step_view = shown.step_view.clone();
+        let known = figures[side].clone();
         asking.setup = hash(Arc::as_ptr(&step_view.prepared));
         let shows_picture = panes.contains(&Pane::Boundary(side));
         // On a large problem every row's score costs as much as many steps, so it waits for a pause.
@@ -118,10 +122,12 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
         }
     }
     asking.setup = hash(Arc::as_ptr(&front.prepared));
-    let (known, key) = (&figures[0], (snapshot.number, figures[0].is_some()));
+    let known = &figures[0];
+    let key = (snapshot.number, figures[0].is_some());
     let shows = |wanted: &[Pane]| wanted.iter().any(|pane| panes.contains(pane));
     if shows(&[Pane::Rows, Pane::Detail, Pane::Bars, Pane::Sample]) {
-        let (step_view, known) = (front.clone(), known.clone());
+        let step_view = front.clone();
+        let known = known.clone();
         asking.want(|all| &mut all.ranking, (key, order.clone()), move || Some(Ranking::new(step_view, known, order)));
     }
     if let (true, Some(known), Some(index)) = (shows(&[Pane::Detail]), known.clone(), selected) {
@@ -135,7 +141,8 @@ pub fn wanted(app: &mut App) -> Vec<Effect> {
         asking.want(|all| &mut all.comparison, snapshot.number, move || Comparison::new(step_view));
     }
     if shows(&[Pane::Bars, Pane::Positions, Pane::Matrix, Pane::Sample]) {
-        let (step_view, known) = (front.clone(), known.clone());
+        let step_view = front.clone();
+        let known = known.clone();
         asking.want(
             |all| &mut all.explanation,
             (key, selected),
@@ -187,7 +194,8 @@ fn setup_hash(subject: u64, prepared: &Prepared, varied: &[&str]) -> u64 {
 impl Asking<'_> {
     /// Keeps as many of the grid's cells in flight as may run at once.
     fn want_grid(&mut self, subject: u64, prepared: &Arc<Prepared>) {
-        let (tuning, choices) = (&mut self.results.tuning, GridAxis::choices(prepared));
+        let tuning = &mut self.results.tuning;
+        let choices = GridAxis::choices(prepared);
         if tuning.log.is_some() {
             return;
         }

@@ -80,7 +80,8 @@ impl Asking<'_> {
         key: impl Hash,
         work: impl FnOnce() -> Option<T> + Send + 'static,
     ) {
-        let (slot, key) = (pick(self.results), hash(key));
+        let slot = pick(self.results);
+        let key = hash(key);
         if slot.subject != self.subject {
             *slot = Slot { subject: self.subject, ..Slot::default() };
         }

@@ -32,7 +32,8 @@ impl Tuning {
     }
 
     pub fn of_log(log: Log) -> Self {
-        let (axes, mut tuning) = (GridAxis::of_log(&log), Self::default());
+        let axes = GridAxis::of_log(&log);
+        let mut tuning = Self::default();
         tuning.show(axes.clone());
         tuning.logged = vec![Vec::new(); tuning.cells.len()];
         for cell in log.cells() {

@@ -67,7 +67,8 @@ impl Picker {
 
     /// The choices that fit what has been typed, best first.
     pub fn matching(&self) -> Vec<&Choice> {
-        let (matcher, typed) = (SkimMatcherV2::default().ignore_case(), self.input.value());
+        let matcher = SkimMatcherV2::default().ignore_case();
+        let typed = self.input.value();
         let scored = self.choices.iter().filter_map(|choice| {
             let score = if choice.value == typed { i64::MAX } else { matcher.fuzzy_match(&choice.value, typed)? };
             Some((std::cmp::Reverse(score), choice))

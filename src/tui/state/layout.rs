@@ -130,10 +130,8 @@ impl Room<'_> {
             across(self.area, [Length(if self.is_large { 32 } else { 0 }), Fill(1), Fill(1)]);
         let mut panes = vec![(Pane::Settings, settings)];
         for (column, is_svm) in [(logistic, false), (svm, true)] {
-            let (side, [boundary, first, second]) = (
-                usize::from(is_svm != self.is_svm),
-                down(column, [Fill(if self.is_large { 4 } else { 3 }), Fill(2), Fill(2)]),
-            );
+            let side = usize::from(is_svm != self.is_svm);
+            let [boundary, first, second] = down(column, [Fill(if self.is_large { 4 } else { 3 }), Fill(2), Fill(2)]);
             panes.push((Pane::Boundary(side), boundary));
             panes.extend(Self::named_curves(side, is_svm).into_iter().zip([first, second]));
         }

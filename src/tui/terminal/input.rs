@@ -138,7 +138,8 @@ mod tests {
 
     #[test]
     fn the_late_rest_of_a_sequence_is_never_letters() {
-        let (mut decoder, start) = (Decoder::default(), Instant::now());
+        let mut decoder = Decoder::default();
+        let start = Instant::now();
         let mut after_escape = |bytes: &[u8], delay: Duration| {
             assert!(decoder.decode(&[ESC], start).is_empty() && decoder.is_in_doubt());
             decoder.time_out(start);

@@ -85,7 +85,8 @@ impl Link {
         // An empty frame would have been answered at this time, or straight after the one ahead of it.
         let if_empty = self.last_answer.replace(now).max(Some(query.sent + round_trip)).unwrap_or(now);
         // A time in transit that is lost in the round trip shows only that the link is at least so fast.
-        let (in_transit, least_seen) = (now - if_empty, taken / 4);
+        let in_transit = now - if_empty;
+        let least_seen = taken / 4;
         let rate = query.bytes as f64 / in_transit.max(least_seen).as_secs_f64();
         if query.bytes >= LEAST_MEASURED_BYTES && (in_transit > least_seen || self.rate() < Some(rate)) {
             self.rates.truncate(MEASURED_FRAMES - 1);
@@ -123,7 +124,8 @@ impl Link {
 
 /// Waits for the answers that are still to come.
 pub fn await_answers() {
-    let (link, now) = (link(), Instant::now());
+    let link = link();
+    let now = Instant::now();
     let Some(oldest) = link.unanswered.front() else { return };
     let deadline = link.gives_up_at().map_or(oldest.sent + FIRST_ANSWER, |at| at.min(now + LAST_ANSWERS));
     let is_awaited = |link: &mut Link| !link.unanswered.is_empty() && !link.is_closed;
@@ -136,7 +138,8 @@ mod tests {
 
     #[test]
     fn frames_wait_for_answers_only_while_answers_come() {
-        let (mut link, start) = (Link::new(), Instant::now());
+        let mut link = Link::new();
+        let start = Instant::now();
         assert_eq!([link.query(0, false, start), link.query(0, false, start)], [CURSOR_QUERY, ""]);
         assert_eq!(link.busy_until(false), None);
 
@@ -153,7 +156,8 @@ mod tests {
 
     #[test]
     fn only_a_link_that_is_always_slow_gets_slices() {
-        let (mut link, mut now) = (Link::new(), Instant::now());
+        let mut link = Link::new();
+        let mut now = Instant::now();
         let mut slice_after = |bytes: usize, milliseconds: u64| {
             link.query(bytes, false, now);
             now += Duration::from_millis(milliseconds);

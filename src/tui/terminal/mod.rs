@@ -142,7 +142,8 @@ impl Screen {
         paint::cells(&mut cells, last.diff(&frame).into_iter());
         let query = link().query(cells.len(), answers_a_key, Instant::now());
         queue!(bytes, Print(cells), Print(query), EndSynchronizedUpdate)?;
-        let (began, mut out) = (Instant::now(), io::stdout().lock());
+        let began = Instant::now();
+        let mut out = io::stdout().lock();
         // Looked at again under the lock, since a panic on another thread gives the terminal back.
         if TAKEN.load(Ordering::SeqCst) {
             out.write_all(&bytes).and_then(|()| out.flush())?;
@@ -155,7 +156,8 @@ impl Screen {
 
     /// `last`, with about as many of `frame`'s rows as `most` bytes can draw. `None` if they can draw them all.
     fn slice(&mut self, last: &Buffer, frame: &Buffer, most: usize) -> Option<Buffer> {
-        let (width, height) = (usize::from(frame.area.width), frame.area.height);
+        let width = usize::from(frame.area.width);
+        let height = frame.area.height;
         let changes = last.diff(frame);
         let others = height.saturating_sub(URGENT_ROWS);
         // The other rows take turns, so that none is starved by those that change in every frame.

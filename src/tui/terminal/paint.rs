@@ -120,14 +120,16 @@ mod tests {
             let mut emulator = vt100::Parser::new(3.try_into().unwrap(), 16.try_into().unwrap(), 0);
             let mut shown = Buffer::empty(area);
             for strings in frames {
-                let (mut frame, mut bytes) = (Buffer::empty(area), String::new());
+                let mut frame = Buffer::empty(area);
+                let mut bytes = String::new();
                 for (x, y, text, [fg, bg], emphasis) in strings {
                     frame.set_string(x / 4 * 4, y, format!("{text:3}"), Style::new().fg(fg).bg(bg).add_modifier(emphasis));
                 }
                 cells(&mut bytes, shown.diff(&frame).into_iter());
                 emulator.process(bytes.as_bytes());
                 for place in area.positions().filter(|&place| frame[place].symbol() != " ") {
-                    let (got, wanted) = (emulator.screen().cell(place.y, place.x).unwrap(), &frame[place]);
+                    let got = emulator.screen().cell(place.y, place.x).unwrap();
+                    let wanted = &frame[place];
                     prop_assert_eq!(got.contents(), wanted.symbol());
                     prop_assert_eq!([got.fgcolor(), got.bgcolor()], [wanted.fg, wanted.bg].map(as_emulated));
                     prop_assert_eq!([got.bold(), got.inverse()], [Modifier::BOLD, Modifier::REVERSED].map(|one| wanted.modifier.contains(one)));

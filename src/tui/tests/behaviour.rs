@@ -182,7 +182,8 @@ proptest! {
                 Input::Mouse(kind, column, row) => harness.send(Message::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })),
                 Input::Resize(width, height) => harness.send(Message::Resize(width, height)),
             }
-            let (screen, is_ascii) = (harness.screen(), harness.app.theme().marks == super::Marks::Ascii);
+            let screen = harness.screen();
+            let is_ascii = harness.app.theme().marks == super::Marks::Ascii;
             prop_assert!(screen.chars().all(|sign| (sign == '\n' || !sign.is_control()) && (sign.is_ascii() || !is_ascii)), "{screen}");
         }
     }
@@ -213,7 +214,8 @@ fn evaluate_moves_its_threshold_and_lists_a_cell() {
 
 #[test]
 fn tune_fills_its_grid_and_a_cell_can_be_adopted_and_exported() {
-    let (mut harness, folder) = (Harness::open("moons", "sample=40", SMALL), tempfile::tempdir().unwrap());
+    let mut harness = Harness::open("moons", "sample=40", SMALL);
+    let folder = tempfile::tempdir().unwrap();
     harness
         .press("7")
         .shows("63 of 63 cells")

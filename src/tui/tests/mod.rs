@@ -52,7 +52,8 @@ impl Harness {
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "the others need a real terminal")]
     fn settle(&mut self, effects: Vec<Effect>) {
-        let (mut effects, now) = (VecDeque::from(effects), self.app.now);
+        let mut effects = VecDeque::from(effects);
+        let now = self.app.now;
         while let Some(effect) = effects.pop_front() {
             let messages = match effect {
                 Effect::Job(work) => vec![work()],

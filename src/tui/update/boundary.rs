@@ -74,7 +74,8 @@ fn cells(app: &App, side: usize) -> Option<[f64; 2]> {
 /// Puts the cursor at a place in the unit square. Returns the row that is drawn there, and selects it.
 pub fn point_at(app: &mut App, side: usize, shares: [f64; 2]) -> Option<u32> {
     app.cursor = Some(shares);
-    let (size, picture) = (cells(app, side)?, app.results.pictures[side].get().filter(|_| app.carried.is_none())?);
+    let size = cells(app, side)?;
+    let picture = app.results.pictures[side].get().filter(|_| app.carried.is_none())?;
     let plane = picture.plane.as_ref()?;
     let cell = |shares: [f64; 2]| [(shares[0] * size[0]) as usize, ((1.0 - shares[1]) * size[1]) as usize];
     // Of several rows in one cell, a support vector is the one drawn.

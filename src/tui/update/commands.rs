@@ -171,7 +171,8 @@ fn output(app: &App, typed: &str) -> Result<PathBuf> {
 }
 
 fn save(app: &App, file: Option<PathBuf>) -> Option<Vec<Effect>> {
-    let (saved, automatic) = (app.saved()?, app.save_path());
+    let saved = app.saved()?;
+    let automatic = app.save_path();
     Some(vec![Effect::write(move || {
         match &file {
             Some(file) => saved.write(file)?,

@@ -120,8 +120,8 @@ fn command_line(app: &mut App, mut prompt: Prompt, key: KeyEvent) -> Result<Vec<
 
 fn pick(app: &mut App, mut picker: Box<Picker>, key: KeyEvent) -> Result<Vec<Effect>> {
     let matching = picker.matching();
-    let (last, chosen) =
-        (matching.len().saturating_sub(1), matching.get(picker.selected).map(|choice| choice.value.clone()));
+    let last = matching.len().saturating_sub(1);
+    let chosen = matching.get(picker.selected).map(|choice| choice.value.clone());
     let is_file_picker = matches!(picker.purpose, Purpose::Open(_));
     match (key.code, chosen) {
         (KeyCode::Esc, _) => return Ok(Vec::new()),

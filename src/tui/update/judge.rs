@@ -89,7 +89,8 @@ pub fn offer_axes(app: &mut App, axis: usize) -> Result<()> {
 
 pub fn choose_axis(app: &mut App, axis: usize, name: &str) -> Result<()> {
     let Some(prepared) = app.prepared().cloned() else { return Ok(()) };
-    let (chosen, tuning) = (GridAxis::new(&prepared, Settings::spec(name)?.name), &mut app.results.tuning);
+    let chosen = GridAxis::new(&prepared, Settings::spec(name)?.name);
+    let tuning = &mut app.results.tuning;
     let mut axes = tuning.axes.take().filter(|_| tuning.log.is_none()).unwrap_or_else(|| GridAxis::usual(&prepared));
     if axes[1 - axis].name == chosen.name {
         axes.swap(0, 1);

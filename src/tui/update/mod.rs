@@ -91,7 +91,8 @@ fn save_any_work(app: &mut App) -> Option<Effect> {
     if !app.has_unsaved_work() {
         return None;
     }
-    let (saved, path) = (app.saved()?, app.save_path());
+    let saved = app.saved()?;
+    let path = app.save_path();
     app.last_save = (app.now, app.snapshot.as_ref()?.number);
     let failed = |error| Error::data(format!("the automatic save failed: {error}"));
     Some(Effect::Write(Box::new(move || {
@@ -210,7 +211,8 @@ fn act_on_run(app: &mut App, action: Action) -> Result<Vec<Effect>> {
             app.dialog = Some(Dialog::Filter(app.rows.order.filter.as_str().into(), app.rows.order.filter.clone()));
         }
         Action::Sort => {
-            let (order, fields) = (&mut app.rows.order, Field::of(prepared.plan.model()));
+            let order = &mut app.rows.order;
+            let fields = Field::of(prepared.plan.model());
             let next = fields
                 .iter()
                 .position(|&field| field == order.field(prepared.plan.model()))

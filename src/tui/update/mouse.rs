@@ -13,7 +13,8 @@ use crate::tui::state::{App, Pane, inside, window};
 use crate::tui::view::{plot_area, timeline_area};
 
 pub fn react(app: &mut App, event: MouseEvent) -> Result<Vec<Effect>> {
-    let (at, layout) = (Position::new(event.column, event.row), app.layout());
+    let at = Position::new(event.column, event.row);
+    let layout = app.layout();
     let wheel =
         isize::from(event.kind == MouseEventKind::ScrollDown) - isize::from(event.kind == MouseEventKind::ScrollUp);
     if app.dialog.is_some() {

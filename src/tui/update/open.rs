@@ -17,7 +17,8 @@ const ALL_OTHERS: &str = "all the others";
 
 /// Starts reading. The current run stays, and answers keys, until the new one is ready.
 pub fn load(app: &mut App, mut attempt: Attempt) -> Vec<Effect> {
-    let (progress, name) = (Progress::default(), attempt.origin.data.first().map(Source::name).unwrap_or_default());
+    let progress = Progress::default();
+    let name = attempt.origin.data.first().map(Source::name).unwrap_or_default();
     let cancel = Cancel::default();
     app.loading = Some(Loading { name, progress: progress.clone(), cancel: cancel.clone(), bytes: (0, 0) });
     app.loads += 1;

@@ -105,7 +105,8 @@ fn next_number(spec: &Spec, now: Option<f64>, up: bool, rows: usize) -> Option<f
 pub fn nudge(app: &mut App, name: &'static str, by: i8) -> Result<Vec<Effect>> {
     let rows = app.setting_rows(Pane::Settings);
     let value_of = |name: &str| rows.iter().find(|row| row.0.name == name).and_then(|row| row.1.clone());
-    let (spec, now) = (Settings::spec(name)?, value_of(name));
+    let spec = Settings::spec(name)?;
+    let now = value_of(name);
     let choices = cycle(app, spec);
     let next = match spec.kind {
         _ if !choices.is_empty() => {

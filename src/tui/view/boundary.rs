@@ -38,8 +38,8 @@ pub fn draw(painter: &mut Painter, place: &Place, side: usize) {
         .map(|shown| &shown.step_view)
     {
         Some(step_view) => {
-            let (model, state) =
-                (if is_svm { "SVM" } else { "Logistic" }, step_view.status.map_or("at", |status| status.name()));
+            let model = if is_svm { "SVM" } else { "Logistic" };
+            let state = step_view.status.map_or("at", |status| status.name());
             format!("{}{model} {state} step {}", if side == 0 { "▸ " } else { "" }, step_view.step)
         }
         None => usual.into(),
@@ -79,7 +79,8 @@ pub fn draw(painter: &mut Painter, place: &Place, side: usize) {
 /// Tints each side. Where no tint is safe, dots the ground beyond the margins and leaves the band between them clear.
 fn shading(painter: &mut Painter, plot: Rect, field: &Field, is_svm: bool) {
     for at in plot.positions() {
-        let (column, row) = (at.x - plot.x, at.y - plot.y);
+        let column = at.x - plot.x;
+        let row = at.y - plot.y;
         let score = field.at([
             (f64::from(column) + 0.5) / f64::from(plot.width),
             1.0 - (f64::from(row) + 0.5) / f64::from(plot.height),
@@ -88,7 +89,7 @@ fn shading(painter: &mut Painter, plot: Rect, field: &Field, is_svm: bool) {
         match painter.theme.tint(score >= 0.0, strength) {
             Some(colour) => painter.tint(at, colour),
             None if strength >= 2.0 / 3.0
-                && (column + 2 * row) % 4 == 0
+                && (column + 2 * row).is_multiple_of(4)
                 && (score > 0.0 || painter.theme.colours != Colours::None) =>
             {
                 painter.sign(
@@ -142,7 +143,8 @@ fn points(painter: &mut Painter, plot: Rect, picture: &Picture, plane: &Plane) {
 
 /// The pair being moved in round brackets, the selected row in square ones, and the cursor.
 fn highlights(painter: &mut Painter, place: &Place, plot: Rect, picture: &Picture, plane: &Plane) {
-    let (app, step_view) = (place.app, &picture.step_view);
+    let app = place.app;
+    let step_view = &picture.step_view;
     let train = &step_view.prepared.problem.train;
     let mark = |index: usize, shares: Option<[f64; 2]>, brackets: [&'static str; 2], text_role: TextRole| {
         Some((index, Dots::cell(plot, shares.unwrap_or(plane.shares(*plane.points.get(index)?)))?, brackets, text_role))
@@ -179,7 +181,8 @@ fn histogram(
     axis: &Axis,
     counts: &[Vec<usize>; 2],
 ) {
-    let (problem, half) = (&picture.step_view.prepared.problem, within.height.saturating_sub(1) / 2);
+    let problem = &picture.step_view.prepared.problem;
+    let half = within.height.saturating_sub(1) / 2;
     let plot = Rect { height: 2 * half, ..within };
     let levels: &[f64] = if picture.step_view.duals().is_some() { &[-1.0, 1.0, 0.0] } else { &[0.0] };
     for (level, at) in levels.iter().filter_map(|&level| Some((level, Dots::cell(plot, [axis.share(level), 1.0])?))) {
@@ -194,7 +197,8 @@ fn histogram(
     for (positive, area) in
         [(true, Rect { height: half, ..plot }), (false, Rect { y: plot.y + half, height: half, ..plot })]
     {
-        let (fine, width) = (&counts[usize::from(positive)], usize::from(area.width));
+        let fine = &counts[usize::from(positive)];
+        let width = usize::from(area.width);
         let bins: Vec<usize> =
             (0..width).map(|x| fine[x * fine.len() / width..(x + 1) * fine.len() / width].iter().sum()).collect();
         let tallest = bins.iter().copied().max().unwrap_or(0).max(1);

@@ -140,7 +140,8 @@ fn status_extras(app: &App) -> StyledLine {
 /// Where the timeline lies in the status line; empty if there is nothing to travel along.
 pub fn timeline_area(app: &App, line: Rect) -> Rect {
     let theme = app.theme();
-    let (start, extras) = ((theme.width(&status(app)) + 2).max(28), theme.width(&status_extras(app)).max(9));
+    let start = (theme.width(&status(app)) + 2).max(28);
+    let extras = theme.width(&status_extras(app)).max(9);
     let width = usize::from(line.width).saturating_sub(start + extras);
     let has_steps = app.shown(0).is_some_and(|shown| shown.head > 0);
     Rect {
@@ -182,7 +183,9 @@ fn timeline(painter: &mut Painter, app: &App, line: Rect) {
 fn hints(app: &App, width: u16) -> StyledLine {
     let hint = |key: &str, word: &str| styled![Key key, Dim format!(" {word}  ")];
     let last = [hint("?", "help"), styled![Key "q", Dim " quit"]].concat();
-    let (theme, mut line, mut keys) = (app.theme(), StyledLine::new(), Vec::new());
+    let theme = app.theme();
+    let mut line = StyledLine::new();
+    let mut keys = Vec::new();
     let applies = |Hint(key, _, context): &&Hint| match *context {
         _ if app.snapshot.is_none() => *key == "o",
         Context::Anywhere => true,
@@ -227,7 +230,8 @@ fn nothing_open(painter: &mut Painter, app: &App, area: Rect) {
 /// What is printed after the workbench closes.
 pub fn farewell(app: &App) -> Vec<String> {
     let Some((snapshot, step_view)) = app.snapshot.as_ref().zip(app.step_view()) else { return Vec::new() };
-    let (prepared, stats) = (&step_view.prepared, &step_view.stats);
+    let prepared = &step_view.prepared;
+    let stats = &step_view.stats;
     let mut figures = vec![match stats.nll {
         Some(nll) => format!("NLL {}", text::significant(nll, 7)),
         None => format!(

@@ -24,7 +24,8 @@ pub struct Subject {
 }
 
 pub fn subject(app: &App, shown: &Shown, side: usize, curve: Curve) -> Subject {
-    let (stats, prepared) = (&shown.step_view.stats, &shown.step_view.prepared);
+    let stats = &shown.step_view.stats;
+    let prepared = &shown.step_view.prepared;
     let margins = app.figures(side).and_then(|figures| figures.margins.as_ref());
     let plain = |title, series, value: Option<f64>| Subject {
         title,
@@ -102,9 +103,10 @@ impl Subject {
 
 pub fn draw(painter: &mut Painter, place: &Place, side: usize, curve: Curve) {
     let Some(shown) = place.app.shown(side) else { return };
-    let (subject, overlays) =
-        (subject(place.app, shown, side, curve), place.app.overlays_of(shown).collect::<Vec<_>>());
-    let ((across, up), Subject { title, series, second, value, remark }) = (subject.axes(place.app, shown), subject);
+    let subject = subject(place.app, shown, side, curve);
+    let overlays = place.app.overlays_of(shown).collect::<Vec<_>>();
+    let (across, up) = subject.axes(place.app, shown);
+    let Subject { title, series, second, value, remark } = subject;
     let within = place.frame(painter, title, &remark);
     let plot =
         Frame { across: &across, up: &up, finest: [1.0, f64::from(series == Series::Support)] }.draw(painter, within);

@@ -87,7 +87,8 @@ pub fn columns(painter: &mut Painter, place: &Place) {
 }
 
 pub fn cells(painter: &mut Painter, place: &Place) {
-    let (problem, train) = (&place.step_view.prepared.problem, &place.step_view.prepared.problem.train);
+    let problem = &place.step_view.prepared.problem;
+    let train = &place.step_view.prepared.problem.train;
     let within = place.padded_frame(painter, "Rows", &styled![Dim "as read, before scaling"]);
     let first = place.app.line(place.pane).min(train.len().saturating_sub(usize::from(within.height.max(2)) - 1));
     let visible: Vec<usize> = (first..train.len()).take(usize::from(within.height.saturating_sub(1))).collect();

@@ -9,7 +9,8 @@ use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
 
 pub fn draw(painter: &mut Painter, place: &Place) {
     let prepared = &place.step_view.prepared;
-    let (problem, train) = (&prepared.problem, &prepared.problem.train);
+    let problem = &prepared.problem;
+    let train = &prepared.problem.train;
     let name = train
         .dataset
         .name

@@ -16,8 +16,10 @@ pub fn draw(painter: &mut Painter, place: &Place) {
             &[styled![Dim "Shown once this step's scores are known."]],
         );
     };
-    let (step_view, index) = (&detail.step_view, detail.index);
-    let (problem, positive) = (&step_view.prepared.problem, step_view.prepared.problem.train.positive[index]);
+    let step_view = &detail.step_view;
+    let index = detail.index;
+    let problem = &step_view.prepared.problem;
+    let positive = step_view.prepared.problem.train.positive[index];
     let remark = styled![(TextRole::of_class(positive)) problem.classes.name(positive), Dim format!(" {}", step_view.kind(index).name())];
     let within = place.padded_frame(painter, &format!("Row {}", problem.train.id(index)), &remark);
     let first = place.app.line(place.pane);
@@ -36,7 +38,8 @@ pub fn draw(painter: &mut Painter, place: &Place) {
 }
 
 fn figures(place: &Place, detail: &Detail, width: u16) -> Vec<StyledLine> {
-    let (step_view, index) = (&detail.step_view, detail.index);
+    let step_view = &detail.step_view;
+    let index = detail.index;
     let listed = |field: &Field| {
         let value = fixed(field.value(step_view, Some(&detail.figures), index)?);
         Some(styled![Dim format!("{} ", field.title()), Strong format!("{value}  ")])
@@ -47,7 +50,8 @@ fn figures(place: &Place, detail: &Detail, width: u16) -> Vec<StyledLine> {
     let mut lines: Vec<StyledLine> =
         numbers.filter_map(listed).collect::<Vec<_>>().chunks(2).map(<[StyledLine]>::concat).collect();
     if let Some((duals, snapshot)) = step_view.duals().zip(place.app.snapshot.as_ref()).filter(|_| step_view.step > 0) {
-        let ((since, moves), now) = (&snapshot.watched, duals.alpha[index]);
+        let (since, moves) = &snapshot.watched;
+        let now = duals.alpha[index];
         let since = step_view.step.min(*since);
         let at = |step: u64| moves.get(moves.partition_point(|moved| moved.0 <= step)).map_or(now, |next| next.1[0]);
         let course: Vec<f64> = (1..=u64::from(width))
@@ -91,7 +95,8 @@ fn parts(detail: &Detail) -> Vec<StyledLine> {
 }
 
 fn surroundings(detail: &Detail) -> Vec<StyledLine> {
-    let (step_view, train) = (&detail.step_view, &detail.step_view.prepared.problem.train);
+    let step_view = &detail.step_view;
+    let train = &detail.step_view.prepared.problem.train;
     let mut lines = vec![styled![Strong "Values"]];
     let cells = train.dataset.cells(train.rows[detail.index] as usize, 200);
     let value = |(name, value): &(String, String)| styled![Dim format!("{name} "), Plain value];

@@ -19,7 +19,8 @@ fn page_size(app: &App, dialog: &Dialog) -> (u16, u16) {
 }
 
 fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<StyledLine>) {
-    let (theme, width) = (app.theme(), page_size(app, dialog).0);
+    let theme = app.theme();
+    let width = page_size(app, dialog).0;
     let (title, paragraphs) = match dialog {
         Dialog::Help(_) => return ("Help", help::lines(theme, width)),
         Dialog::Text(title, text) => (*title, text.lines().map(|line| styled![Plain line]).collect()),
@@ -55,7 +56,8 @@ pub fn overflow(app: &App, dialog: &Dialog) -> usize {
 /// Opens a frame in the middle of the panes, and returns the area for its text.
 fn open_box(painter: &mut Painter, layout: &Layout, title: &str, (width, height): (u16, u16)) -> Rect {
     let room = Rect { y: 0, height: layout.status.y, ..layout.status };
-    let (width, height) = ((width + 4).min(room.width), (height + 2).min(room.height));
+    let width = (width + 4).min(room.width);
+    let height = (height + 2).min(room.height);
     let area = Rect::new((room.width - width) / 2, (room.height - height) / 2, width, height);
     painter.clear(area);
     painter.frame(area, title, &StyledLine::new(), true).inner(Margin::new(1, 0))
@@ -80,7 +82,8 @@ pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
             styled![Key " ↑↓", Dim " choose  ", Key "Enter", Dim " take  ", Key "Tab", Dim " complete  ", Key "Esc", Dim " cancel  ", Dim "typing narrows the list"]
         }
         Some(dialog) => {
-            let ((title, lines), (width, most)) = (page(app, dialog), page_size(app, dialog));
+            let (title, lines) = page(app, dialog);
+            let (width, most) = page_size(app, dialog);
             let first = if let Dialog::Help(first) | Dialog::Findings(first) = dialog {
                 overflow(app, dialog).min(*first)
             } else {
@@ -104,8 +107,8 @@ pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
 /// A text field with its cursor. Long text scrolls to keep the cursor in view.
 fn field(painter: &mut Painter, area: Rect, lead: &str, input: &Input) {
     painter.clear(area);
-    let (mut before, after): (String, String) =
-        (input.value().chars().take(input.cursor()).collect(), input.value().chars().skip(input.cursor()).collect());
+    let mut before: String = input.value().chars().take(input.cursor()).collect();
+    let after: String = input.value().chars().skip(input.cursor()).collect();
     let room = usize::from(area.width).saturating_sub(lead.len() + 3);
     before = before.chars().skip(before.chars().count().saturating_sub(room)).collect();
     let start = styled![Key format!(" {lead}"), Plain before];

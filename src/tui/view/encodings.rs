@@ -11,9 +11,11 @@ use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
 const ENCODINGS: [Encoding; 2] = [ZeroOne, PlusMinus];
 
 pub fn formulas(painter: &mut Painter, place: &Place, side: usize) {
-    let (encoding, known) = (ENCODINGS[side], place.app.results.comparison.get());
+    let encoding = ENCODINGS[side];
+    let known = place.app.results.comparison.get();
     let is_active = place.step_view.prepared.plan.encoding == encoding;
-    let (text_role, is_roomy) = (if is_active { TextRole::Accent } else { TextRole::Plain }, place.area.height > 10);
+    let text_role = if is_active { TextRole::Accent } else { TextRole::Plain };
+    let is_roomy = place.area.height > 10;
     let [nll, gradient, slip] = match encoding {
         ZeroOne => ["NLL = −yᵀz + 1ᵀlog(1 + exp(z))", "∇w = Xᵀ(σ(z) − y)", "it has no lower bound"],
         PlusMinus => {
@@ -21,7 +23,8 @@ pub fn formulas(painter: &mut Painter, place: &Place, side: usize) {
         }
     };
     let value = |value: Option<f64>| value.map_or("…".into(), |value| significant(value, 13));
-    let (right, wrong) = (known.map(|known| &known.right[side]), known.map(|known| &known.wrong[side]));
+    let right = known.map(|known| &known.right[side]);
+    let wrong = known.map(|known| &known.wrong[side]);
     let gap = is_roomy.then(StyledLine::new);
     let mut lines = vec![styled![(text_role) nll], styled![Dim "    = ", Strong value(right.map(|right| right.nll))]];
     lines.extend(gap.clone());
@@ -46,10 +49,8 @@ pub fn checks(painter: &mut Painter, place: &Place) {
         styled![Plain "With z = Xw + b, both charge a positive row ", Accent "log(1 + exp(−z))", Plain " and a negative row ", Accent "log(1 + exp(z))", Plain ": one function of w, so one curve."],
     ];
     if let Some(known) = place.app.results.comparison.get() {
-        let (apart, active) = (
-            (known.right[0].nll - known.right[1].nll).abs(),
-            &known.right[known.step_view.prepared.plan.encoding as usize],
-        );
+        let apart = (known.right[0].nll - known.right[1].nll).abs();
+        let active = &known.right[known.step_view.prepared.plan.encoding as usize];
         lines.push(styled![Dim "Difference in NLL ", Strong significant(apart, 2), Dim ", in gradient ", Strong significant(known.gradient_difference, 2), Dim " (rounding)"]);
         let worst = known
             .checks
@@ -69,13 +70,12 @@ pub fn checks(painter: &mut Painter, place: &Place) {
 }
 
 pub fn terms(painter: &mut Painter, place: &Place) {
-    let (step_view, train) = (place.step_view, &place.step_view.prepared.problem.train);
+    let step_view = place.step_view;
+    let train = &place.step_view.prepared.problem.train;
     let within = place.padded_frame(painter, "Each row's terms", &styled![Dim "slope is the loss's derivative in z"]);
     let Some(weights) = step_view.weights() else { return };
-    let (first, wide) = (
-        place.app.line(place.pane).min(train.len().saturating_sub(usize::from(within.height.max(2)) - 1)),
-        within.width.saturating_sub(41) / 4,
-    );
+    let first = place.app.line(place.pane).min(train.len().saturating_sub(usize::from(within.height.max(2)) - 1));
+    let wide = within.width.saturating_sub(41) / 4;
     let widths = [10, 8, 7, wide, wide, 7, wide, wide];
     let lay_out = |cells: [StyledLine; 8]| {
         cells
@@ -91,9 +91,11 @@ pub fn terms(painter: &mut Painter, place: &Place) {
     );
     let number = |value: f64| if wide > 12 { significant(value, 9) } else { fixed(value) };
     for (row, index) in (0..within.height.saturating_sub(1)).zip(first..train.len()) {
-        let (z, positive) = (weights.z[index], train.positive[index]);
+        let z = weights.z[index];
+        let positive = train.positive[index];
         let [[y0, loss0, slope0], [y1, loss1, slope1]] = ENCODINGS.map(|encoding| {
-            let (formula, y) = (Formula::of(encoding), encoding.label(positive));
+            let formula = Formula::of(encoding);
+            let y = encoding.label(positive);
             let text_role =
                 if step_view.prepared.plan.encoding == encoding { TextRole::Accent } else { TextRole::Plain };
             [label(encoding, positive).into(), number((formula.loss)(y, z)), number((formula.slope)(y, z))]

@@ -20,8 +20,10 @@ fn share(part: f64, whole: f64) -> String {
 }
 
 pub fn confusion(painter: &mut Painter, place: &Place) {
-    let (app, classes) = (place.app, &place.step_view.prepared.problem.classes);
-    let (sets, threshold) = (app.judged(), app.threshold);
+    let app = place.app;
+    let classes = &place.step_view.prepared.problem.classes;
+    let sets = app.judged();
+    let threshold = app.threshold;
     let within = place.padded_frame(
         painter,
         "Confusion",
@@ -32,7 +34,9 @@ pub fn confusion(painter: &mut Painter, place: &Place) {
         rule += &format!(", p ≥ {:.2}", crate::numeric::scalar::sigmoid(threshold));
     }
     painter.footnote(within, &styled![Dim rule], Align::Right);
-    let (mut row, spacing, column) = (0, u16::from(within.height > 21), (within.width.saturating_sub(14) / 2).min(16));
+    let mut row = 0;
+    let spacing = u16::from(within.height > 21);
+    let column = (within.width.saturating_sub(14) / 2).min(16);
     let mut put = |painter: &mut Painter, cells: [StyledLine; 3]| {
         painter.cells(
             within,
@@ -49,8 +53,8 @@ pub fn confusion(painter: &mut Painter, place: &Place) {
     for (number, (set, text_role)) in sets.iter().zip(INKS).enumerate() {
         let Some(set) = set else { continue };
         let count = |outcome: usize| {
-            let (is_chosen, (actual, predicted)) =
-                (app.line(Pane::Confusion) == 4 * number + outcome, OUTCOMES[outcome]);
+            let is_chosen = app.line(Pane::Confusion) == 4 * number + outcome;
+            let (actual, predicted) = OUTCOMES[outcome];
             let text_role = if actual == predicted || set.counts(threshold)[outcome] == 0.0 {
                 TextRole::Strong
             } else {
@@ -97,7 +101,8 @@ pub fn confusion(painter: &mut Painter, place: &Place) {
 }
 
 pub fn listed(painter: &mut Painter, place: &Place) {
-    let (chosen, classes) = (place.app.line(Pane::Confusion), &place.step_view.prepared.problem.classes);
+    let chosen = place.app.line(Pane::Confusion);
+    let classes = &place.step_view.prepared.problem.classes;
     let (Some(set), (actual, predicted)) = (place.app.judged()[chosen / 4], OUTCOMES[chosen % 4]) else {
         return place.prose(painter, "Rows", &StyledLine::new(), &[]);
     };
@@ -137,7 +142,8 @@ pub fn listed(painter: &mut Painter, place: &Place) {
 }
 
 pub fn curve(painter: &mut Painter, place: &Place) {
-    let (is_roc, sets) = (place.pane == Pane::Roc, place.app.judged());
+    let is_roc = place.pane == Pane::Roc;
+    let sets = place.app.judged();
     let area = |set: &Judged| if is_roc { set.metrics.auroc } else { set.metrics.auprc };
     let areas = sets
         .iter()

@@ -65,7 +65,8 @@ impl Place<'_> {
 
 pub fn draw(app: &App) -> Buffer {
     let mut buffer = Buffer::empty(Rect::new(0, 0, app.size.0, app.size.1));
-    let (painter, layout) = (&mut Painter { buffer: &mut buffer, theme: app.theme() }, app.layout());
+    let painter = &mut Painter { buffer: &mut buffer, theme: app.theme() };
+    let layout = app.layout();
     for (&(pane, area), step_view) in layout.panes.iter().zip(app.step_view().into_iter().cycle()) {
         let place = &Place { app, step_view, pane, area };
         match pane {

@@ -15,9 +15,11 @@ fn change(by: f64) -> String {
 }
 
 pub fn draw(painter: &mut Painter, place: &Place) {
-    let (step_view, figures) = (place.step_view, place.app.figures(0));
-    let (stats, plan, within) =
-        (&step_view.stats, &step_view.prepared.plan, place.padded_frame(painter, "Now", &StyledLine::new()));
+    let step_view = place.step_view;
+    let figures = place.app.figures(0);
+    let stats = &step_view.stats;
+    let plan = &step_view.prepared.plan;
+    let within = place.padded_frame(painter, "Now", &StyledLine::new());
     let is_wide = within.width > 30;
     let score = |name: &str, metrics: Option<&Metrics>| {
         let area = metrics

@@ -12,7 +12,8 @@ use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
 
 /// The columns that fit, with their widths; and the width left over for a sequence's letters.
 fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>, u16) {
-    let (problem, model) = (&ranking.step_view.prepared.problem, ranking.step_view.prepared.plan.model());
+    let problem = &ranking.step_view.prepared.problem;
+    let model = ranking.step_view.prepared.plan.model();
     let longest_id =
         visible.iter().map(|&index| problem.train.id(index as usize).chars().count()).max().unwrap_or(0) as u16;
     let longest_class = problem.classes.positive.chars().count().max(problem.classes.negative.chars().count()) as u16;
@@ -32,7 +33,8 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
         | Field::Probability => 7,
     };
     let for_letters = if problem.train.x.sequences().is_some() && width > 70 { width / 3 } else { 0 };
-    let (mut chosen, mut used) = (Vec::new(), 0);
+    let mut chosen = Vec::new();
+    let mut used = 0;
     for &field in Field::of(model) {
         // The letters give way to the columns that even a narrow table has.
         if used + size(field) + if chosen.len() < 5 { 0 } else { for_letters } > width {
@@ -56,7 +58,8 @@ fn align(field: Field) -> Align {
 }
 
 fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> StyledLine {
-    let (problem, kind) = (&ranking.step_view.prepared.problem, ranking.kind(index));
+    let problem = &ranking.step_view.prepared.problem;
+    let kind = ranking.kind(index);
     let positive = problem.train.positive[index];
     match (field, ranking.value(index, field)) {
         (Field::Id, _) => styled![Plain text::abridged(&problem.train.id(index), width.into())],
@@ -74,8 +77,11 @@ pub fn draw(painter: &mut Painter, place: &Place) {
     let Some(ranking) = place.app.results.ranking.get() else {
         return place.prose(painter, "Rows", &StyledLine::new(), &[styled![Dim "sorting…"]]);
     };
-    let (step_view, order) = (&ranking.step_view, &ranking.order);
-    let (model, stats, count) = (step_view.prepared.plan.model(), &step_view.stats, ranking.indices.len());
+    let step_view = &ranking.step_view;
+    let order = &ranking.order;
+    let model = step_view.prepared.plan.model();
+    let stats = &step_view.stats;
+    let count = ranking.indices.len();
     let (title, remark) = match model {
         ModelKind::Svm => (
             "Support vectors",

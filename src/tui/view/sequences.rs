@@ -30,7 +30,8 @@ pub fn positions(painter: &mut Painter, place: &Place) {
     let Some((profile, alphabet)) = profile else {
         return place.prose(painter, "Positions", &StyledLine::new(), &[styled![Dim "working…"]]);
     };
-    let (length, letters) = (profile.effects.len(), alphabet.letters().len() as u16);
+    let length = profile.effects.len();
+    let letters = alphabet.letters().len() as u16;
     let best = |position: usize| {
         numeric::largest(0..letters as u8, 1, |&code| profile.effects[position][usize::from(code)])[0]
     };
@@ -69,7 +70,8 @@ pub fn positions(painter: &mut Painter, place: &Place) {
         )
     });
     for (column, position) in (first..length).take(room / cell).enumerate() {
-        let (x, effects) = ((column * cell) as u16, &profile.effects[position]);
+        let x = (column * cell) as u16;
+        let effects = &profile.effects[position];
         chart::column(painter, bars, x, profile.importance(position) / tallest, TextRole::Accent);
         // With too few rows for every letter, each position lists its strongest.
         let codes = if is_whole_map {
@@ -108,8 +110,8 @@ pub fn letters(painter: &mut Painter, area: Rect, known: &Explanation, first: us
     else {
         return 0;
     };
-    let (width, strongest) =
-        (usize::from(area.width.max(1)), shares.iter().fold(f64::MIN_POSITIVE, |most, share| most.max(share.abs())));
+    let width = usize::from(area.width.max(1));
+    let strongest = shares.iter().fold(f64::MIN_POSITIVE, |most, share| most.max(share.abs()));
     let lines = shares.len().div_ceil(width);
     let skipped = first.min(lines.saturating_sub(area.height.into())) * width;
     for (at, (&code, share)) in area.positions().zip(sequences.get(known.index).iter().zip(shares).skip(skipped)) {

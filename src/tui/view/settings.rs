@@ -25,15 +25,17 @@ fn shown_value(spec: &Spec, value: Option<&str>) -> String {
 }
 
 pub fn draw(painter: &mut Painter, place: &Place) {
-    let (rows, selected) = (place.app.setting_rows(place.pane), place.app.line(place.pane));
+    let rows = place.app.setting_rows(place.pane);
+    let selected = place.app.line(place.pane);
     let within =
         place.frame(painter, if place.pane == Pane::Settings { "Settings" } else { "Read as" }, &StyledLine::new());
     let visible = window(selected, rows.len(), within.height);
     let name_width = rows[visible.clone()].iter().map(|row| row.0.name.len()).max().unwrap_or(0);
     for (row, line) in (0..).zip(visible.clone()) {
-        let (spec, value) = (rows[line].0, shown_value(rows[line].0, rows[line].1.as_deref()));
-        let (name, is_set) =
-            (format!("{:name_width$}", spec.name), place.step_view.prepared.settings().get(spec.name).is_some());
+        let spec = rows[line].0;
+        let value = shown_value(rows[line].0, rows[line].1.as_deref());
+        let name = format!("{:name_width$}", spec.name);
+        let is_set = place.step_view.prepared.settings().get(spec.name).is_some();
         let words = if line == selected && place.is_focused() {
             styled![Key "▸", Strong name, Key " ◂ ", Strong value, Key " ▸"]
         } else {

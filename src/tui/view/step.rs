@@ -11,7 +11,8 @@ use crate::tui::controller::Before;
 use crate::tui::widgets::{Painter, StyledLine, styled};
 
 pub fn draw(painter: &mut Painter, place: &Place) {
-    let (app, step_view) = (place.app, place.step_view);
+    let app = place.app;
+    let step_view = place.step_view;
     let before = app
         .snapshot
         .as_ref()
@@ -30,7 +31,8 @@ pub fn draw(painter: &mut Painter, place: &Place) {
         (.., Some(Step::Descent(step))) => (format!("Step {}", step_view.step), descent(step_view, step)),
         (.., Some(Step::Pair(step))) => (format!("Step {}", step_view.step), pair(step_view, step, is_brief)),
         (.., Some(Step::Sweep(step))) => {
-            let (visited, moved) = (text::counted(step.visited as usize, "row"), text::grouped(step.moved));
+            let visited = text::counted(step.visited as usize, "row");
+            let moved = text::grouped(step.moved);
             let lines = [
                 format!("One pass over {visited} in random order moved {moved} α, each to its best value."),
                 format!("The dual rose by {}.", figure(step.gain)),
@@ -136,7 +138,8 @@ fn pair(step_view: &StepView, step: &PairStep, is_brief: bool) -> Vec<StyledLine
 }
 
 fn change(place: &Place, before: &Setup) -> Vec<StyledLine> {
-    let (step_view, settings) = (place.step_view, place.step_view.prepared.settings());
+    let step_view = place.step_view;
+    let settings = place.step_view.prepared.settings();
     let encoding = step_view.prepared.plan.encoding;
     let changed: Vec<&str> = settings.differences(&before.settings).map(|spec| spec.name).collect();
     if changed != ["encoding"] {
@@ -174,14 +177,17 @@ fn change(place: &Place, before: &Setup) -> Vec<StyledLine> {
     let comparison = place.app.results.comparison.get().filter(|known| known.step_view.step == step_view.step);
     let both = comparison.map_or(styled![Dim "…"], |known| {
         let [zero_one, plus_minus] = [0, 1].map(|side| known.right[side].nll);
-        let (first, second, apart) = (text::significant(zero_one, 8), text::significant(plus_minus, 8), text::significant((zero_one - plus_minus).abs(), 2));
+        let first = text::significant(zero_one, 8);
+        let second = text::significant(plus_minus, 8);
+        let apart = text::significant((zero_one - plus_minus).abs(), 2);
         styled![Dim "0/1: ", Strong first, Dim "  ±1: ", Strong second, Dim "  difference ", Strong apart, Plain ". ", Key "3", Plain " shows why."]
     });
     vec![styled![Plain "Labels are now ", Strong encoding_name(encoding), Plain ", w is kept: ", Accent formula], both]
 }
 
 fn edit(before: &Before, step_view: &StepView, figures: Option<&Figures>) -> Vec<StyledLine> {
-    let (old, new) = (&before.step_view.prepared.problem.train, &step_view.prepared.problem.train);
+    let old = &before.step_view.prepared.problem.train;
+    let new = &step_view.prepared.problem.train;
     let named = |row: u32| old.index_of(row).map(|index| row_name(&before.step_view, index)).unwrap_or_default();
     let what = match before.edit {
         Edit::Remove { row } => [styled![Plain "Removed row "], named(row)].concat(),
@@ -201,7 +207,8 @@ fn edit(before: &Before, step_view: &StepView, figures: Option<&Figures>) -> Vec
     let flipped =
         (0..old.len()).filter(|&index| side_now(index) == Some(before.figures.train.scores[index] < 0.0)).count();
     let moved = |name: &str, from: String, to: String| styled![Dim format!("{name} "), Plain format!("{from} → "), Strong to, Plain "   "];
-    let (was, is) = (&before.step_view.stats, &step_view.stats);
+    let was = &before.step_view.stats;
+    let is = &step_view.stats;
     let mut changes = moved(
         if is.nll.is_some() { "NLL" } else { "dual" },
         figure(was.nll.unwrap_or(was.objective)),

@@ -12,16 +12,16 @@ fn sections(place: &Place, sections: Vec<Vec<StyledLine>>) -> Vec<StyledLine> {
 }
 
 pub fn problem(painter: &mut Painter, place: &Place) {
-    let (step_view, plan) = (place.step_view, &place.step_view.prepared.plan);
+    let step_view = place.step_view;
+    let plan = &place.step_view.prepared.plan;
     let Some(duals) = step_view.duals() else { return };
     let margins = place.app.figures(0).and_then(|figures| figures.margins.as_ref());
     let shown = |value: Option<f64>| margins.map_or("…".into(), |_| value.map_or("not defined".into(), figure));
-    let (sum, dual) = (duals.alpha.iter().sum::<f64>(), step_view.stats.objective);
+    let sum = duals.alpha.iter().sum::<f64>();
+    let dual = step_view.stats.objective;
     let balance: f64 = duals.alpha.iter().zip(&duals.dual.y).map(|(alpha, y)| alpha * y).sum();
-    let (half_norm, primal) = (
-        margins.and_then(|margins| margins.squared_norm).map(|squared| squared / 2.0),
-        margins.and_then(|margins| margins.primal),
-    );
+    let half_norm = margins.and_then(|margins| margins.squared_norm).map(|squared| squared / 2.0);
+    let primal = margins.and_then(|margins| margins.primal);
     let mut primal = match plan.c().filter(|c| c.is_finite()) {
         Some(c) => vec![
             styled![Strong "Primal ", Dim format!("minimise, C = {}", short(c))],
@@ -62,13 +62,17 @@ pub fn problem(painter: &mut Painter, place: &Place) {
 }
 
 pub fn optimality(painter: &mut Painter, place: &Place) {
-    let (step_view, plan, figures) = (place.step_view, &place.step_view.prepared.plan, place.app.figures(0));
-    let (train, margins) = (&step_view.prepared.problem.train, figures.and_then(|figures| figures.margins.as_ref()));
-    let (mut counts, mut broken, mut smallest) = ([0usize; 3], [0usize; 3], f64::INFINITY);
+    let step_view = place.step_view;
+    let plan = &place.step_view.prepared.plan;
+    let figures = place.app.figures(0);
+    let train = &step_view.prepared.problem.train;
+    let margins = figures.and_then(|figures| figures.margins.as_ref());
+    let mut counts = [0usize; 3];
+    let mut broken = [0usize; 3];
+    let mut smallest = f64::INFINITY;
     for index in 0..train.len() {
-        let (kind, value) = (step_view.kind(index) as usize, |field: Field| {
-            field.value(step_view, figures.map(|known| &**known), index)
-        });
+        let kind = step_view.kind(index) as usize;
+        let value = |field: Field| field.value(step_view, figures.map(|known| &**known), index);
         counts[kind] += 1;
         broken[kind] += usize::from(value(Field::Violation).is_some_and(|violation| violation > plan.tol));
         smallest = smallest.min(value(Field::Margin).unwrap_or(f64::INFINITY));

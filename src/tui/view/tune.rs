@@ -31,13 +31,16 @@ pub fn grid(painter: &mut Painter, place: &Place) {
     );
     painter.footnote(within, &styled![Dim format!("↑ {}  → {}", up.name, across.name)], Align::Right);
     let gutter = up.values.iter().map(|value| value.len() as u16).max().unwrap_or(0).min(16) + 1;
-    let (room, tall) = (within.width.saturating_sub(gutter), within.height.saturating_sub(1));
+    let room = within.width.saturating_sub(gutter);
+    let tall = within.height.saturating_sub(1);
     let width = (room / columns.max(1) as u16).max(7);
     let shown = [
         crate::tui::state::window(tuning.cursor[0], columns, room / width),
         crate::tui::state::window(tuning.cursor[1], rows, tall),
     ];
-    let (best, heat, bottom) = (tuning.best(), tuning.heat(), within.y + tall);
+    let best = tuning.best();
+    let heat = tuning.heat();
+    let bottom = within.y + tall;
     // Rows share the height as evenly as they can, and tall ones are set apart.
     let top_of = |y: usize| bottom - (y * usize::from(tall) / shown[1].len().max(1)) as u16;
     for (x, column) in (0..).zip(shown[0].clone()) {

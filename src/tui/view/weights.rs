@@ -62,10 +62,8 @@ pub fn matrix(painter: &mut Painter, place: &Place) {
     else {
         return;
     };
-    let (size, plot) = (
-        known.sampled.len(),
-        Rect { x: within.x + 1, y: within.y + 1, width: within.width - 1, height: within.height - 1 },
-    );
+    let size = known.sampled.len();
+    let plot = Rect { x: within.x + 1, y: within.y + 1, width: within.width - 1, height: within.height - 1 };
     let span = |place: u16, count: u16| {
         let first = usize::from(place) * size / usize::from(count);
         first..(usize::from(place + 1) * size / usize::from(count)).max(first + 1)

@@ -31,7 +31,8 @@ impl Dots {
 
     /// Counted from the top left.
     pub fn set(&mut self, x: usize, y: usize, text_role: TextRole) {
-        let ((across, down), (width, height)) = (self.grain(), self.size());
+        let (across, down) = self.grain();
+        let (width, height) = self.size();
         if x < width && y < height {
             let cell = &mut self.cells[y / down * usize::from(self.area.width) + x / across];
             *cell = (cell.0 | 1 << (y % down * across + x % across), text_role);
@@ -40,9 +41,11 @@ impl Dots {
 
     /// Joins two points of the unit square. What lies outside it is left out.
     pub fn line(&mut self, from: [f64; 2], to: [f64; 2], text_role: TextRole) {
-        let (width, height) = (self.size().0 as f64, self.size().1 as f64);
+        let width = self.size().0 as f64;
+        let height = self.size().1 as f64;
         let dot = |[x, y]: [f64; 2]| [x.clamp(-1.0, 2.0) * (width - 1.0), (1.0 - y.clamp(-1.0, 2.0)) * (height - 1.0)];
-        let (from, to) = (dot(from), dot(to));
+        let from = dot(from);
+        let to = dot(to);
         let length = (to[0] - from[0]).abs().max((to[1] - from[1]).abs()).ceil().max(1.0);
         for step in 0..=length as usize {
             let [x, y] = [0, 1].map(|k| (from[k] + (to[k] - from[k]) * step as f64 / length).round());

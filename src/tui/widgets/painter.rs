@@ -45,8 +45,10 @@ impl Theme {
 
     /// Breaks a line between words, or within one that is too long.
     pub fn wrap(self, words: &StyledLine, width: u16) -> Vec<StyledLine> {
-        let (width, mut lines) = (usize::from(width.max(2)), Vec::new());
-        let (mut line, mut used) = (StyledLine::new(), 0);
+        let width = usize::from(width.max(2));
+        let mut lines = Vec::new();
+        let mut line = StyledLine::new();
+        let mut used = 0;
         for (text_role, text) in words {
             for word in self.spell(text).split_inclusive(' ') {
                 let length = word.trim_end().width();
@@ -79,7 +81,9 @@ impl Painter<'_> {
         }
         let trailing = words.last().map_or(0, |last| last.1.len() - last.1.trim_end().len());
         let overflows = self.theme.width(words).saturating_sub(trailing) > area.width.into();
-        let (mut x, y, end) = (area.x, area.y + row, area.right() - u16::from(overflows));
+        let mut x = area.x;
+        let y = area.y + row;
+        let end = area.right() - u16::from(overflows);
         for (text_role, text) in words {
             x = self.buffer.set_stringn(x, y, self.theme.spell(text), (end - x).into(), self.theme.style(*text_role)).0;
         }
@@ -171,7 +175,8 @@ impl Painter<'_> {
         } else {
             TextRole::Dim
         }));
-        let (within, area) = (block.inner(area), area.intersection(self.buffer.area));
+        let within = block.inner(area);
+        let area = area.intersection(self.buffer.area);
         block.render(area, self.buffer);
         let top = Rect { x: within.x, width: within.width, ..area };
         let title = styled![(if focused { TextRole::Key } else { TextRole::Strong }) format!(" {title} ")];

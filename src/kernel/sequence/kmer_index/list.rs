@@ -65,7 +65,8 @@ impl<'a> List<'a> {
         let bucket_of = |window: Window| {
             (usize::from(window.length) >= shortest).then(|| bucket(window.code & of_shortest, buckets))
         };
-        let (mut starts, mut filter) = (vec![0u32; buckets + 1], vec![0u32; buckets.div_ceil(2)]);
+        let mut starts = vec![0u32; buckets + 1];
+        let mut filter = vec![0u32; buckets.div_ceil(2)];
         words.each_window::<BITS>(entrants, |_, window| {
             if let Some(own) = bucket_of(window) {
                 let bit = bucket(window.code & of_shortest, 32 * filter.len());
@@ -81,7 +82,8 @@ impl<'a> List<'a> {
         words.each_window::<BITS>(entrants, |entrant, window| {
             if let Some(bucket) = bucket_of(window) {
                 starts[bucket] -= 1;
-                let (Window { code, length }, &Entrant { lane, weight, .. }) = (window, entrant);
+                let Window { code, length } = window;
+                let &Entrant { lane, weight, .. } = entrant;
                 let palindromes = if words.revcomp { window.palindromes(shortest) } else { 0 };
                 entries[starts[bucket] as usize] = Entry { code, weight, palindromes, lane: lane as u16, length };
             }
@@ -131,9 +133,11 @@ impl<'a> List<'a> {
     /// Also puts each bucket in order.
     fn merge_equal_entries(&mut self) {
         let order = |a: &Entry, b: &Entry| by_ending(a.code, b.code).then((a.lane, a.length).cmp(&(b.lane, b.length)));
-        let (mut start, mut kept) = (0, 0);
+        let mut start = 0;
+        let mut kept = 0;
         for end in &mut self.starts[1..] {
-            let (first, bucket) = (kept, start..*end as usize);
+            let first = kept;
+            let bucket = start..*end as usize;
             if bucket.len() > 1 {
                 self.entries[bucket.clone()].sort_unstable_by(order);
             }
@@ -150,9 +154,11 @@ impl<'a> List<'a> {
     }
 
     pub fn add_products<const BITS: usize>(&self, letters: &[u8], out: &mut [f64]) {
-        let (of_shortest, filter) = (mask(BITS * self.shortest), &self.filter[..]);
+        let of_shortest = mask(BITS * self.shortest);
+        let filter = &self.filter[..];
         // Windows that may match are gathered first, since a branch on each would often be mispredicted.
-        let (mut met, mut count) = ([Window::default(); GATHERED], 0);
+        let mut met = [Window::default(); GATHERED];
+        let mut count = 0;
         each_window::<BITS>(letters.iter().copied(), self.beta.len(), 0, |window| {
             let bit = bucket(window.code & of_shortest, 32 * filter.len());
             met[count % GATHERED] = window;
@@ -166,7 +172,8 @@ impl<'a> List<'a> {
     }
 
     fn add_matches<const BITS: usize>(&self, met: &[Window], out: &mut [f64]) {
-        let (of_shortest, mut listed) = (mask(BITS * self.shortest), [&self.entries[..0]; GATHERED]);
+        let of_shortest = mask(BITS * self.shortest);
+        let mut listed = [&self.entries[..0]; GATHERED];
         for (window, entries) in met.iter().zip(&mut listed) {
             let bucket = bucket(window.code & of_shortest, self.starts.len() - 1);
             *entries = &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];

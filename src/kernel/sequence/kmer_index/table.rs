@@ -59,7 +59,9 @@ impl Table {
     }
 
     pub fn add_products<const BITS: usize>(&self, letters: &[u8], out: &mut [f64]) {
-        let (longest, lanes, codes) = (self.longest, out.len(), letters.iter().copied());
+        let longest = self.longest;
+        let lanes = out.len();
+        let codes = letters.iter().copied();
         let last_level = level::<BITS>(longest);
         if let [out] = out {
             let mut sum = *out;

@@ -29,7 +29,8 @@ pub fn each_window<const BITS: usize>(
     lead: usize,
     mut visit: impl FnMut(Window),
 ) {
-    let (mut window, mask) = (Window::default(), mask(BITS * longest));
+    let mut window = Window::default();
+    let mask = mask(BITS * longest);
     for (position, code) in codes.enumerate() {
         if code == UNKNOWN {
             window = Window::default();
