@@ -1,6 +1,6 @@
 //! The library's one error type.
 
-use crate::text;
+use crate::diagnostic::Diagnostic;
 
 /// A result with this library's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
@@ -19,10 +19,10 @@ pub enum ErrorKind {
 
 /// A plain message that says what went wrong, where, and what to do about it.
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
+#[error("{diagnostic}")]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
+    diagnostic: Box<Diagnostic>,
     question: Option<Box<Question>>,
 }
 
@@ -36,20 +36,20 @@ pub(crate) struct Question {
 }
 
 impl Error {
-    pub(crate) fn data(message: impl AsRef<str>) -> Self {
-        Self { kind: ErrorKind::Data, message: text::visible(message.as_ref()).into_owned(), question: None }
+    pub(crate) fn data(message: impl Into<Diagnostic>) -> Self {
+        Self { kind: ErrorKind::Data, diagnostic: Box::new(message.into()), question: None }
     }
 
-    pub(crate) fn usage(message: impl AsRef<str>) -> Self {
+    pub(crate) fn usage(message: impl Into<Diagnostic>) -> Self {
         Self { kind: ErrorKind::Usage, ..Self::data(message) }
     }
 
-    pub(crate) fn interrupted(message: impl AsRef<str>) -> Self {
+    pub(crate) fn interrupted(message: impl Into<Diagnostic>) -> Self {
         Self { kind: ErrorKind::Interrupted, ..Self::data(message) }
     }
 
-    pub(crate) fn at_line(file: &str, line: u32, message: impl AsRef<str>) -> Self {
-        Self::data(format!("{file}, line {line}: {}", message.as_ref()))
+    pub(crate) fn at_line(file: &str, line: u32, message: impl Into<Diagnostic>) -> Self {
+        Self::data(message.into().at_line(file, line))
     }
 
     pub(crate) fn asking(self, question: Question) -> Self {
@@ -60,8 +60,23 @@ impl Error {
         self.question.as_deref()
     }
 
+    pub(crate) fn diagnostic(&self) -> &Diagnostic {
+        &self.diagnostic
+    }
+
+    /// The line of a file at which the fault lies, counted from 1, if it lies at one.
+    pub fn line(&self) -> Option<u32> {
+        self.diagnostic.place.as_ref()?.line
+    }
+
     /// Whether the data or the call is at fault.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+}
+
+impl From<Error> for Diagnostic {
+    fn from(error: Error) -> Self {
+        *error.diagnostic
     }
 }

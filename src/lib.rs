@@ -30,6 +30,8 @@
 // Each module imports only from those listed above it.
 mod text;
 
+mod diagnostic;
+
 mod error;
 
 mod system;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::diagnostic::Diagnostic;
 use crate::kernel::{FeatureMap, FittedKernel};
 use crate::model::Profile;
 use crate::numeric::{self, Threads};
@@ -13,7 +14,7 @@ const SAMPLED: usize = 128;
 pub struct Explanation {
     pub step_view: Arc<StepView>,
     /// Largest magnitude first; or why there are none.
-    pub weights: Result<Vec<(String, f64)>, String>,
+    pub weights: Result<Vec<(String, f64)>, Diagnostic>,
     pub profile: Option<Profile>,
     /// Some training rows, the positives first, and the kernel matrix over them.
     pub sampled: Vec<u32>,
@@ -39,8 +40,9 @@ impl Explanation {
                 "The {} kernel has no finite feature map, so there is no w to show. Choose the linear or poly kernel, \
                  or press m for logistic regression.",
                 kernel_spec.kernel.name()
-            )),
-            Some(model) => model.weights(500).map_err(|error| error.to_string()),
+            )
+            .into()),
+            Some(model) => model.weights(500).map_err(Diagnostic::from),
             None => Ok(Vec::new()),
         };
         let stride = train.len().div_ceil(SAMPLED);

@@ -11,7 +11,7 @@ use super::{Outcome, flags, grid_report};
 use crate::data::{Dataset, Inputs};
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions, Rules, Source};
-use crate::run::diagnosis::{self, Finding};
+use crate::run::diagnosis::{self, Code, Finding};
 use crate::run::validation::log::{Log, Search};
 use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Metric, Trial, Validation};
 use crate::run::{Prepared, Run};
@@ -104,10 +104,10 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
             .flatten()
             .any(|setting| setting.0 == name && Some(&*setting.1) != grid.base.get(name))
     };
-    let ignored = diagnosis::of_ignored(&prepared);
+    // What is true of the grid's base need not be true of its cells.
     let is_general = |finding: &&Finding| {
-        finding.remedy.iter().all(|remedy| !varies(remedy.0))
-            && !(ignored.contains(finding) && (varies("kernel") || varies("model")))
+        let may_apply_in_a_cell = finding.code == Code::IgnoredSetting && (varies("kernel") || varies("model"));
+        finding.remedy.iter().all(|remedy| !varies(remedy.0)) && !may_apply_in_a_cell
     };
     output::say_findings(prepared.findings().iter().filter(is_general));
     let wanted = matches.get_one::<u32>("folds").map_or(5, |&folds| folds as usize);

@@ -8,7 +8,6 @@ use serde_json::{Map, Value, json};
 use super::{Outcome, flags, output};
 use crate::data::{Classes, Dataset, Preparation, Role, Scale};
 use crate::formats::{self, Progress, ReadOptions};
-use crate::run::diagnosis::Finding;
 use crate::settings::{Group, Setting};
 use crate::text;
 
@@ -42,7 +41,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     });
     let label = labels.and_then(|labels| labels.column.clone());
     let features = Preparation::fit(&dataset, &rows, Scale::None).width();
-    output::say_findings(&notes.iter().map(Finding::note).collect::<Vec<_>>());
+    notes.iter().for_each(|note| output::say("note", note));
     if matches.get_flag("json") {
         let column = |(name, role): &(String, Role)| json!({"name": name, "role": role.name()});
         output::print_json(&json!({

@@ -8,11 +8,12 @@ use clap::{ArgMatches, Command};
 use super::output::{self, Csv};
 use super::{Outcome, flags};
 use crate::data::{Classes, Features, Gaps, Preparation};
+use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress};
 use crate::kernel::{FeatureMap, FittedKernel, KernelName, KernelSpec};
 use crate::numeric::Threads;
-use crate::run::diagnosis::{self, Finding};
+use crate::run::diagnosis;
 use crate::settings::{Group, SPECS, Setting};
 use crate::text;
 
@@ -42,7 +43,7 @@ fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput
     let (origin, settings) = flags::request(matches)?;
     let dataset = formats::read(&origin.data, &settings.read_options(), &Progress::default())?;
     let options = settings.problem_options(&dataset);
-    let mut notes = dataset.notes().to_vec();
+    let mut notes = dataset.provenance.notes.clone();
 
     let mut rows: Vec<u32> = (0..dataset.len() as u32).collect();
     if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given(Setting::Negative)) {
@@ -69,8 +70,9 @@ fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput
             || [Setting::Sample, Setting::Holdout, Setting::ClassWeight].contains(&setting)
     };
     let idle = SPECS.iter().filter(|spec| settings.is_given(spec.id) && is_idle(spec.id, spec.group));
-    notes.extend(idle.map(|spec| format!("{} is ignored: it does not affect this kernel's matrix", spec.flag())));
-    output::say_findings(&notes.iter().map(Finding::note).collect::<Vec<_>>());
+    let why = " is ignored: it does not affect this kernel's matrix";
+    notes.extend(idle.map(|spec| say![Diagnostic::setting(spec.name), why]));
+    notes.iter().for_each(|note| output::say("note", note));
     output::say_findings(&diagnosis::of_sequences(&dataset, &rows, &x, &kernel_spec.kernel));
     Ok(KernelInput { x, preparation, kernel_spec, threads: Threads::new(settings.params().thread_count()) })
 }

@@ -8,6 +8,7 @@ use clap::{ArgMatches, Command};
 use super::output::{self, Csv};
 use super::{Failure, Outcome, flags, train};
 use crate::data::Dataset;
+use crate::diagnostic::Diagnostic;
 use crate::formats::{self, Batches, Progress, Source};
 use crate::model::{Metrics, Model};
 use crate::numeric::Threads;
@@ -32,7 +33,7 @@ const MOST_NOTES: usize = 20;
 #[derive(Default)]
 struct Gathered {
     has_header: bool,
-    notes: Vec<String>,
+    notes: Vec<Diagnostic>,
     scores: Vec<f64>,
     positive: Vec<bool>,
     /// Set once a label is none of the model's classes, and so probably stands for "unknown".
@@ -82,12 +83,15 @@ fn score(
 ) -> Result<(), Failure> {
     let (scores, mut notes) = model.score_dataset(batch, threads)?;
     match model.classes.unknown_in(batch) {
-        Some(label) if !std::mem::replace(&mut gathered.has_placeholders, true) => gathered.notes.push(format!(
-            "{}: the label {} is none of the model's classes ({}), so the rows are scored but not judged",
-            batch.name,
-            text::quoted(label),
-            text::some_of(model.classes.all(), 5)
-        )),
+        Some(label) if !std::mem::replace(&mut gathered.has_placeholders, true) => gathered.notes.push(
+            format!(
+                "{}: the label {} is none of the model's classes ({}), so the rows are scored but not judged",
+                batch.name,
+                text::quoted(label),
+                text::some_of(model.classes.all(), 5)
+            )
+            .into(),
+        ),
         Some(_) => {}
         None => {
             let sides = model.classes.sides(batch, &mut notes)?;

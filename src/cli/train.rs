@@ -12,7 +12,7 @@ use super::{Outcome, flags};
 use crate::error::Result;
 use crate::formats::Progress;
 use crate::model::Metrics;
-use crate::run::diagnosis::Finding;
+use crate::run::diagnosis::{Code, Finding};
 use crate::run::{AUTOSAVE, Prepared, Report, Run, Saved};
 use crate::settings::ModelKind;
 use crate::solver::Status;
@@ -73,11 +73,12 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let mut figures = step_view.examine(&run.threads());
     let calibrated = stop.run(|| step_view.calibrate(&mut figures.model, None));
     let was_interrupted = calibrated.is_none();
-    let uncalibrated =
-        calibrated.unwrap_or_else(|| Some(Finding::warning("The model gives no probabilities: it was interrupted.")));
+    let uncalibrated = calibrated.unwrap_or_else(|| {
+        Some(Finding::warning(Code::Uncalibrated, "The model gives no probabilities: it was interrupted."))
+    });
     let unsaved = out
         .filter(|_| !figures.model.is_finite())
-        .map(|_| Finding::warning("The model's numbers are not finite, so it is not saved."));
+        .map(|_| Finding::warning(Code::NotFinite, "The model's numbers are not finite, so it is not saved."));
     figures.findings.extend(uncalibrated.into_iter().chain(unsaved));
     let mut report = Report::new(&step_view, &figures);
     (report.seconds.read, report.seconds.fit) = (read.as_secs_f64(), (began.elapsed() - not_fitting).as_secs_f64());

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Dataset, Labels, Matching, merged_note};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -29,13 +30,20 @@ impl Classes {
         let names = &labels.names;
         let place =
             labels.column.as_ref().map(|column| format!(" in column {}", text::quoted(column))).unwrap_or_default();
-        let caveat = labels.caveat();
+        let caveat = labels.caveat().unwrap_or_default();
         if names.len() < 2 {
             let found = names.first().map_or("no labelled row".into(), |name| format!("only one class, {name},"));
-            let other_way = if caveat.is_empty() { ", or choose the label's column with --label" } else { "" };
-            return Err(Error::data(format!(
-                "{file} has {found}{place}; a classifier needs two classes. Add rows of another class{other_way}.{caveat}"
-            )));
+            let other_way = if labels.caveat().is_none() {
+                say![", or choose the label's column with ", setting!("label")]
+            } else {
+                say![""]
+            };
+            return Err(Error::data(say![
+                "{file} has {found}{place}; a classifier needs two classes. Add rows of another class",
+                other_way,
+                ".",
+                caveat
+            ]));
         }
         let negative = negative.map(|name| labels.find(file, "negative", name)).transpose()?;
         let positive = positive.map(|name| labels.find(file, "positive", name)).transpose()?;
@@ -46,7 +54,12 @@ impl Classes {
         let (positives, negatives, left_out) = match (positive, negative) {
             (Some(positive), Some(negative)) if positive == negative => {
                 let name = &names[positive];
-                return Err(Error::usage(format!("--positive and --negative are both {name}. Name two classes.")));
+                return Err(Error::usage(say![
+                    setting!("positive"),
+                    " and ",
+                    setting!("negative"),
+                    " are both {name}. Name two classes."
+                ]));
             }
             (Some(positive), Some(negative)) => (only(positive), only(negative), all_but(&[positive, negative])),
             (Some(positive), None) => (only(positive), all_but(&[positive]), Vec::new()),
@@ -58,12 +71,18 @@ impl Classes {
                 (only(positive), only(1 - positive), Vec::new())
             }
             (None, None) => {
-                let message = format!(
-                    "{file} has {} classes{place}: {}. Train one against the rest with --positive CLASS or \
-                     --negative CLASS, or give both to keep only two.{caveat}",
-                    text::grouped(names.len()),
-                    labels.listed()
-                );
+                let message = say![
+                    format!(
+                        "{file} has {} classes{place}: {}. Train one against the rest with ",
+                        text::grouped(names.len()),
+                        labels.listed()
+                    ),
+                    setting!("positive"),
+                    " CLASS or ",
+                    setting!("negative"),
+                    " CLASS, or give both to keep only two.",
+                    caveat
+                ];
                 return Err(Error::data(message).asking(labels.question("positive", "Which class is positive?")));
             }
         };
@@ -123,7 +142,7 @@ impl Classes {
     }
 
     /// For each row, whether it is positive; `None` if it has no label or its class is on neither side.
-    pub fn sides(&self, dataset: &Dataset, notes: &mut Vec<String>) -> Result<Vec<Option<bool>>> {
+    pub fn sides(&self, dataset: &Dataset, notes: &mut Vec<Diagnostic>) -> Result<Vec<Option<bool>>> {
         let Some(labels) = &dataset.labels else { return Ok(vec![None; dataset.len()]) };
         if let Some(name) = self.unknown_in(dataset) {
             return Err(Error::data(format!(

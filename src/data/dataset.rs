@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Labels, Matching, Matrix, Provenance, Role, Sequences, Sparse, Texts};
+use crate::diagnostic::Diagnostic;
 use crate::text;
 
 /// The code of a missing category or label.
@@ -85,7 +86,8 @@ impl Dataset {
     /// Every guess made and every row or column left out while reading. [`Run::notes`](crate::Run::notes) adds those of
     /// preparing and fitting.
     pub fn notes(&self) -> &[String] {
-        &self.provenance.notes
+        let provenance = &self.provenance;
+        provenance.worded_notes.get_or_init(|| provenance.notes.iter().map(ToString::to_string).collect())
     }
 
     pub(crate) fn sequences(&self) -> Option<&Arc<Sequences>> {
@@ -103,8 +105,8 @@ impl Dataset {
     }
 
     /// See [`Labels::caveat`].
-    pub(crate) fn label_caveat(&self) -> String {
-        self.labels.as_ref().map(|labels| labels.caveat()).unwrap_or_default()
+    pub(crate) fn label_caveat(&self) -> Diagnostic {
+        self.labels.as_ref().and_then(|labels| labels.caveat()).unwrap_or_default()
     }
 
     /// "line 4" or "lines 4, 9 and 2 more"; ids stand by themselves.

@@ -6,6 +6,7 @@ use ndarray::ArrayView2;
 
 use super::dataset::{Column, Content, Dataset, RowIds, Values};
 use super::{Alphabet, Format, Labels, Provenance, Sequences, Sparse, Tally};
+use crate::diagnostic::say;
 use crate::error::{Error, Result};
 
 impl Dataset {
@@ -98,8 +99,7 @@ impl Dataset {
         let mut tally = Tally::default();
         labels.iter().for_each(|label| tally.push(Some(label.as_ref())));
         let labels = Labels::new(None, tally);
-        let merged =
-            |pair| format!("the labels {pair} differ only in case, and count as one; rename any that do differ");
+        let merged = |pair| say!["the labels {pair} differ only in case, and count as one; rename any that do differ"];
         Arc::make_mut(&mut self.provenance).notes.extend(labels.merged.iter().map(merged));
         self.labels = Some(Arc::new(labels));
         Ok(self)

@@ -1,6 +1,7 @@
 //! Every row's class.
 
 use super::{MISSING, Matching, Tally};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Question, Result};
 use crate::text;
 
@@ -44,12 +45,10 @@ impl Labels {
         Question { setting, prompt: prompt.into(), choices: choices.collect() }
     }
 
-    /// A sentence to end a message about the classes with, if their column was a guess. Else nothing.
-    pub fn caveat(&self) -> String {
-        let guessed = self.column.as_ref().filter(|_| self.is_guessed).map(|column| text::quoted(column));
-        guessed
-            .map(|column| format!(" Column {column} was a guess for the label; --label names another."))
-            .unwrap_or_default()
+    /// A sentence to end a message about the classes with, if their column was a guess.
+    pub fn caveat(&self) -> Option<Diagnostic> {
+        let column = text::quoted(self.column.as_ref().filter(|_| self.is_guessed)?);
+        Some(say![" Column {column} was a guess for the label; ", setting!("label"), " names another."])
     }
 
     /// What to put after the column's name in a summary, if the column was guessed.
@@ -64,16 +63,18 @@ impl Labels {
         )
     }
 
-    /// The class that `--flag` names.
-    pub(super) fn find(&self, file: &str, flag: &'static str, wanted: &str) -> Result<usize> {
+    /// The class that the setting `side` names.
+    pub(super) fn find(&self, file: &str, side: &'static str, wanted: &str) -> Result<usize> {
         self.matching.find(self.names.iter().map(String::as_str), wanted).ok_or_else(|| {
-            let message = format!(
-                "{file} has no class {}. Give --{flag} one of: {}.{}",
-                text::quoted(wanted),
-                self.listed(),
-                self.caveat()
-            );
-            Error::data(message).asking(self.question(flag, &format!("Which class is {flag}?")))
+            let wanted = text::quoted(wanted);
+            let listed = self.listed();
+            let message = say![
+                "{file} has no class {wanted}. Give ",
+                Diagnostic::setting(side),
+                " one of: {listed}.",
+                self.caveat().unwrap_or_default()
+            ];
+            Error::data(message).asking(self.question(side, &format!("Which class is {side}?")))
         })
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::text;
 
 /// From the loosest to the strictest.
@@ -63,11 +64,14 @@ impl Matching {
 }
 
 /// The note for spellings that were merged, each given as "AA and Aa in gene".
-pub fn merged_note(file: &str, merged: &[String]) -> Option<String> {
+pub fn merged_note(file: &str, merged: &[String]) -> Option<Diagnostic> {
     let which = text::some_of(merged, 3);
     (!merged.is_empty()).then(|| {
-        format!(
-            "{file}: values that differ only in case count as one ({which}); --keep-case keeps them apart in training"
-        )
+        say![
+            "values that differ only in case count as one ({which}); ",
+            setting!("keep-case"),
+            " keeps them apart in training"
+        ]
+        .in_file(file)
     })
 }

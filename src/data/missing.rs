@@ -1,6 +1,7 @@
 //! Missing values: where they are, and what becomes of their rows.
 
 use super::{Column, Dataset, Values};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -30,24 +31,27 @@ impl<'a> Gaps<'a> {
     }
 
     /// Says how they are filled.
-    pub fn filled(&self) -> impl Iterator<Item = String> {
+    pub fn filled(&self) -> impl Iterator<Item = Diagnostic> {
         let kinds = [(true, "missing number", "the training mean"), (false, "missing text cell", "no category")];
         kinds.into_iter().filter_map(|(of_numbers, noun, how)| {
             let columns =
                 || self.columns.iter().filter(|gaps| matches!(gaps.0.values, Values::Numbers(_)) == of_numbers);
             let count: usize = columns().map(|gaps| gaps.1.len()).sum();
             let which = text::some_of(columns().map(|gaps| &gaps.0.name), 4);
-            (count > 0)
-                .then(|| format!("{}: filled {} with {how} ({which})", self.dataset.name, text::counted(count, noun)))
+            (count > 0).then(|| {
+                say![format!("filled {} with {how} ({which})", text::counted(count, noun))].in_file(&self.dataset.name)
+            })
         })
     }
 
     /// Reports what `missing` makes of them, and returns the rows to leave out, ascending.
-    pub fn settle(&self, missing: Missing, notes: &mut Vec<String>) -> Result<Vec<u32>> {
+    pub fn settle(&self, missing: Missing, notes: &mut Vec<Diagnostic>) -> Result<Vec<u32>> {
         let (dataset, Some((column, rows))) = (self.dataset, self.columns.first()) else { return Ok(Vec::new()) };
         match missing {
             Missing::Mean => {
-                notes.extend(self.filled().map(|note| note + "; --missing drop leaves such rows out"));
+                notes.extend(
+                    self.filled().map(|note| say![note, "; ", setting!("missing"), " drop leaves such rows out"]),
+                );
                 Ok(Vec::new())
             }
             Missing::Drop => {
@@ -56,12 +60,13 @@ impl<'a> Gaps<'a> {
                 rows.dedup();
                 let count = text::counted(rows.len(), "row");
                 let which = dataset.name_rows(&rows);
-                notes.push(format!("{}: left out {count} with missing values ({which})", dataset.name));
+                notes.push(say!["left out {count} with missing values ({which})"].in_file(&dataset.name));
                 Ok(rows)
             }
             Missing::Error => {
                 let name = text::quoted(&column.name);
-                let message = format!("column {name} has no value. Fill it in, or use --missing mean or drop.");
+                let message =
+                    say!["column {name} has no value. Fill it in, or use ", setting!("missing"), " mean or drop."];
                 Err(Error::at_line(&dataset.name, dataset.ids.lines[rows[0] as usize], message))
             }
         }

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::{Classes, Dataset, Edit, Features, Gaps, Missing, Moments, Preparation, Scale, split};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::numeric::Threads;
 use crate::text;
@@ -43,14 +44,19 @@ pub struct Problem {
     pub classes: Classes,
     pub preparation: Preparation,
     /// What was left out or filled in.
-    pub notes: Vec<String>,
+    pub notes: Vec<Diagnostic>,
 }
 
 /// A row's place in its dataset, and whether it is positive.
 type Labelled = (u32, bool);
 
 impl Part {
-    fn new(dataset: &Dataset, rows: &[Labelled], preparation: &Preparation, notes: &mut Vec<String>) -> Result<Self> {
+    fn new(
+        dataset: &Dataset,
+        rows: &[Labelled],
+        preparation: &Preparation,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
         let (rows, positive): (Vec<u32>, Vec<bool>) = rows.iter().copied().unzip();
         Ok(Self {
             x: preparation.apply(dataset, &rows, notes)?,
@@ -107,7 +113,11 @@ impl Problem {
         let classes = Classes::choose(&file.name, labels, options.positive.as_deref(), options.negative.as_deref())?;
         let mut train = usable_rows(file, &classes, options.missing, &mut notes)?;
         if let Some(count) = options.sample.filter(|&count| count < train.len()) {
-            notes.push(format!("sampled {} of {} (--sample)", text::grouped(count), text::counted(train.len(), "row")));
+            notes.push(say![
+                format!("sampled {} of {} (", text::grouped(count), text::counted(train.len(), "row")),
+                setting!("sample"),
+                ")"
+            ]);
             train = divide(&train, count, 0, options.seed).0;
         }
         // The split comes before the edits, so that an edit never moves other rows across it.
@@ -120,8 +130,8 @@ impl Problem {
             (test, train) = (Some((file, held)), rest);
         }
         if let Some((test_file, _)) = test.as_ref().filter(|(_, rows)| rows.is_empty()) {
-            let advice = "Give --test labelled rows of the two classes, or --holdout more data.";
-            return Err(Error::data(format!("{} leaves no labelled row to test on. {advice}", test_file.name)));
+            let advice = say!["Give --test labelled rows of the two classes, or ", setting!("holdout"), " more data."];
+            return Err(Error::data(say![format!("{} leaves no labelled row to test on. ", test_file.name), advice]));
         }
         apply_edits(&mut train, edits, file.len() as u32..edited.len() as u32);
         Self::assemble(
@@ -147,24 +157,34 @@ impl Problem {
         test: Option<(&Dataset, &[Labelled])>,
         classes: Classes,
         scale: Scale,
-        mut notes: Vec<String>,
+        mut notes: Vec<Diagnostic>,
     ) -> Result<Self> {
         if let Some(side) = [true, false].into_iter().find(|&side| rows.iter().all(|row| row.1 != side)) {
             let file = &dataset.name;
             let class = classes.name(side);
-            return Err(Error::data(format!(
-                "{file} has no row of class {class} left to train on. Keep at least one of each class.{}",
+            return Err(Error::data(say![
+                "{file} has no row of class {class} left to train on. Keep at least one of each class.",
                 dataset.label_caveat()
-            )));
+            ]));
         }
         let preparation = Preparation::fit(dataset, &rows.iter().map(|row| row.0).collect::<Vec<_>>(), scale);
         if preparation.width() == 0 && dataset.sequences().is_none() {
-            let advice = "Check --use, --ignore and --separator, or name short sequences with --sequence; `marginscope info` shows how each column was read.";
-            return Err(Error::data(format!(
-                "{} has no feature to learn from. {advice}{}",
-                dataset.name,
+            let advice = say![
+                "Check ",
+                setting!("use"),
+                ", ",
+                setting!("ignore"),
+                " and ",
+                setting!("separator"),
+                ", or name short sequences with ",
+                setting!("sequence"),
+                "; `marginscope info` shows how each column was read."
+            ];
+            return Err(Error::data(say![
+                format!("{} has no feature to learn from. ", dataset.name),
+                advice,
                 dataset.label_caveat()
-            )));
+            ]));
         }
         let train = Part::new(dataset, rows, &preparation, &mut notes)?;
         let test = test.map(|(dataset, rows)| Part::new(dataset, rows, &preparation, &mut notes)).transpose()?;
@@ -174,12 +194,14 @@ impl Problem {
 
 fn no_labels(dataset: &Dataset) -> Error {
     let advice = match dataset.sequences() {
-        Some(_) => "Put label=NAME in each header, or give two files: the positives, then the negatives.",
-        None => "Name the label's column with --label; a test file needs the training file's header.",
+        Some(_) => say!["Put label=NAME in each header, or give two files: the positives, then the negatives."],
+        None => {
+            say!["Name the label's column with ", setting!("label"), "; a test file needs the training file's header."]
+        }
     };
     let first =
         if dataset.is_empty() { String::new() } else { format!(" (the first row is {})", dataset.name_rows(&[0])) };
-    Error::data(format!("{} has no labels{first}. {advice}", dataset.name))
+    Error::data(say![format!("{} has no labels{first}. ", dataset.name), advice])
 }
 
 fn divide(rows: &[Labelled], count: usize, spare: usize, seed: u64) -> (Vec<Labelled>, Vec<Labelled>) {
@@ -203,7 +225,7 @@ fn usable_rows(
     dataset: &Dataset,
     classes: &Classes,
     missing: Missing,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Labelled>> {
     let labels = dataset.labels.as_ref().ok_or_else(|| no_labels(dataset))?;
     let sides = classes.sides(dataset, notes)?;
@@ -212,7 +234,7 @@ fn usable_rows(
     if others > 0 {
         let count = text::counted(others, "row");
         let which = text::some_of(&classes.left_out, 5);
-        notes.push(format!("{}: left out {count} of other classes ({which})", dataset.name));
+        notes.push(say!["left out {count} of other classes ({which})"].in_file(&dataset.name));
     }
     let left_out = Gaps::find(dataset, rows.iter().map(|row| row.0)).settle(missing, notes)?;
     rows.retain(|row| left_out.binary_search(&row.0).is_err());

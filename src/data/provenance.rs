@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Matching, Texts};
+use crate::diagnostic::Diagnostic;
 use crate::error::Question;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::IntoStaticStr)]
@@ -23,7 +24,9 @@ pub struct Provenance {
     pub guesses: Vec<(&'static str, String)>,
     /// Every column of a table, in file order.
     pub roles: Vec<(String, Role)>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Diagnostic>,
+    /// The notes as text, for the library's users.
+    pub worded_notes: std::sync::OnceLock<Vec<String>>,
     /// A guess that is worth confirming when someone is there to ask.
     pub doubt: Option<Question>,
     /// The cells of the column that assigns rows to folds or groups.

@@ -2,6 +2,7 @@
 
 use super::ReadOptions;
 use crate::data::{Alphabet, Preparation, Provenance};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 
 /// So many letters are enough to judge by.
@@ -27,12 +28,14 @@ pub fn choose(file: &str, letters: &[u8], options: &ReadOptions, provenance: &mu
         let is_meant = options.alphabet == Some(trained) || schema.spelling.is_dna_by_force;
         match trained {
             Alphabet::Dna if !looks_like_dna && !is_meant && options.has_current_rules() => {
-                return Err(Error::data(format!(
-                    "{file} looks like protein, but the model was trained on DNA. Give it DNA, or --alphabet dna if this is."
-                )));
+                return Err(Error::data(say![
+                    "{file} looks like protein, but the model was trained on DNA. Give it DNA, or ",
+                    setting!("alphabet"),
+                    " dna if this is."
+                ]));
             }
             Alphabet::Protein if !is_meant && !letters.is_empty() && Alphabet::detect(letters) == Alphabet::Dna => {
-                provenance.notes.push(format!("{file}: looks like DNA, but is read as protein, as in training"));
+                provenance.notes.push(say!["looks like DNA, but is read as protein, as in training"].in_file(file));
             }
             Alphabet::Dna | Alphabet::Protein => {}
         }
@@ -41,9 +44,14 @@ pub fn choose(file: &str, letters: &[u8], options: &ReadOptions, provenance: &mu
     let alphabet = options.alphabet.unwrap_or_else(|| Alphabet::detect(letters));
     provenance.spelling.is_dna_by_force = alphabet == Alphabet::Dna && !looks_like_dna;
     if options.alphabet.is_none() && alphabet == Alphabet::Protein && looks_like_dna {
-        provenance.notes.push(format!(
-            "{file}: read as protein, since under 90% of the letters are ACGTUN; --alphabet dna overrides"
-        ));
+        provenance.notes.push(
+            say![
+                "read as protein, since under 90% of the letters are ACGTUN; ",
+                setting!("alphabet"),
+                " dna overrides"
+            ]
+            .in_file(file),
+        );
     }
     Ok(alphabet)
 }

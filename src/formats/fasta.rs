@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::lines::{LONGEST, Lines};
 use super::{Batches, ReadOptions, alphabet};
 use crate::data::{Content, Dataset, Format, Labels, Matching, Provenance, RowIds, Sequences, Tally, Texts};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -121,9 +122,11 @@ impl Records {
                 } else if line.contains('>') {
                     return Err(lines.error("a header starts in the middle of this line, as when files are joined. Break the line before the >."));
                 } else if line.matches([',', ';']).count() > 1 {
-                    return Err(
-                        lines.error("this is not a line of a sequence. If the file is a table, give --format csv.")
-                    );
+                    return Err(lines.error(say![
+                        "this is not a line of a sequence. If the file is a table, give ",
+                        setting!("format"),
+                        " csv."
+                    ]));
                 } else {
                     let letters = line.chars().filter(|c| !c.is_whitespace() && !c.is_ascii_digit());
                     self.letters.extend(letters.map(|letter| u8::try_from(letter).unwrap_or(b'?')));

@@ -6,6 +6,7 @@ use super::Progress;
 use super::decode::{Charset, Decoding, is_utf16};
 use super::source::{Source, cannot_read};
 use super::unpack::unpack;
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::system;
 
@@ -49,7 +50,7 @@ impl Lines {
     }
 
     /// An error at the line last returned.
-    pub fn error(&self, message: impl AsRef<str>) -> Error {
+    pub fn error(&self, message: impl Into<Diagnostic>) -> Error {
         Error::at_line(&self.name, self.number, message)
     }
 
@@ -61,8 +62,8 @@ impl Lines {
     /// The error for such bytes in `what`, such as "the label".
     pub fn garbled(&self, line: u32, what: &str) -> Error {
         let charset = self.decoding.encoding().name();
-        let advice = "Retype it, or name the file's encoding with --charset.";
-        Error::at_line(&self.name, line, format!("{what} has bytes that are not {charset}. {advice}"))
+        let advice = say!["Retype it, or name the file's encoding with ", setting!("charset"), "."];
+        Error::at_line(&self.name, line, say!["{what} has bytes that are not {charset}. ", advice])
     }
 
     /// Refuses to go on once a reader holds so much that preparing and fitting it would not fit in memory.

@@ -24,6 +24,7 @@ pub use progress::Progress;
 pub use source::Source;
 
 use crate::data::{Dataset, Format, merged_note};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::text;
 use detect::format_of;
@@ -96,10 +97,10 @@ fn with_provenance(mut dataset: Dataset, files: &[Lines], options: &ReadOptions)
     let note = (options.needs_label && !unlabelled.is_empty()).then(|| {
         let count = text::counted(unlabelled.len(), "row");
         let which = dataset.name_rows(&unlabelled);
-        let note = format!("{}: left out {count} with no label ({which})", dataset.name);
-        match dataset.label_caveat() {
-            caveat if caveat.is_empty() => note,
-            caveat => format!("{note}.{caveat}"),
+        let note = say!["left out {count} with no label ({which})"].in_file(&dataset.name);
+        match dataset.labels.as_ref().and_then(|labels| labels.caveat()) {
+            Some(caveat) => say![note, ".", caveat],
+            None => note,
         }
     });
     let merged = dataset.labels.as_ref().and_then(|labels| Some(format!("{} in the labels", labels.merged.as_ref()?)));
@@ -113,7 +114,9 @@ fn with_provenance(mut dataset: Dataset, files: &[Lines], options: &ReadOptions)
         provenance.spelling.is_utf8_by_force |= decoding.has_faults && decoding.encoding() == encoding_rs::UTF_8;
         if decoding.is_guessed && decoding.encoding() != encoding_rs::UTF_8 {
             let charset = decoding.encoding().name();
-            provenance.notes.push(format!("{name}: not UTF-8, so read as {charset}; --charset overrides"));
+            provenance
+                .notes
+                .push(say!["not UTF-8, so read as {charset}; ", setting!("charset"), " overrides"].in_file(name));
         }
     }
     dataset

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Metrics, Model, Predictor};
 use crate::data::{ColumnChoice, Content, Dataset, Features, Gaps, Preparation};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions, Schema, Source};
 use crate::numeric::Threads;
@@ -64,13 +65,14 @@ impl Model {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn scores_with_notes(&self, data: &Dataset) -> Result<(Vec<f64>, Vec<String>)> {
-        self.score_dataset(data, &Threads::new(Threads::default_count()))
+        let (scores, notes) = self.score_dataset(data, &Threads::new(Threads::default_count()))?;
+        Ok((scores, notes.iter().map(ToString::to_string).collect()))
     }
 
-    pub(crate) fn score_dataset(&self, data: &Dataset, threads: &Threads) -> Result<(Vec<f64>, Vec<String>)> {
+    pub(crate) fn score_dataset(&self, data: &Dataset, threads: &Threads) -> Result<(Vec<f64>, Vec<Diagnostic>)> {
         let data = &self.without_dropped_features(data);
         let rows: Vec<u32> = (0..data.len() as u32).collect();
-        let mut notes = data.notes().to_vec();
+        let mut notes = data.provenance.notes.clone();
         let x = self.preparation.apply(data, &rows, &mut notes)?;
         self.kernel().check_lengths(data, &rows, &x, self.about.length)?;
         notes.extend(Gaps::find(data, rows.iter().copied()).filled());

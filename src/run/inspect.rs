@@ -101,7 +101,7 @@ impl Run {
             (model, _) if !model.is_finite() => {
                 Err(Error::data("the model's numbers are not finite. Mend the fit first."))
             }
-            (_, Some(uncalibrated)) => Err(Error::data(uncalibrated.text)),
+            (_, Some(uncalibrated)) => Err(Error::data(uncalibrated.diagnostic)),
             (model, None) => Ok(model),
         }
     }

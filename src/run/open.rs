@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::data::{Dataset, Inputs, Preparation, Role, Scale};
+use crate::diagnostic::say;
 use crate::error::Result;
 use crate::formats::{self, Progress, ReadOptions, Rules, Schema, Source};
 use crate::settings::Settings;
@@ -79,10 +80,7 @@ impl Origin {
             return Ok(now);
         }
         let file = &inputs.train.name;
-        Arc::make_mut(&mut inputs.train.provenance).notes.insert(0, format!(
-            "{file}: read as the earlier marginscope that saved this run read it. A new run would read it differently, \
-             and more rightly; `marginscope info` shows how"
-        ));
+        Arc::make_mut(&mut inputs.train.provenance).notes.insert(0, say!["read as the earlier marginscope that saved this run read it. A new run would read it differently, and more rightly; `marginscope info` shows how"].in_file(file));
         Ok(inputs)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::diagnosis::{self, Finding};
+use super::diagnosis::{self, Code, Finding};
 use super::{Prepared, Setup};
+use crate::diagnostic::say;
 use crate::model::{Metrics, Model, SupportVector};
 use crate::numeric::Threads;
 use crate::settings::ModelKind;
@@ -135,9 +136,10 @@ impl StepView {
             if let Some(row) = scores.iter().position(|score| !score.is_finite()) {
                 let file = &test.dataset.name;
                 let at = test.name_rows([row]);
-                findings.push(Finding::warning(format!(
-                    "{file}: the score at {at} is not finite, so there are no test figures."
-                )));
+                findings.push(Finding::warning(
+                    Code::NotFinite,
+                    say!["the score at {at} is not finite, so there are no test figures."].in_file(file),
+                ));
                 return None;
             }
             Some(Scored::new(scores, &test.positive))

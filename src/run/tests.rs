@@ -211,7 +211,7 @@ fn each_remedy_mends_its_warning() {
     ];
     for (text, words, says) in faults {
         let found = warnings(start(&read(&text, "").unwrap(), words));
-        assert!(found.first().is_some_and(|first| first.text.contains(says)), "{says}: {found:?}");
+        assert!(found.first().is_some_and(|first| first.text().contains(says)), "{says}: {found:?}");
         let kept =
             words.split_whitespace().filter(|word| found[0].remedy.iter().all(|remedy| !word.starts_with(remedy.0)));
         let changed = found[0].remedy.iter().filter_map(|(name, value)| Some(format!("{name}={}", value.as_ref()?)));

@@ -2,6 +2,7 @@
 
 use super::{Params, Setting};
 use crate::data::{Alphabet, Features, Matrix, Moments};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, KernelName, KernelSpec, default_beta, kmers};
 use crate::numeric::Threads;
@@ -19,11 +20,11 @@ impl Params {
         let name = self.kernel.unwrap_or(if has_sequences { KernelName::Spectrum } else { usual });
         let unfit = || {
             let data = if has_sequences { "sequences" } else { "numbers" };
-            Error::data(format!(
-                "the {} kernel does not fit this data, which holds {data}. Give --kernel one of {}.",
-                <&str>::from(name),
-                KernelName::all_for(has_sequences).join(", ")
-            ))
+            Error::data(say![
+                format!("the {} kernel does not fit this data, which holds {data}. Give ", <&str>::from(name)),
+                setting!("kernel"),
+                format!(" one of {}.", KernelName::all_for(has_sequences).join(", "))
+            ])
         };
         let matrix = x.matrix().map(|matrix| &**matrix).ok_or_else(unfit);
         let alphabet = x.sequences().map(|sequences| sequences.alphabet).ok_or_else(unfit);
@@ -71,17 +72,18 @@ impl Params {
         let length = self.length.or(listed.map(<[f64]>::len)).unwrap_or(3);
         let beta = listed.map_or_else(|| default_beta(length), <[f64]>::to_vec);
         if beta.len() != length {
-            return Err(Error::usage(format!(
-                "--beta lists {} weights, but --length is {length}. Give one for each length.",
-                beta.len()
-            )));
+            return Err(Error::usage(say![
+                setting!("beta"),
+                format!(" lists {} weights, but ", beta.len()),
+                setting!("length"),
+                " is {length}. Give one for each length."
+            ]));
         }
         if length > kmers::longest(alphabet) {
-            return Err(Error::usage(format!(
-                "--length must be from 1 to {} for {} sequences.",
-                kmers::longest(alphabet),
-                alphabet.name()
-            )));
+            return Err(Error::usage(say![
+                setting!("length"),
+                format!(" must be from 1 to {} for {} sequences.", kmers::longest(alphabet), alphabet.name())
+            ]));
         }
         Ok(beta)
     }
@@ -89,9 +91,12 @@ impl Params {
     fn revcomp_for(&self, alphabet: Alphabet) -> Result<bool> {
         let revcomp = self.revcomp.unwrap_or(false);
         if revcomp && alphabet != Alphabet::Dna {
-            return Err(Error::data(
-                "--revcomp is for DNA, and these sequences are protein. Leave it out, or give --alphabet dna.",
-            ));
+            return Err(Error::data(say![
+                setting!("revcomp"),
+                " is for DNA, and these sequences are protein. Leave it out, or give ",
+                setting!("alphabet"),
+                " dna."
+            ]));
         }
         Ok(revcomp)
     }

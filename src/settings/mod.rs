@@ -16,7 +16,7 @@ pub use estimator::{Encoding, Estimator, LogisticMethod, LogisticParams, ModelKi
 pub use kernel::default_gamma;
 pub use plan::Plan;
 use serde::{Deserialize, Serialize};
-pub use table::{Group, Params, SPECS, Scope, Setting, Spec};
+pub use table::{Group, Params, SPECS, Scope, Setting, Spec, is_setting};
 pub use value::{Kind, join_list, split_list};
 
 use crate::data::Matching;

@@ -6,6 +6,7 @@ use super::estimator::{
 use super::table::Params;
 use super::value::Weighting;
 use crate::data::{Features, Problem};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, KernelName, KernelSpec};
 use crate::numeric::Threads;
@@ -115,11 +116,16 @@ impl Params {
 
     fn logistic(&self, kernel: &Kernel, x: &Features) -> Result<LogisticParams> {
         if !kernel.has_feature_map() {
-            return Err(Error::usage(format!(
-                "logistic regression needs a kernel with a finite feature map, and this {} kernel has none. Use --model svm, \
-                 or --kernel linear or poly.",
-                kernel.name()
-            )));
+            return Err(Error::usage(say![
+                format!(
+                    "logistic regression needs a kernel with a finite feature map, and this {} kernel has none. Use ",
+                    kernel.name()
+                ),
+                setting!("model"),
+                " svm, or ",
+                setting!("kernel"),
+                " linear or poly."
+            ]));
         }
         let method = match self.optimizer {
             Some(Optimizer::Gd) => LogisticMethod::Gd { rate: self.lr },
@@ -136,7 +142,12 @@ impl Params {
         let method = match self.optimizer {
             Some(Optimizer::Cd) if *kernel == Kernel::Linear && c.is_finite() => SvmMethod::Cd,
             Some(Optimizer::Cd) => {
-                return Err(Error::usage("--optimizer cd needs --kernel linear and a finite C. Use smo."));
+                return Err(Error::usage(say![
+                    setting!("optimizer"),
+                    " cd needs ",
+                    setting!("kernel"),
+                    " linear and a finite C. Use smo."
+                ]));
             }
             None | Some(Optimizer::Smo | Optimizer::Gd | Optimizer::Newton | Optimizer::Lbfgs) => SvmMethod::Smo,
         };
@@ -155,12 +166,11 @@ impl Params {
         let mut weights = [1.0; 2];
         for (name, weight) in named {
             let side = classes.side_named(name).ok_or_else(|| {
-                Error::usage(format!(
-                    "--class-weight names {name}, but the classes are {} and {}.{}",
-                    classes.positive,
-                    classes.negative,
+                Error::usage(say![
+                    setting!("class-weight"),
+                    format!(" names {name}, but the classes are {} and {}.", classes.positive, classes.negative),
                     train.dataset.label_caveat()
-                ))
+                ])
             })?;
             weights[usize::from(side)] = *weight;
         }

@@ -174,6 +174,18 @@ settings! {
         "The number of lines above the table";
 }
 
+/// For checks at compile time, where strings have no `==`.
+pub const fn is_setting(name: &str) -> bool {
+    let mut rest = SPECS;
+    while let [spec, others @ ..] = rest {
+        if spec.name.eq_ignore_ascii_case(name) {
+            return true;
+        }
+        rest = others;
+    }
+    false
+}
+
 impl Spec {
     pub fn named(name: &str) -> Option<&'static Self> {
         SPECS.iter().find(|spec| spec.name.eq_ignore_ascii_case(name))
@@ -186,7 +198,7 @@ impl Spec {
 
     /// `-C` or `--gamma`.
     pub fn flag(&self) -> String {
-        format!("{}{}", if self.name.len() == 1 { "-" } else { "--" }, self.name)
+        crate::diagnostic::flag(self.name)
     }
 
     /// The words that give it `value` on a command line.

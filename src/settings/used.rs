@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Group, Kind, ModelKind, Optimizer, Plan, SPECS, Scope, Setting, Settings, Spec, join_list, split_list};
 use crate::data::{Content, Dataset, Format, Problem};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::text;
 
 /// The value of a setting that applies; `None` where it is off or absent.
@@ -109,20 +110,24 @@ impl Settings {
     }
 
     /// Each given setting that has no effect, and why.
-    pub(crate) fn ignored(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, String)> {
+    pub(crate) fn ignored(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, Diagnostic)> {
         let used = self.used(plan, problem);
         let model = plan.model().name();
         let why = |spec: &Spec| match spec.scope {
             Scope::Always => {
                 let asked =
                     self.params().optimizer.filter(|&asked| spec.id == Setting::Optimizer && asked != plan.optimizer());
-                asked.map(|asked| format!("{} does not fit the {model} model", asked.name()))
+                asked.map(|asked| say![asked.name(), " does not fit the {model} model"])
             }
             _ if used.iter().any(|used| used.0.id == spec.id) => None,
-            Scope::Logistic | Scope::Svm => Some(format!("it does not apply to the {model} model")),
-            Scope::Gd => Some("it applies only to logistic regression by gradient descent (--optimizer gd)".into()),
-            Scope::Smo => Some(format!("it does not apply to the {} optimiser", plan.optimizer().name())),
-            Scope::Kernel => Some(format!("it does not apply to the {} kernel", plan.kernel_spec.kernel.name())),
+            Scope::Logistic | Scope::Svm => Some(say!["it does not apply to the {model} model"]),
+            Scope::Gd => Some(say![
+                "it applies only to logistic regression by gradient descent (",
+                setting!("optimizer"),
+                " gd)"
+            ]),
+            Scope::Smo => Some(say!["it does not apply to the ", plan.optimizer().name(), " optimiser"]),
+            Scope::Kernel => Some(say!["it does not apply to the ", plan.kernel_spec.kernel.name(), " kernel"]),
             Scope::Data => Some("it does not apply to this kind of data".into()),
             Scope::NoTestFile => Some("--test gives the rows to test on".into()),
         };

@@ -239,7 +239,7 @@ fn one_huge_value_on_its_right_side_hides_no_minimum() {
         assert!(has_converged || optimizer != "newton");
         has_converged.then(|| assert_close(run.objective(), without.objective(), 1e-5));
         assert!(!has_converged || run.step_view().weights().unwrap().runaway_features().is_empty());
-        assert!(run.prepared().findings().iter().any(|finding| finding.text.contains("f1 has 1e9 at line 202")));
+        assert!(run.prepared().findings().iter().any(|finding| finding.text().contains("f1 has 1e9 at line 202")));
     }
 }
 

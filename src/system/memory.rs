@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -36,14 +37,15 @@ fn control_group() -> Option<u64> {
 }
 
 /// Refuses work that needs more than three quarters of the memory this process may use.
-pub fn reserve(bytes: f64, describe: impl FnOnce() -> (String, &'static str)) -> Result<()> {
+pub fn reserve<A: Into<Diagnostic>>(bytes: f64, describe: impl FnOnce() -> (String, A)) -> Result<()> {
     if bytes <= 0.75 * memory_limit() {
         return Ok(());
     }
     let (what, advice) = describe();
     let needed = text::bytes(bytes);
     let limit = text::bytes(memory_limit());
-    Err(Error::data(format!(
-        "{what} would need {needed} of memory or more, and this process may use {limit}. {advice}"
-    )))
+    Err(Error::data(say![
+        "{what} would need {needed} of memory or more, and this process may use {limit}. ",
+        advice.into()
+    ]))
 }

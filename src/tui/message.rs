@@ -4,6 +4,7 @@ use crossterm::event::{KeyEvent, MouseEvent};
 
 use super::controller::{Command, Snapshot, Workspace};
 use super::jobs::{Attempt, Results};
+use super::notice::Notice;
 use super::preferences::Preferences;
 use crate::error::Result;
 
@@ -39,22 +40,6 @@ pub enum Effect {
     Quit {
         interrupted: bool,
     },
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Notice {
-    pub is_error: bool,
-    pub text: String,
-}
-
-impl Notice {
-    pub fn info(text: impl Into<String>) -> Self {
-        Self { is_error: false, text: text.into() }
-    }
-
-    pub fn error(text: impl ToString) -> Self {
-        Self { is_error: true, text: text.to_string() }
-    }
 }
 
 impl Effect {

@@ -9,6 +9,7 @@ mod export;
 mod jobs;
 mod keys;
 mod message;
+mod notice;
 mod preferences;
 mod saves;
 mod state;
@@ -27,7 +28,8 @@ use std::time::{Duration, Instant};
 use controller::Command;
 use event::Event;
 pub use jobs::Attempt;
-use message::{Effect, Message, Notice};
+use message::{Effect, Message};
+use notice::Notice;
 pub use preferences::{PREFERENCES, Preferences};
 pub use saves::latest as latest_save;
 use signal_hook::consts::{SIGHUP, SIGINT};
@@ -35,6 +37,7 @@ use state::App;
 use terminal::Screen;
 use worker::Worker;
 
+use crate::diagnostic::{say, setting};
 use crate::text;
 
 const PANICKED: u8 = 101;
@@ -178,7 +181,8 @@ impl Workbench {
         let job = std::thread::Builder::new().name("job".into()).spawn(move || _ = events.send(Event::Message(work())));
         if let Err(error) = &job {
             let why = crate::system::reason(error);
-            self.app.notice = Some(Notice::error(format!("cannot start a thread: {why}. Try fewer --threads.")));
+            self.app.notice =
+                Some(Notice::error(say!["cannot start a thread: {why}. Try fewer ", setting!("threads"), "."]));
         }
         job.is_ok()
     }

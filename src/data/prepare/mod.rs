@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub use table::Input;
 
 use super::{Alphabet, Content, Dataset, Features, Matrix, Texts};
+use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -91,7 +92,7 @@ impl Preparation {
     }
 
     /// The features of `rows`, which ascend. Columns are matched by name.
-    pub fn apply(&self, dataset: &Dataset, rows: &[u32], notes: &mut Vec<String>) -> Result<Features> {
+    pub fn apply(&self, dataset: &Dataset, rows: &[u32], notes: &mut Vec<Diagnostic>) -> Result<Features> {
         match (self, &dataset.content) {
             (Self::Table(inputs), Content::Table(_)) => table::apply(inputs, dataset, rows, notes).map(Features::from),
             (Self::Sparse { names, divisors, dense }, Content::Sparse { matrix, names: theirs }) => {
@@ -99,7 +100,8 @@ impl Preparation {
                 let count = (0..rows.len()).filter(|&row| x.unseen(row) > 0.0).count();
                 notes.extend((count > 0).then(|| {
                     let count = text::counted(count, "row");
-                    format!("{}: {count} with indices that training never saw; those count in distances, and have no weight", dataset.name)
+                    say!["{count} with indices that training never saw; those count in distances, and have no weight"]
+                        .in_file(&dataset.name)
                 }));
                 Ok(x)
             }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scale;
 use crate::data::{Column, Dataset, Matching, Matrix, Sparse, Values, merged_note};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::{numeric, system, text};
 
@@ -103,7 +104,7 @@ impl Feed<'_> {
     }
 }
 
-pub fn apply(inputs: &[Input], dataset: &Dataset, rows: &[u32], notes: &mut Vec<String>) -> Result<Matrix> {
+pub fn apply(inputs: &[Input], dataset: &Dataset, rows: &[u32], notes: &mut Vec<Diagnostic>) -> Result<Matrix> {
     let by_name: FxHashMap<&str, &Column> = dataset.columns().iter().map(|column| (&*column.name, column)).collect();
     let mut feeds = Vec::new();
     let mut width = 0;
@@ -125,7 +126,10 @@ pub fn apply(inputs: &[Input], dataset: &Dataset, rows: &[u32], notes: &mut Vec<
         return Ok(Matrix::Sparse(sparse));
     }
     system::reserve(8.0 * rows.len() as f64 * width as f64, || {
-        (format!("the {} of {}", text::counted(width, "feature"), dataset.name), "Use fewer with --use or --sample.")
+        (
+            format!("the {} of {}", text::counted(width, "feature"), dataset.name),
+            say!["Use fewer with ", setting!("use"), " or ", setting!("sample"), "."],
+        )
     })?;
     let mut dense = numeric::pages::zeros(rows.len(), width);
     // A band of rows at a time, so that the rows being written stay in the processor's cache.
@@ -146,7 +150,7 @@ fn feed<'a>(
     column: Option<&'a Column>,
     dataset: &Dataset,
     rows: &[u32],
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Diagnostic>,
 ) -> Result<Feed<'a>> {
     let file = &dataset.name;
     let name = text::quoted(input.name());
@@ -169,15 +173,11 @@ fn feed<'a>(
             unseen.dedup();
             if !unseen.is_empty() {
                 let which = text::some_of(unseen.iter().map(|&code| &names[code]), 5);
-                notes.push(format!(
-                    "{file}: in {count}, {name} has a category that training never saw ({which}); it counts as none of the known ones"
-                ));
+                notes.push(say!["in {count}, {name} has a category that training never saw ({which}); it counts as none of the known ones"].in_file(file));
             }
             Ok(Feed::Category { codes, places })
         }
         (_, None) => Err(Error::data(format!("{file} has no column {name}, which the model needs. Add or rename it."))),
-        (_, Some(_)) => Err(Error::data(format!(
-            "{file}: column {name} is text in one file and numbers in the other. Give it values like those it had in training."
-        ))),
+        (_, Some(_)) => Err(Error::data(say!["column {name} is text in one file and numbers in the other. Give it values like those it had in training."].in_file(file))),
     }
 }

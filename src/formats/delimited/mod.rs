@@ -13,6 +13,7 @@ use super::lines::Lines;
 use super::table::{Heading, Table, cell};
 use super::{Batches, ReadOptions};
 use crate::data::{Dataset, Format, Provenance};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::text;
 use dialect::{Dialect, separator_name};
@@ -50,15 +51,17 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
         body.push(&record, records.lines())?;
     }
     if body.comments > 0 {
-        provenance.notes.push(format!("{name}: skipped {} starting with #", text::counted(body.comments, "line")));
+        provenance
+            .notes
+            .push(say![format!("skipped {} starting with #", text::counted(body.comments, "line"))].in_file(&name));
     }
     if !body.wrapped.is_empty() {
         let which = text::some_of(&body.wrapped, 5);
-        provenance.notes.push(format!("{name}: a quoted cell runs over several lines in the rows at line {which}"));
+        provenance.notes.push(say!["a quoted cell runs over several lines in the rows at line {which}"].in_file(&name));
     }
     if !records.stray_quotes().is_empty() {
         let which = text::some_of(records.stray_quotes(), 5);
-        provenance.notes.push(format!("{name}: took a quote that is not closed as text, at line {which}"));
+        provenance.notes.push(say!["took a quote that is not closed as text, at line {which}"].in_file(&name));
     }
     body.table.into_dataset(provenance, options, dialect.separator)
 }
@@ -76,10 +79,12 @@ fn skip_to_table(
     let name = &lines.name;
     if skipped > 0 && options.layout.skip.is_none() {
         let count = text::counted(skipped, "line");
-        provenance.notes.push(format!("{name}: skipped {count} above the table; --skip overrides"));
+        provenance.notes.push(say!["skipped {count} above the table; ", setting!("skip"), " overrides"].in_file(name));
     }
     if dialect.commented_header {
-        provenance.notes.push(format!("{name}: took the line that starts with # as the header; --skip overrides"));
+        provenance.notes.push(
+            say!["took the line that starts with # as the header; ", setting!("skip"), " overrides"].in_file(name),
+        );
     }
     provenance.guesses.push(("separator", separator_name(dialect.separator)));
     provenance.guesses.push(("skip", dialect.skip.to_string()));
@@ -111,12 +116,14 @@ fn take_headings(
     let has_header = has_header
         .unwrap_or_else(|| dialect.commented_header || orange.is_some() || header::starts_with_header(head, options));
     if !has_header && options.layout.header.is_none() && !head.is_empty() {
-        provenance.notes.push(format!("{file}: no header, so the columns are x1, x2, ...; --header true overrides"));
+        provenance.notes.push(
+            say!["no header, so the columns are x1, x2, ...; ", setting!("header"), " true overrides"].in_file(file),
+        );
     }
     provenance.guesses.push(("header", has_header.to_string()));
     if let Some(orange) = &orange {
         head.drain(1..=orange.extra_records);
-        provenance.notes.push(format!("{file}: took the two rows under the names as Orange's types and roles"));
+        provenance.notes.push(say!["took the two rows under the names as Orange's types and roles"].in_file(file));
     }
     let mut headings = header::headings(head, has_header);
     if let Some(orange) = orange {
@@ -147,15 +154,19 @@ impl Body<'_> {
         }
         if !fits {
             let advice = if last_line > line {
-                format!("A quote here runs on to line {last_line}; close it.")
+                say!["A quote here runs on to line {last_line}; close it."]
             } else {
-                "Add or remove cells, quote any cell that holds the separator, or set --separator.".into()
+                say![
+                    "Add or remove cells, quote any cell that holds the separator, or set ",
+                    setting!("separator"),
+                    "."
+                ]
             };
             let found = text::counted(cells.len(), "cell");
             return Err(Error::at_line(
                 &lines.name,
                 *line,
-                format!("this row has {found}, but the table has {width} columns. {advice}"),
+                say!["this row has {found}, but the table has {width} columns. ", advice],
             ));
         }
         if last_line > line {

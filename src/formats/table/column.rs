@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::cell::{self, Kind};
 use crate::data::{Matching, Tally, Texts, Values};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::Error;
 use crate::text;
 
@@ -56,7 +57,7 @@ pub struct Cells {
 }
 
 /// A cell that cannot be read, and why.
-pub type Fault = (usize, String);
+pub type Fault = (usize, Diagnostic);
 
 /// Whether a number's unit goes with its column's. Money is often written without its sign, but 2k is not 2.
 pub fn fits(unit: (&str, &str), usual: (&str, &str)) -> bool {
@@ -244,9 +245,9 @@ impl Cells {
                     None if cell::is_infinite(cell) => {
                         return Err((
                             row,
-                            format!(
+                            say![
                                 "column {name} holds {cell}. Replace it with a finite number, or leave the cell empty."
-                            ),
+                            ],
                         ));
                     }
                     None => strays.push((row, cell.to_owned())),
@@ -258,10 +259,10 @@ impl Cells {
                 (Kind::PointOrThousands, true) | (Kind::CommaOrThousands, false) => *value = (*value * 1000.0).round(),
                 (Kind::Point, true) | (Kind::Comma, false) => {
                     let [usual, odd] = if decimal_comma { ["comma", "point"] } else { ["point", "comma"] };
-                    let advice = "Use one mark throughout, or set --decimal.";
+                    let advice = say!["Use one mark throughout, or set ", setting!("decimal"), "."];
                     return Err((
                         row,
-                        format!("column {name} has a decimal {odd} here, but is read with a decimal {usual}. {advice}"),
+                        say!["column {name} has a decimal {odd} here, but is read with a decimal {usual}. ", advice],
                     ));
                 }
                 _ => {}
@@ -276,13 +277,17 @@ impl Cells {
             let count = text::counted(strays.len(), "cell");
             let flag = text::shell_word(&self.name);
             let other_ways = match (is_required, row) {
-                (true, _) => String::new(),
-                (false, 0) => format!(", or use --ignore {flag}, or --skip 1 if the header is here"),
-                (false, _) => format!(", or use --ignore {flag}"),
+                (true, _) => Diagnostic::default(),
+                (false, 0) => {
+                    say![", or use ", setting!("ignore"), " {flag}, or ", setting!("skip"), " 1 if the header is here"]
+                }
+                (false, _) => say![", or use ", setting!("ignore"), " {flag}"],
             };
-            let message = format!(
-                "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells{other_ways}."
-            );
+            let message = say![
+                "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells",
+                other_ways,
+                "."
+            ];
             return Err((row, message));
         }
         Ok(Values::Numbers(self.values))

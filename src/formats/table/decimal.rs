@@ -5,6 +5,7 @@ use super::cell::Kind;
 use super::column::Cells;
 use super::roles::Plan;
 use crate::data::{Provenance, Role};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Question, Result};
 use crate::formats::ReadOptions;
 use crate::text;
@@ -67,16 +68,17 @@ impl Table {
                     prompt: "Which is the decimal mark?".into(),
                     choices: choices.into(),
                 };
-                let message = format!("{prompt} Give --decimal comma or --decimal point.");
+                let message = say!["{prompt} Give ", setting!("decimal"), " comma or ", setting!("decimal"), " point."];
                 return Err(Error::at_line(&self.file, self.lines[row], message).asking(question));
             }
             marks.push(mark.unwrap_or(false));
         }
         provenance.guesses.push(("decimal", if shared == Some(true) { "comma" } else { "point" }.into()));
         if any_comma && options.decimal_comma.is_none() {
-            provenance
-                .notes
-                .push(format!("{}: read commas in numbers as decimal marks; --decimal overrides", self.file));
+            provenance.notes.push(
+                say!["read commas in numbers as decimal marks; ", setting!("decimal"), " overrides"]
+                    .in_file(&self.file),
+            );
         }
         Ok(marks)
     }

@@ -3,6 +3,7 @@
 use super::column::Cells;
 use super::nature::Nature;
 use crate::data::Provenance;
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Question, Result};
 use crate::formats::ReadOptions;
 use crate::text;
@@ -35,12 +36,12 @@ impl Guessing<'_> {
         };
         let others: Vec<usize> = two_valued.into_iter().filter(|&column| column != guess).collect();
         let name = text::quoted(&self.columns[guess].name);
-        let mut note = format!("{}: guessed from its position that {name} is the label", self.file);
+        let mut note = say!["guessed from its position that {name} is the label"].in_file(self.file);
         if !others.is_empty() {
-            note += &format!("; others with two values: {}", self.names(&others));
+            note = say![note, "; others with two values: ", self.names(&others)];
             provenance.doubt = Some(self.question(&[&[guess], &others[..]].concat()));
         }
-        provenance.notes.push(note + "; --label overrides");
+        provenance.notes.push(say![note, "; ", setting!("label"), " overrides"]);
         Ok(Some(guess))
     }
 
@@ -101,8 +102,10 @@ impl Guessing<'_> {
             _ => format!("These have two values: {}.", self.names(two_valued)),
         };
         let file = self.file;
-        let error =
-            Error::data(format!("{file}: cannot tell which column is the label. {hint} Name it with --label COLUMN."));
+        let error = Error::data(
+            say!["cannot tell which column is the label. {hint} Name it with ", setting!("label"), " COLUMN."]
+                .in_file(file),
+        );
         let few_valued: Vec<usize> =
             candidates.iter().copied().filter(|&column| (2..=MOST_CLASSES).contains(&self.values(column))).collect();
         if few_valued.is_empty() { error } else { error.asking(self.question(&few_valued)) }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 use super::lines::Lines;
 use super::{ReadOptions, alphabet};
 use crate::data::{Column, Content, Dataset, Labels, Provenance, Role, RowIds, Sequences, Values, merged_note};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -126,9 +127,10 @@ impl Table {
             )));
         }
         if !self.renamed.is_empty() {
-            provenance
-                .notes
-                .push(format!("{file}: columns share a name, so some are called {}", text::some_of(&self.renamed, 5)));
+            provenance.notes.push(
+                say![format!("columns share a name, so some are called {}", text::some_of(&self.renamed, 5))]
+                    .in_file(&file),
+            );
         }
         let plans =
             Casting { file: &file, columns: &mut self.columns, options, provenance: &mut provenance }.assign()?;
@@ -170,9 +172,7 @@ impl Table {
                         if trained.is_some_and(|trained| trained.is_some_and(|trained| *trained != unit)) {
                             let name = text::quoted(&name);
                             let (before, after) = unit;
-                            return Err(Error::data(format!(
-                                "{file}: column {name} is in {before}{after}, which is not its unit in training. Convert it."
-                            )));
+                            return Err(Error::data(say!["column {name} is in {before}{after}, which is not its unit in training. Convert it."].in_file(&file)));
                         }
                         units.push(format!("{}{} from {name}", unit.0, unit.1));
                         provenance.spelling.units.push((name.clone(), unit));
@@ -185,9 +185,10 @@ impl Table {
                 }
                 Role::Feature => {
                     if cells.is_mostly_numbers() && options.like.is_none() {
-                        provenance.notes.push(format!(
-                            "{file}: column {name} mixes words with a few whole numbers, so each value is a category"
-                        ));
+                        provenance.notes.push(
+                            say!["column {name} mixes words with a few whole numbers, so each value is a category"]
+                                .in_file(&file),
+                        );
                     }
                     let tally = cells.tally();
                     merged.extend(tally.merged_by_case().map(|pair| format!("{pair} in {name}")));
@@ -204,7 +205,7 @@ impl Table {
             }
         }
         if !units.is_empty() {
-            provenance.notes.push(format!("{file}: stripped {}", text::some_of(units, 5)));
+            provenance.notes.push(say![format!("stripped {}", text::some_of(units, 5))].in_file(&file));
         }
         provenance.notes.extend(merged_note(&file, &merged));
         let content = sequences
@@ -218,11 +219,13 @@ pub fn with_chosen_columns(mut dataset: Dataset, options: &ReadOptions) -> Resul
     let chosen = &options.chosen;
     let is_absent = |word: &&String| dataset.columns().iter().all(|column| column.name != **word);
     if let Some(unknown) = chosen.only.iter().chain(&chosen.ignore).find(is_absent) {
-        return Err(Error::data(format!(
-            "{} has no column {}. Check --use and --ignore.",
-            dataset.name,
-            text::quoted(unknown)
-        )));
+        return Err(Error::data(say![
+            format!("{} has no column {}. Check ", dataset.name, text::quoted(unknown)),
+            setting!("use"),
+            " and ",
+            setting!("ignore"),
+            "."
+        ]));
     }
     Arc::make_mut(&mut dataset.provenance)
         .roles

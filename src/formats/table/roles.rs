@@ -5,6 +5,7 @@ use super::column::{Cells, Purpose};
 use super::label;
 use super::nature::{ENOUGH_ROWS, Nature};
 use crate::data::{Input, Preparation, Provenance, Role};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::formats::{ReadOptions, Schema};
 use crate::text;
@@ -81,9 +82,14 @@ impl Casting<'_> {
                 let file = self.file;
                 let name = text::quoted(&column.name);
                 let flag = text::shell_word(&column.name);
-                return Err(Error::data(format!(
-                    "{file}: column {name} has more than the limit of 1,000 categories. Use --ignore {flag}."
-                )));
+                return Err(Error::data(
+                    say![
+                        "column {name} has more than the limit of 1,000 categories. Use ",
+                        setting!("ignore"),
+                        " {flag}."
+                    ]
+                    .in_file(file),
+                ));
             }
             plans.push((role, nature == Nature::Numbers));
         }
@@ -132,7 +138,9 @@ impl Casting<'_> {
         };
         let file = self.file;
         let name = text::quoted(&column.name);
-        Err(Error::data(format!("{file}: column {name} cannot be a feature, since {why}. Take it out of --use.")))
+        Err(Error::data(
+            say!["column {name} cannot be a feature, since {why}. Take it out of ", setting!("use"), "."].in_file(file),
+        ))
     }
 
     /// A file to be scored is read by name, as the training file was.
@@ -219,14 +227,15 @@ impl Casting<'_> {
             let count = text::counted(names.len(), "column");
             let which = text::some_of(&names, 5);
             self.provenance.notes.extend(match role {
-                Role::Id if self.options.chosen.id.is_none() => {
-                    Some(format!("{file}: column {which} names the rows and is not a feature; --id overrides"))
-                }
+                Role::Id if self.options.chosen.id.is_none() => Some(
+                    say!["column {which} names the rows and is not a feature; ", setting!("id"), " overrides"]
+                        .in_file(file),
+                ),
                 Role::Sequence if self.options.sequence.is_none() => {
-                    Some(format!("{file}: column {which} holds sequences"))
+                    Some(say!["column {which} holds sequences"].in_file(file))
                 }
                 Role::Unused(why) if ![IGNORED, NOT_USED, GROUPS].contains(role) => {
-                    Some(format!("{file}: left out {count} ({which}): {why}"))
+                    Some(say!["left out {count} ({which}): {why}"].in_file(file))
                 }
                 Role::Feature | Role::Label | Role::Id | Role::Sequence | Role::Unused(_) => None,
             });
@@ -254,9 +263,9 @@ impl Casting<'_> {
             };
             let file = self.file;
             let flag = text::shell_word(&column.name);
-            self.provenance
-                .notes
-                .push(format!("{file}: {flag} is a feature, but {sign}; if it is an id, use --id {flag}"));
+            self.provenance.notes.push(
+                say!["{flag} is a feature, but {sign}; if it is an id, use ", setting!("id"), " {flag}"].in_file(file),
+            );
         }
     }
 }

@@ -13,6 +13,7 @@ use super::spec::{Family, KernelSpec};
 use super::vector::monomials::Monomials;
 use super::vector::{Polynomial, VectorKernel};
 use crate::data::{Alphabet, Features, Matrix, Row, Sparse, Texts};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::numeric::{RankedSet, Threads};
 use crate::{system, text};
@@ -49,10 +50,13 @@ impl FeatureMap {
             Family::Vector(VectorKernel::Rbf(_) | VectorKernel::Tanh(_)) => None,
         };
         let expansion = expansion.filter(|_| kernel.has_feature_map()).ok_or_else(|| {
-            Error::usage(format!(
-                "the {} kernel has no finite feature map. Use --kernel linear, poly (with --coef0 0 or more) or a sequence kernel.",
-                kernel.name()
-            ))
+            Error::usage(say![
+                format!("the {} kernel has no finite feature map. Use ", kernel.name()),
+                setting!("kernel"),
+                " linear, poly (with ",
+                setting!("coef0"),
+                " 0 or more) or a sequence kernel."
+            ])
         })?;
         Ok(Self { expansion, normalize: kernel_spec.normalize, keys, columns: OnceLock::new() })
     }
@@ -79,7 +83,7 @@ impl FeatureMap {
             let size = format!("{} features in {}", text::significant(dimension, 3), text::counted(x.rows(), "row"));
             (
                 format!("the feature map of the {} kernel ({size})", kernel_spec.kernel.name()),
-                "Lower --degree or --length, or use --sample.",
+                say!["Lower ", setting!("degree"), " or ", setting!("length"), ", or use ", setting!("sample"), "."],
             )
         })?;
         if let Some(numbering) = map.numbering(|counting| counting.places(1, length)).filter(|_| dimension > LIST_ALL) {

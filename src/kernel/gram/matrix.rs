@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::embedded::EmbeddedRows;
 use super::fitted::FittedKernel;
 use crate::data::{Features, twins};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{KernelSpec, Term};
 use crate::numeric::Threads;
@@ -24,9 +25,15 @@ impl Gram {
         let fitted = FittedKernel::fit_for(spec, x, block_size, threads)?;
         let embedded = fitted.embed(x, threads);
         if !embedded.diagonal.iter().all(|value| value.abs() < LARGEST_VALUE) {
-            return Err(Error::data(
-                "the kernel's values are too large to compute with. Use --scale standard, or a lower --degree or --gamma.",
-            ));
+            return Err(Error::data(say![
+                "the kernel's values are too large to compute with. Use ",
+                setting!("scale"),
+                " standard, or a lower ",
+                setting!("degree"),
+                " or ",
+                setting!("gamma"),
+                "."
+            ]));
         }
         Ok(Self { fitted, embedded, twins: OnceLock::new() })
     }

@@ -2,6 +2,7 @@
 
 use super::kmers;
 use crate::data::{Dataset, Features, Part, UNKNOWN};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::text;
@@ -17,7 +18,7 @@ impl Kernel {
         rows: &[u32],
         x: &Features,
         trained: Option<(usize, usize)>,
-    ) -> Vec<String> {
+    ) -> Vec<Diagnostic> {
         let Some((sequences, counting)) = x.sequences().zip(self.counting()) else { return Vec::new() };
         let mut notes = Vec::new();
         let mut report = |is_odd: &dyn Fn(&[u8]) -> bool, what: String| {
@@ -26,7 +27,7 @@ impl Kernel {
             if !odd.is_empty() {
                 let count = text::counted(odd.len(), "sequence");
                 let which = dataset.name_rows(&odd);
-                notes.push(format!("{}: {count} {what} ({which})", dataset.name));
+                notes.push(say!["{count} {what} ({which})"].in_file(&dataset.name));
             }
         };
         let letters = String::from_utf8_lossy(sequences.alphabet.letters());
@@ -70,11 +71,7 @@ impl Kernel {
             odd.iter().map(|(sequence, row)| format!("{} has {}", dataset.row_id(**row as usize), sequence.len())),
             5,
         );
-        Err(Error::data(format!(
-            "{}: the weighted-degree kernel needs sequences of one length, under four million. The usual length is {usual}, \
-             but {which}. Trim or align them, or use --kernel spectrum, which takes any lengths.",
-            dataset.name
-        )))
+        Err(Error::data(say!["the weighted-degree kernel needs sequences of one length, under four million. The usual length is {usual}, but {which}. Trim or align them, or use ", setting!("kernel"), " spectrum, which takes any lengths."].in_file(&dataset.name)))
     }
 
     /// As [`Self::check_lengths`], for the training rows and then the test rows.

@@ -1,7 +1,9 @@
 //! What the data and the settings say before any step is taken.
 
-use super::{Finding, repeats};
+use super::finding::{Code, Finding};
+use super::repeats;
 use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, Values};
+use crate::diagnostic::{Diagnostic, say};
 use crate::kernel::{FittedKernel, Kernel};
 use crate::numeric::{self, Threads};
 use crate::run::Prepared;
@@ -13,14 +15,11 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
     let plan = &prepared.plan;
     let train = &problem.train;
     let kernel = &plan.kernel_spec.kernel;
-    let of_test = problem
-        .test
-        .iter()
-        .filter(|test| test.dataset.name != train.dataset.name)
-        .flat_map(|test| test.dataset.notes());
+    let test_file = problem.test.iter().map(|test| &test.dataset).filter(|test| test.name != train.dataset.name);
+    let of_reading = [&train.dataset].into_iter().chain(test_file).flat_map(|file| file.provenance.notes.clone());
 
-    let mut findings: Vec<Finding> =
-        train.dataset.notes().iter().chain(of_test).chain(&problem.notes).map(Finding::note).collect();
+    let mut findings: Vec<Finding> = notes(Code::Reading, of_reading).collect();
+    findings.extend(notes(Code::Rows, problem.notes.clone()));
     findings.extend(of_ignored(prepared));
     findings.extend(
         [uneven_scales(prepared), kernel_width(prepared), giveaway(prepared), stray_value(prepared)]
@@ -31,16 +30,16 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
     findings.extend(of_sequences(&train.dataset, &train.rows, &train.x, kernel));
     if let Some(test) = &problem.test {
         let trained = train.x.sequences().map(|sequences| sequences.length_range());
-        findings.extend(kernel.odd_sequences(&test.dataset, &test.rows, &test.x, trained).iter().map(Finding::note));
+        findings.extend(notes(Code::OddSequences, kernel.odd_sequences(&test.dataset, &test.rows, &test.x, trained)));
     }
     if !kernel.is_definite() {
-        findings.push(Finding::warning(format!(
+        findings.push(Finding::warning(Code::IndefiniteKernel, format!(
             "This {} kernel is not positive semi-definite: SMO ends at a local optimum, and |w|, the margin and the gap are not defined.",
             kernel.name()
         )));
     }
     if plan.optimizer() == Optimizer::Cd {
-        findings.push(Finding::note("Coordinate descent penalises the bias, as LIBLINEAR does, so it solves a slightly different problem from SMO."));
+        findings.push(Finding::note(Code::PenalisedBias, "Coordinate descent penalises the bias, as LIBLINEAR does, so it solves a slightly different problem from SMO."));
     }
     if let Some((shortest, longest)) = train.x.sequences().map(|sequences| sequences.length_range())
         && shortest == longest
@@ -49,24 +48,29 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
         let text = format!(
             "All sequences have {longest} letters. If they are aligned, a kernel that knows positions may do better."
         );
-        findings.push(Finding::note(text).set(Setting::Kernel, "weighted-degree"));
+        findings.push(Finding::note(Code::EqualLengths, text).set(Setting::Kernel, "weighted-degree"));
     }
     findings
 }
 
+fn notes(code: Code, texts: impl IntoIterator<Item = Diagnostic>) -> impl Iterator<Item = Finding> {
+    texts.into_iter().map(move |text| Finding::note(code, text))
+}
+
 /// The settings that were given and do not apply.
-pub fn of_ignored(prepared: &Prepared) -> Vec<Finding> {
+fn of_ignored(prepared: &Prepared) -> impl Iterator<Item = Finding> {
     let ignored = prepared.settings().ignored(&prepared.plan, &prepared.problem).into_iter();
-    ignored.map(|(spec, why)| Finding::note(format!("{} is ignored: {why}", spec.flag()))).collect()
+    notes(Code::IgnoredSetting, ignored.map(|(spec, why)| say![Diagnostic::setting(spec.name), " is ignored: ", why]))
 }
 
 /// Sequences that a kernel can make little of.
 pub fn of_sequences(dataset: &Dataset, rows: &[u32], x: &Features, kernel: &Kernel) -> Vec<Finding> {
     let Some((sequences, counting)) = x.sequences().zip(kernel.counting()) else { return Vec::new() };
     let split = counting.split.filter(|&split| split >= sequences.length_range().1).map(|split| {
-        Finding::warning(format!("The split after letter {split} is past every sequence's end.")).unset(Setting::Split)
+        Finding::warning(Code::SplitPastEnd, format!("The split after letter {split} is past every sequence's end."))
+            .unset(Setting::Split)
     });
-    kernel.odd_sequences(dataset, rows, x, None).iter().map(Finding::note).chain(split).collect()
+    notes(Code::OddSequences, kernel.odd_sequences(dataset, rows, x, None)).chain(split).collect()
 }
 
 fn uneven_scales(prepared: &Prepared) -> Option<Finding> {
@@ -106,7 +110,7 @@ fn uneven_scales(prepared: &Prepared) -> Option<Finding> {
         text::grouped(ratio.min(1e18) as u64),
         names.get(small)
     );
-    (ratio >= 100.0).then(|| Finding::warning(text).set(Setting::Scale, "standard"))
+    (ratio >= 100.0).then(|| Finding::warning(Code::UnevenScales, text).set(Setting::Scale, "standard"))
 }
 
 /// A width so small that K is nearly the identity, or so large that it is nearly constant.
@@ -122,8 +126,11 @@ fn kernel_width(prepared: &Prepared) -> Option<Finding> {
     let mend = |extreme: [&str; 2], effect: &str| {
         let (extreme, value) =
             if setting == Setting::Sigma { (extreme[1], (0.5 / usual).sqrt()) } else { (extreme[0], usual) };
-        Finding::warning(format!("{name} = {given} is so {extreme} that the kernel matrix is nearly {effect}."))
-            .set(setting, text::short(value))
+        Finding::warning(
+            Code::KernelWidth,
+            format!("{name} = {given} is so {extreme} that the kernel matrix is nearly {effect}."),
+        )
+        .set(setting, text::short(value))
     };
     if gamma < 1e-3 * usual {
         return Some(mend(["small", "large"], "constant: all rows look alike"));
@@ -154,7 +161,7 @@ fn stray_value(prepared: &Prepared) -> Option<Finding> {
             let name = &column.name;
             let at = train.dataset.name_rows(&[row]);
             let [extreme, low, high] = [extreme, low, high].map(text::short);
-            Finding::warning(format!("Column {name} has {extreme} at {at}, and its other values lie from {low} to {high}. If it means unknown, empty the cell."))
+            Finding::warning(Code::StrayValue, format!("Column {name} has {extreme} at {at}, and its other values lie from {low} to {high}. If it means unknown, empty the cell."))
         })
     })
 }
@@ -171,14 +178,14 @@ fn giveaway(prepared: &Prepared) -> Option<Finding> {
         columns.iter().filter_map(|column| Some((column, tells_label(column, train)?))).max_by_key(|found| found.1)?;
     let text = format!("Column {} gives the label away: it alone tells every row's class.", column.name);
     if !is_blatant {
-        return Some(Finding::note(format!(
-            "One threshold on column {} separates the classes by itself.",
-            column.name
-        )));
+        return Some(Finding::note(
+            Code::LabelGivenAway,
+            format!("One threshold on column {} separates the classes by itself.", column.name),
+        ));
     }
     let ignored =
         [settings.text(Setting::Ignore).map(split_list).unwrap_or_default(), vec![column.name.clone()]].concat();
-    Some(Finding::warning(text).set(Setting::Ignore, join_list(&ignored)))
+    Some(Finding::warning(Code::LabelGivenAway, text).set(Setting::Ignore, join_list(&ignored)))
 }
 
 /// Whether a column that separates the classes does so more cleanly than a measurement would.

@@ -1,6 +1,6 @@
 //! What the course of a fit says: how it ended, and whether its result is of use.
 
-use super::Finding;
+use super::finding::{Code, Finding};
 use crate::data::Input;
 use crate::kernel::Kernel;
 use crate::run::StepView;
@@ -30,21 +30,22 @@ fn rate_too_high(step_view: &StepView) -> Option<Finding> {
         "The rate {} is too high: steps overshoot and raise the objective. A line search needs no rate.",
         text::exact(rate)
     );
-    (is_failing || step_view.status == Some(Status::Diverged)).then(|| Finding::warning(text).unset(Setting::Lr))
+    (is_failing || step_view.status == Some(Status::Diverged))
+        .then(|| Finding::warning(Code::RateTooHigh, text).unset(Setting::Lr))
 }
 
 fn ending(step_view: &StepView, margins: Option<&Margins>) -> Option<Finding> {
     Some(match step_view.status? {
         Status::Converged => return None,
-        Status::Interrupted => Finding::warning("The run was interrupted before it converged."),
+        Status::Interrupted => Finding::warning(Code::Interrupted, "The run was interrupted before it converged."),
         Status::Separable => {
             let why = "every row is on its right side, so with no penalty the weights would grow for ever";
-            Finding::warning(format!("The classes are separable: {why}.")).set(Setting::L2, 1)
+            Finding::warning(Code::Separable, format!("The classes are separable: {why}.")).set(Setting::L2, 1)
         }
         Status::NotSeparable => overlap(step_view, margins)?,
         Status::Diverged => {
             let text = "The objective is no longer finite; the features are probably too large.";
-            Finding::warning(text).set(Setting::Scale, "standard")
+            Finding::warning(Code::Diverged, text).set(Setting::Scale, "standard")
         }
         Status::Stalled => stalled(step_view, margins),
         limit @ (Status::MaxSteps | Status::MaxSeconds) => out_of_budget(step_view, limit),
@@ -54,13 +55,15 @@ fn ending(step_view: &StepView, margins: Option<&Margins>) -> Option<Finding> {
 fn stalled(step_view: &StepView, margins: Option<&Margins>) -> Finding {
     let plan = &step_view.prepared.plan;
     if plan.optimizer() == Optimizer::Gd {
-        return Finding::warning("Gradient descent stalled: its steps are lost in rounding.")
+        return Finding::warning(Code::Stalled, "Gradient descent stalled: its steps are lost in rounding.")
             .set(Setting::Optimizer, "newton");
     }
     let reached = margins.map_or(step_view.stats.remaining.unwrap_or(10.0) * plan.tol, |margins| margins.violation);
     let tol = text::exact(plan.tol);
-    let finding =
-        Finding::warning(format!("The fit stalled: rounding leaves no progress to make towards a tolerance of {tol}."));
+    let finding = Finding::warning(
+        Code::Stalled,
+        format!("The fit stalled: rounding leaves no progress to make towards a tolerance of {tol}."),
+    );
     match 10f64.powf(reached.max(plan.tol).log10().ceil() + 1.0) {
         within_reach if within_reach <= 0.01 && reached > plan.tol => {
             finding.set(Setting::Tol, text::short(within_reach))
@@ -78,9 +81,12 @@ fn overlap(step_view: &StepView, margins: Option<&Margins>) -> Option<Finding> {
     let heaviest = numeric::largest((0..alpha.len()).filter(|&row| alpha[row] > 0.0), 4, |&row| alpha[row]);
     let rows = step_view.prepared.problem.train.name_rows(heaviest);
     Some(
-        Finding::warning(format!(
-            "The classes overlap or all but touch, so there is no hard margin{bound}. The most α is held by {rows}."
-        ))
+        Finding::warning(
+            Code::NotSeparable,
+            format!(
+                "The classes overlap or all but touch, so there is no hard margin{bound}. The most α is held by {rows}."
+            ),
+        )
         .set(Setting::C, 1),
     )
 }
@@ -88,27 +94,26 @@ fn overlap(step_view: &StepView, margins: Option<&Margins>) -> Option<Finding> {
 fn out_of_budget(step_view: &StepView, limit: Status) -> Finding {
     let plan = &step_view.prepared.plan;
     let stopped = format!("Stopped by {} before converging", limit.name());
-    let has_cause = step_view
-        .prepared
-        .findings()
-        .iter()
-        .any(|finding| finding.is_warning && finding.remedy.iter().any(|remedy| remedy.0 == "scale"));
+    let has_cause = step_view.prepared.findings().iter().any(|finding| finding.code == Code::UnevenScales);
     let is_long = step_view.step >= 1000.max(10 * step_view.prepared.problem.train.len() as u64);
     match (plan.optimizer(), plan.max_seconds.filter(|_| limit == Status::MaxSeconds)) {
-        _ if has_cause && is_long => Finding::warning(format!("{stopped}, probably because of the columns' scales."))
-            .set(Setting::Scale, "standard"),
-        (Optimizer::Gd, _) if step_view.step >= 1000 => Finding::warning(format!(
-            "{stopped}: gradient descent crawls when columns are correlated or the rate is low."
-        ))
+        _ if has_cause && is_long => {
+            Finding::warning(Code::OutOfBudget, format!("{stopped}, probably because of the columns' scales."))
+                .set(Setting::Scale, "standard")
+        }
+        (Optimizer::Gd, _) if step_view.step >= 1000 => Finding::warning(
+            Code::OutOfBudget,
+            format!("{stopped}: gradient descent crawls when columns are correlated or the rate is low."),
+        )
         .set(Setting::Optimizer, "newton"),
-        (Optimizer::Smo, _) if is_long && plan.c() > Some(10.0) => {
-            Finding::warning(format!("{stopped}: a large C is slow when the margin is thin or the classes overlap."))
-                .set(Setting::C, 1)
-        }
-        (_, Some(seconds)) => {
-            Finding::warning(format!("{stopped}.")).set(Setting::MaxSeconds, text::short((10.0 * seconds).max(1.0)))
-        }
-        _ => Finding::warning(format!("{stopped}."))
+        (Optimizer::Smo, _) if is_long && plan.c() > Some(10.0) => Finding::warning(
+            Code::OutOfBudget,
+            format!("{stopped}: a large C is slow when the margin is thin or the classes overlap."),
+        )
+        .set(Setting::C, 1),
+        (_, Some(seconds)) => Finding::warning(Code::OutOfBudget, format!("{stopped}."))
+            .set(Setting::MaxSeconds, text::short((10.0 * seconds).max(1.0))),
+        _ => Finding::warning(Code::OutOfBudget, format!("{stopped}."))
             .set(Setting::MaxSteps, plan.max_steps.saturating_mul(10).max(100_000)),
     }
 }
@@ -127,7 +132,7 @@ fn runaway_weights(step_view: &StepView) -> Option<Finding> {
     if let Some(input) = step_view.prepared.problem.preparation.inputs().iter().find(has_runaway_level) {
         text += &format!(" Nor does the score of a row whose {} is blank or new.", input.name());
     }
-    (!names.is_empty()).then(|| Finding::warning(text).set(Setting::L2, 1))
+    (!names.is_empty()).then(|| Finding::warning(Code::RunawayWeights, text).set(Setting::L2, 1))
 }
 
 fn overlooked_difference(step_view: &StepView) -> Option<Finding> {
@@ -135,7 +140,7 @@ fn overlooked_difference(step_view: &StepView) -> Option<Finding> {
         step_view.weights().filter(|_| matches!(step_view.status, Some(Status::Converged | Status::Stalled)))?;
     let names = feature_names(step_view, weights, &weights.overlooked_features());
     (!names.is_empty()).then(|| {
-        Finding::warning(format!(
+        Finding::warning(Code::Collinear, format!(
             "The fit is not at its minimum: {} are collinear to within rounding, but their small difference tells the \
              class. Give that difference a column of its own.",
             text::some_of(&names, 5)
@@ -157,10 +162,10 @@ fn one_class(step_view: &StepView, scores: &[f64]) -> Option<Finding> {
         return None;
     }
     let share = text::percent(problem.train.count(side) as f64 / scores.len() as f64);
-    let finding = Finding::warning(format!(
-        "Every row is predicted to be {}, the class of {share} of them.",
-        problem.classes.name(side)
-    ));
+    let finding = Finding::warning(
+        Code::OneClass,
+        format!("Every row is predicted to be {}, the class of {share} of them.", problem.classes.name(side)),
+    );
     let totals = [false, true].map(|side| plan.weight(side) * problem.train.count(side) as f64);
     Some(match plan.model() {
         _ if totals[0].max(totals[1]) >= 1.5 * totals[0].min(totals[1]) => {
@@ -183,5 +188,5 @@ fn slow_linear(step_view: &StepView) -> Option<Finding> {
     let is_slow = train.len() > 5_000
         && (step_view.step > 200_000 || step_view.step > 20_000 && train.x.matrix()?.width() > 5_000);
     let text = "SMO is slow on large linear problems. Coordinate descent is faster, though it penalises the bias.";
-    (could_use_cd && is_slow).then(|| Finding::note(text).set(Setting::Optimizer, "cd"))
+    (could_use_cd && is_slow).then(|| Finding::note(Code::SlowOptimizer, text).set(Setting::Optimizer, "cd"))
 }

@@ -1,6 +1,6 @@
 //! Rows that stand twice: with opposite labels, on both strands, or on both sides of a split.
 
-use super::Finding;
+use super::finding::{Code, Finding};
 use crate::data::twins::Rows;
 use crate::data::{Features, Part};
 use crate::numeric::Threads;
@@ -59,7 +59,13 @@ fn contradictions(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding> {
         text::some_of(&pairs, 3)
     );
     let is_hard = plan.c() == Some(f64::INFINITY);
-    (!pairs.is_empty()).then(|| if is_hard { Finding::warning(text).set(Setting::C, 1) } else { Finding::note(text) })
+    (!pairs.is_empty()).then(|| {
+        if is_hard {
+            Finding::warning(Code::Contradictions, text).set(Setting::C, 1)
+        } else {
+            Finding::note(Code::Contradictions, text)
+        }
+    })
 }
 
 fn reverse_complements(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding> {
@@ -69,9 +75,10 @@ fn reverse_complements(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding
     (!pairs.is_empty()).then(|| {
         let count = text::counted(pairs.len(), "case");
         let which = text::some_of(&pairs, 3);
-        Finding::note(format!(
-            "Sequences are reverse complements in {count} ({which}), and so are duplicates under revcomp."
-        ))
+        Finding::note(
+            Code::ReverseComplements,
+            format!("Sequences are reverse complements in {count} ({which}), and so are duplicates under revcomp."),
+        )
     })
 }
 
@@ -93,7 +100,8 @@ fn leak(prepared: &Prepared, in_training: &[&[usize]], in_test: &[&[usize]]) -> 
     // Where the training rows repeat among themselves as often, the features just take few values.
     let repeats: usize = in_training.iter().filter(|set| set.len() > 1).map(|set| set.len()).sum();
     let is_telling = seen.len() as f64 / test.len() as f64 > 0.1 + 2.0 * repeats as f64 / train.len() as f64;
-    (!seen.is_empty()).then(|| if is_telling { Finding::warning(text) } else { Finding::note(text) })
+    (!seen.is_empty())
+        .then(|| if is_telling { Finding::warning(Code::Leak, text) } else { Finding::note(Code::Leak, text) })
 }
 
 /// Rows that are held out while an equal row trains.
@@ -102,11 +110,14 @@ pub fn across_folds(prepared: &Prepared, fold_of: &[usize]) -> Option<Finding> {
     let mut rows: Vec<usize> = twins(prepared, None).into_iter().filter(is_split).flatten().collect();
     rows.sort_unstable();
     (!rows.is_empty()).then(|| {
-        Finding::note(format!(
-            "{} are also in another fold{} ({}), so the figures may flatter the model.",
-            text::counted(rows.len(), noun(prepared)),
-            strands(prepared),
-            prepared.problem.train.name_rows(rows.iter().copied())
-        ))
+        Finding::note(
+            Code::Leak,
+            format!(
+                "{} are also in another fold{} ({}), so the figures may flatter the model.",
+                text::counted(rows.len(), noun(prepared)),
+                strands(prepared),
+                prepared.problem.train.name_rows(rows.iter().copied())
+            ),
+        )
     })
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::history::{History, Keyframe};
 use super::{Breakpoint, Change, Curves, Origin, Prepared, Run};
 use crate::data::Inputs;
+use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Result};
 use crate::formats::{Progress, Source};
 use crate::settings::{Group, ModelKind, Settings};
@@ -89,7 +90,8 @@ impl Saved {
                 source.name()
             )));
         }
-        let unreadable = |error| Error::data(format!("the saved run's data has changed or cannot be read: {error}"));
+        let unreadable =
+            |error: Error| Error::data(say!["the saved run's data has changed or cannot be read: ", error]);
         let settings = self.settings();
         let inputs = self.origin.load_for_saved_run(&settings, progress).map_err(unreadable)?;
         self.runs_on(&inputs).unwrap_or_else(|| {
@@ -108,14 +110,13 @@ impl Saved {
 
     /// The run in front, to go on under `settings`, which may differ from its own only in limits and tolerance.
     pub fn continued(&self, inputs: &Inputs, settings: &Settings, path: &Path) -> Result<Run> {
-        let afresh = |why: String| {
-            Error::data(format!(
-                "{} {why}. Name another checkpoint, or remove this one to start afresh.",
-                path.display()
-            ))
+        let afresh = |why: Diagnostic| {
+            let path = path.display();
+            Error::data(say!["{path} ", why, ". Name another checkpoint, or remove this one to start afresh."])
         };
         if let Some(spec) = settings.differences(&self.settings()).find(|spec| spec.group == Group::Reading) {
-            return Err(afresh(format!("is of a run that read the data with other settings ({})", spec.flag())));
+            let differing = Diagnostic::setting(spec.name);
+            return Err(afresh(say!["is of a run that read the data with other settings (", differing, ")"]));
         }
         let mut run = self
             .runs_on(inputs)
@@ -130,7 +131,7 @@ impl Saved {
         // The tolerance is free to differ.
         asked.plan.tol = saved.plan.tol;
         if !saved.aims_like(&asked) {
-            return Err(afresh(format!("is of a run with other settings or edits ({})", saved.describe())));
+            return Err(afresh(say!["is of a run with other settings or edits (", saved.describe(), ")"]));
         }
         if saved.settings() != settings {
             run.change(settings)?;

@@ -4,6 +4,7 @@ use rand::seq::SliceRandom;
 
 use crate::data::Tally;
 use crate::data::{MISSING, Problem, split};
+use crate::diagnostic::say;
 use crate::error::{Error, Result};
 use crate::numeric::seeded;
 use crate::text;
@@ -50,11 +51,10 @@ impl Folds {
         };
         let found = format!("class {class} is in only {}", text::counted(holding(rarer), noun));
         if holding(rarer) < 2 {
-            return Err(Error::data(format!(
-                "{}: {found}, and cross-validation needs two. Add rows of that class.{}",
-                train.dataset.name,
-                train.dataset.label_caveat()
-            )));
+            return Err(Error::data(
+                say!["{found}, and cross-validation needs two. Add rows of that class.", train.dataset.label_caveat()]
+                    .in_file(&train.dataset.name),
+            ));
         }
         let count = wanted.min(holding(rarer));
         let note = (count < wanted).then(|| format!("using {count} folds and not {wanted}, since {found}"));
@@ -93,11 +93,10 @@ fn groups(problem: &Problem) -> Result<(Vec<String>, Vec<usize>)> {
     train.rows.iter().for_each(|&row| tally.push(Some(cells.get(row as usize))));
     let (names, codes) = tally.finish();
     match codes.iter().position(|&code| code == MISSING) {
-        Some(index) => Err(Error::data(format!(
-            "{}: no fold or group is given for {}. Fill it in.",
-            train.dataset.name,
-            train.name_rows([index])
-        ))),
+        Some(index) => Err(Error::data(
+            say![format!("no fold or group is given for {}. Fill it in.", train.name_rows([index]))]
+                .in_file(&train.dataset.name),
+        )),
         None => Ok((names, codes.into_iter().map(|code| code as usize).collect())),
     }
 }

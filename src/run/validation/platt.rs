@@ -2,9 +2,10 @@
 
 use super::Validation;
 use crate::data::Dataset;
+use crate::diagnostic::say;
 use crate::error::{Error, Result};
 use crate::model::{Model, Platt};
-use crate::run::diagnosis::Finding;
+use crate::run::diagnosis::{Code, Finding};
 use crate::run::{Run, StepView};
 use crate::settings::{ModelKind, Setting, Settings};
 use crate::solver::Status;
@@ -22,7 +23,7 @@ impl StepView {
         outcome
             .map(|platt| model.about.platt = Some(platt))
             .err()
-            .map(|why| Finding::warning(format!("The model gives no probabilities: {why}")))
+            .map(|why| Finding::warning(Code::Uncalibrated, say!["The model gives no probabilities: ", why]))
     }
 
     fn platt(&self, folds: Option<&Validation>) -> Result<Platt> {

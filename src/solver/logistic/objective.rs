@@ -8,6 +8,7 @@ use ndarray::{Array1, Zip, s};
 
 use super::{plus_minus, zero_one};
 use crate::data::{Features, Matrix, Part};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::FeatureMap;
 use crate::numeric::scalar::sigmoid_slope;
@@ -69,7 +70,11 @@ impl Objective {
         let threads = Threads::new(plan.threads);
         let map = FeatureMap::fit(&plan.kernel_spec, &train.x)?;
         let Features::Vectors { matrix: mut x, .. } = map.apply(&train.x, &threads) else {
-            return Err(Error::usage("this kernel gives no features. Choose another with --kernel."));
+            return Err(Error::usage(say![
+                "this kernel gives no features. Choose another with ",
+                setting!("kernel"),
+                "."
+            ]));
         };
         if let Matrix::Sparse(sparse) = &*x
             && (sparse.is_mostly_full() || x.width() <= 300 && x.rows() * x.width() <= 1 << 22)
@@ -95,9 +100,13 @@ impl Objective {
         }
         let spread = if params.intercept { moments.variance } else { moments.variance + moments.mean.pow2() };
         if !spread.sum().is_finite() {
-            return Err(Error::data(
-                "the features are too large to compute with. Use --scale standard, or a lower --degree.",
-            ));
+            return Err(Error::data(say![
+                "the features are too large to compute with. Use ",
+                setting!("scale"),
+                " standard, or a lower ",
+                setting!("degree"),
+                "."
+            ]));
         }
         let diagonal = spread
             .iter()

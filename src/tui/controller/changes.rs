@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::{Assignment, Before, Controller, Motion, Undo, Workspace};
 use crate::data::Edit;
+use crate::diagnostic::{Diagnostic, say};
 use crate::error::Result;
 use crate::run::{Run, Setup};
 use crate::settings::{Group, ModelKind, SPECS, Scope, Setting, Spec};
-use crate::tui::message::Notice;
+use crate::tui::notice::Notice;
 
 /// The groups of settings that the two models share.
 const SHARED: &[Group] = &[Group::Rows, Group::Reading, Group::Limits];
@@ -125,10 +126,10 @@ impl Controller {
             self.remember(undo);
         }
         if let Some(prepared) = self.workspace.as_ref().map(|workspace| workspace.front.prepared()) {
-            let was_just_set = |ignored: &(&Spec, String)| assignments.iter().any(|set| set.0 == ignored.0.name);
+            let was_just_set = |ignored: &(&Spec, Diagnostic)| assignments.iter().any(|set| set.0 == ignored.0.name);
             let ignored =
                 prepared.settings().ignored(&prepared.plan, &prepared.problem).into_iter().filter(was_just_set);
-            self.notices.extend(ignored.map(|(spec, why)| Notice::info(format!("{} is ignored: {why}", spec.name))));
+            self.notices.extend(ignored.map(|(spec, why)| Notice::info(say![spec.name, " is ignored: ", why])));
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use std::time::Instant;
 pub use motion::{Motion, Pace, SLICE};
 pub use snapshot::{Before, Shown, Snapshot};
 
-use super::message::Notice;
+use super::notice::Notice;
 use crate::data::Edit;
 use crate::error::Result;
 use crate::run::{Breakpoint, Origin, Overlay, Run, Saved, Setup};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::Controller;
 use crate::error::Result;
 use crate::run::Run;
-use crate::tui::message::Notice;
+use crate::tui::notice::Notice;
 
 /// How long the worker steps before it looks for commands and shows where it is.
 pub const SLICE: Duration = Duration::from_millis(30);

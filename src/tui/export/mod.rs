@@ -50,8 +50,11 @@ pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> 
     }
     Ok(Effect::write(move || {
         let mut model = step_view.fit(&Threads::new(step_view.prepared.plan.threads)).0;
-        let mut remarks: Vec<String> =
-            step_view.calibrate(&mut model, None).map(|finding| finding.text).into_iter().collect();
+        let mut remarks: Vec<String> = step_view
+            .calibrate(&mut model, None)
+            .map(|finding| crate::tui::notice::worded(&finding.diagnostic))
+            .into_iter()
+            .collect();
         remarks.extend(
             (step_view.status != Some(crate::solver::Status::Converged)).then(|| "the fit has not converged".into()),
         );

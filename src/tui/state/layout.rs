@@ -47,7 +47,7 @@ impl App {
     pub fn layout(&self) -> Layout {
         let (width, height) = self.size;
         let banner = self.headline().map_or(0, |finding| {
-            let length = finding.text.chars().count() + finding.remedy_in_words().len() + 24;
+            let length = finding.text().chars().count() + crate::tui::notice::worded_remedy(finding).len() + 24;
             (length.div_ceil(usize::from(width.max(20)) - 4) as u16).min(3).min(height / 7)
         });
         let tall = u16::from(height >= 6);

@@ -14,7 +14,7 @@ pub use pane::{Curve, Pane, View};
 
 use super::controller::{Assignment, Motion, Shown, Snapshot};
 use super::jobs::{Attempt, Results};
-use super::message::Notice;
+use super::notice::Notice;
 use super::preferences::Preferences;
 use super::widgets::Theme;
 use crate::analysis::{Judged, OUTCOMES, Order, PictureKind};

@@ -8,7 +8,8 @@ use crate::data::Edit;
 use crate::error::{Error, Result};
 use crate::plot::{Axes, Plane};
 use crate::tui::controller::Command;
-use crate::tui::message::{Effect, Notice};
+use crate::tui::message::Effect;
+use crate::tui::notice::Notice;
 use crate::tui::state::{App, Pane, Picker, Purpose, View};
 use crate::tui::view::plot_area;
 

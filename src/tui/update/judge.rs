@@ -8,7 +8,8 @@ use crate::settings::{Group, SPECS, Settings, Spec};
 use crate::tui::controller::Assignment;
 use crate::tui::jobs::Tuning;
 use crate::tui::keys::Action;
-use crate::tui::message::{Effect, Notice};
+use crate::tui::message::Effect;
+use crate::tui::notice::Notice;
 use crate::tui::state::{App, Picker, Purpose};
 
 /// Logistic scores spread wider than an SVM's, so their steps are longer.

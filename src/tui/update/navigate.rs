@@ -4,7 +4,8 @@ use super::{act, boundary, judge, settings, tell};
 use crate::error::Result;
 use crate::tui::controller::Command;
 use crate::tui::keys::Action;
-use crate::tui::message::{Effect, Notice};
+use crate::tui::message::Effect;
+use crate::tui::notice::Notice;
 use crate::tui::state::{App, Pane, View};
 
 pub fn next_pane(app: &mut App, forward: bool) {

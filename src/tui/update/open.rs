@@ -10,7 +10,8 @@ use crate::settings::{Group, Settings};
 use crate::system::cancel::Cancel;
 use crate::tui::controller::{Assignment, Command, Workspace};
 use crate::tui::jobs::{self, Attempt};
-use crate::tui::message::{Effect, Message, Notice};
+use crate::tui::message::{Effect, Message};
+use crate::tui::notice::Notice;
 use crate::tui::state::{App, Choice, Dialog, Loading, Picker, Purpose, Rows, View};
 
 const ALL_OTHERS: &str = "all the others";
@@ -83,7 +84,9 @@ fn fail(app: &mut App, error: Error, attempt: Attempt) {
             Purpose::Answer(question.setting, Box::new(attempt)),
             question.choices,
         )),
-        None => app.snapshot.is_some().then(|| Dialog::Text("Cannot open", error.to_string())),
+        None => {
+            app.snapshot.is_some().then(|| Dialog::Text("Cannot open", crate::tui::notice::worded(error.diagnostic())))
+        }
     };
     app.notice = app.snapshot.is_none().then(|| Notice::error(error));
 }

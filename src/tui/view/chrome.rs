@@ -2,7 +2,6 @@
 
 use ratatui::layout::{Margin, Position, Rect};
 
-use super::without_flags;
 use crate::settings::ModelKind;
 use crate::solver::Status;
 use crate::text;
@@ -21,7 +20,7 @@ pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
         _ if app.dialog.is_some() => {}
         Some(notice) if app.snapshot.is_some() => {
             let lines = painter.theme.wrap(
-                &styled![(if notice.is_error { TextRole::Warning } else { TextRole::Accent}) without_flags(&notice.text)],
+                &styled![(if notice.is_error { TextRole::Warning } else { TextRole::Accent}) notice.text],
                 footer.width,
             );
             // A long message covers the foot of the panes, and never the status line.
@@ -78,14 +77,15 @@ fn banner(painter: &mut Painter, app: &App, area: Rect) {
     let remedy = if finding.remedy.is_empty() {
         Vec::new()
     } else {
-        styled![Plain "  ", Key "a", Strong format!(" {}", finding.remedy_in_words())]
+        styled![Plain "  ", Key "a", Strong format!(" {}", crate::tui::notice::worded_remedy(finding))]
     };
     let more = app.findings().iter().filter(|other| other.is_warning && *other != finding).count();
     let more = if more > 0 { styled![Plain "  ", Key "d", Dim format!(" {more} more")] } else { Vec::new() };
     let lead = if finding.is_warning { styled![Warning "! "] } else { styled![Accent "tip: "] };
-    let mut lines = painter
-        .theme
-        .wrap(&[lead, styled![Plain without_flags(&finding.text)], remedy.clone(), more.clone()].concat(), area.width);
+    let mut lines = painter.theme.wrap(
+        &[lead, styled![Plain crate::tui::notice::worded(&finding.diagnostic)], remedy.clone(), more.clone()].concat(),
+        area.width,
+    );
     // The remedy matters more than the end of the explanation.
     if lines.len() > area.height.into() && area.height > 1 {
         lines[usize::from(area.height) - 1] = [styled![Dim "…"], remedy, more].concat();
@@ -214,10 +214,9 @@ fn nothing_open(painter: &mut Painter, app: &App, area: Rect) {
     let (title, message) = match (&app.loading, &app.notice) {
         (Some(loading), _) => ("Opening", styled![Plain format!("Reading {}", loading.name)]),
         (None, _) if app.is_waiting_for_bench() => ("Opening", StyledLine::new()),
-        (None, Some(notice)) => (
-            "No data is open",
-            styled![(if notice.is_error { TextRole::Warning } else { TextRole::Plain}) without_flags(&notice.text)],
-        ),
+        (None, Some(notice)) => {
+            ("No data is open", styled![(if notice.is_error { TextRole::Warning } else { TextRole::Plain}) notice.text])
+        }
         (None, None) => ("No data is open", StyledLine::new()),
     };
     let within = painter.frame(area, title, &StyledLine::new(), false).inner(Margin::new(2, 1));

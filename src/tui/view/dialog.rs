@@ -28,13 +28,13 @@ fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<StyledLine>) {
             ("Warnings and notes", vec![styled![Plain "Nothing to report."]])
         }
         Dialog::Findings(_) => {
-            let file =
-                app.prepared().map(|prepared| format!("{}: ", prepared.problem.train.dataset.name)).unwrap_or_default();
+            let open_file = app.prepared().map(|prepared| &prepared.problem.train.dataset.name);
             let paragraph = |finding: &crate::run::diagnosis::Finding| {
-                let text = finding.text.strip_prefix(&file).unwrap_or(&finding.text);
+                let mut diagnostic = finding.diagnostic.clone();
+                diagnostic.place.take_if(|place| Some(&place.file) == open_file && place.line.is_none());
                 let lead = if finding.is_warning { styled![Warning "warning "] } else { styled![Accent "note "] };
                 [
-                    [lead, styled![Plain super::without_flags(text), Strong format!(" {}", finding.remedy_in_words())]]
+                    [lead, styled![Plain crate::tui::notice::worded(&diagnostic), Strong format!(" {}", crate::tui::notice::worded_remedy(finding))]]
                         .concat(),
                     StyledLine::new(),
                 ]

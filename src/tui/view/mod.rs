@@ -29,7 +29,7 @@ use ratatui::layout::{Margin, Rect};
 use super::state::{App, Pane};
 use super::widgets::{Painter, StyledLine, TextRole, styled};
 use crate::run::StepView;
-use crate::settings::{Encoding, Spec};
+use crate::settings::Encoding;
 use crate::solver::svm::AlphaStatus;
 use crate::text;
 
@@ -119,20 +119,6 @@ fn row_name(step_view: &StepView, index: usize) -> StyledLine {
 
 fn with_class(name: String, positive: bool) -> StyledLine {
     styled![Strong name, (TextRole::of_class(positive)) format!(" {}", glyph(positive, AlphaStatus::Zero))]
-}
-
-/// A message with each setting's flag written as the command that does the same here.
-fn without_flags(message: &str) -> String {
-    let word = |word: &str| {
-        let flag = word.trim_start_matches('(').trim_end_matches([' ', '.', ',', ';', ':', ')']);
-        match Spec::named(flag.trim_start_matches('-')).filter(|spec| spec.flag() == flag) {
-            Some(spec) => word.replacen(flag, &format!(":set {}", spec.name), 1),
-            None => word.to_owned(),
-        }
-    };
-    // A shell command, which comes last, keeps its flags.
-    let (prose, command) = message.split_at(message.find("marginscope ").unwrap_or(message.len()));
-    prose.split_inclusive(' ').map(word).collect::<String>() + command
 }
 
 /// A figure, or a sign that it is still being worked out.

@@ -38,7 +38,9 @@ pub fn bars(painter: &mut Painter, place: &Place) {
     let title = if problem.train.x.sequences().is_some() { "Top motifs" } else { "Weights" };
     let weights = match place.app.results.explanation.get().map(|known| &known.weights) {
         None => return place.prose(painter, title, &StyledLine::new(), &[styled![Dim "working…"]]),
-        Some(Err(why)) => return place.prose(painter, title, &StyledLine::new(), &[styled![Plain why]]),
+        Some(Err(why)) => {
+            return place.prose(painter, title, &StyledLine::new(), &[styled![Plain crate::tui::notice::worded(why)]]);
+        }
         Some(Ok(weights)) if weights.iter().all(|weight| weight.1 == 0.0) => {
             let advice = styled![Plain "Every weight is still 0. ", Key "f", Plain " finishes the fit, and ", Key "n", Plain " takes a step."];
             return place.prose(painter, title, &StyledLine::new(), &[advice]);

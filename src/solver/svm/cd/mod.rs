@@ -21,6 +21,7 @@ use super::problem::{Constraint, DualProblem};
 use super::solution::DualSolution;
 use super::warm_start;
 use crate::data::{Matrix, Problem};
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::Gram;
 use crate::numeric::{Threads, seeded, vector};
@@ -78,7 +79,12 @@ impl Cd {
     pub(super) fn from_alpha(dual: DualProblem, alpha: Vec<f64>, tol: f64) -> Result<Self> {
         let terms = dual.terms(&alpha);
         let Some((x, w)) = dual.gram.embedded.x.matrix().cloned().zip(dual.gram.combined(&terms)) else {
-            return Err(Error::usage("--optimizer cd needs --kernel linear. Use smo."));
+            return Err(Error::usage(say![
+                setting!("optimizer"),
+                " cd needs ",
+                setting!("kernel"),
+                " linear. Use smo."
+            ]));
         };
         let state = CdState {
             alpha,
