@@ -1,6 +1,6 @@
 //! A summary of each column.
 
-use crate::data::{Content, Problem, Role, Values};
+use crate::data::{Class, Content, Problem, Role, Values};
 use crate::plot::{Axis, histogram};
 use crate::{numeric, text};
 
@@ -26,24 +26,13 @@ impl ColumnSummary {
     fn counting(self, problem: &Problem, value: impl Fn(usize) -> f64) -> Self {
         let train = &problem.train;
         let value = &value;
-        let of_class = |side| {
-            train
-                .rows
-                .iter()
-                .zip(&train.positive)
-                .filter(move |row| *row.1 == side)
-                .map(move |row| value(*row.0 as usize))
-        };
-        let (low, high) = numeric::extent(of_class(false).chain(of_class(true))).unwrap_or_default();
+        let of_class = |class| train.indices_of(class).map(move |index| value(train.rows[index] as usize));
+        let all = || train.rows.iter().map(|&row| value(row as usize));
+        let (low, high) = numeric::extent(all()).unwrap_or_default();
         let about =
             if self.about.is_empty() { format!("{} to {}", text::short(low), text::short(high)) } else { self.about };
-        let histograms = [false, true].map(|side| histogram(of_class(side), &Axis::linear((low, high)), BINS));
-        Self {
-            about,
-            histograms,
-            missing: of_class(false).chain(of_class(true)).filter(|value| value.is_nan()).count(),
-            ..self
-        }
+        let histograms = Class::BOTH.map(|class| histogram(of_class(class), &Axis::linear((low, high)), BINS));
+        Self { about, histograms, missing: all().filter(|value| value.is_nan()).count(), ..self }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::data::{Part, Problem};
+use crate::data::{Class, Part, Problem};
 use crate::error::Result;
 use crate::model::Metrics;
-use crate::model::metrics::cuts;
+use crate::model::metrics::{Cut, cuts};
 use crate::run::Prepared;
 use crate::run::validation::{Cell, Validation};
 use crate::settings::Setting;
@@ -14,6 +14,7 @@ use crate::solver::Status;
 /// Points kept of a curve; more than any pane or picture can show.
 const POINTS: usize = 600;
 
+/// One set of rows, with their scores.
 pub struct Judged {
     /// Which rows they are, such as "training" or "5 folds".
     pub rows_name: String,
@@ -22,45 +23,99 @@ pub struct Judged {
     pub metrics: Metrics,
     problem: Arc<Problem>,
     is_test: bool,
-    /// The negative rows and the positive ones, highest score first, with their places in their part.
+    /// Each class's scores, highest first, with the rows' indices in their part.
     ranked: [Vec<(f64, u32)>; 2],
     pub roc: Vec<[f64; 2]>,
     pub precision_recall: Vec<[f64; 2]>,
 }
 
-/// The cells of the confusion matrix: whether the class is positive, and whether the prediction is.
-pub const OUTCOMES: [(bool, bool); 4] = [(true, true), (true, false), (false, true), (false, false)];
+/// A cell of the confusion matrix.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Outcome {
+    pub actual: Class,
+    pub predicted: Class,
+}
+
+/// The confusion matrix at one threshold. A share of no rows is NaN.
+#[derive(Debug, Clone, Copy)]
+pub struct Confusion {
+    pub true_positives: f64,
+    pub false_negatives: f64,
+    pub false_positives: f64,
+    pub true_negatives: f64,
+}
+
+impl Outcome {
+    /// Row by row, with the positive class first.
+    pub const ALL: [Self; 4] = [
+        Self { actual: Class::POSITIVE, predicted: Class::POSITIVE },
+        Self { actual: Class::POSITIVE, predicted: Class::NEGATIVE },
+        Self { actual: Class::NEGATIVE, predicted: Class::POSITIVE },
+        Self { actual: Class::NEGATIVE, predicted: Class::NEGATIVE },
+    ];
+}
+
+impl Confusion {
+    fn positives(self) -> f64 {
+        self.true_positives + self.false_negatives
+    }
+
+    fn negatives(self) -> f64 {
+        self.false_positives + self.true_negatives
+    }
+
+    pub fn accuracy(self) -> f64 {
+        (self.true_positives + self.true_negatives) / (self.positives() + self.negatives())
+    }
+
+    /// The accuracy of always naming the larger class.
+    pub fn majority(self) -> f64 {
+        self.positives().max(self.negatives()) / (self.positives() + self.negatives())
+    }
+
+    pub fn precision(self) -> f64 {
+        self.true_positives / (self.true_positives + self.false_positives)
+    }
+
+    pub fn recall(self) -> f64 {
+        self.true_positives / self.positives()
+    }
+
+    pub fn specificity(self) -> f64 {
+        self.true_negatives / self.negatives()
+    }
+
+    pub fn false_positive_rate(self) -> f64 {
+        self.false_positives / self.negatives()
+    }
+}
 
 impl Judged {
     pub fn new(name: impl Into<String>, problem: &Arc<Problem>, is_test: bool, scores: &[f64]) -> Self {
-        let positive = &problem.test.as_ref().filter(|_| is_test).unwrap_or(&problem.train).positive;
-        let ranked = [false, true].map(|side| {
-            let mut rows: Vec<(f64, u32)> =
-                scores.iter().copied().zip(0..).filter(|row| positive[row.1 as usize] == side).collect();
+        let part = problem.test.as_ref().filter(|_| is_test).unwrap_or(&problem.train);
+        let ranked = Class::BOTH.map(|class| {
+            let mut rows: Vec<_> = part.indices_of(class).map(|index| (scores[index], index as u32)).collect();
             rows.sort_by(|a, b| b.0.total_cmp(&a.0));
             rows
         });
-        let all = cuts(scores, positive).collect::<Vec<_>>();
-        let [negatives, positives] = [0, 1].map(|side| ranked[side].len().max(1) as f64);
+        let [negatives, positives] = ranked.each_ref().map(|rows| rows.len().max(1) as f64);
+        let recall = |cut: &Cut| cut.true_positives as f64 / positives;
+        let false_positive_rate = |cut: &Cut| cut.false_positives as f64 / negatives;
+
+        let all: Vec<Cut> = cuts(scores, &part.class).collect();
         let kept = || all.iter().step_by(all.len().div_ceil(POINTS).max(1)).chain(all.last());
-        let roc = [[0.0; 2]]
-            .into_iter()
-            .chain(kept().map(|cut| [cut.false_positives as f64 / negatives, cut.true_positives as f64 / positives]))
-            .collect();
-        let first = all.first().map(|cut| [0.0, cut.precision()]);
-        let precision_recall = first
-            .into_iter()
-            .chain(kept().map(|cut| [cut.true_positives as f64 / positives, cut.precision()]))
-            .collect();
+        let roc = [[0.0; 2]].into_iter().chain(kept().map(|cut| [false_positive_rate(cut), recall(cut)]));
+        let at_no_recall = all.first().map(|cut| [0.0, cut.precision()]);
+        let precision_recall = at_no_recall.into_iter().chain(kept().map(|cut| [recall(cut), cut.precision()]));
         Self {
             rows_name: name.into(),
             failure: None,
-            metrics: Metrics::new(scores, positive),
+            metrics: Metrics::new(scores, &part.class),
             problem: problem.clone(),
             is_test,
+            roc: roc.collect(),
+            precision_recall: precision_recall.collect(),
             ranked,
-            roc,
-            precision_recall,
         }
     }
 
@@ -85,15 +140,16 @@ impl Judged {
         self.problem.test.as_ref().filter(|_| self.is_test).unwrap_or(&self.problem.train)
     }
 
-    /// The rows in one cell of the confusion matrix.
-    pub fn rows(&self, (actual, predicted): (bool, bool), threshold: f64) -> &[(f64, u32)] {
-        let class = &self.ranked[usize::from(actual)];
+    /// The rows in one cell of the confusion matrix, highest score first.
+    pub fn rows(&self, outcome: Outcome, threshold: f64) -> &[(f64, u32)] {
+        let class = &self.ranked[outcome.actual.index()];
         let (called_positive, called_negative) = class.split_at(class.partition_point(|row| row.0 >= threshold));
-        if predicted { called_positive } else { called_negative }
+        if outcome.predicted.is_positive() { called_positive } else { called_negative }
     }
 
-    /// The counts in the order of [`OUTCOMES`].
-    pub fn counts(&self, threshold: f64) -> [f64; 4] {
-        OUTCOMES.map(|outcome| self.rows(outcome, threshold).len() as f64)
+    pub fn confusion(&self, threshold: f64) -> Confusion {
+        let [true_positives, false_negatives, false_positives, true_negatives] =
+            Outcome::ALL.map(|outcome| self.rows(outcome, threshold).len() as f64);
+        Confusion { true_positives, false_negatives, false_positives, true_negatives }
     }
 }

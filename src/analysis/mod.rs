@@ -11,7 +11,7 @@ mod weights;
 
 pub use columns::{ColumnSummary, summarise_columns};
 pub use detail::Detail;
-pub use evaluation::{Judged, OUTCOMES};
+pub use evaluation::{Confusion, Judged, Outcome};
 pub use formula::Comparison;
 pub use grid::{GridAxis, try_cell};
 pub use picture::{Picture, PictureKind};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::data::Problem;
+use crate::data::{Class, Problem};
 use crate::numeric;
 use crate::plot::{Axes, Axis, Field, Plane, histogram};
 use crate::run::{Figures, StepView};
@@ -66,9 +66,8 @@ impl Picture {
         } else if let Some(scores) = picture.figures.as_ref().map(|figures| &figures.train.scores) {
             let axis = Axis::linear(numeric::extent(scores.iter().copied().chain([-1.2, 1.2])).unwrap_or_default())
                 .padded(0.03);
-            let of_class =
-                |side| scores.iter().zip(&problem.train.positive).filter(move |row| *row.1 == side).map(|row| *row.0);
-            picture.scores = Some((axis, [false, true].map(|side| histogram(of_class(side), &axis, BINS))));
+            let of_class = |class| problem.train.indices_of(class).map(|index| scores[index]);
+            picture.scores = Some((axis, Class::BOTH.map(|class| histogram(of_class(class), &axis, BINS))));
         }
         picture
     }

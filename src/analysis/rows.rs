@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::data::Class;
 use crate::run::{Figures, StepView};
 use crate::settings::ModelKind;
 use crate::solver::svm::AlphaStatus;
@@ -133,12 +134,12 @@ impl Ranking {
 
     fn matches(&self, index: usize, word: &str) -> bool {
         let problem = &self.step_view.prepared.problem;
-        let class = problem.classes.name(problem.train.positive[index]).to_lowercase();
+        let class = problem.classes.name(problem.train.class[index]).to_lowercase();
         match word {
             "sv" | "support" => self.kind(index) != AlphaStatus::Zero,
-            "wrong" => {
-                self.value(index, Field::Score).is_some_and(|score| (score >= 0.0) != problem.train.positive[index])
-            }
+            "wrong" => self
+                .value(index, Field::Score)
+                .is_some_and(|score| Class::of_score(score) != problem.train.class[index]),
             _ => {
                 class.starts_with(word)
                     || self.kind(index).name().starts_with(word)
@@ -178,11 +179,11 @@ impl Field {
                     + 0.0,
             )
         };
-        let margin = || Some(train.sign(index) * score()? + 0.0);
+        let margin = || Some(train.class[index].sign() * score()? + 0.0);
         let objective = || Some(&*step_view.weights()?.objective);
         Some(match self {
             Self::Id => index as f64,
-            Self::Class => train.sign(index),
+            Self::Class => train.class[index].sign(),
             Self::Alpha => step_view.duals()?.alpha[index],
             Self::Kind => match step_view.kind(index) {
                 AlphaStatus::Zero => 0.0,

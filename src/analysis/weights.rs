@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::data::Class;
 use crate::diagnostic::Diagnostic;
 use crate::kernel::{FeatureMap, FittedKernel};
 use crate::model::Profile;
@@ -46,9 +47,8 @@ impl Explanation {
             None => Ok(Vec::new()),
         };
         let stride = train.len().div_ceil(SAMPLED);
-        let of_class =
-            |side| (0..train.len() as u32).filter(move |&row| train.positive[row as usize] == side).step_by(stride);
-        let sampled: Vec<u32> = of_class(true).chain(of_class(false)).collect();
+        let of_class = |class| train.indices_of(class).step_by(stride).map(|index| index as u32);
+        let sampled: Vec<u32> = of_class(Class::POSITIVE).chain(of_class(Class::NEGATIVE)).collect();
         let x = train.x.select(&sampled);
         let all = (0..sampled.len() as u32).collect::<Vec<_>>();
         let matrix = FittedKernel::fit(kernel_spec, &x, threads)

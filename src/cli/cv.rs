@@ -248,7 +248,7 @@ fn write_scores(file: &Path, validation: &Validation, trials: &[Trial]) -> Resul
         csv.row(["row", "class", "fold", "score"])?;
         for (index, score) in scores.into_iter().enumerate() {
             let id = text::csv_cell(&problem.train.id(index));
-            let class = text::csv_cell(problem.classes.name(problem.train.positive[index]));
+            let class = text::csv_cell(problem.classes.name(problem.train.class[index]));
             csv.row([id, class, text::csv_cell(&validation.folds.name(index)), text::exact(score)])?;
         }
         csv.finish().map(drop)

@@ -7,6 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::output::{self, Csv};
 use super::{Outcome, flags, protect};
+use crate::data::Class;
 use crate::error::Error;
 use crate::settings::ModelKind;
 use crate::system::Destination;
@@ -63,7 +64,7 @@ pub fn run_vectors(matches: &ArgMatches) -> Outcome {
         let kind = if vector.bounded { "bounded" } else { "free" };
         vec![
             text::csv_cell(&vector.row),
-            text::csv_cell(model.classes.name(vector.positive)),
+            text::csv_cell(model.classes.name(Class::of_side(vector.positive))),
             text::exact(vector.alpha),
             kind.into(),
             text::exact(vector.margin),

@@ -47,10 +47,10 @@ fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput
 
     let mut rows: Vec<u32> = (0..dataset.len() as u32).collect();
     if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given(Setting::Negative)) {
-        let sides =
+        let classes =
             Classes::choose(&dataset.name, labels, settings.text(Setting::Positive), settings.text(Setting::Negative))?
-                .sides(&dataset, &mut notes)?;
-        rows.retain(|&row| sides[row as usize].is_some());
+                .of_rows(&dataset, &mut notes)?;
+        rows.retain(|&row| classes[row as usize].is_some());
     }
     let left_out = Gaps::find(&dataset, rows.iter().copied()).settle(options.missing, &mut notes)?;
     rows.retain(|row| left_out.binary_search(row).is_err());

@@ -7,7 +7,7 @@ use clap::{ArgMatches, Command};
 
 use super::output::{self, Csv};
 use super::{Failure, Outcome, flags, train};
-use crate::data::Dataset;
+use crate::data::{Class, Dataset};
 use crate::diagnostic::Diagnostic;
 use crate::formats::{self, Batches, Progress, Source};
 use crate::model::{Metrics, Model};
@@ -35,7 +35,7 @@ struct Gathered {
     has_header: bool,
     notes: Vec<Diagnostic>,
     scores: Vec<f64>,
-    positive: Vec<bool>,
+    classes: Vec<Class>,
     /// Set once a label is none of the model's classes, and so probably stands for "unknown".
     has_placeholders: bool,
 }
@@ -68,7 +68,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     })?;
     gathered.notes.iter().for_each(|note| output::say("note", note));
     if !gathered.scores.is_empty() && !gathered.has_placeholders {
-        let metrics = train::describe(&Metrics::new(&gathered.scores, &gathered.positive));
+        let metrics = train::describe(&Metrics::new(&gathered.scores, &gathered.classes));
         output::say(&text::counted(gathered.scores.len(), "labelled row"), &metrics);
     }
     Ok(ExitCode::SUCCESS)
@@ -94,12 +94,9 @@ fn score(
         ),
         Some(_) => {}
         None => {
-            let sides = model.classes.sides(batch, &mut notes)?;
-            let labelled = scores.iter().zip(sides).filter_map(|(&score, side)| Some((score, side?)));
-            for (score, side) in labelled {
-                gathered.scores.push(score);
-                gathered.positive.push(side);
-            }
+            let (labelled, classes) = model.labelled_scores(batch, &scores, &mut notes)?;
+            gathered.scores.extend(labelled);
+            gathered.classes.extend(classes);
         }
     }
     notes.retain(|note| !gathered.notes.contains(note) && gathered.notes.len() < MOST_NOTES);

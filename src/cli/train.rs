@@ -9,6 +9,7 @@ use clap::{ArgMatches, Command};
 
 use super::output::{self, Csv};
 use super::{Outcome, flags};
+use crate::data::Class;
 use crate::error::Result;
 use crate::formats::Progress;
 use crate::model::Metrics;
@@ -206,7 +207,7 @@ fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
         .labels
         .as_ref()
         .and_then(|labels| Some(format!(", from column {}{}", labels.column.as_ref()?, labels.doubt())));
-    let side = |positive| text::grouped(train.count(positive));
+    let count = |class| text::grouped(train.count(class));
     let features = report
         .features
         .as_u64()
@@ -232,9 +233,9 @@ fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
             Some(format!(
                 "positive {} ({}), negative {} ({}){}",
                 classes.positive,
-                side(true),
+                count(Class::POSITIVE),
                 classes.negative,
-                side(false),
+                count(Class::NEGATIVE),
                 label.unwrap_or_default()
             )),
         ),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Dataset, Labels, Matching, merged_note};
+use super::{Class, Dataset, Labels, Matching, merged_note};
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::text;
@@ -100,38 +100,38 @@ impl Classes {
         })
     }
 
-    pub fn name(&self, positive: bool) -> &str {
-        if positive { &self.positive } else { &self.negative }
+    pub fn name(&self, class: Class) -> &str {
+        if class.is_positive() { &self.positive } else { &self.negative }
     }
 
-    /// The classes on one side.
-    pub fn members(&self, positive: bool) -> &[String] {
-        match (positive, self.positives.is_empty()) {
+    /// The file's labels that make up a class.
+    pub fn members(&self, class: Class) -> &[String] {
+        match (class.is_positive(), self.positives.is_empty()) {
             (false, _) => &self.negatives,
             (true, false) => &self.positives,
             (true, true) => std::slice::from_ref(&self.positive),
         }
     }
 
-    /// Every class of the training file.
+    /// Every label of the training file.
     pub fn all(&self) -> impl Iterator<Item = &String> {
-        self.members(true).iter().chain(&self.negatives).chain(&self.left_out)
+        self.members(Class::POSITIVE).iter().chain(&self.negatives).chain(&self.left_out)
     }
 
-    /// The side that a user's word names.
-    pub fn side_named(&self, typed: &str) -> Option<bool> {
-        self.matching.find([self.name(false), self.name(true)].into_iter(), typed).map(|side| side == 1)
+    /// The class that a user's word names.
+    pub fn named(&self, typed: &str) -> Option<Class> {
+        let names = Class::BOTH.into_iter().map(|class| self.name(class));
+        self.matching.find(names, typed).map(|index| Class::BOTH[index])
     }
 
-    /// Each class by its key: its name, and its side unless it is left out.
-    fn by_key(&self) -> FxHashMap<String, (&str, Option<bool>)> {
-        let mut known = FxHashMap::default();
-        let mut add = |name, side| known.insert(self.matching.key(name), (name, side));
-        // A side's own name is known too, so that predictions can be read back as labels.
-        [false, true].into_iter().for_each(|side| _ = add(self.name(side), Some(side)));
-        self.left_out.iter().for_each(|name| _ = add(name, None));
-        [false, true].into_iter().for_each(|side| self.members(side).iter().for_each(|name| _ = add(name, Some(side))));
-        known
+    /// Each label by its key: its spelling, and its class unless it is left out.
+    fn by_key(&self) -> FxHashMap<String, (&str, Option<Class>)> {
+        // A class's own name is known too, so that predictions can be read back as labels.
+        let own_names = Class::BOTH.map(|class| (self.name(class), Some(class)));
+        let left_out = self.left_out.iter().map(|name| (name.as_str(), None));
+        let members_of = |class| self.members(class).iter().map(move |name| (name.as_str(), Some(class)));
+        let all = own_names.into_iter().chain(left_out).chain(Class::BOTH.into_iter().flat_map(members_of));
+        all.map(|known| (self.matching.key(known.0), known)).collect()
     }
 
     /// A label in `dataset` that training never saw. A pair of files has none, since their order tells the sides.
@@ -141,8 +141,8 @@ impl Classes {
         labels.names.iter().map(String::as_str).find(|name| !known.contains_key(&self.matching.key(name)))
     }
 
-    /// For each row, whether it is positive; `None` if it has no label or its class is on neither side.
-    pub fn sides(&self, dataset: &Dataset, notes: &mut Vec<Diagnostic>) -> Result<Vec<Option<bool>>> {
+    /// Each row's class; `None` if it has no label, or one that is left out.
+    pub fn of_rows(&self, dataset: &Dataset, notes: &mut Vec<Diagnostic>) -> Result<Vec<Option<Class>>> {
         let Some(labels) = &dataset.labels else { return Ok(vec![None; dataset.len()]) };
         if let Some(name) = self.unknown_in(dataset) {
             return Err(Error::data(format!(
@@ -156,16 +156,17 @@ impl Classes {
         }
         let known = self.by_key();
         let mut merged = Vec::new();
-        let mut sides = Vec::new();
+        let mut of_code = Vec::new();
         for (code, name) in (0..).zip(&labels.names) {
-            let by_order = (&**name, Some(labels.given_positive == Some(code)));
-            let (class, side) = known.get(&self.matching.key(name)).copied().unwrap_or(by_order);
-            merged
-                .extend(self.matching.merges_by_case(class, name).then(|| format!("{class} and {name} in the labels")));
-            sides.push(side);
+            let by_order = (&**name, Some(Class::of_side(labels.given_positive == Some(code))));
+            let (spelling, class) = known.get(&self.matching.key(name)).copied().unwrap_or(by_order);
+            if self.matching.merges_by_case(spelling, name) {
+                merged.push(format!("{spelling} and {name} in the labels"));
+            }
+            of_code.push(class);
         }
         notes.extend(merged_note(&dataset.name, &merged));
-        Ok(labels.codes.iter().map(|&code| sides.get(code as usize).copied().flatten()).collect())
+        Ok(labels.codes.iter().map(|&code| of_code.get(code as usize).copied().flatten()).collect())
     }
 }
 

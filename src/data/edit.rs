@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Classes, Content, Dataset, MISSING, Values};
+use super::{Class, Classes, Content, Dataset, MISSING, Values};
 
 /// Rows are places in the dataset, and points are in the file's units.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ impl Dataset {
                 Edit::Move { row, to } if (row as usize) < edited.len() => place(row as usize, to),
                 Edit::Add { at, positive } => {
                     place(edited.len(), at);
-                    let class = &classes.members(positive)[0];
+                    let class = &classes.members(Class::of_side(positive))[0];
                     edited.add_row(&format!("new{}", edited.len() - self.len() + 1), class);
                 }
                 Edit::Remove { .. } | Edit::Flip { .. } | Edit::Move { .. } => {}

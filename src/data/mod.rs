@@ -1,8 +1,9 @@
-//! What a dataset is, and how it becomes a two-class problem.
+//! What a dataset is, and how it becomes a problem to fit.
 //!
 //! A [`Dataset`] holds a file's values as read. A [`Problem`] holds the rows that train and the rows that test,
 //! as [`Features`] made by a [`Preparation`] that was fitted on the training rows alone.
 
+mod class;
 mod classes;
 mod dataset;
 mod edit;
@@ -23,7 +24,9 @@ mod tally;
 mod texts;
 pub mod toys;
 pub mod twins;
+mod two_class;
 
+pub use class::Class;
 pub use classes::Classes;
 pub use dataset::{Column, Content, Dataset, MISSING, RowIds, Values};
 pub use edit::Edit;
@@ -40,3 +43,4 @@ pub use sequences::{Alphabet, Sequences, UNKNOWN};
 pub use sparse::Sparse;
 pub use tally::Tally;
 pub use texts::Texts;
+pub use two_class::{ClassWeights, TwoClass};

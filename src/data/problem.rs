@@ -1,8 +1,8 @@
-//! A dataset made into a two-class problem: rows chosen, split and prepared.
+//! A dataset made into a problem: rows chosen, split and prepared.
 
 use std::sync::OnceLock;
 
-use super::{Classes, Dataset, Edit, Features, Gaps, Missing, Moments, Preparation, Scale, split};
+use super::{Class, Classes, Dataset, Edit, Features, Gaps, Missing, Moments, Preparation, Scale, split};
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::numeric::Threads;
@@ -32,7 +32,7 @@ pub struct Part {
     pub dataset: Dataset,
     /// Places in `dataset`, ascending.
     pub rows: Vec<u32>,
-    pub positive: Vec<bool>,
+    pub class: Vec<Class>,
     pub x: Features,
     moments: OnceLock<Moments>,
 }
@@ -47,8 +47,8 @@ pub struct Problem {
     pub notes: Vec<Diagnostic>,
 }
 
-/// A row's place in its dataset, and whether it is positive.
-type Labelled = (u32, bool);
+/// A row's place in its dataset, and its class.
+type Labelled = (u32, Class);
 
 impl Part {
     fn new(
@@ -57,12 +57,12 @@ impl Part {
         preparation: &Preparation,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
-        let (rows, positive): (Vec<u32>, Vec<bool>) = rows.iter().copied().unzip();
+        let (rows, class): (Vec<u32>, Vec<Class>) = rows.iter().copied().unzip();
         Ok(Self {
             x: preparation.apply(dataset, &rows, notes)?,
             dataset: dataset.clone(),
             rows,
-            positive,
+            class,
             moments: OnceLock::new(),
         })
     }
@@ -85,13 +85,18 @@ impl Part {
         text::abridged(&self.id(index), 12)
     }
 
-    /// The label as +1 or −1.
-    pub fn sign(&self, index: usize) -> f64 {
-        if self.positive[index] { 1.0 } else { -1.0 }
+    pub fn count(&self, class: Class) -> usize {
+        self.class.iter().filter(|&&own| own == class).count()
     }
 
-    pub fn count(&self, positive: bool) -> usize {
-        self.positive.iter().filter(|&&side| side == positive).count()
+    /// The rows of the rarest class.
+    pub fn least_count(&self) -> usize {
+        Class::BOTH.map(|class| self.count(class)).into_iter().min().unwrap_or(0)
+    }
+
+    /// The indices of one class's rows.
+    pub fn indices_of(&self, class: Class) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(move |&index| self.class[index] == class)
     }
 
     /// Where a row of the dataset stands in this part.
@@ -145,9 +150,9 @@ impl Problem {
 
     /// The problem that trains on the training rows not `held`, and tests on those that are.
     pub fn fold(&self, held: impl Fn(usize) -> bool, scale: Scale) -> Result<Self> {
-        let Part { dataset, rows, positive, .. } = &self.train;
+        let Part { dataset, rows, class, .. } = &self.train;
         let side = |wanted: bool| -> Vec<Labelled> {
-            (0..rows.len()).filter(|&index| held(index) == wanted).map(|index| (rows[index], positive[index])).collect()
+            (0..rows.len()).filter(|&index| held(index) == wanted).map(|index| (rows[index], class[index])).collect()
         };
         Self::assemble((dataset, &side(false)), Some((dataset, &side(true))), self.classes.clone(), scale, Vec::new())
     }
@@ -159,9 +164,9 @@ impl Problem {
         scale: Scale,
         mut notes: Vec<Diagnostic>,
     ) -> Result<Self> {
-        if let Some(side) = [true, false].into_iter().find(|&side| rows.iter().all(|row| row.1 != side)) {
+        if let Some(absent) = Class::BOTH.into_iter().rfind(|&class| rows.iter().all(|row| row.1 != class)) {
             let file = &dataset.name;
-            let class = classes.name(side);
+            let class = classes.name(absent);
             return Err(Error::data(say![
                 "{file} has no row of class {class} left to train on. Keep at least one of each class.",
                 dataset.label_caveat()
@@ -213,8 +218,10 @@ fn apply_edits(train: &mut Vec<Labelled>, edits: &[Edit], mut added: std::ops::R
     for &edit in edits {
         match edit {
             Edit::Remove { row } => train.retain(|kept| kept.0 != row),
-            Edit::Flip { row } => train.iter_mut().filter(|kept| kept.0 == row).for_each(|kept| kept.1 = !kept.1),
-            Edit::Add { positive, .. } => train.extend(added.next().map(|row| (row, positive))),
+            Edit::Flip { row } => {
+                train.iter_mut().filter(|kept| kept.0 == row).for_each(|kept| kept.1 = kept.1.opposite())
+            }
+            Edit::Add { positive, .. } => train.extend(added.next().map(|row| (row, Class::of_side(positive)))),
             Edit::Move { .. } => {}
         }
     }
@@ -228,8 +235,8 @@ fn usable_rows(
     notes: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Labelled>> {
     let labels = dataset.labels.as_ref().ok_or_else(|| no_labels(dataset))?;
-    let sides = classes.sides(dataset, notes)?;
-    let mut rows: Vec<Labelled> = (0..).zip(sides).filter_map(|(row, side)| Some((row, side?))).collect();
+    let of_rows = classes.of_rows(dataset, notes)?;
+    let mut rows: Vec<Labelled> = (0..).zip(of_rows).filter_map(|(row, class)| Some((row, class?))).collect();
     let others = labels.counts().iter().sum::<usize>() - rows.len();
     if others > 0 {
         let count = text::counted(others, "row");

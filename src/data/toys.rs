@@ -6,8 +6,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand_pcg::Pcg64;
 
-use super::Tally;
-use super::{Column, Content, Dataset, Format, Labels, Provenance, Role, RowIds, Sequences, Values};
+use super::{Column, Content, Dataset, Format, Labels, Provenance, Role, RowIds, Sequences, Tally, Values};
 use crate::numeric::seeded;
 
 const ROWS: usize = 120;

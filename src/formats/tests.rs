@@ -16,7 +16,9 @@ fn values(data: &Dataset) -> Rows {
     let train = &run.prepared().problem.train;
     let matrix = train.x.matrix().unwrap();
     (0..train.len())
-        .map(|row| ((0..matrix.width()).map(|column| matrix.row(row).get(column)).collect(), train.positive[row]))
+        .map(|row| {
+            ((0..matrix.width()).map(|column| matrix.row(row).get(column)).collect(), train.class[row].is_positive())
+        })
         .collect()
 }
 

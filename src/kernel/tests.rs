@@ -239,7 +239,7 @@ let rounding = if fitted.spectrum_of(&embedded).is_none_or(|(spectrum, _)| spect
         let map = FeatureMap::fit(kernel_spec, &train.x).unwrap();
         let names = run.prepared().problem.preparation.feature_names();
         let phi = map.apply(&train.x, ONE);
-        let row = |row: usize| ((0..map.len()).map(|column| phi.matrix().unwrap().row(row).get(column)).collect(), train.positive[row]);
+        let row = |row: usize| ((0..map.len()).map(|column| phi.matrix().unwrap().row(row).get(column)).collect(), train.class[row].is_positive());
         let mut linear = start(&read(csv(&(0..12).map(row).collect::<Vec<_>>()), "").unwrap(), "kernel=linear scale=none tol=1e-9");
         linear.finish();
         assert_close(run.objective(), linear.objective(), 1e-7);

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::data::Class;
 use crate::numeric::scalar::ordered;
 
 /// A figure that needs a class of which there are no rows is `None`.
@@ -25,16 +26,16 @@ pub struct Cut {
 }
 
 /// A cut at each distinct score, highest first.
-pub fn cuts(scores: &[f64], positive: &[bool]) -> impl Iterator<Item = Cut> + use<> {
-    let mut ranked: Vec<(f64, bool)> = scores.iter().copied().zip(positive.iter().copied()).collect();
+pub fn cuts(scores: &[f64], classes: &[Class]) -> impl Iterator<Item = Cut> + use<> {
+    let mut ranked: Vec<(f64, Class)> = scores.iter().copied().zip(classes.iter().copied()).collect();
     ranked.sort_unstable_by_key(|row| !ordered(row.0));
     let mut ranked = ranked.into_iter().peekable();
     let mut cut = Cut::default();
     std::iter::from_fn(move || {
         let first = ranked.next()?;
         cut.score = first.0;
-        for (_, positive) in std::iter::successors(Some(first), |_| ranked.next_if(|row| row.0 == first.0)) {
-            *if positive { &mut cut.true_positives } else { &mut cut.false_positives } += 1;
+        for (_, class) in std::iter::successors(Some(first), |_| ranked.next_if(|row| row.0 == first.0)) {
+            *if class.is_positive() { &mut cut.true_positives } else { &mut cut.false_positives } += 1;
         }
         Some(cut)
     })
@@ -47,12 +48,12 @@ impl Cut {
 }
 
 impl Metrics {
-    pub(crate) fn new(scores: &[f64], positive: &[bool]) -> Self {
-        let right = scores.iter().zip(positive).filter(|&(&score, &positive)| (score >= 0.0) == positive).count();
+    pub(crate) fn new(scores: &[f64], classes: &[Class]) -> Self {
+        let right = scores.iter().zip(classes).filter(|&(&score, &class)| Class::of_score(score) == class).count();
         let mut roc = 0.0;
         let mut precision = 0.0;
         let mut before = Cut::default();
-        for cut in cuts(scores, positive) {
+        for cut in cuts(scores, classes) {
             roc += (cut.false_positives - before.false_positives) as f64
                 * (cut.true_positives + before.true_positives) as f64
                 / 2.0;
@@ -77,7 +78,8 @@ mod tests {
 
     #[test]
     fn tied_scores_count_as_one_threshold() {
-        let metrics = Metrics::new(&[1.0, 1.0, 0.0, -0.0, -1.0], &[true, false, true, false, false]);
+        let metrics =
+            Metrics::new(&[1.0, 1.0, 0.0, -0.0, -1.0], &[true, false, true, false, false].map(Class::of_side));
         assert_eq!((metrics.accuracy, metrics.auroc, metrics.auprc), (0.6, Some(4.0 / 6.0), Some(0.5)));
     }
 
@@ -85,7 +87,7 @@ mod tests {
         #![proptest_config(crate::testing::cases(100))]
         #[test]
         fn auroc_is_the_share_of_pairs_in_order(rows in prop::collection::vec((-3i8..3, any::<bool>()), 1..30)) {
-            let (scores, positive): (Vec<f64>, Vec<bool>) = rows.iter().map(|row| (f64::from(row.0), row.1)).unzip();
+            let (scores, positive): (Vec<f64>, Vec<Class>) = rows.iter().map(|row| (f64::from(row.0), Class::of_side(row.1))).unzip();
             let pairs = rows.iter().filter(|a| a.1).flat_map(|a| rows.iter().filter(|b| !b.1).map(move |b| f64::from(a.0.cmp(&b.0) as i8)));
             let (sum, count) = pairs.fold((0.0, 0.0), |(sum, count), order| (sum + (order + 1.0) / 2.0, count + 1.0));
             prop_assert_eq!(Metrics::new(&scores, &positive).auroc, (count > 0.0).then(|| sum / count));

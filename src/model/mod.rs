@@ -17,7 +17,7 @@ pub use metrics::Metrics;
 use serde::{Deserialize, Serialize};
 use support::Support;
 
-use crate::data::{Classes, Features, Preparation, Problem, Role};
+use crate::data::{Class, Classes, Features, Preparation, Problem, Role};
 use crate::error::Result;
 use crate::kernel::{FeatureMap, Kernel, KernelSpec};
 use crate::numeric::Threads;
@@ -148,12 +148,12 @@ impl Model {
 
     /// The classes' names: the negative one, and then the positive one.
     pub fn classes(&self) -> Vec<&str> {
-        vec![self.classes.name(false), self.classes.name(true)]
+        Class::BOTH.map(|class| self.classes.name(class)).into()
     }
 
     /// The class that a score predicts: the positive one from 0 up.
     pub fn class_of(&self, score: f64) -> &str {
-        self.classes.name(score >= 0.0)
+        self.classes.name(Class::of_score(score))
     }
 
     /// The probability of the positive class at a score. An SVM has one only if it was fitted with `probability`.

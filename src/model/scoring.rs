@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Metrics, Model, Predictor};
-use crate::data::{ColumnChoice, Content, Dataset, Features, Gaps, Preparation};
+use crate::data::{Class, ColumnChoice, Content, Dataset, Features, Gaps, Preparation};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions, Schema, Source};
@@ -42,13 +42,22 @@ impl Model {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn metrics(&self, data: &Dataset) -> Result<Metrics> {
-        let sides = self.classes.sides(data, &mut Vec::new())?;
-        let labelled = self.scores(data)?.into_iter().zip(sides).filter_map(|(score, side)| Some((score, side?)));
-        let (scores, positive): (Vec<f64>, Vec<bool>) = labelled.unzip();
+        let (scores, classes) = self.labelled_scores(data, &self.scores(data)?, &mut Vec::new())?;
         if scores.is_empty() {
             return Err(Error::data(format!("{} has no row of the model's classes. Give it labels.", data.name)));
         }
-        Ok(Metrics::new(&scores, &positive))
+        Ok(Metrics::new(&scores, &classes))
+    }
+
+    /// The scores of the rows that are of the model's classes, and those rows' classes.
+    pub(crate) fn labelled_scores(
+        &self,
+        data: &Dataset,
+        scores: &[f64],
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<(Vec<f64>, Vec<Class>)> {
+        let classes = self.classes.of_rows(data, notes)?;
+        Ok(scores.iter().zip(classes).filter_map(|(&score, class)| Some((score, class?))).unzip())
     }
 
     /// As [`Self::scores`], with the notes that `predict` gives: of values filled in, unseen categories and the like.

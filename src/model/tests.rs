@@ -44,7 +44,7 @@ fn assert_scores_as_in_training(bytes: &[u8], words: &str) {
     for (&row, wanted) in train.rows.iter().zip(run.step_view().examine(&run.threads()).train.scores) {
         assert_close(scores[row as usize], wanted, 1e-9);
     }
-    assert_eq!(model.classes.sides(&data, &mut Vec::new()).unwrap().iter().flatten().count(), train.len());
+    assert_eq!(model.classes.of_rows(&data, &mut Vec::new()).unwrap().iter().flatten().count(), train.len());
 }
 
 /// Columns: an id that is no count, three numbers, a category and the label.

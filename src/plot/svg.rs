@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Axis;
+use crate::data::Class;
 use crate::text;
 
 const SIZE: [f64; 2] = [720.0, 480.0];
@@ -40,8 +41,8 @@ pub struct Figure {
 }
 
 impl Colour {
-    pub fn of_class(positive: bool) -> Self {
-        if positive { Self::Positive } else { Self::Negative }
+    pub fn of_class(class: Class) -> Self {
+        if class.is_positive() { Self::Positive } else { Self::Negative }
     }
 
     fn code(self) -> &'static str {
@@ -64,7 +65,20 @@ fn escaped(text: &str) -> String {
         .replace(['\u{fffe}', '\u{ffff}'], "?")
 }
 
+impl Mark {
+    /// A cell of a heat map, from 0 for white to 1 for full colour.
+    pub fn cell(place: [usize; 2], heat: f64) -> Self {
+        let corners = [-0.5, 0.5].map(|by| place.map(|at| at as f64 + by));
+        Self::Box(corners, Colour::First, heat.clamp(0.0, 1.0))
+    }
+}
+
 impl Figure {
+    /// With so many cells across and up.
+    pub fn heat_map(title: impl Into<String>, names: [&str; 2], size: [usize; 2]) -> Self {
+        Self::new(title, names, size.map(|count| Axis::linear((-0.5, count as f64 - 0.5))))
+    }
+
     pub fn new(title: impl Into<String>, names: [&str; 2], axes: [Axis; 2]) -> Self {
         Self {
             title: title.into(),

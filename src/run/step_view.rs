@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::diagnosis::{self, Code, Finding};
 use super::{Prepared, Setup};
+use crate::data::Class;
 use crate::diagnostic::say;
 use crate::model::{Metrics, Model, SupportVector};
 use crate::numeric::Threads;
@@ -50,8 +51,8 @@ impl Figures {
 }
 
 impl Scored {
-    pub fn new(scores: Vec<f64>, positive: &[bool]) -> Self {
-        Self { metrics: Metrics::new(&scores, positive), scores }
+    pub fn new(scores: Vec<f64>, classes: &[Class]) -> Self {
+        Self { metrics: Metrics::new(&scores, classes), scores }
     }
 }
 
@@ -92,10 +93,10 @@ impl StepView {
             let train = &problem.train;
             let vector = |index: usize| SupportVector {
                 row: train.id(index),
-                positive: train.positive[index],
+                positive: train.class[index].is_positive(),
                 alpha: duals.alpha[index],
                 bounded: self.kind(index) == AlphaStatus::Bounded,
-                margin: train.sign(index) * margins.scores[index],
+                margin: train.class[index].sign() * margins.scores[index],
             };
             model.about.vectors = (0..train.len()).filter(|&index| duals.alpha[index] > 0.0).map(vector).collect();
         }
@@ -129,7 +130,7 @@ impl StepView {
             }
             (Solution::Dual(_) | Solution::Zero, _) => vec![0.0; problem.train.len()],
         };
-        let train = Scored::new(scores, &problem.train.positive);
+        let train = Scored::new(scores, &problem.train.class);
         let mut findings = diagnosis::of_fit(self, &train.scores, margins.as_ref());
         let test = problem.test.as_ref().and_then(|test| {
             let scores = model.score(&test.x, threads).ok()?;
@@ -142,7 +143,7 @@ impl StepView {
                 ));
                 return None;
             }
-            Some(Scored::new(scores, &test.positive))
+            Some(Scored::new(scores, &test.class))
         });
         findings.extend_from_slice(self.prepared.findings());
         findings.sort_by_key(|finding| (!finding.is_warning, finding.remedy.is_empty()));
@@ -173,10 +174,10 @@ impl StepView {
     pub fn held_out_loss(&self, threads: &Threads) -> Option<f64> {
         let test = self.prepared.problem.test.as_ref()?;
         let plan = &self.prepared.plan;
-        let loss = |(&score, &positive): (&f64, &bool)| match plan.model() {
-            ModelKind::Logistic => (Formula::of(plan.encoding).loss)(plan.encoding.label(positive), score),
-            ModelKind::Svm => (1.0 - if positive { score } else { -score }).max(0.0),
+        let loss = |(&score, &class): (&f64, &Class)| match plan.model() {
+            ModelKind::Logistic => (Formula::of(plan.encoding).loss)(plan.encoding.label(class.is_positive()), score),
+            ModelKind::Svm => (1.0 - class.sign() * score).max(0.0),
         };
-        Some(self.scorer(threads).0.score(&test.x, threads).ok()?.iter().zip(&test.positive).map(loss).sum())
+        Some(self.scorer(threads).0.score(&test.x, threads).ok()?.iter().zip(&test.class).map(loss).sum())
     }
 }

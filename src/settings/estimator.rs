@@ -61,7 +61,7 @@ pub enum Optimizer {
 }
 
 /// The values of `--encoding`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, EnumString, IntoStaticStr, VariantNames)]
 pub enum Encoding {
     #[strum(serialize = "01")]
     ZeroOne,

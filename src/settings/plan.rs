@@ -5,7 +5,7 @@ use super::estimator::{
 };
 use super::table::Params;
 use super::value::Weighting;
-use crate::data::{Features, Problem};
+use crate::data::{Class, ClassWeights, Features, Part, Problem, TwoClass};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, KernelName, KernelSpec};
@@ -17,8 +17,7 @@ pub struct Plan {
     pub estimator: Estimator,
     pub encoding: Encoding,
     pub kernel_spec: KernelSpec,
-    /// For the negative class and the positive one.
-    pub class_weights: [f64; 2],
+    pub class_weights: ClassWeights,
     pub tol: f64,
     pub max_steps: u64,
     pub max_seconds: Option<f64>,
@@ -54,8 +53,14 @@ impl Plan {
         if let LogisticMethod::Gd { rate } = self.logistic()?.method { rate } else { None }
     }
 
-    pub fn weight(&self, positive: bool) -> f64 {
-        self.class_weights[usize::from(positive)]
+    /// Whether logistic regression's objective is just its NLL, with no penalty and no weights.
+    pub fn minimises_plain_nll(&self) -> bool {
+        self.l2() == 0.0 && self.class_weights.are_all_one()
+    }
+
+    /// The training rows as a binary solver takes them.
+    pub fn two_class<'a>(&self, train: &'a Part) -> TwoClass<'a> {
+        TwoClass::new(train, Class::POSITIVE, &self.class_weights)
     }
 
     /// The cache for each of so many fits at once, in MiB. Together they take at most a third of the memory allowed.
@@ -154,27 +159,28 @@ impl Params {
         Ok(SvmParams { method, c })
     }
 
-    fn class_weights(&self, problem: &Problem) -> Result<[f64; 2]> {
+    fn class_weights(&self, problem: &Problem) -> Result<ClassWeights> {
         let Problem { train, classes, .. } = problem;
         let named = match &self.class_weight {
             None => &[][..],
             Some(Weighting::ByName(named)) => named,
             Some(Weighting::Balanced) => {
-                return Ok([false, true].map(|side| train.len() as f64 / (2.0 * train.count(side) as f64)));
+                let balanced = |class| train.len() as f64 / (2.0 * train.count(class) as f64);
+                return Ok(ClassWeights(Class::BOTH.map(balanced).into()));
             }
         };
-        let mut weights = [1.0; 2];
+        let mut weights = vec![1.0; Class::BOTH.len()];
         for (name, weight) in named {
-            let side = classes.side_named(name).ok_or_else(|| {
+            let class = classes.named(name).ok_or_else(|| {
                 Error::usage(say![
                     setting!("class-weight"),
                     format!(" names {name}, but the classes are {} and {}.", classes.positive, classes.negative),
                     train.dataset.label_caveat()
                 ])
             })?;
-            weights[usize::from(side)] = *weight;
+            weights[class.index()] = *weight;
         }
-        Ok(weights)
+        Ok(ClassWeights(weights))
     }
 }
 

@@ -5,8 +5,9 @@ use strum::VariantNames;
 
 use super::estimator::{Encoding, ModelKind, Optimizer};
 use super::value::Kind::{self, Charset, Choice, ClassWeights, Columns, Switch, Text, Truth, Weights, Whole};
-use super::value::{ANY, NOT_NEGATIVE, POSITIVE, POSITIVE_OR_INFINITE, SHARE};
-use super::value::{DecimalMark, Names, Numbers, Separator, Weighting};
+use super::value::{
+    ANY, DecimalMark, NOT_NEGATIVE, Names, Numbers, POSITIVE, POSITIVE_OR_INFINITE, SHARE, Separator, Weighting,
+};
 use crate::data::{Alphabet, Format, Missing, Scale};
 use crate::kernel::KernelName;
 

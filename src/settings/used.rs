@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Group, Kind, ModelKind, Optimizer, Plan, SPECS, Scope, Setting, Settings, Spec, join_list, split_list};
-use crate::data::{Content, Dataset, Format, Problem};
+use crate::data::{Class, Content, Dataset, Format, Problem};
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::text;
 
@@ -50,10 +50,12 @@ impl Settings {
             Setting::Threads => Some(plan.threads.to_string()),
             Setting::CacheMb => Some(plan.cache_mb.to_string()),
             Setting::Seed => Some(self.seed().to_string()),
-            Setting::Positive | Setting::Negative => match problem.classes.members(setting == Setting::Positive) {
-                [only] => Some(only.clone()),
-                _ => None,
-            },
+            Setting::Positive | Setting::Negative => {
+                match problem.classes.members(Class::of_side(setting == Setting::Positive)) {
+                    [only] => Some(only.clone()),
+                    _ => None,
+                }
+            }
             _ => as_set.map(String::from),
         }
     }

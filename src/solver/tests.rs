@@ -32,13 +32,14 @@ fn recomputed(run: &Run) -> (f64, f64) {
     let mut dual = 0.0;
     for t in 0..train.len() {
         let sum: f64 =
-            support.iter().map(|&s| alpha[s] * train.sign(s) * fitted.value(&embedded, s, &embedded, t)).sum();
-        let under_bound = alpha[t] < prepared.plan.c().unwrap() * prepared.plan.weight(train.positive[t]);
+            support.iter().map(|&s| alpha[s] * train.class[s].sign() * fitted.value(&embedded, s, &embedded, t)).sum();
+        let under_bound = alpha[t] < prepared.plan.c().unwrap() * prepared.plan.class_weights[train.class[t]];
         let over_zero = alpha[t] > 0.0;
-        let (can_rise, can_fall) = if train.positive[t] { (under_bound, over_zero) } else { (over_zero, under_bound) };
-        highest = if can_rise { highest.max(train.sign(t) - sum) } else { highest };
-        lowest = if can_fall { lowest.min(train.sign(t) - sum) } else { lowest };
-        dual += alpha[t] * (1.0 - train.sign(t) * sum / 2.0);
+        let (can_rise, can_fall) =
+            if train.class[t].is_positive() { (under_bound, over_zero) } else { (over_zero, under_bound) };
+        highest = if can_rise { highest.max(train.class[t].sign() - sum) } else { highest };
+        lowest = if can_fall { lowest.min(train.class[t].sign() - sum) } else { lowest };
+        dual += alpha[t] * (1.0 - train.class[t].sign() * sum / 2.0);
     }
     (highest - lowest, dual)
 }
@@ -158,7 +159,7 @@ fn coordinate_descent_closes_its_duality_gap() {
         .unwrap()
         .iter()
         .enumerate()
-        .map(|(row, score)| (1.0 - data.sign(row) * score).max(0.0))
+        .map(|(row, score)| (1.0 - data.class[row].sign() * score).max(0.0))
         .sum();
     assert_close(run.objective(), squares / 2.0 + hinge, 1e-7);
 }
@@ -213,8 +214,8 @@ proptest! {
         while run.step() {
             let alpha = run.step_view().duals().unwrap().alpha.clone();
             let train = &prepared.problem.train;
-            prop_assert!((0..30).all(|row| (0.0..=prepared.plan.c().unwrap() * prepared.plan.weight(train.positive[row])).contains(&alpha[row])));
-            prop_assert!((0..30).map(|row| alpha[row] * train.sign(row)).sum::<f64>().abs() < 1e-10);
+            prop_assert!((0..30).all(|row| (0.0..=prepared.plan.c().unwrap() * prepared.plan.class_weights[train.class[row]]).contains(&alpha[row])));
+            prop_assert!((0..30).map(|row| alpha[row] * train.class[row].sign()).sum::<f64>().abs() < 1e-10);
             if run.steps() < 200 {
                 let now = recomputed(&run).1;
                 prop_assert!(now >= dual - 1e-10);

@@ -12,7 +12,7 @@ pub struct Unbuilt(StepStats);
 impl Unbuilt {
     pub fn new(problem: &Problem, plan: &Plan) -> Self {
         let train = &problem.train;
-        let total_weight: f64 = train.positive.iter().map(|&side| plan.weight(side)).sum();
+        let total_weight: f64 = plan.two_class(train).weights.iter().sum();
         Self(match plan.model() {
             ModelKind::Logistic => StepStats {
                 objective: total_weight * LN_2,

@@ -2,7 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::state::{Pane, View};
+use super::state::View;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -18,22 +18,11 @@ pub enum Action {
     Open,
     Zoom,
     SwapBoundary,
-    NextPicture,
-    ChooseAxis(usize),
     NextMarks,
     Show(View),
     NextPane(bool),
-    /// Across and down.
-    Arrow(i8, i8),
-    Page(i8),
-    End(i8),
-    Enter,
-    Filter,
-    Sort,
-    Reverse,
-    Remove,
-    Flip,
-    Add(bool),
+    Navigate(Navigation),
+    OfPane(PaneAction),
     ChooseLabel,
     ChoosePositive,
     Remedy,
@@ -45,12 +34,29 @@ pub enum Action {
     Quit,
 }
 
-/// Where a key is hinted at. Every key works everywhere that it makes sense.
+/// A key whose meaning is up to the focused pane. A number is −1 or +1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Context {
-    Anywhere,
-    View(View),
-    Pane(Pane),
+pub enum Navigation {
+    Across(i8),
+    Down(i8),
+    Page(i8),
+    End(i8),
+    Enter,
+}
+
+/// A key that belongs to a pane, whether or not that has the focus.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PaneAction {
+    NextPicture,
+    /// Across (0) or up (1).
+    ChooseAxis(usize),
+    Filter,
+    Sort,
+    Reverse,
+    Remove,
+    Flip,
+    AddPositive,
+    AddNegative,
 }
 
 pub struct Binding {
@@ -63,8 +69,22 @@ pub struct Binding {
     pub help: &'static str,
 }
 
-/// A key, its word in the footer and where that shows. The first are the last to be dropped.
-pub struct Hint(pub &'static str, pub &'static str, pub Context);
+/// A key and its word in the footer.
+pub type Hint = (&'static str, &'static str);
+
+/// How much a pane's hint matters, and so how late it is dropped as the footer narrows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rank {
+    First,
+    Second,
+    Third,
+}
+
+pub enum Hints {
+    Anywhere(&'static [Hint]),
+    In(View, &'static [Hint]),
+    OfFocusedPane(Rank),
+}
 
 const fn bind(
     section: &'static str,
@@ -77,6 +97,8 @@ const fn bind(
 }
 
 use Action::*;
+use Navigation::*;
+use PaneAction::*;
 
 #[rustfmt::skip]
 pub const BINDINGS: &[Binding] = &[
@@ -96,13 +118,13 @@ pub const BINDINGS: &[Binding] = &[
     bind("Change", &["u"], Undo, "undo", "undo edit, setting, restart, open"),
     bind("Change", &["L"], ChooseLabel, "label", "choose the label's column"),
     bind("Change", &["P"], ChoosePositive, "positive", "choose the classes"),
-    bind("Rows", &["x"], Remove, "remove", "remove the selected row"),
-    bind("Rows", &["t"], Flip, "flip", "flip its label"),
-    bind("Rows", &["i"], Add(true), "", "add a positive point at the cursor"),
-    bind("Rows", &["I"], Add(false), "", "add a negative point"),
-    bind("Rows", &["/"], Filter, "filter", "filter by id, class or kind"),
-    bind("Rows", &["s"], Sort, "sort", "next sort column, or Tune metric"),
-    bind("Rows", &["S"], Reverse, "reverse", "reverse the order"),
+    bind("Rows", &["x"], OfPane(Remove), "remove", "remove the selected row"),
+    bind("Rows", &["t"], OfPane(Flip), "flip", "flip its label"),
+    bind("Rows", &["i"], OfPane(AddPositive), "", "add a positive point at the cursor"),
+    bind("Rows", &["I"], OfPane(AddNegative), "", "add a negative point"),
+    bind("Rows", &["/"], OfPane(Filter), "filter", "filter by id, class or kind"),
+    bind("Rows", &["s"], OfPane(Sort), "sort", "next sort column, or Tune metric"),
+    bind("Rows", &["S"], OfPane(Reverse), "reverse", "reverse the order"),
     bind("Look", &["1"], Show(View::Train), "train", "Train: curves and steps"),
     bind("Look", &["2"], Show(View::Vectors), "vectors", "Vectors: the rows that matter"),
     bind("Look", &["3"], Show(View::Formula), "formula", "Formula: the live mathematics"),
@@ -111,9 +133,9 @@ pub const BINDINGS: &[Binding] = &[
     bind("Look", &["6"], Show(View::Evaluate), "evaluate", "Evaluate: errors, ROC, threshold"),
     bind("Look", &["7"], Show(View::Tune), "tune", "Tune: a cross-validated grid"),
     bind("Look", &["v"], SwapBoundary, "boundary", "swap the curves for the boundary"),
-    bind("Look", &["g"], NextPicture, "picture", "columns, components or histogram"),
-    bind("Look", &["X"], ChooseAxis(0), "across", "choose what goes across"),
-    bind("Look", &["Y"], ChooseAxis(1), "up", "choose what goes up"),
+    bind("Look", &["g"], OfPane(NextPicture), "picture", "columns, components or histogram"),
+    bind("Look", &["X"], OfPane(ChooseAxis(0)), "across", "choose what goes across"),
+    bind("Look", &["Y"], OfPane(ChooseAxis(1)), "up", "choose what goes up"),
     bind("Look", &["G"], NextMarks, "marks", "Braille or half blocks"),
     bind("Look", &["c"], SideBySide, "compare", "both models side by side"),
     bind("Look", &["p"], Pin, "pin", "pin this run, to draw others over"),
@@ -121,58 +143,43 @@ pub const BINDINGS: &[Binding] = &[
     bind("Look", &["d"], Findings, "notes", "all warnings and notes"),
     bind("Move", &["Tab"], NextPane(true), "", "next pane"),
     bind("Move", &["Shift-Tab"], NextPane(false), "", "previous pane"),
-    bind("Move", &["↑", "k"], Arrow(0, -1), "", "up"),
-    bind("Move", &["↓", "j"], Arrow(0, 1), "", "down"),
-    bind("Move", &["←", "h"], Arrow(-1, 0), "", "lower a setting, or step back"),
-    bind("Move", &["→", "l"], Arrow(1, 0), "", "raise a setting, or step on"),
-    bind("Move", &["PgUp"], Page(-1), "", "a page up"),
-    bind("Move", &["PgDn"], Page(1), "", "a page down"),
-    bind("Move", &["Home"], End(-1), "", "to the start"),
-    bind("Move", &["End"], End(1), "", "to the end"),
-    bind("Move", &["Enter"], Enter, "", "edit, open, or pick up a point"),
+    bind("Move", &["↑", "k"], Navigate(Down(-1)), "", "up"),
+    bind("Move", &["↓", "j"], Navigate(Down(1)), "", "down"),
+    bind("Move", &["←", "h"], Navigate(Across(-1)), "", "lower a setting, or step back"),
+    bind("Move", &["→", "l"], Navigate(Across(1)), "", "raise a setting, or step on"),
+    bind("Move", &["PgUp"], Navigate(Page(-1)), "", "a page up"),
+    bind("Move", &["PgDn"], Navigate(Page(1)), "", "a page down"),
+    bind("Move", &["Home"], Navigate(End(-1)), "", "to the start"),
+    bind("Move", &["End"], Navigate(End(1)), "", "to the end"),
+    bind("Move", &["Enter"], Navigate(Enter), "", "edit, open, or pick up a point"),
     bind("Move", &["Esc"], Escape, "", "back out one level"),
     bind("Move", &[":"], CommandLine, "", "command line"),
     bind("Move", &["?"], Help, "help", "help"),
     bind("Move", &["q"], Quit, "quit", "save and quit"),
 ];
 
-#[rustfmt::skip]
-pub const HINTS: &[Hint] = &[
-    Hint("←→", "threshold", Context::Pane(Pane::Confusion)),
-    Hint("↑↓", "cell", Context::Pane(Pane::Confusion)),
-    Hint("Enter", "rows", Context::Pane(Pane::Confusion)),
-    Hint("Enter", "adopt", Context::View(View::Tune)),
-    Hint("X Y", "settings", Context::View(View::Tune)),
-    Hint("s", "metric", Context::View(View::Tune)),
-    Hint("Enter", "detail", Context::Pane(Pane::Rows)),
-    Hint("Enter", "use or drop", Context::Pane(Pane::Columns)),
-    Hint("Esc", "close", Context::Pane(Pane::Detail)),
-    Hint("Esc", "back", Context::Pane(Pane::Listed)),
-    Hint("↑↓", "row", Context::View(View::Weights)),
-    Hint("L", "label", Context::View(View::Data)),
-    Hint("P", "classes", Context::View(View::Data)),
-    Hint("s", "sort", Context::Pane(Pane::Rows)),
-    Hint("g", "picture", Context::Pane(Pane::Boundary(0))),
-    Hint("i I", "add", Context::Pane(Pane::Boundary(0))),
-    Hint("Enter", "move", Context::Pane(Pane::Boundary(0))),
-    Hint("x", "remove", Context::Pane(Pane::Boundary(0))),
-    Hint("x", "remove", Context::View(View::Vectors)),
-    Hint("t", "flip", Context::View(View::Vectors)),
-    Hint("u", "undo", Context::View(View::Vectors)),
-    Hint("/", "filter", Context::Pane(Pane::Rows)),
-    Hint("space", "run", Context::Anywhere),
-    Hint("n", "step", Context::Anywhere),
-    Hint("f", "finish", Context::Anywhere),
-    Hint("e", "encoding", Context::Anywhere),
-    Hint("m", "model", Context::Anywhere),
-    Hint("b", "back", Context::Anywhere),
-    Hint("v", "boundary", Context::View(View::Train)),
-    Hint("o", "open", Context::Anywhere),
-    Hint("←→", "change", Context::Pane(Pane::Settings)),
-    Hint("Tab", "pane", Context::Anywhere),
-    Hint("r", "restart", Context::Anywhere),
-    Hint("c", "compare", Context::View(View::Train)),
-    Hint(":", "command", Context::Anywhere),
+/// In the footer's order. The first are the last to be dropped.
+pub const HINTS: &[Hints] = &[
+    Hints::OfFocusedPane(Rank::First),
+    Hints::In(View::Tune, &[("Enter", "adopt"), ("X Y", "settings"), ("s", "metric")]),
+    Hints::In(View::Weights, &[("↑↓", "row")]),
+    Hints::In(View::Data, &[("L", "label"), ("P", "classes")]),
+    Hints::In(View::Vectors, &[("x", "remove"), ("t", "flip"), ("u", "undo")]),
+    Hints::OfFocusedPane(Rank::Second),
+    Hints::Anywhere(&[
+        ("space", "run"),
+        ("n", "step"),
+        ("f", "finish"),
+        ("e", "encoding"),
+        ("m", "model"),
+        ("b", "back"),
+    ]),
+    Hints::In(View::Train, &[("v", "boundary")]),
+    Hints::Anywhere(&[("o", "open")]),
+    Hints::OfFocusedPane(Rank::Third),
+    Hints::Anywhere(&[("Tab", "pane"), ("r", "restart")]),
+    Hints::In(View::Train, &[("c", "compare")]),
+    Hints::Anywhere(&[(":", "command")]),
 ];
 
 #[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]

@@ -2,11 +2,19 @@
 
 use crossterm::event::{KeyEvent, MouseEvent};
 
+use super::attempt::Attempt;
 use super::controller::{Command, Snapshot, Workspace};
-use super::jobs::{Attempt, Results};
+use super::jobs::Finished;
 use super::notice::Notice;
 use super::preferences::Preferences;
+use super::state::Kept;
 use crate::error::Result;
+
+/// What a key comes to: effects, or an error to show.
+pub type Reply = Result<Vec<Effect>>;
+
+/// The reply of a key that only changes the state.
+pub const DONE: Reply = Ok(Vec::new());
 
 pub enum Message {
     Key(KeyEvent),
@@ -15,8 +23,9 @@ pub enum Message {
     Resize(u16, u16),
     Snapshot(Box<Snapshot>),
     Notice(Notice),
-    /// A side job has finished; this puts its result in place.
-    Done(Box<dyn FnOnce(&mut Results) + Send>),
+    Finished(Finished),
+    /// A pane's own job has something for it to keep; this puts it in place.
+    Keep(Box<dyn FnOnce(&mut Kept) + Send>),
     /// The outcome of the load with this number.
     Loaded(u64, Box<Attempt>, Result<Box<Workspace>>),
     /// A folder, and the names in it. Those of folders end in a slash.

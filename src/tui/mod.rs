@@ -3,14 +3,21 @@
 //! Keys, signals, the worker and side jobs feed one channel. `update` turns a message into new state and effects,
 //! with no I/O, and `view` draws the state. This file holds the loop between them, and carries out the effects.
 
+mod attempt;
+mod command_line;
 mod controller;
 mod event;
 mod export;
 mod jobs;
 mod keys;
+mod layout;
 mod message;
+mod notation;
 mod notice;
+mod panes;
+mod paths;
 mod preferences;
+mod requests;
 mod saves;
 mod state;
 mod terminal;
@@ -25,9 +32,9 @@ use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+pub use attempt::Attempt;
 use controller::Command;
 use event::Event;
-pub use jobs::Attempt;
 use message::{Effect, Message};
 use notice::Notice;
 pub use preferences::{PREFERENCES, Preferences};
@@ -68,12 +75,13 @@ pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<u8> {
     preferences.overlay(flags);
     let (events, inbox) = mpsc::channel();
     let now = Instant::now();
-    terminal::restore_on_panic(events.clone());
+    let on_panic = events.clone();
+    terminal::restore_on_panic(move || _ = on_panic.send(Event::Panicked));
     let screen = Screen::take(preferences.wants_mouse())?;
     event::listen(&events)?;
     let mut app = App::new(terminal::size(), detected, preferences, saves::folder(), now);
     app.notice = stored.err().map(Notice::error);
-    let effects = update::load(&mut app, attempt);
+    let effects = requests::open::load(&mut app, attempt);
     let worker = Worker::spawn(events.clone())?;
     let mut workbench = Workbench { app, screen, worker, events, inbox, last_input: now, stale_since: Some(now) };
     // The terminal failing is the connection going.

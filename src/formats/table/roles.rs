@@ -1,9 +1,8 @@
 //! Which column is the label, which names the rows, and which are features.
 
-use super::MOST_CATEGORIES;
 use super::column::{Cells, Purpose};
-use super::label;
 use super::nature::{ENOUGH_ROWS, Nature};
+use super::{MOST_CATEGORIES, label};
 use crate::data::{Input, Preparation, Provenance, Role};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};

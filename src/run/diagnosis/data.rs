@@ -171,7 +171,7 @@ fn giveaway(prepared: &Prepared) -> Option<Finding> {
     let train = &prepared.problem.train;
     let settings = prepared.settings();
     let columns = train.dataset.columns();
-    if columns.len() < 2 || train.count(true).min(train.count(false)) < 5 {
+    if columns.len() < 2 || train.least_count() < 5 {
         return None;
     }
     let (column, is_blatant) =
@@ -190,7 +190,7 @@ fn giveaway(prepared: &Prepared) -> Option<Finding> {
 
 /// Whether a column that separates the classes does so more cleanly than a measurement would.
 fn tells_label(column: &Column, train: &Part) -> Option<bool> {
-    let rows = train.rows.iter().map(|&row| row as usize).zip(train.positive.iter().map(|&side| usize::from(side)));
+    let rows = train.rows.iter().map(|&row| row as usize).zip(train.class.iter().map(|class| class.index()));
     match &column.values {
         Values::Numbers(numbers) => {
             let mut ranges = [(f64::INFINITY, f64::NEG_INFINITY); 2];

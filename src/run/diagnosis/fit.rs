@@ -1,7 +1,7 @@
 //! What the course of a fit says: how it ended, and whether its result is of use.
 
 use super::finding::{Code, Finding};
-use crate::data::Input;
+use crate::data::{Class, Input};
 use crate::kernel::Kernel;
 use crate::run::StepView;
 use crate::settings::{ModelKind, Optimizer, Setting};
@@ -157,16 +157,16 @@ fn feature_names(step_view: &StepView, weights: &Weights, features: &[usize]) ->
 fn one_class(step_view: &StepView, scores: &[f64]) -> Option<Finding> {
     let problem = &step_view.prepared.problem;
     let plan = &step_view.prepared.plan;
-    let side = *scores.first()? >= 0.0;
-    if step_view.status != Some(Status::Converged) || scores.iter().any(|&score| (score >= 0.0) != side) {
+    let predicted = Class::of_score(*scores.first()?);
+    if step_view.status != Some(Status::Converged) || scores.iter().any(|&score| Class::of_score(score) != predicted) {
         return None;
     }
-    let share = text::percent(problem.train.count(side) as f64 / scores.len() as f64);
+    let share = text::percent(problem.train.count(predicted) as f64 / scores.len() as f64);
     let finding = Finding::warning(
         Code::OneClass,
-        format!("Every row is predicted to be {}, the class of {share} of them.", problem.classes.name(side)),
+        format!("Every row is predicted to be {}, the class of {share} of them.", problem.classes.name(predicted)),
     );
-    let totals = [false, true].map(|side| plan.weight(side) * problem.train.count(side) as f64);
+    let totals = Class::BOTH.map(|class| plan.class_weights[class] * problem.train.count(class) as f64);
     Some(match plan.model() {
         _ if totals[0].max(totals[1]) >= 1.5 * totals[0].min(totals[1]) => {
             finding.set(Setting::ClassWeight, "balanced")

@@ -50,7 +50,7 @@ fn pairs(train: &Part, sets: &[&[usize]], differs: impl Fn(usize, usize) -> bool
 fn contradictions(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding> {
     let train = &prepared.problem.train;
     let plan = &prepared.plan;
-    let pairs = pairs(train, sets, |a, b| train.positive[a] != train.positive[b]);
+    let pairs = pairs(train, sets, |a, b| train.class[a] != train.class[b]);
     let text = format!(
         "Equal {}s have opposite labels in {}{} ({}), so no model gets them all right.",
         noun(prepared),

@@ -2,8 +2,7 @@
 
 use rand::seq::SliceRandom;
 
-use crate::data::Tally;
-use crate::data::{MISSING, Problem, split};
+use crate::data::{Class, MISSING, Problem, Tally, split};
 use crate::diagnostic::say;
 use crate::error::{Error, Result};
 use crate::numeric::seeded;
@@ -40,9 +39,9 @@ impl Folds {
             if grouping == Grouping::None { (Vec::new(), (0..train.len()).collect()) } else { groups(problem)? };
         let units = if names.is_empty() { train.len() } else { names.len() };
         let mut sizes = vec![[0usize; 2]; units];
-        of_row.iter().zip(&train.positive).for_each(|(&unit, &side)| sizes[unit][usize::from(side)] += 1);
-        let holding = |side: bool| sizes.iter().filter(|size| size[usize::from(side)] > 0).count();
-        let rarer = holding(true) <= holding(false);
+        of_row.iter().zip(&train.class).for_each(|(&unit, &class)| sizes[unit][class.index()] += 1);
+        let holding = |class: Class| sizes.iter().filter(|size| size[class.index()] > 0).count();
+        let rarer = Class::of_side(holding(Class::POSITIVE) <= holding(Class::NEGATIVE));
         let class = problem.classes.name(rarer);
         let noun = match grouping {
             Grouping::None => "row",
@@ -69,7 +68,7 @@ impl Folds {
             }
             Grouping::None => {
                 let mut of_row = of_row;
-                split::shuffled_classes(&train.positive, seed)
+                split::shuffled_classes(&train.class, seed)
                     .concat()
                     .into_iter()
                     .enumerate()

@@ -58,7 +58,7 @@ impl Validation {
             run.change_setup(Setup::from(settings.clone()))?;
             let status = run.finish();
             let scores = run.step_view().scorer(&run.threads()).0.score(&held.x, &run.threads())?;
-            trials.push(Trial { status, metrics: Metrics::new(&scores, &held.positive), scores });
+            trials.push(Trial { status, metrics: Metrics::new(&scores, &held.class), scores });
         }
         Ok(trials)
     }

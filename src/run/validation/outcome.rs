@@ -50,7 +50,7 @@ impl Run {
         let scores = validation.pooled(&trials);
         Ok(CrossValidation {
             folds: trials.iter().map(|trial| (trial.status, trial.metrics)).collect(),
-            pooled: Metrics::new(&scores, &validation.prepared.problem.train.positive),
+            pooled: Metrics::new(&scores, &validation.prepared.problem.train.class),
             scores,
         })
     }

@@ -28,7 +28,7 @@ impl StepView {
 
     fn platt(&self, folds: Option<&Validation>) -> Result<Platt> {
         let train = &self.prepared.problem.train;
-        if train.count(true).min(train.count(false)) < FEWEST {
+        if train.least_count() < FEWEST {
             return Err(Error::data(format!("there is too little data; they need {FEWEST} rows of each class.")));
         }
         let usual = Validation::usual(&self.prepared)?;
@@ -37,7 +37,7 @@ impl StepView {
         if let Some(failed) = trials.iter().find(|trial| trial.status != Status::Converged) {
             return Err(Error::data(format!("a fold that they would be fitted on ended as {}.", failed.status.name())));
         }
-        let labels: Vec<&str> = train.positive.iter().map(|&positive| if positive { "1" } else { "0" }).collect();
+        let labels: Vec<&str> = train.class.iter().map(|class| if class.is_positive() { "1" } else { "0" }).collect();
         let scores = Dataset::from_columns([("score", validation.pooled(&trials))], &labels)?;
         // A light penalty on the standardised score keeps the slope finite where the folds separate the classes.
         let mut run = Run::new(

@@ -60,7 +60,7 @@ pub struct Logistic {
 
 impl Logistic {
     pub fn new(problem: &Problem, plan: &Plan, params: LogisticParams, start: Start) -> Result<Self> {
-        let objective = Arc::new(Objective::new(&problem.train, plan, params)?);
+        let objective = Arc::new(Objective::new(&plan.two_class(&problem.train), plan, params)?);
         let theta = Array1::zeros(objective.n() + 1);
         let (z, value, gradient) = objective.all_at(&theta);
         let scaled_gradient = objective.standardise(&gradient);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ndarray::{Array1, Zip, s};
 
 use super::{plus_minus, zero_one};
-use crate::data::{Features, Matrix, Part};
+use crate::data::{Features, Matrix, TwoClass};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::FeatureMap;
@@ -66,7 +66,8 @@ pub fn slice(vector: &Array1<f64>) -> &[f64] {
 }
 
 impl Objective {
-    pub fn new(train: &Part, plan: &Plan, params: LogisticParams) -> Result<Self> {
+    pub fn new(sides: &TwoClass, plan: &Plan, params: LogisticParams) -> Result<Self> {
+        let train = sides.rows;
         let threads = Threads::new(plan.threads);
         let map = FeatureMap::fit(&plan.kernel_spec, &train.x)?;
         let Features::Vectors { matrix: mut x, .. } = map.apply(&train.x, &threads) else {
@@ -81,9 +82,8 @@ impl Objective {
         {
             x = Arc::new(Matrix::Dense(sparse.to_dense()));
         }
-        let weights: Array1<f64> = train.positive.iter().map(|&side| plan.weight(side)).collect();
-        let is_as_given =
-            train.x.matrix().is_some_and(|given| Arc::ptr_eq(given, &x)) && plan.weight(true) == plan.weight(false);
+        let weights = Array1::from(sides.weights.clone());
+        let is_as_given = train.x.matrix().is_some_and(|given| Arc::ptr_eq(given, &x)) && sides.has_equal_weights();
         let known = is_as_given.then(|| train.moments(&threads).cloned()).flatten();
         let total = weights.sum();
         let moments = known.unwrap_or_else(|| x.moments(|row| weights[row], &threads));
@@ -119,8 +119,8 @@ impl Objective {
             shift,
             centre,
             varies: spread.iter().map(|&spread| spread > 0.0).collect(),
-            positive: train.positive.as_slice().into(),
-            y: train.positive.iter().map(|&side| plan.encoding.label(side)).collect(),
+            positive: sides.positive.as_slice().into(),
+            y: sides.positive.iter().map(|&side| plan.encoding.label(side)).collect(),
             formula: Formula::of(plan.encoding),
             weights,
             l2: params.l2,

@@ -1,9 +1,8 @@
 //! The dual problem: maximise D(α) = Σ αₜ − ½·ΣΣ αₛαₜyₛyₜKₛₜ, with 0 ≤ αₜ ≤ Cₜ.
 
-use crate::data::Part;
+use crate::data::TwoClass;
 use crate::kernel::{Gram, Term};
 use crate::numeric::Threads;
-use crate::settings::Plan;
 
 pub struct DualProblem {
     /// ±1.
@@ -83,10 +82,10 @@ impl IndexSets {
 
 impl DualProblem {
     /// The soft- or hard-margin classifier of the training rows.
-    pub fn classifier(train: &Part, plan: &Plan, c: f64, constraint: Constraint, gram: Gram) -> Self {
-        let y = (0..train.len()).map(|row| train.sign(row)).collect();
-        let bounds = train.positive.iter().map(|&positive| c * plan.weight(positive)).collect();
-        Self { y, bounds, constraint, gram }
+    pub fn classifier(sides: &TwoClass, c: f64, constraint: Constraint, gram: Gram) -> Self {
+        // ∞ × 0 is no number, and a row of weight 0 takes no part under a hard margin either.
+        let bound = |&weight: &f64| if weight > 0.0 { c * weight } else { 0.0 };
+        Self { y: sides.signs(), bounds: sides.weights.iter().map(bound).collect(), constraint, gram }
     }
 
     pub fn len(&self) -> usize {

@@ -20,7 +20,7 @@ fn dual_of(run: &Run, constraint: Constraint) -> DualProblem {
     let train = &run.prepared().problem.train;
     let plan = &run.prepared().plan;
     let gram = Gram::new(&plan.kernel_spec, &train.x, None, &Threads::ONE).unwrap();
-    DualProblem::classifier(train, plan, plan.c().unwrap(), constraint, gram)
+    DualProblem::classifier(&plan.two_class(train), plan.c().unwrap(), constraint, gram)
 }
 
 fn solution_of(solver: &dyn Solver) -> DualSolution {
@@ -50,7 +50,7 @@ fn blocks_of_sequences_and_of_very_wide_rows_reach_the_textbook_optimum() {
         let train = &prepared.problem.train;
         let blocks = BlockPolicy { size: 32, shrinking: true };
         let gram = Gram::new(&prepared.plan.kernel_spec, &train.x, Some(blocks.size), &Threads::ONE).unwrap();
-        let dual = DualProblem::classifier(train, &prepared.plan, 50.0, Constraint::Balanced, gram);
+        let dual = DualProblem::classifier(&prepared.plan.two_class(train), 50.0, Constraint::Balanced, gram);
         let mut smo = Smo::from_alpha(dual, vec![0.0; train.len()], &prepared.plan, blocks, Threads::ONE);
         while smo.ending().is_none() {
             smo.step().unwrap();

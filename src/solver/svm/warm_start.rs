@@ -18,7 +18,7 @@ pub fn first_alpha(dual: &DualProblem, train: &Part, start: Start) -> Vec<f64> {
     let earlier_train = &its_problem.train;
     let carried = |row: usize| {
         let old = earlier_train.index_of(train.rows[row])?;
-        (earlier_train.positive[old] == train.positive[row]).then(|| earlier.alpha[old])
+        (earlier_train.class[old] == train.class[row]).then(|| earlier.alpha[old])
     };
     made_feasible(dual, (0..dual.len()).map(|row| carried(row).unwrap_or(0.0)).collect())
 }

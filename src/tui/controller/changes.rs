@@ -2,49 +2,17 @@
 
 use std::sync::Arc;
 
-use super::{Assignment, Before, Controller, Motion, Undo, Workspace};
+use super::command::Assignment;
+use super::motion::Motion;
+use super::snapshot::Before;
+use super::state::{Controller, Undo};
+use super::workspace::{SHARED, Workspace};
 use crate::data::Edit;
 use crate::diagnostic::{Diagnostic, say};
 use crate::error::Result;
 use crate::run::{Run, Setup};
-use crate::settings::{Group, ModelKind, SPECS, Scope, Setting, Spec};
+use crate::settings::Spec;
 use crate::tui::notice::Notice;
-
-/// The groups of settings that the two models share.
-const SHARED: &[Group] = &[Group::Rows, Group::Reading, Group::Limits];
-
-impl Workspace {
-    /// Starts the other model's run, or brings its shared settings and edits up to date.
-    pub(super) fn ready_other(&mut self) -> Result<()> {
-        let prepared = self.front.prepared();
-        let Some(other) = &mut self.other else {
-            let mut setup = prepared.setup.clone();
-            // A sequence kernel suits both models; on vectors each has its own default.
-            let has_sequences = prepared.problem.train.x.sequences().is_some();
-            let is_own = |spec: &&Spec| match spec.scope {
-                Scope::Logistic | Scope::Gd => prepared.plan.model() == ModelKind::Logistic,
-                Scope::Svm => prepared.plan.model() == ModelKind::Svm,
-                Scope::Kernel => !has_sequences,
-                Scope::Always | Scope::Smo | Scope::Data | Scope::NoTestFile => spec.group == Group::Model,
-            };
-            for spec in SPECS.iter().filter(is_own).filter(|spec| prepared.settings().is_given(spec.id)) {
-                setup.settings.unset(spec.name);
-            }
-            setup.settings.set(Setting::Model.name(), prepared.plan.model().other().name())?;
-            self.other = Some(Run::start(self.front.inputs().clone(), setup, true)?);
-            return Ok(());
-        };
-        let mut setup = Setup { settings: other.settings().clone(), edits: prepared.setup.edits.clone() };
-        setup.settings.copy_groups(prepared.settings(), SHARED);
-        if setup.edits != other.prepared().setup.edits || setup.settings.differences(other.settings()).next().is_some()
-        {
-            // At its furthest step, so that none of its steps is lost.
-            other.go_to(other.head())?;
-            other.change_setup(setup)?;
-        }
-        Ok(())
-    }
-}
 
 impl Controller {
     fn remember(&mut self, undo: Undo) {

@@ -1,11 +1,6 @@
-//! Running, pacing, and travelling to a step.
+//! Whether the run is going, and how fast.
 
 use std::time::{Duration, Instant};
-
-use super::Controller;
-use crate::error::Result;
-use crate::run::Run;
-use crate::tui::notice::Notice;
 
 /// How long the worker steps before it looks for commands and shows where it is.
 pub const SLICE: Duration = Duration::from_millis(30);
@@ -40,119 +35,8 @@ impl Motion {
 
 impl Pace {
     /// Unchosen, it passes 100 steps in five seconds and 100,000 in eleven.
-    fn rate(self, running_for: Duration) -> f64 {
+    pub(super) fn rate(self, running_for: Duration) -> f64 {
         let seconds = running_for.as_secs_f64().min(20.0);
         self.0.unwrap_or_else(|| 4.0 * (0.75 * (seconds - 1.5).max(0.0) * (1.0 + seconds / 10.0)).exp2())
-    }
-}
-
-impl Controller {
-    /// How long the worker may sleep; `None` if it has nothing to do until the next command.
-    pub fn rest(&self, now: Instant) -> Option<Duration> {
-        match self.motion {
-            Motion::Paused => (!self.waiting.is_empty()).then_some(Duration::ZERO),
-            Motion::Full | Motion::Seeking(_) => Some(Duration::ZERO),
-            Motion::Paced { since, reckoned, credit } => {
-                let until_due = Duration::from_secs_f64((1.0 - credit).max(0.0) / self.pace.rate(now - since));
-                // A solver that is behind its pace gets no rest.
-                Some(if credit >= 1.0 {
-                    Duration::ZERO
-                } else {
-                    (reckoned + until_due.max(SLICE)).saturating_duration_since(now)
-                })
-            }
-        }
-    }
-
-    pub fn is_at_full_speed(&self) -> bool {
-        self.motion == Motion::Full
-    }
-
-    pub(super) fn set_going(&mut self, motion: Motion) {
-        let Some(workspace) = &mut self.workspace else { return };
-        if workspace.front.status().is_some() && workspace.beside().is_none_or(|other| other.status().is_some()) {
-            return self
-                .notices
-                .push(Notice::info("The run has ended. r restarts it, b steps back, and changing a setting refits."));
-        }
-        workspace.breakpoints.iter_mut().for_each(|breakpoint| breakpoint.arm(&workspace.front));
-        self.motion = motion;
-    }
-
-    pub(super) fn change_pace(&mut self, faster: bool, now: Instant) {
-        let running_for = if let Motion::Paced { since, .. } = self.motion { now - since } else { Duration::ZERO };
-        let doublings = self.pace.rate(running_for).log2().round() + if faster { 1.0 } else { -1.0 };
-        self.pace = Pace(Some(doublings.clamp(-1.0, 20.0).exp2()));
-        if self.motion == Motion::Full && !faster {
-            self.motion = Motion::paced(now);
-        }
-    }
-
-    pub(super) fn move_by(&mut self, by: i64) -> Result<()> {
-        let Some(workspace) = &mut self.workspace else { return Ok(()) };
-        if let Some(other) = workspace.beside() {
-            other.go_to(other.steps().saturating_add_signed(by))?;
-        }
-        let from = if let Motion::Seeking(target) = self.motion { target } else { workspace.front.steps() };
-        if by > 0 && workspace.front.status().is_some() && !workspace.side_by_side {
-            self.set_going(Motion::Paused);
-        }
-        self.seek(from.saturating_add_signed(by))
-    }
-
-    pub(super) fn seek(&mut self, step: u64) -> Result<()> {
-        self.motion = Motion::Paused;
-        self.workspace.as_mut().map(|workspace| workspace.front.approach(step)).transpose()?;
-        self.motion = Motion::Seeking(step);
-        Ok(())
-    }
-
-    /// Takes the steps that are due at `now`, for no longer than about `slice`.
-    pub fn work(&mut self, now: Instant, slice: Duration) {
-        let Some(workspace) = &mut self.workspace else { return };
-        let mut due = match &mut self.motion {
-            Motion::Paused => return,
-            Motion::Full => u64::MAX,
-            Motion::Seeking(target) => target.saturating_sub(workspace.front.steps()),
-            Motion::Paced { since, reckoned, credit } => {
-                let rate = self.pace.rate(now - *since);
-                *credit = (*credit + rate * (now - *reckoned).as_secs_f64()).min(1.0 + rate / 4.0);
-                *reckoned = now;
-                *credit as u64
-            }
-        };
-        let began = Instant::now();
-        let is_running = self.motion.is_running();
-        while due > 0 {
-            let moved = workspace.front.step();
-            let other_moved = is_running && workspace.beside().is_some_and(Run::step);
-            due -= 1;
-            if let Motion::Paced { credit, .. } = &mut self.motion {
-                *credit -= 1.0;
-            }
-            let fired = workspace
-                .breakpoints
-                .iter_mut()
-                .filter(|_| moved && is_running)
-                .filter_map(|point| point.fires(&workspace.front).then_some(&point.text));
-            let fired: Vec<&str> = fired.map(String::as_str).collect();
-            if !fired.is_empty() {
-                self.notices.push(Notice::info(format!(
-                    "Breakpoint: {}. Space or f goes on; :break clear removes it.",
-                    fired.join(", ")
-                )));
-            }
-            let has_ended = workspace.front.status().is_some() && !other_moved;
-            if has_ended || !moved && !other_moved || !fired.is_empty() {
-                self.motion = Motion::Paused;
-                return;
-            }
-            if began.elapsed() >= slice {
-                break;
-            }
-        }
-        if due == 0 && !is_running {
-            self.motion = Motion::Paused;
-        }
     }
 }

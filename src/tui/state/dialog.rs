@@ -4,7 +4,7 @@ use fuzzy_matcher::FuzzyMatcher;
 use fuzzy_matcher::skim::SkimMatcherV2;
 use tui_input::Input;
 
-use crate::tui::jobs::Attempt;
+use crate::tui::attempt::Attempt;
 
 pub enum Dialog {
     /// With the first line shown.
@@ -13,9 +13,29 @@ pub enum Dialog {
     /// A title, and text that stays until a key is pressed.
     Text(&'static str, String),
     Command(Prompt),
-    /// With the filter that Esc goes back to.
-    Filter(Input, String),
+    Field(Field),
     Picker(Box<Picker>),
+}
+
+/// Text that a pane takes from the user, by a picker, a field or a command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Question {
+    /// What goes across (0) or up (1).
+    Axis(usize),
+    Filter,
+    /// The files of `:grid`.
+    Logs,
+}
+
+/// A line of text whose every change goes to a pane.
+pub struct Field {
+    pub question: Question,
+    pub lead: &'static str,
+    /// Shown while it is empty.
+    pub examples: &'static str,
+    pub input: Input,
+    /// What Esc goes back to.
+    pub earlier: String,
 }
 
 #[derive(Default)]
@@ -43,8 +63,7 @@ pub enum Purpose {
     Set(&'static str),
     /// The second question after a positive class, with that class, and the attempt to open if there is one.
     Negative(String, Option<Box<Attempt>>),
-    Axis(usize),
-    GridAxis(usize),
+    Pane(Question),
 }
 
 pub struct Picker {

@@ -6,7 +6,6 @@ mod paint;
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use crossterm::clipboard::CopyToClipboard;
@@ -17,8 +16,6 @@ use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, queue};
 use link::link;
 use ratatui::buffer::Buffer;
-
-use super::event::Event;
 
 /// Clicks and the wheel, but not motion, which crossterm's own command would also turn on.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
@@ -75,13 +72,13 @@ pub fn restore() {
     }
 }
 
-/// Makes a panic on any thread restore the terminal before its report is printed, and tell the event loop after.
-pub fn restore_on_panic(events: Sender<Event>) {
+/// Makes a panic on any thread restore the terminal before its report is printed, and call `tell` after.
+pub fn restore_on_panic(tell: impl Fn() + Send + Sync + 'static) {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         restore();
         report(panic);
-        let _ = events.send(Event::Panicked);
+        tell();
     }));
 }
 

@@ -5,8 +5,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::Harness;
+use crate::analysis::{Detail, Explanation};
 use crate::testing::{assert_close, cases};
 use crate::tui::message::Message;
+use crate::tui::panes::shared::{evaluation, selection};
 
 const SMALL: (u16, u16) = (80, 24);
 
@@ -57,9 +59,9 @@ fn removing_a_row_refits_and_undo_brings_it_back() {
 #[test]
 fn the_selection_follows_its_row_and_its_parts_add_up() {
     let mut harness = Harness::open("moons", "", (160, 48));
-    let row = harness.press("f2↓↓↓").app.selected_row();
-    assert_eq!(harness.press("ssS").app.selected_row(), row);
-    let detail = harness.app.results.detail.get().unwrap();
+    let row = selection::row(&harness.press("f2↓↓↓").app);
+    assert_eq!(selection::row(&harness.press("ssS").app), row);
+    let detail = harness.app.results.get::<Detail>().unwrap();
     let sum = detail.terms.iter().map(|term| term.1).sum::<f64>() + detail.rest + detail.figures.model.bias();
     assert_close(sum, detail.figures.train.scores[detail.index], 1e-9);
     let free = harness.app.step_view().unwrap().stats.free;
@@ -122,8 +124,8 @@ fn both_models_run_side_by_side() {
 #[test]
 fn splice_sites_stand_out() {
     let mut harness = Harness::open("splice", "sample=600", SMALL);
-    let known = harness.press("f5").shows("GT@31").app.results.explanation.get().unwrap().clone();
-    let index = harness.press("2").app.selected_index().unwrap();
+    let known = harness.press("f5").shows("GT@31").app.results.get::<Explanation>().unwrap().clone();
+    let index = selection::index(&harness.press("2").app).unwrap();
     let letters = harness.app.prepared().unwrap().problem.train.x.sequences().unwrap().spell(index, 60);
     assert!(harness.screen().to_uppercase().contains(&letters));
     let effects = &known.profile.as_ref().unwrap().effects;
@@ -206,7 +208,10 @@ fn nothing_is_lost_to_a_branch_a_reread_or_an_undo_from_the_past() {
 fn evaluate_moves_its_threshold_and_lists_a_cell() {
     let mut harness = Harness::open("penguins", "l2=1", SMALL);
     harness.press("f6").shows("training").shows("5 folds").shows("majority");
-    let called_positive = |harness: &Harness| harness.app.judged()[0].unwrap().counts(harness.app.threshold)[0];
+    let called_positive = |harness: &Harness| {
+        let threshold = evaluation::threshold(&harness.app);
+        evaluation::sets(&harness.app)[0].unwrap().confusion(threshold).true_positives
+    };
     let before = called_positive(&harness);
     assert!(called_positive(harness.press("→→→→→→")) < before);
     harness.press("↓\n").shows("Chinstrap predicted Adelie");

@@ -1,8 +1,8 @@
 //! The manual's tables, held against the tables in the code.
 
 use crate::settings::{Kind, SPECS};
+use crate::tui::command_line::COMMANDS;
 use crate::tui::keys::BINDINGS;
-use crate::tui::update::COMMANDS;
 
 fn check(page: &str, table: &str, heading: &str, rows: impl Iterator<Item = String>) {
     let path = format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"));

@@ -36,7 +36,7 @@ impl Harness {
             app: App::new(size, THEME, Preferences::default(), None, Instant::now()),
             controller: Controller::default(),
         };
-        let effects = update::load(
+        let effects = super::requests::open::load(
             &mut harness.app,
             Attempt::open(origin.clone(), origin.suit(&settings(&format!("threads=1 {words}")))),
         );
@@ -50,7 +50,6 @@ impl Harness {
         self.settle(effects);
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "the others need a real terminal")]
     fn settle(&mut self, effects: Vec<Effect>) {
         let mut effects = VecDeque::from(effects);
         let now = self.app.now;
@@ -64,7 +63,10 @@ impl Harness {
                     let snapshot = self.controller.snapshot(now).map(|snapshot| Message::Snapshot(Box::new(snapshot)));
                     snapshot.into_iter().chain(self.controller.notices().into_iter().map(Message::Notice)).collect()
                 }
-                _ => Vec::new(),
+                // These need a real terminal.
+                Effect::Copy(_) | Effect::Prefer(_) | Effect::Repaint | Effect::Suspend | Effect::Quit { .. } => {
+                    Vec::new()
+                }
             };
             messages.into_iter().for_each(|message| effects.extend(update::update(&mut self.app, message, now)));
         }

@@ -3,13 +3,17 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use tui_input::{Input, InputRequest};
 
-use super::{act, commands, open};
-use crate::error::Result;
-use crate::tui::jobs;
-use crate::tui::keys::{self, Action};
-use crate::tui::message::Effect;
-use crate::tui::state::{App, Dialog, Picker, Prompt, Purpose};
+use super::actions::{act, answer};
+use super::commands;
+use crate::tui::command_line::{completions, path_being_typed};
+use crate::tui::keys::{self, Action, Navigation};
+use crate::tui::message::{DONE, Reply};
+use crate::tui::paths::folder_of;
+use crate::tui::requests::{open, settings};
+use crate::tui::state::{App, Dialog, Field, Picker, Prompt, Purpose};
 use crate::tui::view::dialog_overflow;
+
+const ALL_OTHERS: &str = "all the others";
 
 fn edit(input: &mut Input, key: KeyEvent) {
     let request = match (key.modifiers.contains(KeyModifiers::CONTROL), key.code) {
@@ -29,11 +33,11 @@ fn edit(input: &mut Input, key: KeyEvent) {
 }
 
 /// Pasted text goes to a text field, and is never taken for keys.
-pub fn paste(app: &mut App, text: &str) -> Result<Vec<Effect>> {
+pub fn paste(app: &mut App, text: &str) -> Reply {
     let mut effects = Vec::new();
     for letter in text.chars().filter(|letter| !letter.is_control()).take(4096) {
         if let Some(dialog) =
-            app.dialog.take_if(|dialog| matches!(dialog, Dialog::Command(_) | Dialog::Filter(..) | Dialog::Picker(_)))
+            app.dialog.take_if(|dialog| matches!(dialog, Dialog::Command(_) | Dialog::Field(_) | Dialog::Picker(_)))
         {
             effects.extend(press(app, dialog, KeyCode::Char(letter).into())?);
         }
@@ -42,54 +46,58 @@ pub fn paste(app: &mut App, text: &str) -> Result<Vec<Effect>> {
 }
 
 /// The dialog has been taken from `app`, and is put back if it stays open.
-#[expect(clippy::wildcard_enum_match_arm, reason = "any other action is for another part of the screen")]
-pub fn press(app: &mut App, dialog: Dialog, key: KeyEvent) -> Result<Vec<Effect>> {
+pub fn press(app: &mut App, dialog: Dialog, key: KeyEvent) -> Reply {
+    let action = keys::action_of(key);
     let overflow = dialog_overflow(app, &dialog);
-    let scrolled = |first: usize| match keys::action_of(key)? {
-        Action::Arrow(0, by) => Some(first.saturating_add_signed(by.into()).min(overflow)),
-        Action::Page(by) => Some(first.saturating_add_signed(10 * isize::from(by)).min(overflow)),
-        Action::End(end) => Some(if end < 0 { 0 } else { overflow }),
-        _ => None,
-    };
     app.dialog = match dialog {
         Dialog::Command(prompt) => return command_line(app, prompt, key),
         Dialog::Picker(picker) => return pick(app, picker, key),
-        Dialog::Help(first) => scrolled(first).map(Dialog::Help),
-        Dialog::Findings(first) => scrolled(first).map(Dialog::Findings),
+        Dialog::Field(field) => return type_in(app, field, key),
+        Dialog::Help(first) => scrolled(first, overflow, action).map(Dialog::Help),
+        Dialog::Findings(first) => scrolled(first, overflow, action).map(Dialog::Findings),
         Dialog::Text(..) => None,
-        Dialog::Filter(mut input, earlier) => {
-            edit(&mut input, key);
-            app.rows.order.filter = if key.code == KeyCode::Esc { earlier.clone() } else { input.value().into() };
-            app.dialog = (!matches!(key.code, KeyCode::Esc | KeyCode::Enter)).then_some(Dialog::Filter(input, earlier));
-            return Ok(Vec::new());
-        }
     };
     // Any other key closes a page of text, and the keys that it tells of work from it.
-    let closes_only = |action: &Action| {
-        matches!(
-            action,
-            Action::Help | Action::Findings | Action::Escape | Action::Enter | Action::Quit | Action::Arrow(..)
-        )
-    };
-    keys::action_of(key)
-        .filter(|action| app.dialog.is_none() && !closes_only(action))
-        .map_or(Ok(Vec::new()), |action| act(app, action))
+    action.filter(|&action| app.dialog.is_none() && !only_closes(action)).map_or(DONE, |action| act(app, action))
+}
+
+/// A page's new first line, if the action scrolls it.
+fn scrolled(first: usize, last: usize, action: Option<Action>) -> Option<usize> {
+    let Action::Navigate(navigation) = action? else { return None };
+    match navigation {
+        Navigation::Down(by) => Some(first.saturating_add_signed(by.into()).min(last)),
+        Navigation::Page(by) => Some(first.saturating_add_signed(10 * isize::from(by)).min(last)),
+        Navigation::End(end) => Some(if end < 0 { 0 } else { last }),
+        Navigation::Across(_) | Navigation::Enter => None,
+    }
+}
+
+fn only_closes(action: Action) -> bool {
+    matches!(action, Action::Help | Action::Findings | Action::Escape | Action::Quit)
+        || matches!(action, Action::Navigate(Navigation::Enter | Navigation::Across(_) | Navigation::Down(_)))
+}
+
+fn type_in(app: &mut App, mut field: Field, key: KeyEvent) -> Reply {
+    edit(&mut field.input, key);
+    let text = if key.code == KeyCode::Esc { &field.earlier } else { field.input.value() };
+    let reply = answer(app, field.question, text);
+    app.dialog = (!matches!(key.code, KeyCode::Esc | KeyCode::Enter)).then_some(Dialog::Field(field));
+    reply
 }
 
 #[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]
-fn command_line(app: &mut App, mut prompt: Prompt, key: KeyEvent) -> Result<Vec<Effect>> {
+fn command_line(app: &mut App, mut prompt: Prompt, key: KeyEvent) -> Reply {
     let line = prompt.input.value().to_owned();
     match key.code {
-        KeyCode::Esc => return Ok(Vec::new()),
-        KeyCode::Backspace if line.is_empty() => return Ok(Vec::new()),
+        KeyCode::Esc => return DONE,
+        KeyCode::Backspace if line.is_empty() => return DONE,
         KeyCode::Enter => {
             app.command_history.retain(|earlier| *earlier != line);
             app.command_history.extend((!line.trim().is_empty()).then(|| line.clone()));
             return commands::execute(app, &line);
         }
         KeyCode::Tab | KeyCode::BackTab => {
-            let (lines, last) =
-                prompt.completing.take().unwrap_or_else(|| (commands::completions(app, &prompt), usize::MAX));
+            let (lines, last) = prompt.completing.take().unwrap_or_else(|| (completions(app, &prompt), usize::MAX));
             if !lines.is_empty() {
                 let next = if key.code == KeyCode::Tab {
                     last.wrapping_add(1)
@@ -112,20 +120,20 @@ fn command_line(app: &mut App, mut prompt: Prompt, key: KeyEvent) -> Result<Vec<
             prompt.completing = None;
         }
     }
-    let folder = commands::path_being_typed(prompt.input.value()).map(|path| open::folder_of(path).to_owned());
+    let folder = path_being_typed(prompt.input.value()).map(|path| folder_of(path).to_owned());
     let unlisted = folder.filter(|folder| prompt.listing.as_ref().is_none_or(|listing| listing.0 != *folder));
     app.dialog = Some(Dialog::Command(prompt));
-    Ok(unlisted.map(|folder| Effect::job(move || jobs::list_folder(folder))).into_iter().collect())
+    Ok(unlisted.map(open::list).into_iter().collect())
 }
 
-fn pick(app: &mut App, mut picker: Box<Picker>, key: KeyEvent) -> Result<Vec<Effect>> {
+fn pick(app: &mut App, mut picker: Box<Picker>, key: KeyEvent) -> Reply {
     let matching = picker.matching();
     let last = matching.len().saturating_sub(1);
     let chosen = matching.get(picker.selected).map(|choice| choice.value.clone());
     let is_file_picker = matches!(picker.purpose, Purpose::Open(_));
     match (key.code, chosen) {
-        (KeyCode::Esc, _) => return Ok(Vec::new()),
-        (KeyCode::Enter, Some(value)) => return open::choose(app, *picker, value),
+        (KeyCode::Esc, _) => return DONE,
+        (KeyCode::Enter, Some(value)) => return choose(app, *picker, value),
         (KeyCode::Enter, None) if is_file_picker => return open::open_named(app, &[picker.input.value().into()]),
         (KeyCode::Tab, Some(value)) => (picker.input, picker.selected) = (value.into(), 0),
         (KeyCode::Up, _) => picker.selected = picker.selected.saturating_sub(1),
@@ -137,9 +145,49 @@ fn pick(app: &mut App, mut picker: Box<Picker>, key: KeyEvent) -> Result<Vec<Eff
             picker.selected = 0;
         }
     }
-    if matches!(&picker.purpose, Purpose::Open(folder) if folder != open::folder_of(picker.input.value())) {
+    if matches!(&picker.purpose, Purpose::Open(folder) if folder != folder_of(picker.input.value())) {
         return Ok(open::browse(app, picker.input.value().into()));
     }
     app.dialog = Some(Dialog::Picker(picker));
-    Ok(Vec::new())
+    DONE
+}
+
+/// Acts on a picker's choice.
+fn choose(app: &mut App, picker: Picker, value: String) -> Reply {
+    let ask_negative = |app: &mut App, attempt| {
+        let others = picker
+            .choices
+            .iter()
+            .filter(|choice| choice.value != value)
+            .map(|choice| (choice.value.clone(), choice.remark.clone()));
+        let choices = [(ALL_OTHERS.into(), String::new())].into_iter().chain(others);
+        app.dialog = Some(Picker::dialog(
+            format!("{value} against which class?"),
+            Purpose::Negative(value.clone(), attempt),
+            choices,
+        ));
+        DONE
+    };
+    match picker.purpose {
+        Purpose::Open(_) if value.ends_with('/') => Ok(open::browse(app, value)),
+        Purpose::Open(_) => open::open_named(app, &[value]),
+        Purpose::Set("positive") if picker.choices.len() > 2 => ask_negative(app, None),
+        Purpose::Answer("positive", attempt) if picker.choices.len() > 2 => ask_negative(app, Some(attempt)),
+        Purpose::Set("positive") => settings::assign(app, vec![("positive", Some(value)), ("negative", None)]),
+        Purpose::Set(name) => settings::assign(app, vec![(name, Some(value))]),
+        Purpose::Answer(name, mut attempt) => {
+            attempt.amend(name, Some(value))?;
+            Ok(open::load(app, *attempt))
+        }
+        Purpose::Negative(positive, attempt) => {
+            let negative = Some(value).filter(|value| value != ALL_OTHERS);
+            let Some(mut attempt) = attempt else {
+                return settings::assign(app, vec![("positive", Some(positive)), ("negative", negative)]);
+            };
+            attempt.amend("positive", Some(positive))?;
+            attempt.amend("negative", negative)?;
+            Ok(open::load(app, *attempt))
+        }
+        Purpose::Pane(question) => answer(app, question, &value),
+    }
 }

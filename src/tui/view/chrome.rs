@@ -6,8 +6,11 @@ use crate::settings::ModelKind;
 use crate::solver::Status;
 use crate::text;
 use crate::tui::controller::Motion;
-use crate::tui::keys::{Context, HINTS, Hint};
-use crate::tui::state::{App, Dialog, Layout, Pane, Purpose};
+use crate::tui::keys::{HINTS, Hint, Hints};
+use crate::tui::layout::Layout;
+use crate::tui::notation::encoding_name;
+use crate::tui::notice::{worded, worded_remedy};
+use crate::tui::state::{App, Dialog, Purpose};
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
 
 pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
@@ -29,10 +32,10 @@ pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
             painter.clear(area.outer(Margin::new(1, 0)));
             painter.lines(area, &lines);
             if lines.len() > 1 {
-                painter.line(footer, 0, &hints(app, footer.width));
+                painter.line(footer, 0, &hints(app, layout, footer.width));
             }
         }
-        _ => painter.line(footer, 0, &hints(app, footer.width)),
+        _ => painter.line(footer, 0, &hints(app, layout, footer.width)),
     }
     if app.snapshot.is_none() {
         nothing_open(
@@ -62,7 +65,7 @@ fn tabs(painter: &mut Painter, app: &App, area: Rect) {
     let model = if prepared.plan.model() == ModelKind::Svm { "SVM" } else { "logistic" };
     let options = [
         format!("{} ", prepared.describe()),
-        format!("{model}, labels {} ", super::encoding_name(prepared.plan.encoding)),
+        format!("{model}, labels {} ", encoding_name(prepared.plan.encoding)),
         format!("{model} "),
     ];
     let fitting = options
@@ -77,15 +80,14 @@ fn banner(painter: &mut Painter, app: &App, area: Rect) {
     let remedy = if finding.remedy.is_empty() {
         Vec::new()
     } else {
-        styled![Plain "  ", Key "a", Strong format!(" {}", crate::tui::notice::worded_remedy(finding))]
+        styled![Plain "  ", Key "a", Strong format!(" {}", worded_remedy(finding))]
     };
     let more = app.findings().iter().filter(|other| other.is_warning && *other != finding).count();
     let more = if more > 0 { styled![Plain "  ", Key "d", Dim format!(" {more} more")] } else { Vec::new() };
     let lead = if finding.is_warning { styled![Warning "! "] } else { styled![Accent "tip: "] };
-    let mut lines = painter.theme.wrap(
-        &[lead, styled![Plain crate::tui::notice::worded(&finding.diagnostic)], remedy.clone(), more.clone()].concat(),
-        area.width,
-    );
+    let mut lines = painter
+        .theme
+        .wrap(&[lead, styled![Plain worded(&finding.diagnostic)], remedy.clone(), more.clone()].concat(), area.width);
     // The remedy matters more than the end of the explanation.
     if lines.len() > area.height.into() && area.height > 1 {
         lines[usize::from(area.height) - 1] = [styled![Dim "…"], remedy, more].concat();
@@ -180,24 +182,29 @@ fn timeline(painter: &mut Painter, app: &App, line: Rect) {
     painter.line(rest, 0, &extras);
 }
 
-fn hints(app: &App, width: u16) -> StyledLine {
+/// The hints that apply, the most needed first.
+fn applying_hints(app: &App, layout: &Layout) -> Vec<Hint> {
+    let of_pane = layout.focused().map_or(&[][..], |pane| pane.hints());
+    let applying = |hints: &Hints| match *hints {
+        Hints::Anywhere(hints) => hints.to_vec(),
+        Hints::In(view, hints) if view == app.view => hints.to_vec(),
+        Hints::In(..) => Vec::new(),
+        Hints::OfFocusedPane(rank) => of_pane.iter().filter(|ranked| ranked.0 == rank).map(|ranked| ranked.1).collect(),
+    };
+    HINTS.iter().flat_map(applying).filter(|(key, _)| app.snapshot.is_some() || *key == "o").collect()
+}
+
+fn hints(app: &App, layout: &Layout, width: u16) -> StyledLine {
     let hint = |key: &str, word: &str| styled![Key key, Dim format!(" {word}  ")];
     let last = [hint("?", "help"), styled![Key "q", Dim " quit"]].concat();
     let theme = app.theme();
     let mut line = StyledLine::new();
-    let mut keys = Vec::new();
-    let applies = |Hint(key, _, context): &&Hint| match *context {
-        _ if app.snapshot.is_none() => *key == "o",
-        Context::Anywhere => true,
-        Context::View(view) => view == app.view,
-        Context::Pane(Pane::Boundary(_)) => matches!(app.focus, Pane::Boundary(_)),
-        Context::Pane(pane) => pane == app.focus,
-    };
-    for Hint(key, word, _) in HINTS.iter().filter(applies) {
-        let next = hint(key, if *key == "space" && app.is_running() { "pause" } else { word });
-        if !keys.contains(key) && theme.width(&line) + theme.width(&next) + theme.width(&last) <= width.into() {
+    let mut hinted = Vec::new();
+    for (key, word) in applying_hints(app, layout) {
+        let next = hint(key, if key == "space" && app.is_running() { "pause" } else { word });
+        if !hinted.contains(&key) && theme.width(&line) + theme.width(&next) + theme.width(&last) <= width.into() {
             line.extend(next);
-            keys.push(key);
+            hinted.push(key);
         }
     }
     [line, last].concat()
@@ -213,7 +220,7 @@ fn nothing_open(painter: &mut Painter, app: &App, area: Rect) {
     }
     let (title, message) = match (&app.loading, &app.notice) {
         (Some(loading), _) => ("Opening", styled![Plain format!("Reading {}", loading.name)]),
-        (None, _) if app.is_waiting_for_bench() => ("Opening", StyledLine::new()),
+        (None, _) if app.is_waiting_for_controller() => ("Opening", StyledLine::new()),
         (None, Some(notice)) => {
             ("No data is open", styled![(if notice.is_error { TextRole::Warning } else { TextRole::Plain}) notice.text])
         }
@@ -242,7 +249,8 @@ pub fn farewell(app: &App) -> Vec<String> {
     figures.extend(
         app.figures(0).map(|known| format!("training accuracy {}", text::percent(known.train.metrics.accuracy))),
     );
-    let (name, state) = (&prepared.problem.train.dataset.name, step_view.status.map_or("paused", Status::name));
+    let name = &prepared.problem.train.dataset.name;
+    let state = step_view.status.map_or("paused", Status::name);
     let caveat = if prepared.setup.edits.is_empty() { "" } else { ", and without the edits" };
     vec![
         format!("{name}: {state} at step {}, {}", step_view.step, figures.join(", ")),

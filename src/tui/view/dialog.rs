@@ -6,9 +6,11 @@ use tui_input::Input;
 
 use super::help;
 use crate::settings::Spec;
-use crate::tui::state::{App, Dialog, Layout, Picker, Prompt, window};
-use crate::tui::update::{COMMANDS, completions};
-use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
+use crate::tui::command_line::{COMMANDS, completions};
+use crate::tui::layout::Layout;
+use crate::tui::notice::{worded, worded_remedy};
+use crate::tui::state::{App, Dialog, Field, Picker, Prompt};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled, window};
 
 /// The width of a page's text, and the most lines of it that fit.
 fn page_size(app: &App, dialog: &Dialog) -> (u16, u16) {
@@ -34,8 +36,7 @@ fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<StyledLine>) {
                 diagnostic.place.take_if(|place| Some(&place.file) == open_file && place.line.is_none());
                 let lead = if finding.is_warning { styled![Warning "warning "] } else { styled![Accent "note "] };
                 [
-                    [lead, styled![Plain crate::tui::notice::worded(&diagnostic), Strong format!(" {}", crate::tui::notice::worded_remedy(finding))]]
-                        .concat(),
+                    [lead, styled![Plain worded(&diagnostic), Strong format!(" {}", worded_remedy(finding))]].concat(),
                     StyledLine::new(),
                 ]
             };
@@ -43,7 +44,7 @@ fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<StyledLine>) {
             paragraphs.pop();
             ("Warnings and notes", paragraphs)
         }
-        Dialog::Command(_) | Dialog::Filter(..) | Dialog::Picker(_) => ("", Vec::new()),
+        Dialog::Command(_) | Dialog::Field(_) | Dialog::Picker(_) => ("", Vec::new()),
     };
     (title, paragraphs.iter().flat_map(|paragraph| theme.wrap(paragraph, width)).collect())
 }
@@ -68,14 +69,10 @@ pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
     let hints = match &app.dialog {
         None => return,
         Some(Dialog::Command(prompt)) => return command_line(painter, app, footer, prompt),
-        Some(Dialog::Filter(input, _)) => {
-            field(painter, footer, "/", input);
-            return painter.aligned(
-                footer,
-                0,
-                &styled![Dim if input.value().is_empty() { "id, class, free, bounded, sv or wrong " } else { "" }],
-                Align::Right,
-            );
+        Some(Dialog::Field(Field { lead, examples, input, .. })) => {
+            field(painter, footer, lead, input);
+            let examples = if input.value().is_empty() { examples } else { "" };
+            return painter.aligned(footer, 0, &styled![Dim examples], Align::Right);
         }
         Some(Dialog::Picker(picker)) => {
             pick_list(painter, app, layout, picker);

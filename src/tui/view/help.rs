@@ -1,7 +1,7 @@
 //! The help, made from the table of keys and the table of commands.
 
+use crate::tui::command_line::COMMANDS;
 use crate::tui::keys::BINDINGS;
-use crate::tui::update::COMMANDS;
 use crate::tui::widgets::{StyledLine, TextRole, Theme, styled};
 
 const COLUMN: usize = 37;

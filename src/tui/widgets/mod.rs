@@ -3,10 +3,12 @@
 mod ascii;
 pub mod chart;
 mod dots;
+mod geometry;
 mod painter;
 mod theme;
 
 pub use dots::Dots;
+pub use geometry::{below, inside, lines_under_heading, window};
 pub(crate) use painter::styled;
 pub use painter::{Align, Painter, StyledLine};
 pub use theme::{Background, Colours, Marks, TextRole, Theme};

@@ -10,10 +10,10 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::{Marks, TextRole, Theme, ascii};
 use crate::text;
 
-/// A line in several inks.
+/// A line whose parts have several roles.
 pub type StyledLine = Vec<(TextRole, String)>;
 
-/// `words![Dim "step ", Strong 3]`; an ink that is computed goes in brackets.
+/// `styled![Dim "step ", Strong 3]`. A role that is computed goes in brackets.
 macro_rules! styled {
     (@text_role ($text_role:expr)) => { $text_role };
     (@text_role $text_role:ident) => { $crate::tui::widgets::TextRole::$text_role };

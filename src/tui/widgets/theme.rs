@@ -2,6 +2,7 @@
 //!
 //! The classes are orange and blue, which every common kind of colour blindness tells apart.
 
+use crate::data::Class;
 use ratatui::style::{Color, Modifier, Style};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,8 +52,13 @@ pub enum TextRole {
 }
 
 impl TextRole {
-    pub fn of_class(positive: bool) -> Self {
-        if positive { Self::Positive } else { Self::Negative }
+    /// The colour of the class that a weight or a score speaks for.
+    pub fn of_sign(is_positive: bool) -> Self {
+        Self::of_class(Class::of_side(is_positive))
+    }
+
+    pub fn of_class(class: Class) -> Self {
+        if class.is_positive() { Self::Positive } else { Self::Negative }
     }
 
     /// In true colour, among the 256, and among the 16.
@@ -96,7 +102,7 @@ impl Theme {
     /// A faint background in a class's colour, at a strength from 0 to 1, where the terminal allows one.
     pub fn tint(self, positive: bool, strength: f64) -> Option<Color> {
         let base = if self.background? == Background::Dark { 20.0 } else { 252.0 };
-        let (colour, ..) = TextRole::of_class(positive).colours().filter(|_| self.colours == Colours::True)?;
+        let (colour, ..) = TextRole::of_sign(positive).colours().filter(|_| self.colours == Colours::True)?;
         // Few levels make long runs of one colour, which cost few bytes.
         let share = 0.05 + 0.06 * (3.0 * strength.clamp(0.0, 1.0)).floor();
         let [r, g, b] = colour.map(|channel| (base + share * (f64::from(channel) - base)) as u8);

@@ -70,7 +70,7 @@ impl Cd {
     pub fn new(problem: &Problem, plan: &Plan, c: f64, start: Start) -> Result<Self> {
         let train = &problem.train;
         let gram = Gram::new(&plan.kernel_spec, &train.x, None, &Threads::new(plan.threads))?;
-        let dual = DualProblem::classifier(train, plan, c, Constraint::BoundsOnly, gram);
+        let dual = DualProblem::classifier(&plan.two_class(train), c, Constraint::BoundsOnly, gram);
         let alpha = warm_start::first_alpha(&dual, train, start);
         Self::from_alpha(dual, alpha, plan.tol)
     }

@@ -58,7 +58,7 @@ impl Smo {
         let threads = Threads::new(plan.threads);
         let blocks = BlockPolicy::suited_to(train, &plan.kernel_spec.kernel);
         let gram = Gram::new(&plan.kernel_spec, &train.x, Some(blocks.size.min(train.len())), &threads)?;
-        let dual = DualProblem::classifier(train, plan, c, Constraint::Balanced, gram);
+        let dual = DualProblem::classifier(&plan.two_class(train), c, Constraint::Balanced, gram);
         let alpha = warm_start::first_alpha(&dual, train, start);
         Ok(Self::from_alpha(dual, alpha, plan, blocks, threads))
     }

@@ -1,0 +1,87 @@
+//! The `:` command line: its table of commands, and its completions.
+
+use super::keys::BINDINGS;
+use super::preferences::PREFERENCES;
+use super::requests::open;
+use super::state::{App, Prompt};
+use crate::run::Breakpoint;
+use crate::settings::{SPECS, Spec};
+
+/// Each command, what follows it, and what it does. Keys with a name in the key table are commands too.
+pub const COMMANDS: &[(&str, &str, &str)] = &[
+    ("set", "NAME VALUE", "change a setting or a preference"),
+    ("unset", "NAME", "return a setting to its default"),
+    ("goto", "STEP", "go to a step, or to end"),
+    (
+        "break",
+        "CONDITION",
+        "pause at step = 500, nll < 40, gap < 0.1, sv > 100, row 17 changes or held-out worsens; clear",
+    ),
+    ("open", "FILE [FILE]", "open a file, a dataset, or a pair of FASTA files"),
+    ("save", "[FILE]", "save the workbench, for marginscope resume"),
+    ("model", "FILE", "save the model, for marginscope predict"),
+    ("export", "FILE", "write the focused pane's table (.csv) or plot (.svg), or the model for LIBSVM (.libsvm)"),
+    ("grid", "FILE...", "show logs of cv --log in the Tune view; with none, the live grid"),
+    ("command", "", "show the headless command, and copy it"),
+];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    COMMANDS
+        .iter()
+        .map(|command| command.0)
+        .chain(BINDINGS.iter().map(|binding| binding.command).filter(|name| !name.is_empty()))
+}
+
+/// The last word, if the command takes a path.
+pub fn path_being_typed(line: &str) -> Option<&str> {
+    let (command, rest) = line.split_once(' ')?;
+    ["open", "save", "model", "export", "grid"].contains(&command).then(|| rest.rsplit(' ').next())?
+}
+
+/// The whole lines that the typed one could become.
+pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
+    let line = prompt.input.value();
+    let (before, partial) = line.split_at(line.rfind(' ').map_or(0, |space| space + 1));
+    let spaced = |word: &str| format!("{word} ");
+    let settings = || SPECS.iter().map(|spec| spec.name);
+    let takes_more = |name: &str| COMMANDS.iter().any(|command| command.0 == name && !command.1.is_empty());
+    let candidates: Vec<String> = match before.split_whitespace().collect::<Vec<_>>()[..] {
+        [] => names().map(|name| if takes_more(name) { spaced(name) } else { name.into() }).collect(),
+        ["set"] => settings().chain(PREFERENCES.iter().map(|preference| preference.0)).map(spaced).collect(),
+        ["unset"] => settings().map(String::from).collect(),
+        ["set", name] => values(app, name),
+        ["goto"] => vec!["end".into()],
+        ["break"] => {
+            let openings = app.prepared().into_iter().flat_map(|prepared| Breakpoint::openings(prepared.plan.model()));
+            openings.chain(["clear"]).map(spaced).collect()
+        }
+        ["break", "row", _] => vec!["changes".into()],
+        [command, ..] if path_being_typed(line).is_some() => {
+            let files = prompt.listing.iter().flat_map(|(folder, names)| {
+                names.iter().map(move |name| format!("{folder}{name}").replace(' ', "\\ "))
+            });
+            open::built_in().map(|choice| choice.0).filter(|_| command == "open").chain(files).collect()
+        }
+        _ => Vec::new(),
+    };
+    let fits = |candidate: &String| candidate.to_lowercase().starts_with(&partial.to_lowercase());
+    candidates.into_iter().filter(fits).take(200).map(|candidate| format!("{before}{candidate}")).collect()
+}
+
+/// The values that can be listed for a setting or a preference.
+fn values(app: &App, name: &str) -> Vec<String> {
+    let dataset = app.prepared().map(|prepared| &prepared.problem.train.dataset);
+    match name {
+        "positive" | "negative" => {
+            dataset.and_then(|dataset| Some(dataset.labels.as_ref()?.names.clone())).unwrap_or_default()
+        }
+        "label" | "id" | "sequence" | "use" | "ignore" => {
+            dataset.iter().flat_map(|dataset| &dataset.provenance.roles).map(|column| column.0.clone()).collect()
+        }
+        _ => {
+            let of_preference = PREFERENCES.iter().find(|preference| preference.0 == name).map(|found| found.1);
+            let words = of_preference.or(Spec::named(name).map(|spec| spec.kind.words()));
+            words.unwrap_or_default().iter().map(|word| word.to_string()).collect()
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What the controller can be asked to do.
+
+use super::workspace::Workspace;
+use crate::data::Edit;
+use crate::run::Breakpoint;
+
+/// A setting's name and new value; `None` is its default.
+pub type Assignment = (&'static str, Option<String>);
+
+pub enum Command {
+    Open(Box<Workspace>),
+    Run,
+    Pause,
+    Finish,
+    /// Forwards or back by this many steps.
+    Move(i64),
+    GoTo(u64),
+    Restart,
+    /// Doubles or halves the pace.
+    Faster(bool),
+    Set(Vec<Assignment>),
+    Edit(Edit),
+    Undo,
+    SwitchModel,
+    SideBySide,
+    Pin,
+    Break(Breakpoint),
+    ClearBreakpoints,
+    /// Names the row whose α is followed over time.
+    Watch(Option<u32>),
+}

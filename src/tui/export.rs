@@ -1,0 +1,69 @@
+//! `:export` and `:model`: a pane as a table or a picture, and the model as a file.
+
+use std::path::{Path, PathBuf};
+
+use super::layout::Layout;
+use super::message::Effect;
+use super::notice::worded;
+use super::panes::Pane;
+use super::requests::run::no_data;
+use super::state::App;
+use crate::error::{Error, Result};
+use crate::numeric::Threads;
+use crate::solver::Status;
+use crate::{system, text};
+
+/// From the focused pane if it has what is wanted, or else from the first on screen that has.
+fn from_a_pane<T>(app: &App, wanted: &str, of: impl Fn(&dyn Pane) -> Option<T>) -> Result<T> {
+    let layout = Layout::of(app);
+    let found = layout.focused().into_iter().chain(layout.on_screen().map(|(pane, _)| pane)).find_map(of);
+    found.ok_or_else(|| Error::usage(format!("no pane here has {wanted} yet. Try Esc, or another view.")))
+}
+
+pub fn export(app: &App, path: PathBuf) -> Result<Effect> {
+    let done = |what: &str, path: &Path| format!("Wrote {what} to {}. Tab chooses another pane.", path.display());
+    match path.extension().and_then(|ending| ending.to_str()).map(str::to_lowercase).as_deref() {
+        Some("csv") => {
+            let table = from_a_pane(app, "a table", |pane| pane.table(app))?;
+            let what = table.what;
+            Ok(Effect::write(move || table.write(&path).map(|()| done(what, &path))))
+        }
+        Some("svg") => {
+            let figure = from_a_pane(app, "a plot", |pane| pane.figure(app))?;
+            Ok(Effect::write(move || {
+                let figure = figure();
+                system::write_text(&path, &figure.to_svg()).map(|()| done(&figure.title, &path))
+            }))
+        }
+        Some("libsvm" | "model") => save_model(app, path, true),
+        _ => Err(Error::usage(
+            "the file's ending says what to export: .csv a table, .svg a plot, .libsvm the model for LIBSVM.",
+        )),
+    }
+}
+
+pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> {
+    let step_view = app.step_view().cloned().ok_or_else(no_data)?;
+    let range = path.with_added_extension("range");
+    if let Some(snapshot) = app.snapshot.as_ref().filter(|_| for_libsvm) {
+        snapshot.saved.origin.protect(&range)?;
+    }
+    Ok(Effect::write(move || {
+        let mut model = step_view.fit(&Threads::new(step_view.prepared.plan.threads)).0;
+        let mut remarks: Vec<String> =
+            step_view.calibrate(&mut model, None).map(|finding| worded(&finding.diagnostic)).into_iter().collect();
+        remarks.extend((step_view.status != Some(Status::Converged)).then(|| "the fit has not converged".into()));
+        if for_libsvm {
+            let exported = model.to_libsvm()?;
+            system::write_text(&path, &exported.model)?;
+            remarks.extend(exported.write_range(&range)?);
+        } else {
+            model.save(&path)?;
+            remarks
+                .push(format!("use it with: marginscope predict {} DATA", text::shell_word(&path.to_string_lossy())));
+        }
+        Ok([vec![format!("Saved the model of step {} to {}", step_view.step, path.display())], remarks]
+            .concat()
+            .join("; "))
+    }))
+}

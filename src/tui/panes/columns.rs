@@ -1,0 +1,142 @@
+//! The Data view's columns: their roles, values and spread by class.
+
+use crossterm::event::MouseEvent;
+use ratatui::layout::Rect;
+
+use super::pane::clicked_line;
+use super::{Pane, Place, RankedHint, Table};
+use crate::analysis::{ColumnSummary, summarise_columns};
+use crate::data::{Class, Role};
+use crate::error::Error;
+use crate::settings::{join_list, split_list};
+use crate::text;
+use crate::tui::jobs::Need;
+use crate::tui::keys::Rank;
+use crate::tui::message::{DONE, Reply};
+use crate::tui::requests::settings::assign;
+use crate::tui::state::App;
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, chart, styled, window};
+
+/// From this width on, types are shown and the histograms have all their bins.
+const WIDE: u16 = 76;
+
+#[derive(Hash)]
+pub struct Columns;
+
+fn summaries(app: &App) -> Option<&[ColumnSummary]> {
+    Some(app.results.get::<Vec<ColumnSummary>>()?)
+}
+
+impl Pane for Columns {
+    fn draw(&self, painter: &mut Painter, place: &Place) {
+        let Some(columns) = summaries(place.app) else { return place.waiting(painter, "Columns", "counting…") };
+        let position = format!("{} of {}", (place.line + 1).min(columns.len()), text::grouped(columns.len()));
+        let within = place.frame(painter, "Columns", &styled![Dim position]);
+        let is_wide = within.width >= WIDE;
+        let longest_name = columns.iter().map(|column| column.name.chars().count()).max().unwrap_or(0) as u16;
+        let name_width = longest_name.clamp(6, (within.width / 4).max(6));
+        let (kind_width, bars_width) = if is_wide { (9, 21) } else { (0, 11) };
+        let about_width = within.width.saturating_sub(name_width + kind_width + bars_width + 10).min(44);
+        let lay_out = |[mark, name, kind, about, missing, bars]: [StyledLine; 6]| {
+            [
+                (mark, 1, Align::Left),
+                (name, name_width, Align::Left),
+                (kind, kind_width, Align::Left),
+                (about, about_width, Align::Left),
+                (missing, 4, Align::Right),
+                (bars, bars_width, Align::Left),
+            ]
+        };
+        let mut heading = ["", "name", "type", "values", "miss", ""].map(|title| styled![Dim title]);
+        heading[5] = if is_wide {
+            styled![Positive "● positive ", Negative "○ negative"]
+        } else {
+            styled![Positive "● pos ", Negative "○ neg"]
+        };
+        painter.cells(within, 0, lay_out(heading));
+        let body = below(within, 1);
+        for (row, line) in (0..).zip(window(place.line, columns.len(), body.height)) {
+            painter.cells(body, row, lay_out(cells(&columns[line], is_wide)));
+            if line == place.line && place.is_focused {
+                painter.select(Rect { width: (name_width + 2).min(body.width), ..body }, row);
+            }
+        }
+    }
+
+    fn needs(&self, app: &App) -> Vec<Need> {
+        let Some(prepared) = app.prepared() else { return Vec::new() };
+        let problem = prepared.problem.clone();
+        let key = (std::sync::Arc::as_ptr(&problem), problem.train.len());
+        vec![Need::of_step(prepared, key, move || Some(summarise_columns(&problem))).unawaited()]
+    }
+
+    fn table(&self, app: &App) -> Option<Table> {
+        let row = |column: &ColumnSummary| {
+            vec![column.name.clone(), column.kind.into(), column.missing.to_string(), column.about.clone()]
+        };
+        Some(Table::new("the columns", &["column", "type", "missing", "values"], summaries(app)?.iter().map(row)))
+    }
+
+    fn hints(&self) -> &'static [RankedHint] {
+        &[(Rank::First, ("Enter", "use or drop"))]
+    }
+
+    /// Leaves the selected column out if it is a feature, and makes it one if it is not.
+    fn enter(&self, app: &mut App) -> Reply {
+        let Some((prepared, columns)) = app.prepared().zip(summaries(app)) else { return DONE };
+        let Some(ColumnSummary { name, role, .. }) = columns.get(self.line(app)) else { return DONE };
+        let [used, ignored] =
+            ["use", "ignore"].map(|list| prepared.settings().get(list).map(split_list).unwrap_or_default());
+        let is_feature = |column: &&ColumnSummary| column.role == Role::Feature;
+        let features: Vec<String> = columns.iter().filter(is_feature).map(|column| column.name.clone()).collect();
+        let with = |list: Vec<String>| Some(join_list(&[list, vec![name.clone()]].concat()));
+        let without = |mut list: Vec<String>| {
+            list.retain(|other| other != name);
+            (!list.is_empty()).then(|| join_list(&list))
+        };
+        let assignments = match role {
+            Role::Label | Role::Sequence => {
+                return Err(Error::usage(format!("{name} is the {}. L chooses another label.", role.name())));
+            }
+            Role::Feature if features.len() == 1 => {
+                return Err(Error::usage("a model needs one feature at least. Add another first."));
+            }
+            Role::Feature if used.is_empty() => vec![("ignore", with(ignored))],
+            Role::Feature => vec![("use", without(features))],
+            _ if used.is_empty() && ignored.contains(name) => vec![("ignore", without(ignored))],
+            Role::Id | Role::Unused(_) => vec![("use", with(features)), ("ignore", None)],
+        };
+        assign(app, assignments)
+    }
+
+    fn mouse(&self, app: &mut App, event: MouseEvent, area: Rect) -> Reply {
+        let clicked = clicked_line(event, area, 1, self.line(app), self.line_count(app));
+        clicked.map_or(DONE, |line| self.set_line(app, line))
+    }
+
+    fn line_count(&self, app: &App) -> usize {
+        summaries(app).map_or(0, <[_]>::len)
+    }
+}
+
+fn cells(column: &ColumnSummary, is_wide: bool) -> [StyledLine; 6] {
+    let (mark, text_role) = match column.role {
+        Role::Feature | Role::Sequence => ("x", TextRole::Plain),
+        Role::Label => ("y", TextRole::Accent),
+        Role::Id | Role::Unused(_) => (" ", TextRole::Dim),
+    };
+    let bars = |class: Class| -> StyledLine {
+        let bins = column.histograms[class.index()].chunks(if is_wide { 1 } else { 2 });
+        let counts: Vec<usize> = bins.map(|bins| bins.iter().sum()).collect();
+        let tallest = counts.iter().copied().max().unwrap_or(0).max(1) as f64;
+        counts.iter().map(|&count| (TextRole::of_class(class), chart::level(count as f64 / tallest).into())).collect()
+    };
+    [
+        styled![Key mark],
+        styled![(text_role) column.name],
+        styled![Dim column.kind],
+        styled![(text_role) column.about],
+        if column.missing > 0 { styled![Strong column.missing] } else { StyledLine::new() },
+        [bars(Class::POSITIVE), styled![Plain chart::level(0.0)], bars(Class::NEGATIVE)].concat(),
+    ]
+}

@@ -1,0 +1,208 @@
+//! The confusion matrix at a threshold, and the rows in its selected cell.
+
+use super::shared::evaluation::{self, ROLES, sets, threshold};
+use super::{Pane, Place, RankedHint, Table};
+use crate::analysis::{Confusion, Judged, Outcome};
+use crate::data::Class;
+use crate::numeric::scalar::sigmoid;
+use crate::text;
+use crate::tui::jobs::Need;
+use crate::tui::keys::Rank;
+use crate::tui::message::Reply;
+use crate::tui::notation::fixed;
+use crate::tui::notice::worded;
+use crate::tui::state::{App, Identified};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, lines_under_heading, styled};
+
+/// Its line is the selected cell, counted through one set's matrix and then the other's.
+#[derive(Hash)]
+pub struct Matrix;
+
+#[derive(Hash)]
+pub struct CellRows;
+
+/// A name, and a column for each class or each set.
+type Line = [StyledLine; 3];
+
+/// The selected cell's set, and the cell.
+fn selected(app: &App) -> Option<(&Judged, Outcome)> {
+    let line = Matrix.line(app);
+    let cells = Outcome::ALL.len();
+    Some((sets(app)[line / cells]?, Outcome::ALL[line % cells]))
+}
+
+/// Goes into the selected cell's rows, or back out to the matrix.
+fn show_rows(app: &mut App, shows_rows: bool) -> Reply {
+    app.shows_detail = shows_rows;
+    app.focus = Some(if shows_rows { CellRows.id() } else { Matrix.id() });
+    CellRows.set_line(app, 0)
+}
+
+impl Pane for Matrix {
+    fn draw(&self, painter: &mut Painter, place: &Place) {
+        let threshold = threshold(place.app);
+        let remark = styled![Dim "threshold ", Key "◂ ", Strong text::short(threshold), Key " ▸"];
+        let within = place.padded_frame(painter, "Confusion", &remark);
+        let mut rule = format!("positive when f(x) ≥ {}", text::short(threshold));
+        if place.step_view.weights().is_some() {
+            rule += &format!(", p ≥ {:.2}", sigmoid(threshold));
+        }
+        painter.footnote(within, &styled![Dim rule], Align::Right);
+
+        let is_roomy = within.height > 21;
+        let lines = [matrices(place, is_roomy), vec![Line::default()], figures(place.app)].concat();
+        let rest = below(within, lines.len() as u16 + u16::from(is_roomy));
+        let width = (within.width.saturating_sub(14) / 2).min(16);
+        for (row, [name, first, second]) in (0..).zip(lines) {
+            let cells = [(name, 12, Align::Left), (first, width, Align::Right), (second, width, Align::Right)];
+            painter.cells(within, row, cells);
+        }
+        painter.paragraphs(rest, &[styled![Dim about(place)]], 0);
+    }
+
+    fn needs(&self, app: &App) -> Vec<Need> {
+        evaluation::needs(app)
+    }
+
+    fn table(&self, app: &App) -> Option<Table> {
+        let classes = &app.prepared()?.problem.classes;
+        let row = |set: &Judged, outcome: Outcome| {
+            let [actual, predicted] = [outcome.actual, outcome.predicted].map(|class| classes.name(class).into());
+            vec![set.name(), actual, predicted, set.rows(outcome, threshold(app)).len().to_string()]
+        };
+        let rows = sets(app).into_iter().flatten().flat_map(|set| Outcome::ALL.map(|outcome| row(set, outcome)));
+        Some(Table::new("the confusion matrix", &["set", "class", "prediction", "rows"], rows))
+    }
+
+    fn hints(&self) -> &'static [RankedHint] {
+        &[(Rank::First, ("←→", "threshold")), (Rank::First, ("↑↓", "cell")), (Rank::First, ("Enter", "rows"))]
+    }
+
+    fn across(&self, app: &mut App, by: i8) -> Reply {
+        evaluation::move_threshold(app, by)
+    }
+
+    fn enter(&self, app: &mut App) -> Reply {
+        show_rows(app, true)
+    }
+
+    fn line_count(&self, app: &App) -> usize {
+        Outcome::ALL.len() * sets(app).iter().flatten().count()
+    }
+}
+
+fn matrices(place: &Place, is_roomy: bool) -> Vec<Line> {
+    let classes = &place.step_view.prepared.problem.classes;
+    let name = |class: Class| styled![(TextRole::of_class(class)) classes.name(class)];
+    let mut lines = vec![[styled![Dim "predicted:"], name(Class::POSITIVE), name(Class::NEGATIVE)]];
+    for (number, set) in sets(place.app).into_iter().enumerate() {
+        let Some(set) = set else { continue };
+        let count = |cell: usize| {
+            let outcome = Outcome::ALL[cell];
+            let count = set.rows(outcome, threshold(place.app)).len();
+            let text_role = if place.line == number * Outcome::ALL.len() + cell {
+                TextRole::Selected
+            } else if outcome.actual != outcome.predicted && count > 0 {
+                TextRole::Warning
+            } else {
+                TextRole::Strong
+            };
+            styled![(text_role) format!(" {} ", text::grouped(count))]
+        };
+        lines.extend(is_roomy.then(Line::default));
+        let failure = set.failure.map_or("", |status| status.name());
+        lines.push([styled![(ROLES[number]) set.rows_name], styled![Warning failure], StyledLine::new()]);
+        for first in [0, 2] {
+            let actual = [styled![Plain " "], name(Outcome::ALL[first].actual)].concat();
+            lines.push([actual, count(first), count(first + 1)]);
+        }
+    }
+    lines
+}
+
+fn figures(app: &App) -> Vec<Line> {
+    let sets = sets(app);
+    let line = |name: &str, figure: &dyn Fn(&Judged) -> Option<String>| {
+        let shown = |set| styled![Plain figure(set).unwrap_or("n/a".into())];
+        let [first, second] = sets.map(|set| set.map(shown).unwrap_or_default());
+        [styled![Dim name], first, second]
+    };
+    let share = |name: &str, of: fn(Confusion) -> f64| {
+        line(name, &|set| Some(of(set.confusion(threshold(app)))).filter(|share| !share.is_nan()).map(text::percent))
+    };
+    let area = |area: Option<f64>| area.map(|area| format!("{area:.4}"));
+    let title = |number: usize| sets[number].map_or(styled![Dim "…"], |set| styled![(ROLES[number]) set.name()]);
+    vec![
+        [StyledLine::new(), title(0), title(1)],
+        share("accuracy", Confusion::accuracy),
+        share("majority", Confusion::majority),
+        share("precision", Confusion::precision),
+        share("recall", Confusion::recall),
+        share("specificity", Confusion::specificity),
+        line("auROC", &|set| area(set.metrics.auroc)),
+        line("auPRC", &|set| area(set.metrics.auprc)),
+    ]
+}
+
+fn about(place: &Place) -> String {
+    if place.step_view.prepared.problem.test.is_some() {
+        return "Majority is the accuracy of always naming the larger class.".into();
+    }
+    match evaluation::folds(place.app) {
+        Some(Err(error)) => worded(error.diagnostic()),
+        Some(Ok(_)) => "Training flatters. Folds pool scores from fits made without each row.".into(),
+        None => "Fitting five folds in the background…".into(),
+    }
+}
+
+impl Pane for CellRows {
+    fn draw(&self, painter: &mut Painter, place: &Place) {
+        let Some((set, outcome)) = selected(place.app) else { return place.waiting(painter, "Rows", "") };
+        let classes = &place.step_view.prepared.problem.classes;
+        let rows = set.rows(outcome, threshold(place.app));
+        let title = format!("{} predicted {}", classes.name(outcome.actual), classes.name(outcome.predicted));
+        let remark = format!("{}, {}", set.name(), text::counted(rows.len(), "row"));
+        let within = place.padded_frame(painter, &title, &styled![Dim remark]);
+        let id_width = (within.width / 5).max(12);
+        let mut put = |row: u16, [id, score, values]: Line| {
+            let cells = [(id, id_width, Align::Left), (score, 8, Align::Right), (values, within.width, Align::Left)];
+            painter.cells(within, row, cells);
+        };
+        put(0, ["id", "f(x)", " values"].map(|title| styled![Dim title]));
+        let part = set.part();
+        for (row, line) in (1..).zip(lines_under_heading(place.line, rows.len(), within)) {
+            // The most confident come first, on either side of the threshold.
+            let (score, index) = rows[if outcome.predicted.is_positive() { line } else { rows.len() - 1 - line }];
+            let id = text::abridged(&part.id(index as usize), id_width.into());
+            let cells = part.dataset.cells(part.rows[index as usize] as usize, 20);
+            let values: String = cells.iter().map(|(_, value)| format!(" {value}")).collect();
+            put(row, [styled![Plain id], styled![Strong fixed(score)], styled![Dim values]]);
+        }
+    }
+
+    fn needs(&self, app: &App) -> Vec<Need> {
+        evaluation::needs(app)
+    }
+
+    fn table(&self, app: &App) -> Option<Table> {
+        let (set, outcome) = selected(app)?;
+        let row = |&(score, index): &(f64, u32)| vec![set.part().id(index as usize), text::exact(score)];
+        Some(Table::new("the cell's rows", &["row", "score"], set.rows(outcome, threshold(app)).iter().map(row)))
+    }
+
+    fn hints(&self) -> &'static [RankedHint] {
+        &[(Rank::First, ("Esc", "back"))]
+    }
+
+    fn across(&self, app: &mut App, by: i8) -> Reply {
+        evaluation::move_threshold(app, by)
+    }
+
+    fn enter(&self, app: &mut App) -> Reply {
+        show_rows(app, false)
+    }
+
+    fn line_count(&self, app: &App) -> usize {
+        selected(app).map_or(0, |(set, outcome)| set.rows(outcome, threshold(app)).len())
+    }
+}

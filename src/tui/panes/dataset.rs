@@ -1,0 +1,83 @@
+//! The Dataset pane: its name, its size and its classes.
+
+use ratatui::layout::Rect;
+
+use super::{Pane, Place};
+use crate::data::{Class, Problem};
+use crate::run::Prepared;
+use crate::text;
+use crate::tui::notation::{class_name, label};
+use crate::tui::widgets::{Align, Painter, TextRole, below, styled};
+
+#[derive(Hash)]
+pub struct Dataset;
+
+impl Pane for Dataset {
+    fn draw(&self, painter: &mut Painter, place: &Place) {
+        let prepared = &place.step_view.prepared;
+        let problem = &prepared.problem;
+        let name = short_name(&problem.train.dataset.name, place.area.width.saturating_sub(14).into());
+        let within = place.padded_frame(painter, "Dataset", &styled![Accent name]);
+        painter.line(within, 0, &styled![Plain size(problem)]);
+        classes(painter, within, prepared);
+
+        let facts = facts(prepared);
+        if within.height > 3 {
+            painter.paragraphs(below(within, 3), &[styled![Dim facts.join(" · ")]], 0);
+        } else if let Some(fact) = facts.first() {
+            let left = Rect { x: within.x.saturating_sub(1), width: within.width.saturating_sub(10), ..within };
+            painter.footnote(left, &styled![Dim fact], Align::Left);
+        }
+        if let notes @ 1.. = place.app.findings().len() {
+            painter.footnote(within, &styled![Key "d", Dim format!(" {}", text::counted(notes, "note"))], Align::Right);
+        }
+    }
+
+    fn takes_focus(&self) -> bool {
+        false
+    }
+}
+
+/// The name of the file, or of each of a pair, without its folder.
+fn short_name(name: &str, room: usize) -> String {
+    let files: Vec<&str> = name.split(" + ").map(|path| path.rsplit('/').next().unwrap_or(path)).collect();
+    let name = files.join(" + ");
+    if name.chars().count() > room { name.chars().take(room.saturating_sub(1)).chain(['…']).collect() } else { name }
+}
+
+fn size(problem: &Problem) -> String {
+    let width = match problem.train.x.sequences().map(|sequences| sequences.length_range()) {
+        Some((shortest, longest)) if shortest == longest => text::counted(longest, "letter"),
+        Some((shortest, longest)) => format!("{shortest}–{longest} letters"),
+        None => text::counted(problem.preparation.width(), "feature"),
+    };
+    format!("{} · {width}", text::counted(problem.train.len(), "row"))
+}
+
+fn classes(painter: &mut Painter, within: Rect, prepared: &Prepared) {
+    let problem = &prepared.problem;
+    let counts = [Class::POSITIVE, Class::NEGATIVE].map(|class| (class, text::grouped(problem.train.count(class))));
+    let count_width = counts.iter().map(|count| count.1.len()).max().unwrap_or(0) as u16;
+    for (row, (class, count)) in (1..).zip(counts) {
+        let name = styled![(TextRole::of_class(class)) class_name(&problem.classes, class)];
+        let label = styled![Dim " y = ", Strong format!("{:>2}", label(prepared.plan.encoding, class))];
+        let cells = [
+            (name, within.width.saturating_sub(count_width + 9), Align::Left),
+            (styled![Plain count], count_width, Align::Right),
+            (label, 7, Align::Right),
+        ];
+        painter.cells(within, row, cells);
+    }
+}
+
+fn facts(prepared: &Prepared) -> Vec<String> {
+    let problem = &prepared.problem;
+    let edits = prepared.setup.edits.len();
+    let column = problem.train.dataset.labels.as_ref().and_then(|labels| labels.column.as_ref());
+    let facts = [
+        column.map(|column| format!("y = {column}")),
+        problem.test.as_ref().map(|test| format!("{} held out", text::grouped(test.len()))),
+        (edits > 0).then(|| text::counted(edits, "edit")),
+    ];
+    facts.into_iter().flatten().collect()
+}

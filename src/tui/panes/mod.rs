@@ -1,0 +1,32 @@
+//! The panes. Each has a file that holds its state, keys, drawing and export, behind the [`Pane`] trait.
+
+pub mod boundary;
+pub mod cells;
+pub mod columns;
+pub mod confusion;
+pub mod curve;
+pub mod dataset;
+pub mod detail;
+pub mod encoding;
+pub mod features;
+pub mod grid;
+pub mod grid_cell;
+pub mod kernel_matrix;
+pub mod now;
+pub mod optimality;
+pub mod positions;
+pub mod primal_dual;
+pub mod roc;
+pub mod rows;
+pub mod settings;
+pub mod step;
+pub mod terms;
+pub mod weights;
+
+mod pane;
+pub(super) mod shared;
+mod table;
+
+use pane::{Key, RankedHint};
+pub use pane::{Pane, Place};
+use table::{Later, Table};

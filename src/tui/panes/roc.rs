@@ -1,0 +1,109 @@
+//! The ROC and precision-recall curves, with the threshold's place on each.
+
+use super::shared::evaluation::{self, ROLES, sets, threshold};
+use super::{Later, Pane, Place, Table};
+use crate::analysis::{Confusion, Judged};
+use crate::data::{Class, Part};
+use crate::plot::Axis;
+use crate::plot::svg::{Colour, Figure, Mark};
+use crate::text::exact;
+use crate::tui::jobs::Need;
+use crate::tui::message::Reply;
+use crate::tui::state::App;
+use crate::tui::widgets::chart::Frame;
+use crate::tui::widgets::{Align, Dots, Painter, TextRole, styled};
+
+#[derive(Hash)]
+pub enum Tradeoff {
+    Roc,
+    PrecisionRecall,
+}
+
+impl Tradeoff {
+    /// The title, and what goes across and up.
+    fn names(&self) -> [&'static str; 3] {
+        match self {
+            Self::Roc => ["ROC", "false positive rate", "recall"],
+            Self::PrecisionRecall => ["Precision-recall", "recall", "precision"],
+        }
+    }
+
+    /// A set's curve, and the area under it.
+    fn curve<'a>(&self, set: &'a Judged) -> (&'a [[f64; 2]], Option<f64>) {
+        match self {
+            Self::Roc => (&set.roc, set.metrics.auroc),
+            Self::PrecisionRecall => (&set.precision_recall, set.metrics.auprc),
+        }
+    }
+
+    fn point(&self, confusion: Confusion) -> [f64; 2] {
+        match self {
+            Self::Roc => [confusion.false_positive_rate(), confusion.recall()],
+            Self::PrecisionRecall => [confusion.recall(), confusion.precision()],
+        }
+    }
+
+    /// The heights at either end of the line that guessing gives.
+    fn chance(&self, train: &Part) -> [f64; 2] {
+        match self {
+            Self::Roc => [0.0, 1.0],
+            Self::PrecisionRecall => [train.count(Class::POSITIVE) as f64 / train.len() as f64; 2],
+        }
+    }
+}
+
+/// The sets that are known, each with its number.
+fn known_sets(app: &App) -> impl Iterator<Item = (usize, &Judged)> {
+    sets(app).into_iter().enumerate().filter_map(|(number, set)| Some((number, set?)))
+}
+
+impl Pane for Tradeoff {
+    fn draw(&self, painter: &mut Painter, place: &Place) {
+        let [title, across, up] = self.names();
+        let area = |(number, set): (usize, _)| Some((ROLES[number], format!(" {:.3}", self.curve(set).1?)));
+        let within = place.frame(painter, title, &known_sets(place.app).filter_map(area).collect());
+        painter.footnote(within, &styled![Dim format!("↑ {up}  → {across}")], Align::Right);
+        let unit = Axis::linear((0.0, 1.0));
+        let plot = Frame { across: &unit, up: &unit, finest: [0.0; 2] }.draw(painter, within);
+
+        let mut dots = Dots::new(plot, painter.theme.marks);
+        let [left, right] = self.chance(&place.step_view.prepared.problem.train);
+        dots.line([0.0, left], [1.0, right], TextRole::Dim);
+        for (number, set) in known_sets(place.app) {
+            self.curve(set).0.windows(2).for_each(|ends| dots.line(ends[0], ends[1], ROLES[number]));
+        }
+        dots.draw(painter);
+        for (number, set) in known_sets(place.app) {
+            if let Some(at) = Dots::cell(plot, self.point(set.confusion(threshold(place.app)))) {
+                painter.sign(at, ["○", "●"][number], ROLES[number]);
+            }
+        }
+    }
+
+    fn needs(&self, app: &App) -> Vec<Need> {
+        evaluation::needs(app)
+    }
+
+    fn table(&self, app: &App) -> Option<Table> {
+        let [_, across, up] = self.names().map(|name| name.replace(' ', "_"));
+        let rows = known_sets(app)
+            .flat_map(|(_, set)| self.curve(set).0.iter().map(|&[x, y]| vec![set.name(), exact(x), exact(y)]));
+        Some(Table::new("the curve", &["set", &across, &up], rows))
+    }
+
+    fn figure(&self, app: &App) -> Option<Later<Figure>> {
+        let [title, across, up] = self.names();
+        let mut figure = Figure::new(title, [across, up], [Axis::linear((0.0, 1.0)).padded(0.01); 2]);
+        for (number, set) in known_sets(app) {
+            let colour = [Colour::First, Colour::Second][number];
+            let (points, area) = self.curve(set);
+            figure.marks.push(Mark::Line(points.into(), colour));
+            figure.legend.push((colour, format!("{}: area {:.4}", set.name(), area.unwrap_or(f64::NAN))));
+        }
+        Some(Box::new(|| figure))
+    }
+
+    fn across(&self, app: &mut App, by: i8) -> Reply {
+        evaluation::move_threshold(app, by)
+    }
+}

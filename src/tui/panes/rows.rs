@@ -1,0 +1,263 @@
+//! The Vectors view's table: the training rows, the most influential first.
+
+use crossterm::event::MouseEvent;
+use ratatui::layout::{Margin, Rect};
+
+use super::pane::clicked_line;
+use super::shared::selection::{self, Selection};
+use super::{Key, Pane, Place, RankedHint, Table, detail};
+use crate::analysis::{Field, Order, Ranking};
+use crate::data::Edit;
+use crate::error::Error;
+use crate::settings::ModelKind;
+use crate::solver::svm::AlphaStatus;
+use crate::text;
+use crate::tui::controller::Command;
+use crate::tui::jobs::Need;
+use crate::tui::keys::{PaneAction, Rank};
+use crate::tui::message::{DONE, Reply};
+use crate::tui::notation::{fixed, glyph};
+use crate::tui::requests::run::tell;
+use crate::tui::state::{self, App, Dialog, Question, View};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, styled, window};
+
+#[derive(Hash)]
+pub struct Rows;
+
+impl Pane for Rows {
+    fn draw(&self, painter: &mut Painter, place: &Place) {
+        let Some(ranking) = place.app.results.get::<Ranking>() else {
+            return place.waiting(painter, "Rows", "sorting…");
+        };
+        let step_view = &ranking.step_view;
+        let selected = selection::place(place.app);
+        let within = frame(painter, place, ranking, selected);
+        let is_at_start = step_view.prepared.plan.model() == ModelKind::Svm
+            && (0..step_view.prepared.problem.train.len()).all(|index| step_view.kind(index) == AlphaStatus::Zero);
+        if is_at_start {
+            let advice = styled![
+                Plain "No support vectors yet: every α is 0. ",
+                Key "n", Plain " takes a step, ", Key "space", Plain " runs and ", Key "f", Plain " finishes.",
+            ];
+            painter.paragraphs(below(within, 1).inner(Margin::new(1, 0)), &[advice], 0);
+        } else if ranking.indices.is_empty() {
+            let advice = styled![
+                Plain "No row matches. Filter by id, class, free, bounded, sv or wrong; ", Key "Esc", Plain " clears it.",
+            ];
+            painter.paragraphs(below(within, 1), &[advice], 0);
+        } else {
+            list(painter, within, ranking, selected);
+        }
+    }
+
+    fn needs(&self, app: &App) -> Vec<Need> {
+        selection::need_ranking(app).into_iter().collect()
+    }
+
+    fn table(&self, app: &App) -> Option<Table> {
+        let ranking = app.results.get::<Ranking>()?.clone();
+        let fields = Field::of(app.prepared()?.plan.model());
+        let heading: Vec<&str> = fields.iter().map(|field| field.name()).collect();
+        Some(Table::later("the rows", &heading, move || {
+            let row = |&index: &u32| fields.iter().map(|&field| exact_cell(&ranking, index as usize, field)).collect();
+            ranking.indices.iter().map(row).collect()
+        }))
+    }
+
+    fn hints(&self) -> &'static [RankedHint] {
+        &[(Rank::First, ("Enter", "detail")), (Rank::First, ("s", "sort")), (Rank::Second, ("/", "filter"))]
+    }
+
+    fn enter(&self, app: &mut App) -> Reply {
+        detail::toggle(app, app.is_small())
+    }
+
+    fn keys(&self) -> &'static [Key] {
+        &[
+            (PaneAction::Filter, ask_for_filter),
+            (PaneAction::Sort, sort_by_next_field),
+            (PaneAction::Reverse, |app| reorder(app, |order| order.reversed = !order.reversed)),
+            (PaneAction::Remove, |app| edit_selected(app, |row| Edit::Remove { row })),
+            (PaneAction::Flip, |app| edit_selected(app, |row| Edit::Flip { row })),
+        ]
+    }
+
+    fn answer(&self, app: &mut App, question: Question, text: &str) -> Option<Reply> {
+        (question == Question::Filter).then(|| reorder(app, |order| order.filter = text.into()))
+    }
+
+    fn back_out(&self, app: &mut App) -> bool {
+        let clear = |selection: &mut Selection| !std::mem::take(&mut selection.order.filter).is_empty();
+        app.view == View::Vectors && app.kept.change(clear)
+    }
+
+    fn mouse(&self, app: &mut App, event: MouseEvent, area: Rect) -> Reply {
+        let count = app.results.get::<Ranking>().map_or(0, |ranking| ranking.indices.len());
+        let clicked = clicked_line(event, area, 1, selection::place(app).unwrap_or(0), count);
+        clicked.map_or(DONE, |place| selection::select_place(app, place))
+    }
+
+    fn scroll(&self, app: &mut App, by: isize) -> Reply {
+        selection::move_by(app, by)
+    }
+}
+
+fn reorder(app: &mut App, change: impl FnOnce(&mut Order)) -> Reply {
+    app.kept.change(|selection: &mut Selection| change(&mut selection.order));
+    DONE
+}
+
+fn ask_for_filter(app: &mut App) -> Reply {
+    let earlier = app.kept.copy::<Selection>().order.filter;
+    app.view = View::Vectors;
+    app.dialog = Some(Dialog::Field(state::Field {
+        question: Question::Filter,
+        lead: "/",
+        examples: "id, class, free, bounded, sv or wrong ",
+        input: earlier.as_str().into(),
+        earlier,
+    }));
+    DONE
+}
+
+fn sort_by_next_field(app: &mut App) -> Reply {
+    let Some(model) = app.prepared().map(|prepared| prepared.plan.model()) else { return DONE };
+    let fields = Field::of(model);
+    app.view = View::Vectors;
+    reorder(app, |order| {
+        let place = fields.iter().position(|&field| field == order.field(model));
+        order.field = Some(fields[place.map_or(0, |place| (place + 1) % fields.len())]);
+        order.reversed = false;
+    })
+}
+
+fn edit_selected(app: &mut App, edit: fn(u32) -> Edit) -> Reply {
+    let Some(row) = selection::row(app) else {
+        return Err(Error::usage("no row is selected. Press 2 and pick one, or pick a point in the boundary."));
+    };
+    selection::select(app, Some(row));
+    tell(Command::Edit(edit(row)))
+}
+
+/// Draws the border with its counts, and returns the area within.
+fn frame(painter: &mut Painter, place: &Place, ranking: &Ranking, selected: Option<usize>) -> Rect {
+    let stats = &ranking.step_view.stats;
+    let within = match ranking.step_view.prepared.plan.model() {
+        ModelKind::Logistic => place.frame(painter, "Rows by loss and pull", &styled![Key "m", Dim " for the SVM"]),
+        ModelKind::Svm => {
+            let [free, bounded] = [stats.free, stats.bounded].map(text::grouped);
+            let counts = styled![Strong free, Dim " free, ", Strong bounded, Dim " bounded"];
+            // The counts matter more than a long title.
+            let title = "Support vectors";
+            let is_crowded = title.len() + painter.theme.width(&counts) + 6 > place.area.width.into();
+            place.frame(painter, if is_crowded { "Vectors" } else { title }, &counts)
+        }
+    };
+    let order = &ranking.order;
+    if *order == Order::default() {
+        painter.footnote(within, &styled![Dim "most influential first"], Align::Left);
+    }
+    let filter = if order.filter.is_empty() { String::new() } else { format!("/{}  ", order.filter) };
+    let position = format!("{} of {}", selected.map_or(0, |place| place + 1), text::grouped(ranking.indices.len()));
+    painter.footnote(within, &styled![Accent filter, Dim position], Align::Right);
+    within
+}
+
+fn list(painter: &mut Painter, within: Rect, ranking: &Ranking, selected: Option<usize>) {
+    let prepared = &ranking.step_view.prepared;
+    let body = below(within, 1);
+    let visible = window(selected.unwrap_or(0), ranking.indices.len(), body.height);
+    let (columns, spare) = columns(ranking, &ranking.indices[visible.clone()], within.width);
+    let sequences = prepared.problem.train.x.sequences().filter(|_| spare >= 8);
+
+    let sorted = ranking.order.field(prepared.plan.model());
+    let arrow = if ranking.order.is_descending(prepared.plan.model()) { "▼" } else { "▲" };
+    let title = |field: Field| {
+        if field == sorted { styled![Key format!("{}{arrow}", field.title())] } else { styled![Dim field.title()] }
+    };
+    let heading = columns.iter().map(|&(field, width)| (title(field), width, align(field)));
+    painter.cells(within, 0, heading.chain(sequences.map(|_| (styled![Dim "letters"], spare, Align::Left))));
+
+    for (row, place) in (0..).zip(visible) {
+        let index = ranking.indices[place] as usize;
+        let cells = columns.iter().map(|&(field, width)| (cell(ranking, index, field, width), width, align(field)));
+        let letters = sequences.map(|sequences| styled![Dim sequences.spell(index, usize::from(spare) + 1)]);
+        painter.cells(body, row, cells.chain(letters.map(|letters| (letters, spare, Align::Left))));
+        if Some(place) == selected {
+            painter.select(body, row);
+        }
+    }
+}
+
+/// The columns that fit, with their widths; and the width left over for a sequence's letters.
+fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>, u16) {
+    let problem = &ranking.step_view.prepared.problem;
+    let model = ranking.step_view.prepared.plan.model();
+    let longest_id =
+        visible.iter().map(|&index| problem.train.id(index as usize).chars().count()).max().unwrap_or(0) as u16;
+    let longest_class = problem.classes.positive.chars().count().max(problem.classes.negative.chars().count()) as u16;
+    let id = longest_id.clamp(4, (width / 4).max(4));
+    let size = |field: Field| match field {
+        Field::Id => id,
+        Field::Class => (longest_class + 2).clamp(6, width.saturating_sub(id + 26).clamp(6, 14)),
+        Field::Geometric => 10,
+        Field::Alpha
+        | Field::Kind
+        | Field::Score
+        | Field::Margin
+        | Field::Slack
+        | Field::Violation
+        | Field::Loss
+        | Field::Pull
+        | Field::Probability => 7,
+    };
+    let for_letters = if problem.train.x.sequences().is_some() && width > 70 { width / 3 } else { 0 };
+    let mut chosen = Vec::new();
+    let mut used = 0;
+    for &field in Field::of(model) {
+        // The letters give way to the columns that even a narrow table has.
+        if used + size(field) + if chosen.len() < 5 { 0 } else { for_letters } > width {
+            break;
+        }
+        chosen.push((field, size(field)));
+        used += size(field) + 1;
+    }
+    // The column that orders the rows is always shown.
+    let sorted = ranking.order.field(model);
+    if chosen.iter().all(|column| column.0 != sorted)
+        && let Some(last) = chosen.last_mut()
+    {
+        last.0 = sorted;
+    }
+    (chosen, width.saturating_sub(used))
+}
+
+fn align(field: Field) -> Align {
+    if matches!(field, Field::Id | Field::Class | Field::Kind) { Align::Left } else { Align::Right }
+}
+
+fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> StyledLine {
+    let problem = &ranking.step_view.prepared.problem;
+    let kind = ranking.kind(index);
+    let class = problem.train.class[index];
+    match (field, ranking.value(index, field)) {
+        (Field::Id, _) => styled![Plain text::abridged(&problem.train.id(index), width.into())],
+        (Field::Class, _) => {
+            styled![(TextRole::of_class(class)) format!("{} {}", glyph(class, kind), problem.classes.name(class))]
+        }
+        (Field::Kind, _) => styled![Plain kind.name()],
+        (_, None) => styled![Dim if ranking.figures.is_some() { "n/a" } else { "…" }],
+        (Field::Margin | Field::Geometric, Some(value)) if value < 0.0 => styled![Warning fixed(value)],
+        (_, Some(value)) => styled![(if value == 0.0 { TextRole::Dim } else { TextRole::Plain }) fixed(value)],
+    }
+}
+
+fn exact_cell(ranking: &Ranking, index: usize, field: Field) -> String {
+    let problem = &ranking.step_view.prepared.problem;
+    match (field, ranking.value(index, field)) {
+        (Field::Id, _) => problem.train.id(index),
+        (Field::Class, _) => problem.classes.name(problem.train.class[index]).into(),
+        (Field::Kind, _) => ranking.kind(index).name().into(),
+        (_, value) => Table::cell(value),
+    }
+}

@@ -1,0 +1,57 @@
+//! The Step pane: what just happened, with its real numbers. The first two lines must tell the story alone.
+
+mod changes;
+mod moves;
+
+use super::{Pane, Place, encoding};
+use crate::settings::ModelKind;
+use crate::solver::{Status, Step};
+use crate::text;
+use crate::tui::jobs::Need;
+use crate::tui::state::{App, View};
+use crate::tui::widgets::{Painter, StyledLine, styled};
+
+#[derive(Hash)]
+pub struct LastStep;
+
+impl Pane for LastStep {
+    fn draw(&self, painter: &mut Painter, place: &Place) {
+        let Place { app, step_view, .. } = *place;
+        let before_edit = app.snapshot.as_ref().and_then(|snapshot| snapshot.before.as_deref());
+        let before_edit = before_edit.filter(|before| step_view.step >= before.step_view.step);
+        // In the Train view, the steps of the refit are told as usual.
+        if let Some(before) = before_edit
+            && (step_view.status.is_some() || step_view.step == before.step_view.step || app.view != View::Train)
+        {
+            let paragraphs = changes::edit(before, step_view, app.figures(0).map(|known| &**known));
+            return place.prose(painter, "What the edit changed", &StyledLine::new(), &paragraphs);
+        }
+        let is_brief = place.area.height <= 4;
+        let mut paragraphs = match (&step_view.setup_before, &step_view.last) {
+            (Some(setup), _) => changes::settings(place, setup),
+            (None, Some(Step::Descent(step))) => moves::descent(step_view, step),
+            (None, Some(Step::Pair(step))) => moves::pair(step_view, step, is_brief),
+            (None, Some(Step::Sweep(step))) => moves::sweep(step),
+            (None, None) => moves::start(step_view),
+        };
+        if step_view.status == Some(Status::Converged) && !is_brief && before_edit.is_none() {
+            let plan = &step_view.prepared.plan;
+            let rule = match plan.model() {
+                ModelKind::Svm => "no pair breaks the KKT conditions by more than",
+                ModelKind::Logistic => "the scaled gradient has fallen by a factor of",
+            };
+            paragraphs.push(styled![Good "Converged: ", Plain format!("{rule} {}.", text::short(plan.tol))]);
+        }
+        place.prose(painter, &format!("Step {}", step_view.step), &StyledLine::new(), &paragraphs);
+    }
+
+    /// A switch of encoding is told with both NLLs.
+    fn needs(&self, app: &App) -> Vec<Need> {
+        let follows_a_change = app.step_view().is_some_and(|step_view| step_view.setup_before.is_some());
+        if follows_a_change { encoding::need_comparison(app) } else { Vec::new() }
+    }
+
+    fn takes_focus(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,102 @@
+//! Each kind of step in words.
+
+use crate::run::StepView;
+use crate::settings::Optimizer;
+use crate::solver::svm::AlphaStatus;
+use crate::solver::{Descent, PairStep, Sweep};
+use crate::text::{self, figure};
+use crate::tui::notation::row_name;
+use crate::tui::widgets::{StyledLine, styled};
+
+pub fn start(step_view: &StepView) -> Vec<StyledLine> {
+    let first = match step_view.stats.nll {
+        Some(nll) => format!(
+            "With w = 0 every row has p = ½, so the NLL is {} × ln 2 = {}.",
+            text::grouped(step_view.prepared.problem.train.len()),
+            figure(nll)
+        ),
+        None => "Every α is 0, so there are no support vectors yet and the dual is 0.".into(),
+    };
+    let keys = styled![Key "space", Plain " runs, ", Key "n", Plain " steps, ", Key "v", Plain " shows the boundary, ", Key "o", Plain " opens other data."];
+    vec![styled![Plain first], keys]
+}
+
+pub fn descent(step_view: &StepView, step: &Descent) -> Vec<StyledLine> {
+    let plan = &step_view.prepared.plan;
+    let direction = match plan.optimizer() {
+        Optimizer::Newton => "Newton's direction",
+        Optimizer::Lbfgs => "the L-BFGS direction",
+        Optimizer::Gd | Optimizer::Smo | Optimizer::Cd => "the gradient, downhill,",
+    };
+    let how = match step.halvings {
+        _ if plan.rate().is_some() => "fixed".into(),
+        0 => "line search".into(),
+        halvings => format!("halved {halvings}×"),
+    };
+    let [before, after] = step.nll;
+    let moved = format!(
+        "The NLL {} by {} to {}.",
+        if after <= before { "fell" } else { "rose" },
+        figure((before - after).abs()),
+        figure(after)
+    );
+    let lead = step_view.weights().filter(|weights| (step.lead as usize) < weights.w().len()).map(|weights| {
+        let map = &weights.objective.map;
+        format!(
+            " Most moved: {} ({}).",
+            map.name(map.key(step.lead as usize), &step_view.prepared.problem.preparation.feature_names()),
+            figure(step.lead_change)
+        )
+    });
+    vec![
+        styled![Plain format!("w moved {} along {direction} at rate {} ({how}).", figure(step.distance), figure(step.rate))],
+        styled![Plain moved, Dim lead.unwrap_or_default()],
+    ]
+}
+
+pub fn pair(step_view: &StepView, step: &PairStep, is_brief: bool) -> Vec<StyledLine> {
+    let (Some(duals), train) = (step_view.duals(), &step_view.prepared.problem.train) else { return Vec::new() };
+    let rows = step.rows.map(|row| (row as usize).min(train.len() - 1));
+    let among = if train.len() > crate::solver::svm::ONE_BLOCK { "best in the block" } else { "the best pair" };
+    let reason = format!(", {among}, break KKT by {}.", text::significant(step.violation, 3));
+    let is_tight = is_brief && rows.iter().any(|&row| train.id(row).len() > 10);
+    let chosen = [
+        styled![Plain if is_tight { "" } else { "Rows " }],
+        row_name(step_view, rows[0]),
+        styled![Plain " and "],
+        row_name(step_view, rows[1]),
+        styled![Plain reason],
+    ]
+    .concat();
+    let moved = |side: usize| {
+        let outcome = match duals.dual.status(rows[side], step.after[side]) {
+            AlphaStatus::Zero => "clipped at 0",
+            AlphaStatus::Free => "free",
+            AlphaStatus::Bounded => "clipped at C",
+        };
+        let name = if is_brief { "α".into() } else { format!("α({}) ", train.short_id(rows[side])) };
+        styled![Plain format!("{name} {} → ", text::significant(step.before[side], 3)), Strong text::significant(step.after[side], 3), Dim format!(" {outcome}")]
+    };
+    if is_brief {
+        return vec![
+            chosen,
+            [
+                moved(0),
+                styled![Plain ", "],
+                moved(1),
+                styled![Plain format!("; dual +{}", text::significant(step.gain, 3))],
+            ]
+            .concat(),
+        ];
+    }
+    vec![chosen, moved(0), moved(1), styled![Plain format!("The dual rose by {}.", figure(step.gain))]]
+}
+
+pub fn sweep(step: &Sweep) -> Vec<StyledLine> {
+    let visited = text::counted(step.visited as usize, "row");
+    let moved = text::grouped(step.moved);
+    vec![
+        styled![Plain format!("One pass over {visited} in random order moved {moved} α, each to its best value.")],
+        styled![Plain format!("The dual rose by {}.", figure(step.gain))],
+    ]
+}

@@ -1,0 +1,48 @@
+//! A pane's numbers on their way to a CSV file.
+
+use std::path::Path;
+
+use crate::error::Result;
+use crate::{system, text};
+
+/// Work that holds what it needs of the state, so that it can be done off the drawing thread.
+pub type Later<T> = Box<dyn FnOnce() -> T + Send>;
+
+pub struct Table {
+    /// Such as "the weights".
+    pub what: &'static str,
+    heading: Vec<String>,
+    rows: Later<Vec<Vec<String>>>,
+}
+
+impl Table {
+    /// A table that is quick to make.
+    pub fn new(what: &'static str, heading: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        let rows = Vec::from_iter(rows);
+        Self::later(what, heading, || rows)
+    }
+
+    pub fn later(
+        what: &'static str,
+        heading: &[&str],
+        rows: impl FnOnce() -> Vec<Vec<String>> + Send + 'static,
+    ) -> Self {
+        Self { what, heading: heading.iter().map(|title| title.to_string()).collect(), rows: Box::new(rows) }
+    }
+
+    /// A number in full precision, or an empty cell.
+    pub fn cell(value: Option<f64>) -> String {
+        value.map(text::exact).unwrap_or_default()
+    }
+
+    pub fn write(self, path: &Path) -> Result<()> {
+        let rows = (self.rows)();
+        system::write_atomically(path, |file| {
+            let mut csv = csv::WriterBuilder::new().flexible(true).from_writer(file);
+            for row in [&self.heading].into_iter().chain(&rows) {
+                csv.write_record(row.iter().map(|cell| text::csv_cell(cell)))?;
+            }
+            csv.flush()
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! Changing settings by name, and offering their values.
+
+use super::open;
+use super::run::tell;
+use crate::data::Format;
+use crate::error::Error;
+use crate::settings::{Group, Kind, Setting, Settings, Spec};
+use crate::tui::attempt::Attempt;
+use crate::tui::controller::{Assignment, Command};
+use crate::tui::message::{DONE, Effect, Reply};
+use crate::tui::preferences::Preferences;
+use crate::tui::state::{App, Dialog, Picker, Prompt, Purpose};
+
+pub fn prefer(app: &mut App, name: &str, value: &str) -> Reply {
+    let mut changed = Preferences::default();
+    changed.set(name, value)?;
+    app.preferences.overlay(&changed);
+    Ok(vec![Effect::Prefer(changed)])
+}
+
+/// Checks the values, and sends them to the controller or has the file read again.
+pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Reply {
+    let Some((prepared, snapshot)) = app.prepared().zip(app.snapshot.as_ref()) else {
+        return open::retry(app, assignments);
+    };
+    let sets = |name| assignments.iter().any(|assignment| assignment.0 == name);
+    if sets("length") && !sets("beta") {
+        // There is a weight for each length, so the old ones no longer fit.
+        assignments.push(("beta", None));
+    }
+    let mut settings = prepared.settings().clone();
+    for (name, value) in &mut assignments {
+        match value {
+            Some(typed) => settings.set(name, &typed)?,
+            None => settings.unset(name),
+        }
+        *value = settings.get(name).map(String::from);
+    }
+    if let [("model", wanted)] = &assignments[..] {
+        return if wanted.as_deref() == Some(prepared.plan.model().other().name()) {
+            tell(Command::SwitchModel)
+        } else {
+            DONE
+        };
+    }
+    let is_toy = prepared.problem.train.dataset.provenance.format == Format::Toy;
+    let needs_reading =
+        |name: &str| name == "seed" && is_toy || Spec::named(name).is_some_and(|spec| spec.group == Group::Reading);
+    if assignments.iter().any(|assignment| needs_reading(assignment.0)) {
+        if settings.text(Setting::Label) != prepared.settings().text(Setting::Label) {
+            ["positive", "negative", "class-weight"].into_iter().for_each(|name| settings.unset(name));
+        }
+        // Edits name rows by place and class, which only a change of features leaves as they were.
+        let keeps_rows = assignments.iter().all(|assignment| ["use", "ignore", "id"].contains(&assignment.0));
+        let edits = if keeps_rows { prepared.setup.edits.clone() } else { Vec::new() };
+        return Ok(open::load(
+            app,
+            Attempt { is_reread: true, edits, ..Attempt::open(snapshot.saved.origin.clone(), settings) },
+        ));
+    }
+    app.pending.extend(assignments.iter().cloned());
+    tell(Command::Set(assignments))
+}
+
+/// Opens a picker of a setting's values, or the command line to type one.
+pub fn offer(app: &mut App, setting: Setting) -> Reply {
+    let Some(prepared) = app.prepared() else { return DONE };
+    let spec = Settings::spec(setting.name())?;
+    let name = spec.name;
+    let dataset = &prepared.problem.train.dataset;
+    let roles = &dataset.provenance.roles;
+    let choices: Vec<(String, String)> = match (setting, &dataset.labels) {
+        (Setting::Positive | Setting::Negative, Some(labels)) => labels.question(name, "").choices,
+        (Setting::Label | Setting::Id | Setting::Sequence, _) if roles.is_empty() => {
+            return Err(Error::usage("this data has no columns to choose from."));
+        }
+        (Setting::Label | Setting::Id | Setting::Sequence, _) => {
+            roles.iter().map(|(column, role)| (column.clone(), role.name().into())).collect()
+        }
+        (Setting::ClassWeight, _) => Vec::new(),
+        _ => prepared.choices(spec).into_iter().map(|value| (value, String::new())).collect(),
+    };
+    app.dialog = Some(if choices.is_empty() {
+        // A list is amended, and anything else is typed afresh.
+        let is_list = matches!(spec.kind, Kind::Columns | Kind::Weights);
+        let now = value_of(app, setting).filter(|_| is_list).unwrap_or_default();
+        Dialog::Command(Prompt { input: format!("set {name} {now}").into(), ..Prompt::default() })
+    } else {
+        Picker::dialog(format!("Set {name}"), Purpose::Set(name), choices)
+    });
+    DONE
+}
+
+/// The value in force, or just asked for.
+pub fn value_of(app: &App, setting: Setting) -> Option<String> {
+    app.settings().into_iter().find(|used| used.0.id == setting)?.1
+}
