@@ -15,10 +15,14 @@ impl Settings {
     pub(crate) fn used(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, Used)> {
         let dataset = &problem.train.dataset;
         let of_kernel = plan.kernel_spec.settings();
+        let of_data = self.of_data(dataset);
+        let with_defaults = self.with_defaults(plan, problem);
         let is_held_from_training = |test: &Dataset| test.name == dataset.name && self.params().holdout > Some(0.0);
         let has_test_file = problem.test.as_ref().is_some_and(|test| !is_held_from_training(&test.dataset));
         let of = |spec: &Spec| {
-            let when = |applies: bool| applies.then(|| self.of_fit(spec.id, plan, problem));
+            let among = |values: &[(Setting, Used)]| Some(values.iter().find(|value| value.0 == spec.id)?.1.clone());
+            let value = || among(&with_defaults).unwrap_or_else(|| self.text(spec.id).map(String::from));
+            let when = |applies: bool| applies.then(value);
             match spec.scope {
                 Scope::Always => when(true),
                 Scope::Logistic => when(plan.model() == ModelKind::Logistic),
@@ -26,63 +30,65 @@ impl Settings {
                 Scope::Gd => when(plan.optimizer() == Optimizer::Gd),
                 Scope::Smo => when(plan.optimizer() == Optimizer::Smo),
                 Scope::NoTestFile => when(!has_test_file),
-                Scope::Kernel => of_kernel.iter().find(|value| value.0 == spec.id).map(|value| value.1.clone()),
-                Scope::Data => self.of_data(spec.id, dataset),
+                Scope::Kernel => among(&of_kernel),
+                Scope::Data => among(&of_data),
             }
         };
         SPECS.iter().filter_map(|spec| Some((spec, of(spec)?))).collect()
     }
 
-    /// A setting's value with its default filled in.
-    #[expect(clippy::wildcard_enum_match_arm, reason = "a setting with no default is reported as it was set")]
-    fn of_fit(&self, setting: Setting, plan: &Plan, problem: &Problem) -> Used {
-        let as_set = self.text(setting);
-        match setting {
-            Setting::Model => Some(plan.model().name().into()),
-            Setting::Encoding => Some(plan.encoding.name().into()),
-            Setting::C => plan.c().map(text::exact),
-            Setting::Optimizer => Some(plan.optimizer().name().into()),
-            Setting::L2 => Some(text::exact(plan.l2())),
-            Setting::NoIntercept | Setting::Probability => Some(as_set.unwrap_or("false").into()),
-            Setting::ClassWeight => Some(as_set.unwrap_or("none").into()),
-            Setting::Tol => Some(text::exact(plan.tol)),
-            Setting::MaxSteps => Some(plan.max_steps.to_string()),
-            Setting::Threads => Some(plan.threads.to_string()),
-            Setting::CacheMb => Some(plan.cache_mb.to_string()),
-            Setting::Seed => Some(self.seed().to_string()),
-            Setting::Positive | Setting::Negative => {
-                match problem.classes.members(Class::of_side(setting == Setting::Positive)) {
-                    [only] => Some(only.clone()),
-                    _ => None,
-                }
-            }
-            _ => as_set.map(String::from),
-        }
+    /// The settings of the fit that have a default, with it filled in.
+    fn with_defaults(&self, plan: &Plan, problem: &Problem) -> Vec<(Setting, Used)> {
+        let as_set_or = |setting, default: &str| (setting, Some(self.text(setting).unwrap_or(default).into()));
+        let only_member = |class| if let [only] = problem.classes.members(class) { Some(only.clone()) } else { None };
+        vec![
+            (Setting::Model, Some(plan.model().name().into())),
+            (Setting::Encoding, Some(plan.encoding.name().into())),
+            (Setting::C, plan.c().map(text::exact)),
+            (Setting::Optimizer, Some(plan.optimizer().name().into())),
+            (Setting::L2, Some(text::exact(plan.l2()))),
+            as_set_or(Setting::NoIntercept, "false"),
+            as_set_or(Setting::Probability, "false"),
+            as_set_or(Setting::ClassWeight, "none"),
+            (Setting::Tol, Some(text::exact(plan.tol))),
+            (Setting::MaxSteps, Some(plan.max_steps.to_string())),
+            (Setting::Threads, Some(plan.threads.to_string())),
+            (Setting::CacheMb, Some(plan.cache_mb.to_string())),
+            (Setting::Seed, Some(self.seed().to_string())),
+            (Setting::Positive, only_member(Class::POSITIVE)),
+            (Setting::Negative, only_member(Class::NEGATIVE)),
+        ]
     }
 
-    /// `None` if this kind of data has no such setting. Values come from the dataset where it has them, since a
-    /// library's user may have opened it under other settings.
-    #[expect(clippy::wildcard_enum_match_arm, reason = "a reader reports each of the others that it has used")]
-    fn of_data(&self, setting: Setting, dataset: &Dataset) -> Option<Used> {
+    /// The settings that this kind of data has. Values come from the dataset where it has them, since a library's
+    /// user may have opened it under other settings.
+    fn of_data(&self, dataset: &Dataset) -> Vec<(Setting, Used)> {
         let provenance = &dataset.provenance;
         let options = self.problem_options(dataset);
-        let has_columns = !provenance.roles.is_empty();
-        let has_features = dataset.sequences().is_none();
         let listed = |columns: &[String]| Some(join_list(columns)).filter(|list| !list.is_empty());
-        match setting {
-            Setting::Scale => has_features.then(|| Some(options.scale.to_string())),
-            Setting::Missing => matches!(dataset.content, Content::Table(_)).then(|| Some(options.missing.to_string())),
-            Setting::Label => has_columns.then(|| dataset.labels.as_ref().and_then(|labels| labels.column.clone())),
-            Setting::Use => (has_columns || has_features).then(|| listed(&provenance.chosen.only)),
-            Setting::Ignore => (has_columns || has_features).then(|| listed(&provenance.chosen.ignore)),
-            Setting::Id => has_columns.then(|| provenance.chosen.id.clone()),
-            Setting::Sequence => has_columns.then(|| self.params().sequence.clone()),
-            Setting::KeepCase => {
-                (provenance.format != Format::Toy).then(|| Some(self.text(setting).unwrap_or("false").into()))
-            }
-            Setting::Alphabet => dataset.sequences().map(|sequences| Some(sequences.alphabet.name().into())),
-            _ => provenance.guesses.iter().find(|guess| guess.0 == setting.name()).map(|guess| Some(guess.1.clone())),
+        let has_columns = !provenance.roles.is_empty();
+        let mut used = vec![match dataset.sequences() {
+            Some(sequences) => (Setting::Alphabet, Some(sequences.alphabet.name().into())),
+            None => (Setting::Scale, Some(options.scale.to_string())),
+        }];
+        if matches!(dataset.content, Content::Table(_)) {
+            used.push((Setting::Missing, Some(options.missing.to_string())));
         }
+        if has_columns {
+            used.push((Setting::Label, dataset.labels.as_ref().and_then(|labels| labels.column.clone())));
+            used.push((Setting::Id, provenance.chosen.id.clone()));
+            used.push((Setting::Sequence, self.params().sequence.clone()));
+        }
+        if has_columns || dataset.sequences().is_none() {
+            used.push((Setting::Use, listed(&provenance.chosen.only)));
+            used.push((Setting::Ignore, listed(&provenance.chosen.ignore)));
+        }
+        if provenance.format != Format::Toy {
+            used.push((Setting::KeepCase, Some(self.text(Setting::KeepCase).unwrap_or("false").into())));
+        }
+        let guessed = |(name, value): &(&str, String)| Some((Spec::named(name)?.id, Some(value.clone())));
+        used.extend(provenance.guesses.iter().filter_map(guessed));
+        used
     }
 
     /// [`Self::used`], with numbers as numbers. JSON has no infinity, so a hard margin's C is the text "inf".

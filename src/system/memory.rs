@@ -1,39 +1,36 @@
 //! How much memory this process may use.
 
-use std::fs;
-use std::path::Path;
 use std::sync::OnceLock;
+
+use rustix::process::{Resource, getrlimit};
+use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Result};
 use crate::text;
 
-/// The least of the machine's memory, `ulimit -v`, `ulimit -d` and the control group's limit, in bytes.
+/// Assumed where the system tells nothing.
+const USUAL_MEMORY: u64 = 16 << 30;
+
+/// The least of the machine's memory, `ulimit -v`, `ulimit -d` and the control groups' limits, in bytes. A batch
+/// scheduler may set its limit on any ancestor of the job's group.
 pub fn memory_limit() -> f64 {
     static LIMIT: OnceLock<f64> = OnceLock::new();
     *LIMIT.get_or_init(|| {
-        use rustix::process::{Resource, getrlimit};
-        let limits = [getrlimit(Resource::As).current, getrlimit(Resource::Data).current, machine(), control_group()];
-        limits.into_iter().flatten().min().unwrap_or(16 << 30) as f64
+        let [of_machine, of_groups] = system_limits().unwrap_or_default();
+        let limits = [of_machine, of_groups, getrlimit(Resource::As).current, getrlimit(Resource::Data).current];
+        limits.into_iter().flatten().min().unwrap_or(USUAL_MEMORY) as f64
     })
 }
 
-fn machine() -> Option<u64> {
-    let info = fs::read_to_string("/proc/meminfo").ok()?;
-    let total = info.lines().find_map(|line| line.strip_prefix("MemTotal:"))?;
-    Some(total.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
-}
-
-/// A batch scheduler may set its limit on any ancestor of the job's group.
-fn control_group() -> Option<u64> {
-    let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
-    let limit_of = |line: &str| {
-        let (controller, group) = line.split_once(':')?.1.split_once(":/")?;
-        let file = if controller == "memory" { "memory.limit_in_bytes" } else { "memory.max" };
-        let folder = Path::new("/sys/fs/cgroup").join(controller).join(group);
-        folder.ancestors().filter_map(|at| fs::read_to_string(at.join(file)).ok()?.trim().parse().ok()).min()
-    };
-    groups.lines().filter_map(limit_of).min()
+fn system_limits() -> Option<[Option<u64>; 2]> {
+    let pid = Pid::from_u32(std::process::id());
+    let mut system = System::new().ok()?;
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let bare = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, bare);
+    let of_groups = system.process(pid).and_then(|process| process.cgroup_limits());
+    Some([Some(system.total_memory()).filter(|&bytes| bytes > 0), of_groups.map(|limits| limits.total_memory)])
 }
 
 /// Refuses work that needs more than three quarters of the memory this process may use.

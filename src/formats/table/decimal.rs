@@ -19,19 +19,8 @@ impl Table {
         separator: u8,
         provenance: &mut Provenance,
     ) -> Result<Vec<bool>> {
-        let count_kinds = |(column, plan): (&Cells, &Plan)| {
-            let mut counts = [0usize; 7];
-            if plan.1 {
-                column.number_kinds().for_each(|kind| counts[kind as usize] += 1);
-            }
-            counts
-        };
-        let counts: Vec<[usize; 7]> = self.columns.iter().zip(plans).map(count_kinds).collect();
-        let own = |counts: &[usize; 7]| {
-            let commas = counts[Kind::Comma as usize];
-            let points = counts[Kind::Point as usize];
-            (commas + points > 0).then_some(commas > points)
-        };
+        let counts: Vec<Spellings> = self.columns.iter().zip(plans).map(Spellings::count).collect();
+        let own = |counts: &Spellings| (counts.commas + counts.points > 0).then_some(counts.commas > counts.points);
         let any_comma = counts.iter().any(|c| own(c) == Some(true));
         let any_point = counts.iter().any(|c| own(c) == Some(false));
         let trained = options.like.as_ref().and_then(|schema| schema.spelling.decimal_comma);
@@ -40,16 +29,13 @@ impl Table {
         let mut marks = Vec::new();
         for ((column, counts), plan) in self.columns.iter().zip(&counts).zip(plans) {
             // Among commas that separate cells, one quoted column is too little to turn another's 1.234 into thousands.
-            let is_rash = separator == b','
-                && trained.is_none()
-                && shared == Some(true)
-                && counts[Kind::PointOrThousands as usize] > 0;
+            let is_rash =
+                separator == b',' && trained.is_none() && shared == Some(true) && counts.has_point_or_thousands;
             let mark = options.decimal_comma.or(own(counts)).or(shared.filter(|_| !is_rash));
             // Semicolons go with decimal commas, so there a lone 1.234 may be thousands too.
             let doubtful = |kind| {
                 kind == Kind::CommaOrThousands
-                    || kind == Kind::PointOrThousands
-                        && (is_rash || separator == b';' && counts[Kind::Whole as usize] > 0)
+                    || kind == Kind::PointOrThousands && (is_rash || separator == b';' && counts.has_whole)
             };
             if mark.is_none()
                 && plan.0 == Role::Feature
@@ -81,5 +67,30 @@ impl Table {
             );
         }
         Ok(marks)
+    }
+}
+
+/// What a column's numbers say of its decimal mark.
+#[derive(Default)]
+struct Spellings {
+    commas: usize,
+    points: usize,
+    has_point_or_thousands: bool,
+    has_whole: bool,
+}
+
+impl Spellings {
+    fn count((column, &(_, is_numbers)): (&Cells, &Plan)) -> Self {
+        let mut counts = Self::default();
+        if !is_numbers {
+            return counts;
+        }
+        for kind in column.number_kinds() {
+            counts.commas += usize::from(kind == Kind::Comma);
+            counts.points += usize::from(kind == Kind::Point);
+            counts.has_point_or_thousands |= kind == Kind::PointOrThousands;
+            counts.has_whole |= kind == Kind::Whole;
+        }
+        counts
     }
 }

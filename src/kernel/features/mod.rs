@@ -77,7 +77,7 @@ impl FeatureMap {
                     (dimension * x.rows() as f64).min((sequences.total_letters() * counting.lengths().count()) as f64),
                 )
             }
-            _ => return Ok(map),
+            (Expansion::Identity(_) | Expansion::Monomials(_) | Expansion::Kmers(..), _) => return Ok(map),
         };
         system::reserve(24.0 * values + 64.0 * dimension.min(values), || {
             let size = format!("{} features in {}", text::significant(dimension, 3), text::counted(x.rows(), "row"));
@@ -188,7 +188,7 @@ impl FeatureMap {
                 let length: f64 = matrix.row(row).values().iter().map(|value| value * value).sum();
                 (coef0 + gamma * (length + x.unseen(row))).powi(degree as i32)
             }
-            _ => squares + x.unseen(row),
+            (Expansion::Identity(_) | Expansion::Monomials(_) | Expansion::Kmers(..), _) => squares + x.unseen(row),
         };
         if own > 0.0 { own.sqrt().recip() } else { 0.0 }
     }

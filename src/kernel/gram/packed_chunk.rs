@@ -42,7 +42,7 @@ impl Layout {
                 ((128 << 10) / (size_of::<T>() * matrix.width().max(1))).clamp(PADDING, 256) / PADDING * PADDING
             }
             (Self::Inverted, _) if embedded.cost() < 200 => 2048,
-            _ => 256,
+            (Self::Packed | Self::Inverted | Self::Letters | Self::Plain, _) => 256,
         }
     }
 }
@@ -135,7 +135,7 @@ impl<T: Real> PackedChunk<T> {
                     beta,
                 ))
             }
-            _ => Store::Plain,
+            (Layout::Packed | Layout::Inverted | Layout::Letters | Layout::Plain, ..) => Store::Plain,
         };
         let gather = |values: &[f64], factor: f64| {
             (0..padded).map(|place| T::of(rows.get(place).map_or(0.0, |&row| factor * values[row as usize]))).collect()
@@ -185,7 +185,7 @@ impl<T: Real> PackedChunk<T> {
                 (Store::Letters(letters), _, Features::Sequences(sequences)) => {
                     letters.products(sequences.get(row as usize), line)
                 }
-                _ => {
+                (Store::Inverted(_) | Store::Letters(_) | Store::Plain, ..) => {
                     for (value, &mine) in line.iter_mut().zip(&self.rows) {
                         *value = T::of(fitted.value(left, row as usize, own, mine as usize));
                     }

@@ -74,7 +74,7 @@ impl<T: Real> PackedRows<T> {
                 let share_of_set = matrix.width() / 4 / Layout::Inverted.chunk_rows::<T>(embedded);
                 share_of_set + embedded.cost() * (8 + 4 * size_of::<T>())
             }
-            _ => embedded.cost(),
+            (Layout::Packed | Layout::Inverted | Layout::Letters | Layout::Plain, _) => embedded.cost(),
         };
         rows * (packed + 4 + 2 * size_of::<T>())
     }

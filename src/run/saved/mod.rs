@@ -1,6 +1,8 @@
 //! Saved workbenches and checkpoints: states and a log, never a recipe to replay.
 
 mod file;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::Arc;

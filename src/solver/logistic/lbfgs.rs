@@ -11,12 +11,15 @@ use crate::numeric::vector;
 
 const REMEMBERED: usize = 10;
 
-/// A step, the change in the gradient over it, and their inner product.
+/// A step s, the change y in the gradient over it, and sᵀy. The names in quotes are those in saves.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Secant {
-    step: Array1<f64>,
-    change: Array1<f64>,
-    product: f64,
+    #[serde(rename = "step")]
+    s: Array1<f64>,
+    #[serde(rename = "change")]
+    y: Array1<f64>,
+    #[serde(rename = "product")]
+    sy: f64,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -28,37 +31,41 @@ impl Memory {
     }
 
     pub fn has_length(&self, length: usize) -> bool {
-        self.0.iter().all(|secant| secant.step.len() == length && secant.change.len() == length)
+        self.0.iter().all(|secant| secant.s.len() == length && secant.y.len() == length)
     }
 
-    pub fn remember(&mut self, step: Array1<f64>, change: Array1<f64>) {
-        let product = step.dot(&change);
+    pub fn remember(&mut self, s: Array1<f64>, y: Array1<f64>) {
+        let sy = s.dot(&y);
         // A pair with no curvature would make the estimate indefinite.
-        if product > 1e-12 * change.dot(&change) && product.is_normal() {
+        if sy > 1e-12 * y.dot(&y) && sy.is_normal() {
             if self.0.len() == REMEMBERED {
                 self.0.pop_front();
             }
-            self.0.push_back(Arc::new(Secant { step, change, product }));
+            self.0.push_back(Arc::new(Secant { s, y, sy }));
         }
     }
 
-    /// The two-loop recursion.
+    /// The two-loop recursion: Nocedal and Wright's Algorithm 7.4, on −∇.
     pub fn direction(&self, gradient: &Array1<f64>) -> Array1<f64> {
-        let mut direction: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
-        let mut shares = Vec::new();
-        for secant in self.0.iter().rev() {
-            let share = vector::dot(slice(&secant.step), &direction) / secant.product;
-            vector::add_scaled(&mut direction, -share, slice(&secant.change));
-            shares.push(share);
+        let dot = |a: &Array1<f64>, b: &Array1<f64>| vector::dot(slice(a), slice(b));
+        let mut q = -gradient;
+        let mut alphas = Vec::new();
+        for Secant { s, y, sy } in self.0.iter().rev().map(Arc::as_ref) {
+            let alpha = dot(s, &q) / sy;
+            add_scaled(&mut q, -alpha, y);
+            alphas.push(alpha);
         }
-        if let Some(newest) = self.0.back() {
-            let scale = newest.product / newest.change.dot(&newest.change);
-            direction.iter_mut().for_each(|value| *value *= scale);
+        let gamma = self.0.back().map_or(1.0, |newest| newest.sy / newest.y.dot(&newest.y));
+        let mut r = q * gamma;
+        for (Secant { s, y, sy }, alpha) in self.0.iter().map(Arc::as_ref).zip(alphas.into_iter().rev()) {
+            let beta = dot(y, &r) / sy;
+            add_scaled(&mut r, alpha - beta, s);
         }
-        for (secant, share) in self.0.iter().zip(shares.into_iter().rev()) {
-            let correction = share - vector::dot(slice(&secant.change), &direction) / secant.product;
-            vector::add_scaled(&mut direction, correction, slice(&secant.step));
-        }
-        direction.into()
+        r
     }
+}
+
+/// In vector instructions, since with many features this is most of a step.
+fn add_scaled(sum: &mut Array1<f64>, factor: f64, term: &Array1<f64>) {
+    vector::add_scaled(sum.as_slice_mut().unwrap_or_default(), factor, slice(term));
 }
