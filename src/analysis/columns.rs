@@ -11,7 +11,7 @@ pub struct ColumnSummary {
     pub role: Role,
     pub kind: &'static str,
     pub missing: usize,
-    /// The range or the categories; for a column that is not used, why not.
+    /// The range or the categories.
     pub about: String,
     /// For the negative class and the positive one.
     pub histograms: [Vec<usize>; 2],
@@ -73,7 +73,7 @@ pub fn summarise_columns(problem: &Problem) -> Vec<ColumnSummary> {
             Role::Sequence => letters(name)?,
             Role::Label => plain("label", text::some_of(&dataset.labels.as_ref()?.names, 4)),
             Role::Id => plain("id", "names the rows".into()),
-            Role::Unused(why) => plain("unused", (*why).into()),
+            Role::Unused(_) => plain("unused", String::new()),
         })
     };
     let summaries: Vec<_> = dataset.provenance.roles.iter().filter_map(summary).collect();

@@ -85,7 +85,7 @@ fn column_lines(dataset: &Dataset) -> Vec<Vec<String>> {
     let line = |(name, role): &(String, Role)| {
         let about = match role {
             Role::Feature => features.next().map(|column| column.values.summary()).unwrap_or_default(),
-            Role::Unused(why) => (*why).into(),
+            Role::Unused(unused) => unused.why().to_string(),
             Role::Label | Role::Id | Role::Sequence => String::new(),
         };
         vec![name.clone(), role.name().into(), about]

@@ -23,7 +23,9 @@ impl Class {
         Self::of_side(score >= 0.0)
     }
 
+    /// This, and all that rests on it, is for two classes only.
     pub fn is_positive(self) -> bool {
+        debug_assert!(Self::BOTH.contains(&self));
         self == Self::POSITIVE
     }
 

@@ -37,7 +37,7 @@ pub use matrix::{Matrix, Moments};
 pub use missing::{Gaps, Missing};
 pub use prepare::{Input, Preparation, Scale};
 pub use problem::{Inputs, Part, Problem, ProblemOptions};
-pub use provenance::{ColumnChoice, Format, Provenance, Role, Spelling};
+pub use provenance::{ColumnChoice, Format, Provenance, Role, Spelling, Unused};
 pub use row::Row;
 pub use sequences::{Alphabet, Sequences, UNKNOWN};
 pub use sparse::Sparse;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Matching, Texts};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::Question;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::IntoStaticStr)]
@@ -88,7 +88,7 @@ pub enum Role {
     Id,
     Sequence,
     /// With the reason.
-    Unused(&'static str),
+    Unused(Unused),
 }
 
 impl Role {
@@ -106,5 +106,45 @@ impl Role {
 impl Format {
     pub fn name(self) -> &'static str {
         self.into()
+    }
+}
+
+/// Why a column is not used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unused {
+    Ignored,
+    NotChosen,
+    IndexDropped,
+    Groups,
+    OneValue,
+    Empty,
+    AnotherId,
+    BesideSequences,
+    NotInModel,
+    Weights,
+    ByHeader,
+    Dates,
+    Codes,
+    MostlyDifferent,
+}
+
+impl Unused {
+    pub fn why(self) -> Diagnostic {
+        match self {
+            Self::Ignored => say!["named in ", setting!("ignore")],
+            Self::NotChosen => say!["not named in ", setting!("use")],
+            Self::IndexDropped => say!["left out by ", setting!("use"), " or ", setting!("ignore")],
+            Self::Groups => say!["it assigns the folds"],
+            Self::OneValue => say!["it has one value"],
+            Self::Empty => say!["it is empty"],
+            Self::AnotherId => say!["it is another id"],
+            Self::BesideSequences => say!["the sequences are the data"],
+            Self::NotInModel => say!["the model does not use it"],
+            Self::Weights => say!["it weighs the rows, which is not supported"],
+            Self::ByHeader => say!["the header says that it is no feature"],
+            Self::Dates => say!["it holds dates"],
+            Self::Codes => say!["it holds codes, not measurements"],
+            Self::MostlyDifferent => say!["its values are mostly different"],
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::{Model, Predictor};
 use crate::data::{Matrix, Preparation};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, gamma_of_width};
 use crate::text::{self, exact};
@@ -13,7 +14,7 @@ pub struct Exported {
     /// For `svm-scale -r`, if the model scales its features.
     pub range: Option<String>,
     /// What the user must know to give it the same data.
-    pub notes: Vec<String>,
+    pub notes: Vec<Diagnostic>,
 }
 
 impl Model {
@@ -65,14 +66,16 @@ impl Model {
         let whole = |name: &String| name.parse::<f64>().ok().filter(|label| label.fract() == 0.0 && label.abs() < 2e9);
         let (positive, negative) =
             whole(&self.classes.positive).zip(whole(&self.classes.negative)).unwrap_or_else(|| {
-                notes.push(format!("the label 1 is {} and -1 is {}", self.classes.positive, self.classes.negative));
+                notes.push(
+                    format!("the label 1 is {} and -1 is {}", self.classes.positive, self.classes.negative).into(),
+                );
                 (1.0, -1.0)
             });
         if matches!(self.preparation, Preparation::Table(_)) {
             let listed = text::some_of(names.iter().zip(&indices).map(|(name, index)| format!("{index}:{name}")), 12);
-            notes.push(format!(
+            notes.push(say![
                 "features are numbered in the model's order, with missing values filled beforehand: {listed}"
-            ));
+            ]);
         }
         let (first, second): (Vec<usize>, Vec<usize>) =
             (0..coefficients.len()).partition(|&row| coefficients[row] > 0.0);
@@ -103,7 +106,13 @@ impl Model {
             if chosen.ignore.iter().any(|index| index == "0") {
                 return Err(refuse("leaving out index 0"));
             }
-            notes.push("the model leaves out some indices (--use, --ignore); svm-predict would count them, and svm-scale drops them".into());
+            notes.push(say![
+                "the model leaves out some indices (",
+                setting!("use"),
+                ", ",
+                setting!("ignore"),
+                "); svm-predict would count them, and svm-scale drops them"
+            ]);
         }
         let range = (dropped.is_some() || units.iter().any(|&unit| unit != (0.0, 1.0)))
             .then(|| format!("x\n-1 1\n{}", indices.iter().zip(&units).map(line).collect::<String>()));
@@ -116,16 +125,16 @@ impl Model {
 
 impl Exported {
     /// Writes the range file if there is one, and returns all that the user should be told.
-    pub fn write_range(&self, path: &std::path::Path) -> Result<Vec<String>> {
+    pub fn write_range(&self, path: &std::path::Path) -> Result<Vec<Diagnostic>> {
         let Some(range) = &self.range else {
             let stale = path
                 .exists()
-                .then(|| format!("this model does not scale, so do not use the earlier {}", path.display()));
+                .then(|| format!("this model does not scale, so do not use the earlier {}", path.display()).into());
             return Ok(stale.into_iter().chain(self.notes.clone()).collect());
         };
         crate::system::write_text(path, range)?;
         let scale_first =
             format!("scale the data first, with: svm-scale -r {} DATA", text::shell_word(&path.to_string_lossy()));
-        Ok([vec![scale_first], self.notes.clone()].concat())
+        Ok([vec![scale_first.into()], self.notes.clone()].concat())
     }
 }

@@ -56,7 +56,7 @@ pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> 
         if for_libsvm {
             let exported = model.to_libsvm()?;
             system::write_text(&path, &exported.model)?;
-            remarks.extend(exported.write_range(&range)?);
+            remarks.extend(exported.write_range(&range)?.iter().map(worded));
         } else {
             model.save(&path)?;
             remarks

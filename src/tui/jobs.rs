@@ -29,6 +29,7 @@ pub struct Need {
     setup: u64,
     /// Everything else that it is worked out from.
     key: u64,
+    follows_step: bool,
     is_awaited: bool,
     work: Box<dyn FnOnce() -> Option<Value> + Send>,
 }
@@ -40,6 +41,7 @@ pub struct Results(FxHashMap<SlotId, Slot>);
 #[derive(Default)]
 struct Slot {
     subject: u64,
+    follows_step: bool,
     value: Option<Value>,
     key: Option<u64>,
     job: Option<Job>,
@@ -73,7 +75,7 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 /// Stands for the data and the model.
-pub fn subject_of(prepared: &Prepared) -> u64 {
+fn subject_of(prepared: &Prepared) -> u64 {
     hash((Arc::as_ptr(&prepared.problem.train.dataset.provenance), prepared.plan.model().name()))
 }
 
@@ -92,7 +94,7 @@ fn rest(spent: Duration) -> Duration {
 }
 
 impl Need {
-    /// A result that follows the step. It is worked out again when `key` changes.
+    /// A result that follows the step, numbered by its run's side. It is worked out again when `key` changes.
     pub fn of_step<T: Any + Send + Sync>(
         prepared: &Arc<Prepared>,
         key: impl Hash,
@@ -103,6 +105,7 @@ impl Need {
             subject: subject_of(prepared),
             setup: hash(Arc::as_ptr(prepared)),
             key: hash(key),
+            follows_step: true,
             is_awaited: true,
             work: Box::new(|| Some(Box::new(Arc::new(work()?)))),
         }
@@ -111,7 +114,7 @@ impl Need {
     /// The result of fits of its own, which do not depend on the step. `subject` is from [`subject_of_fit`].
     pub fn of_fits<T: Any + Send + Sync>(subject: u64, work: impl FnOnce() -> T + Send + 'static) -> Self {
         let work = Box::new(|| Some(Box::new(Arc::new(work())) as Value));
-        Self { slot: (TypeId::of::<T>(), 0), subject, setup: 0, key: 0, is_awaited: false, work }
+        Self { slot: (TypeId::of::<T>(), 0), subject, setup: 0, key: 0, follows_step: false, is_awaited: false, work }
     }
 
     /// Tells it from other results of its type.
@@ -149,6 +152,12 @@ impl Results {
         self.0.retain(|slot, _| slot.0 != TypeId::of::<T>());
     }
 
+    /// Drops what was worked out for other data or another model than is now on each side, needed or not.
+    pub fn keep_only_of(&mut self, sides: [Option<&Prepared>; 2]) {
+        let subjects = sides.map(|prepared| prepared.map(subject_of));
+        self.0.retain(|&(_, side), slot| !slot.follows_step || subjects[side] == Some(slot.subject));
+    }
+
     /// Whether a result is on its way that the next frame should wait for.
     pub fn is_awaited(&self) -> bool {
         self.0.values().any(|slot| slot.job.as_ref().is_some_and(|job| job.is_awaited))
@@ -163,7 +172,7 @@ impl Results {
         for need in needs {
             let slot = self.0.entry(need.slot).or_default();
             if slot.subject != need.subject {
-                *slot = Slot { subject: need.subject, ..Slot::default() };
+                *slot = Slot { subject: need.subject, follows_step: need.follows_step, ..Slot::default() };
             }
             let is_resting = hurried.zip(slot.rests_until).is_some_and(|(now, until)| now < until);
             if slot.job.is_none() && slot.key != Some(need.key) && !is_resting {
@@ -178,7 +187,7 @@ impl Results {
     pub fn take_in(&mut self, finished: Finished) {
         let Finished { slot, key, value, cancel, rests_until } = finished;
         if let Some(slot) = self.0.get_mut(&slot).filter(|_| !cancel.is_cancelled()) {
-            *slot = Slot { subject: slot.subject, value, key: Some(key), job: None, rests_until: Some(rests_until) };
+            *slot = Slot { value, key: Some(key), job: None, rests_until: Some(rests_until), ..*slot };
         }
     }
 }

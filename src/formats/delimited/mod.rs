@@ -157,7 +157,7 @@ impl Body<'_> {
                 say!["A quote here runs on to line {last_line}; close it."]
             } else {
                 say![
-                    "Add or remove cells, quote any cell that holds the separator, or set ",
+                    "Add or remove cells, quote any cell that holds the separator, or use ",
                     setting!("separator"),
                     "."
                 ]

@@ -259,7 +259,7 @@ impl Cells {
                 (Kind::PointOrThousands, true) | (Kind::CommaOrThousands, false) => *value = (*value * 1000.0).round(),
                 (Kind::Point, true) | (Kind::Comma, false) => {
                     let [usual, odd] = if decimal_comma { ["comma", "point"] } else { ["point", "comma"] };
-                    let advice = say!["Use one mark throughout, or set ", setting!("decimal"), "."];
+                    let advice = say!["Use one mark throughout, or use ", setting!("decimal"), "."];
                     return Err((
                         row,
                         say!["column {name} has a decimal {odd} here, but is read with a decimal {usual}. ", advice],

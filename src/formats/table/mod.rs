@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::lines::Lines;
 use super::{ReadOptions, alphabet};
-use crate::data::{Column, Content, Dataset, Labels, Provenance, Role, RowIds, Sequences, Values, merged_note};
+use crate::data::{Column, Content, Dataset, Labels, Provenance, Role, RowIds, Sequences, Unused, Values, merged_note};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::text;
@@ -231,7 +231,7 @@ pub fn with_chosen_columns(mut dataset: Dataset, options: &ReadOptions) -> Resul
         .roles
         .iter_mut()
         .filter(|role| !chosen.keeps(&role.0))
-        .for_each(|role| role.1 = Role::Unused("left out by --use or --ignore"));
+        .for_each(|role| role.1 = Role::Unused(Unused::IndexDropped));
     if let Content::Table(columns) = &mut dataset.content {
         *columns = columns.iter().filter(|column| chosen.keeps(&column.name)).cloned().collect();
     }

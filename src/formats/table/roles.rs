@@ -3,17 +3,17 @@
 use super::column::{Cells, Purpose};
 use super::nature::{ENOUGH_ROWS, Nature};
 use super::{MOST_CATEGORIES, label};
-use crate::data::{Input, Preparation, Provenance, Role};
+use crate::data::{Input, Preparation, Provenance, Role, Unused};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::formats::{ReadOptions, Schema};
 use crate::text;
 
-pub const GROUPS: Role = Role::Unused("it assigns the folds");
-pub const ONE_VALUE: Role = Role::Unused("it has one value");
-const EMPTY: Role = Role::Unused("it is empty");
-const IGNORED: Role = Role::Unused("named in --ignore");
-const NOT_USED: Role = Role::Unused("not named in --use");
+pub const GROUPS: Role = Role::Unused(Unused::Groups);
+pub const ONE_VALUE: Role = Role::Unused(Unused::OneValue);
+const EMPTY: Role = Role::Unused(Unused::Empty);
+const IGNORED: Role = Role::Unused(Unused::Ignored);
+const NOT_USED: Role = Role::Unused(Unused::NotChosen);
 
 /// A column's role and, for a feature, whether it is read as numbers.
 pub type Plan = (Role, bool);
@@ -67,9 +67,9 @@ impl Casting<'_> {
                 Nature::Empty => EMPTY,
                 _ if is_wanted[index] && !has_sequences => Role::Feature,
                 _ if options.chosen.id.is_none() && column.is_id(nature, options.rules) => {
-                    if std::mem::replace(&mut has_id, true) { Role::Unused("it is another id") } else { Role::Id }
+                    if std::mem::replace(&mut has_id, true) { Role::Unused(Unused::AnotherId) } else { Role::Id }
                 }
-                _ if has_sequences => Role::Unused("the sequences are the data"),
+                _ if has_sequences => Role::Unused(Unused::BesideSequences),
                 _ if !options.chosen.only.is_empty() => NOT_USED,
                 Nature::Numbers | Nature::Dates | Nature::Codes | Nature::Words => usual_role(column, nature),
             });
@@ -130,15 +130,16 @@ impl Casting<'_> {
     fn check_usable(&self, column: &Cells, role: &Role, has_sequences: bool) -> Result<()> {
         let why = match role {
             Role::Feature | Role::Sequence | &IGNORED => return Ok(()),
-            Role::Label => "it is the label",
-            Role::Id if !has_sequences => "it names the rows",
-            Role::Id => "the sequences are the data",
-            Role::Unused(why) => why,
+            Role::Label => say!["it is the label"],
+            Role::Id if !has_sequences => say!["it names the rows"],
+            Role::Id => Unused::BesideSequences.why(),
+            Role::Unused(unused) => unused.why(),
         };
         let file = self.file;
         let name = text::quoted(&column.name);
         Err(Error::data(
-            say!["column {name} cannot be a feature, since {why}. Take it out of ", setting!("use"), "."].in_file(file),
+            say!["column {name} cannot be a feature, since ", why, ". Take it out of ", setting!("use"), "."]
+                .in_file(file),
         ))
     }
 
@@ -189,7 +190,7 @@ impl Casting<'_> {
         if let Some(column) = id {
             roles[column].get_or_insert(Role::Id);
         }
-        let roles = roles.into_iter().map(|role| role.unwrap_or(Role::Unused("the model does not use it")));
+        let roles = roles.into_iter().map(|role| role.unwrap_or(Role::Unused(Unused::NotInModel)));
         roles.zip(numeric).collect()
     }
 
@@ -233,8 +234,8 @@ impl Casting<'_> {
                 Role::Sequence if self.options.sequence.is_none() => {
                     Some(say!["column {which} holds sequences"].in_file(file))
                 }
-                Role::Unused(why) if ![IGNORED, NOT_USED, GROUPS].contains(role) => {
-                    Some(say!["left out {count} ({which}): {why}"].in_file(file))
+                Role::Unused(unused) if ![IGNORED, NOT_USED, GROUPS].contains(role) => {
+                    Some(say!["left out {count} ({which}): ", unused.why()].in_file(file))
                 }
                 Role::Feature | Role::Label | Role::Id | Role::Sequence | Role::Unused(_) => None,
             });
@@ -272,15 +273,15 @@ impl Casting<'_> {
 /// The role of a column that nobody has said anything about, and that does not name the rows.
 fn usual_role(column: &Cells, nature: Nature) -> Role {
     match (column.heading.purpose, nature) {
-        (Some(Purpose::Weights), _) => Role::Unused("it weighs the rows, which is not supported"),
-        (Some(Purpose::Aside | Purpose::Label), _) => Role::Unused("the header says that it is no feature"),
+        (Some(Purpose::Weights), _) => Role::Unused(Unused::Weights),
+        (Some(Purpose::Aside | Purpose::Label), _) => Role::Unused(Unused::ByHeader),
         (None, Nature::Empty) => EMPTY,
         (None, Nature::Numbers) => Role::Feature,
-        (None, Nature::Dates) => Role::Unused("it holds dates"),
-        (None, Nature::Codes) => Role::Unused("it holds codes, not measurements"),
+        (None, Nature::Dates) => Role::Unused(Unused::Dates),
+        (None, Nature::Codes) => Role::Unused(Unused::Codes),
         (None, Nature::Words) => match column.distinct(column.len()) {
             1 => ONE_VALUE,
-            count if count > 50 && column.present() < 5 * count => Role::Unused("its values are mostly different"),
+            count if count > 50 && column.present() < 5 * count => Role::Unused(Unused::MostlyDifferent),
             _ => Role::Feature,
         },
     }

@@ -12,8 +12,8 @@
 //! | m(α), M(α) | `up_max`, `low_min`. α is optimal when m(α) ≤ M(α), and m(α) − M(α) is the `violation` |
 //! | B = {i, j} | `WorkingPair` |
 //! | aᵢⱼ = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ | the pair's `curvature` |
-//! | bᵢⱼ = −yᵢ∇f(α)ᵢ + yⱼ∇f(α)ⱼ | the pair's `violation` |
-//! | τ, ε | `tau`, `tol` |
+//! | bᵢⱼ = −yᵢ∇f(α)ᵢ + yⱼ∇f(α)ⱼ | the pair's `slope` |
+//! | τ, ε | `tau`, `tol`. In single precision the run aims a little under ε: see `PrecisionPolicy::goal` |
 //!
 //! `gradient[t]` equals yₜ − Σ αₛyₛKₛₜ, which is the bias that would put row t exactly on its margin.
 

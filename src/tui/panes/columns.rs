@@ -13,6 +13,7 @@ use crate::text;
 use crate::tui::jobs::Need;
 use crate::tui::keys::Rank;
 use crate::tui::message::{DONE, Reply};
+use crate::tui::notice::worded;
 use crate::tui::requests::settings::assign;
 use crate::tui::state::App;
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, chart, styled, window};
@@ -72,7 +73,7 @@ impl Pane for Columns {
 
     fn table(&self, app: &App) -> Option<Table> {
         let row = |column: &ColumnSummary| {
-            vec![column.name.clone(), column.kind.into(), column.missing.to_string(), column.about.clone()]
+            vec![column.name.clone(), column.kind.into(), column.missing.to_string(), about(column)]
         };
         Some(Table::new("the columns", &["column", "type", "missing", "values"], summaries(app)?.iter().map(row)))
     }
@@ -119,6 +120,11 @@ impl Pane for Columns {
     }
 }
 
+/// Its values, or why it is not used.
+fn about(column: &ColumnSummary) -> String {
+    if let Role::Unused(unused) = column.role { worded(&unused.why()) } else { column.about.clone() }
+}
+
 fn cells(column: &ColumnSummary, is_wide: bool) -> [StyledLine; 6] {
     let (mark, text_role) = match column.role {
         Role::Feature | Role::Sequence => ("x", TextRole::Plain),
@@ -135,7 +141,7 @@ fn cells(column: &ColumnSummary, is_wide: bool) -> [StyledLine; 6] {
         styled![Key mark],
         styled![(text_role) column.name],
         styled![Dim column.kind],
-        styled![(text_role) column.about],
+        styled![(text_role) about(column)],
         if column.missing > 0 { styled![Strong column.missing] } else { StyledLine::new() },
         [bars(Class::POSITIVE), styled![Plain chart::level(0.0)], bars(Class::NEGATIVE)].concat(),
     ]

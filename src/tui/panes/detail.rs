@@ -1,14 +1,12 @@
 //! One row in full: its figures, its α over time, its score taken apart, its neighbours and its values.
 
-use std::sync::Arc;
-
 use ratatui::layout::Rect;
 
 use super::shared::selection;
 use super::{Pane, Place, RankedHint};
 use crate::analysis::{Detail, Field};
 use crate::text;
-use crate::tui::jobs::{Need, subject_of};
+use crate::tui::jobs::Need;
 use crate::tui::keys::Rank;
 use crate::tui::message::{DONE, Reply};
 use crate::tui::notation::{fixed, row_name};
@@ -23,11 +21,10 @@ pub struct RowDetail;
 
 impl Pane for RowDetail {
     fn draw(&self, painter: &mut Painter, place: &Place) {
-        // With no row selected, nothing replaces the detail of another model or other data.
-        let is_current =
-            |known: &&Arc<Detail>| subject_of(&known.step_view.prepared) == subject_of(&place.step_view.prepared);
-        let Some(detail) = place.app.results.get().filter(is_current) else {
-            return place.waiting(painter, "Detail", "Shown once this step's scores are known.");
+        let Some(detail) = place.app.results.get::<Detail>() else {
+            let has_no_row = place.app.figures(0).is_some() && selection::row(place.app).is_none();
+            let why = if has_no_row { "No row is selected." } else { "Shown once this step's scores are known." };
+            return place.waiting(painter, "Detail", why);
         };
         let problem = &detail.step_view.prepared.problem;
         let class = problem.train.class[detail.index];

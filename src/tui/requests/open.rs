@@ -11,7 +11,7 @@ use crate::system::cancel::Cancel;
 use crate::tui::attempt::Attempt;
 use crate::tui::controller::{Assignment, Command, Workspace};
 use crate::tui::message::{Effect, Message, Reply};
-use crate::tui::notice::{Notice, worded};
+use crate::tui::notice::Notice;
 use crate::tui::paths;
 use crate::tui::state::{App, Choice, Dialog, Kept, Loading, Picker, Purpose, View};
 
@@ -75,7 +75,8 @@ fn fail(app: &mut App, error: Error, attempt: Attempt) {
             Purpose::Answer(question.setting, Box::new(attempt)),
             question.choices,
         )),
-        None => app.snapshot.is_some().then(|| Dialog::Text("Cannot open", worded(error.diagnostic()))),
+        // Here `:set` would change the data that is open, so the settings are named as flags.
+        None => app.snapshot.is_some().then(|| Dialog::Text("Cannot open", error.to_string())),
     };
     app.notice = app.snapshot.is_none().then(|| Notice::error(error));
 }

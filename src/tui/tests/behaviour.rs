@@ -266,3 +266,10 @@ fn the_headless_command_displaces_a_suggestion_that_was_unset() {
     harness.press(":unset negative\n:unset optimizer\n:command\n");
     harness.shows("--optimizer newton --positive Chinstrap").shows("--label label");
 }
+
+#[test]
+fn no_result_of_one_model_outlives_a_switch_to_the_other() {
+    let mut harness = Harness::open("penguins", "holdout=0.2", SMALL);
+    assert!(evaluation::sets(&harness.press("f61").app)[0].is_some());
+    assert!(evaluation::sets(&harness.press("m").app)[0].is_none());
+}

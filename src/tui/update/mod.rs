@@ -60,6 +60,8 @@ fn react(app: &mut App, message: Message) -> Reply {
             // When other data comes to the front, by an open or its undoing, the work so far keeps its own save.
             let is_other_data = app.snapshot.as_ref().is_some_and(|old| old.save_name != snapshot.save_name);
             let save = is_other_data.then(|| save_any_work(app)).flatten();
+            let sides = [Some(&snapshot.front), snapshot.beside.as_ref()];
+            app.results.keep_only_of(sides.map(|shown| Some(&*shown?.step_view.prepared)));
             app.snapshot = Some(snapshot.into());
             if !app.is_waiting_for_controller() {
                 (app.expects_running, app.pending) = (None, Vec::new());

@@ -1,7 +1,11 @@
 //! One SMO step within a block: Algorithm 2 of Fan, Chen and Lin (2005), with their selection rule WSS 3.
 //!
-//! The pair moves along αᵢ += yᵢ·d, αⱼ −= yⱼ·d, which keeps Σ α·y. There D rises by bᵢⱼ·d − aᵢⱼ·d²/2.
+//! The pair moves along αᵢ += yᵢ·d, αⱼ −= yⱼ·d, which keeps Σ α·y. There D = −f rises by bᵢⱼ·d − aᵢⱼ·d²/2. Cutting d
+//! to the room that both α have gives the same point as the paper's update and clipping.
+//!
+//! `gradient[t]` is −yₜ∇f(α)ₜ, and `svm/mod.rs` lists the other symbols. The stopping rule is in `smo/mod.rs`.
 
+use super::precision;
 use super::state::{Precision, SmoState};
 use crate::kernel::BlockGram;
 use crate::numeric::lanes::Real;
@@ -44,7 +48,7 @@ struct WorkingPair {
     i: usize,
     j: usize,
     /// bᵢⱼ.
-    violation: f64,
+    slope: f64,
     /// aᵢⱼ.
     curvature: f64,
 }
@@ -91,7 +95,7 @@ impl<T: Real> Stepper<'_, T> {
 
         // i ∈ arg max {−yₜ∇f(α)ₜ | t ∈ I_up}
         let i = extremes.up_place;
-        // j ∈ arg min {−bᵢₜ² / āᵢₜ | t ∈ I_low, −yₜ∇f(α)ₜ < −yᵢ∇f(α)ᵢ}
+        // j ∈ arg min {−bᵢₜ² / āᵢₜ | t ∈ I_low, −yₜ∇f(α)ₜ < −yᵢ∇f(α)ᵢ}, that is, the greatest bᵢₜ² / āᵢₜ
         let first = scan::First { gradient: gradient[i], diagonal: diagonal[i], kernel: self.gram.line(i), tau: *tau };
         let j = scan::second_order_partner(&first, gradient, low, diagonal);
         // A gradient that is not a number can leave a search in the padding.
@@ -99,17 +103,16 @@ impl<T: Real> Stepper<'_, T> {
             return None;
         }
 
-        let violation = gradient[i] - gradient[j];
+        let slope = gradient[i] - gradient[j];
         let curvature = kernel(i, i) + kernel(j, j) - 2.0 * kernel(i, j);
-        let rounding = 4.0 * f64::EPSILON * gradient[i].abs().max(1e-3);
-        (violation > rounding).then_some(WorkingPair { i, j, violation, curvature })
+        (slope > precision::rounding_of(gradient[i])).then_some(WorkingPair { i, j, slope, curvature })
     }
 
     /// The d that raises D most within the bounds. `None` if it is too small to change α.
     fn solve_subproblem(&self, pair: &WorkingPair) -> Option<Update> {
         let before = [self.variable(pair.i, 1.0), self.variable(pair.j, -1.0)];
-        // The paper's ā replaces a by τ where a ≤ 0. A positive a under τ is rounding error, and is replaced too.
-        let unclipped = pair.violation / pair.curvature.max(self.selection.tau);
+        // The paper's second subproblem, for a ≤ 0, is its first with τ for a. A positive a under τ is rounding error.
+        let unclipped = pair.slope / pair.curvature.max(self.selection.tau);
         let length = unclipped.min(before[0].room()).min(before[1].room());
         let after = before.map(|variable| variable.moved_by(length));
         let has_moved = length > 0.0 && after != before.map(|variable| variable.alpha);
@@ -134,14 +137,14 @@ impl<T: Real> Stepper<'_, T> {
         let Selection { up, low, extremes, .. } = &mut *self.selection;
         *extremes = scan::update_gradient(&mut self.state.block.gradient, length, lines, up, low);
 
-        let gain = length * (pair.violation - length * pair.curvature / 2.0);
+        let gain = length * (pair.slope - length * pair.curvature / 2.0);
         self.state.objective += gain;
         self.state.block.steps += 1;
         PairStep {
             rows: before.map(|variable| variable.row),
             before: before.map(|variable| variable.alpha),
             after,
-            violation: pair.violation,
+            violation: pair.slope,
             gain,
             dual: self.state.objective,
             clipped,

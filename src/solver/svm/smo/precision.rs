@@ -23,6 +23,12 @@ pub struct PrecisionPolicy {
     kernel_suits_single: bool,
 }
 
+/// A difference from this gradient that is no more than rounding error.
+#[inline]
+pub fn rounding_of(gradient: f64) -> f64 {
+    4.0 * f64::EPSILON * gradient.abs().max(1e-3)
+}
+
 impl PrecisionPolicy {
     pub fn new(dual: &DualProblem, tol: f64) -> Self {
         let gram = &dual.gram;

@@ -15,7 +15,7 @@ use crate::error::Error;
 use crate::plot::Axes;
 use crate::plot::svg::Figure;
 use crate::settings::ModelKind;
-use crate::tui::jobs::{Need, subject_of};
+use crate::tui::jobs::Need;
 use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
 use crate::tui::requests::run;
@@ -65,7 +65,7 @@ impl Pane for Boundary {
         let of_this_step = app.figures(side).map(|figures| (shown.step_view.clone(), figures.clone()));
         // A histogram is made of scores, so it makes do with those of an earlier step.
         let of_earlier_step = (app.results.numbered::<Examined>(side))
-            .filter(|old| is_histogram && subject_of(&old.step_view.prepared) == subject_of(prepared))
+            .filter(|_| is_histogram)
             .map(|old| (old.step_view.clone(), old.figures.clone()));
         let (scored_at, figures) = of_this_step.or(of_earlier_step).unzip();
 
