@@ -13,7 +13,6 @@ use crate::text;
 use crate::tui::jobs::Need;
 use crate::tui::keys::Rank;
 use crate::tui::message::{DONE, Reply};
-use crate::tui::notice::worded;
 use crate::tui::requests::settings::assign;
 use crate::tui::state::App;
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, chart, styled, window};
@@ -120,9 +119,9 @@ impl Pane for Columns {
     }
 }
 
-/// Its values, or why it is not used.
+/// Its values, or why it is not used. That is a record and not advice, so a setting keeps its shorter name as a flag.
 fn about(column: &ColumnSummary) -> String {
-    if let Role::Unused(unused) = column.role { worded(&unused.why()) } else { column.about.clone() }
+    if let Role::Unused(unused) = column.role { unused.why().to_string() } else { column.about.clone() }
 }
 
 fn cells(column: &ColumnSummary, is_wide: bool) -> [StyledLine; 6] {
