@@ -73,5 +73,5 @@ pub use run::Run;
 pub use run::diagnosis::Finding;
 pub use run::validation::CrossValidation;
 pub use settings::Settings;
-pub use solver::{Descent, PairStep, Status, Step, Sweep};
+pub use solver::{Descent, Leap, LeapKind, PairStep, Status, Step, Sweep};
 pub use system::cancel::Cancel;

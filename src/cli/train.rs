@@ -64,7 +64,10 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         checkpoint.filter(|_| run.is_built()).map_or(Ok(()), |path| Saved::new(&origin, run, None).write(path))
     };
     bar.suspend(|| output::say_findings(run.prepared().findings()));
-    drive(&mut run, trace.as_mut(), &bar, &save, &stop);
+    stop.interrupting(|| drive(&mut run, trace.as_mut(), &bar, &save, &stop));
+    if stop.is_cancelled() {
+        run.interrupt();
+    }
     // The checkpoint comes first, since a scheduler that has sent its signal will not wait long.
     let saving = Instant::now();
     let checkpointed = save(&run);
@@ -140,10 +143,7 @@ fn drive(
                 ));
             }
         }
-        if stop.is_cancelled() {
-            run.interrupt();
-        }
-        if !run.step() {
+        if stop.is_cancelled() || !run.step() {
             return;
         }
     }

@@ -86,6 +86,13 @@ pub fn gamma_of_width(sigma: f64) -> f64 {
     0.5 / (sigma * sigma)
 }
 
+impl KernelSpec {
+    /// Whether φ(x) is x itself.
+    pub fn is_identity(&self) -> bool {
+        self.kernel == Kernel::Linear && !self.normalize
+    }
+}
+
 impl KernelName {
     pub fn is_for_sequences(self) -> bool {
         match self {

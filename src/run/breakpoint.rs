@@ -105,15 +105,26 @@ impl Breakpoint {
         self.fires(run);
     }
 
+    /// A leap's record does not list its rows, so the row's α is kept to compare with.
+    fn row_has_changed(&mut self, run: &Run, row: u32) -> bool {
+        let Some(index) = run.prepared.problem.train.index_of(row) else { return false };
+        let was_in_pair = matches!(run.last, Some(Step::Pair(pair)) if pair.rows.contains(&(index as u32)));
+        let was_leap = matches!(run.last, Some(Step::Leap(_)));
+        if !was_in_pair && !was_leap && self.seen.is_some() {
+            return false;
+        }
+        let alpha = run.step_view().duals().map_or(0.0, |duals| duals.alpha[index]);
+        let before = self.seen.replace((alpha, false));
+        was_in_pair || before.is_some_and(|before| before.0 != alpha)
+    }
+
     /// To be called after every step.
     pub fn fires(&mut self, run: &Run) -> bool {
         let stats = run.stats();
         // On a large problem these need a pass over the rows, and so are checked between blocks.
         let is_exact = stats.residual.is_some();
         let value = match self.condition {
-            Condition::RowChanges(row) => {
-                return matches!(run.last, Some(Step::Pair(pair)) if pair.rows.iter().any(|&index| run.prepared.problem.train.rows.get(index as usize) == Some(&row)));
-            }
+            Condition::RowChanges(row) => return self.row_has_changed(run, row),
             Condition::HeldOutWorsens => is_exact.then(|| run.step_view().held_out_loss(&run.threads())).flatten(),
             Condition::Compare(figure, ..) => match figure {
                 _ if FIGURES

@@ -28,6 +28,8 @@ struct Bucket {
     first: u64,
     last: u64,
     spans: [Option<Span>; 5],
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_leap: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -55,7 +57,7 @@ impl Curves {
     /// `extra` is the held-out NLL or the primal. A second reading at one step is a jump, as after a change.
     pub fn push(&mut self, step: u64, stats: &StepStats, extra: Option<f64>) {
         if self.starts_bucket(step) {
-            self.0.push(Bucket { first: step, last: step, spans: [None; 5] });
+            self.0.push(Bucket { first: step, last: step, spans: [None; 5], has_leap: false });
         }
         let Some(bucket) = self.0.last_mut() else { return };
         let support = f64::from(stats.free + stats.bounded);
@@ -73,6 +75,18 @@ impl Curves {
                 *span = Some(span.map_or([value; 3], |[low, high, _]| [low.min(value), high.max(value), value]));
             }
         }
+    }
+
+    /// Notes that the last step was a leap.
+    pub fn mark_leap(&mut self) {
+        if let Some(bucket) = self.0.last_mut() {
+            bucket.has_leap = true;
+        }
+    }
+
+    /// The last step of each bucket that has a leap in it.
+    pub fn leaps(&self) -> impl Iterator<Item = u64> {
+        self.0.iter().filter(|bucket| bucket.has_leap).map(|bucket| bucket.last)
     }
 
     /// Forgets what came after `step`.

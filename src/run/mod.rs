@@ -170,7 +170,7 @@ impl Run {
         let is_new = self.step == self.head;
         let limit = self.prepared.plan.max_seconds.filter(|_| is_new);
         let record = match self.clock.time(limit, || self.solver.step()) {
-            None => return false,
+            None | Some(Err(Status::Interrupted)) => return false,
             Some(Ok(record)) => record,
             Some(Err(status)) => {
                 self.forget_the_future();
@@ -184,7 +184,12 @@ impl Run {
             if let Some(history) = &mut self.history {
                 history.log(record);
             }
-            self.record(false);
+            // A leap is dear to repeat, so the state after it is kept.
+            let is_leap = matches!(record, Step::Leap(_));
+            self.record(is_leap);
+            if is_leap {
+                self.curves.mark_leap();
+            }
         } else {
             self.follow_history();
         }
@@ -197,7 +202,7 @@ impl Run {
         self.status().unwrap_or(Status::Stalled)
     }
 
-    /// Steps until the run ends, or gives `None` after the step during which `cancel` is raised. The run can then go on.
+    /// Steps until the run ends, or gives `None` soon after `cancel` is raised. The run can then go on.
     ///
     /// ```
     /// use marginscope::{Cancel, Dataset, Run, Settings, Status};
@@ -211,7 +216,7 @@ impl Run {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn finish_unless(&mut self, cancel: &Cancel) -> Option<Status> {
-        while !cancel.is_cancelled() && self.step() {}
+        cancel.interrupting(|| while !cancel.is_cancelled() && self.step() {});
         self.status()
     }
 

@@ -140,7 +140,7 @@ fn a_saved_run_goes_back_and_on_to_the_same_numbers() {
     let whole = std::fs::read(&path).unwrap();
     std::fs::write(&path, &whole[..whole.len() - 9]).unwrap();
     assert!(complaint().contains("damaged"));
-    std::fs::write(&path, "marginscope workbench 3\n").unwrap();
+    std::fs::write(&path, "marginscope workbench 99\n").unwrap();
     assert!(complaint().contains("newer"));
 }
 

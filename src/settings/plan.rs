@@ -23,6 +23,7 @@ pub struct Plan {
     pub max_seconds: Option<f64>,
     pub threads: usize,
     pub cache_mb: usize,
+    pub leaps: bool,
 }
 
 impl Plan {
@@ -68,16 +69,16 @@ impl Plan {
         self.cache_mb.min((memory_limit() / 3.0) as usize >> 20) / fits
     }
 
-    /// Whether `other` has the same optimum and the same way to it, so that a solver's state holds under both.
+    /// Whether `other` has the same optimum and the same method, so that a solver's state holds under both.
     pub fn aims_like(&self, other: &Self) -> bool {
-        let Self { encoding, max_steps, max_seconds, threads, cache_mb, .. } = *self;
-        *self == Self { encoding, max_steps, max_seconds, threads, cache_mb, ..other.clone() }
+        let Self { encoding, max_steps, max_seconds, threads, cache_mb, leaps, .. } = *self;
+        *self == Self { encoding, max_steps, max_seconds, threads, cache_mb, leaps, ..other.clone() }
     }
 
     /// Whether `other`, which aims alike, differs in anything that a solver holds.
     pub fn needs_new_solver(&self, other: &Self) -> bool {
         self.model() == ModelKind::Logistic && self.encoding != other.encoding
-            || (self.threads, self.cache_mb) != (other.threads, other.cache_mb)
+            || (self.threads, self.cache_mb, self.leaps) != (other.threads, other.cache_mb, other.leaps)
     }
 }
 
@@ -116,6 +117,7 @@ impl Params {
             max_seconds: self.max_seconds,
             threads: self.thread_count(),
             cache_mb: self.cache_mb.unwrap_or(1024),
+            leaps: self.leaps.unwrap_or(true),
         })
     }
 

@@ -147,6 +147,8 @@ settings! {
         "Default: the cores this process may use, at most 8";
     CacheMb "cache-mb" => cache_mb: usize, Limits, Smo, Whole(0, 1 << 24),
         "Memory for kernel rows, in MiB; less costs only time. Default 1024";
+    Leaps "leaps" => leaps: bool, Limits, Smo, Truth,
+        "smo: move many rows at once where pair steps zigzag. Default true";
     Label "label" => label: String, Reading, Data, Text,
         "The label's column, by name or by number from 1";
     Use "use" => only: Names, Reading, Data, Columns,

@@ -54,6 +54,7 @@ impl Settings {
             (Setting::MaxSteps, Some(plan.max_steps.to_string())),
             (Setting::Threads, Some(plan.threads.to_string())),
             (Setting::CacheMb, Some(plan.cache_mb.to_string())),
+            (Setting::Leaps, Some(plan.leaps.to_string())),
             (Setting::Seed, Some(self.seed().to_string())),
             (Setting::Positive, only_member(Class::POSITIVE)),
             (Setting::Negative, only_member(Class::NEGATIVE)),

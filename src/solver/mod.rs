@@ -9,7 +9,7 @@ mod tests;
 mod unbuilt;
 
 pub use contract::{Solution, Solver, Start, State};
-pub use record::{Descent, PairStep, Status, Step, StepStats, Sweep};
+pub use record::{Descent, Leap, LeapKind, PairStep, Status, Step, StepStats, Sweep};
 pub use unbuilt::Unbuilt;
 
 use crate::data::Problem;

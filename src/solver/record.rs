@@ -52,6 +52,8 @@ pub enum Step {
     Pair(PairStep),
     /// Of coordinate descent.
     Sweep(Sweep),
+    /// Of SMO, where pair steps zigzag.
+    Leap(Leap),
 }
 
 /// A step of logistic regression: w ← w + rate·direction.
@@ -92,6 +94,33 @@ pub struct PairStep {
     pub dual: f64,
     /// Whether a bound cut the move short.
     pub clipped: bool,
+}
+
+/// A step that moves many α at once.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Leap {
+    /// How it was found.
+    pub kind: LeapKind,
+    /// The pair steps since the last leap, which had cost about as much.
+    pub pair_steps: u64,
+    /// How many α it changed.
+    pub moved: u32,
+    /// The interior-point iterations; or over the free rows, how many of them met a bound.
+    pub iterations: u32,
+    /// How much the dual rose.
+    pub gain: f64,
+}
+
+/// The method behind a [`Leap`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum LeapKind {
+    /// To the dual's maximum over the free rows, with the others fixed.
+    FreeRows,
+    /// To the maximum over all rows, where the features are explicit and few.
+    InteriorPoint,
 }
 
 /// A step of coordinate descent: one pass over the rows.

@@ -19,7 +19,7 @@ pub(super) fn kernel_settings() -> impl Strategy<Value = String> {
 }
 
 /// The KKT violation and the dual, from the data and α alone, by plain loops.
-fn recomputed(run: &Run) -> (f64, f64) {
+pub(super) fn recomputed(run: &Run) -> (f64, f64) {
     let prepared = run.prepared();
     let step_view = run.step_view();
     let train = &prepared.problem.train;

@@ -19,10 +19,12 @@ pub struct Cancel(Arc<AtomicBool>);
 pub struct Limits {
     cancel: Option<Cancel>,
     deadline: Option<Instant>,
+    /// Heeded only within [`interruptible`].
+    interrupt: Option<Cancel>,
 }
 
 thread_local! {
-    static LIMITS: RefCell<Limits> = const { RefCell::new(Limits { cancel: None, deadline: None }) };
+    static LIMITS: RefCell<Limits> = const { RefCell::new(Limits { cancel: None, deadline: None, interrupt: None }) };
 }
 
 /// What an unwinding carries. Unlike a panic, it prints nothing.
@@ -44,6 +46,19 @@ impl Cancel {
     pub(crate) fn run<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let limits = Limits { cancel: Some(self.clone()), ..Limits::current() };
         catching::<CalledOff, T>(|| limits.apply(work))
+    }
+
+    /// Does `work`. Raising the flag cuts short only those parts of it that are [`interruptible`].
+    pub(crate) fn interrupting<T>(&self, work: impl FnOnce() -> T) -> T {
+        Limits { interrupt: Some(self.clone()), ..Limits::current() }.apply(work)
+    }
+}
+
+/// Does `work`, which must leave nothing half done, unless the flag of an enclosing [`Cancel::interrupting`] is raised.
+pub fn interruptible<T>(work: impl FnOnce() -> T) -> Option<T> {
+    match Limits::current().interrupt {
+        Some(flag) => flag.run(work),
+        None => Some(work()),
     }
 }
 

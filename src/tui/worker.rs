@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::controller::{Command, Controller, SLICE, Snapshot};
 use super::event::Event;
 use super::message::Message;
+use crate::system::cancel::Cancel;
 
 /// At full speed, snapshots are taken no faster than a link carries their frames.
 const HURRIED_SNAPSHOTS: Duration = Duration::from_millis(160);
@@ -14,6 +15,8 @@ const HURRIED_SNAPSHOTS: Duration = Duration::from_millis(160);
 pub struct Worker {
     commands: Sender<Command>,
     latest: Arc<Mutex<Option<Snapshot>>>,
+    /// Cuts short a leap of the present slice. The worker renews it as it takes commands.
+    interrupt: Arc<Mutex<Cancel>>,
 }
 
 impl Worker {
@@ -21,12 +24,20 @@ impl Worker {
         let (commands, inbox) = mpsc::channel();
         let latest = Arc::default();
         let slot = Arc::clone(&latest);
-        std::thread::Builder::new().name("worker".into()).spawn(move || serve(&inbox, &slot, &events))?;
-        Ok(Self { commands, latest })
+        let interrupt = Arc::default();
+        let its_interrupt = Arc::clone(&interrupt);
+        std::thread::Builder::new()
+            .name("worker".into())
+            .spawn(move || serve(&inbox, &slot, &its_interrupt, &events))?;
+        Ok(Self { commands, latest, interrupt })
     }
 
     /// A worker that has panicked takes no commands, and its panic is already on its way to the event loop.
     pub fn send(&self, command: Command) {
+        let interrupt = self.interrupt.lock().unwrap_or_else(PoisonError::into_inner);
+        if command.stops_the_run() {
+            interrupt.cancel();
+        }
         let _ = self.commands.send(command);
     }
 
@@ -35,7 +46,7 @@ impl Worker {
     }
 }
 
-fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sender<Event>) {
+fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, interrupt: &Mutex<Cancel>, events: &Sender<Event>) {
     let mut controller = Controller::default();
     let mut shown = Instant::now();
     let publish = |controller: &mut Controller| {
@@ -53,7 +64,13 @@ fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sen
         if matches!(first, Err(RecvTimeoutError::Disconnected)) {
             return;
         }
-        let commands: Vec<Command> = first.into_iter().chain(inbox.try_iter()).collect();
+        let this_slice = Cancel::default();
+        let commands: Vec<Command> = {
+            // Under the lock, so that a command is either taken now or raises the new flag.
+            let mut interrupt = interrupt.lock().unwrap_or_else(PoisonError::into_inner);
+            *interrupt = this_slice.clone();
+            first.into_iter().chain(inbox.try_iter()).collect()
+        };
         // Lets a test of the real program see what a fault on this thread does to the terminal.
         #[cfg(debug_assertions)]
         assert!(
@@ -66,7 +83,7 @@ fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, events: &Sen
         if had_commands && controller.is_on_a_long_way() {
             publish(&mut controller);
         }
-        controller.work(Instant::now(), SLICE);
+        this_slice.interrupting(|| controller.work(Instant::now(), SLICE));
         if had_commands || !controller.is_at_full_speed() || shown.elapsed() >= HURRIED_SNAPSHOTS {
             publish(&mut controller);
             shown = Instant::now();

@@ -22,7 +22,7 @@ import peers
 import workloads
 from numpy.random import Generator
 
-# The two races on real data run only where this folder holds their files.
+# The races on real data run only where this folder holds their files.
 LARGE = Path(os.environ.get("MARGINSCOPE_REAL_DATA", "real-data"))
 
 
@@ -34,6 +34,12 @@ def letter(_: Generator, n: int) -> Iterator[str]:
 def mnist(_: Generator, __: int) -> Iterator[str]:
     with gzip.open(LARGE / "mnist5k_even_odd.libsvm.gz", "rt") as lines:
         yield from lines
+
+
+def spam(_: Generator, __: int) -> Iterator[str]:
+    rows = list(csv.reader((LARGE / "spam.csv").read_text().splitlines()))[1:]
+    x = np.array([r[:-1] for r in rows], float)
+    return workloads.libsvm_lines((x - x.mean(0)) / x.std(0), np.array([r[-1] == "spam" for r in rows]))
 
 
 @dataclass
@@ -112,6 +118,36 @@ RACES = {
         5,
         1e-4,
     ),
+    # Problems on which pair steps alone zigzag.
+    "linear-spam": Race(
+        spam, 4_601, "--kernel linear -C 100", "NumPy interior point", lambda p: peers.interior_point(p, 100), 1.5
+    ),
+    "linear-tall": Race(
+        workloads.tall100,
+        200_000,
+        "--kernel linear -C 10",
+        "NumPy interior point",
+        lambda p: peers.interior_point(p, 10),
+        2,
+    ),
+    "rbf-high-c": Race(
+        spam,
+        4_601,
+        "--kernel rbf -C 32768 --gamma 0.0005",
+        "LIBSVM in scikit-learn",
+        lambda p: peers.hard_kernel(p, 32768, kernel="rbf", gamma=0.0005),
+        12,
+        1e-3,
+    ),
+    "poly-spam": Race(
+        spam,
+        4_601,
+        "--kernel poly --degree 3 -C 10",
+        "LIBSVM in scikit-learn",
+        lambda p: peers.hard_kernel(p, 10, kernel="poly", degree=3, gamma=1, coef0=1),
+        20,
+        1e-3,
+    ),
 }
 
 
@@ -144,7 +180,7 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
     all_hold = True
-    usual = [name for name, race in RACES.items() if race.make not in (letter, mnist) or LARGE.is_dir()]
+    usual = [name for name, race in RACES.items() if race.make not in (letter, mnist, spam) or LARGE.is_dir()]
     for name in args.races or usual:
         race = RACES[name]
         path = data_file(race, args.seed, args.scale)

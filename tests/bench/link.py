@@ -106,7 +106,7 @@ def pauses(arguments: str) -> list[float]:
 if __name__ == "__main__":
     for arguments in (
         "spiral -C 1e5 --gamma 0.05 --background dark",
-        "breast-cancer --kernel linear -C 1e5 --scale none",
+        "breast-cancer --kernel linear -C 1e5 --scale none --leaps false",
     ):
         seconds = pauses(arguments)
         print(

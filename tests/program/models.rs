@@ -271,3 +271,13 @@ fn predict_reports_indices_that_training_never_saw() {
     assert_eq!(folder.run("train a.txt --l2 1 --out m.json").code, 0);
     assert!(folder.run("predict m.json b.txt").said.contains("1 row with indices that training never saw"));
 }
+
+#[test]
+fn a_checkpoint_from_before_leaps_goes_on_with_them() {
+    let folder = Folder::new();
+    folder.shell(&format!("cp '{PROJECT}/tests/fixtures/v1-zigzag.workbench' run"));
+    let continued = folder.run("train breast-cancer --kernel linear --scale none -C 100 --checkpoint run --json");
+    assert!(continued.said.contains("going on from step 5000"), "{}", continued.said);
+    assert_eq!(continued.json()["status"], "converged");
+    assert!((continued.json()["objective"].as_f64().unwrap() - 2892.0885).abs() < 1e-3);
+}

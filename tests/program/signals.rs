@@ -8,7 +8,8 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::folder::Folder;
 
-const ENDLESS: &str = "marginscope train breast-cancer --kernel linear -C 1e5 --scale none --max-steps 1e12";
+const ENDLESS: &str =
+    "marginscope train breast-cancer --kernel linear -C 1e5 --scale none --leaps false --max-steps 1e12";
 
 struct Job {
     child: Child,

@@ -8,7 +8,8 @@ use crate::folder::{Folder, PROJECT};
 use crate::terminal::Terminal;
 
 /// A run that goes on for as long as it is let.
-pub const ENDLESS: &str = "marginscope breast-cancer --kernel linear -C 1e5 --scale none --max-steps 1e12";
+pub const ENDLESS: &str =
+    "marginscope breast-cancer --kernel linear -C 1e5 --scale none --leaps false --max-steps 1e12";
 
 fn four_digits(value: &serde_json::Value) -> String {
     let value = value.as_f64().unwrap();
@@ -200,6 +201,8 @@ fn a_workbench_of_each_format_version_opens_whole() {
     let mut terminal = resumed("v1.workbench");
     terminal.shows("paused · step 25").shows("119 rows").shows("break step = 99").shows("pinned");
     terminal.press(":goto 5\r").shows("step 5 ").shows("120 rows").press("m").shows("NLL").shows("paused · step 2 ");
+
+    resumed("v3.workbench").shows("converged · step 3767").shows("▲ leap").press("b").shows("paused · step 3766");
 
     // These two are of one table, with a gap in its row numbers and a full stop for a missing number.
     let mut terminal = resumed("v1-stops.workbench");

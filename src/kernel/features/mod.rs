@@ -61,6 +61,15 @@ impl FeatureMap {
         Ok(Self { expansion, normalize: kernel_spec.normalize, keys, columns: OnceLock::new() })
     }
 
+    /// How many features the kernel can give rows like `x`, if finitely many.
+    pub fn dimension(kernel_spec: &KernelSpec, x: &Features) -> Option<f64> {
+        Some(match Self::with_keys(kernel_spec, x, Vec::new()).ok()?.expansion {
+            Expansion::Identity(width) => width as f64,
+            Expansion::Monomials(monomials) => monomials.count(monomials.columns),
+            Expansion::Kmers(counting, alphabet) => counting.dimension(alphabet, x.sequences()?.length_range().1),
+        })
+    }
+
     /// The map with the features of `x`. One too large for memory is refused with its size.
     pub fn fit(kernel_spec: &KernelSpec, x: &Features) -> Result<Self> {
         let mut map = Self::with_keys(kernel_spec, x, Vec::new())?;

@@ -56,6 +56,11 @@ impl Gram {
         self.fitted.sums(&self.embedded, terms, &self.embedded, rows, threads)
     }
 
+    /// K among `rows`, line by line, in double precision.
+    pub fn matrix(&self, rows: &[u32], threads: &Threads) -> Vec<f64> {
+        self.fitted.matrix(&self.embedded, rows, rows, threads)
+    }
+
     /// Σ weight·φ(term), where the features are explicit.
     pub fn combined(&self, terms: &[Term]) -> Option<Vec<f64>> {
         self.fitted.combined(&self.embedded, terms)

@@ -7,7 +7,7 @@ use crate::run::StepView;
 use crate::settings::{ModelKind, Optimizer, Setting};
 use crate::solver::Status;
 use crate::solver::logistic::Weights;
-use crate::solver::svm::Margins;
+use crate::solver::svm::{MOST_FEATURES, Margins};
 use crate::{numeric, text};
 
 pub fn of_fit(step_view: &StepView, scores: &[f64], margins: Option<&Margins>) -> Vec<Finding> {
@@ -185,8 +185,10 @@ fn slow_linear(step_view: &StepView) -> Option<Finding> {
     let could_use_cd = plan.optimizer() == Optimizer::Smo
         && plan.kernel_spec.kernel == Kernel::Linear
         && plan.c().is_some_and(f64::is_finite);
+    let will_leap = plan.leaps && train.x.matrix()?.width() <= MOST_FEATURES;
     let is_slow = train.len() > 5_000
         && (step_view.step > 200_000 || step_view.step > 20_000 && train.x.matrix()?.width() > 5_000);
     let text = "SMO is slow on large linear problems. Coordinate descent is faster, though it penalises the bias.";
-    (could_use_cd && is_slow).then(|| Finding::note(Code::SlowOptimizer, text).set(Setting::Optimizer, "cd"))
+    (could_use_cd && is_slow && !will_leap)
+        .then(|| Finding::note(Code::SlowOptimizer, text).set(Setting::Optimizer, "cd"))
 }

@@ -11,12 +11,16 @@ use super::{Content, Saved, SavedRun};
 use crate::error::{Error, Result};
 use crate::formats::{Rules, Source};
 use crate::run::Origin;
+use crate::run::history::Keyframe;
+use crate::settings::Setting;
+use crate::solver::State;
 use crate::system;
 
 const MAGIC: &str = "marginscope workbench ";
 
-/// Versions 1 and 2 are laid out alike. They differ in the [`Rules`] by which their data is read.
-const VERSION: u32 = 2;
+/// Versions 1 and 2 are laid out alike, and differ in the [`Rules`] by which their data is read. Version 3 has leaps,
+/// and names its rules.
+const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -35,6 +39,9 @@ struct Stored<C> {
     data: Vec<SavedSource>,
     test: Vec<SavedSource>,
     content: C,
+    /// Whether the data is read as under version 1.
+    #[serde(default)]
+    first_rules: bool,
 }
 
 impl Saved {
@@ -47,8 +54,12 @@ impl Saved {
             named @ (Source::Stdin | Source::Bundled(_) | Source::Toy(_)) => SavedSource::BuiltIn(named.name()),
         };
         let sources = |sources: &[Source]| sources.iter().map(saved_source).collect();
-        let stored =
-            Stored { data: sources(&self.origin.data), test: sources(&self.origin.test), content: &self.content };
+        let stored = Stored {
+            data: sources(&self.origin.data),
+            test: sources(&self.origin.test),
+            content: &self.content,
+            first_rules: self.origin.rules == Rules::Version1,
+        };
         let mut start = Vec::new();
         std::fs::File::open(path)
             .ok()
@@ -63,8 +74,7 @@ impl Saved {
         system::write_atomically(path, |file| {
             let mut body = Vec::new();
             ciborium::into_writer(&stored, &mut body).map_err(std::io::Error::other)?;
-            let version = if self.origin.rules == Rules::Version1 { 1 } else { VERSION };
-            writeln!(file, "{MAGIC}{version}")?;
+            writeln!(file, "{MAGIC}{VERSION}")?;
             file.write_all(&crc32fast::hash(&body).to_le_bytes())?;
             file.write_all(&body)
         })
@@ -91,7 +101,7 @@ impl Saved {
             .split_first_chunk()
             .filter(|(sum, body)| u32::from_le_bytes(**sum) == crc32fast::hash(body))
             .ok_or_else(damaged)?;
-        let stored: Stored<Content> = ciborium::from_reader(body).map_err(|_| damaged())?;
+        let mut stored: Stored<Content> = ciborium::from_reader(body).map_err(|_| damaged())?;
         let source = |saved| match saved {
             SavedSource::File(path) => Some(Source::File(std::ffi::OsString::from_vec(path.into_vec()).into())),
             SavedSource::Piped { name, bytes } => Some(Source::Memory { name, bytes: bytes.into_vec().into() }),
@@ -105,13 +115,27 @@ impl Saved {
         (!stored.content.runs.is_empty() && stored.content.runs.iter().all(is_sound))
             .then_some(())
             .ok_or_else(damaged)?;
+        if version < 3 {
+            stored.content.runs.iter_mut().try_for_each(SavedRun::turn_leaps_off)?;
+        }
         Ok(Self {
             origin: Origin {
                 data: sources(stored.data)?,
                 test: sources(stored.test)?,
-                rules: if version < 2 { Rules::Version1 } else { Rules::Current },
+                rules: if version < 2 || stored.first_rules { Rules::Version1 } else { Rules::Current },
             },
             content: stored.content,
         })
+    }
+}
+
+impl SavedRun {
+    /// For a run from before there were leaps, so that going back finds the steps that it took.
+    fn turn_leaps_off(&mut self) -> Result<()> {
+        let is_of_smo = |keyframe: &Keyframe| matches!(*keyframe.state, State::Smo(_));
+        if self.history.keyframes().iter().any(is_of_smo) {
+            self.changes.iter_mut().try_for_each(|change| change.setup.settings.set(Setting::Leaps.name(), false))?;
+        }
+        Ok(())
     }
 }

@@ -33,6 +33,7 @@ fn runs() -> Vec<Run> {
         (&table, "optimizer=gd"),
         (&table, "kernel=rbf probability=true"),
         (&table, "kernel=poly"),
+        (&table, "kernel=linear C=1e6"),
         (&table, "kernel=gaussian"),
         (&table, "kernel=tanh"),
         (&table, "kernel=linear optimizer=cd"),

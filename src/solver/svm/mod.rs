@@ -18,6 +18,7 @@
 //! `gradient[t]` equals yₜ − Σ αₛyₛKₛₜ, which is the bias that would put row t exactly on its margin.
 
 pub(super) mod cd;
+mod leap;
 mod problem;
 pub(super) mod smo;
 pub(super) mod solution;
@@ -25,6 +26,7 @@ pub(super) mod solution;
 mod tests;
 mod warm_start;
 
+pub use leap::MOST_FEATURES;
 pub use problem::{AlphaStatus, SupportCounts};
 pub use smo::blocks::ONE_BLOCK;
 pub use solution::{DualSolution, Margins};

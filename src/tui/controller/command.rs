@@ -29,3 +29,10 @@ pub enum Command {
     /// Names the row whose α is followed over time.
     Watch(Option<u32>),
 }
+
+impl Command {
+    /// Whether it does not wait for a step that is under way, or a step that is being travelled to.
+    pub fn stops_the_run(&self) -> bool {
+        matches!(self, Self::Pause | Self::Restart | Self::Open(_))
+    }
+}

@@ -21,11 +21,7 @@ impl Controller {
             if matches!(self.motion, Motion::Seeking(_))
                 && !matches!(next, Command::Move(_) | Command::GoTo(_) | Command::Watch(_))
             {
-                if !self
-                    .waiting
-                    .iter()
-                    .any(|command| matches!(command, Command::Pause | Command::Restart | Command::Open(_)))
-                {
+                if !self.waiting.iter().any(Command::stops_the_run) {
                     return;
                 }
                 self.motion = Motion::Paused;

@@ -59,12 +59,24 @@ impl Pane for Curve {
         draw(&shown.curves, subject.series, TextRole::Accent);
         dots.draw(painter);
 
+        // Along the edge that the curve leaves clear.
+        let edge = if of == Of::Residual { 1.0 } else { 0.0 };
+        for at in shown.curves.leaps().filter_map(|leap| Dots::cell(plot, [across.share(leap as f64), edge])) {
+            painter.sign(at, "▲", TextRole::Good);
+        }
         let now = subject.value.map(|value| [across.share(step as f64), up.share(value).clamp(0.0, 1.0)]);
         if let Some(at) = now.and_then(|shares| Dots::cell(plot, shares)) {
             painter.sign(at, "●", TextRole::Key);
         }
         let named_overlay = overlays.last().filter(|_| of == Of::Objective).map(|overlay| overlay.pinned);
-        legend(painter, within, subject.second.map(|second| second.1), named_overlay, &across);
+        legend(
+            painter,
+            within,
+            subject.second.map(|second| second.1),
+            named_overlay,
+            shown.curves.leaps().next().is_some(),
+            &across,
+        );
     }
 
     /// Late in a long run a line stands for several steps; `train --trace` writes them all.
@@ -93,6 +105,10 @@ impl Pane for Curve {
         figure.marks.extend(app.overlays_of(shown).map(|overlay| line(&overlay.curves, subject.series, Colour::Grey)));
         figure.marks.extend(subject.second.map(|(series, _)| line(&shown.curves, series, Colour::Second)));
         figure.marks.push(line(&shown.curves, subject.series, Colour::First));
+        let [bottom, top] = [0.0, 1.0].map(|share| figure.axes[1].value(share));
+        let tick = |step: u64| Mark::Line(vec![[step as f64, bottom], [step as f64, top]], Colour::Positive);
+        figure.marks.splice(0..0, shown.curves.leaps().map(tick));
+        figure.legend.extend(shown.curves.leaps().next().map(|_| (Colour::Positive, "a leap".into())));
         figure.legend.push((Colour::First, shown.step_view.prepared.describe()));
         figure.legend.extend(subject.second.map(|(_, name)| (Colour::Second, name.into())));
         Some(Box::new(|| figure))
@@ -234,11 +250,19 @@ fn trace(
     }
 }
 
-fn legend(painter: &mut Painter, within: Rect, second: Option<&str>, overlay_is_pinned: Option<bool>, across: &Axis) {
+fn legend(
+    painter: &mut Painter,
+    within: Rect,
+    second: Option<&str>,
+    overlay_is_pinned: Option<bool>,
+    has_leaps: bool,
+    across: &Axis,
+) {
     let mut legend = second.map_or(StyledLine::new(), |name| styled![Second format!("━ {name}  ")]);
     legend.extend(
         overlay_is_pinned.map(|pinned| (TextRole::Dim, format!("━ {}  ", if pinned { "pinned" } else { "earlier" }))),
     );
+    legend.extend(has_leaps.then(|| (TextRole::Good, "▲ leap  ".into())));
     legend.extend(styled![Dim if across.is_logarithmic() { "step (log)" } else { "step" }]);
     painter.footnote(within, &legend, Align::Right);
 }

@@ -49,6 +49,7 @@ fn last_change(step_view: &StepView) -> String {
         Some(Step::Descent(step)) => step.nll[1] - step.nll[0],
         Some(Step::Pair(step)) => step.gain,
         Some(Step::Sweep(step)) => step.gain,
+        Some(Step::Leap(step)) => step.gain,
         None => return String::new(),
     };
     format!("{} {}", if by >= 0.0 { "▲" } else { "▼" }, text::significant(by.abs(), 3))

@@ -273,3 +273,10 @@ fn no_result_of_one_model_outlives_a_switch_to_the_other() {
     assert!(evaluation::sets(&harness.press("f61").app)[0].is_some());
     assert!(evaluation::sets(&harness.press("m").app)[0].is_none());
 }
+
+#[test]
+fn a_leap_is_explained_marked_and_taken_back() {
+    let mut harness = Harness::open("breast-cancer", "kernel=linear scale=none C=100", (160, 48));
+    harness.press("f").shows("A leap: 3,000 pair steps").shows("interior-point iterations").shows("▲ leap");
+    harness.press("b").shows("paused · step 3000").shows("break KKT").press("n").shows("converged · step 3001");
+}

@@ -17,9 +17,10 @@ use blocks::BlockPolicy;
 use gradient::GradientUpdater;
 use pair::BlockSolver;
 use precision::PrecisionPolicy;
-use state::SmoState;
+use state::{Block, SmoState};
 use violators::Violators;
 
+use super::leap::{Landing, Leaps, Takeoff};
 use super::problem::{Constraint, DualProblem};
 use super::solution::{DualSolution, Margins};
 use super::warm_start;
@@ -29,7 +30,7 @@ use crate::kernel::Gram;
 use crate::numeric::Threads;
 use crate::settings::Plan;
 use crate::solver::contract::{Solution, Solver, Start, State};
-use crate::solver::record::{Status, Step, StepStats};
+use crate::solver::record::{Leap, LeapKind, Status, Step, StepStats};
 use crate::system::cancel;
 
 /// A hard margin narrower than this share of the data's radius counts as none.
@@ -50,6 +51,8 @@ pub struct Smo {
     block_solver: BlockSolver,
     updater: GradientUpdater,
     violators: Violators,
+    /// `None` for pair steps alone.
+    leaps: Option<Leaps>,
 }
 
 impl Smo {
@@ -60,7 +63,8 @@ impl Smo {
         let gram = Gram::new(&plan.kernel_spec, &train.x, Some(blocks.size.min(train.len())), &threads)?;
         let dual = DualProblem::classifier(&plan.two_class(train), c, Constraint::Balanced, gram);
         let alpha = warm_start::first_alpha(&dual, train, start);
-        Ok(Self::from_alpha(dual, alpha, plan, blocks, threads))
+        let leaps = plan.leaps.then(|| Leaps::new(&dual, &train.x)).flatten();
+        Ok(Self { leaps, ..Self::from_alpha(dual, alpha, plan, blocks, threads) })
     }
 
     /// `alpha` must be feasible.
@@ -91,6 +95,7 @@ impl Smo {
             block_solver: BlockSolver::default(),
             updater: GradientUpdater::new(plan.cache_share_mb(1) << 20),
             violators: Violators::default(),
+            leaps: None,
         };
         smo.open_block();
         smo
@@ -168,20 +173,91 @@ impl Smo {
     }
 }
 
-impl Solver for Smo {
-    fn step(&mut self) -> std::result::Result<Step, Status> {
-        let record = self.block_solver.step(&self.dual, &mut self.state, &self.threads).ok_or(Status::Stalled)?;
-        if self.block_is_finished() {
-            // The pair has moved already, and a report would need the same sums.
-            cancel::past_any_deadline(|| {
-                self.close_block();
-                self.open_block();
-            });
-            if self.state.ending.is_some() {
-                self.updater.clear();
+impl Smo {
+    fn pair_step(&mut self) -> Option<Step> {
+        let record = self.block_solver.step(&self.dual, &mut self.state, &self.threads)?;
+        let is_finished = self.block_is_finished();
+        if let Some(leaps) = &self.leaps {
+            let SmoState { schedule, block, active, .. } = &mut self.state;
+            schedule.count_step(block.rows.len());
+            if is_finished {
+                schedule.count_block(leaps.sizes, block.rows.len(), active.len());
             }
         }
-        Ok(Step::Pair(record))
+        if is_finished {
+            self.next_block(Self::close_block);
+        }
+        Some(Step::Pair(record))
+    }
+
+    /// Brings the gradient up to date by `close`, and opens a block. α has moved, so this cannot be given up.
+    fn next_block(&mut self, close: impl FnOnce(&mut Self)) {
+        cancel::past_any_deadline(|| {
+            close(self);
+            self.open_block();
+        });
+        if self.state.ending.is_some() {
+            self.updater.clear();
+        }
+    }
+
+    /// `None` if no leap is due, or it is dropped. An interrupted one changes nothing, and is due again.
+    fn leap_if_due(&mut self) -> std::result::Result<Option<Leap>, Status> {
+        let state = &self.state;
+        // A leap needs the free rows' gradient, which on a large problem is known only between blocks.
+        let Some(leaps) = self.leaps.as_ref().filter(|_| state.one_block || state.block.steps == 0) else {
+            return Ok(None);
+        };
+        let Some(kind) = state.schedule.due(leaps.sizes, state.counts.free as usize) else { return Ok(None) };
+        let gradient = if state.one_block { &state.block.gradient } else { &state.gradient };
+        let from = Takeoff {
+            dual: &self.dual,
+            alpha: &state.alpha,
+            gradient,
+            objective: state.objective,
+            narrowest: self.narrowest,
+        };
+        let landing = cancel::interruptible(|| leaps.try_one(kind, &from, &self.threads)).ok_or(Status::Interrupted)?;
+        let pair_steps = state.schedule.steps_since_leap();
+        self.state.schedule.note_leap(kind, landing.is_some());
+        let Some(landing) = landing else { return Ok(None) };
+        let Landing { iterations, gain, .. } = landing;
+        let moved = landing.rows.len() as u32;
+        self.land(landing, kind);
+        Ok(Some(Leap { kind, pair_steps, moved, iterations, gain }))
+    }
+
+    fn land(&mut self, landing: Landing, kind: LeapKind) {
+        let state = &mut self.state;
+        let before = state.objective;
+        let alpha_at_start = landing.rows.iter().map(|&row| state.alpha[row as usize]).collect();
+        landing.write_into(&mut state.alpha);
+        state.objective += landing.gain;
+        state.alpha_sum = state.alpha.iter().sum();
+        state.counts = self.dual.count_support(&state.alpha);
+        if kind == LeapKind::FreeRows {
+            // To the gradient's update, the leap is a block of its own.
+            state.block = Block { rows: landing.rows, alpha_at_start, ..Block::default() };
+        }
+        // The interior-point method moves shrunk rows too.
+        if kind == LeapKind::InteriorPoint || self.precision.may_drown_in_rounding(state) {
+            self.next_block(|smo| {
+                smo.state.recompute(&smo.dual, &smo.threads);
+                // A rise that a fresh gradient does not show was rounding error.
+                smo.state.false_convergences += u32::from(smo.state.objective <= before);
+            });
+        } else {
+            self.next_block(Self::close_block);
+        }
+    }
+}
+
+impl Solver for Smo {
+    fn step(&mut self) -> std::result::Result<Step, Status> {
+        if let Some(leap) = self.leap_if_due()? {
+            return Ok(Step::Leap(leap));
+        }
+        self.pair_step().ok_or(Status::Stalled)
     }
 
     fn ending(&self) -> Option<Status> {

@@ -72,6 +72,11 @@ impl PrecisionPolicy {
         }
     }
 
+    /// Whether even in double precision the gradient's error may pass the tolerance.
+    pub fn may_drown_in_rounding(&self, state: &SmoState) -> bool {
+        self.drift(state, f64::EPSILON) > self.tol
+    }
+
     fn single_is_safe(&self, state: &SmoState) -> bool {
         self.drift(state, SINGLE_ROUNDING) <= self.tol / 2.0 && self.tol >= LEAST_SINGLE_TOL
     }

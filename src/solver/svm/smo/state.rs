@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::kernel::Term;
 use crate::numeric::{Threads, scan};
 use crate::solver::record::Status;
+use crate::solver::svm::leap::Schedule;
 use crate::solver::svm::problem::{DualProblem, SupportCounts};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -26,8 +27,9 @@ pub struct SmoState {
     pub(super) violation: f64,
     pub(super) blocks_opened: u64,
     pub(super) precision: Precision,
-    /// How often a fresh gradient showed that convergence had only been rounding error.
+    /// How often a fresh gradient showed that convergence, or a leap's gain, had only been rounding error.
     pub(super) false_convergences: u32,
+    pub(super) schedule: Schedule,
     pub(super) ending: Option<Status>,
 }
 
@@ -77,6 +79,7 @@ impl SmoState {
             blocks_opened: 0,
             precision: Precision::Double,
             false_convergences: 0,
+            schedule: Schedule::default(),
             ending: None,
         }
     }
@@ -88,6 +91,7 @@ impl SmoState {
             violation: self.violation,
             blocks_opened: self.blocks_opened,
             false_convergences: self.false_convergences,
+            schedule: self.schedule,
             ending: self.ending,
             ..Self::new(dual, std::mem::take(&mut self.alpha), self.one_block, threads)
         };

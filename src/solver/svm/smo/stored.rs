@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::state::{Block, Precision, Shrunk, SmoState};
 use crate::solver::record::Status;
+use crate::solver::svm::leap::Schedule;
 use crate::solver::svm::problem::SupportCounts;
 
 #[derive(Serialize, Deserialize)]
@@ -24,6 +25,8 @@ struct StoredState {
     single: bool,
     false_dawns: u32,
     ending: Option<Status>,
+    #[serde(default)]
+    schedule: Schedule,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,6 +69,7 @@ impl Serialize for SmoState {
             single: state.precision == Precision::Single,
             false_dawns: state.false_convergences,
             ending: state.ending,
+            schedule: state.schedule,
         };
         stored.serialize(serializer)
     }
@@ -92,6 +96,7 @@ impl<'de> Deserialize<'de> for SmoState {
             precision: if stored.single { Precision::Single } else { Precision::Double },
             false_convergences: stored.false_dawns,
             ending: stored.ending,
+            schedule: stored.schedule,
         })
     }
 }

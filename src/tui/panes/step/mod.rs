@@ -32,6 +32,7 @@ impl Pane for LastStep {
             (None, Some(Step::Descent(step))) => moves::descent(step_view, step),
             (None, Some(Step::Pair(step))) => moves::pair(step_view, step, is_brief),
             (None, Some(Step::Sweep(step))) => moves::sweep(step),
+            (None, Some(Step::Leap(step))) => moves::leap(step),
             (None, None) => moves::start(step_view),
         };
         if step_view.status == Some(Status::Converged) && !is_brief && before_edit.is_none() {

@@ -3,7 +3,7 @@
 use crate::run::StepView;
 use crate::settings::Optimizer;
 use crate::solver::svm::AlphaStatus;
-use crate::solver::{Descent, PairStep, Sweep};
+use crate::solver::{Descent, Leap, LeapKind, PairStep, Sweep};
 use crate::text::{self, figure};
 use crate::tui::notation::row_name;
 use crate::tui::widgets::{StyledLine, styled};
@@ -98,5 +98,26 @@ pub fn sweep(step: &Sweep) -> Vec<StyledLine> {
     vec![
         styled![Plain format!("One pass over {visited} in random order moved {moved} α, each to its best value.")],
         styled![Plain format!("The dual rose by {}.", figure(step.gain))],
+    ]
+}
+
+pub fn leap(step: &Leap) -> Vec<StyledLine> {
+    let why = format!(": {} pair steps were zigzagging, and had cost as much as this.", text::grouped(step.pair_steps));
+    let moved = text::grouped(step.moved);
+    let iterations = text::grouped(step.iterations);
+    let (what, how) = match step.kind {
+        LeapKind::FreeRows => (
+            format!("{moved} free α moved at once; {iterations} met a bound."),
+            "With the other α fixed, the best free α solve one linear system in their kernel matrix.",
+        ),
+        LeapKind::InteriorPoint => (
+            format!("{moved} α moved in {iterations} interior-point iterations."),
+            "With few features, each iteration is one small linear system in w and b, as in Newton's method.",
+        ),
+    };
+    vec![
+        styled![Second "A leap", Plain why],
+        styled![Plain what, Plain " The dual rose by ", Strong text::significant(step.gain, 3), Plain "."],
+        styled![Dim how],
     ]
 }
