@@ -4,7 +4,7 @@
 //! α·surplus = 0 and (C − α)·slack = 0. The method keeps those two products near a μ that it drives to 0. Newton's
 //! equations for all this come down to one system in (w, b), of the form I + XᵀDX.
 
-use ndarray::{Array1, Array2, Zip};
+use ndarray::{Array1, Array2, s};
 
 use crate::data::Matrix;
 use crate::numeric::factor::Factor;
@@ -24,6 +24,12 @@ const OFF_MARGIN: f64 = 1e-5;
 
 /// Rows in a piece of parallel work.
 const PIECE: usize = 8192;
+
+/// The most memory for the pieces' sums of outer products.
+const PARTIAL_SUM_BYTES: usize = 32 << 20;
+
+/// What the method holds for each row.
+pub const BYTES_PER_ROW: usize = 220;
 
 pub struct Problem<'a> {
     pub x: &'a Matrix,
@@ -71,6 +77,13 @@ struct System {
     total: f64,
     centre: Array1<f64>,
     matrix: Array2<f64>,
+}
+
+/// The right side of Newton's equations, in which Δα = D·(wanted − Δ(y·f)).
+struct Side {
+    wanted: Vec<f64>,
+    /// y·(α + D·wanted), each row's pull on (w, b).
+    pulls: Vec<f64>,
 }
 
 impl Variables {
@@ -150,12 +163,18 @@ impl Problem<'_> {
 
     /// One predictor and one corrector. `None` once rounding gives numbers that are not finite.
     fn iterate(&self, point: &Point, gap: f64) -> Option<Point> {
-        let system = self.system(point);
+        let d = self.each(|t| {
+            let Variables { alpha, room, surplus, slack } = point.rows[t];
+            f64::from(self.takes_part(t)) / (surplus / alpha + slack / room)
+        });
         let to_zero = |t: usize| {
             let Variables { alpha, room, surplus, slack } = point.rows[t];
             Target { lower: -alpha * surplus, upper: -room * slack }
         };
-        let predictor = self.direction(point, &system, to_zero);
+        let side = self.side(point, &d, to_zero);
+        let [weighted_sum, pull] = self.transposed_times_both([&d, &side.pulls]);
+        let system = self.system(d, weighted_sum);
+        let predictor = self.direction(point, &system, side, pull, to_zero);
         let predicted_gap = self.sum(|t| point.rows[t].moved(predictor.rows[t], predictor.reach).gap());
         let mu = gap / self.sum(|_| 2.0) * (predicted_gap / gap).powi(3);
         let to_mu = |t: usize| {
@@ -163,7 +182,9 @@ impl Problem<'_> {
             let change = predictor.rows[t];
             Target { lower: lower + mu - change.alpha * change.surplus, upper: upper + mu - change.room * change.slack }
         };
-        let corrector = self.direction(point, &system, to_mu);
+        let side = self.side(point, &system.d, to_mu);
+        let pull = self.x.transposed_times(&side.pulls, self.threads);
+        let corrector = self.direction(point, &system, side, pull, to_mu);
         let length = SHORT_OF_BOUND * corrector.reach;
         let next = Point {
             w: &point.w + length * &corrector.w,
@@ -173,21 +194,40 @@ impl Problem<'_> {
         self.sum(|t| next.rows[t].gap()).is_finite().then_some(next)
     }
 
-    fn system(&self, point: &Point) -> System {
+    /// Xᵀa and Xᵀb in one pass. On tall data, fetching the rows is most of the work.
+    fn transposed_times_both(&self, [a, b]: [&[f64]; 2]) -> [Array1<f64>; 2] {
         let n = self.x.width();
-        let d = self.each(|t| {
-            let Variables { alpha, room, surplus, slack } = point.rows[t];
-            f64::from(self.takes_part(t)) / (surplus / alpha + slack / room)
+        let both = self.x.sum_over_rows(self.threads, 2 * n, |rows, sums| {
+            let (of_a, of_b) = sums.split_at_mut(n);
+            for t in rows {
+                self.x.row(t).add_to(of_a, a[t]);
+                self.x.row(t).add_to(of_b, b[t]);
+            }
         });
+        [both.slice(s![..n]).to_owned(), both.slice(s![n..]).to_owned()]
+    }
+
+    /// `weighted_sum` is Xᵀd.
+    fn system(&self, d: Vec<f64>, weighted_sum: Array1<f64>) -> System {
+        let n = self.x.width();
         let total = self.sum(|t| d[t]);
-        let centre = self.x.transposed_times(&d, self.threads) / total;
-        let lower = self.x.sum_over_rows(self.threads, n * n, |rows, sum| match self.x {
-            Matrix::Dense(_) => gram::add_lower(sum, &centre.to_vec(), rows.map(|t| (self.x.row(t).values(), d[t]))),
-            Matrix::Sparse(_) => rows.for_each(|t| {
-                let row = self.x.row(t);
-                row.for_each(|i, value| row.add_to(&mut sum[i * n..][..n], d[t] * value));
-            }),
+        let centre = weighted_sum / total;
+        let most_pieces = (PARTIAL_SUM_BYTES / (8 * n * n)).max(1);
+        let piece = self.x.piece_rows().max(d.len().div_ceil(most_pieces));
+        let pieces = self.threads.ranges(d.len(), piece, |rows| {
+            let mut sum = vec![0.0; n * n];
+            match self.x {
+                Matrix::Dense(_) => {
+                    gram::add_lower(&mut sum, &centre.to_vec(), rows.map(|t| (self.x.row(t).values(), d[t])))
+                }
+                Matrix::Sparse(_) => rows.for_each(|t| {
+                    let row = self.x.row(t);
+                    row.for_each(|i, value| row.add_to(&mut sum[i * n..][..n], d[t] * value));
+                }),
+            }
+            Array1::from(sum)
         });
+        let lower = pieces.into_iter().fold(Array1::<f64>::zeros(n * n), |total, piece| total + piece);
         // Centring sparse rows would fill them in, so the centre is taken from their sums instead.
         let uncentred = if matches!(self.x, Matrix::Sparse(_)) { total } else { 0.0 };
         let entry = |(i, j): (usize, usize)| {
@@ -197,22 +237,29 @@ impl Problem<'_> {
         System { d, total, centre, matrix }
     }
 
-    /// Newton's direction, with the products to change by `target`.
-    fn direction(&self, point: &Point, system: &System, target: impl Fn(usize) -> Target + Sync) -> Direction {
-        // Δα = D·(wanted − Δ(y·f)).
+    fn side(&self, point: &Point, d: &[f64], target: impl Fn(usize) -> Target + Sync) -> Side {
         let wanted = self.each(|t| {
             let Variables { alpha, room, surplus, slack } = point.rows[t];
             let Target { lower, upper } = target(t);
             1.0 + surplus - slack - point.margins[t] + lower / alpha - upper / room
         });
-        let pulls = self.each(|t| {
-            if self.takes_part(t) { self.y[t] * (point.rows[t].alpha + system.d[t] * wanted[t]) } else { 0.0 }
-        });
+        let pulls =
+            self.each(|t| if self.takes_part(t) { self.y[t] * (point.rows[t].alpha + d[t] * wanted[t]) } else { 0.0 });
+        Side { wanted, pulls }
+    }
+
+    /// Newton's direction, with the products to change by `target`. `pull` is Xᵀ·pulls.
+    fn direction(
+        &self,
+        point: &Point,
+        system: &System,
+        side: Side,
+        pull: Array1<f64>,
+        target: impl Fn(usize) -> Target + Sync,
+    ) -> Direction {
+        let Side { wanted, pulls } = side;
         let pull_on_bias = self.sum(|t| pulls[t]);
-        let mut pull_on_w = self.x.transposed_times(&pulls, self.threads);
-        Zip::from(&mut pull_on_w).and(&system.centre).and(&point.w).for_each(|pull, centre, w| {
-            *pull -= pull_on_bias * centre + w;
-        });
+        let pull_on_w = pull - pull_on_bias * &system.centre - &point.w;
         let matrix = system.matrix.as_slice().unwrap_or_default();
         let factor = Factor::new(matrix, 1e-15, &[&pull_on_w.to_vec()], self.threads);
         let w = factor.back_substitute(&factor.half_solved(0));

@@ -25,7 +25,10 @@ use crate::solver::record::LeapKind;
 
 /// The most explicit features for an interior-point leap, and the most values in a copy of them.
 pub const MOST_FEATURES: usize = 1000;
-const MOST_COPIED: f64 = (1 << 23) as f64;
+const MOST_COPIED: f64 = (1 << 22) as f64;
+
+/// The memory that an interior-point leap may take beyond as much again as the data.
+const SPARE_BYTES: f64 = (48 << 20) as f64;
 
 /// What leaps need beyond the dual problem.
 pub struct Leaps {
@@ -39,13 +42,18 @@ impl Leaps {
         let fitted = &dual.gram.fitted;
         let rows = dual.len() as f64;
         let is_as_given = fitted.kernel_spec.is_identity();
-        let are_few =
-            |&count: &f64| count <= rows.min(MOST_FEATURES as f64) && (is_as_given || count * rows <= MOST_COPIED);
+        let are_few = |&count: &f64| count <= rows.min(MOST_FEATURES as f64);
+        let fit_in_memory = |&count: &f64| {
+            let data_bytes = if is_as_given { 8.0 * count * rows } else { 0.0 };
+            (is_as_given || count * rows <= MOST_COPIED)
+                && interior::BYTES_PER_ROW as f64 * rows <= data_bytes + SPARE_BYTES
+        };
+        let features = FeatureMap::dimension(&fitted.kernel_spec, x).filter(are_few).filter(fit_in_memory);
         let sizes = Sizes {
             rows: dual.len(),
             per_value: dual.gram.embedded.cost() as f64 / 3.0 + 4.0,
             is_linear: fitted.is_linear(),
-            features: FeatureMap::dimension(&fitted.kernel_spec, x).filter(are_few).map(|count| count as usize),
+            features: features.map(|count| count as usize),
         };
         dual.gram.is_definite().then(|| Self { sizes, x: x.clone() })
     }
@@ -59,19 +67,23 @@ impl Leaps {
         landing.filter(|landing| landing.gain > 0.0 && landing.gain.is_finite())
     }
 
+    /// φ(X).
+    fn features(&self, dual: &DualProblem, threads: &Threads) -> Option<Arc<Matrix>> {
+        let features = FeatureMap::fit(&dual.gram.fitted.kernel_spec, &self.x).ok()?.apply(&self.x, threads);
+        let matrix = features.matrix()?;
+        Some(match &**matrix {
+            Matrix::Sparse(sparse) if sparse.is_mostly_full() => Arc::new(Matrix::Dense(sparse.to_dense())),
+            Matrix::Sparse(_) | Matrix::Dense(_) => matrix.clone(),
+        })
+    }
+
     fn by_interior_point(&self, from: &Takeoff, threads: &Threads) -> Option<Landing> {
         let dual = from.dual;
-        let features = FeatureMap::fit(&dual.gram.fitted.kernel_spec, &self.x).ok()?.apply(&self.x, threads);
-        let mut x = features.matrix()?.clone();
-        if let Matrix::Sparse(sparse) = &*x
-            && sparse.is_mostly_full()
-        {
-            x = Arc::new(Matrix::Dense(sparse.to_dense()));
-        }
         // At an optimum |w|² ≤ Σ α. So if any α reaches this bound, |w| / Σ α proves that there is no hard margin.
         let highest = from.narrowest.map_or(f64::INFINITY, |narrowest| narrowest.powi(-2));
         let bounds: Vec<f64> = dual.bounds.iter().map(|bound| bound.min(highest)).collect();
-        let (alpha, iterations) = interior::Problem { x: &x, y: &dual.y, bounds: &bounds, threads }.solve();
+        let (alpha, iterations) =
+            interior::Problem { x: &*self.features(dual, threads)?, y: &dual.y, bounds: &bounds, threads }.solve();
         let mut alpha = made_feasible(dual, alpha);
 
         let gradient = dual.gradient(&alpha, threads);

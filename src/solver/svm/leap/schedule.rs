@@ -83,7 +83,7 @@ impl Schedule {
         if let Some(cost) = sizes.interior_cost().filter(|_| !self.has_tried_interior) {
             // At the optimum about as many rows are free as there are features. Far more show a long way to go.
             let is_far = Some(free / 4) > sizes.features;
-            if self.operations >= if is_far { cost / 5.0 } else { cost } {
+            if self.operations >= if is_far { cost / 10.0 } else { cost } {
                 return Some(LeapKind::InteriorPoint);
             }
             // With more free rows than features, their kernel matrix is singular.
