@@ -1,6 +1,6 @@
 //! A Cholesky factor A = RᵀR from which rows and columns can be taken out.
 
-use super::lanes::with_simd;
+use super::lanes::{with_simd, with_widest_simd};
 use super::{Threads, vector};
 
 /// Rows that are eliminated together, so that they stay in a core's cache. It is a multiple of three.
@@ -77,7 +77,7 @@ impl Factor {
         self.is_out[k] = true;
         let (above, below) = self.values.split_at_mut((k + 1) * self.width);
         let leaving = &mut above[k * self.width..];
-        with_simd!(|_simd| for (i, row) in (k + 1..).zip(below.chunks_exact_mut(self.width)) {
+        with_widest_simd!(|_simd| for (i, row) in (k + 1..).zip(below.chunks_exact_mut(self.width)) {
             if !self.is_out[i] {
                 let length = (row[i] * row[i] + leaving[i] * leaving[i]).sqrt();
                 let cos = row[i] / length;
@@ -95,7 +95,7 @@ fn eliminate(row: &mut [f64], i: usize, done: &[f64]) {
     let width = row.len();
     let out = &mut row[i..];
     let threes = done.chunks_exact(3 * width);
-    with_simd!(|simd| {
+    with_widest_simd!(|simd| {
         for line in threes.remainder().chunks_exact(width) {
             vector::add_scaled_with(simd, out, -line[i], &line[i..]);
         }

@@ -4,36 +4,76 @@ use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 use pulp::Simd;
 
-/// Evaluates `$body` with `$simd` bound to the best instruction set of this processor.
+/// Evaluates `$body` compiled for the instruction set `$simd`.
 ///
 /// Only code inlined into the body is compiled for that set, so whatever it calls must be `#[inline(always)]`.
+macro_rules! compiled_for {
+    ($simd:ident, $body:expr) => {
+        pulp::Simd::vectorize(
+            $simd,
+            $crate::numeric::lanes::once(
+                #[inline(always)]
+                || $body,
+            ),
+        )
+    };
+}
+
+/// Evaluates `$body` with `$simd` bound to this processor's best instruction set of at most 256 bits.
+///
+/// A sum across a register's lanes belongs here, so that it has the same bits with AVX-512 as with AVX2.
 macro_rules! with_simd {
     (|$simd:ident| $body:expr) => {
-        match pulp::Arch::new() {
+        'done: {
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V3($simd) => pulp::Simd::vectorize(
-                $simd,
-                $crate::numeric::lanes::once(
-                    #[inline(always)]
-                    || $body,
-                ),
-            ),
-            #[cfg(target_arch = "aarch64")]
-            pulp::Arch::Neon($simd) => pulp::Simd::vectorize(
-                $simd,
-                $crate::numeric::lanes::once(
-                    #[inline(always)]
-                    || $body,
-                ),
-            ),
-            _ => {
-                let $simd = pulp::Scalar::new();
-                $body
+            if let Some($simd) = pulp::x86::V3::try_new() {
+                break 'done $crate::numeric::lanes::compiled_for!($simd, $body);
             }
+            #[cfg(target_arch = "aarch64")]
+            if let Some($simd) = pulp::aarch64::Neon::try_new() {
+                break 'done $crate::numeric::lanes::compiled_for!($simd, $body);
+            }
+            let $simd = pulp::Scalar::new();
+            $body
         }
     };
 }
-pub(crate) use with_simd;
+
+/// As [`with_simd`], with AVX-512 where there is any. For work whose lanes never meet, so that the width changes no bit.
+macro_rules! with_widest_simd {
+    (|$simd:ident| $body:expr) => {
+        'done: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some($simd) = pulp::x86::V4::try_new() {
+                break 'done $crate::numeric::lanes::compiled_for!($simd, $body);
+            }
+            $crate::numeric::lanes::with_simd!(|$simd| $body)
+        }
+    };
+}
+pub(crate) use {compiled_for, with_simd, with_widest_simd};
+
+/// Evaluates `$body` with each instruction set that fuses its multiply-adds, real or imitated, and lists the results.
+#[cfg(test)]
+macro_rules! at_every_width {
+    (|$simd:ident| $body:expr) => {{
+        let mut results = vec![];
+        let $simd = pulp::Scalar128b;
+        results.push($body);
+        let $simd = pulp::Scalar256b;
+        results.push($body);
+        let $simd = pulp::Scalar512b;
+        results.push($body);
+        #[cfg(target_arch = "x86_64")]
+        {
+            results.extend(pulp::x86::V3::try_new().map(|$simd| $body));
+            results.extend(pulp::x86::V4::try_new().map(|$simd| $body));
+        }
+        results
+    }};
+}
+#[cfg(test)]
+pub(crate) use at_every_width;
 
 /// Makes a closure `FnOnce` and no more. Any other is called through a shim, which the compiler leaves out of line
 /// when the body is large, and then every vector instruction in it becomes a call.
@@ -224,8 +264,8 @@ mod tests {
 
     #[test]
     fn exp_is_accurate_on_every_instruction_set() {
-        assert!(with_simd!(|simd| worst_error::<f64, _>(simd, -930.0)) < 5e-16);
-        assert!(with_simd!(|simd| worst_error::<f32, _>(simd, -114.0)) < 2e-7);
+        assert!(at_every_width!(|simd| worst_error::<f64, _>(simd, -930.0)).iter().all(|&error| error < 5e-16));
+        assert!(at_every_width!(|simd| worst_error::<f32, _>(simd, -114.0)).iter().all(|&error| error < 2e-7));
         assert!(worst_error::<f64, _>(pulp::Scalar::new(), -930.0) < 5e-16);
         assert!(worst_error::<f32, _>(pulp::Scalar::new(), -114.0) < 2e-7);
         assert_eq!(exp2(pulp::Scalar::new(), 0f64), 1.0);

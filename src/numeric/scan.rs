@@ -6,10 +6,10 @@
 use pulp::Simd;
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
 
-use super::lanes::{Real, with_simd};
+use super::lanes::{Real, with_widest_simd};
 
 /// Two registers of the widest instruction set.
-pub const PADDING: usize = 8;
+pub const PADDING: usize = 16;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Extremes {
@@ -100,7 +100,7 @@ impl<S: Simd> ExtremesSearch<S> {
 }
 
 pub fn extremes(gradients: &[f64], up: &[f64], low: &[f64]) -> Extremes {
-    with_simd!(|simd| extremes_with(simd, gradients, up, low))
+    with_widest_simd!(|simd| extremes_with(simd, gradients, up, low))
 }
 
 #[inline(always)]
@@ -120,7 +120,7 @@ pub fn update_gradient<T: Real>(
     up: &[f64],
     low: &[f64],
 ) -> Extremes {
-    with_simd!(|simd| update_gradient_with(simd, gradients, step, lines, up, low))
+    with_widest_simd!(|simd| update_gradient_with(simd, gradients, step, lines, up, low))
 }
 
 #[inline(always)]
@@ -161,7 +161,7 @@ pub struct First<'a, T> {
 /// The row t of I_low that maximises bᵢₜ² / āᵢₜ, where bᵢₜ = gradientᵢ − gradientₜ > 0 and
 /// āᵢₜ = max(Kᵢᵢ + Kₜₜ − 2Kᵢₜ, τ).
 pub fn second_order_partner<T: Real>(first: &First<T>, gradients: &[f64], low: &[f64], diagonal: &[f64]) -> usize {
-    with_simd!(|simd| second_order_partner_with(simd, first, gradients, low, diagonal))
+    with_widest_simd!(|simd| second_order_partner_with(simd, first, gradients, low, diagonal))
 }
 
 #[inline(always)]
@@ -196,12 +196,13 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::numeric::lanes::at_every_width;
 
     #[test]
     fn vector_and_plain_searches_agree() {
         let mut rng = crate::numeric::seeded(1);
         for _ in 0..200 {
-            let mut draw = |pick: &dyn Fn(u8) -> f64| (0..40).map(|_| pick(rng.random_range(0..8))).collect::<Vec<_>>();
+            let mut draw = |pick: &dyn Fn(u8) -> f64| (0..48).map(|_| pick(rng.random_range(0..8))).collect::<Vec<_>>();
             let gradients = draw(&f64::from);
             let kernel = draw(&|k| f64::from(k) / 8.0);
             let other = draw(&f64::from);
@@ -210,21 +211,29 @@ mod tests {
             let plain = pulp::Scalar::new();
             let found = extremes(&gradients, &up, &low);
             assert_eq!(found, extremes_with(plain, &gradients, &up, &low));
-            assert_eq!(Some(found.up_place), (0..40).find(|&t| up[t] == 0.0 && gradients[t] == found.up_max));
+            assert!(at_every_width!(|simd| extremes_with(simd, &gradients, &up, &low) == found).iter().all(|&is| is));
+            assert_eq!(Some(found.up_place), (0..48).find(|&t| up[t] == 0.0 && gradients[t] == found.up_max));
 
             let first = First { gradient: found.up_max, diagonal: 1.0, kernel: &kernel, tau: 1e-12 };
             let gain = |t: &usize| (found.up_max - gradients[*t] - low[*t]).max(0.0).powi(2) / (2.0 - 2.0 * kernel[*t]);
-            let partner = (0..40).rev().max_by(|a, b| gain(a).total_cmp(&gain(b))).unwrap();
-            assert_eq!(second_order_partner(&first, &gradients, &low, &[1.0; 40]), partner);
-            assert_eq!(second_order_partner_with(plain, &first, &gradients, &low, &[1.0; 40]), partner);
+            let partner = (0..48).rev().max_by(|a, b| gain(a).total_cmp(&gain(b))).unwrap();
+            assert_eq!(second_order_partner(&first, &gradients, &low, &[1.0; 48]), partner);
+            assert_eq!(second_order_partner_with(plain, &first, &gradients, &low, &[1.0; 48]), partner);
+            let partners =
+                at_every_width!(|simd| second_order_partner_with(simd, &first, &gradients, &low, &[1.0; 48]));
+            assert!(partners.iter().all(|&found| found == partner));
 
-            let wanted: Vec<f64> = (0..40).map(|t| gradients[t] - 0.5 * (kernel[t] - other[t])).collect();
-            let mut fast = gradients.clone();
-            let mut slow = gradients;
-            let after = extremes(&wanted, &up, &low);
-            assert_eq!(update_gradient(&mut fast, 0.5, [&kernel, &other], &up, &low), after);
-            assert_eq!(update_gradient_with(plain, &mut slow, 0.5, [&kernel, &other], &up, &low), after);
-            assert_eq!([&fast, &slow], [&wanted; 2]);
+            let wanted: Vec<f64> = (0..48).map(|t| gradients[t] - 0.5 * (kernel[t] - other[t])).collect();
+            let expected = (extremes(&wanted, &up, &low), wanted);
+            let updated = |update: &dyn Fn(&mut [f64]) -> Extremes| {
+                let mut gradients = gradients.clone();
+                (update(&mut gradients), gradients)
+            };
+            let lines = [&kernel[..], &other];
+            assert_eq!(updated(&|all| update_gradient(all, 0.5, lines, &up, &low)), expected);
+            assert_eq!(updated(&|all| update_gradient_with(plain, all, 0.5, lines, &up, &low)), expected);
+            let all = at_every_width!(|simd| updated(&|all| update_gradient_with(simd, all, 0.5, lines, &up, &low)));
+            assert!(all.iter().all(|found| *found == expected));
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use pulp::Simd;
 
-use super::lanes::{RUN, Real, with_simd};
+use super::lanes::{RUN, Real, with_widest_simd};
 
 /// Rows in a tile.
 pub const TILE_ROWS: usize = 6;
@@ -33,6 +33,30 @@ fn panel_products<S: Simd, T: Real>(
             let value = T::splat(simd, few[row]);
             sums[row][0] = T::fused(simd, value, many[0], sums[row][0]);
             sums[row][1] = T::fused(simd, value, many[1], sums[row][1]);
+        }
+    }
+    sums
+}
+
+/// One sparse row against `N` panels.
+#[inline(always)]
+fn sparse_panel_products<S: Simd, T: Real, const N: usize>(
+    simd: S,
+    row: &[(u32, T)],
+    panels: &[[T::Lanes<S>; 2]],
+) -> [[T::Lanes<S>; 2]; N] {
+    let features = panels.len() / N;
+    let mut each = [panels; N];
+    for k in 0..N {
+        each[k] = &panels[k * features..][..features];
+    }
+    let mut sums = [[T::splat(simd, T::default()); 2]; N];
+    for &(feature, value) in row {
+        let value = T::splat(simd, value);
+        for k in 0..N {
+            let many = each[k][feature as usize];
+            sums[k][0] = T::fused(simd, value, many[0], sums[k][0]);
+            sums[k][1] = T::fused(simd, value, many[1], sums[k][1]);
         }
     }
     sums
@@ -69,9 +93,10 @@ impl<T: Real> Packed<T> {
         Vec::with_capacity(rows * features.max(1) + 16)
     }
 
-    /// All zeros, in `room` if that is enough. `rows` is a multiple of [`PADDING`], or for dense products of `f64` of 8.
+    /// All zeros, in `room` if that is enough. `rows` is a multiple of [`PADDING`], or for dense products of `f64` of 16.
+    /// The panels are as wide as `with_widest_simd!` needs them.
     pub fn new(rows: usize, features: usize, room: Vec<T>) -> Self {
-        with_simd!(|simd| Self::for_simd(simd, rows, features, room))
+        with_widest_simd!(|simd| Self::for_simd(simd, rows, features, room))
     }
 
     fn for_simd<S: Simd>(simd: S, rows: usize, features: usize, mut values: Vec<T>) -> Self {
@@ -162,24 +187,19 @@ impl<T: Real> Packed<T> {
         }
     }
 
-    /// Fills `out` with the products of one sparse row, four panels at a time.
+    /// Fills `out` with the products of one sparse row.
     #[inline(always)]
     pub fn sparse_products<S: Simd>(&self, simd: S, row: &[(u32, T)], out: &mut [T], meanwhile: &mut impl FnMut()) {
-        let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0.as_chunks_mut::<4>().0;
-        let n = self.features;
-        for (out, four) in out.iter_mut().zip(self.pairs::<S>().chunks_exact(4 * n)) {
+        let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0;
+        // The widest panels come in twos, and so may leave a pair over.
+        let (fours, rest) = out.as_chunks_mut::<4>();
+        let (of_fours, of_rest) = self.pairs::<S>().split_at(fours.len() * 4 * self.features);
+        for (out, panels) in fours.iter_mut().zip(of_fours.chunks_exact(4 * self.features)) {
             meanwhile();
-            let panels = [&four[..n], &four[n..][..n], &four[2 * n..][..n], &four[3 * n..][..n]];
-            let mut sums = [[T::splat(simd, T::default()); 2]; 4];
-            for &(feature, value) in row {
-                let value = T::splat(simd, value);
-                for k in 0..4 {
-                    let many = panels[k][feature as usize];
-                    sums[k][0] = T::fused(simd, value, many[0], sums[k][0]);
-                    sums[k][1] = T::fused(simd, value, many[1], sums[k][1]);
-                }
-            }
-            *out = sums;
+            *out = sparse_panel_products(simd, row, panels);
+        }
+        if let Some(out) = rest.first_chunk_mut::<2>() {
+            *out = sparse_panel_products(simd, row, of_rest);
         }
     }
 }
@@ -187,27 +207,49 @@ impl<T: Real> Packed<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::numeric::lanes::at_every_width;
 
-    fn products<S: Simd, T: Real>(simd: S) -> (Vec<f64>, Vec<f64>) {
-        let mut packed = Packed::<T>::for_simd(simd, 2 * PADDING, 3, Vec::new());
-        for row in 0..2 * PADDING {
+    const ROWS: usize = 3 * PADDING;
+
+    /// The dense products, the sparse ones and the decays, where the many have `value(row, feature)`.
+    fn products<S: Simd, T: Real>(simd: S, value: impl Fn(usize, usize) -> f64) -> [Vec<f64>; 3] {
+        let mut packed = Packed::<T>::for_simd(simd, ROWS, 3, Vec::new());
+        for row in 0..ROWS {
             let mut set = packed.row_setter(row);
-            (0..3).for_each(|feature| set(feature, (row * (feature + 1)) as f64));
+            (0..3).for_each(|feature| set(feature, value(row, feature)));
         }
         let tile = [1.0, 0.0, -2.0].map(|value| std::array::from_fn(|row| T::of(value * row as f64)));
-        let mut dense = vec![T::default(); TILE_ROWS * 2 * PADDING];
-        let mut sparse = vec![T::default(); 2 * PADDING];
-        packed.dense_products(simd, &tile, 2 * PADDING, &mut dense, &mut || ());
+        let mut dense = vec![T::default(); TILE_ROWS * ROWS];
+        let mut sparse = vec![T::default(); ROWS];
+        let mut decays = dense.clone();
+        packed.dense_products(simd, &tile, ROWS, &mut dense, &mut || ());
         packed.sparse_products(simd, &[(0, T::of(1.0)), (2, T::of(-2.0))], &mut sparse, &mut || ());
-        (dense.into_iter().map(T::widen).collect(), sparse.into_iter().map(T::widen).collect())
+        let offsets = ([T::of(-9.0); TILE_ROWS], &[T::of(-7.0); ROWS][..], T::of(0.3));
+        packed.dense_decays(simd, &tile, offsets, &mut decays, &mut || ());
+        [dense, sparse, decays].map(|values| values.into_iter().map(T::widen).collect())
     }
 
     #[test]
     fn every_instruction_set_gives_the_plain_products() {
-        let line = |factor: usize| (0..2 * PADDING).map(move |row| -5.0 * (row * factor) as f64);
-        let expected = ((0..TILE_ROWS).flat_map(line).collect(), line(1).collect());
-        assert_eq!(with_simd!(|simd| products::<_, f32>(simd)), expected);
-        assert_eq!(with_simd!(|simd| products::<_, f64>(simd)), expected);
-        assert_eq!(products::<_, f32>(pulp::Scalar::new()), expected);
+        let value = |row: usize, feature: usize| (row * (feature + 1)) as f64;
+        let line = |factor: usize| (0..ROWS).map(move |row| -5.0 * (row * factor) as f64);
+        let expected: [Vec<f64>; 2] = [(0..TILE_ROWS).flat_map(line).collect(), line(1).collect()];
+        let mut all = vec![products::<_, f32>(pulp::Scalar::new(), value)];
+        all.extend(at_every_width!(|simd| products::<_, f32>(simd, value)));
+        all.extend(at_every_width!(|simd| products::<_, f64>(simd, value)));
+        all.iter().for_each(|found| assert_eq!(found[..2], expected));
+    }
+
+    #[test]
+    fn the_width_changes_no_bit() {
+        let value = |row: usize, feature: usize| ((3 * row + feature) as f64).sin();
+        for all in [
+            at_every_width!(|simd| products::<_, f32>(simd, value)),
+            at_every_width!(|simd| products::<_, f64>(simd, value)),
+        ] {
+            assert!(all.iter().all(|found| *found == all[0]));
+            let product = value(100, 0) - 2.0 * value(100, 2);
+            assert!((all[0][2][ROWS + 100] / (0.3 * (product - 16.0)).exp2() - 1.0).abs() < 1e-6);
+        }
     }
 }

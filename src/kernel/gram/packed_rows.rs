@@ -10,7 +10,7 @@ use super::embedded::EmbeddedRows;
 use super::fitted::FittedKernel;
 use super::packed_chunk::{Layout, PackedChunk, Tile};
 use crate::kernel::Term;
-use crate::numeric::lanes::{Real, with_simd};
+use crate::numeric::lanes::{Real, with_widest_simd};
 use crate::numeric::tile::{PADDING, Packed, TILE_ROWS};
 use crate::numeric::{Threads, vector};
 
@@ -104,7 +104,7 @@ impl<T: Real> PackedRows<T> {
             for (index, chunk) in self.chunks.iter().enumerate().take(chunks) {
                 values.resize(TILE_ROWS * chunk.stride(), T::default());
                 let columns = first + index * self.chunk_rows..first + index * self.chunk_rows + chunk.rows.len();
-                with_simd!(|simd| for (tile, out) in tiles.iter().zip(out.chunks_mut(TILE_ROWS * stride)) {
+                with_widest_simd!(|simd| for (tile, out) in tiles.iter().zip(out.chunks_mut(TILE_ROWS * stride)) {
                     chunk.values(simd, fitted, (left, tile), own, &mut values, &mut || ());
                     for (line, out) in values.chunks(chunk.stride()).zip(out.chunks_mut(stride)) {
                         out[columns.clone()].copy_from_slice(&line[..columns.len()]);
@@ -149,7 +149,14 @@ impl<T: Real> PackedRows<T> {
             threads.map(
                 self.chunks.iter().zip(shelves).zip(sums.chunks_mut(self.chunk_rows)),
                 |((chunk, kept), sums)| {
-                    with_simd!(|simd| add_terms(simd, fitted, (left, &tiles), &stretches, (own, chunk, kept), sums));
+                    with_widest_simd!(|simd| add_terms(
+                        simd,
+                        fitted,
+                        (left, &tiles),
+                        &stretches,
+                        (own, chunk, kept),
+                        sums
+                    ));
                 },
             );
         }

@@ -5,9 +5,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::state::{Block, Precision, Shrunk, SmoState};
+use crate::numeric::scan;
 use crate::solver::record::Status;
 use crate::solver::svm::leap::Schedule;
 use crate::solver::svm::problem::SupportCounts;
+
+/// A block's gradient is stored padded to a multiple of this, whatever the scans need.
+const STORED_PADDING: usize = 8;
 
 #[derive(Serialize, Deserialize)]
 struct StoredState {
@@ -48,7 +52,8 @@ struct StoredShrunk {
 impl Serialize for SmoState {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let state = self.clone();
-        let Block { rows, gradient, alpha_at_start, target, steps } = state.block;
+        let Block { rows, mut gradient, alpha_at_start, target, steps } = state.block;
+        gradient.truncate(rows.len().next_multiple_of(STORED_PADDING));
         let shrunk = |group: &Arc<Shrunk>| StoredShrunk {
             rows: group.rows.clone(),
             others: group.others.clone(),
@@ -78,7 +83,8 @@ impl Serialize for SmoState {
 impl<'de> Deserialize<'de> for SmoState {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let stored = StoredState::deserialize(deserializer)?;
-        let StoredBlock { rows, implied, alpha_at_start, target, steps } = stored.block;
+        let StoredBlock { rows, mut implied, alpha_at_start, target, steps } = stored.block;
+        implied.resize(implied.len().next_multiple_of(scan::PADDING), 0.0);
         let shrunk = |StoredShrunk { rows, others, alpha_then }| Arc::new(Shrunk { rows, others, alpha_then });
         let [free, bounded] = stored.counts;
         Ok(Self {
