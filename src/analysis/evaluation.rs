@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::Metrics;
 use crate::model::metrics::{Cut, cuts};
 use crate::run::Prepared;
-use crate::run::validation::{Cell, Validation};
+use crate::run::validation::{Cell, Validation, Visits};
 use crate::settings::Setting;
 use crate::solver::Status;
 
@@ -121,7 +121,7 @@ impl Judged {
 
     /// Each row scored by a model fitted, to the end, without it.
     pub fn by_folds(prepared: &Arc<Prepared>) -> Result<Self> {
-        let validation = Validation::usual(prepared)?;
+        let validation = Validation::usual(prepared, Visits::Once)?;
         let trials = validation.try_all(&prepared.settings().clone().with(Setting::Threads.name(), 1)?)?;
         let failure = Some(Cell::new(Vec::new(), trials.iter()).status).filter(|&status| status != Status::Converged);
         let name = format!("{} folds", validation.folds.count);

@@ -1,7 +1,5 @@
 //! A grid of two settings: the values to try along each, and one cross-validated cell.
 
-use std::sync::Arc;
-
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::run::Prepared;
@@ -100,13 +98,13 @@ impl GridAxis {
     }
 }
 
-pub fn try_cell(prepared: &Arc<Prepared>, point: Point) -> Result<Cell> {
-    let cache_mb = prepared.plan.cache_share_mb(prepared.fits_at_once());
-    let mut settings =
-        prepared.settings().at(&point)?.with(Setting::Threads.name(), 1)?.with(Setting::CacheMb.name(), cache_mb)?;
+/// Cells are tried several at a time, each on one thread.
+pub fn try_cell(validation: &Validation, point: Point) -> Result<Cell> {
+    let prepared = &validation.prepared;
+    let mut settings = prepared.settings().at(&point)?.with(Setting::Threads.name(), 1)?;
     if point.iter().any(|setting| setting.0 == Setting::Length.name()) {
         settings.unset(Setting::Beta.name());
     }
-    let trials = Validation::usual(prepared)?.try_all(&settings)?;
+    let trials = validation.try_all_beside(prepared.fits_at_once() - 1, &settings)?;
     Ok(Cell::new(point, trials.iter()))
 }

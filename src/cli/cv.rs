@@ -116,7 +116,7 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
         output::say("note", note);
     }
     output::say_findings(&diagnosis::across_folds(&prepared, &folds.of_row));
-    Ok((inputs, Validation { prepared, folds }))
+    Ok((inputs, Validation::new(prepared, folds, grid.visits())))
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {

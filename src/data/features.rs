@@ -51,6 +51,32 @@ impl Features {
         }
     }
 
+    /// The size of the values or letters, were each an `f64`.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Vectors { matrix, .. } => 8 * matrix.stored(),
+            Self::Sequences(sequences) => 8 * sequences.total_letters(),
+        }
+    }
+
+    /// Whether one is a clone of the other.
+    pub fn shares_values_with(&self, other: &Self) -> bool {
+        self.matrix().zip(other.matrix()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+            || self.sequences().zip(other.sequences()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+    }
+
+    /// Whether these are the rows of `all` at `places`.
+    pub fn are_among(&self, all: &Self, places: &[u32]) -> bool {
+        let mut pairs = places.iter().map(|&place| place as usize).enumerate();
+        match (self, all) {
+            (Self::Vectors { matrix, .. }, Self::Vectors { matrix: all, .. }) => {
+                matrix.width() == all.width() && pairs.all(|(row, place)| matrix.row(row) == all.row(place))
+            }
+            (Self::Sequences(own), Self::Sequences(all)) => pairs.all(|(row, place)| own.get(row) == all.get(place)),
+            (Self::Vectors { .. }, Self::Sequences(_)) | (Self::Sequences(_), Self::Vectors { .. }) => false,
+        }
+    }
+
     pub fn unseen(&self, row: usize) -> f64 {
         match self {
             Self::Vectors { unseen, .. } => unseen.get(row).copied().unwrap_or(0.0),

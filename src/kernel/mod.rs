@@ -12,7 +12,9 @@ mod tests;
 mod vector;
 
 pub use features::FeatureMap;
-pub use gram::{BlockGram, EmbeddedRows, FittedKernel, Gram, PackedRows, RowCache};
+pub use gram::{
+    BlockGram, Budget, EmbeddedRows, FittedKernel, Gram, Keeps, Loan, PackedRows, RowCache, SharedRows, Subset,
+};
 pub use sequence::{default_beta, kmers};
 pub(crate) use spec::KernelName;
 pub use spec::{Kernel, KernelSpec, gamma_of_width};

@@ -1,18 +1,24 @@
 //! A Cholesky factor A = RᵀR from which rows and columns can be taken out.
 
+use pulp::Simd;
+
 use super::lanes::{with_simd, with_widest_simd};
+use super::tile::TILE_ROWS;
 use super::{Threads, vector};
 
-/// Rows that are eliminated together, so that they stay in a core's cache. It is a multiple of three.
-const PANEL: usize = 24;
+/// Two registers of the widest instruction set. Rows are padded to a multiple of it.
+const STRIP: usize = 16;
+
+/// Rows that are eliminated together, so that they stay in a core's cache.
+const PANEL: usize = 2 * STRIP;
 
 /// Rows below a panel that make up one piece of parallel work.
-const PIECE: usize = 64;
+const PIECE: usize = 8 * TILE_ROWS;
 
 /// R, with R⁻ᵀb for each right-hand side b as further columns.
 pub struct Factor {
     n: usize,
-    /// n + the number of right-hand sides.
+    /// n + the number of right-hand sides, padded.
     width: usize,
     /// Row by row. What is below the diagonal is never read.
     values: Vec<f64>,
@@ -24,11 +30,13 @@ impl Factor {
     /// all the same is taken out.
     pub fn new(a: &[f64], ridge: f64, sides: &[&[f64]], threads: &Threads) -> Self {
         let n = a.len().isqrt();
-        let width = n + sides.len();
+        // An odd number of strips keeps a column from falling in one set of the processor's cache.
+        let width = ((n + sides.len()).div_ceil(STRIP) | 1) * STRIP;
         let mut values = Vec::with_capacity(n * width);
         for i in 0..n {
             values.extend_from_slice(&a[i * n..][..n]);
             values.extend(sides.iter().map(|side| side[i]));
+            values.resize((i + 1) * width, 0.0);
             values[i * width + i] *= 1.0 + ridge;
         }
         let mut is_out = vec![false; n];
@@ -43,9 +51,10 @@ impl Factor {
                 row[i..].iter_mut().for_each(|value| *value *= scale);
             }
             threads.fill(below, PIECE * width, |start, rows| {
-                for (i, row) in (first + PANEL + start / width..).zip(rows.chunks_mut(width)) {
-                    eliminate(row, i, panel);
-                }
+                let first_row = first + PANEL + start / width;
+                with_widest_simd!(|simd| for (tile, rows) in rows.chunks_mut(TILE_ROWS * width).enumerate() {
+                    eliminate_tile(simd, rows, first_row + tile * TILE_ROWS, panel);
+                });
             });
         }
         Self { n, width, values, is_out }
@@ -104,6 +113,39 @@ fn eliminate(row: &mut [f64], i: usize, done: &[f64]) {
             vector::add_three_scaled(simd, out, [(-a[0], a), (-b[0], b), (-c[0], c)]);
         }
     });
+}
+
+/// As [`eliminate`], for the rows from `i` on and a whole panel. Each strip of them stays in registers throughout.
+#[inline(always)]
+fn eliminate_tile<S: Simd>(simd: S, rows: &mut [f64], i: usize, panel: &[f64]) {
+    let width = panel.len() / PANEL;
+    if rows.len() < TILE_ROWS * width {
+        return (i..).zip(rows.chunks_mut(width)).for_each(|(i, row)| eliminate(row, i, panel));
+    }
+    let mut factors = [[0.0; TILE_ROWS]; PANEL];
+    for (factors, done) in factors.iter_mut().zip(panel.chunks_exact(width)) {
+        factors.iter_mut().zip(&done[i..]).for_each(|(factor, value)| *factor = -value);
+    }
+    let panel = S::as_simd_f64s(panel).0.as_chunks::<2>().0;
+    let rows = S::as_mut_simd_f64s(rows).0.as_chunks_mut::<2>().0;
+    let pairs = panel.len() / PANEL;
+    for column in i / (2 * S::F64_LANES)..pairs {
+        let mut sums = [rows[column]; TILE_ROWS];
+        for row in 0..TILE_ROWS {
+            sums[row] = rows[row * pairs + column];
+        }
+        for (k, factors) in factors.iter().enumerate() {
+            let done = panel[k * pairs + column];
+            for row in 0..TILE_ROWS {
+                let factor = simd.splat_f64s(factors[row]);
+                sums[row][0] = simd.mul_add_e_f64s(factor, done[0], sums[row][0]);
+                sums[row][1] = simd.mul_add_e_f64s(factor, done[1], sums[row][1]);
+            }
+        }
+        for row in 0..TILE_ROWS {
+            rows[row * pairs + column] = sums[row];
+        }
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,15 @@
 //! Large tables in huge pages, which are quicker to fill, to pass over and to give back.
 
+use memmap2::MmapMut;
 use ndarray::Array2;
+
+/// Zeros that go back to the system when they are dropped. `None` if it has no room.
+pub fn anonymous(bytes: usize) -> Option<MmapMut> {
+    let memory = MmapMut::map_anon(bytes).ok()?;
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    Some(memory)
+}
 
 /// A table of zeros that is about to be filled.
 pub fn zeros(rows: usize, width: usize) -> Array2<f64> {

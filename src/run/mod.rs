@@ -110,7 +110,11 @@ impl Run {
     }
 
     pub(crate) fn of_prepared(inputs: Inputs, prepared: Arc<Prepared>, keeps_history: bool) -> Result<Self> {
-        let (solver, clock) = set_up(&prepared, Start::Cold, keeps_history)?;
+        Self::starting(inputs, prepared, Start::Cold, keeps_history)
+    }
+
+    fn starting(inputs: Inputs, prepared: Arc<Prepared>, start: Start, keeps_history: bool) -> Result<Self> {
+        let (solver, clock) = set_up(&prepared, start, keeps_history)?;
         // An SMO step costs far less than a copy of the state; the other solvers' steps cost more.
         let stride = if prepared.plan.optimizer() == Optimizer::Smo {
             (prepared.problem.train.len() as u64 / 2).max(16)

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::diagnosis::{self, Finding};
-use crate::data::{Edit, Features, Inputs, Problem};
+use crate::data::{Edit, Inputs, Problem};
 use crate::error::Result;
 use crate::kernel::KernelName;
 use crate::settings::{ModelKind, Optimizer, Params, Plan, Setting, Settings, Spec};
@@ -66,11 +66,7 @@ impl Prepared {
     pub fn fits_at_once(&self) -> usize {
         /// A block's kernel matrix, the rows being packed, and a thread's stack and heap.
         const WORKING_BYTES: usize = 48 << 20;
-        let data_bytes = match &self.problem.train.x {
-            Features::Vectors { matrix, .. } => 8 * matrix.stored(),
-            Features::Sequences(sequences) => 8 * sequences.total_letters(),
-        };
-        let each = 3 * data_bytes + 140 * self.problem.train.len() + WORKING_BYTES;
+        let each = 3 * self.problem.train.x.bytes() + 140 * self.problem.train.len() + WORKING_BYTES;
         ((memory_limit() / 2.0) as usize / each).clamp(1, self.plan.threads)
     }
 

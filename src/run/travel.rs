@@ -113,17 +113,36 @@ impl Run {
     }
 
     /// The step of the last change, and those since at which a training row's α moved, from and to.
+    ///
+    /// A leap's record lists no α. So what a row gains between two steps at which it is known goes to the last leap.
     pub(crate) fn moves_of(&self, index: usize) -> (u64, Vec<(u64, [f64; 2])>) {
-        let from =
-            self.changes[self.change].counted_from.max(self.history.as_ref().map_or(0, super::History::forgotten));
-        let moved = |(step, logged): (u64, &Step)| {
-            let Step::Pair(pair) = logged else { return None };
-            pair.rows
-                .iter()
-                .position(|&row| row as usize == index)
-                .map(|side| (step, [pair.before[side], pair.after[side]]))
+        let Some(history) = &self.history else { return (self.step, Vec::new()) };
+        let from = self.changes[self.change].counted_from.max(history.forgotten());
+        let alpha_in =
+            |state: &State| if let State::Smo(state) = state { state.alpha().get(index).copied() } else { None };
+        let kept_at = |step: u64| alpha_in(&history.keyframe_for(step).filter(|kept| kept.step == step)?.state);
+        let mut moves = Vec::new();
+        let mut known = kept_at(from);
+        let mut last_leap = None;
+        let leap_to = |alpha: f64, known: Option<f64>, leap: Option<u64>| {
+            leap.zip(known.filter(|&known| known != alpha)).map(|(step, known)| (step, [known, alpha]))
         };
-        (from, self.history.iter().flat_map(|history| history.between(from, self.step)).filter_map(moved).collect())
+        for (step, logged) in history.between(from, self.step) {
+            match logged {
+                Step::Pair(pair) => {
+                    let Some(side) = pair.rows.iter().position(|&row| row as usize == index) else { continue };
+                    moves.extend(leap_to(pair.before[side], known, last_leap.take()));
+                    moves.push((step, [pair.before[side], pair.after[side]]));
+                    known = Some(pair.after[side]);
+                }
+                Step::Leap(_) => last_leap = Some(step),
+                Step::Descent(_) | Step::Sweep(_) => {}
+            }
+        }
+        if last_leap.is_some() {
+            moves.extend(alpha_in(&self.solver.state()).and_then(|now| leap_to(now, known, last_leap)));
+        }
+        (from, moves)
     }
 
     /// The memory that going back takes up, in bytes.

@@ -1,5 +1,7 @@
 //! What every solver offers the run that drives it.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::logistic::state::LogisticState;
@@ -9,6 +11,7 @@ use super::svm::cd::state::CdState;
 use super::svm::smo::state::SmoState;
 use super::svm::solution::DualSolution;
 use crate::data::Problem;
+use crate::kernel::Gram;
 
 pub trait Solver: Send {
     /// Takes one step, or says why none can be taken and changes nothing. A step that runs out of time changes nothing
@@ -64,6 +67,8 @@ pub enum Start<'a> {
     Cold,
     /// From the solution to another problem or plan, made feasible.
     Warm(&'a Solution, &'a Problem),
+    /// For SMO in a cross-validation: with the kernel matrix made, and after any fit on it at another C.
+    OnPath(&'a Arc<Gram>, Option<&'a DualSolution>),
 }
 
 impl State {

@@ -36,10 +36,21 @@ def mnist(_: Generator, __: int) -> Iterator[str]:
         yield from lines
 
 
-def spam(_: Generator, __: int) -> Iterator[str]:
+def spam_table() -> tuple[np.ndarray, np.ndarray]:
     rows = list(csv.reader((LARGE / "spam.csv").read_text().splitlines()))[1:]
     x = np.array([r[:-1] for r in rows], float)
-    return workloads.libsvm_lines((x - x.mean(0)) / x.std(0), np.array([r[-1] == "spam" for r in rows]))
+    return (x - x.mean(0)) / x.std(0), np.array([r[-1] == "spam" for r in rows])
+
+
+def spam(_: Generator, __: int) -> Iterator[str]:
+    return workloads.libsvm_lines(*spam_table())
+
+
+def spam_in_folds(rng: Generator, _: int) -> Iterator[str]:
+    x, y = spam_table()
+    yield ",".join(f"x{j}" for j in range(x.shape[1])) + ",fold,label\n"
+    for row, fold, label in zip(x, rng.permutation(len(y)) % 5, y):
+        yield ",".join(f"{v:.5g}" for v in row) + f",{fold},{int(label)}\n"
 
 
 @dataclass
@@ -51,6 +62,7 @@ class Race:
     peer: Callable[[Path], peers.Result]
     target: float
     within: float = 1e-5
+    command: str = "train"
 
 
 def rbf(
@@ -148,6 +160,16 @@ RACES = {
         20,
         1e-3,
     ),
+    "grid": Race(
+        spam_in_folds,
+        4_601,
+        "--kernel rbf -C 0.1,1,10,100,1000 --gamma 0.001,0.004,0.016,0.064 --scale none --fold-column fold",
+        "scikit-learn on shared matrices",
+        lambda p: peers.rbf_grid(p, [0.1, 1, 10, 100, 1000], [0.001, 0.004, 0.016, 0.064]),
+        10,
+        2e-4,
+        "cv",
+    ),
 }
 
 
@@ -163,11 +185,13 @@ def data_file(race: Race, seed: int, scale: float) -> Path:
     return path
 
 
-def ours(program: str, path: Path, flags: str) -> peers.Result:
+def ours(program: str, path: Path, race: Race) -> peers.Result:
     """All of the process's time but reading the file counts, so that no work can hide outside the fit."""
-    command = [program, "train", str(path), *flags.split(), "--json"]
+    command = [program, race.command, str(path), *race.flags.split(), "--json"]
     wall, output = peers.timed(lambda: subprocess.run(command, capture_output=True, check=True).stdout)
     report = json.loads(output)
+    if race.command == "cv":
+        return wall, report["best"]["auroc"]
     return wall - report["seconds"]["read"], report["objective"]
 
 
@@ -180,11 +204,12 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
     all_hold = True
-    usual = [name for name, race in RACES.items() if race.make not in (letter, mnist, spam) or LARGE.is_dir()]
+    real = (letter, mnist, spam, spam_in_folds)
+    usual = [name for name, race in RACES.items() if race.make not in real or LARGE.is_dir()]
     for name in args.races or usual:
         race = RACES[name]
         path = data_file(race, args.seed, args.scale)
-        mine, theirs = zip(*((ours(args.program, path, race.flags), race.peer(path)) for _ in range(args.repeats)))
+        mine, theirs = zip(*((ours(args.program, path, race), race.peer(path)) for _ in range(args.repeats)))
         (seconds, objective), (peer_seconds, peer_objective) = min(mine), min(theirs)
         ratio, apart = peer_seconds / seconds, abs(objective / peer_objective - 1)
         holds = ratio >= race.target and apart <= race.within

@@ -5,8 +5,6 @@ use std::ops::Range;
 use super::embedded::EmbeddedRows;
 use super::fitted::FittedKernel;
 use super::packed_rows::{PackedRows, SLICE_BYTES};
-use crate::data::Sequences;
-use crate::kernel::sequence::spectrum::Spectrum;
 use crate::numeric::Threads;
 use crate::numeric::lanes::Real;
 use crate::numeric::tile::PADDING;
@@ -44,7 +42,7 @@ impl<T: Real> BlockGram<T> {
         self.values.resize(rows.len() * stride, T::default());
 
         match fitted.spectrum_of(embedded) {
-            Some(letters) => self.fill_from_letters(letters, embedded, rows, kept, threads),
+            Some(_) => self.fill_from_letters(fitted, embedded, rows, kept, threads),
             None => self.fill_from_packed_rows(fitted, embedded, rows, kept, threads),
         }
         self.rows.extend_from_slice(rows);
@@ -52,18 +50,16 @@ impl<T: Real> BlockGram<T> {
 
     fn fill_from_letters(
         &mut self,
-        (spectrum, sequences): (&Spectrum, &Sequences),
+        fitted: &FittedKernel,
         embedded: &EmbeddedRows,
         rows: &[u32],
         kept: usize,
         threads: &Threads,
     ) {
         let stride = self.stride;
-        let store = |line: &mut [T], i: usize, j: usize, value| {
-            line[kept + j] = T::of(embedded.normalised(rows[i], rows[kept + j], value))
-        };
+        let store = |line: &mut [T], column: usize, value| line[kept + column] = T::of(value);
         let first_needed = |place: usize| place.saturating_sub(kept);
-        spectrum.fill((sequences, rows, &rows[kept..]), (&mut self.values, first_needed), store, threads);
+        fitted.fill_from_letters(embedded, [rows, &rows[kept..]], (&mut self.values, first_needed), store, threads);
         for first in (kept..rows.len()).step_by(BAND) {
             let band = first..rows.len().min(first + BAND);
             self.mirror_above(band.clone(), first);

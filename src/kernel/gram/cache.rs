@@ -4,6 +4,7 @@ use memmap2::MmapMut;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::numeric::lanes::Real;
+use crate::numeric::pages;
 
 /// Memory is taken in slabs of up to this size, large enough for huge pages: faulting in small ones costs about
 /// as much as computing the values that fill them.
@@ -86,10 +87,7 @@ impl RowCache {
         let slab = self.slots.len().checked_div(self.rows_per_slab)?;
         let place = self.slots.len() % self.rows_per_slab;
         if slab >= self.slabs.len() {
-            let memory = (slab < self.most_slabs).then(|| MmapMut::map_anon(self.slab_bytes))?.ok()?;
-            #[cfg(target_os = "linux")]
-            let _ = memory.advise(memmap2::Advice::HugePage);
-            self.slabs.push(memory);
+            self.slabs.push((slab < self.most_slabs).then(|| pages::anonymous(self.slab_bytes))??);
         }
         Some(Slot { slab: slab as u32, place: place as u32 })
     }

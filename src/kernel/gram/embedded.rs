@@ -1,9 +1,10 @@
 //! Rows in the form on which a kernel takes its inner product.
 
+use super::line_store::StoredRows;
 use crate::data::{Features, Row};
 use crate::numeric::vector;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct EmbeddedRows {
     pub x: Features,
     /// What is still to be taken from each dense row. Taking it as rows are packed spares a copy of them all.
@@ -16,9 +17,27 @@ pub struct EmbeddedRows {
     pub diagonal: Vec<f64>,
     /// Whether values can be found from inner products, in tiles. If not, each is found by itself.
     pub(super) is_tiled: bool,
+    /// Where their inner products may be kept.
+    pub(super) stored: Option<StoredRows>,
 }
 
 impl EmbeddedRows {
+    /// The rows at `places`, whose features are `x`.
+    pub(super) fn select(&self, places: &[u32], x: Features) -> Self {
+        fn at<T: Copy, All: FromIterator<T>>(places: &[u32], values: &[T]) -> All {
+            places.iter().map(|&place| values[place as usize]).collect()
+        }
+        Self {
+            x,
+            origin: self.origin.clone(),
+            squares: at(places, &self.squares),
+            factors: at(places, &self.factors),
+            diagonal: at(places, &self.diagonal),
+            is_tiled: self.is_tiled,
+            stored: (self.stored.as_ref()).map(|all| StoredRows { places: at(places, &all.places), ..all.clone() }),
+        }
+    }
+
     /// Visits the stored values of one of these rows, less the origin.
     #[inline(always)]
     pub(super) fn for_each(&self, row: Row, mut visit: impl FnMut(usize, f64)) {
@@ -47,6 +66,15 @@ impl EmbeddedRows {
 
     pub(super) fn normalised(&self, i: u32, j: u32, value: f64) -> f64 {
         value * (self.factors[i as usize] * self.factors[j as usize])
+    }
+
+    /// Roughly how many bytes memory delivers while one inner product is computed in the precision `T`.
+    pub(super) fn cost_in_bytes<T>(&self) -> usize {
+        match &self.x {
+            Features::Vectors { .. } if self.x.is_dense() => self.cost() * size_of::<T>() / 20,
+            Features::Vectors { .. } => self.cost() * size_of::<T>() / 8,
+            Features::Sequences(_) => self.cost() / 4,
+        }
     }
 
     /// Roughly how many operations one inner product takes.

@@ -100,6 +100,21 @@ impl FittedKernel {
         }
     }
 
+    /// Whether `other`, fitted to the same rows, starts from the same inner products.
+    pub(super) fn has_products_of(&self, other: &Self) -> bool {
+        match &self.backend {
+            Backend::Vectors { shift, .. } => {
+                matches!(&other.backend, Backend::Vectors { shift: its, .. } if shift == its)
+            }
+            Backend::Counts(_) | Backend::KmerIndex(_) | Backend::Positions { .. } => false,
+        }
+    }
+
+    /// Whether values come from inner products that have the same bits whichever others they are found with.
+    pub(super) fn has_repeatable_products(&self, embedded: &EmbeddedRows) -> bool {
+        embedded.is_tiled && self.spectrum_of(embedded).is_none_or(|(spectrum, _)| spectrum.is_exact)
+    }
+
     /// The sequences, if this is a spectrum kernel that reads their letters.
     pub(in crate::kernel) fn spectrum_of<'a>(&self, embedded: &'a EmbeddedRows) -> Option<(&Spectrum, &'a Sequences)> {
         let Backend::KmerIndex(spectrum) = &self.backend else { return None };
@@ -127,7 +142,7 @@ impl FittedKernel {
         let diagonal =
             unnormalised().map(|own| if normalize && own.is_finite() { f64::from(own > 0.0) } else { own }).collect();
         let is_tiled = self.outer().follows_from_products(largest(squares.iter().copied()));
-        EmbeddedRows { x, origin, squares, factors, diagonal, is_tiled }
+        EmbeddedRows { x, origin, squares, factors, diagonal, is_tiled, stored: None }
     }
 
     /// As [`Self::embed`], for use of `rows` alone, so that the others have no say in how values are computed.
@@ -156,12 +171,14 @@ impl FittedKernel {
         self.outer().error_growth(embedded.squares.iter().sum::<f64>() / embedded.squares.len() as f64)
     }
 
-    /// Whether the rows are of a size at which single precision neither overflows nor cancels badly.
-    pub fn suits_single(&self, embedded: &EmbeddedRows) -> bool {
-        let largest_square = largest(embedded.squares.iter().copied());
-        self.outer().suits_single(largest_square)
-            && SINGLE_SQUARES.contains(&largest_square)
-            && embedded.factors.iter().all(|&factor| factor < LARGEST_SINGLE_FACTOR)
+    /// The rows that are too far out for single precision's usual accuracy, each with how much it magnifies rounding.
+    /// `None` if single precision would overflow, or cancel too badly to be of use.
+    pub fn outliers_in_single(&self, embedded: &EmbeddedRows) -> Option<Vec<(usize, f64)>> {
+        let is_in_range = SINGLE_SQUARES.contains(&largest(embedded.squares.iter().copied()))
+            && embedded.factors.iter().all(|&factor| factor < LARGEST_SINGLE_FACTOR);
+        let outer = Some(self.outer()).filter(|_| is_in_range)?;
+        let outliers = embedded.squares.iter().enumerate().filter(|(_, square)| !outer.suits_single(**square));
+        outliers.map(|(row, &square)| Some((row, outer.outlier_growth(square)?))).collect()
     }
 
     fn product_of_letters(&self, a: &[u8], b: &[u8]) -> f64 {

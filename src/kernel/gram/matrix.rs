@@ -1,6 +1,6 @@
 //! The kernel matrix of one set of rows. It is never stored: its values are computed when they are asked for.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::embedded::EmbeddedRows;
 use super::fitted::FittedKernel;
@@ -14,7 +14,7 @@ use crate::numeric::Threads;
 const LARGEST_VALUE: f64 = 1e140;
 
 pub struct Gram {
-    pub fitted: FittedKernel,
+    pub fitted: Arc<FittedKernel>,
     pub embedded: EmbeddedRows,
     twins: OnceLock<Vec<Vec<usize>>>,
 }
@@ -35,7 +35,11 @@ impl Gram {
                 "."
             ]));
         }
-        Ok(Self { fitted, embedded, twins: OnceLock::new() })
+        Ok(Self::of(fitted.into(), embedded))
+    }
+
+    pub(super) fn of(fitted: Arc<FittedKernel>, embedded: EmbeddedRows) -> Self {
+        Self { fitted, embedded, twins: OnceLock::new() }
     }
 
     /// K(x, x) for each row.

@@ -1,15 +1,19 @@
 //! As many packed rows as stay in a core's cache, and their kernel values with a tile of others.
 
+use std::sync::OnceLock;
+
 use pulp::Simd;
 
 use super::embedded::EmbeddedRows;
 use super::fitted::{Backend, FittedKernel};
 use super::inverted::Inverted;
+use super::line_store::StoredRows;
 use crate::data::{Features, Matrix};
 use crate::kernel::sequence::weighted_degree::PackedLetters;
 use crate::kernel::vector::VectorKernel;
 use crate::numeric::lanes::Real;
 use crate::numeric::tile::{PADDING, Packed, SPARSEST_PACKED, TILE_ROWS};
+use crate::numeric::vector;
 
 /// How packed rows are stored.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,18 +52,24 @@ impl Layout {
 }
 
 /// Up to [`TILE_ROWS`] rows, made ready to meet every chunk.
+#[derive(Default)]
 pub struct Tile<T> {
     pub rows: Vec<u32>,
     dense: Vec<[T; TILE_ROWS]>,
     sparse: Vec<Vec<(u32, T)>>,
+    /// Whether its rows' lines are read from a store. If so, these are the next tile's rows, to be fetched early.
+    stored: Option<Vec<u32>>,
 }
 
 impl<T: Real> Tile<T> {
-    /// Cuts `rows` into tiles.
-    pub fn cut(embedded: &EmbeddedRows, rows: &[u32]) -> Vec<Self> {
+    /// Cuts `rows` into tiles. Those whose lines are all in `stored` are read from there.
+    pub fn cut(embedded: &EmbeddedRows, rows: &[u32], stored: Option<&StoredRows>) -> Vec<Self> {
         let matrix = embedded.x.matrix();
         let tile = |(index, few): (usize, &[u32])| {
             let soon = rows.iter().skip((index + 1) * TILE_ROWS).take(TILE_ROWS);
+            if stored.is_some_and(|stored| few.iter().all(|&row| stored.line::<T>(row).is_some())) {
+                return Self { rows: few.to_vec(), stored: Some(soon.copied().collect()), ..Self::default() };
+            }
             if let Some(matrix) = matrix {
                 soon.for_each(|&row| matrix.row(row as usize).prefetch());
             }
@@ -69,7 +79,7 @@ impl<T: Real> Tile<T> {
     }
 
     fn new(embedded: &EmbeddedRows, rows: &[u32]) -> Self {
-        let mut tile = Self { rows: rows.to_vec(), dense: Vec::new(), sparse: Vec::new() };
+        let mut tile = Self { rows: rows.to_vec(), ..Self::default() };
         match embedded.x.matrix().map(|matrix| &**matrix) {
             Some(matrix @ Matrix::Dense(_)) => {
                 // A short tile repeats its last row.
@@ -103,18 +113,30 @@ enum Store<T> {
     Plain,
 }
 
+/// What a chunk gives for a pair of rows.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Output {
+    KernelValues,
+    Products,
+}
+
 pub struct PackedChunk<T> {
     pub rows: Vec<u32>,
-    store: Store<T>,
+    layout: Layout,
+    /// Where lines are kept, it is made only if some are not.
+    store: OnceLock<Store<T>>,
+    /// Its rows' places in the kept lines.
+    places: Vec<u32>,
     /// |x|² / −2.
     offsets: Vec<T>,
     factors: Vec<T>,
+    pub output: Output,
 }
 
-impl<T: Real> PackedChunk<T> {
-    pub fn new(fitted: &FittedKernel, embedded: &EmbeddedRows, rows: &[u32], layout: Layout, room: Vec<T>) -> Self {
+impl<T: Real> Store<T> {
+    fn new(fitted: &FittedKernel, embedded: &EmbeddedRows, rows: &[u32], layout: Layout, room: Vec<T>) -> Self {
         let padded = rows.len().next_multiple_of(PADDING);
-        let store = match (layout, &embedded.x, &fitted.backend) {
+        match (layout, &embedded.x, &fitted.backend) {
             (Layout::Packed, Features::Vectors { matrix, .. }, _) => {
                 let mut packed = Packed::new(padded, matrix.width(), room);
                 for (place, &row) in rows.iter().enumerate() {
@@ -123,28 +145,41 @@ impl<T: Real> PackedChunk<T> {
                     }
                     embedded.for_each(matrix.row(row as usize), packed.row_setter(place));
                 }
-                Store::Packed(packed)
+                Self::Packed(packed)
             }
-            (Layout::Inverted, Features::Vectors { matrix, .. }, _) => Store::Inverted(Inverted::new(matrix, rows)),
+            (Layout::Inverted, Features::Vectors { matrix, .. }, _) => Self::Inverted(Inverted::new(matrix, rows)),
             (Layout::Letters, Features::Sequences(sequences), Backend::Positions { beta }) => {
                 let chosen = || rows.iter().map(|&row| sequences.get(row as usize));
-                Store::Letters(PackedLetters::pack(
-                    chosen(),
-                    padded,
-                    chosen().map(<[u8]>::len).max().unwrap_or(0),
-                    beta,
-                ))
+                let length = chosen().map(<[u8]>::len).max().unwrap_or(0);
+                Self::Letters(PackedLetters::pack(chosen(), padded, length, beta))
             }
-            (Layout::Packed | Layout::Inverted | Layout::Letters | Layout::Plain, ..) => Store::Plain,
-        };
+            (Layout::Packed | Layout::Inverted | Layout::Letters | Layout::Plain, ..) => Self::Plain,
+        }
+    }
+}
+
+impl<T: Real> PackedChunk<T> {
+    /// Given `room`, the rows are packed at once.
+    pub fn new(
+        fitted: &FittedKernel,
+        embedded: &EmbeddedRows,
+        rows: &[u32],
+        layout: Layout,
+        room: Option<Vec<T>>,
+    ) -> Self {
+        let padded = rows.len().next_multiple_of(PADDING);
         let gather = |values: &[f64], factor: f64| {
             (0..padded).map(|place| T::of(rows.get(place).map_or(0.0, |&row| factor * values[row as usize]))).collect()
         };
+        let places = |stored: &StoredRows| rows.iter().map(|&row| stored.places[row as usize]).collect();
         Self {
             rows: rows.to_vec(),
-            store,
+            layout,
+            store: room.map_or_else(OnceLock::new, |room| Store::new(fitted, embedded, rows, layout, room).into()),
+            places: embedded.stored.as_ref().map(places).unwrap_or_default(),
             offsets: gather(&embedded.squares, -0.5),
             factors: gather(&embedded.factors, 1.0),
+            output: Output::KernelValues,
         }
     }
 
@@ -165,11 +200,13 @@ impl<T: Real> PackedChunk<T> {
         out: &mut [T],
         meanwhile: &mut impl FnMut(),
     ) {
-        if let Store::Packed(packed) = &self.store
+        let pack = || Store::new(fitted, own, &self.rows, self.layout, Vec::new());
+        let store = tile.stored.is_none().then(|| self.store.get_or_init(pack));
+        if let Some(Store::Packed(packed)) = store
             && tile.sparse.is_empty()
         {
             // This kernel has a tile of its own. It is 1 on the diagonal, so normalising it changes nothing.
-            if let VectorKernel::Rbf(rbf) = fitted.outer() {
+            if let (VectorKernel::Rbf(rbf), Output::KernelValues) = (fitted.outer(), self.output) {
                 let offset =
                     |place: usize| T::of(tile.rows.get(place).map_or(0.0, |&row| -0.5 * left.squares[row as usize]));
                 let distances = (std::array::from_fn(offset), &self.offsets[..], rbf.exponent_scale());
@@ -178,19 +215,28 @@ impl<T: Real> PackedChunk<T> {
             packed.dense_products(simd, &tile.dense, self.stride(), out, meanwhile);
         }
         for (place, (line, &row)) in out.chunks_exact_mut(self.stride()).zip(&tile.rows).enumerate() {
-            match (&self.store, tile.sparse.get(place), &left.x) {
-                (Store::Packed(packed), Some(sparse), _) => packed.sparse_products(simd, sparse, line, meanwhile),
-                (Store::Packed(_), None, _) => {}
-                (Store::Inverted(inverted), Some(sparse), _) => inverted.products(sparse, line),
-                (Store::Letters(letters), _, Features::Sequences(sequences)) => {
+            match (store, tile.sparse.get(place), &left.x) {
+                (None, ..) => {
+                    self.read_line(left, row, tile.stored.as_ref().and_then(|next| next.get(place)), line);
+                    if left.stored.as_ref().is_some_and(|stored| stored.store.holds == Output::KernelValues) {
+                        continue;
+                    }
+                }
+                (Some(Store::Packed(packed)), Some(sparse), _) => packed.sparse_products(simd, sparse, line, meanwhile),
+                (Some(Store::Packed(_)), None, _) => {}
+                (Some(Store::Inverted(inverted)), Some(sparse), _) => inverted.products(sparse, line),
+                (Some(Store::Letters(letters)), _, Features::Sequences(sequences)) => {
                     letters.products(sequences.get(row as usize), line)
                 }
-                (Store::Inverted(_) | Store::Letters(_) | Store::Plain, ..) => {
+                (Some(Store::Inverted(_) | Store::Letters(_) | Store::Plain), ..) => {
                     for (value, &mine) in line.iter_mut().zip(&self.rows) {
                         *value = T::of(fitted.value(left, row as usize, own, mine as usize));
                     }
                     continue;
                 }
+            }
+            if self.output == Output::Products {
+                continue;
             }
             fitted.outer().apply(simd, T::of(-0.5 * left.squares[row as usize]), &self.offsets, line);
             if fitted.kernel_spec.normalize {
@@ -200,5 +246,22 @@ impl<T: Real> PackedChunk<T> {
                 }
             }
         }
+    }
+
+    /// Fills `out` from the kept line of `row`, and meanwhile fetches the same places of `soon`'s.
+    #[inline(always)]
+    fn read_line(&self, left: &EmbeddedRows, row: u32, soon: Option<&u32>, out: &mut [T]) {
+        let line_of = |row: u32| left.stored.as_ref()?.line::<T>(row);
+        let Some(line) = line_of(row) else { return };
+        let soon = soon.and_then(|&row| line_of(row)).unwrap_or(line);
+        let (out, padding) = out.split_at_mut(self.places.len());
+        let (fours, rest) = out.as_chunks_mut::<4>();
+        let (places_of_fours, places_of_rest) = self.places.as_chunks::<4>();
+        for (out, &[a, b, c, d]) in fours.iter_mut().zip(places_of_fours) {
+            vector::prefetch(std::slice::from_ref(&soon[a as usize]));
+            *out = [line[a as usize], line[b as usize], line[c as usize], line[d as usize]];
+        }
+        rest.iter_mut().zip(places_of_rest).for_each(|(value, &place)| *value = line[place as usize]);
+        padding.fill(T::default());
     }
 }

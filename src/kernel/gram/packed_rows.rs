@@ -8,7 +8,8 @@ use pulp::Simd;
 use super::cache::{RowCache, Shelf, Slot};
 use super::embedded::EmbeddedRows;
 use super::fitted::FittedKernel;
-use super::packed_chunk::{Layout, PackedChunk, Tile};
+use super::line_store::StoredRows;
+use super::packed_chunk::{Layout, Output, PackedChunk, Tile};
 use crate::kernel::Term;
 use crate::numeric::lanes::{Real, with_widest_simd};
 use crate::numeric::tile::{PADDING, Packed, TILE_ROWS};
@@ -44,10 +45,12 @@ pub struct PackedRows<T> {
     chunks: Vec<PackedChunk<T>>,
     chunk_rows: usize,
     len: usize,
+    /// Whether lines are better read from the rows' store than computed.
+    reads_store: bool,
 }
 
 impl<T: Real> PackedRows<T> {
-    /// Packs `rows` of `embedded`, to be met by rows of `left`.
+    /// Packs `rows` of `embedded`, to be met by rows of `left`. If both have a store, it is the same one.
     pub fn new(
         fitted: &FittedKernel,
         left: &EmbeddedRows,
@@ -59,11 +62,22 @@ impl<T: Real> PackedRows<T> {
         let chunk_rows = layout.chunk_rows::<T>(left);
         // Allocated by the caller, or the allocator would keep as much again for each helper.
         let width = embedded.x.matrix().filter(|_| layout == Layout::Packed).map(|matrix| matrix.width());
+        let reads_store = left.stored.is_some()
+            && embedded.stored.as_ref().is_some_and(|stored| stored.is_quicker_for::<T>(rows.len()));
         let room =
             |rows: usize| width.map_or_else(Vec::new, |width| Packed::room(rows.next_multiple_of(PADDING), width));
-        let pieces = rows.chunks(chunk_rows).map(|rows| (rows, room(rows.len())));
+        let pieces = rows.chunks(chunk_rows).map(|rows| (rows, (!reads_store).then(|| room(rows.len()))));
         let chunks = threads.map(pieces, |(rows, room)| PackedChunk::new(fitted, embedded, rows, layout, room));
-        Self { chunks, chunk_rows, len: rows.len() }
+        Self { chunks, chunk_rows, len: rows.len(), reads_store }
+    }
+
+    pub(super) fn giving(mut self, output: Output) -> Self {
+        self.chunks.iter_mut().for_each(|chunk| chunk.output = output);
+        self
+    }
+
+    fn store<'a>(&self, left: &'a EmbeddedRows) -> Option<&'a StoredRows> {
+        left.stored.as_ref().filter(|_| self.reads_store)
     }
 
     /// Roughly the memory that so many rows like those of `embedded` take when packed.
@@ -96,10 +110,11 @@ impl<T: Real> PackedRows<T> {
     ) {
         let band_rows = most_rows_in_tiles::<T>(left, SLICE_BYTES / 8).min(8 * TILE_ROWS);
         let stride = out.len() / rows.len().max(1);
+        let stored = self.store(left).inspect(|stored| stored.fill_for_matrix::<T>(rows, self.len, threads));
         threads.fill(out, band_rows * stride, |start, out| {
             let band = start / stride..(start + out.len()) / stride;
             let chunks = band.clone().map(needed).max().unwrap_or(0).div_ceil(self.chunk_rows);
-            let tiles = if chunks > 0 { Tile::cut(left, &rows[band]) } else { Vec::new() };
+            let tiles = if chunks > 0 { Tile::cut(left, &rows[band], stored) } else { Vec::new() };
             let mut values = Vec::new();
             for (index, chunk) in self.chunks.iter().enumerate().take(chunks) {
                 values.resize(TILE_ROWS * chunk.stride(), T::default());
@@ -127,6 +142,9 @@ impl<T: Real> PackedRows<T> {
         let operations = self.len * (left.cost() + EXP_COST);
         for terms in terms.chunks(most_rows_in_tiles::<T>(left, SLICE_BYTES / 2).clamp(4 * TILE_ROWS, 128 * TILE_ROWS))
         {
+            let stored =
+                self.store(left).inspect(|stored| stored.fill::<T>(terms.iter().map(|term| term.row), threads));
+            let is_stored = |row: u32| stored.is_some_and(|stored| stored.line::<T>(row).is_some());
             let mut plan = Vec::new();
             let mut computed = Vec::new();
             let mut cuts = vec![0];
@@ -136,14 +154,17 @@ impl<T: Real> PackedRows<T> {
                     cuts.extend((place == 0 && !computed.is_empty()).then_some(plan.len()));
                     computed.push(row);
                     cache.count_miss(row, operations);
-                    Supply::Computed { place, slot: worth_keeping(row).then(|| cache.admit(row)).flatten() }
+                    Supply::Computed {
+                        place,
+                        slot: (!is_stored(row) && worth_keeping(row)).then(|| cache.admit(row)).flatten(),
+                    }
                 });
                 plan.push((weight, supply));
             }
             cuts.push(plan.len());
 
             let stretches: Vec<_> = cuts.windows(2).map(|ends| &plan[ends[0]..ends[1]]).collect();
-            let tiles = threads.map(computed.chunks(16 * TILE_ROWS), |rows| Tile::cut(left, rows));
+            let tiles = threads.map(computed.chunks(16 * TILE_ROWS), |rows| Tile::cut(left, rows, stored));
             let tiles: Vec<Tile<T>> = tiles.into_iter().flatten().collect();
             let shelves = cache.shelves(self.chunks.len(), self.chunk_rows);
             threads.map(

@@ -69,14 +69,41 @@ impl FittedKernel {
     /// K between each of `rows` and each of `columns`, line by line.
     pub fn matrix(&self, embedded: &EmbeddedRows, rows: &[u32], columns: &[u32], threads: &Threads) -> Vec<f64> {
         let mut out = vec![0.0; rows.len() * columns.len()];
-        if let Some((spectrum, sequences)) = self.spectrum_of(embedded) {
-            let store =
-                |line: &mut [f64], i: usize, j: usize, value| line[j] = embedded.normalised(rows[i], columns[j], value);
-            spectrum.fill((sequences, rows, columns), (&mut out, |_| 0), store, threads);
+        if self.spectrum_of(embedded).is_some() {
+            let store = |line: &mut [f64], column: usize, value| line[column] = value;
+            self.fill_from_letters(embedded, [rows, columns], (&mut out, |_| 0), store, threads);
         } else {
             let packed = PackedRows::new(self, embedded, embedded, columns, threads);
             packed.fill_columns(self, (embedded, rows), embedded, (&mut out, 0, &|_| columns.len()), threads);
         }
         out
+    }
+
+    /// For a spectrum kernel that reads letters, calls `store` with each of `rows`' line in `out`, a column and the
+    /// value there. Columns before a line's `first_needed` may be left out.
+    pub(super) fn fill_from_letters<T: Send>(
+        &self,
+        embedded: &EmbeddedRows,
+        [rows, columns]: [&[u32]; 2],
+        (out, first_needed): (&mut [T], impl Fn(usize) -> usize + Sync),
+        store: impl Fn(&mut [T], usize, f64) + Sync,
+        threads: &Threads,
+    ) {
+        let Some((spectrum, sequences)) = self.spectrum_of(embedded) else { return };
+        let stored =
+            embedded.stored.as_ref().inspect(|stored| stored.fill_for_matrix::<f64>(rows, columns.len(), threads));
+        let kept = stored.and_then(|stored| rows.iter().map(|&row| stored.line(row)).collect::<Option<Vec<&[f64]>>>());
+        let Some((stored, kept)) = stored.zip(kept) else {
+            let store = |line: &mut [T], i: usize, j: usize, product| {
+                store(line, j, embedded.normalised(rows[i], columns[j], product))
+            };
+            return spectrum.fill((sequences, rows, columns), (out, first_needed), store, threads);
+        };
+        let stride = out.len() / rows.len().max(1);
+        for (i, line) in out.chunks_mut(stride.max(1)).enumerate() {
+            for (j, &column) in columns.iter().enumerate().skip(first_needed(i)) {
+                store(line, j, kept[i][stored.places[column as usize] as usize]);
+            }
+        }
     }
 }

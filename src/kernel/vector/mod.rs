@@ -97,6 +97,14 @@ impl VectorKernel {
         }
     }
 
+    /// The same for one row that single precision does not suit. `None` if it is of no use there.
+    pub fn outlier_growth(self, square: f64) -> Option<f64> {
+        match self {
+            Self::Linear | Self::Poly(_) | Self::Tanh(_) => None,
+            Self::Rbf(rbf) => rbf.outlier_growth(square),
+        }
+    }
+
     /// Whether single precision neither overflows nor cancels badly for rows with |x|² up to `largest_square`.
     pub fn suits_single(self, largest_square: f64) -> bool {
         match self {

@@ -13,6 +13,9 @@ const DOUBLE_REACH: f64 = 1e5;
 /// The same for single precision, which may lose about 1e-5.
 const SINGLE_REACH: f64 = 200.0;
 
+/// A row up to this far out may still be taken in single precision, while its α is small.
+const OUTLIER_REACH: f64 = 2000.0;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rbf {
     pub gamma: f64,
@@ -33,6 +36,10 @@ impl Rbf {
 
     pub fn error_growth(self, usual_square: f64) -> f64 {
         (self.gamma * usual_square / 8.0).max(1.0)
+    }
+
+    pub fn outlier_growth(self, square: f64) -> Option<f64> {
+        (self.gamma * square <= OUTLIER_REACH).then_some(self.gamma * square / 2.0)
     }
 
     /// K is 2 to the power of this times ⟨x, x′⟩ − |x|²/2 − |x′|²/2.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Trial;
+use super::{Trial, Visits};
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 use crate::solver::Status;
@@ -83,6 +83,10 @@ pub fn best<'a>(cells: impl IntoIterator<Item = &'a Cell>, metric: Metric) -> Op
 }
 
 impl Grid {
+    pub fn visits(&self) -> Visits {
+        Visits::ByKernel { kernels: self.paths.len(), penalties: self.paths.first().map_or(0, Vec::len) }
+    }
+
     /// Paths run from the strongest penalty to the weakest: up C, or else down λ.
     pub fn new(base: Settings, mut axes: Vec<(&'static str, Vec<String>)>) -> Result<Self> {
         if axes.iter().map(|axis| axis.1.len() as f64).product::<f64>() > 1e5 {

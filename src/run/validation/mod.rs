@@ -4,68 +4,76 @@ mod folds;
 mod grid;
 pub mod log;
 mod outcome;
+mod path;
 mod platt;
 mod search;
+mod sharing;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
 pub use folds::{Folds, Grouping};
 pub use grid::{Cell, Grid, Metric, Point, best};
 pub use outcome::CrossValidation;
+pub use path::Trial;
+pub use sharing::Visits;
 
-use super::{Prepared, Run, Setup};
-use crate::data::Inputs;
+use sharing::Sharing;
+
+use super::Prepared;
 use crate::error::Result;
-use crate::model::Metrics;
-use crate::settings::Settings;
-use crate::solver::Status;
-
-/// One fit, and how it does on the rows that were held from it.
-pub struct Trial {
-    pub status: Status,
-    pub scores: Vec<f64>,
-    pub metrics: Metrics,
-}
+use crate::settings::{Optimizer, Setting, Settings};
 
 /// A problem's training rows, divided into folds.
 pub struct Validation {
     pub prepared: Arc<Prepared>,
     pub folds: Folds,
+    sharing: Sharing,
 }
 
 impl Validation {
-    /// Five stratified folds, or as many as the smaller class allows.
-    pub fn usual(prepared: &Arc<Prepared>) -> Result<Self> {
-        let seed = prepared.settings().seed();
-        Ok(Self { folds: Folds::new(&prepared.problem, 5, Grouping::None, seed)?, prepared: prepared.clone() })
+    pub fn new(prepared: Arc<Prepared>, folds: Folds, visits: Visits) -> Self {
+        Self { sharing: Sharing::new(&prepared, folds.count, visits), prepared, folds }
     }
 
-    /// Fits one fold under each of the settings in turn, each from the solution before. They must scale alike.
+    /// Five stratified folds, or as many as the smaller class allows.
+    pub fn usual(prepared: &Arc<Prepared>, visits: Visits) -> Result<Self> {
+        let folds = Folds::new(&prepared.problem, 5, Grouping::None, prepared.settings().seed())?;
+        Ok(Self::new(prepared.clone(), folds, visits))
+    }
+
+    /// Fits one fold under each of the settings in turn, each from the solution before. They may differ only in the
+    /// penalty. The cache is divided among `at_once` such paths.
     ///
     /// The preparation, and any default that depends on the data, is fitted on the fold's training rows alone.
-    pub fn try_path(&self, fold: usize, path: &[Settings]) -> Result<Vec<Trial>> {
+    fn try_path(&self, fold: usize, path: &[Settings], at_once: usize) -> Result<Vec<Trial>> {
         let whole = &self.prepared.problem;
-        let mut trials = Vec::new();
-        let Some(first) = path.first() else { return Ok(trials) };
-        let problem = Arc::new(
-            whole.fold(|index| self.folds.of_row[index] == fold, first.problem_options(&whole.train.dataset).scale)?,
-        );
-        let inputs = Inputs { train: whole.train.dataset.clone(), test: None };
-        let mut run =
-            Run::of_prepared(inputs, Arc::new(Prepared::of_problem(problem.clone(), first.clone().into())?), false)?;
-        let Some(held) = &problem.test else { return Ok(trials) };
-        for settings in path {
-            run.change_setup(Setup::from(settings.clone()))?;
-            let status = run.finish();
-            let scores = run.step_view().scorer(&run.threads()).0.score(&held.x, &run.threads())?;
-            trials.push(Trial { status, metrics: Metrics::new(&scores, &held.class), scores });
+        let Some(first) = path.first() else { return Ok(Vec::new()) };
+        let scale = first.problem_options(&whole.train.dataset).scale;
+        let problem = Arc::new(whole.fold(|index| self.folds.of_row[index] == fold, scale)?);
+        let Some(held) = &problem.test else { return Ok(Vec::new()) };
+        let rows = self.sharing.rows(whole, &self.folds.of_row, fold, &problem, scale);
+        let prepare = |settings: &Settings| {
+            let settings = settings.clone().with(Setting::CacheMb.name(), rows.cache_mb / at_once)?;
+            Prepared::of_problem(problem.clone(), settings.into()).map(Arc::new)
+        };
+        let path = path.iter().map(prepare).collect::<Result<Vec<_>>>()?;
+        if path[0].plan.optimizer() == Optimizer::Smo {
+            path::by_smo(&path, &rows, held)
+        } else {
+            path::by_warm_starts(&path, held)
         }
-        Ok(trials)
     }
 
     /// Every fold under one set of settings.
     pub fn try_all(&self, settings: &Settings) -> Result<Vec<Trial>> {
-        let each = (0..self.folds.count).map(|fold| self.try_path(fold, std::slice::from_ref(settings)));
+        self.try_all_beside(0, settings)
+    }
+
+    /// As [`Self::try_all`], while so many others do the same.
+    pub fn try_all_beside(&self, others: usize, settings: &Settings) -> Result<Vec<Trial>> {
+        let each = (0..self.folds.count).map(|fold| self.try_path(fold, std::slice::from_ref(settings), others + 1));
         Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 

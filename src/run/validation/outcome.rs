@@ -1,6 +1,6 @@
 //! Cross-validation of one run's settings, as the library offers it.
 
-use super::{Folds, Grouping, Validation};
+use super::{Folds, Grouping, Validation, Visits};
 use crate::error::{Error, Result};
 use crate::model::Metrics;
 use crate::run::Run;
@@ -45,7 +45,7 @@ impl Run {
         }
         let prepared = self.prepared().clone();
         let folds = Folds::new(&prepared.problem, folds, Grouping::None, self.settings().seed())?;
-        let validation = Validation { prepared, folds };
+        let validation = Validation::new(prepared, folds, Visits::Once);
         let trials = validation.try_all(self.settings())?;
         let scores = validation.pooled(&trials);
         Ok(CrossValidation {

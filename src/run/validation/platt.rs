@@ -1,6 +1,6 @@
 //! Platt scaling: logistic regression on an SVM's out-of-fold scores.
 
-use super::Validation;
+use super::{Validation, Visits};
 use crate::data::Dataset;
 use crate::diagnostic::say;
 use crate::error::{Error, Result};
@@ -31,7 +31,7 @@ impl StepView {
         if train.least_count() < FEWEST {
             return Err(Error::data(format!("there is too little data; they need {FEWEST} rows of each class.")));
         }
-        let usual = Validation::usual(&self.prepared)?;
+        let usual = Validation::usual(&self.prepared, Visits::Once)?;
         let validation = folds.unwrap_or(&usual);
         let trials = validation.try_all(self.prepared.settings())?;
         if let Some(failed) = trials.iter().find(|trial| trial.status != Status::Converged) {

@@ -7,7 +7,6 @@ use std::sync::{Mutex, PoisonError};
 use super::{Cell, Grid, Point, Trial, Validation};
 use crate::error::Result;
 use crate::numeric::Threads;
-use crate::settings::Setting;
 use crate::system::cancel::Cancel;
 
 impl Validation {
@@ -24,19 +23,15 @@ impl Validation {
         let folds = self.folds.count;
         let plan = &self.prepared.plan;
         let workers = self.prepared.fits_at_once().min(paths.len() * folds).max(1);
-        // The fits themselves keep the threads busy, and share the cache.
-        let base = grid
-            .base
-            .clone()
-            .with(Setting::Threads.name(), 1)?
-            .with(Setting::CacheMb.name(), plan.cache_share_mb(workers))?;
         let next = AtomicUsize::new(0);
         let done: Vec<Mutex<BTreeMap<usize, Vec<Trial>>>> = paths.iter().map(|_| Mutex::default()).collect();
         let take_one = |task: usize| -> Result<Option<(usize, Vec<Cell>)>> {
             let number = paths[task / folds];
             let fold = task % folds;
-            let settings = grid.paths[number].iter().map(|point| base.at(point)).collect::<Result<Vec<_>>>()?;
-            let Some(trials) = stop.run(|| self.try_path(fold, &settings)).transpose()? else { return Ok(None) };
+            let settings = grid.paths[number].iter().map(|point| grid.base.at(point)).collect::<Result<Vec<_>>>()?;
+            let Some(trials) = stop.run(|| self.try_path(fold, &settings, workers)).transpose()? else {
+                return Ok(None);
+            };
             advanced();
             let mut by_fold = done[task / folds].lock().unwrap_or_else(PoisonError::into_inner);
             by_fold.insert(fold, trials);
@@ -60,6 +55,7 @@ impl Validation {
                 .collect::<Result<Vec<_>>>()
                 .inspect_err(|_| next.store(usize::MAX / 2, Ordering::Relaxed))
         };
-        Ok(Threads::new(workers).map(0..workers, work).into_iter().collect::<Result<Vec<_>>>()?.concat())
+        // The fits hire whichever of the same threads are idle.
+        Ok(Threads::new(plan.threads).map(0..workers, work).into_iter().collect::<Result<Vec<_>>>()?.concat())
     }
 }

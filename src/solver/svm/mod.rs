@@ -28,5 +28,5 @@ mod warm_start;
 
 pub use leap::MOST_FEATURES;
 pub use problem::{AlphaStatus, SupportCounts};
-pub use smo::blocks::ONE_BLOCK;
+pub use smo::blocks::{BlockPolicy, ONE_BLOCK};
 pub use solution::{DualSolution, Margins};

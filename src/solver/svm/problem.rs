@@ -1,5 +1,7 @@
 //! The dual problem: maximise D(α) = Σ αₜ − ½·ΣΣ αₛαₜyₛyₜKₛₜ, with 0 ≤ αₜ ≤ Cₜ.
 
+use std::sync::Arc;
+
 use crate::data::TwoClass;
 use crate::kernel::{Gram, Term};
 use crate::numeric::Threads;
@@ -10,7 +12,7 @@ pub struct DualProblem {
     /// Cₜ for each row. It is infinite under a hard margin, and 0 for a row that takes no part.
     pub bounds: Vec<f64>,
     pub constraint: Constraint,
-    pub gram: Gram,
+    pub gram: Arc<Gram>,
 }
 
 /// What the bias becomes in the dual.
@@ -82,7 +84,8 @@ impl IndexSets {
 
 impl DualProblem {
     /// The soft- or hard-margin classifier of the training rows.
-    pub fn classifier(sides: &TwoClass, c: f64, constraint: Constraint, gram: Gram) -> Self {
+    pub fn classifier(sides: &TwoClass, c: f64, constraint: Constraint, gram: impl Into<Arc<Gram>>) -> Self {
+        let gram = gram.into();
         // ∞ × 0 is no number, and a row of weight 0 takes no part under a hard margin either.
         let bound = |&weight: &f64| if weight > 0.0 { c * weight } else { 0.0 };
         Self { y: sides.signs(), bounds: sides.weights.iter().map(bound).collect(), constraint, gram }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::problem::{AlphaStatus, BiasLimits, Constraint, DualProblem};
 use super::smo::state::SmoState;
-use crate::kernel::Term;
+use crate::kernel::{EmbeddedRows, Gram, Term};
 use crate::numeric::Threads;
 
 #[derive(Clone)]
@@ -65,6 +65,14 @@ impl DualSolution {
             set.iter().for_each(|&row| margins.scores[row] = score);
         }
         margins
+    }
+
+    /// f(x) for each of `rows`, which the same kernel has embedded.
+    pub fn scores_of(&self, rows: &EmbeddedRows, threads: &Threads) -> Vec<f64> {
+        let Gram { fitted, embedded, .. } = &*self.dual.gram;
+        let bias = self.margins(threads).bias;
+        let all: Vec<u32> = (0..rows.x.rows() as u32).collect();
+        fitted.sums(embedded, &self.terms(), rows, &all, threads).into_iter().map(|sum| sum + bias).collect()
     }
 
     /// The bias as the current block alone implies it, which takes no work.

@@ -163,6 +163,23 @@ fn an_interrupted_leap_changes_nothing_and_a_breakpoint_sees_the_rows_that_it_mo
 }
 
 #[test]
+fn a_row_s_moves_join_up_across_leaps() {
+    let mut run = bundled("breast-cancer", "kernel=linear scale=none C=100");
+    let leaps = leaps_of(&mut run);
+    let mut moves_by_leap = 0;
+    for (index, alpha) in run.alpha().unwrap().into_iter().enumerate() {
+        let mut known = 0.0;
+        for (step, [before, after]) in run.moves_of(index).1 {
+            assert_eq!(before, known);
+            known = after;
+            moves_by_leap += usize::from(leaps.iter().any(|leap| leap.0 == step));
+        }
+        assert_eq!(known, alpha);
+    }
+    assert!(moves_by_leap > 0);
+}
+
+#[test]
 fn a_run_that_rounding_defeats_says_so_soon() {
     let rows = "use=bill_length_mm,bill_depth_mm positive=Chinstrap negative=Adelie";
     let mut run = bundled("penguins", &format!("{rows} kernel=poly scale=none C=10000"));

@@ -54,7 +54,7 @@ impl<T: Real> Kept<T> {
         bytes: usize,
         threads: &Threads,
     ) -> Option<Vec<f64>> {
-        let Gram { fitted, embedded, .. } = &dual.gram;
+        let Gram { fitted, embedded, .. } = &*dual.gram;
         let cache = &mut self.cache;
         self.packed.take_if(|(rows, _)| !Arc::ptr_eq(rows, &state.active));
         let packed_bytes = PackedRows::<T>::bytes(embedded, state.active.len());

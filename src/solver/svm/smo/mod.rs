@@ -7,6 +7,7 @@ pub mod blocks;
 mod gradient;
 mod pair;
 mod precision;
+mod start;
 pub mod state;
 mod stored;
 mod violators;
@@ -60,11 +61,23 @@ impl Smo {
         let train = &problem.train;
         let threads = Threads::new(plan.threads);
         let blocks = BlockPolicy::suited_to(train, &plan.kernel_spec.kernel);
-        let gram = Gram::new(&plan.kernel_spec, &train.x, Some(blocks.size.min(train.len())), &threads)?;
+        let (gram, earlier) = match start {
+            Start::OnPath(gram, earlier) => (gram.clone(), earlier),
+            Start::Cold | Start::Warm(..) => {
+                (Gram::new(&plan.kernel_spec, &train.x, Some(blocks.size.min(train.len())), &threads)?.into(), None)
+            }
+        };
         let dual = DualProblem::classifier(&plan.two_class(train), c, Constraint::Balanced, gram);
-        let alpha = warm_start::first_alpha(&dual, train, start);
         let leaps = plan.leaps.then(|| Leaps::new(&dual, &train.x)).flatten();
-        Ok(Self { leaps, ..Self::from_alpha(dual, alpha, plan, blocks, threads) })
+        let precision = PrecisionPolicy::new(&dual, plan);
+        let smo = match earlier.and_then(|earlier| start::along_path(&dual, earlier, &precision, &threads)) {
+            Some(state) => Self::from_state(dual, state, plan, blocks, threads),
+            None => {
+                let alpha = warm_start::first_alpha(&dual, train, start);
+                Self::from_alpha(dual, alpha, plan, blocks, threads)
+            }
+        };
+        Ok(Self { leaps, ..smo })
     }
 
     /// `alpha` must be feasible.
@@ -75,14 +88,12 @@ impl Smo {
         blocks: BlockPolicy,
         threads: Threads,
     ) -> Self {
-        let precision = PrecisionPolicy::new(&dual, plan.tol);
-        let mut state = SmoState::new(&dual, alpha, dual.len() <= blocks.size, &threads);
-        if state.objective < 0.0 {
-            // Carried over to another kernel, α can be worse than none. This multiple of it is the best one.
-            let factor = state.alpha_sum / (2.0 * (state.alpha_sum - state.objective));
-            state.alpha.iter_mut().for_each(|alpha| *alpha *= factor);
-            state.recompute(&dual, &threads);
-        }
+        let state = start::from_alpha(&dual, alpha, dual.len() <= blocks.size, &threads);
+        Self::from_state(dual, state, plan, blocks, threads)
+    }
+
+    fn from_state(dual: DualProblem, mut state: SmoState, plan: &Plan, blocks: BlockPolicy, threads: Threads) -> Self {
+        let precision = PrecisionPolicy::new(&dual, plan);
         state.precision = precision.first(&state);
         let mut smo = Self {
             tol: plan.tol,

@@ -2,6 +2,7 @@
 
 use super::state::{Precision, SmoState};
 use crate::numeric::{Threads, vector};
+use crate::settings::Plan;
 use crate::solver::svm::problem::DualProblem;
 
 const SINGLE_ROUNDING: f64 = f32::EPSILON as f64 / 2.0;
@@ -20,7 +21,8 @@ pub struct PrecisionPolicy {
     tol: f64,
     /// The size of the rounding error in one kernel value, in units of the precision's ε.
     kernel_error: f64,
-    kernel_suits_single: bool,
+    /// Rows whose errors are larger in single precision, and how large. `None` if the kernel does not suit it.
+    outliers: Option<Vec<(usize, f64)>>,
 }
 
 /// A difference from this gradient that is no more than rounding error.
@@ -30,21 +32,23 @@ pub fn rounding_of(gradient: f64) -> f64 {
 }
 
 impl PrecisionPolicy {
-    pub fn new(dual: &DualProblem, tol: f64) -> Self {
+    pub fn new(dual: &DualProblem, plan: &Plan) -> Self {
         let gram = &dual.gram;
         let largest = gram.diagonal().iter().fold(0.0, |most: f64, value| most.max(value.abs()));
         // Only in a definite matrix does the diagonal bound the other values.
         let scale = if gram.is_definite() { largest } else { largest.max(1.0) };
+        // Runs that were saved without leaps replay their steps, in which any outlier ruled out single precision.
+        let outliers = gram.fitted.outliers_in_single(&gram.embedded).filter(|rows| plan.leaps || rows.is_empty());
         Self {
-            tol,
+            tol: plan.tol,
             kernel_error: scale * gram.fitted.error_growth(&gram.embedded),
-            kernel_suits_single: largest < LARGEST_SINGLE_VALUE && gram.fitted.suits_single(&gram.embedded),
+            outliers: outliers.filter(|_| largest < LARGEST_SINGLE_VALUE),
         }
     }
 
     /// The precision to begin in. One block is textbook SMO, and stays exact.
     pub fn first(&self, state: &SmoState) -> Precision {
-        let is_single = !state.one_block && self.kernel_suits_single && self.single_is_safe(state);
+        let is_single = !state.one_block && self.outliers.is_some() && self.single_is_safe(state);
         if is_single { Precision::Single } else { Precision::Double }
     }
 
@@ -78,7 +82,9 @@ impl PrecisionPolicy {
     }
 
     fn single_is_safe(&self, state: &SmoState) -> bool {
-        self.drift(state, SINGLE_ROUNDING) <= self.tol / 2.0 && self.tol >= LEAST_SINGLE_TOL
+        let errors = self.outliers.iter().flatten().map(|&(row, growth)| growth * state.alpha[row]);
+        let of_outliers = 4.0 * SINGLE_ROUNDING * errors.fold(0.0, f64::hypot);
+        self.drift(state, SINGLE_ROUNDING).max(of_outliers) <= self.tol / 2.0 && self.tol >= LEAST_SINGLE_TOL
     }
 
     /// An estimate of the error in the gradient, were kernel values rounded to `epsilon`.

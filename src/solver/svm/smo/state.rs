@@ -65,6 +65,10 @@ impl SmoState {
     /// With its gradient and figures worked out, and no block yet.
     pub(super) fn new(dual: &DualProblem, alpha: Vec<f64>, one_block: bool, threads: &Threads) -> Self {
         let gradient = dual.gradient(&alpha, threads);
+        Self::with_gradient(dual, alpha, gradient, one_block)
+    }
+
+    pub(super) fn with_gradient(dual: &DualProblem, alpha: Vec<f64>, gradient: Vec<f64>, one_block: bool) -> Self {
         Self {
             objective: dual.objective(&alpha, &gradient),
             alpha_sum: alpha.iter().sum(),

@@ -1,11 +1,11 @@
 //! The Tune view's grid: two settings, a cross-validated cell for each pair of their values, and the jobs that fill it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::analysis::{self, GridAxis};
 use crate::error::{Error, Result};
 use crate::run::validation::log::Log;
-use crate::run::validation::{self, Cell, Metric, Point};
+use crate::run::validation::{self, Cell, Metric, Point, Validation, Visits};
 use crate::solver::Status;
 use crate::tui::jobs::{Need, subject_of_fit};
 use crate::tui::state::{App, PaneState};
@@ -21,6 +21,8 @@ pub struct Tuning {
     subject: Option<u64>,
     /// Row by row.
     cells: Vec<Option<Arc<Tried>>>,
+    /// The folds, and the kernel work that the cells share. The first job makes them.
+    validation: Arc<OnceLock<Result<Validation>>>,
     /// Shown in place of the live grid.
     pub log: Option<Arc<Log>>,
     /// The log's cells at each place, row by row.
@@ -55,6 +57,9 @@ pub fn catch_up(app: &mut App) {
         for (index, cell) in tuning.cells.iter_mut().enumerate() {
             *cell = app.results.numbered(index).cloned();
         }
+        if tuning.cells.iter().all(Option::is_some) {
+            tuning.validation = Arc::default();
+        }
     });
 }
 
@@ -65,10 +70,16 @@ pub fn needs(app: &App) -> Vec<Need> {
     let mut missing = tuning.coarse_first();
     missing.retain(|&place| tuning.cell(place).is_none());
     missing.sort_by_key(|&place| !app.results.is_working_on::<Tried>(tuning.index(place)));
+    let visits = Visits::Mixed { kernels: tuning.axes.as_ref().map_or(1, |[_, up]| up.values.len()) };
     let need = |place| {
         let prepared = prepared.clone();
         let point = tuning.point(place);
-        Need::of_fits(subject, move || analysis::try_cell(&prepared, point)).numbered(tuning.index(place))
+        let validation = tuning.validation.clone();
+        let try_cell = move || {
+            let validation = validation.get_or_init(|| Validation::usual(&prepared, visits));
+            analysis::try_cell(validation.as_ref().map_err(Clone::clone)?, point)
+        };
+        Need::of_fits(subject, try_cell).numbered(tuning.index(place))
     };
     missing.into_iter().take(prepared.fits_at_once()).map(need).collect()
 }
