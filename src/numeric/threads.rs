@@ -20,6 +20,12 @@ struct Helpers {
     idle: AtomicUsize,
 }
 
+#[derive(Clone, Copy)]
+enum Worker {
+    Caller,
+    Helper,
+}
+
 /// One helper's time on a job. Dropping it makes the helper idle again, also when the job is given up.
 struct Hire<'a> {
     idle: &'a AtomicUsize,
@@ -41,7 +47,7 @@ impl Helpers {
 
     /// Runs `work` on the calling thread and on up to `wanted` helpers. Only idle ones are asked, so that a
     /// short job never queues behind a long one.
-    fn join_in(&self, wanted: usize, work: &(dyn Fn() + Sync)) {
+    fn join_in(&self, wanted: usize, work: &(dyn Fn(Worker) + Sync)) {
         let before =
             self.idle.fetch_update(Ordering::AcqRel, Ordering::Acquire, |idle| Some(idle.saturating_sub(wanted)));
         let hired = before.unwrap_or(0).min(wanted);
@@ -51,11 +57,11 @@ impl Helpers {
                 let hire = Hire { idle: &self.idle, busy: &busy };
                 let limits = Limits::current();
                 scope.spawn(move |_| {
-                    limits.apply(work);
+                    limits.apply(|| work(Worker::Helper));
                     drop(hire);
                 });
             }
-            work();
+            work(Worker::Caller);
             let since = Instant::now();
             while busy.load(Ordering::Acquire) > 0 && since.elapsed() < PATIENCE {
                 std::thread::yield_now();
@@ -103,9 +109,16 @@ impl Threads {
         };
         let mut results: Vec<Option<R>> = std::iter::repeat_with(|| None).take(count).collect();
         let queue = Mutex::new(pieces.into_iter().zip(&mut results));
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        helpers.join_in(count - 1, &|| {
-            while let Some((piece, result)) = next() {
+        // Starting from opposite ends, a core tends to meet the pieces that the last pass left in its cache.
+        let next = |worker| {
+            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            match worker {
+                Worker::Caller => queue.next(),
+                Worker::Helper => queue.next_back(),
+            }
+        };
+        helpers.join_in(count - 1, &|worker| {
+            while let Some((piece, result)) = next(worker) {
                 *result = Some(work(piece));
             }
         });

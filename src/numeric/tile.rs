@@ -93,7 +93,7 @@ impl<T: Real> Packed<T> {
         Vec::with_capacity(rows * features.max(1) + 16)
     }
 
-    /// All zeros, in `room` if that is enough. `rows` is a multiple of [`PADDING`], or for dense products of `f64` of 16.
+    /// All zeros, in `room` if that is enough. `rows` is a multiple of [`PADDING`].
     /// The panels are as wide as `with_widest_simd!` needs them.
     pub fn new(rows: usize, features: usize, room: Vec<T>) -> Self {
         with_widest_simd!(|simd| Self::for_simd(simd, rows, features, room))
@@ -118,31 +118,19 @@ impl<T: Real> Packed<T> {
         T::lanes::<S>(&self.values[self.start..self.start + self.rows * self.features]).as_chunks().0
     }
 
-    /// Stores one feature's value in every row.
-    #[inline(always)]
-    pub fn set_feature<S: Simd>(&mut self, _: S, feature: usize, values: &[T]) {
-        let pairs = T::lanes_mut::<S>(&mut self.values[self.start..]).as_chunks_mut::<2>().0;
-        for (panel, values) in T::lanes::<S>(values).as_chunks::<2>().0.iter().enumerate() {
-            pairs[panel * self.features + feature] = *values;
-        }
-    }
-
     /// Fills `out`, a line for each of the tile's rows. `tile` holds those rows feature by feature.
-    /// Only the first `needed` of each line are sure to be filled. `meanwhile` is called at even intervals.
+    /// `meanwhile` is called at even intervals.
     #[inline(always)]
     pub fn dense_products<S: Simd>(
         &self,
         simd: S,
         tile: &[[T; TILE_ROWS]],
-        needed: usize,
         out: &mut [T],
         meanwhile: &mut impl FnMut(),
     ) {
         let out = T::lanes_mut::<S>(out).as_chunks_mut::<2>().0;
         let panels = self.rows / self.panel_width;
-        for (index, panel) in
-            self.pairs::<S>().chunks_exact(self.features).take(needed.div_ceil(self.panel_width)).enumerate()
-        {
+        for (index, panel) in self.pairs::<S>().chunks_exact(self.features).enumerate() {
             meanwhile();
             let sums = panel_products(simd, tile, panel);
             for row in 0..TILE_ROWS {
@@ -222,7 +210,7 @@ mod tests {
         let mut dense = vec![T::default(); TILE_ROWS * ROWS];
         let mut sparse = vec![T::default(); ROWS];
         let mut decays = dense.clone();
-        packed.dense_products(simd, &tile, ROWS, &mut dense, &mut || ());
+        packed.dense_products(simd, &tile, &mut dense, &mut || ());
         packed.sparse_products(simd, &[(0, T::of(1.0)), (2, T::of(-2.0))], &mut sparse, &mut || ());
         let offsets = ([T::of(-9.0); TILE_ROWS], &[T::of(-7.0); ROWS][..], T::of(0.3));
         packed.dense_decays(simd, &tile, offsets, &mut decays, &mut || ());

@@ -212,7 +212,7 @@ impl<T: Real> PackedChunk<T> {
                 let distances = (std::array::from_fn(offset), &self.offsets[..], rbf.exponent_scale());
                 return packed.dense_decays(simd, &tile.dense, distances, out, meanwhile);
             }
-            packed.dense_products(simd, &tile.dense, self.stride(), out, meanwhile);
+            packed.dense_products(simd, &tile.dense, out, meanwhile);
         }
         for (place, (line, &row)) in out.chunks_exact_mut(self.stride()).zip(&tile.rows).enumerate() {
             match (store, tile.sparse.get(place), &left.x) {

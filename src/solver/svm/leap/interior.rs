@@ -4,10 +4,11 @@
 //! α·surplus = 0 and (C − α)·slack = 0. The method keeps those two products near a μ that it drives to 0. Newton's
 //! equations for all this come down to one system in (w, b), of the form I + XᵀDX.
 
-use ndarray::{Array1, Array2, s};
+use ndarray::{Array1, Array2};
 
-use crate::data::Matrix;
+use crate::data::{Matrix, Row};
 use crate::numeric::factor::Factor;
+use crate::numeric::lanes::with_simd;
 use crate::numeric::{Threads, gram, vector};
 
 const MOST_ITERATIONS: u32 = 200;
@@ -22,14 +23,11 @@ const SHORT_OF_BOUND: f64 = 0.995;
 /// A row whose y·f is farther than this from 1 belongs at a bound.
 const OFF_MARGIN: f64 = 1e-5;
 
-/// Rows in a piece of parallel work.
-const PIECE: usize = 8192;
-
 /// The most memory for the pieces' sums of outer products.
 const PARTIAL_SUM_BYTES: usize = 32 << 20;
 
-/// What the method holds for each row.
-pub const BYTES_PER_ROW: usize = 220;
+/// What the method, and the walk after it, hold for each row.
+pub const BYTES_PER_ROW: usize = size_of::<Constraint>() + 6 * size_of::<f64>();
 
 pub struct Problem<'a> {
     pub x: &'a Matrix,
@@ -40,7 +38,7 @@ pub struct Problem<'a> {
 }
 
 /// One row's variables, which are all kept positive.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Variables {
     alpha: f64,
     /// C − α, kept by itself so that it stays accurate when it is small.
@@ -49,41 +47,48 @@ struct Variables {
     slack: f64,
 }
 
-struct Point {
-    w: Array1<f64>,
-    /// y·f for each row.
-    margins: Vec<f64>,
-    rows: Vec<Variables>,
-}
-
 /// What α·surplus and room·slack should change by.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Target {
     lower: f64,
     upper: f64,
 }
 
-struct Direction {
-    w: Array1<f64>,
-    margins: Vec<f64>,
-    rows: Vec<Variables>,
-    /// The longest step, up to 1, that keeps every variable positive.
-    reach: f64,
+/// A row that takes part: where it stands, and its share of Newton's equations.
+#[derive(Clone, Copy, Default)]
+struct Constraint {
+    row: usize,
+    y: f64,
+    now: Variables,
+    /// y·f.
+    margin: f64,
+    /// Its entry in D.
+    d: f64,
+    target: Target,
+    /// Δα = d·(wanted − Δmargin).
+    wanted: f64,
+    change: Variables,
+    margin_change: f64,
 }
 
 /// I + XᵀDX, with the columns centred on their means under D. That parts b from w.
 struct System {
-    d: Vec<f64>,
     total: f64,
     centre: Array1<f64>,
     matrix: Array2<f64>,
 }
 
-/// The right side of Newton's equations, in which Δα = D·(wanted − Δ(y·f)).
-struct Side {
-    wanted: Vec<f64>,
-    /// y·(α + D·wanted), each row's pull on (w, b).
-    pulls: Vec<f64>,
+/// Σ c·x and Σ c over the rows, for some weights c.
+struct WeightedSum {
+    rows: Array1<f64>,
+    weights: f64,
+}
+
+/// Newton's direction. The rows hold their own part of it.
+struct Direction {
+    w: Array1<f64>,
+    /// The longest step, up to 1, that keeps every variable positive.
+    reach: f64,
 }
 
 impl Variables {
@@ -100,130 +105,191 @@ impl Variables {
         }
     }
 
-    /// The greatest share of itself by which `change` lowers a variable.
-    fn steepest_fall(self, change: Self) -> f64 {
-        let of_alpha = (-change.alpha / self.alpha).max(-change.room / self.room);
-        of_alpha.max(-change.surplus / self.surplus).max(-change.slack / self.slack)
+    /// The longest step along `change`, up to `limit`, that takes no variable below 0.
+    #[inline(always)]
+    fn reach(self, change: Self, limit: f64) -> f64 {
+        let cut =
+            |limit: f64, value: f64, change: f64| if value + limit * change < 0.0 { -value / change } else { limit };
+        let limit = cut(limit, self.alpha, change.alpha);
+        let limit = cut(limit, self.room, change.room);
+        let limit = cut(limit, self.surplus, change.surplus);
+        cut(limit, self.slack, change.slack)
+    }
+}
+
+impl Constraint {
+    fn in_the_middle(row: usize, y: f64, bound: f64) -> Self {
+        let now = Variables { alpha: bound / 2.0, room: bound / 2.0, surplus: 1.0, slack: 1.0 };
+        Self { row, y, now, ..Self::default() }
+    }
+
+    fn linearise(&mut self) {
+        let Variables { alpha, room, surplus, slack } = self.now;
+        self.d = 1.0 / (surplus / alpha + slack / room);
+    }
+
+    /// The predictor aims both products at 0.
+    fn to_zero(&self) -> Target {
+        Target { lower: -self.now.alpha * self.now.surplus, upper: -self.now.room * self.now.slack }
+    }
+
+    /// The corrector aims them at μ, and makes up for the second-order term that the predictor left out.
+    fn to_mu(&self, mu: f64) -> Target {
+        let Target { lower, upper } = self.to_zero();
+        let Variables { alpha, room, surplus, slack } = self.change;
+        Target { lower: lower + mu - alpha * surplus, upper: upper + mu - room * slack }
+    }
+
+    /// Sets the right side of the row's equations, and returns its pull on (w, b).
+    fn aim(&mut self, target: Target) -> f64 {
+        let Variables { alpha, room, surplus, slack } = self.now;
+        self.target = target;
+        self.wanted = 1.0 + surplus - slack - self.margin + target.lower / alpha - target.upper / room;
+        self.y * (alpha + self.d * self.wanted)
+    }
+
+    /// Solves the row's equations, given the change in its score.
+    fn follow(&mut self, score_change: f64) {
+        let Variables { alpha, room, surplus, slack } = self.now;
+        self.margin_change = self.y * score_change;
+        let change = self.d * (self.wanted - self.margin_change);
+        self.change = Variables {
+            alpha: change,
+            room: -change,
+            surplus: (self.target.lower - surplus * change) / alpha,
+            slack: (self.target.upper + slack * change) / room,
+        };
+    }
+
+    fn gap_after(&self, length: f64) -> f64 {
+        self.now.moved(self.change, length).gap()
+    }
+
+    fn advance(&mut self, length: f64) {
+        self.now = self.now.moved(self.change, length);
+        self.margin += length * self.margin_change;
+    }
+
+    /// α, on its bound if that is where it belongs.
+    fn final_alpha(&self, bound: f64) -> f64 {
+        match self.now {
+            Variables { surplus, slack, .. } if surplus > OFF_MARGIN.max(slack) => 0.0,
+            Variables { slack, .. } if slack > OFF_MARGIN => bound,
+            Variables { alpha, .. } => alpha.min(bound),
+        }
+    }
+}
+
+impl WeightedSum {
+    fn zero(width: usize) -> Self {
+        Self { rows: Array1::zeros(width), weights: 0.0 }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { rows: self.rows + other.rows, weights: self.weights + other.weights }
     }
 }
 
 impl Problem<'_> {
     /// α at the optimum, with each that belongs at a bound on it, and the number of iterations. Σ α·y is nearly 0.
     pub fn solve(&self) -> (Vec<f64>, u32) {
-        let mut point = self.start();
+        let taking_part = (0..self.y.len()).filter(|&t| self.bounds[t] > 0.0);
+        let mut rows: Vec<_> = taking_part.map(|t| Constraint::in_the_middle(t, self.y[t], self.bounds[t])).collect();
+        let mut w = Array1::zeros(self.x.width());
         let mut least_gap = f64::INFINITY;
         let mut last_fall = 0;
         let mut iterations = 0;
         while iterations < MOST_ITERATIONS && iterations - last_fall < PATIENCE {
-            let gap = self.sum(|t| point.rows[t].gap());
-            if gap <= GAP * self.sum(|t| point.rows[t].alpha) {
+            let gap = self.sum(&rows, |row| row.now.gap());
+            if gap <= GAP * self.sum(&rows, |row| row.now.alpha) {
                 break;
             }
             if gap < 0.99 * least_gap {
                 least_gap = gap;
                 last_fall = iterations;
             }
-            let Some(next) = self.iterate(&point, gap) else { break };
-            point = next;
+            let Some(change) = self.iterate(&mut rows, &w, gap) else { break };
+            w += &change;
             iterations += 1;
         }
-        let on_its_bound = |t: usize| match point.rows[t] {
-            _ if !self.takes_part(t) => 0.0,
-            Variables { surplus, slack, .. } if surplus > OFF_MARGIN.max(slack) => 0.0,
-            Variables { slack, .. } if slack > OFF_MARGIN => self.bounds[t],
-            Variables { alpha, .. } => alpha.min(self.bounds[t]),
-        };
-        (self.each(on_its_bound), iterations)
+        let mut alpha = vec![0.0; self.y.len()];
+        rows.iter().for_each(|row| alpha[row.row] = row.final_alpha(self.bounds[row.row]));
+        (alpha, iterations)
     }
 
-    fn takes_part(&self, t: usize) -> bool {
-        self.bounds[t] > 0.0
-    }
-
-    fn each<T: Send>(&self, of_row: impl Fn(usize) -> T + Sync) -> Vec<T> {
-        let pieces = self.threads.ranges(self.y.len(), PIECE, |rows| rows.map(&of_row).collect::<Vec<_>>());
-        let mut all = Vec::with_capacity(self.y.len());
-        pieces.into_iter().for_each(|piece| all.extend(piece));
-        all
-    }
-
-    /// Over the rows that take part.
-    fn sum(&self, of_row: impl Fn(usize) -> f64 + Sync) -> f64 {
-        let of_piece = |rows: std::ops::Range<usize>| rows.filter(|&t| self.takes_part(t)).map(&of_row).sum::<f64>();
-        self.threads.ranges(self.y.len(), PIECE, of_piece).into_iter().sum()
-    }
-
-    fn start(&self) -> Point {
-        let middle = |t: usize| {
-            let half = if self.takes_part(t) { self.bounds[t] / 2.0 } else { 1.0 };
-            Variables { alpha: half, room: half, surplus: 1.0, slack: 1.0 }
-        };
-        Point { w: Array1::zeros(self.x.width()), margins: vec![0.0; self.y.len()], rows: self.each(middle) }
-    }
-
-    /// One predictor and one corrector. `None` once rounding gives numbers that are not finite.
-    fn iterate(&self, point: &Point, gap: f64) -> Option<Point> {
-        let d = self.each(|t| {
-            let Variables { alpha, room, surplus, slack } = point.rows[t];
-            f64::from(self.takes_part(t)) / (surplus / alpha + slack / room)
+    /// One predictor and one corrector, and the change in w. `None` once rounding gives numbers that are not finite.
+    fn iterate(&self, rows: &mut [Constraint], w: &Array1<f64>, gap: f64) -> Option<Array1<f64>> {
+        let [under_d, pull] = self.weighted_sums(rows, |row| {
+            row.linearise();
+            [row.d, row.aim(row.to_zero())]
         });
-        let to_zero = |t: usize| {
-            let Variables { alpha, room, surplus, slack } = point.rows[t];
-            Target { lower: -alpha * surplus, upper: -room * slack }
-        };
-        let side = self.side(point, &d, to_zero);
-        let [weighted_sum, pull] = self.transposed_times_both([&d, &side.pulls]);
-        let system = self.system(d, weighted_sum);
-        let predictor = self.direction(point, &system, side, pull, to_zero);
-        let predicted_gap = self.sum(|t| point.rows[t].moved(predictor.rows[t], predictor.reach).gap());
-        let mu = gap / self.sum(|_| 2.0) * (predicted_gap / gap).powi(3);
-        let to_mu = |t: usize| {
-            let Target { lower, upper } = to_zero(t);
-            let change = predictor.rows[t];
-            Target { lower: lower + mu - change.alpha * change.surplus, upper: upper + mu - change.room * change.slack }
-        };
-        let side = self.side(point, &system.d, to_mu);
-        let pull = self.x.transposed_times(&side.pulls, self.threads);
-        let corrector = self.direction(point, &system, side, pull, to_mu);
+        let system = self.system(rows, under_d);
+        let predictor = self.direction(rows, &system, w, pull);
+
+        let predicted_gap = self.sum(rows, |row| row.gap_after(predictor.reach));
+        let mu = gap / (2 * rows.len()) as f64 * (predicted_gap / gap).powi(3);
+        let [pull] = self.weighted_sums(rows, |row| [row.aim(row.to_mu(mu))]);
+        let corrector = self.direction(rows, &system, w, pull);
+
         let length = SHORT_OF_BOUND * corrector.reach;
-        let next = Point {
-            w: &point.w + length * &corrector.w,
-            margins: self.each(|t| point.margins[t] + length * corrector.margins[t]),
-            rows: self.each(|t| point.rows[t].moved(corrector.rows[t], length)),
-        };
-        self.sum(|t| next.rows[t].gap()).is_finite().then_some(next)
+        if !self.sum(rows, |row| row.gap_after(length)).is_finite() {
+            return None;
+        }
+        self.by_pieces(rows, |piece| piece.iter_mut().for_each(|row| row.advance(length)));
+        Some(length * corrector.w)
     }
 
-    /// Xᵀa and Xᵀb in one pass. On tall data, fetching the rows is most of the work.
-    fn transposed_times_both(&self, [a, b]: [&[f64]; 2]) -> [Array1<f64>; 2] {
-        let n = self.x.width();
-        let both = self.x.sum_over_rows(self.threads, 2 * n, |rows, sums| {
-            let (of_a, of_b) = sums.split_at_mut(n);
-            for t in rows {
-                self.x.row(t).add_to(of_a, a[t]);
-                self.x.row(t).add_to(of_b, b[t]);
-            }
-        });
-        [both.slice(s![..n]).to_owned(), both.slice(s![n..]).to_owned()]
+    fn by_pieces<R: Send>(&self, rows: &mut [Constraint], work: impl Fn(&mut [Constraint]) -> R + Sync) -> Vec<R> {
+        self.threads.map(rows.chunks_mut(self.x.piece_rows()), work)
     }
 
-    /// `weighted_sum` is Xᵀd.
-    fn system(&self, d: Vec<f64>, weighted_sum: Array1<f64>) -> System {
+    fn sum(&self, rows: &[Constraint], of_row: impl Fn(&Constraint) -> f64 + Sync) -> f64 {
+        self.threads
+            .map(rows.chunks(self.x.piece_rows()), |piece| piece.iter().map(&of_row).sum::<f64>())
+            .into_iter()
+            .sum()
+    }
+
+    /// Several in one pass. On tall data, fetching the rows is most of the work.
+    fn weighted_sums<const N: usize>(
+        &self,
+        rows: &mut [Constraint],
+        weights_of: impl Fn(&mut Constraint) -> [f64; N] + Sync,
+    ) -> [WeightedSum; N] {
         let n = self.x.width();
-        let total = self.sum(|t| d[t]);
-        let centre = weighted_sum / total;
-        let most_pieces = (PARTIAL_SUM_BYTES / (8 * n * n)).max(1);
-        let piece = self.x.piece_rows().max(d.len().div_ceil(most_pieces));
-        let pieces = self.threads.ranges(d.len(), piece, |rows| {
-            let mut sum = vec![0.0; n * n];
-            match self.x {
-                Matrix::Dense(_) => {
-                    gram::add_lower(&mut sum, &centre.to_vec(), rows.map(|t| (self.x.row(t).values(), d[t])))
+        let pieces = self.by_pieces(rows, |piece| {
+            let mut sums = [(); N].map(|()| (vec![0.0; n], 0.0));
+            with_simd!(|simd| for row in piece {
+                for ((sum, total), weight) in sums.iter_mut().zip(weights_of(row)) {
+                    *total += weight;
+                    match self.x.row(row.row) {
+                        Row::Dense(x) => vector::add_scaled_with(simd, sum, weight, x),
+                        sparse => sparse.add_to(sum, weight),
+                    }
                 }
-                Matrix::Sparse(_) => rows.for_each(|t| {
-                    let row = self.x.row(t);
-                    row.for_each(|i, value| row.add_to(&mut sum[i * n..][..n], d[t] * value));
-                }),
+            });
+            sums
+        });
+        std::array::from_fn(|k| {
+            let each = pieces.iter().map(|sums| WeightedSum { rows: sums[k].0.clone().into(), weights: sums[k].1 });
+            each.fold(WeightedSum::zero(n), WeightedSum::plus)
+        })
+    }
+
+    fn system(&self, rows: &[Constraint], under_d: WeightedSum) -> System {
+        let n = self.x.width();
+        let total = under_d.weights;
+        let centre = under_d.rows / total;
+        let most_pieces = (PARTIAL_SUM_BYTES / (8 * n * n)).max(1);
+        let piece = self.x.piece_rows().max(rows.len().div_ceil(most_pieces));
+        let pieces = self.threads.map(rows.chunks(piece), |piece| {
+            let mut sum = vec![0.0; n * n];
+            let weighted = piece.iter().map(|row| (self.x.row(row.row), row.d));
+            match self.x {
+                Matrix::Dense(_) => gram::add_lower(&mut sum, &centre.to_vec(), weighted.map(|(x, d)| (x.values(), d))),
+                Matrix::Sparse(_) => {
+                    weighted.for_each(|(x, d)| x.for_each(|i, value| x.add_to(&mut sum[i * n..][..n], d * value)));
+                }
             }
             Array1::from(sum)
         });
@@ -234,54 +300,29 @@ impl Problem<'_> {
             lower[i.max(j) * n + i.min(j)] - uncentred * centre[i] * centre[j] + f64::from(i == j)
         };
         let matrix = Array2::from_shape_fn((n, n), entry);
-        System { d, total, centre, matrix }
+        System { total, centre, matrix }
     }
 
-    fn side(&self, point: &Point, d: &[f64], target: impl Fn(usize) -> Target + Sync) -> Side {
-        let wanted = self.each(|t| {
-            let Variables { alpha, room, surplus, slack } = point.rows[t];
-            let Target { lower, upper } = target(t);
-            1.0 + surplus - slack - point.margins[t] + lower / alpha - upper / room
-        });
-        let pulls =
-            self.each(|t| if self.takes_part(t) { self.y[t] * (point.rows[t].alpha + d[t] * wanted[t]) } else { 0.0 });
-        Side { wanted, pulls }
-    }
-
-    /// Newton's direction, with the products to change by `target`. `pull` is Xᵀ·pulls.
-    fn direction(
-        &self,
-        point: &Point,
-        system: &System,
-        side: Side,
-        pull: Array1<f64>,
-        target: impl Fn(usize) -> Target + Sync,
-    ) -> Direction {
-        let Side { wanted, pulls } = side;
-        let pull_on_bias = self.sum(|t| pulls[t]);
-        let pull_on_w = pull - pull_on_bias * &system.centre - &point.w;
+    /// Solves Newton's equations for (w, b), and then for each row.
+    fn direction(&self, rows: &mut [Constraint], system: &System, w: &Array1<f64>, pull: WeightedSum) -> Direction {
+        let pull_on_w = pull.rows - pull.weights * &system.centre - w;
         let matrix = system.matrix.as_slice().unwrap_or_default();
         let factor = Factor::new(matrix, 1e-15, &[&pull_on_w.to_vec()], self.threads);
-        let w = factor.back_substitute(&factor.half_solved(0));
-        let bias = pull_on_bias / system.total - vector::dot(&system.centre.to_vec(), &w);
+        let w_change = factor.back_substitute(&factor.half_solved(0));
+        let bias_change = pull.weights / system.total - vector::dot(&system.centre.to_vec(), &w_change);
 
-        let scores = self.x.times(&w, self.threads);
-        let margins = self.each(|t| self.y[t] * (scores[t] + bias));
-        let rows = self.each(|t| {
-            let Variables { alpha, room, surplus, slack } = point.rows[t];
-            let Target { lower, upper } = target(t);
-            let change = system.d[t] * (wanted[t] - margins[t]);
-            let takes_part = f64::from(self.takes_part(t));
-            Variables {
-                alpha: change,
-                room: -change,
-                surplus: takes_part * (lower - surplus * change) / alpha,
-                slack: takes_part * (upper + slack * change) / room,
-            }
+        let reaches = self.by_pieces(rows, |piece| {
+            let mut reach = 1.0;
+            with_simd!(|simd| for row in piece {
+                let product = match self.x.row(row.row) {
+                    Row::Dense(x) => vector::dot_with(simd, x, &w_change),
+                    sparse => sparse.dot(&w_change),
+                };
+                row.follow(product + bias_change);
+                reach = row.now.reach(row.change, reach);
+            });
+            reach
         });
-        let steepest = self
-            .threads
-            .ranges(rows.len(), PIECE, |piece| piece.map(|t| point.rows[t].steepest_fall(rows[t])).fold(1.0, f64::max));
-        Direction { w: w.into(), margins, rows, reach: steepest.into_iter().fold(1.0, f64::max).recip() }
+        Direction { w: w_change.into(), reach: reaches.into_iter().fold(1.0, f64::min) }
     }
 }

@@ -9,7 +9,7 @@ use crate::solver::record::LeapKind;
 const FIRST_STEP: u64 = 3000;
 
 /// Pair steps are taken to zigzag once there have been so many for each free row.
-const ZIGZAG: u64 = 8;
+const ZIGZAG: u64 = 16;
 
 /// The least pair steps between leaps. They bring in the rows that the next leap moves.
 const LEAST_GAP: u64 = 100;
