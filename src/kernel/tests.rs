@@ -101,6 +101,15 @@ fn dna(texts: &[String]) -> Features {
 }
 
 #[test]
+fn far_rows_that_are_near_each_other_keep_their_distance() {
+    let outlier = |row: usize| if row % 7 < 2 { 1e7 } else { 0.0 };
+    let rows = ndarray::Array2::from_shape_fn((30, 2), |(row, column)| outlier(row) + (row * (column + 1) % 5) as f64);
+    let distance = |i: usize, j: usize| (&rows.row(i) - &rows.row(j)).pow2().sum();
+    let x = Features::from(Matrix::Dense(rows.clone()));
+    check(Kernel::Rbf { gamma: 0.1 }, false, &x, |i, j| (-0.1 * distance(i, j)).exp());
+}
+
+#[test]
 fn a_block_of_very_wide_rows_is_the_same_in_parts() {
     let wide = ndarray::Array2::from_shape_fn((70, 66_000), |(row, column)| ((row * column) % 11) as f64);
     let x = Features::from(Matrix::Dense(wide));

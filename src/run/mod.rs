@@ -329,6 +329,10 @@ impl Run {
         self.solver.stats()
     }
 
+    pub(crate) fn leap_is_next(&self) -> bool {
+        self.solver.leap_is_next()
+    }
+
     pub(crate) fn inputs(&self) -> &Inputs {
         &self.inputs
     }
@@ -354,6 +358,7 @@ impl Run {
             status: self.status(),
             last: self.last,
             setup_before: just_changed.then(|| self.changes[self.change - 1].setup.clone()),
+            leap_is_next: self.leap_is_next(),
             stats: self.stats(),
             solution: self.solver.solution(),
         }

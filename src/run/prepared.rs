@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::diagnosis::{self, Finding};
-use crate::data::{Edit, Inputs, Problem};
+use crate::data::{Edit, Inputs, Problem, Scale};
 use crate::error::Result;
 use crate::kernel::KernelName;
 use crate::settings::{ModelKind, Optimizer, Params, Plan, Setting, Settings, Spec};
+use crate::solver::svm::LEAP_BYTES;
 use crate::system::memory_limit;
 
 /// Everything about a run that its user can change.
@@ -62,12 +63,24 @@ impl Prepared {
         &self.setup.settings
     }
 
-    /// How many fits of this problem may run at once: one for each thread, as far as half the memory allowed holds them.
+    /// How many fits of this problem may run at once: one for each thread, as far as half the memory allowed holds
+    /// them, and half the cache the leaps of all but one.
     pub fn fits_at_once(&self) -> usize {
         /// A block's kernel matrix, the rows being packed, and a thread's stack and heap.
         const WORKING_BYTES: usize = 48 << 20;
-        let each = 3 * self.problem.train.x.bytes() + 140 * self.problem.train.len() + WORKING_BYTES;
-        ((memory_limit() / 2.0) as usize / each).clamp(1, self.plan.threads)
+        let rows = self.problem.train.len();
+        let each = 3 * self.problem.train.x.bytes() + 140 * rows + WORKING_BYTES;
+        let by_memory = (memory_limit() / 2.0) as usize / each;
+        let may_leap = self.plan.leaps && self.plan.optimizer() == Optimizer::Smo;
+        let leap_bytes = if may_leap { LEAP_BYTES.min(16 * rows * rows) } else { 0 };
+        let by_cache = (self.plan.cache_mb << 19).checked_div(leap_bytes).map_or(usize::MAX, |others| others + 1);
+        by_memory.min(by_cache).clamp(1, self.plan.threads)
+    }
+
+    /// Whether the rows are vectors that standardising would change.
+    pub fn is_unscaled(&self) -> bool {
+        let train = &self.problem.train;
+        train.x.matrix().is_some() && self.settings().problem_options(&train.dataset).scale != Scale::Standard
     }
 
     /// A setting's named values that suit this model and data.

@@ -22,6 +22,7 @@ pub struct StepView {
     pub last: Option<Step>,
     /// What the setup was, if it has been changed since that step.
     pub setup_before: Option<Setup>,
+    pub leap_is_next: bool,
     pub stats: StepStats,
     pub solution: Solution,
 }

@@ -221,6 +221,18 @@ fn each_remedy_mends_its_warning() {
 }
 
 #[test]
+fn a_stalled_fit_is_told_to_scale_only_if_it_is_unscaled() {
+    let remedies = |words: &str| {
+        let words = format!("use=bill_length_mm,bill_depth_mm positive=Chinstrap negative=Adelie kernel=poly {words}");
+        let found = warnings(start(&crate::data::Dataset::open("penguins", &settings(&words)).unwrap(), &words));
+        let stalled = found.iter().find(|finding| finding.text().contains("stalled")).unwrap();
+        stalled.remedy.iter().map(|remedy| remedy.0).collect::<Vec<_>>()
+    };
+    assert_eq!(remedies("scale=none C=10000"), ["scale"]);
+    assert_eq!(remedies("gamma=10000 C=10000"), ["C"]);
+}
+
+#[test]
 fn rows_that_stand_twice_are_reported() {
     let said = |train: &str, test: &str, words: &str| {
         let inputs = crate::data::Inputs { train: read(train, "").unwrap(), test: Some(read(test, "").unwrap()) };

@@ -107,6 +107,7 @@ impl Run {
             status: None,
             last: Some(Step::Pair(last)),
             setup_before: None,
+            leap_is_next: false,
             stats: StepStats { objective: last.dual, free, bounded, ..StepStats::default() },
             solution: Solution::Dual(duals.with_alpha(alpha)),
         })

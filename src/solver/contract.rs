@@ -29,6 +29,11 @@ pub trait Solver: Send {
         None
     }
 
+    /// Whether the next step tries a leap, and so may take long.
+    fn leap_is_next(&self) -> bool {
+        false
+    }
+
     /// Everything that decides the steps to come.
     fn state(&self) -> State;
 

@@ -80,7 +80,7 @@ fn serve(inbox: &Receiver<Command>, slot: &Mutex<Option<Snapshot>>, interrupt: &
         );
         let had_commands = !commands.is_empty();
         controller.take(commands, Instant::now());
-        if had_commands && controller.is_on_a_long_way() {
+        if had_commands && controller.is_on_a_long_way() || controller.is_about_to_leap() {
             publish(&mut controller);
         }
         this_slice.interrupting(|| controller.work(Instant::now(), SLICE));

@@ -14,6 +14,9 @@ use crate::kernel::spec::{Family, KernelSpec};
 use crate::kernel::vector::VectorKernel;
 use crate::numeric::{Threads, vector};
 
+/// Past this |x|², a tile's sums may overflow.
+const LARGEST_TILED_SQUARE: f64 = 1e100;
+
 /// Rows are centred only if their mean's squared length is over this share of their variance.
 const LEAST_SHIFT: f64 = 0.01;
 
@@ -141,15 +144,24 @@ impl FittedKernel {
         let factors = unnormalised().map(factor).collect();
         let diagonal =
             unnormalised().map(|own| if normalize && own.is_finite() { f64::from(own > 0.0) } else { own }).collect();
-        let is_tiled = self.outer().follows_from_products(largest(squares.iter().copied()));
+        let is_tiled = self.can_tile(largest(squares.iter().copied()));
         EmbeddedRows { x, origin, squares, factors, diagonal, is_tiled, stored: None }
     }
 
     /// As [`Self::embed`], for use of `rows` alone, so that the others have no say in how values are computed.
     pub fn embed_for(&self, x: &Features, rows: &[u32], threads: &Threads) -> EmbeddedRows {
         let all = self.embed(x, threads);
-        let is_tiled = self.outer().follows_from_products(largest(rows.iter().map(|&row| all.squares[row as usize])));
+        let is_tiled = self.can_tile(largest(rows.iter().map(|&row| all.squares[row as usize])));
         EmbeddedRows { is_tiled, ..all }
+    }
+
+    /// Whether a row's |x|² is so large that its value with another such row does not follow from their inner product.
+    pub(super) fn is_far(&self, square: f64) -> bool {
+        !self.outer().follows_from_products(square)
+    }
+
+    fn can_tile(&self, largest_square: f64) -> bool {
+        !self.is_far(largest_square) || largest_square < LARGEST_TILED_SQUARE
     }
 
     /// The rows as the back end takes them, and what is still to be taken from each dense one.

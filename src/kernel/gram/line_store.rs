@@ -63,6 +63,20 @@ struct Line {
     kept: OnceLock<(Arc<MmapMut>, usize)>,
 }
 
+/// Lines that a thread has claimed. Any that it leaves empty, for want of room or when called off, are freed for another.
+struct Claim<'a> {
+    lines: &'a [Line],
+    places: &'a [u32],
+}
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        for line in self.places.iter().map(|&place| &self.lines[place as usize]) {
+            line.is_claimed.store(line.kept.get().is_some(), Ordering::Relaxed);
+        }
+    }
+}
+
 impl<T> std::fmt::Debug for Lines<T> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "{} lines", self.lines.iter().filter(|line| line.kept.get().is_some()).count())
@@ -113,6 +127,7 @@ impl LineStore {
         loop {
             let room = BATCH_BYTES.max(line_bytes).min(self.loan.room());
             let batch: Vec<u32> = claimed.by_ref().take(room / line_bytes).collect();
+            let _claim = Claim { lines: &lines.lines, places: &batch };
             if batch.is_empty() || self.keep_batch(lines, &batch, threads).is_none() {
                 return;
             }

@@ -42,6 +42,11 @@ impl Gram {
         Self { fitted, embedded, twins: OnceLock::new() }
     }
 
+    pub fn untiled_if_any_row_is_far(mut self) -> Self {
+        self.embedded.is_tiled &= !self.embedded.squares.iter().any(|&square| self.fitted.is_far(square));
+        self
+    }
+
     /// K(x, x) for each row.
     pub fn diagonal(&self) -> &[f64] {
         &self.embedded.diagonal

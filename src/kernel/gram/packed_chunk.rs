@@ -130,6 +130,8 @@ pub struct PackedChunk<T> {
     /// |x|² / −2.
     offsets: Vec<T>,
     factors: Vec<T>,
+    /// The places of its far rows.
+    far: Vec<usize>,
     pub output: Output,
 }
 
@@ -179,6 +181,7 @@ impl<T: Real> PackedChunk<T> {
             places: embedded.stored.as_ref().map(places).unwrap_or_default(),
             offsets: gather(&embedded.squares, -0.5),
             factors: gather(&embedded.factors, 1.0),
+            far: (0..rows.len()).filter(|&place| fitted.is_far(embedded.squares[rows[place] as usize])).collect(),
             output: Output::KernelValues,
         }
     }
@@ -192,6 +195,29 @@ impl<T: Real> PackedChunk<T> {
     /// `meanwhile` may be called now and then, to fetch memory while the arithmetic goes on.
     #[inline(always)]
     pub fn values<S: Simd>(
+        &self,
+        simd: S,
+        fitted: &FittedKernel,
+        (left, tile): (&EmbeddedRows, &Tile<T>),
+        own: &EmbeddedRows,
+        out: &mut [T],
+        meanwhile: &mut impl FnMut(),
+    ) {
+        self.values_from_products(simd, fitted, (left, tile), own, out, meanwhile);
+        if self.far.is_empty() || self.layout == Layout::Plain || self.output == Output::Products {
+            return;
+        }
+        // Only between two far rows is the distance lost in rounding, so only those values are found again.
+        let lines = out.chunks_exact_mut(self.stride()).zip(&tile.rows);
+        for (line, &row) in lines.filter(|&(_, &row)| fitted.is_far(left.squares[row as usize])) {
+            for &place in &self.far {
+                line[place] = T::of(fitted.value(left, row as usize, own, self.rows[place] as usize));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn values_from_products<S: Simd>(
         &self,
         simd: S,
         fitted: &FittedKernel,

@@ -26,7 +26,7 @@ pub enum Keeps {
     Nothing,
     /// For vectors alone.
     Products,
-    /// For as long as a fit has them, and beyond that for the last so many kernels.
+    /// For as long as a fit has them, and beyond that for the last so many kernels, which may be none.
     Values {
         kernels: usize,
     },

@@ -7,7 +7,7 @@ use crate::run::StepView;
 use crate::settings::{ModelKind, Optimizer, Setting};
 use crate::solver::Status;
 use crate::solver::logistic::Weights;
-use crate::solver::svm::{MOST_FEATURES, Margins};
+use crate::solver::svm::{Margins, few_features};
 use crate::{numeric, text};
 
 pub fn of_fit(step_view: &StepView, scores: &[f64], margins: Option<&Margins>) -> Vec<Finding> {
@@ -69,7 +69,9 @@ fn stalled(step_view: &StepView, margins: Option<&Margins>) -> Finding {
             finding.set(Setting::Tol, text::short(within_reach))
         }
         _ if plan.optimizer() == Optimizer::Lbfgs => finding.set(Setting::Optimizer, "newton"),
-        _ => finding.set(Setting::Scale, "standard"),
+        _ if step_view.prepared.is_unscaled() => finding.set(Setting::Scale, "standard"),
+        _ if plan.c() > Some(1.0) => finding.set(Setting::C, 1),
+        _ => finding,
     }
 }
 
@@ -97,6 +99,10 @@ fn out_of_budget(step_view: &StepView, limit: Status) -> Finding {
     let has_cause = step_view.prepared.findings().iter().any(|finding| finding.code == Code::UnevenScales);
     let is_long = step_view.step >= 1000.max(10 * step_view.prepared.problem.train.len() as u64);
     match (plan.optimizer(), plan.max_seconds.filter(|_| limit == Status::MaxSeconds)) {
+        (_, Some(seconds)) if step_view.leap_is_next => {
+            Finding::warning(Code::OutOfBudget, format!("{stopped}, within a leap, which must be taken in one go."))
+                .set(Setting::MaxSeconds, text::short((10.0 * seconds).max(1.0)))
+        }
         _ if has_cause && is_long => {
             Finding::warning(Code::OutOfBudget, format!("{stopped}, probably because of the columns' scales."))
                 .set(Setting::Scale, "standard")
@@ -185,7 +191,7 @@ fn slow_linear(step_view: &StepView) -> Option<Finding> {
     let could_use_cd = plan.optimizer() == Optimizer::Smo
         && plan.kernel_spec.kernel == Kernel::Linear
         && plan.c().is_some_and(f64::is_finite);
-    let will_leap = plan.leaps && train.x.matrix()?.width() <= MOST_FEATURES;
+    let will_leap = plan.leaps && few_features(&plan.kernel_spec, &train.x).is_some();
     let is_slow = train.len() > 5_000
         && (step_view.step > 200_000 || step_view.step > 20_000 && train.x.matrix()?.width() > 5_000);
     let text = "SMO is slow on large linear problems. Coordinate descent is faster, though it penalises the bias.";

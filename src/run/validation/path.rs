@@ -66,6 +66,7 @@ pub fn by_smo(path: &[Arc<Prepared>], rows: &FoldRows, held: &Part) -> Result<Ve
         let start = Start::OnPath(&gram, earlier.as_ref());
         let mut run = Run::starting(inputs_of(problem), prepared.clone(), start, false)?;
         let status = run.finish();
+        // Only a solver that ran out of time before it was built has no α.
         let Solution::Dual(solution) = run.solver.solution() else { return Ok(Trial::unstarted(held)) };
         let scores = solution.scores_of(&held_rows, &threads);
         earlier = Some(solution);

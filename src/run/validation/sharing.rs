@@ -57,9 +57,10 @@ impl Sharing {
         let cache_mb = prepared.plan.cache_share_mb(1);
         let most_mb = if prepared.plan.model() == ModelKind::Svm { cache_mb * 3 / 4 } else { 0 };
         // A matrix may be wanted in both precisions, and its rows packed in both.
-        let matrix_mb = (12 * x.rows() * x.rows() + 2 * x.bytes()).div_ceil(1 << 20);
+        let matrix_mb = ((size_of::<f32>() + size_of::<f64>()) * x.rows() * x.rows() + 2 * x.bytes()).div_ceil(1 << 20);
         // With room for under a quarter of the single-precision lines, the fits do better to have it all.
-        let is_worthwhile = matrix_mb / 12 <= most_mb && most_mb > 0;
+        let single_mb = matrix_mb / 3;
+        let is_worthwhile = single_mb / 4 <= most_mb && most_mb > 0;
         let [whole_keeps, fold_keeps] =
             if is_worthwhile { what_to_keep(x, folds, visits, most_mb / matrix_mb) } else { [Keeps::Nothing; 2] };
         let shared_mb = if is_worthwhile { most_mb } else { 0 };

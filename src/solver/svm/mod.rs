@@ -26,7 +26,7 @@ pub(super) mod solution;
 mod tests;
 mod warm_start;
 
-pub use leap::MOST_FEATURES;
+pub use leap::{LEAP_BYTES, few_features};
 pub use problem::{AlphaStatus, SupportCounts};
 pub use smo::blocks::{BlockPolicy, ONE_BLOCK};
 pub use solution::{DualSolution, Margins};

@@ -26,6 +26,10 @@ impl Controller {
         }
     }
 
+    pub fn is_about_to_leap(&self) -> bool {
+        self.motion != Motion::Paused && self.workspace.as_ref().is_some_and(|workspace| workspace.front.leap_is_next())
+    }
+
     pub fn is_at_full_speed(&self) -> bool {
         self.motion == Motion::Full
     }
@@ -109,7 +113,8 @@ impl Controller {
                 self.motion = Motion::Paused;
                 return;
             }
-            if began.elapsed() >= slice {
+            // A leap starts a slice, so that the screen can say that it is under way.
+            if began.elapsed() >= slice || workspace.front.leap_is_next() {
                 break;
             }
         }

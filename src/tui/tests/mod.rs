@@ -60,6 +60,9 @@ impl Harness {
                 Effect::Controller(command) => {
                     self.controller.take(vec![command], now);
                     self.controller.work(now, Duration::MAX);
+                    while self.controller.is_about_to_leap() && self.controller.rest(now) == Some(Duration::ZERO) {
+                        self.controller.work(now, Duration::MAX);
+                    }
                     let snapshot = self.controller.snapshot(now).map(|snapshot| Message::Snapshot(Box::new(snapshot)));
                     snapshot.into_iter().chain(self.controller.notices().into_iter().map(Message::Notice)).collect()
                 }

@@ -126,7 +126,9 @@ fn status(app: &App) -> StyledLine {
 fn status_extras(app: &App) -> StyledLine {
     let Some(snapshot) = &app.snapshot else { return StyledLine::new() };
     let mut extras = styled![Dim format!(" {}", snapshot.front.head)];
-    if let Motion::Seeking(step) = snapshot.motion {
+    if snapshot.motion != Motion::Paused && snapshot.front.step_view.leap_is_next {
+        extras.extend(styled![Accent "  leaping…", Dim " space stops"]);
+    } else if let Motion::Seeking(step) = snapshot.motion {
         extras.extend(styled![Accent format!("  going to {step}")]);
     }
     extras.extend(snapshot.pace.0.map(|rate| (TextRole::Dim, format!("  {} steps/s", text::exact(rate)))));

@@ -23,6 +23,9 @@ const SHORT_OF_BOUND: f64 = 0.995;
 /// A row whose y·f is farther than this from 1 belongs at a bound.
 const OFF_MARGIN: f64 = 1e-5;
 
+/// The system's diagonal is raised by this share, against rounding.
+const RIDGE: f64 = 1e-15;
+
 /// The most memory for the pieces' sums of outer products.
 const PARTIAL_SUM_BYTES: usize = 32 << 20;
 
@@ -129,13 +132,13 @@ impl Constraint {
     }
 
     /// The predictor aims both products at 0.
-    fn to_zero(&self) -> Target {
+    fn predictor_target(&self) -> Target {
         Target { lower: -self.now.alpha * self.now.surplus, upper: -self.now.room * self.now.slack }
     }
 
     /// The corrector aims them at μ, and makes up for the second-order term that the predictor left out.
-    fn to_mu(&self, mu: f64) -> Target {
-        let Target { lower, upper } = self.to_zero();
+    fn corrector_target(&self, mu: f64) -> Target {
+        let Target { lower, upper } = self.predictor_target();
         let Variables { alpha, room, surplus, slack } = self.change;
         Target { lower: lower + mu - alpha * surplus, upper: upper + mu - room * slack }
     }
@@ -221,14 +224,14 @@ impl Problem<'_> {
     fn iterate(&self, rows: &mut [Constraint], w: &Array1<f64>, gap: f64) -> Option<Array1<f64>> {
         let [under_d, pull] = self.weighted_sums(rows, |row| {
             row.linearise();
-            [row.d, row.aim(row.to_zero())]
+            [row.d, row.aim(row.predictor_target())]
         });
         let system = self.system(rows, under_d);
         let predictor = self.direction(rows, &system, w, pull);
 
         let predicted_gap = self.sum(rows, |row| row.gap_after(predictor.reach));
         let mu = gap / (2 * rows.len()) as f64 * (predicted_gap / gap).powi(3);
-        let [pull] = self.weighted_sums(rows, |row| [row.aim(row.to_mu(mu))]);
+        let [pull] = self.weighted_sums(rows, |row| [row.aim(row.corrector_target(mu))]);
         let corrector = self.direction(rows, &system, w, pull);
 
         let length = SHORT_OF_BOUND * corrector.reach;
@@ -307,7 +310,7 @@ impl Problem<'_> {
     fn direction(&self, rows: &mut [Constraint], system: &System, w: &Array1<f64>, pull: WeightedSum) -> Direction {
         let pull_on_w = pull.rows - pull.weights * &system.centre - w;
         let matrix = system.matrix.as_slice().unwrap_or_default();
-        let factor = Factor::new(matrix, 1e-15, &[&pull_on_w.to_vec()], self.threads);
+        let factor = Factor::new(matrix, RIDGE, &[&pull_on_w.to_vec()], self.threads);
         let w_change = factor.back_substitute(&factor.half_solved(0));
         let bias_change = pull.weights / system.total - vector::dot(&system.centre.to_vec(), &w_change);
 

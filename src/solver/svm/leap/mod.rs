@@ -19,16 +19,19 @@ use schedule::Sizes;
 use super::problem::DualProblem;
 use super::warm_start::made_feasible;
 use crate::data::{Features, Matrix};
-use crate::kernel::FeatureMap;
+use crate::kernel::{FeatureMap, KernelSpec};
 use crate::numeric::Threads;
 use crate::solver::record::LeapKind;
 
 /// The most explicit features for an interior-point leap, and the most values in a copy of them.
-pub const MOST_FEATURES: usize = 1000;
+const MOST_FEATURES: f64 = 1000.0;
 const MOST_COPIED: f64 = (1 << 22) as f64;
 
-/// The memory that an interior-point leap may take beyond as much again as the data.
-const SPARE_BYTES: f64 = (48 << 20) as f64;
+/// The memory that a leap's matrices may take.
+pub const LEAP_BYTES: usize = 48 << 20;
+
+/// Under a linear kernel no rows are cached, so the leap's rows may take half of what the cache has by default.
+const UNUSED_CACHE_BYTES: usize = 512 << 20;
 
 /// What leaps need beyond the dual problem.
 pub struct Leaps {
@@ -36,24 +39,28 @@ pub struct Leaps {
     x: Features,
 }
 
+/// How many explicit features the kernel gives these rows, if they are few enough for an interior-point leap.
+pub fn few_features(kernel_spec: &KernelSpec, x: &Features) -> Option<usize> {
+    let rows = x.rows();
+    let count = FeatureMap::dimension(kernel_spec, x).filter(|&count| count <= MOST_FEATURES.min(rows as f64))?;
+    let own_bytes = interior::BYTES_PER_ROW * rows;
+    let fits_in_memory = if kernel_spec.is_identity() {
+        own_bytes <= UNUSED_CACHE_BYTES.max(x.bytes())
+    } else {
+        own_bytes <= LEAP_BYTES && count * rows as f64 <= MOST_COPIED
+    };
+    fits_in_memory.then_some(count as usize)
+}
+
 impl Leaps {
     /// `None` for an indefinite kernel, whose dual has no one maximum to leap to.
     pub fn new(dual: &DualProblem, x: &Features) -> Option<Self> {
         let fitted = &dual.gram.fitted;
-        let rows = dual.len() as f64;
-        let is_as_given = fitted.kernel_spec.is_identity();
-        let are_few = |&count: &f64| count <= rows.min(MOST_FEATURES as f64);
-        let fit_in_memory = |&count: &f64| {
-            let data_bytes = if is_as_given { 8.0 * count * rows } else { 0.0 };
-            (is_as_given || count * rows <= MOST_COPIED)
-                && interior::BYTES_PER_ROW as f64 * rows <= data_bytes + SPARE_BYTES
-        };
-        let features = FeatureMap::dimension(&fitted.kernel_spec, x).filter(are_few).filter(fit_in_memory);
         let sizes = Sizes {
             rows: dual.len(),
             per_value: dual.gram.embedded.cost() as f64 / 3.0 + 4.0,
             is_linear: fitted.is_linear(),
-            features: features.map(|count| count as usize),
+            features: few_features(&fitted.kernel_spec, x),
         };
         dual.gram.is_definite().then(|| Self { sizes, x: x.clone() })
     }

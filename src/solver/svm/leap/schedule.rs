@@ -54,13 +54,16 @@ impl Sizes {
         (size * size * (size / 3.0 + self.per_value) + self.gradient_cost(size as usize, self.rows)) / 2.0
     }
 
-    fn interior_cost(self) -> Option<f64> {
-        let n = self.features? as f64;
-        Some(ITERATIONS * (self.rows as f64 * (n * n / 6.0 + 6.0 * n + 200.0) + n * n * n / 3.0))
+    /// An iteration takes each row's outer product in tiles, passes over it and solves its equations, and factors.
+    fn interior_cost(self, features: usize) -> f64 {
+        let n = features as f64;
+        let per_row = n * n / 6.0 + 6.0 * n + 200.0;
+        ITERATIONS * (self.rows as f64 * per_row + n * n * n / 3.0)
     }
 }
 
 impl Schedule {
+    /// A step makes two scans of the block, of about four operations a row.
     pub fn count_step(&mut self, block_size: usize) {
         self.steps += 1;
         self.operations += 8.0 * block_size as f64;
@@ -80,14 +83,15 @@ impl Schedule {
         if self.steps < FIRST_STEP || self.steps_since_leap() < LEAST_GAP << self.dropped {
             return None;
         }
-        if let Some(cost) = sizes.interior_cost().filter(|_| !self.has_tried_interior) {
+        if let Some(features) = sizes.features.filter(|_| !self.has_tried_interior) {
             // At the optimum about as many rows are free as there are features. Far more show a long way to go.
-            let is_far = Some(free / 4) > sizes.features;
+            let is_far = free / 4 > features;
+            let cost = sizes.interior_cost(features);
             if self.operations >= if is_far { cost / 10.0 } else { cost } {
                 return Some(LeapKind::InteriorPoint);
             }
             // With more free rows than features, their kernel matrix is singular.
-            if Some(free) > sizes.features {
+            if free > features {
                 return None;
             }
         }

@@ -6,8 +6,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use rand::RngExt;
 
-use crate::data::Dataset;
+use super::few_features;
+use crate::data::{Dataset, Features, Matrix};
 use crate::formats::Progress;
+use crate::kernel::{Kernel, KernelSpec};
 use crate::run::{Breakpoint, Run, Saved};
 use crate::solver::svm::ONE_BLOCK;
 use crate::solver::tests::recomputed;
@@ -145,6 +147,7 @@ fn an_interrupted_leap_changes_nothing_and_a_breakpoint_sees_the_rows_that_it_mo
     let after = run.alpha().unwrap();
     run.go_to(leap - 1).unwrap();
     let before = run.alpha().unwrap();
+    assert!(run.leap_is_next());
 
     let raised = Cancel::default();
     raised.cancel();
@@ -159,6 +162,7 @@ fn an_interrupted_leap_changes_nothing_and_a_breakpoint_sees_the_rows_that_it_mo
     breakpoints.iter_mut().for_each(|breakpoint| breakpoint.arm(&run));
     assert!(run.step());
     assert_eq!(run.alpha().unwrap(), after);
+    assert!(!run.leap_is_next());
     assert_eq!(breakpoints.map(|mut breakpoint| breakpoint.fires(&run)), [true, false]);
 }
 
@@ -177,6 +181,15 @@ fn a_row_s_moves_join_up_across_leaps() {
         assert_eq!(known, alpha);
     }
     assert!(moves_by_leap > 0);
+}
+
+#[test]
+fn a_tall_narrow_table_has_few_features_unless_they_must_be_copied() {
+    let x = Features::from(Matrix::Dense(ndarray::Array2::zeros((400_000, 4))));
+    let features = |kernel| few_features(&KernelSpec { kernel, normalize: false }, &x);
+    assert_eq!(features(Kernel::Linear), Some(4));
+    assert_eq!(features(Kernel::Poly { degree: 3, gamma: 1.0, coef0: 1.0 }), None);
+    assert_eq!(features(Kernel::Rbf { gamma: 1.0 }), None);
 }
 
 #[test]

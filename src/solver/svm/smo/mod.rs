@@ -64,7 +64,9 @@ impl Smo {
         let (gram, earlier) = match start {
             Start::OnPath(gram, earlier) => (gram.clone(), earlier),
             Start::Cold | Start::Warm(..) => {
-                (Gram::new(&plan.kernel_spec, &train.x, Some(blocks.size.min(train.len())), &threads)?.into(), None)
+                let gram = Gram::new(&plan.kernel_spec, &train.x, Some(blocks.size.min(train.len())), &threads)?;
+                // Runs that were saved without leaps replay their steps, in which any far row ruled out the tiles.
+                (if plan.leaps { gram } else { gram.untiled_if_any_row_is_far() }.into(), None)
             }
         };
         let dual = DualProblem::classifier(&plan.two_class(train), c, Constraint::Balanced, gram);
@@ -212,14 +214,17 @@ impl Smo {
         }
     }
 
+    fn due_leap(&self) -> Option<(&Leaps, LeapKind)> {
+        let state = &self.state;
+        // A leap needs the free rows' gradient, which on a large problem is known only between blocks.
+        let leaps = self.leaps.as_ref().filter(|_| state.one_block || state.block.steps == 0)?;
+        Some((leaps, state.schedule.due(leaps.sizes, state.counts.free as usize)?))
+    }
+
     /// `None` if no leap is due, or it is dropped. An interrupted one changes nothing, and is due again.
     fn leap_if_due(&mut self) -> std::result::Result<Option<Leap>, Status> {
         let state = &self.state;
-        // A leap needs the free rows' gradient, which on a large problem is known only between blocks.
-        let Some(leaps) = self.leaps.as_ref().filter(|_| state.one_block || state.block.steps == 0) else {
-            return Ok(None);
-        };
-        let Some(kind) = state.schedule.due(leaps.sizes, state.counts.free as usize) else { return Ok(None) };
+        let Some((leaps, kind)) = self.due_leap() else { return Ok(None) };
         let gradient = if state.one_block { &state.block.gradient } else { &state.gradient };
         let from = Takeoff {
             dual: &self.dual,
@@ -305,6 +310,10 @@ impl Solver for Smo {
         }
         let gradient = if state.one_block { &state.block.gradient } else { &state.gradient };
         Margins::new(&self.dual, &state.alpha, gradient).primal
+    }
+
+    fn leap_is_next(&self) -> bool {
+        self.state.ending.is_none() && self.due_leap().is_some()
     }
 
     fn state(&self) -> State {

@@ -102,7 +102,7 @@ pub fn sweep(step: &Sweep) -> Vec<StyledLine> {
 }
 
 pub fn leap(step: &Leap) -> Vec<StyledLine> {
-    let why = format!(": {} pair steps were zigzagging, and had cost as much as this.", text::grouped(step.pair_steps));
+    let why = format!(": {} pair steps were zigzagging, with far still to go.", text::grouped(step.pair_steps));
     let moved = text::grouped(step.moved);
     let iterations = text::grouped(step.iterations);
     let (what, how) = match step.kind {
