@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::free_rows::MOST_ROWS;
 use crate::solver::record::LeapKind;
+use crate::solver::svm::SupportCounts;
 
 /// No leap comes before this step, so that a small problem stays textbook SMO.
 const FIRST_STEP: u64 = 3000;
 
 /// Pair steps are taken to zigzag once there have been so many for each free row.
-const ZIGZAG: u64 = 16;
+const ZIGZAG: f64 = 16.0;
 
 /// The least pair steps between leaps. They bring in the rows that the next leap moves.
 const LEAST_GAP: u64 = 100;
@@ -79,7 +80,16 @@ impl Schedule {
         self.steps - self.steps_then
     }
 
-    pub fn due(&self, sizes: Sizes, free: usize) -> Option<LeapKind> {
+    /// Whether there have been many more pair steps than it takes to bring in these support vectors.
+    fn is_zigzagging(&self, counts: SupportCounts) -> bool {
+        let free = f64::from(counts.free);
+        // A leap over only some of the free rows gains much less, so it waits longer.
+        let longer = (free / MOST_ROWS as f64).max(1.0).powi(2);
+        self.steps as f64 >= f64::from(counts.bounded) + ZIGZAG * free * longer
+    }
+
+    pub fn due(&self, sizes: Sizes, counts: SupportCounts) -> Option<LeapKind> {
+        let free = counts.free as usize;
         if self.steps < FIRST_STEP || self.steps_since_leap() < LEAST_GAP << self.dropped {
             return None;
         }
@@ -96,7 +106,7 @@ impl Schedule {
             }
         }
         let has_paid = self.operations - self.operations_then >= sizes.walk_cost(free) * f64::from(1 << self.dropped);
-        (has_paid && self.steps >= ZIGZAG * free as u64).then_some(LeapKind::FreeRows)
+        (has_paid && self.is_zigzagging(counts)).then_some(LeapKind::FreeRows)
     }
 
     pub fn note_leap(&mut self, kind: LeapKind, was_taken: bool) {

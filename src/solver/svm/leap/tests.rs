@@ -184,6 +184,13 @@ fn a_row_s_moves_join_up_across_leaps() {
 }
 
 #[test]
+fn pair_steps_that_take_rows_straight_to_their_bounds_are_no_zigzag() {
+    let mut run = start(&table(7, 12_000, 2), "kernel=rbf C=0.01");
+    assert_eq!(leaps_of(&mut run), []);
+    assert!(run.steps() > 3000);
+}
+
+#[test]
 fn a_tall_narrow_table_has_few_features_unless_they_must_be_copied() {
     let x = Features::from(Matrix::Dense(ndarray::Array2::zeros((400_000, 4))));
     let features = |kernel| few_features(&KernelSpec { kernel, normalize: false }, &x);

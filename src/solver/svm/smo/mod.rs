@@ -218,7 +218,7 @@ impl Smo {
         let state = &self.state;
         // A leap needs the free rows' gradient, which on a large problem is known only between blocks.
         let leaps = self.leaps.as_ref().filter(|_| state.one_block || state.block.steps == 0)?;
-        Some((leaps, state.schedule.due(leaps.sizes, state.counts.free as usize)?))
+        Some((leaps, state.schedule.due(leaps.sizes, state.counts)?))
     }
 
     /// `None` if no leap is due, or it is dropped. An interrupted one changes nothing, and is due again.
