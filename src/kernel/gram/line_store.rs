@@ -142,10 +142,15 @@ impl LineStore {
         if let Some(Some(packed)) = lines.packed.get() {
             packed.fill_columns(fitted, (embedded, batch), embedded, (out, 0, &|_| self.len()), threads);
         } else if let Some((spectrum, sequences)) = fitted.spectrum_of(embedded) {
-            let store = |line: &mut [T], place: usize, column: usize, product| {
-                line[column] = T::of(embedded.normalised(batch[place], column as u32, product));
+            // It is the columns that are indexed, at some cost, so the batch stands as the columns of the transpose.
+            let mut transpose = vec![T::default(); out.len()];
+            let store = |line: &mut [T], row: usize, place: usize, product| {
+                line[place] = T::of(embedded.normalised(batch[place], row as u32, product));
             };
-            spectrum.fill((sequences, batch, &self.all_rows()), (out, |_| 0), store, threads);
+            spectrum.fill((sequences, &self.all_rows(), batch), (&mut transpose, |_| 0), store, threads);
+            for (place, line) in out.chunks_mut(self.len()).enumerate() {
+                line.iter_mut().zip(transpose.chunks(batch.len())).for_each(|(value, others)| *value = others[place]);
+            }
         }
         let memory = Arc::new(memory);
         for (index, &place) in batch.iter().enumerate() {
@@ -186,7 +191,9 @@ impl StoredRows {
     pub(super) fn fill_for_matrix<T>(&self, rows: &[u32], columns: usize, threads: &Threads) {
         let all = self.store.len();
         let missed = self.store.missed.fetch_add(rows.len() * columns, Ordering::Relaxed);
-        if 2 * columns >= all || 2 * missed >= all * all {
+        // A spectrum's sums never read lines, so its matrices alone must pay for them.
+        let fair_share = if self.store.fitted.spectrum_of(&self.store.embedded).is_some() { 1.5 } else { 0.5 };
+        if 2 * columns >= all || missed as f64 >= fair_share * (all * all) as f64 {
             self.fill::<T>(rows.iter().copied(), threads);
         }
     }
