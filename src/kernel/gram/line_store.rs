@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use memmap2::MmapMut;
+use ndarray::{ArrayView2, ArrayViewMut2};
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
 
 use super::budget::{Budget, Loan};
@@ -26,6 +27,11 @@ const PICKING_BYTES: usize = 4;
 
 /// The values that memory could deliver while an inner product is turned into a kernel value.
 const OUTER_VALUES: usize = 2;
+
+/// Lines are kept for narrow matrices once doing without has cost this many times what all the lines would.
+const BREAK_EVEN: f64 = 0.5;
+/// A spectrum's sums never read lines, so its matrices alone must pay for them.
+const SPECTRUM_BREAK_EVEN: f64 = 1.5;
 
 /// A line is one row's, with all rows.
 #[derive(Debug)]
@@ -142,15 +148,15 @@ impl LineStore {
         if let Some(Some(packed)) = lines.packed.get() {
             packed.fill_columns(fitted, (embedded, batch), embedded, (out, 0, &|_| self.len()), threads);
         } else if let Some((spectrum, sequences)) = fitted.spectrum_of(embedded) {
-            // It is the columns that are indexed, at some cost, so the batch stands as the columns of the transpose.
+            // `fill` builds an index of its columns. The batch is the cheaper side to index, so compute the transpose.
             let mut transpose = vec![T::default(); out.len()];
             let store = |line: &mut [T], row: usize, place: usize, product| {
                 line[place] = T::of(embedded.normalised(batch[place], row as u32, product));
             };
             spectrum.fill((sequences, &self.all_rows(), batch), (&mut transpose, |_| 0), store, threads);
-            for (place, line) in out.chunks_mut(self.len()).enumerate() {
-                line.iter_mut().zip(transpose.chunks(batch.len())).for_each(|(value, others)| *value = others[place]);
-            }
+            let transpose = ArrayView2::from_shape((self.len(), batch.len()), &transpose).ok()?;
+            let mut out = ArrayViewMut2::from_shape((batch.len(), self.len()), out).ok()?;
+            out.assign(&transpose.t());
         }
         let memory = Arc::new(memory);
         for (index, &place) in batch.iter().enumerate() {
@@ -187,13 +193,13 @@ impl StoredRows {
     }
 
     /// As [`Self::fill`], for a matrix with so many columns. Where those are a small part of each line, lines are kept
-    /// only once doing without has cost a fair share of what they would.
+    /// only past the [`BREAK_EVEN`] point.
     pub(super) fn fill_for_matrix<T>(&self, rows: &[u32], columns: usize, threads: &Threads) {
         let all = self.store.len();
         let missed = self.store.missed.fetch_add(rows.len() * columns, Ordering::Relaxed);
-        // A spectrum's sums never read lines, so its matrices alone must pay for them.
-        let fair_share = if self.store.fitted.spectrum_of(&self.store.embedded).is_some() { 1.5 } else { 0.5 };
-        if 2 * columns >= all || missed as f64 >= fair_share * (all * all) as f64 {
+        let is_spectrum = self.store.fitted.spectrum_of(&self.store.embedded).is_some();
+        let break_even = if is_spectrum { SPECTRUM_BREAK_EVEN } else { BREAK_EVEN };
+        if 2 * columns >= all || missed as f64 >= break_even * (all * all) as f64 {
             self.fill::<T>(rows.iter().copied(), threads);
         }
     }
