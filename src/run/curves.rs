@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::solver::StepStats;
 
 /// Buckets for each e-fold of the step number. Below this many steps, every step has its own.
-const RESOLUTION: u64 = 200;
+pub(super) const RESOLUTION: u64 = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Series {

@@ -8,12 +8,14 @@ pub mod diagnosis;
 mod history;
 mod inspect;
 mod open;
+mod overlay;
 mod prepared;
 mod report;
 mod saved;
 mod step_view;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod travel;
 pub mod validation;
 
@@ -24,10 +26,12 @@ use clock::Clock;
 pub use curves::{Curves, Series};
 use history::{History, Keyframe};
 pub use open::Origin;
+pub use overlay::Overlay;
 pub use prepared::{Change, Prepared, Setup};
 pub use report::Report;
-pub use saved::{AUTOSAVE, Overlay, Saved};
+pub use saved::{AUTOSAVE, Saved};
 pub use step_view::{Figures, StepView};
+pub use trail::Trail;
 
 use crate::data::{Dataset, Inputs};
 use crate::error::{Error, Result};
@@ -69,6 +73,7 @@ pub struct Run {
     stop: Option<Status>,
     clock: Clock,
     curves: Curves,
+    trail: Trail,
     /// Absent when nobody will go back.
     history: Option<History>,
     /// Set when repeated steps differ from the log, as they may in a file from another build.
@@ -134,6 +139,7 @@ impl Run {
             stop: None,
             clock,
             curves: Curves::default(),
+            trail: Trail::default(),
             strayed: false,
         };
         run.record(true);
@@ -147,11 +153,25 @@ impl Run {
 
     /// How the run has ended; `None` while there are steps to take.
     pub fn status(&self) -> Option<Status> {
+        self.solver.ending().or(self.halt())
+    }
+
+    /// Why no step can be taken, apart from what the solver says of its own state.
+    fn halt(&self) -> Option<Status> {
         let plan = &self.prepared.plan;
         let out_of_steps = self.step - self.changes[self.change].counted_from >= plan.max_steps;
         let out_of_time = self.clock.has_passed(plan.max_seconds);
         let limit = out_of_steps.then_some(Status::MaxSteps).or(out_of_time.then_some(Status::MaxSeconds));
-        self.solver.ending().or(self.stop.or(limit).filter(|_| self.step == self.head))
+        self.stop.or(limit).filter(|_| self.step == self.head)
+    }
+
+    /// Separable classes end a run, but steps can still be taken. One that was taken before is always repeated.
+    pub(crate) fn can_step(&self, past_separable: bool) -> bool {
+        match self.status() {
+            None => true,
+            Some(Status::Separable) => self.step < self.head || past_separable && self.halt().is_none(),
+            Some(_) => false,
+        }
     }
 
     /// The weighted NLL plus the penalty, or an SVM's dual.
@@ -166,7 +186,11 @@ impl Run {
 
     /// Takes one step, and says whether it could.
     pub fn step(&mut self) -> bool {
-        if self.status().is_some() {
+        self.step_on(false)
+    }
+
+    pub(crate) fn step_on(&mut self, past_separable: bool) -> bool {
+        if !self.can_step(past_separable) {
             return false;
         }
         cancel::check();
@@ -267,6 +291,7 @@ impl Run {
     fn forget_the_future(&mut self) {
         if self.step < self.head {
             self.curves.truncate(self.step);
+            self.trail.truncate(self.step);
             if let Some(history) = &mut self.history {
                 history.truncate(self.step);
             }
@@ -275,7 +300,7 @@ impl Run {
         (self.head, self.stop) = (self.step, None);
     }
 
-    /// Adds the current step to the curves, and to the keyframes if one is due or `is_landmark`.
+    /// Adds the current step to the curves and the trail, and to the keyframes if one is due or `is_landmark`.
     fn record(&mut self, is_landmark: bool) {
         let stats = self.stats();
         let is_due = self.curves.starts_bucket(self.step)
@@ -284,6 +309,12 @@ impl Run {
         let extra =
             (self.history.is_some() && is_due).then(|| self.solver.primal().or_else(|| self.held_out_nll())).flatten();
         self.curves.push(self.step, &stats, extra);
+        if self.history.is_some()
+            && (self.trail.wants(self.step) || self.solver.ending().is_some())
+            && let Some(theta) = self.solver.theta()
+        {
+            self.trail.push(self.step, self.prepared.feature_space(), theta);
+        }
         if self.history.as_ref().is_some_and(|history| is_landmark || history.wants_keyframe(self.step)) {
             self.keep_keyframe();
         }
@@ -345,6 +376,10 @@ impl Run {
         &self.curves
     }
 
+    pub(crate) fn trail(&self) -> &Trail {
+        &self.trail
+    }
+
     pub(crate) fn changes(&self) -> &[Change] {
         &self.changes
     }
@@ -359,6 +394,7 @@ impl Run {
             last: self.last,
             setup_before: just_changed.then(|| self.changes[self.change - 1].setup.clone()),
             leap_is_next: self.leap_is_next(),
+            can_step_on: self.can_step(true),
             stats: self.stats(),
             solution: self.solver.solution(),
         }

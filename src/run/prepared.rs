@@ -33,6 +33,7 @@ pub struct Prepared {
     pub problem: Arc<Problem>,
     pub plan: Plan,
     findings: OnceLock<Vec<Finding>>,
+    feature_space: OnceLock<u32>,
 }
 
 impl From<Settings> for Setup {
@@ -56,7 +57,8 @@ impl Prepared {
     }
 
     pub fn of_problem(problem: Arc<Problem>, setup: Setup) -> Result<Self> {
-        Ok(Self { plan: setup.settings.params().plan(&problem)?, setup, problem, findings: OnceLock::new() })
+        let plan = setup.settings.params().plan(&problem)?;
+        Ok(Self { plan, setup, problem, findings: OnceLock::new(), feature_space: OnceLock::new() })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -75,6 +77,18 @@ impl Prepared {
         let leap_bytes = if may_leap { LEAP_BYTES.min(16 * rows * rows) } else { 0 };
         let by_cache = (self.plan.cache_mb << 19).checked_div(leap_bytes).map_or(usize::MAX, |others| others + 1);
         by_memory.min(by_cache).clamp(1, self.plan.threads)
+    }
+
+    /// A checksum of what gives the weights their meaning. Two runs' weights can be compared where it is the same.
+    pub fn feature_space(&self) -> u32 {
+        *self.feature_space.get_or_init(|| {
+            let scale = self.settings().problem_options(&self.problem.train.dataset).scale.to_string();
+            let names = self.problem.preparation.feature_names();
+            let mut checksum = crc32fast::Hasher::new();
+            checksum.update(&serde_json::to_vec(&(&self.plan.kernel_spec, scale)).unwrap_or_default());
+            names.iter().for_each(|name| checksum.update(name.as_bytes()));
+            checksum.finalize()
+        })
     }
 
     /// Whether the rows are vectors that standardising would change.

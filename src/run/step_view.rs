@@ -23,6 +23,8 @@ pub struct StepView {
     /// What the setup was, if it has been changed since that step.
     pub setup_before: Option<Setup>,
     pub leap_is_next: bool,
+    /// Whether there is a next step, if need be past `separable`.
+    pub can_step_on: bool,
     pub stats: StepStats,
     pub solution: Solution,
 }

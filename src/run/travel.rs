@@ -6,7 +6,7 @@ use super::history::Keyframe;
 use super::{Prepared, Run, StepView};
 use crate::error::{Error, Result};
 use crate::solver::svm::SupportCounts;
-use crate::solver::{self, Solution, Start, State, Step, StepStats};
+use crate::solver::{self, Solution, Start, State, Status, Step, StepStats};
 
 impl Run {
     /// Moves to any step, earlier or later, or to the last if the run ends before it.
@@ -59,7 +59,7 @@ impl Run {
         let Some(history) = &self.history else { return };
         self.strayed |= history.logged(self.step).is_some_and(|logged| Some(logged) != self.last.as_ref());
         let step = self.step;
-        let ended_early = self.solver.ending().is_some() && self.step < self.head;
+        let ended_early = self.solver.ending().is_some_and(|ending| ending != Status::Separable) && step < self.head;
         let changes_here = |run: &Self| {
             run.changes.get(run.change + 1).filter(|next| next.step == step).map(|next| next.setup.clone())
         };
@@ -108,6 +108,7 @@ impl Run {
             last: Some(Step::Pair(last)),
             setup_before: None,
             leap_is_next: false,
+            can_step_on: true,
             stats: StepStats { objective: last.dual, free, bounded, ..StepStats::default() },
             solution: Solution::Dual(duals.with_alpha(alpha)),
         })

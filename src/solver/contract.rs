@@ -29,6 +29,11 @@ pub trait Solver: Send {
         None
     }
 
+    /// Logistic regression's (w, b), for the features as given.
+    fn theta(&self) -> Option<Vec<f64>> {
+        None
+    }
+
     /// Whether the next step tries a leap, and so may take long.
     fn leap_is_next(&self) -> bool {
         false

@@ -5,30 +5,20 @@ mod file;
 mod tests;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::history::{History, Keyframe};
-use super::{Breakpoint, Change, Curves, Origin, Prepared, Run};
+use super::{Breakpoint, Change, Curves, Origin, Overlay, Prepared, Run, Trail};
 use crate::data::Inputs;
 use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Result};
 use crate::formats::{Progress, Source};
-use crate::settings::{Group, ModelKind, Settings};
+use crate::settings::{Group, Settings};
 use crate::solver::Status;
 
 /// How often a long run saves itself.
 pub const AUTOSAVE: std::time::Duration = std::time::Duration::from_secs(60);
-
-/// The curves of a run that has been replaced or pinned, to draw later ones over.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Overlay {
-    pub model: ModelKind,
-    pub label: String,
-    pub pinned: bool,
-    pub curves: Arc<Curves>,
-}
 
 #[derive(Clone)]
 pub struct Saved {
@@ -56,6 +46,8 @@ struct SavedRun {
     head: u64,
     stop: Option<Status>,
     curves: Curves,
+    #[serde(default, skip_serializing_if = "Trail::is_empty")]
+    trail: Trail,
     history: History,
 }
 
@@ -164,12 +156,13 @@ impl Run {
             head: self.head,
             stop,
             curves: self.curves.clone(),
+            trail: self.trail.clone(),
             history,
         }
     }
 
     fn from_saved(inputs: &Inputs, saved: SavedRun) -> Result<Self> {
-        let SavedRun { changes, step, head, stop, curves, mut history } = saved;
+        let SavedRun { changes, step, head, stop, curves, trail, mut history } = saved;
         let mut run = Self::start(inputs.clone(), changes[0].setup.clone(), true)?;
         // A checkpoint has no keyframe to go back from, but the start is always α = 0 or w = 0.
         if history.keyframe_for(0).is_none() {
@@ -177,6 +170,7 @@ impl Run {
         }
         let current: Option<Keyframe> = history.keyframe_for(step).cloned();
         (run.changes, run.head, run.stop, run.curves, run.history) = (changes, head, stop, curves, Some(history));
+        run.trail = trail;
         current.map(|keyframe| run.restore(&keyframe)).transpose()?;
         Ok(run)
     }

@@ -71,8 +71,7 @@ fn stored_names_stay_as_they_are() {
         let mut content = Saved::new(&Origin::of(Source::Stdin), run, None).content;
         let conditions = ["step = 5", "row 3 changes"].map(|typed| Breakpoint::parse(typed, run.prepared()));
         content.breakpoints = conditions.into_iter().flatten().collect();
-        let model = run.prepared().plan.model();
-        content.overlays.push(Overlay { model, label: "".into(), pinned: true, curves: run.curves().clone().into() });
+        content.overlays.push(Overlay::of(run, true));
         add_keys(&Value::serialized(&content).unwrap(), "save", &mut keys);
     }
     insta::assert_snapshot!(Vec::from_iter(keys).join("\n"));

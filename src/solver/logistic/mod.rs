@@ -278,6 +278,10 @@ impl Solver for Logistic {
         }
     }
 
+    fn theta(&self) -> Option<Vec<f64>> {
+        Some(self.objective.plain_theta(self.reported_theta()).to_vec())
+    }
+
     fn state(&self) -> State {
         State::Logistic(self.state.clone())
     }
@@ -301,6 +305,7 @@ impl Solver for Logistic {
         let rises = self.state.rises;
         let null_space = self.null_space.get().and_then(Option::as_ref);
         let faint = null_space.map(|null_space| null_space.faint.clone()).unwrap_or_default();
-        Solution::Weights(Weights { objective: self.objective.clone(), theta, z, rises, faint })
+        let memory = self.state.memory.clone();
+        Solution::Weights(Weights { objective: self.objective.clone(), theta, z, rises, faint, memory })
     }
 }

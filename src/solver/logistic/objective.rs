@@ -246,6 +246,17 @@ impl Objective {
         plain
     }
 
+    /// The inverse of [`Self::theta_of_plain`].
+    pub fn plain_theta(&self, theta: &Array1<f64>) -> Array1<f64> {
+        let mut plain = theta.clone();
+        plain[self.n()] = self.plain_bias(theta);
+        plain
+    }
+
+    pub fn has_bias(&self) -> bool {
+        self.units[self.n()] > 0.0
+    }
+
     pub fn plain_bias(&self, theta: &Array1<f64>) -> f64 {
         theta[self.n()] - self.shift.dot(&theta.slice(s![..-1]))
     }

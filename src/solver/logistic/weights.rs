@@ -6,9 +6,10 @@ use ndarray::{Array1, Zip};
 
 use super::objective::{Objective, slice};
 use super::search::Ray;
-use super::{least_norm, newton};
+use super::{lbfgs, least_norm, newton};
 use crate::data::Problem;
 use crate::numeric;
+use crate::settings::LogisticMethod;
 
 /// A score test's χ² on one degree of freedom that chance gives once in 10,000 times.
 const TELLING: f64 = 15.1;
@@ -23,6 +24,7 @@ pub struct Weights {
     pub rises: u32,
     /// Directions in which the columns differ by too little for the fit to follow.
     pub(super) faint: Arc<[Array1<f64>]>,
+    pub(super) memory: lbfgs::Memory,
 }
 
 impl Weights {
@@ -32,6 +34,22 @@ impl Weights {
 
     pub fn bias(&self) -> f64 {
         self.objective.plain_bias(&self.theta)
+    }
+
+    /// The direction of a method's next step from here, for the features as given.
+    pub fn next_direction(&self, method: LogisticMethod) -> Array1<f64> {
+        let objective = &*self.objective;
+        let gradient = objective.gradient(&self.theta, &self.z);
+        match method {
+            LogisticMethod::Gd { .. } => -objective.plain_gradient(&gradient),
+            LogisticMethod::Newton => {
+                objective.plain_theta(&newton::direction(objective, &self.z, &gradient, 1e-4, false).0)
+            }
+            LogisticMethod::Lbfgs => {
+                let scaled = self.memory.direction(&objective.standardise(&gradient));
+                objective.plain_theta(&objective.unstandardise(&scaled))
+            }
+        }
     }
 
     /// The objective's derivative in one weight, or in the bias, by central differences.
@@ -63,8 +81,7 @@ impl Weights {
                 *weight *= divisor / old_divisor;
             }
         }
-        let has_bias = objective.units[objective.n()] > 0.0;
-        Some(objective.theta_of_plain(w.into_iter().chain([if has_bias { bias } else { 0.0 }]).collect()))
+        Some(objective.theta_of_plain(w.into_iter().chain([if objective.has_bias() { bias } else { 0.0 }]).collect()))
     }
 
     /// The features whose weights can grow without end, because they separate some of the rows.

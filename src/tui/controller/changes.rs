@@ -43,6 +43,7 @@ impl Controller {
         }
         (self.motion, self.before) = (if refit { Motion::Full } else { Motion::Paused }, None);
         self.saved = None;
+        self.past_separable = false;
         if let Some(old) = self.workspace.replace(workspace) {
             self.remember(Undo::Open(Box::new(old)));
         }
@@ -76,6 +77,7 @@ impl Controller {
         if let Some(other) = &mut workspace.other {
             std::mem::swap(&mut workspace.front, other);
         }
+        self.past_separable = false;
         (self.motion, self.before) = (if was_finished { Motion::Full } else { Motion::Paused }, None);
         Ok(())
     }
@@ -141,6 +143,7 @@ impl Controller {
             workspace.ready_other()?;
         }
         self.before = None;
+        self.past_separable = false;
         if was_finished {
             self.motion = Motion::Full;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::motion::{Motion, Pace};
 use crate::data::Edit;
 use crate::numeric::Threads;
-use crate::run::{Curves, Figures, Overlay, Run, Saved, StepView};
+use crate::run::{Curves, Figures, Overlay, Run, Saved, StepView, Trail};
 
 pub struct Snapshot {
     /// Counts up, so that work done on one snapshot can be told from work on another.
@@ -32,6 +32,7 @@ pub struct Shown {
     /// Present if they were quick to work out; otherwise they come from a side job.
     pub figures: Option<Arc<Figures>>,
     pub curves: Curves,
+    pub trail: Trail,
     pub head: u64,
     /// The steps at which the setup was changed.
     pub marks: Vec<u64>,
@@ -52,6 +53,7 @@ impl Shown {
             figures: step_view.is_quick_to_examine().then(|| Arc::new(step_view.examine(&Threads::ONE))),
             step_view: Arc::new(step_view),
             curves: run.curves().clone(),
+            trail: run.trail().clone(),
             head: run.head(),
             marks: run.changes().iter().map(|change| change.step).filter(|&step| step > 0).collect(),
         }

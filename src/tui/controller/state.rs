@@ -18,6 +18,8 @@ pub struct Controller {
     pub(super) undo: Vec<Undo>,
     pub(super) motion: Motion,
     pub(super) pace: Pace,
+    /// Whether the present motion began at `separable`, and so does not end there.
+    pub(super) past_separable: bool,
     pub(super) watched: Option<u32>,
     /// The fit before the last edit, to say what the edit changed.
     pub(super) before: Option<Arc<Before>>,

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::motion::{Motion, Pace, SLICE};
 use super::state::Controller;
+use super::workspace::Workspace;
 use crate::error::Result;
 use crate::run::Run;
 use crate::tui::notice::Notice;
@@ -36,10 +37,15 @@ impl Controller {
 
     pub(super) fn set_going(&mut self, motion: Motion) {
         let Some(workspace) = &mut self.workspace else { return };
-        if workspace.front.status().is_some() && workspace.beside().is_none_or(|other| other.status().is_some()) {
-            return self
-                .notices
-                .push(Notice::info("The run has ended. r restarts it, b steps back, and changing a setting refits."));
+        // Past `separable` there is no end to hurry to.
+        self.past_separable = workspace.is_separable() && motion != Motion::Full;
+        let can_step = workspace.front.can_step(self.past_separable);
+        if !can_step && workspace.beside().is_none_or(|other| other.status().is_some()) {
+            return self.notices.push(Notice::info(if workspace.front.can_step(true) {
+                "Separable classes leave no minimum to finish at. n or space steps on, and |w| grows."
+            } else {
+                "The run has ended. r restarts it, b steps back, and changing a setting refits."
+            }));
         }
         workspace.breakpoints.iter_mut().for_each(|breakpoint| breakpoint.arm(&workspace.front));
         self.motion = motion;
@@ -60,7 +66,7 @@ impl Controller {
             other.go_to(other.steps().saturating_add_signed(by))?;
         }
         let from = if let Motion::Seeking(target) = self.motion { target } else { workspace.front.steps() };
-        if by > 0 && workspace.front.status().is_some() && !workspace.side_by_side {
+        if by > 0 && !workspace.front.can_step(true) && !workspace.side_by_side {
             self.set_going(Motion::Paused);
         }
         self.seek(from.saturating_add_signed(by))
@@ -68,6 +74,7 @@ impl Controller {
 
     pub(super) fn seek(&mut self, step: u64) -> Result<()> {
         self.motion = Motion::Paused;
+        self.past_separable = self.workspace.as_ref().is_some_and(Workspace::is_separable);
         self.workspace.as_mut().map(|workspace| workspace.front.approach(step)).transpose()?;
         self.motion = Motion::Seeking(step);
         Ok(())
@@ -90,7 +97,7 @@ impl Controller {
         let began = Instant::now();
         let is_running = self.motion.is_running();
         while due > 0 {
-            let moved = workspace.front.step();
+            let moved = workspace.front.step_on(self.past_separable);
             let other_moved = is_running && workspace.beside().is_some_and(Run::step);
             due -= 1;
             if let Motion::Paced { credit, .. } = &mut self.motion {
@@ -108,7 +115,7 @@ impl Controller {
                     fired.join(", ")
                 )));
             }
-            let has_ended = workspace.front.status().is_some() && !other_moved;
+            let has_ended = !workspace.front.can_step(self.past_separable) && !other_moved;
             if has_ended || !moved && !other_moved || !fired.is_empty() {
                 self.motion = Motion::Paused;
                 return;

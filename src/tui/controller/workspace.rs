@@ -1,10 +1,9 @@
 //! One dataset, and the work done on it.
 
-use std::sync::Arc;
-
 use crate::error::Result;
 use crate::run::{Breakpoint, Origin, Overlay, Run, Saved, Setup};
 use crate::settings::{Group, ModelKind, SPECS, Scope, Setting, Spec};
+use crate::solver::Status;
 use crate::tui::saves;
 
 /// The groups of settings that the two models share.
@@ -57,6 +56,10 @@ impl Workspace {
         &self.front
     }
 
+    pub(super) fn is_separable(&self) -> bool {
+        self.front.status() == Some(Status::Separable)
+    }
+
     /// The other model's run, if it is on screen and so moves along.
     pub(super) fn beside(&mut self) -> Option<&mut Run> {
         self.other.as_mut().filter(|_| self.side_by_side)
@@ -64,10 +67,9 @@ impl Workspace {
 
     /// Keeps the front run's curves to draw over. Of those not pinned, only the newest is kept.
     pub(super) fn keep_overlay(&mut self, pinned: bool) {
-        let prepared = self.front.prepared();
-        let curves = Arc::new(self.front.curves().clone());
-        self.overlays.retain(|overlay| overlay.pinned || overlay.model != prepared.plan.model());
-        self.overlays.push(Overlay { model: prepared.plan.model(), label: prepared.describe(), pinned, curves });
+        let new = Overlay::of(&self.front, pinned);
+        self.overlays.retain(|overlay| overlay.pinned || overlay.model != new.model);
+        self.overlays.push(new);
         if self.overlays.len() > MOST_OVERLAYS {
             self.overlays.remove(0);
         }

@@ -14,7 +14,7 @@ pub fn no_data() -> Error {
 }
 
 fn can_run(app: &App) -> bool {
-    app.step_view().is_some_and(|step_view| step_view.status.is_none()) || app.is_waiting_for_controller()
+    app.step_view().is_some_and(|step_view| step_view.can_step_on) || app.is_waiting_for_controller()
 }
 
 pub fn run_or_pause(app: &mut App) -> Reply {
