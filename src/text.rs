@@ -39,6 +39,11 @@ pub fn abridged(name: &str, most: usize) -> String {
     letters[..head].iter().chain(&['…']).chain(&letters[letters.len() - tail..]).collect()
 }
 
+/// A word of our own, as it starts a sentence.
+pub fn capitalised(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+}
+
 /// `x` to `digits` significant digits, with an exponent only when it is very large or small.
 pub fn significant(x: f64, digits: usize) -> String {
     if x == 0.0 {

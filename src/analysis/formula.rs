@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::WeightNames;
 use crate::numeric::{self, vector::norm};
 use crate::run::StepView;
 use crate::settings::Encoding::{self, PlusMinus, ZeroOne};
@@ -61,12 +62,9 @@ impl Comparison {
         let wrong = [ZeroOne, PlusMinus].map(|encoding| outcome(encoding, encoding.other()));
         let apart: Vec<f64> = right[0].gradient.iter().zip(&right[1].gradient).map(|(a, b)| a - b).collect();
         let n = objective.n();
-        let columns = step_view.prepared.problem.preparation.feature_names();
+        let names = WeightNames::of(&step_view, objective);
         let steepest = numeric::largest(0..n, 3, |&feature| right[0].gradient[feature].abs());
-        let check = |place: usize| {
-            let name = if place == n { "b".into() } else { objective.map.name(objective.map.key(place), &columns) };
-            (name, place, weights.finite_difference(place))
-        };
+        let check = |place: usize| (names.name(place), place, weights.finite_difference(place));
         let checks =
             steepest.into_iter().chain(step_view.prepared.plan.logistic()?.intercept.then_some(n)).map(check).collect();
         Some(Self { gradient_difference: norm(&apart), checks, right, wrong, step_view })

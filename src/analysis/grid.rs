@@ -46,21 +46,23 @@ impl GridAxis {
         [penalty, shape].map(|setting| Self::new(prepared, setting.name()))
     }
 
-    /// Numbers go by half decades around the value in force.
+    /// Numbers go by half decades around the value in force, which is always among them.
     pub fn new(prepared: &Prepared, name: &'static str) -> Self {
-        let used = prepared.settings().used(&prepared.plan, &prepared.problem);
-        let now = used.iter().find(|used| used.0.name == name).and_then(|used| used.1.as_ref()?.parse::<f64>().ok());
+        let now = in_force(prepared, name).and_then(|value| value.parse::<f64>().ok());
         let around = |centre: f64, reach: i32| {
             let middle = (2.0 * centre.log10()).round() as i32;
             (middle - reach..=middle + reach)
-                .flat_map(|half| format!("{}e{}", 1 + 2 * half.rem_euclid(2), half.div_euclid(2)).parse())
-                .map(text::exact)
+                .flat_map(|half| match half {
+                    _ if half == middle => Ok(centre),
+                    _ => format!("{}e{}", 1 + 2 * half.rem_euclid(2), half.div_euclid(2)).parse(),
+                })
+                .map(text::short)
                 .collect()
         };
         let listed = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
         let sequences = prepared.problem.train.x.sequences();
         let spec = Spec::named(name);
-        let values = match (name, spec.map(|spec| spec.kind)) {
+        let mut values: Vec<String> = match (name, spec.map(|spec| spec.kind)) {
             ("coef0" | "k2", _) => listed(&["-1", "-0.5", "0", "0.5", "1", "2"]),
             ("degree", _) => listed(&["1", "2", "3", "4"]),
             ("length", _) => (1..=8).map(|length| length.to_string()).collect(),
@@ -73,7 +75,18 @@ impl GridAxis {
             ),
             _ => spec.map(|spec| prepared.choices(spec)).unwrap_or_default(),
         };
+        if let Some(now) = now.filter(|now| now.is_finite()).map(text::short).filter(|now| !values.contains(now)) {
+            values.push(now);
+            sort_numbers(&mut values);
+        }
         Self { name, values }
+    }
+
+    /// Where the run's own value stands among the values, if it is one of them.
+    pub fn place_in_force(&self, prepared: &Prepared) -> Option<usize> {
+        let rounded = |value: &str| value.parse().map_or(value.into(), text::short);
+        let now = if self.name.is_empty() { String::new() } else { rounded(&in_force(prepared, self.name)?) };
+        self.values.iter().position(|value| rounded(value) == now)
     }
 
     /// The two settings that vary most in a log.
@@ -83,7 +96,7 @@ impl GridAxis {
             log.cells()
                 .filter_map(|cell| cell.value(name))
                 .for_each(|value| values.extend((!values.iter().any(|known| known == value)).then(|| value.into())));
-            values.sort_by(|a, b| a.parse::<f64>().unwrap_or(0.0).total_cmp(&b.parse().unwrap_or(0.0)));
+            sort_numbers(&mut values);
             Self { name, values }
         };
         let mut axes: Vec<Self> = log
@@ -96,6 +109,15 @@ impl GridAxis {
         let mut axes = axes.into_iter();
         [(); 2].map(|()| axes.next().unwrap_or(Self { name: "", values: vec![String::new()] }))
     }
+}
+
+fn in_force(prepared: &Prepared, name: &str) -> Option<String> {
+    prepared.settings().used(&prepared.plan, &prepared.problem).into_iter().find(|used| used.0.name == name)?.1
+}
+
+/// Words keep their order.
+fn sort_numbers(values: &mut [String]) {
+    values.sort_by(|a, b| a.parse::<f64>().unwrap_or(0.0).total_cmp(&b.parse().unwrap_or(0.0)));
 }
 
 /// Cells are tried several at a time, each on one thread.

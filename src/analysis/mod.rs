@@ -1,19 +1,29 @@
 //! What can be worked out from a step of a run, as plain data. None of it knows of a terminal or changes the run.
 
 mod columns;
+mod courses;
+mod derivation;
 mod detail;
 mod evaluation;
 mod formula;
+pub mod glossary;
 mod grid;
 mod picture;
 mod rows;
+mod weight_names;
 mod weights;
 
 pub use columns::{ColumnSummary, summarise_columns};
+pub use courses::Courses;
+pub use derivation::{Chain, Choices, Line, NEXT_STEP, gradient_formula, kernel_formula, lagrangian_formula};
 pub use detail::Detail;
 pub use evaluation::{Confusion, Judged, Outcome};
 pub use formula::Comparison;
 pub use grid::{GridAxis, try_cell};
-pub use picture::{Picture, PictureKind};
+pub use picture::{AxisNames, Content, Histogram, Path, Picture, PictureKind, Request, Subproblem};
 pub use rows::{Field, Order, Ranking};
+pub use weight_names::WeightNames;
 pub use weights::Explanation;
+
+/// The most names that a user is offered to choose among.
+pub const MOST_CHOICES: usize = 5000;

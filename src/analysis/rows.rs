@@ -168,6 +168,15 @@ impl Ranking {
 }
 
 impl Field {
+    /// How far a row's y·f is from what the KKT conditions ask of its α.
+    pub fn violation(status: AlphaStatus, margin: f64) -> f64 {
+        match status {
+            AlphaStatus::Zero => (1.0 - margin).max(0.0),
+            AlphaStatus::Free => (1.0 - margin).abs(),
+            AlphaStatus::Bounded => (margin - 1.0).max(0.0),
+        }
+    }
+
     /// A training row's figure; `None` where it is not known or not defined.
     pub fn value(self, step_view: &StepView, figures: Option<&Figures>, index: usize) -> Option<f64> {
         let train = &step_view.prepared.problem.train;
@@ -194,11 +203,7 @@ impl Field {
             Self::Margin => margin()?,
             Self::Geometric => margin()? / figures?.margins.as_ref()?.norm()?,
             Self::Slack => (1.0 - margin()?).max(0.0),
-            Self::Violation => match step_view.kind(index) {
-                AlphaStatus::Zero => (1.0 - margin()?).max(0.0),
-                AlphaStatus::Free => (1.0 - margin()?).abs(),
-                AlphaStatus::Bounded => (margin()? - 1.0).max(0.0),
-            },
+            Self::Violation => Self::violation(step_view.kind(index), margin()?),
             Self::Probability => crate::numeric::scalar::sigmoid(score()?),
             Self::Loss => (objective()?.formula.loss)(objective()?.y[index], score()?),
             Self::Pull => objective()?.pull(index, score()?),

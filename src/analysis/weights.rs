@@ -11,10 +11,11 @@ use crate::run::{Figures, StepView};
 
 /// Rows and columns in the kernel matrix's heat map, at most.
 const SAMPLED: usize = 128;
+const LISTED: usize = 500;
 
 pub struct Explanation {
     pub step_view: Arc<StepView>,
-    /// Largest magnitude first; or why there are none.
+    /// Largest magnitude first; or why there are none. Where the kernel has no features, they are the rows' α·y.
     pub weights: Result<Vec<(String, f64)>, Diagnostic>,
     pub profile: Option<Profile>,
     /// Some training rows, the positives first, and the kernel matrix over them.
@@ -28,6 +29,14 @@ pub struct Explanation {
     pub shares: Option<(Vec<f64>, f64)>,
 }
 
+fn weights_of_rows(step_view: &StepView) -> Vec<(String, f64)> {
+    let train = &step_view.prepared.problem.train;
+    let terms = step_view.duals().map(|duals| duals.terms()).unwrap_or_default();
+    let noun = train.dataset.row_noun();
+    let largest = numeric::largest(terms, LISTED, |term| term.weight.abs());
+    largest.into_iter().map(|term| (format!("{noun} {}", train.id(term.row as usize)), term.weight)).collect()
+}
+
 impl Explanation {
     pub fn new(step_view: Arc<StepView>, figures: Option<Arc<Figures>>, index: usize) -> Self {
         let problem = &step_view.prepared.problem;
@@ -37,13 +46,8 @@ impl Explanation {
         let rough = figures.is_none().then(|| step_view.rough_model()).flatten();
         let model = figures.as_ref().map(|figures| &figures.model).or(rough.as_ref());
         let weights = match model {
-            _ if !kernel_spec.kernel.has_feature_map() => Err(format!(
-                "The {} kernel has no finite feature map, so there is no w to show. Choose the linear or poly kernel, \
-                 or press m for logistic regression.",
-                kernel_spec.kernel.name()
-            )
-            .into()),
-            Some(model) => model.weights(500).map_err(Diagnostic::from),
+            _ if !kernel_spec.kernel.has_feature_map() => Ok(weights_of_rows(&step_view)),
+            Some(model) => model.weights(LISTED).map_err(Diagnostic::from),
             None => Ok(Vec::new()),
         };
         let stride = train.len().div_ceil(SAMPLED);

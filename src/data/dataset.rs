@@ -116,6 +116,22 @@ impl Dataset {
         format!("{noun}{} {ids}", if rows.len() == 1 { "" } else { "s" })
     }
 
+    /// Whether there is a file, and it names none of its rows. Those that were added to it have names and no lines.
+    fn goes_by_lines(&self) -> bool {
+        let is_unnamed = |(name, &line): (&str, &u32)| name.is_empty() || line == 0;
+        self.provenance.format != super::Format::Toy && self.ids.names.iter().zip(&self.ids.lines).all(is_unnamed)
+    }
+
+    /// What [`Self::row_id`] gives, as a heading.
+    pub(crate) fn id_noun(&self) -> &'static str {
+        if self.goes_by_lines() { "line" } else { "id" }
+    }
+
+    /// The word that goes before a row's id.
+    pub(crate) fn row_noun(&self) -> &'static str {
+        if self.goes_by_lines() { "line" } else { "row" }
+    }
+
     /// A row's values as they were read, by column.
     pub(crate) fn cells(&self, row: usize, most: usize) -> Vec<(String, String)> {
         match &self.content {

@@ -40,7 +40,7 @@ impl Labels {
     }
 
     /// A picker's offer of these classes.
-    pub fn question(&self, setting: &'static str, prompt: &str) -> Question {
+    pub(crate) fn question(&self, setting: &'static str, prompt: &str) -> Question {
         let choices = self.names.iter().zip(self.counts()).map(|(name, n)| (name.clone(), text::counted(n, "row")));
         Question { setting, prompt: prompt.into(), choices: choices.collect() }
     }

@@ -1,6 +1,9 @@
 //! Scales, and round ticks at their true places.
 
-use crate::text;
+use crate::{numeric, text};
+
+/// With fewer values than this, an axis holds them all.
+const CROWD: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Scale {
@@ -28,6 +31,31 @@ impl Axis {
             false => (low - low.abs() / 10.0, high + high.abs() / 10.0),
         };
         Self { low, high, scale: Scale::Linear }
+    }
+
+    /// Holds the values, but for a few so far out that they would squeeze the rest together.
+    pub fn around_bulk(values: impl Iterator<Item = f64>) -> Self {
+        let mut values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
+        let (least, most) = numeric::extent(values.iter().copied()).unwrap_or_default();
+        if values.len() < CROWD {
+            return Self::linear((least, most));
+        }
+        let places = [values.len() / 100, values.len() - 1 - values.len() / 100];
+        let [low, high] = places.map(|place| *values.select_nth_unstable_by(place, f64::total_cmp).1);
+        let spread = high - low;
+        let end = |last: f64, inner: f64| {
+            if spread > 0.0 && (last - inner).abs() > spread {
+                inner + (last - inner).signum() * spread / 4.0
+            } else {
+                last
+            }
+        };
+        Self::linear((end(least, low), end(most, high)))
+    }
+
+    /// A linear axis that holds these values too.
+    pub fn holding(self, values: impl IntoIterator<Item = f64>) -> Self {
+        Self::linear(numeric::extent(values.into_iter().chain([self.low, self.high])).unwrap_or_default())
     }
 
     /// At least one decade of positive values.
@@ -119,5 +147,12 @@ mod tests {
         assert_eq!(labels(Axis::linear((-1.0, 52_000.0)), 3), ["0", "20k", "40k"]);
         assert_eq!(labels(Axis::log((3e-5, 200.0)), 4), ["1e-4", "0.01", "1", "100"]);
         assert_eq!(Axis::log((1.0, 100.0)).share(10.0), 0.5);
+    }
+
+    #[test]
+    fn only_a_crowd_loses_its_outliers() {
+        let with_outlier = |count: u32| Axis::around_bulk((0..count).map(f64::from).chain([1e6]));
+        assert_eq!(with_outlier(100).high, 1e6);
+        assert!(with_outlier(1000).low == 0.0 && (999.0..1300.0).contains(&with_outlier(1000).high));
     }
 }

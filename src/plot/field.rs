@@ -19,6 +19,17 @@ impl Field {
         Self { columns, values }
     }
 
+    pub fn map(&self, change: impl Fn(f64) -> f64) -> Self {
+        Self::new(self.columns, self.values.iter().copied().map(change).collect())
+    }
+
+    /// The level that this share of the square is under.
+    pub fn quantile(&self, share: f64) -> f64 {
+        let mut values = self.values.clone();
+        let place = (share * (values.len() - 1) as f64) as usize;
+        *values.select_nth_unstable_by(place, f64::total_cmp).1
+    }
+
     /// The bilinear interpolation at a point.
     pub fn at(&self, [x, y]: [f64; 2]) -> f64 {
         let cell = |share: f64, count: usize| {
@@ -53,25 +64,5 @@ impl Field {
             segments.extend_from_slice(corners.windows(2).filter_map(crossing).collect::<Vec<_>>().as_chunks().0);
         }
         segments
-    }
-
-    /// The pixels of a `width` × `height` image, counted from its top left, where the function crosses `level`.
-    pub fn contour(&self, level: f64, width: usize, height: usize) -> Vec<(usize, usize)> {
-        let above = |x: usize, y: usize| {
-            self.at([(x as f64 + 0.5) / width as f64, 1.0 - (y as f64 + 0.5) / height as f64]) >= level
-        };
-        let sides: Vec<bool> = (0..width * height).map(|pixel| above(pixel % width, pixel / width)).collect();
-        let crosses = |&pixel: &usize| {
-            let x = pixel % width;
-            let y = pixel / width;
-            let neighbours = [
-                (x.saturating_sub(1), y),
-                ((x + 1).min(width - 1), y),
-                (x, y.saturating_sub(1)),
-                (x, (y + 1).min(height - 1)),
-            ];
-            sides[pixel] && neighbours.iter().any(|&(x, y)| !sides[y * width + x])
-        };
-        (0..sides.len()).filter(crosses).map(|pixel| (pixel % width, pixel / width)).collect()
     }
 }

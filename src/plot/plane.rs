@@ -1,11 +1,13 @@
 //! A plane through the features, with the training rows projected on it.
 
+use std::sync::Arc;
+
 use ndarray::{Array1, Array2};
 
 use super::{Axis, Field};
 use crate::data::{Features, Matrix, Problem};
 use crate::model::Model;
-use crate::numeric::{self, Threads, pca};
+use crate::numeric::{Threads, pca};
 use crate::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,7 +22,7 @@ pub struct Plane {
     /// In the file's units for columns.
     pub ranges: [Axis; 2],
     /// Each training row's place.
-    pub points: Vec<[f64; 2]>,
+    pub points: Arc<[[f64; 2]]>,
     /// The features at the plane's (0, 0), and their change per unit along each axis.
     origin: Array1<f64>,
     directions: [Array1<f64>; 2],
@@ -50,18 +52,17 @@ impl Plane {
                 let rows: Vec<u32> = (0..matrix.rows() as u32).step_by(matrix.stored() / 400_000 + 1).collect();
                 let sample = matrix.select(&rows);
                 let project = |matrix: &Matrix, v: &Array1<f64>| matrix.times(&v.to_vec(), threads) - origin.dot(v);
-                let components = pca::leading_two(n, |v| {
+                let components = pca::leading(2, n, |v| {
                     let along = project(&sample, v);
                     (sample.transposed_times(&along.to_vec(), threads) - &origin * along.sum()) / rows.len() as f64
                 });
                 let total = sample.moments(|_| 1.0, threads).variance.sum().max(f64::MIN_POSITIVE);
                 let names = [0, 1].map(|k| format!("PC{} {}", k + 1, text::percent(components[k].1 / total)));
                 let places = [0, 1].map(|k| project(matrix, &components[k].0));
-                (names, components.map(|component| component.0), places)
+                (names, [0, 1].map(|k| components[k].0.clone()), places)
             }
         };
-        let ranges =
-            [0, 1].map(|k| Axis::linear(numeric::extent(places[k].iter().copied()).unwrap_or_default()).padded(0.06));
+        let ranges = [0, 1].map(|k| Axis::around_bulk(places[k].iter().copied()).padded(0.06));
         Self {
             axes,
             names,

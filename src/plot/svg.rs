@@ -1,60 +1,39 @@
-//! A plot as a free-standing SVG file.
+//! A sheet as a free-standing SVG file.
 
 use std::fmt::Write;
 
-use super::Axis;
+use unicode_width::UnicodeWidthStr;
+
+use super::figure::{clipped, heat_colour, is_bright};
+use super::{Colour, Field, Figure, Mark, Point, Rows, Sheet, Stroke};
 use crate::data::Class;
+use crate::solver::svm::AlphaStatus;
 use crate::text;
 
-const SIZE: [f64; 2] = [720.0, 480.0];
-/// The plot's left, top, right and bottom.
-const BOX: [f64; 4] = [110.0, 56.0, 696.0, 424.0];
+const MARGIN: f64 = 24.0;
+const LINE_HEIGHT: f64 = 17.0;
+/// No font is embedded, so text is given room for letters a little wider than most fonts' are.
+const LETTER_WIDTH: f64 = 7.2;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Colour {
-    Positive,
-    Negative,
-    First,
-    Second,
-    Black,
-    Grey,
+/// The size of a plot that is alone on its sheet, and of one among others.
+const WHOLE: [f64; 2] = [600.0, 380.0];
+const SHARED: [f64; 2] = [380.0, 320.0];
+
+/// The tiles of a shaded ground, across and up.
+const TILES: [usize; 2] = [90, 60];
+const MOST_ROWS: usize = 20_000;
+const LONGEST_TICK: usize = 80;
+
+/// A figure, and where on the page its plot lies.
+struct Plot<'a> {
+    figure: &'a Figure,
+    left: f64,
+    top: f64,
+    size: [f64; 2],
 }
 
-/// Places are in the units of the axes.
-pub enum Mark {
-    Line(Vec<[f64; 2]>, Colour),
-    /// With a ring, for a support vector.
-    Point([f64; 2], Colour, bool),
-    /// Two corners, and an opacity.
-    Box([[f64; 2]; 2], Colour, f64),
-    Text([f64; 2], String),
-}
-
-pub struct Figure {
-    pub title: String,
-    pub names: [String; 2],
-    pub axes: [Axis; 2],
-    /// Labels to use in place of an axis's round ticks.
-    pub ticks: [Option<Vec<(f64, String)>>; 2],
-    pub marks: Vec<Mark>,
-    pub legend: Vec<(Colour, String)>,
-}
-
-impl Colour {
-    pub fn of_class(class: Class) -> Self {
-        if class.is_positive() { Self::Positive } else { Self::Negative }
-    }
-
-    fn code(self) -> &'static str {
-        match self {
-            Self::Positive => "#de8010",
-            Self::Negative => "#388ce8",
-            Self::First => "#16a096",
-            Self::Second => "#b26ad6",
-            Self::Black => "#1e2024",
-            Self::Grey => "#808690",
-        }
-    }
+fn code([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 fn escaped(text: &str) -> String {
@@ -65,111 +44,225 @@ fn escaped(text: &str) -> String {
         .replace(['\u{fffe}', '\u{ffff}'], "?")
 }
 
-impl Mark {
-    /// A cell of a heat map, from 0 for white to 1 for full colour.
-    pub fn cell(place: [usize; 2], heat: f64) -> Self {
-        let corners = [-0.5, 0.5].map(|by| place.map(|at| at as f64 + by));
-        Self::Box(corners, Colour::First, heat.clamp(0.0, 1.0))
-    }
-}
-
-impl Figure {
-    /// With so many cells across and up.
-    pub fn heat_map(title: impl Into<String>, names: [&str; 2], size: [usize; 2]) -> Self {
-        Self::new(title, names, size.map(|count| Axis::linear((-0.5, count as f64 - 0.5))))
-    }
-
-    pub fn new(title: impl Into<String>, names: [&str; 2], axes: [Axis; 2]) -> Self {
-        Self {
-            title: title.into(),
-            names: names.map(String::from),
-            axes,
-            ticks: [None, None],
-            marks: Vec::new(),
-            legend: Vec::new(),
-        }
-    }
-
-    fn place(&self, [x, y]: [f64; 2]) -> [f64; 2] {
-        let share = |axis: usize, value: f64| {
-            Some(self.axes[axis].share(value).clamp(-9.0, 9.0)).filter(|share| share.is_finite()).unwrap_or(0.0)
-        };
-        [BOX[0] + share(0, x) * (BOX[2] - BOX[0]), BOX[3] - share(1, y) * (BOX[3] - BOX[1])]
-    }
-
-    fn mark(&self, mark: &Mark) -> String {
-        match mark {
-            Mark::Line(points, colour) => {
-                let points: Vec<String> =
-                    points.iter().map(|&point| self.place(point)).map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
-                format!(
-                    r#"<polyline points="{}" fill="none" stroke="{}" stroke-width="2" stroke-linecap="round"/>"#,
-                    points.join(" "),
-                    colour.code()
-                )
-            }
-            Mark::Point(at, colour, ringed) => {
-                let [x, y] = self.place(*at);
-                let (radius, ring) = if *ringed { (4.5, Colour::Black.code()) } else { (3.0, "none") };
-                format!(
-                    r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{}" stroke="{ring}" stroke-width="1.5"/>"#,
-                    colour.code()
-                )
-            }
-            Mark::Box(corners, colour, opacity) => {
-                let [[left, top], [right, bottom]] = corners.map(|corner| self.place(corner));
-                let fill =
-                    format!(r#"fill="{}" fill-opacity="{opacity:.2}" shape-rendering="crispEdges""#, colour.code());
-                format!(r#"<path d="M{left:.1} {top:.1}H{right:.1}V{bottom:.1}H{left:.1}Z" {fill}/>"#)
-            }
-            Mark::Text(at, words) => label([self.place(*at)[0], self.place(*at)[1] + 4.0], "middle", "", words),
-        }
-    }
-
-    pub fn to_svg(&self) -> String {
-        let [width, height] = SIZE;
-        let [left, top, right, bottom] = BOX;
-        let frame = format!(r#"x="{left}" y="{top}" width="{}" height="{}""#, right - left, bottom - top);
-        let mut lines = vec![
-            format!(
-                r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">"#
-            ),
-            format!(
-                r#"<rect width="{width}" height="{height}" fill="white"/><clipPath id="plot"><rect {frame}/></clipPath>"#
-            ),
-            label([left, 24.0], "start", r#"font-size="16" font-weight="bold""#, &self.title),
-            label([left.midpoint(right), height - 14.0], "middle", "", &self.names[0]),
-            label([-top.midpoint(bottom), 24.0], "middle", r#"transform="rotate(-90)""#, &self.names[1]),
-        ];
-        let ticks = |axis: usize| {
-            self.ticks[axis].clone().unwrap_or_else(|| self.axes[axis].ticks(8, f64::from(self.names[axis] == "step")))
-        };
-        for ((value, words), axis) in
-            ticks(0).into_iter().zip(std::iter::repeat(0)).chain(ticks(1).into_iter().zip(std::iter::repeat(1)))
-        {
-            let [x, y] = self.place([value; 2]);
-            lines.push(if axis == 0 {
-                label([x, bottom + 18.0], "middle", "", &words)
-            } else {
-                label([left - 8.0, y + 4.0], "end", "", &words)
-            });
-            lines.push(if axis == 0 {
-                format!(r#"<path d="M{x:.1} {bottom}v4" stroke="grey"/>"#)
-            } else {
-                format!(r#"<path d="M{left} {y:.1}h-4" stroke="grey"/>"#)
-            });
-        }
-        let mut legend = format!(r#"<text x="{}" y="44">"#, left - 14.0);
-        for (colour, words) in &self.legend {
-            let _ = write!(legend, r#"<tspan dx="14" fill="{}">■ {}</tspan>"#, colour.code(), escaped(words));
-        }
-        lines.extend([legend + "</text>", r#"<g clip-path="url(#plot)">"#.into()]);
-        lines.extend(self.marks.iter().map(|mark| self.mark(mark)));
-        lines.push(format!("</g><rect {frame} fill=\"none\" stroke=\"grey\"/></svg>\n"));
-        lines.join("\n")
-    }
+fn width_of(words: &str) -> f64 {
+    LETTER_WIDTH * words.width() as f64
 }
 
 fn label([x, y]: [f64; 2], anchor: &str, attributes: &str, words: &str) -> String {
     format!(r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" {attributes}>{}</text>"#, escaped(words))
+}
+
+fn filled(colour: Colour) -> String {
+    format!(r#"fill="{}""#, code(colour.rgb()))
+}
+
+fn stroked(colour: Colour, stroke: Stroke) -> String {
+    let width = if colour == Colour::Grey { 1 } else { 2 };
+    let dashes = if stroke == Stroke::Dashed { r#" stroke-dasharray="4 5""# } else { "" };
+    format!(r#"fill="none" stroke="{}" stroke-width="{width}" stroke-linecap="round"{dashes}"#, code(colour.rgb()))
+}
+
+/// Joins words into lines of at most `width`.
+fn wrapped(paragraph: &str, width: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in paragraph.split(' ') {
+        match lines.last_mut().filter(|line| width_of(line) + width_of(word) < width) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(word.into()),
+        }
+    }
+    lines
+}
+
+fn ticks(figure: &Figure, axis: usize) -> Vec<(f64, String)> {
+    let round = || figure.axes[axis].ticks(6, f64::from(figure.names[axis] == "step"));
+    let ticks = figure.ticks[axis].clone().unwrap_or_else(round);
+    ticks.into_iter().map(|(value, words)| (value, text::abridged(&words, LONGEST_TICK))).collect()
+}
+
+impl Sheet {
+    pub fn to_svg(&self) -> String {
+        let size = if self.figures.len() > 1 { SHARED } else { WHOLE };
+        let gutter = |figure| 40.0 + ticks(figure, 1).iter().map(|tick| width_of(&tick.1)).fold(20.0, f64::max);
+        let of_figures: f64 = self.figures.iter().map(|figure| gutter(figure) + size[0] + MARGIN).sum();
+        let width = (MARGIN + of_figures).max(WHOLE[0]).ceil();
+        let text_width = width - 2.0 * MARGIN;
+
+        let mut body = vec![label([MARGIN, 28.0], "start", r#"font-size="16" font-weight="bold""#, &self.title)];
+        let mut y = 30.0;
+        for line in wrapped(&self.source, text_width) {
+            y += LINE_HEIGHT;
+            body.push(label([MARGIN, y], "start", &filled(Colour::Grey), &line));
+        }
+        y = self.write_legend(&mut body, y, width) + 12.0;
+        let mut right = 0.0;
+        for (number, figure) in self.figures.iter().enumerate() {
+            let plot = Plot { figure, left: right + MARGIN + gutter(figure), top: y, size };
+            body.extend(plot.elements(number));
+            right = plot.left + size[0];
+        }
+        y += if self.figures.is_empty() { 0.0 } else { size[1] + 52.0 };
+        for line in self.caption.iter().flat_map(|paragraph| wrapped(paragraph, text_width)) {
+            y += LINE_HEIGHT;
+            body.push(label([MARGIN, y], "start", "", &line));
+        }
+
+        let height = y + 14.0;
+        let page = format!(r#"width="{width}" height="{height}""#);
+        let view = format!(r#"viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12""#);
+        let head = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {page} {view}><rect {page} fill="white"/>"#);
+        format!("{head}\n{}\n</svg>\n", body.join("\n"))
+    }
+
+    /// Writes the legend and any scale below `y`, and returns where they end.
+    fn write_legend(&self, body: &mut Vec<String>, mut y: f64, width: f64) -> f64 {
+        let mut x = width;
+        for (sign, colour, words) in &self.legend {
+            let entry = format!("{sign} {words}");
+            if x + width_of(&entry) > width - MARGIN {
+                x = MARGIN;
+                y += LINE_HEIGHT;
+            }
+            body.push(label([x, y], "start", &filled(*colour), &entry));
+            x += width_of(&entry) + 16.0;
+        }
+        if let Some([low, high]) = &self.scale {
+            y += LINE_HEIGHT + 4.0;
+            let start = MARGIN + width_of(low) + 6.0;
+            body.push(label([MARGIN, y], "start", "", low));
+            for step in (0..=40).map(f64::from) {
+                let fill = code(heat_colour(step / 40.0));
+                body.push(format!(r#"<path d="M{:.1} {y}h5v-11h-5Z" fill="{fill}"/>"#, start + 4.0 * step));
+            }
+            body.push(label([start + 172.0, y], "start", "", high));
+        }
+        y
+    }
+}
+
+impl Plot<'_> {
+    fn on_page(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [self.left + x * self.size[0], self.top + (1.0 - y) * self.size[1]]
+    }
+
+    fn place(&self, point: Point) -> [f64; 2] {
+        self.on_page(self.figure.shares(point).map(|share| if share.is_nan() { 0.0 } else { share.clamp(-9.0, 9.0) }))
+    }
+
+    fn elements(&self, number: usize) -> Vec<String> {
+        let Self { figure, left, top, size: [width, height] } = *self;
+        let bottom = top + height;
+        let frame = format!(r#"x="{left}" y="{top}" width="{width}" height="{height}""#);
+        let widest = ticks(figure, 1).iter().map(|tick| width_of(&tick.1)).fold(20.0, f64::max);
+        let mut elements = vec![
+            format!(r#"<clipPath id="plot{number}"><rect {frame}/></clipPath>"#),
+            label([left + width / 2.0, bottom + 40.0], "middle", "", &figure.names[0]),
+            label(
+                [-top - height / 2.0, left - widest - 22.0],
+                "middle",
+                r#"transform="rotate(-90)""#,
+                &figure.names[1],
+            ),
+        ];
+        for (value, words) in ticks(figure, 0) {
+            let [x, _] = self.place([value; 2]);
+            elements.push(label([x, bottom + 18.0], "middle", "", &words));
+            elements.push(format!(r#"<path d="M{x:.1} {bottom}v4" stroke="grey"/>"#));
+        }
+        for (value, words) in ticks(figure, 1) {
+            let [_, y] = self.place([value; 2]);
+            elements.push(label([left - 8.0, y + 4.0], "end", "", &words));
+            elements.push(format!(r#"<path d="M{left} {y:.1}h-4" stroke="grey"/>"#));
+        }
+        elements.push(format!(r#"<g clip-path="url(#plot{number})">"#));
+        elements.extend(figure.marks.iter().map(|mark| self.mark(mark)));
+        elements.push(format!(r#"</g><rect {frame} fill="none" stroke="grey"/>"#));
+        elements
+    }
+
+    fn mark(&self, mark: &Mark) -> String {
+        match mark {
+            Mark::Line(points, colour, stroke) => {
+                self.path(points.windows(2).map(|ends| [ends[0], ends[1]]), *colour, *stroke)
+            }
+            Mark::Pieces(pieces, colour, stroke) => self.path(pieces.iter().copied(), *colour, *stroke),
+            Mark::Arrow(ends, colour) => self.arrow(*ends, *colour),
+            Mark::Sides(field) => self
+                .ground(field, |score| (Colour::of_class(Class::of_score(score)), 0.03 + 0.17 * score.abs().min(1.0))),
+            Mark::Depths(field, levels) => self.ground(field, |value| {
+                (Colour::First, 0.03 * levels.iter().filter(|&&level| value < level).count() as f64)
+            }),
+            Mark::Rows(rows) => self.rows(rows),
+            Mark::Sign(at, sign, colour) => {
+                let [x, y] = self.place(*at);
+                label([x, y + 5.0], "middle", &format!(r#"font-size="16" {}"#, filled(*colour)), sign)
+            }
+            Mark::Label(at, words, colour) => {
+                let [x, y] = self.place(*at);
+                let is_right = x + width_of(words) + 8.0 < self.left + self.size[0];
+                let y = (y - 6.0).max(self.top + 14.0);
+                let (x, anchor) = if is_right { (x + 8.0, "start") } else { (x - 8.0, "end") };
+                label([x, y], anchor, &filled(*colour), words)
+            }
+            Mark::Box(corners, colour, opacity) => rectangle(corners.map(|at| self.place(at)), colour.rgb(), *opacity),
+            Mark::Cell(place, heat, words) => self.cell(*place, *heat, words),
+        }
+    }
+
+    fn path(&self, pieces: impl Iterator<Item = [Point; 2]>, colour: Colour, stroke: Stroke) -> String {
+        let mut path = String::new();
+        let mut pen = String::new();
+        for ends in pieces.filter_map(|[from, to]| clipped(self.figure.shares(from), self.figure.shares(to))) {
+            let [from, to] = ends.map(|end| self.on_page(end)).map(|[x, y]| format!("{x:.1} {y:.1}"));
+            let _ = if from == pen { write!(path, "L{to}") } else { write!(path, "M{from}L{to}") };
+            pen = to;
+        }
+        format!(r#"<path d="{path}" {}/>"#, stroked(colour, stroke))
+    }
+
+    fn arrow(&self, ends: [Point; 2], colour: Colour) -> String {
+        let [[from_x, from_y], [x, y]] = ends.map(|end| self.place(end));
+        let angle = (y - from_y).atan2(x - from_x).to_degrees();
+        let turn = format!("translate({x:.1} {y:.1}) rotate({angle:.0})");
+        let head = format!(r#"<path d="M2 0L-9 5V-5Z" {} transform="{turn}"/>"#, filled(colour));
+        self.path([ends].into_iter(), colour, Stroke::Solid) + &head
+    }
+
+    fn ground(&self, field: &Field, look: impl Fn(f64) -> (Colour, f64)) -> String {
+        let [across, up] = TILES.map(|count| (count - 1) as f64);
+        let tile = |[x, y]: [f64; 2]| {
+            let (colour, opacity) = look(field.at([x, y]));
+            rectangle([-0.5, 0.5].map(|by| self.on_page([x + by / across, y + by / up])), colour.rgb(), opacity)
+        };
+        Field::points(TILES[0], TILES[1]).map(tile).collect()
+    }
+
+    /// Many rows are drawn small and faint, so that their density shows.
+    fn rows(&self, rows: &Rows) -> String {
+        let (radius, opacity) = if rows.places.len() > 2000 { (1.5, 0.35) } else { (3.0, 1.0) };
+        let circle = |(&at, &(class, status)): (&Point, &(Class, AlphaStatus))| {
+            let [x, y] = self.place(at);
+            let (radius, ring) = match status {
+                AlphaStatus::Zero => (radius, "none".into()),
+                AlphaStatus::Free | AlphaStatus::Bounded => (1.5 * radius, code(Colour::Black.rgb())),
+            };
+            let look = format!(r#"{} stroke="{ring}" opacity="{opacity}""#, filled(Colour::of_class(class)));
+            format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius}\" {look}/>\n")
+        };
+        let sample = rows.places.iter().zip(&*rows.kinds).step_by(rows.places.len().div_ceil(MOST_ROWS).max(1));
+        sample.filter(|row| self.figure.holds(*row.0)).map(circle).collect()
+    }
+
+    fn cell(&self, place: [usize; 2], heat: Option<f64>, words: &str) -> String {
+        let [x, y] = self.place(place.map(|at| at as f64));
+        let corners = [-0.5, 0.5].map(|by| self.place(place.map(|at| at as f64 + by)));
+        let ground = heat.map(|heat| rectangle(corners, heat_colour(heat), 1.0)).unwrap_or_default();
+        let ink = if heat.is_none_or(is_bright) { "" } else { r#"fill="white""# };
+        if words.is_empty() { ground } else { ground + &label([x, y + 4.0], "middle", ink, words) }
+    }
+}
+
+fn rectangle([[left, top], [right, bottom]]: [[f64; 2]; 2], colour: [u8; 3], opacity: f64) -> String {
+    let fill = format!(r#"fill="{}" fill-opacity="{opacity:.2}" shape-rendering="crispEdges""#, code(colour));
+    format!("<path d=\"M{left:.1} {top:.1}H{right:.1}V{bottom:.1}H{left:.1}Z\" {fill}/>\n")
 }

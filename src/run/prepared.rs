@@ -91,6 +91,17 @@ impl Prepared {
         })
     }
 
+    /// Whether a training row was added or moved, or has had its label flipped an odd number of times.
+    pub fn is_edited(&self, index: usize) -> bool {
+        let train = &self.problem.train;
+        let own = train.rows[index];
+        let edits = || self.setup.edits.iter();
+        let added = edits().filter(|edit| matches!(edit, Edit::Add { .. })).count();
+        own as usize + added >= train.dataset.len()
+            || edits().any(|edit| matches!(*edit, Edit::Move { row, .. } if row == own))
+            || edits().filter(|&&edit| edit == Edit::Flip { row: own }).count() % 2 == 1
+    }
+
     /// Whether the rows are vectors that standardising would change.
     pub fn is_unscaled(&self) -> bool {
         let train = &self.problem.train;

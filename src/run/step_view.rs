@@ -12,6 +12,7 @@ use crate::settings::ModelKind;
 use crate::solver::logistic::{Formula, Weights};
 use crate::solver::svm::{AlphaStatus, DualSolution, Margins};
 use crate::solver::{Solution, Status, Step, StepStats};
+use crate::text;
 
 #[derive(Clone)]
 pub struct StepView {
@@ -66,6 +67,17 @@ impl StepView {
 
     pub fn weights(&self) -> Option<&Weights> {
         if let Solution::Weights(weights) = &self.solution { Some(weights) } else { None }
+    }
+
+    /// The data, the settings and the step, to go under a figure's title.
+    pub fn source(&self) -> String {
+        let Prepared { problem, setup, .. } = &*self.prepared;
+        let rows = text::counted(problem.train.len(), "training row");
+        let edits = (!setup.edits.is_empty()).then(|| format!(", {}", text::counted(setup.edits.len(), "edit")));
+        let data = format!("{}, {rows}{}", problem.train.dataset.name, edits.unwrap_or_default());
+        let classes = format!("{} against {}", problem.classes.positive, problem.classes.negative);
+        let state = self.status.map_or("paused", Status::name);
+        format!("{data} · {classes} · {} · {state} at step {}", self.prepared.describe(), self.step)
     }
 
     /// Where a training row's α stands. Logistic regression has no support vectors.

@@ -1,9 +1,11 @@
 //! The `:` command line: its table of commands, and its completions.
 
 use super::keys::BINDINGS;
+use super::panes::picture;
 use super::preferences::PREFERENCES;
 use super::requests::open;
 use super::state::{App, Prompt};
+use crate::analysis::{WeightNames, glossary};
 use crate::run::Breakpoint;
 use crate::settings::{SPECS, Spec};
 
@@ -17,6 +19,9 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
         "CONDITION",
         "pause at step = 500, nll < 40, gap < 0.1, sv > 100, row 17 changes or held-out worsens; clear",
     ),
+    ("picture", "[NAME]", "show boundary, columns, components, histogram, landscape, pair, features, loss or kkt"),
+    ("derive", "[DIRECTION]", "derive the formulas; the gradient along a feature, the bias or the next step"),
+    ("explain", "[WORD]", "say what a setting or a figure is, and what it means for this run"),
     ("open", "FILE [FILE]", "open a file, a dataset, or a pair of FASTA files"),
     ("save", "[FILE]", "save the workbench, for marginscope resume"),
     ("model", "FILE", "save the model, for marginscope predict"),
@@ -26,10 +31,9 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    COMMANDS
-        .iter()
-        .map(|command| command.0)
-        .chain(BINDINGS.iter().map(|binding| binding.command).filter(|name| !name.is_empty()))
+    let listed = || COMMANDS.iter().map(|command| command.0);
+    let of_keys = BINDINGS.iter().map(|binding| binding.command);
+    listed().chain(of_keys.filter(move |name| !name.is_empty() && listed().all(|known| known != *name)))
 }
 
 /// The last word, if the command takes a path.
@@ -50,6 +54,13 @@ pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
         ["set"] => settings().chain(PREFERENCES.iter().map(|preference| preference.0)).map(spaced).collect(),
         ["unset"] => settings().map(String::from).collect(),
         ["set", name] => values(app, name),
+        ["picture"] => picture::names().map(String::from).collect(),
+        ["explain"] => glossary::words().map(String::from).collect(),
+        ["derive"] => {
+            let weights = app.step_view().and_then(|step_view| Some((step_view, step_view.weights()?)));
+            let names = weights.map(|(step_view, weights)| WeightNames::of(step_view, &weights.objective).all());
+            names.into_iter().flat_map(|names| ["step".into()].into_iter().chain(names)).collect()
+        }
         ["goto"] => vec!["end".into()],
         ["break"] => {
             let openings = app.prepared().into_iter().flat_map(|prepared| Breakpoint::openings(prepared.plan.model()));

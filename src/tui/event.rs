@@ -110,6 +110,7 @@ fn event_of(input: Input) -> Option<Event> {
             link().note_answer(Instant::now());
             return Some(Event::FrameArrived);
         }
+        Input::Background(colour) => Message::Background(colour),
         Input::Event(TerminalEvent::Key(key)) if key.kind != KeyEventKind::Release => Message::Key(key),
         Input::Event(TerminalEvent::Mouse(mouse)) => Message::Mouse(mouse),
         Input::Event(TerminalEvent::Paste(text)) => Message::Paste(text),

@@ -29,10 +29,14 @@ pub fn export(app: &App, path: PathBuf) -> Result<Effect> {
             Ok(Effect::write(move || table.write(&path).map(|()| done(what, &path))))
         }
         Some("svg") => {
-            let figure = from_a_pane(app, "a plot", |pane| pane.figure(app))?;
+            let sheet = from_a_pane(app, "a plot", |pane| pane.figure(app))?;
+            let step_view = app.step_view().cloned().ok_or_else(no_data)?;
             Ok(Effect::write(move || {
-                let figure = figure();
-                system::write_text(&path, &figure.to_svg()).map(|()| done(&figure.title, &path))
+                let mut sheet = sheet();
+                if sheet.source.is_empty() {
+                    sheet.source = step_view.source();
+                }
+                system::write_text(&path, &sheet.to_svg()).map(|()| done(&sheet.title, &path))
             }))
         }
         Some("libsvm" | "model") => save_model(app, path, true),

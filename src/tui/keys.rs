@@ -27,6 +27,7 @@ pub enum Action {
     ChoosePositive,
     Remedy,
     Findings,
+    Explain,
     Undo,
     Escape,
     CommandLine,
@@ -48,6 +49,8 @@ pub enum Navigation {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PaneAction {
     NextPicture,
+    Derive,
+    ChooseDirection,
     /// Across (0) or up (1).
     ChooseAxis(usize),
     Filter,
@@ -133,7 +136,9 @@ pub const BINDINGS: &[Binding] = &[
     bind("Look", &["6"], Show(View::Evaluate), "evaluate", "Evaluate: errors, ROC, threshold"),
     bind("Look", &["7"], Show(View::Tune), "tune", "Tune: a cross-validated grid"),
     bind("Look", &["v"], SwapBoundary, "boundary", "swap the curves for the boundary"),
-    bind("Look", &["g"], OfPane(NextPicture), "picture", "columns, components or histogram"),
+    bind("Look", &["g"], OfPane(NextPicture), "picture", "next picture: loss, landscape, KKT"),
+    bind("Look", &["D"], OfPane(Derive), "derive", "derive the formulas, line by line"),
+    bind("Look", &["w"], Explain, "explain", "what is this setting or figure?"),
     bind("Look", &["X"], OfPane(ChooseAxis(0)), "across", "choose what goes across"),
     bind("Look", &["Y"], OfPane(ChooseAxis(1)), "up", "choose what goes up"),
     bind("Look", &["G"], NextMarks, "marks", "Braille or half blocks"),
@@ -162,6 +167,7 @@ pub const BINDINGS: &[Binding] = &[
 pub const HINTS: &[Hints] = &[
     Hints::OfFocusedPane(Rank::First),
     Hints::In(View::Tune, &[("Enter", "adopt"), ("X Y", "settings"), ("s", "metric")]),
+    Hints::In(View::Formula, &[("D", "derive")]),
     Hints::In(View::Weights, &[("↑↓", "row")]),
     Hints::In(View::Data, &[("L", "label"), ("P", "classes")]),
     Hints::In(View::Vectors, &[("x", "remove"), ("t", "flip"), ("u", "undo")]),
@@ -174,8 +180,8 @@ pub const HINTS: &[Hints] = &[
         ("m", "model"),
         ("b", "back"),
     ]),
-    Hints::In(View::Train, &[("v", "boundary")]),
-    Hints::Anywhere(&[("o", "open")]),
+    Hints::In(View::Train, &[("g", "picture"), ("v", "boundary")]),
+    Hints::Anywhere(&[("w", "explain"), ("o", "open")]),
     Hints::OfFocusedPane(Rank::Third),
     Hints::Anywhere(&[("Tab", "pane"), ("r", "restart")]),
     Hints::In(View::Train, &[("c", "compare")]),

@@ -21,6 +21,8 @@ pub enum Message {
     Mouse(MouseEvent),
     Paste(String),
     Resize(u16, u16),
+    /// The terminal has said what colour its background is.
+    Background([u8; 3]),
     Snapshot(Box<Snapshot>),
     Notice(Notice),
     Finished(Finished),

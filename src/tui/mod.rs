@@ -42,6 +42,7 @@ pub use saves::latest as latest_save;
 use signal_hook::consts::{SIGHUP, SIGINT};
 use state::App;
 use terminal::Screen;
+use widgets::Colours;
 use worker::Worker;
 
 use crate::diagnostic::{say, setting};
@@ -77,7 +78,9 @@ pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<u8> {
     let now = Instant::now();
     let on_panic = events.clone();
     terminal::restore_on_panic(move || _ = on_panic.send(Event::Panicked));
-    let screen = Screen::take(preferences.wants_mouse())?;
+    // Only a terminal with many colours can tint, and the old ones without might print the question.
+    let can_tint = matches!(preferences.theme(detected).colours, Colours::True | Colours::Indexed);
+    let screen = Screen::take(preferences.wants_mouse(), can_tint)?;
     event::listen(&events)?;
     let mut app = App::new(terminal::size(), detected, preferences, saves::folder(), now);
     app.notice = stored.err().map(Notice::error);

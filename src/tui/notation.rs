@@ -1,21 +1,12 @@
 //! How classes, rows, labels and numbers are written, in every pane alike.
 
+use super::widgets::scatter::glyph;
 use super::widgets::{StyledLine, TextRole, styled};
 use crate::data::{Class, Classes};
 use crate::run::StepView;
 use crate::settings::Encoding;
 use crate::solver::svm::AlphaStatus;
 use crate::text;
-
-/// Class and kind are told by shape as well as by colour: filled for positive, hollow for negative.
-pub fn glyph(class: Class, kind: AlphaStatus) -> &'static str {
-    let (hollow, filled) = match kind {
-        AlphaStatus::Zero => ("○", "●"),
-        AlphaStatus::Free => ("◇", "◆"),
-        AlphaStatus::Bounded => ("□", "■"),
-    };
-    if class.is_positive() { filled } else { hollow }
-}
 
 /// A class's glyph and name.
 pub fn class_name(classes: &Classes, class: Class) -> String {

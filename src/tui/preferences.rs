@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use super::widgets::{Background, Colours, Marks, Theme};
+use super::widgets::{Colours, DARK, LIGHT, Marks, Theme};
 use crate::error::{Error, Result};
 use crate::{system, text};
 
@@ -16,7 +16,7 @@ pub const PREFERENCES: &[(&str, &[&str], &str)] = &[
     (
         "background",
         &["auto", "dark", "light"],
-        "The terminal's background; once known, regions are tinted and not dotted",
+        "The terminal's background, if it does not say; regions are tinted to suit it",
     ),
     ("plots", &["auto", "braille", "blocks", "ascii"], "What plots are drawn with; ascii makes the whole screen ASCII"),
     ("mouse", &["on", "off"], "Whether the workbench takes the mouse; off leaves it for selecting text"),
@@ -100,8 +100,8 @@ impl Preferences {
                 _ => detected.colours,
             },
             background: match self.get("background") {
-                "dark" => Some(Background::Dark),
-                "light" => Some(Background::Light),
+                "dark" => Some(DARK),
+                "light" => Some(LIGHT),
                 _ => detected.background,
             },
             marks: match self.get("plots") {
@@ -139,8 +139,7 @@ pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Theme {
             }
             _ => Colours::Basic,
         },
-        background: background
-            .map(|colour| if matches!(colour, 7 | 9..=15) { Background::Light } else { Background::Dark }),
+        background: background.map(|colour| if matches!(colour, 7 | 9..=15) { LIGHT } else { DARK }),
         marks: match term.as_str() {
             _ if !locale.contains("utf-8") && !locale.contains("utf8") => Marks::Ascii,
             // The Linux console's fonts have no Braille.

@@ -3,14 +3,16 @@
 use ratatui::layout::Constraint::{self, Fill, Length};
 use ratatui::layout::{Layout as Split, Rect};
 
+use crate::kernel::FeatureMap;
 use crate::settings::{Encoding, ModelKind};
+use crate::solver::Status;
 use crate::tui::panes::*;
 use crate::tui::state::{App, View};
 
 pub type Placed = (Box<dyn Pane>, Rect);
 
 /// The panes whose keys work from every view.
-pub const RESIDENTS: &[&dyn Pane] = &[&rows::Rows, &boundary::Boundary(0)];
+pub const RESIDENTS: &[&dyn Pane] = &[&rows::Rows, &picture::Pictures(0), &derivation::Derivation];
 
 /// The room there is, and what is to go in it.
 struct Room<'a> {
@@ -23,15 +25,15 @@ struct Room<'a> {
 /// A pane with an empty area is left out.
 pub fn arrange(app: &App, area: Rect) -> Vec<Placed> {
     let Some(prepared) = app.prepared() else { return Vec::new() };
-    let is_large = area.width >= 116 && area.height >= 26;
+    let is_large = app.is_large() || app.is_small();
     let room = Room { app, area, is_large, is_svm: prepared.plan.model() == ModelKind::Svm };
     match app.view {
         View::Train if app.shown(1).is_some() => room.side_by_side(),
         View::Train if is_large => room.large_train(),
+        View::Train if app.boundary_first && picture::is_diagram_chosen(app) => room.diagram(),
         View::Train => room.train(),
         View::Vectors => room.vectors(),
-        View::Formula if room.is_svm => room.svm_formula(),
-        View::Formula => room.logistic_formula(),
+        View::Formula => room.formula(),
         View::Data => room.data(),
         View::Weights => room.weights(),
         View::Evaluate => room.evaluate(),
@@ -51,13 +53,15 @@ fn down<const N: usize>(area: Rect, sizes: [Constraint; N]) -> [Rect; N] {
     Split::vertical(sizes).areas(area)
 }
 
-/// The two curves that a model is known by.
-fn named_curves(side: usize, is_svm: bool, [first, second]: [Rect; 2]) -> [Placed; 2] {
-    let of = if is_svm { curve::Of::Size } else { curve::Of::Residual };
-    [at(curve::Curve(side, curve::Of::Objective), first), at(curve::Curve(side, of), second)]
-}
-
 impl Room<'_> {
+    /// The two curves that a model is known by. On separable classes it is |w| that tells the story.
+    fn named_curves(&self, side: usize, [first, second]: [Rect; 2]) -> [Placed; 2] {
+        let step_view = self.app.shown(side).map(|shown| &shown.step_view);
+        let is_of_size = step_view.is_some_and(|step| step.duals().is_some() || step.status == Some(Status::Separable));
+        let of = if is_of_size { curve::Of::Size } else { curve::Of::Residual };
+        [at(curve::Curve(side, curve::Of::Objective), first), at(curve::Curve(side, of), second)]
+    }
+
     fn large_train(&self) -> Vec<Placed> {
         let curves_width = if self.app.boundary_first { 0 } else { (self.area.width - 36) * 43 / 100 };
         let [left, middle, right] = across(self.area, [Length(36), Fill(1), Length(curves_width)]);
@@ -68,7 +72,7 @@ impl Room<'_> {
             at(settings::Settings::All, settings),
             at(dataset::Dataset, dataset),
             at(now::Now, now),
-            at(boundary::Boundary(0), boundary),
+            at(picture::Pictures(0), boundary),
             at(step::LastStep, step),
             at(curve::Curve(0, curve::Of::Objective), objective),
             at(curve::Curve(0, curve::Of::Residual), residual),
@@ -91,12 +95,22 @@ impl Room<'_> {
             at(now::Now, now),
             at(step::LastStep, step),
         ];
-        if self.app.boundary_first {
-            panes.push(at(boundary::Boundary(0), right));
+        let has_a_curve = |shown| !shared::pins::behind(self.app, shown).is_empty() || shown.head > 0;
+        if self.app.boundary_first || !self.app.shown(0).is_some_and(has_a_curve) {
+            // The curves are folded to their titles and values.
+            let [boundary, first, second] = down(right, [Fill(1), Length(1), Length(1)]);
+            panes.push(at(picture::Pictures(0), boundary));
+            panes.extend(self.named_curves(0, [first, second]));
         } else {
-            panes.extend(named_curves(0, self.is_svm, down(right, [Fill(1); 2])));
+            panes.extend(self.named_curves(0, down(right, [Fill(1); 2])));
         }
         panes
+    }
+
+    /// A diagram has the whole width, since it comes with words.
+    fn diagram(&self) -> Vec<Placed> {
+        let [diagram, step] = down(self.area, [Fill(1), Length(if self.area.height > 26 { 6 } else { 0 })]);
+        vec![at(picture::Pictures(0), diagram), at(step::LastStep, step)]
     }
 
     /// Logistic regression is always on the left. The run in front comes first for Tab and z.
@@ -107,8 +121,8 @@ impl Room<'_> {
         for (side, is_svm) in [(0, self.is_svm), (1, !self.is_svm)] {
             let heights = [Fill(if self.is_large { 4 } else { 3 }), Fill(2), Fill(2)];
             let [boundary, first, second] = down(if is_svm { svm } else { logistic }, heights);
-            panes.push(at(boundary::Boundary(side), boundary));
-            panes.extend(named_curves(side, is_svm, [first, second]));
+            panes.push(at(picture::Pictures(side), boundary));
+            panes.extend(self.named_curves(side, [first, second]));
         }
         panes
     }
@@ -121,7 +135,7 @@ impl Room<'_> {
             let [boundary, detail] = down(right, [Fill(1), Length((right.height * 45 / 100).min(20))]);
             return vec![
                 at(rows::Rows, rows),
-                at(boundary::Boundary(0), boundary),
+                at(picture::Pictures(0), boundary),
                 at(detail::RowDetail, detail),
                 at(step::LastStep, step),
             ];
@@ -132,27 +146,52 @@ impl Room<'_> {
         let [rows, right] = across(top, [Length((top.width * 55 / 100).max(44)), Fill(1)]);
         vec![
             at(rows::Rows, rows),
-            if self.app.shows_detail { at(detail::RowDetail, right) } else { at(boundary::Boundary(0), right) },
+            if self.app.shows_detail { at(detail::RowDetail, right) } else { at(picture::Pictures(0), right) },
             at(features::RowFeatures, letters),
             at(step::LastStep, step),
         ]
     }
 
-    fn svm_formula(&self) -> Vec<Placed> {
-        let [top, bottom] = down(self.area, [Length(if self.is_large { 23 } else { self.area.height }), Fill(1)]);
-        let [problem, optimality] = across(top, [Fill(1); 2]);
-        let [objective, residual] = across(if bottom.height > 5 { bottom } else { Rect::ZERO }, [Fill(1); 2]);
-        vec![
-            at(primal_dual::PrimalDual, problem),
-            at(optimality::Optimality, optimality),
-            at(curve::Curve(0, curve::Of::Objective), objective),
-            at(curve::Curve(0, curve::Of::Residual), residual),
-        ]
+    /// The formulas, or under `D` their derivation. A wider window adds the picture, and the widest has all three.
+    fn formula(&self) -> Vec<Placed> {
+        let is_deriving = self.app.shows_detail;
+        if !self.is_large {
+            return if is_deriving {
+                vec![at(derivation::Derivation, self.area)]
+            } else {
+                self.formulas(self.area, true)
+            };
+        }
+        let has_all = self.area.width >= 156 && self.area.height >= 38 && !is_deriving;
+        let [left, right] =
+            across(self.area, [Length(if is_deriving { (self.area.width * 53 / 100).max(76) } else { 78 }), Fill(1)]);
+        if !has_all {
+            let words = if is_deriving { vec![at(derivation::Derivation, left)] } else { self.formulas(left, true) };
+            return words.into_iter().chain([at(picture::Pictures(0), right)]).collect();
+        }
+        let [formulas, diagram] = down(right, [Length(if self.is_svm { 19 } else { 18 }), Fill(1)]);
+        let [chain, terms] = down(left, [Fill(1), Length(if self.is_svm { 0 } else { 8 })]);
+        let mut panes = vec![at(derivation::Derivation, chain), at(terms::Terms, terms)];
+        panes.extend(self.formulas(formulas, false));
+        panes.push(at(picture::Pictures(0), diagram));
+        panes
     }
 
-    fn logistic_formula(&self) -> Vec<Placed> {
-        let heights = if self.is_large { [Length(12), Length(10), Fill(1)] } else { [Length(9), Length(6), Fill(1)] };
-        let [top, agreement, terms] = down(self.area, heights);
+    /// `fills` says whether to use up a tall area, with each row's terms or an SVM's curves.
+    fn formulas(&self, area: Rect, fills: bool) -> Vec<Placed> {
+        if self.is_svm {
+            let [top, bottom] = down(area, [Length(if area.height > 30 { 23 } else { area.height }), Fill(1)]);
+            let [problem, optimality] = across(top, [Fill(1); 2]);
+            let [objective, residual] = across(bottom, [Fill(1); 2]);
+            return vec![
+                at(primal_dual::PrimalDual, problem),
+                at(optimality::Optimality, optimality),
+                at(curve::Curve(0, curve::Of::Objective), objective),
+                at(curve::Curve(0, curve::Of::Residual), residual),
+            ];
+        }
+        let of_agreement = if !fills { Fill(1) } else { Length(if area.height > 26 { 9 } else { 6 }) };
+        let [top, agreement, terms] = down(area, [Length(9), of_agreement, Fill(u16::from(fills))]);
         let [zero_one, plus_minus] = across(top, [Fill(1); 2]);
         vec![
             at(terms::Terms, terms),
@@ -172,6 +211,33 @@ impl Room<'_> {
     }
 
     fn weights(&self) -> Vec<Placed> {
+        let Some(prepared) = self.app.prepared() else { return Vec::new() };
+        let spec = &prepared.plan.kernel_spec;
+        let Some(count) = FeatureMap::dimension(spec, &prepared.problem.train.x) else {
+            let [weights, matrix] = across(self.area, [Fill(1); 2]);
+            return vec![at(weights::Weights, weights), at(kernel_matrix::KernelMatrix, matrix)];
+        };
+        // The kernel matrix is an SVM's own, and says nothing of plain logistic regression.
+        let beside =
+            |area| if self.is_svm { at(kernel_matrix::KernelMatrix, area) } else { at(courses::WeightCourses, area) };
+        if count <= f64::from(self.area.height / 2) {
+            let [top, rest] = down(self.area, [Length(count as u16 + 2), Fill(1)]);
+            let [weights, features] = across(top, [Fill(1); 2]);
+            return vec![at(weights::Weights, weights), beside(rest), at(features::RowFeatures, features)];
+        }
+        if prepared.problem.train.x.sequences().is_some() {
+            return self.motifs();
+        }
+        if self.is_large || self.is_svm {
+            let [weights, right] = across(self.area, [Fill(5), Fill(4)]);
+            let [top, features] = down(right, [Fill(3), Fill(2)]);
+            return vec![at(weights::Weights, weights), beside(top), at(features::RowFeatures, features)];
+        }
+        let [weights, features] = down(self.area, [Fill(1), Length(5)]);
+        vec![at(weights::Weights, weights), at(features::RowFeatures, features)]
+    }
+
+    fn motifs(&self) -> Vec<Placed> {
         let prepared = self.app.prepared();
         let counting = prepared.and_then(|prepared| prepared.plan.kernel_spec.kernel.counting());
         let is_positional = counting.is_some_and(|counting| counting.positional);
@@ -205,7 +271,7 @@ impl Room<'_> {
             let [confusion, right] = across(self.area, [Length(40), Fill(1)]);
             let [roc, precision] = down(right, [Fill(1); 2]);
             if self.app.shows_detail {
-                [confusion, right, Rect::ZERO, Rect::ZERO]
+                [Rect::ZERO, self.area, Rect::ZERO, Rect::ZERO]
             } else {
                 [confusion, Rect::ZERO, roc, precision]
             }

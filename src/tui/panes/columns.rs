@@ -13,6 +13,7 @@ use crate::text;
 use crate::tui::jobs::Need;
 use crate::tui::keys::Rank;
 use crate::tui::message::{DONE, Reply};
+use crate::tui::notice::worded;
 use crate::tui::requests::settings::assign;
 use crate::tui::state::App;
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, chart, styled, window};
@@ -77,7 +78,7 @@ impl Pane for Columns {
         Some(Table::new("the columns", &["column", "type", "missing", "values"], summaries(app)?.iter().map(row)))
     }
 
-    fn hints(&self) -> &'static [RankedHint] {
+    fn hints(&self, _app: &App) -> &'static [RankedHint] {
         &[(Rank::First, ("Enter", "use or drop"))]
     }
 
@@ -119,9 +120,9 @@ impl Pane for Columns {
     }
 }
 
-/// Its values, or why it is not used. That is a record and not advice, so a setting keeps its shorter name as a flag.
+/// Its values, or why it is not used.
 fn about(column: &ColumnSummary) -> String {
-    if let Role::Unused(unused) = column.role { unused.why().to_string() } else { column.about.clone() }
+    if let Role::Unused(unused) = column.role { worded(&unused.why()) } else { column.about.clone() }
 }
 
 fn cells(column: &ColumnSummary, is_wide: bool) -> [StyledLine; 6] {

@@ -1,6 +1,7 @@
 //! The confusion matrix at a threshold, and the rows in its selected cell.
 
 use super::shared::evaluation::{self, ROLES, sets, threshold};
+use super::shared::values;
 use super::{Pane, Place, RankedHint, Table};
 use crate::analysis::{Confusion, Judged, Outcome};
 use crate::data::Class;
@@ -33,6 +34,7 @@ fn selected(app: &App) -> Option<(&Judged, Outcome)> {
 
 /// Goes into the selected cell's rows, or back out to the matrix.
 fn show_rows(app: &mut App, shows_rows: bool) -> Reply {
+    Matrix.set_line(app, Matrix.line(app))?;
     app.shows_detail = shows_rows;
     app.focus = Some(if shows_rows { CellRows.id() } else { Matrix.id() });
     CellRows.set_line(app, 0)
@@ -74,7 +76,7 @@ impl Pane for Matrix {
         Some(Table::new("the confusion matrix", &["set", "class", "prediction", "rows"], rows))
     }
 
-    fn hints(&self) -> &'static [RankedHint] {
+    fn hints(&self, _app: &App) -> &'static [RankedHint] {
         &[(Rank::First, ("←→", "threshold")), (Rank::First, ("↑↓", "cell")), (Rank::First, ("Enter", "rows"))]
     }
 
@@ -88,6 +90,21 @@ impl Pane for Matrix {
 
     fn line_count(&self, app: &App) -> usize {
         Outcome::ALL.len() * sets(app).iter().flatten().count()
+    }
+
+    /// Until the user picks a cell, the commoner mistake among the most honest scores.
+    fn line(&self, app: &App) -> usize {
+        let cells = Outcome::ALL.len();
+        let size =
+            |&line: &usize| sets(app)[line / cells].map_or(0, |set| set.rows(Outcome::ALL[line % cells], 0.0).len());
+        let is_mistake = |line: &usize| Outcome::ALL[line % cells].actual != Outcome::ALL[line % cells].predicted;
+        let mistakes = (0..self.line_count(app)).filter(is_mistake);
+        let usual = || mistakes.max_by_key(|line| (size(line) > 0, line / cells, size(line)));
+        app.lines.get(&self.id()).copied().or_else(usual).unwrap_or(0).min(self.line_count(app).saturating_sub(1))
+    }
+
+    fn topics(&self, _app: &App) -> Vec<&'static str> {
+        vec!["threshold", "accuracy", "majority", "precision", "recall", "specificity", "auroc", "auprc", "folds"]
     }
 }
 
@@ -163,21 +180,17 @@ impl Pane for CellRows {
         let title = format!("{} predicted {}", classes.name(outcome.actual), classes.name(outcome.predicted));
         let remark = format!("{}, {}", set.name(), text::counted(rows.len(), "row"));
         let within = place.padded_frame(painter, &title, &styled![Dim remark]);
-        let id_width = (within.width / 5).max(12);
-        let mut put = |row: u16, [id, score, values]: Line| {
-            let cells = [(id, id_width, Align::Left), (score, 8, Align::Right), (values, within.width, Align::Left)];
-            painter.cells(within, row, cells);
-        };
-        put(0, ["id", "f(x)", " values"].map(|title| styled![Dim title]));
+        if rows.is_empty() {
+            return painter.line(within, 0, &styled![Dim "There are none."]);
+        }
         let part = set.part();
-        for (row, line) in (1..).zip(lines_under_heading(place.line, rows.len(), within)) {
+        let scored = |line: usize| {
             // The most confident come first, on either side of the threshold.
             let (score, index) = rows[if outcome.predicted.is_positive() { line } else { rows.len() - 1 - line }];
-            let id = text::abridged(&part.id(index as usize), id_width.into());
-            let cells = part.dataset.cells(part.rows[index as usize] as usize, 20);
-            let values: String = cells.iter().map(|(_, value)| format!(" {value}")).collect();
-            put(row, [styled![Plain id], styled![Strong fixed(score)], styled![Dim values]]);
-        }
+            (index as usize, styled![Strong format!("{:>7}", fixed(score))])
+        };
+        let listed = lines_under_heading(place.line, rows.len(), within).map(scored);
+        values::draw(painter, within, part, "   f(x)", listed);
     }
 
     fn needs(&self, app: &App) -> Vec<Need> {
@@ -190,7 +203,7 @@ impl Pane for CellRows {
         Some(Table::new("the cell's rows", &["row", "score"], set.rows(outcome, threshold(app)).iter().map(row)))
     }
 
-    fn hints(&self) -> &'static [RankedHint] {
+    fn hints(&self, _app: &App) -> &'static [RankedHint] {
         &[(Rank::First, ("Esc", "back"))]
     }
 

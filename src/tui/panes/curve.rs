@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use ratatui::layout::{Position, Rect};
 
+use super::shared::pins::{self, Pin};
 use super::{Later, Pane, Place, Table};
 use crate::numeric;
-use crate::plot::Axis;
-use crate::plot::svg::{Colour, Figure, Mark};
+use crate::plot::{Axis, Colour, Figure, Mark, Sheet, Stroke};
 use crate::run::{Curves, Series};
 use crate::settings::ModelKind;
+use crate::solver::Status;
 use crate::text;
 use crate::tui::controller::{Command, Shown};
 use crate::tui::message::Reply;
@@ -38,25 +39,26 @@ impl Pane for Curve {
         let Self(side, of) = *self;
         let Some(shown) = place.app.shown(side) else { return };
         let subject = subject(place.app, shown, side, of);
-        let (across, up) = subject.axes(place.app, shown);
+        if place.area.height == 1 {
+            return painter.title_bar(place.area, subject.title, &subject.remark, place.is_focused);
+        }
+        let pins = pins::behind(place.app, shown);
+        let (across, up) = subject.axes(&pins, shown);
         let within = place.frame(painter, subject.title, &subject.remark);
         let finest = [1.0, f64::from(subject.series == Series::Support)];
-        let plot = Frame { across: &across, up: &up, finest }.draw(painter, within);
+        let plot = Frame::new(&across, &up, finest).draw(painter, within);
         for at in shown.marks.iter().filter_map(|&mark| Dots::cell(plot, [across.share(mark as f64), 1.0])) {
             (plot.top()..plot.bottom()).for_each(|y| painter.sign(Position::new(at.x, y), "┊", TextRole::Dim));
         }
 
         let step = shown.step_view.step;
-        let overlays: Vec<_> = place.app.overlays_of(shown).collect();
         let mut dots = Dots::new(plot, painter.theme.marks);
-        let mut draw = |curves: &Curves, series, text_role: TextRole| {
-            trace(&mut dots, curves, series, (&across, &up), |at| if at > step { TextRole::Dim } else { text_role })
-        };
-        overlays.iter().for_each(|overlay| draw(&overlay.curves, subject.series, TextRole::Dim));
-        if let Some((series, _)) = subject.second {
-            draw(&shown.curves, series, TextRole::Second);
+        let axes = (&across, &up);
+        pins.iter().for_each(|pin| trace(&mut dots, &pin.overlay.curves, subject.series, axes, |_| pin.colour.into()));
+        let second = subject.second.map(|(series, _)| (series, TextRole::Second));
+        for (series, text_role) in second.into_iter().chain([(subject.series, TextRole::Accent)]) {
+            trace(&mut dots, &shown.curves, series, axes, |at| if at > step { TextRole::Dim } else { text_role });
         }
-        draw(&shown.curves, subject.series, TextRole::Accent);
         dots.draw(painter);
 
         // Along the edge that the curve leaves clear.
@@ -68,15 +70,11 @@ impl Pane for Curve {
         if let Some(at) = now.and_then(|shares| Dots::cell(plot, shares)) {
             painter.sign(at, "●", TextRole::Key);
         }
-        let named_overlay = overlays.last().filter(|_| of == Of::Objective).map(|overlay| overlay.pinned);
-        legend(
-            painter,
-            within,
-            subject.second.map(|second| second.1),
-            named_overlay,
-            shown.curves.leaps().next().is_some(),
-            &across,
-        );
+        if of == Of::Objective {
+            name_pins(painter, plot, &pins, shown.step_view.duals().is_some());
+        }
+        let has_leaps = shown.curves.leaps().next().is_some();
+        legend(painter, within, subject.second.map(|second| second.1), has_leaps, &across);
     }
 
     /// Late in a long run a line stands for several steps; `train --trace` writes them all.
@@ -95,23 +93,36 @@ impl Pane for Curve {
         Some(Table::new("the curves", &heading, by_step.into_iter().map(row)))
     }
 
-    fn figure(&self, app: &App) -> Option<Later<Figure>> {
+    fn figure(&self, app: &App) -> Option<Later<Sheet>> {
         let shown = app.shown(self.0)?;
         let subject = subject(app, shown, self.0, self.1);
-        let mut figure = Figure::new(subject.title, ["step", ""], subject.axes(app, shown).into());
-        let line = |curves: &Curves, series, colour| {
-            Mark::Line(curves.points(series).map(|(step, [.., last])| [step as f64, last]).collect(), colour)
+        let pins = pins::behind(app, shown);
+        let mut figure = Figure::new(["step", subject.title], subject.axes(&pins, shown).into());
+        let mut legend = Vec::new();
+        shown.curves.leaps().for_each(|step| figure.rule(step as f64, Colour::Third, Stroke::Dashed));
+        legend.extend(shown.curves.leaps().next().map(|_| ("┊", Colour::Third, "a leap".into())));
+        let mut add = |curves: &Curves, series, colour, name: &str| {
+            let points = corners(curves, series).into_iter().map(|(step, [.., last])| [step as f64, last]);
+            figure.marks.push(Mark::Line(points.collect(), colour, Stroke::Solid));
+            legend.push(("─", colour, name.into()));
         };
-        figure.marks.extend(app.overlays_of(shown).map(|overlay| line(&overlay.curves, subject.series, Colour::Grey)));
-        figure.marks.extend(subject.second.map(|(series, _)| line(&shown.curves, series, Colour::Second)));
-        figure.marks.push(line(&shown.curves, subject.series, Colour::First));
-        let [bottom, top] = [0.0, 1.0].map(|share| figure.axes[1].value(share));
-        let tick = |step: u64| Mark::Line(vec![[step as f64, bottom], [step as f64, top]], Colour::Positive);
-        figure.marks.splice(0..0, shown.curves.leaps().map(tick));
-        figure.legend.extend(shown.curves.leaps().next().map(|_| (Colour::Positive, "a leap".into())));
-        figure.legend.push((Colour::First, shown.step_view.prepared.describe()));
-        figure.legend.extend(subject.second.map(|(_, name)| (Colour::Second, name.into())));
-        Some(Box::new(|| figure))
+        pins.iter().for_each(|pin| add(&pin.overlay.curves, subject.series, pin.colour, &pin.name));
+        subject.second.iter().for_each(|&(series, name)| add(&shown.curves, series, Colour::Second, name));
+        add(&shown.curves, subject.series, Colour::First, "this run");
+        let sheet = Sheet { legend, source: shown.step_view.source(), ..Sheet::of(subject.title, figure) };
+        Some(Box::new(|| sheet))
+    }
+
+    fn topics(&self, app: &App) -> Vec<&'static str> {
+        let Some(shown) = app.shown(self.0) else { return Vec::new() };
+        match subject(app, shown, self.0, self.1).series {
+            Series::Nll | Series::HeldOut => vec!["nll"],
+            Series::Objective | Series::Primal => vec!["dual", "primal"],
+            Series::Residual if shown.step_view.duals().is_some() => vec!["violation"],
+            Series::Residual => vec!["gradient"],
+            Series::WeightNorm => vec!["weights"],
+            Series::Support | Series::Bounded => vec!["support"],
+        }
     }
 
     fn page(&self, app: &mut App, by: i8) -> Reply {
@@ -160,6 +171,7 @@ fn subject(app: &App, shown: &Shown, side: usize, of: Of) -> Subject {
     let stats = &shown.step_view.stats;
     let prepared = &shown.step_view.prepared;
     let margins = app.figures(side).and_then(|figures| figures.margins.as_ref());
+    let is_separable = shown.step_view.status == Some(Status::Separable);
     let plain = |title, series, value: Option<f64>| Subject {
         title,
         series,
@@ -176,7 +188,7 @@ fn subject(app: &App, shown: &Shown, side: usize, of: Of) -> Subject {
             }
         }
         (ModelKind::Logistic, Of::Residual) => plain("Gradient norm (log)", Series::Residual, stats.residual),
-        (ModelKind::Logistic, Of::Size) if prepared.problem.test.is_some() => {
+        (ModelKind::Logistic, Of::Size) if prepared.problem.test.is_some() && !is_separable => {
             let value = shown.curves.points(Series::HeldOut).take_while(|point| point.0 <= shown.step_view.step).last();
             plain("Held-out NLL", Series::HeldOut, value.map(|point| point.1[2]))
         }
@@ -211,9 +223,9 @@ fn flattens_early(curves: &Curves) -> bool {
 
 impl Subject {
     /// Axes that hold this run's curve and those behind it.
-    fn axes(&self, app: &App, shown: &Shown) -> (Axis, Axis) {
+    fn axes(&self, pins: &[Pin], shown: &Shown) -> (Axis, Axis) {
         let Self { series, second, .. } = *self;
-        let all = || app.overlays_of(shown).map(|overlay| &*overlay.curves).chain([&shown.curves]);
+        let all = || pins.iter().map(|pin| &*pin.overlay.curves).chain([&shown.curves]);
         let longest = all().max_by_key(|curves| curves.last_step()).unwrap_or(&shown.curves);
         let across = Axis::steps(longest.last_step().max(5), flattens_early(longest));
 
@@ -234,6 +246,20 @@ impl Subject {
     }
 }
 
+/// A series' points. On a large problem a figure is known only now and then, and one that a leap changed is held up to it.
+fn corners(curves: &Curves, series: Series) -> Vec<(u64, [f64; 3])> {
+    let mut corners: Vec<(u64, [f64; 3])> = Vec::new();
+    let mut leaps = curves.leaps().peekable();
+    for (step, span) in curves.points(series) {
+        let last_leap = std::iter::from_fn(|| leaps.next_if(|&leap| leap <= step)).last();
+        if let Some((leap, &(_, [.., before]))) = last_leap.zip(corners.last()) {
+            corners.extend([(leap, [before; 3]), (leap, [span[2]; 3])]);
+        }
+        corners.push((step, span));
+    }
+    corners
+}
+
 fn trace(
     dots: &mut Dots,
     curves: &Curves,
@@ -242,7 +268,7 @@ fn trace(
     text_role: impl Fn(u64) -> TextRole,
 ) {
     let mut before = None;
-    for (step, [low, high, last]) in curves.points(series) {
+    for (step, [low, high, last]) in corners(curves, series) {
         let at = |value: f64| [across.share(step as f64), up.share(value).max(0.0)];
         dots.line(before.unwrap_or(at(last)), at(last), text_role(step));
         dots.line(at(low), at(high), text_role(step));
@@ -250,18 +276,17 @@ fn trace(
     }
 }
 
-fn legend(
-    painter: &mut Painter,
-    within: Rect,
-    second: Option<&str>,
-    overlay_is_pinned: Option<bool>,
-    has_leaps: bool,
-    across: &Axis,
-) {
+/// In the corner that the curve leaves clear.
+fn name_pins(painter: &mut Painter, plot: Rect, pins: &[Pin], curve_rises: bool) {
+    for (row, pin) in (0..plot.height / 2).zip(pins.iter().rev()) {
+        let name = text::abridged(&pin.name, plot.width.saturating_sub(4).into());
+        let row = if curve_rises { plot.height - 1 - row } else { row };
+        painter.aligned(plot, row, &styled![(TextRole::from(pin.colour)) format!("━ {name}")], Align::Right);
+    }
+}
+
+fn legend(painter: &mut Painter, within: Rect, second: Option<&str>, has_leaps: bool, across: &Axis) {
     let mut legend = second.map_or(StyledLine::new(), |name| styled![Second format!("━ {name}  ")]);
-    legend.extend(
-        overlay_is_pinned.map(|pinned| (TextRole::Dim, format!("━ {}  ", if pinned { "pinned" } else { "earlier" }))),
-    );
     legend.extend(has_leaps.then(|| (TextRole::Good, "▲ leap  ".into())));
     legend.extend(styled![Dim if across.is_logarithmic() { "step (log)" } else { "step" }]);
     painter.footnote(within, &legend, Align::Right);

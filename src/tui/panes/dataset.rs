@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use super::{Pane, Place};
 use crate::data::{Class, Problem};
 use crate::run::Prepared;
+use crate::settings::{Encoding, ModelKind};
 use crate::text;
 use crate::tui::notation::{class_name, label};
 use crate::tui::widgets::{Align, Painter, TextRole, below, styled};
@@ -60,11 +61,21 @@ fn classes(painter: &mut Painter, within: Rect, prepared: &Prepared) {
     let count_width = counts.iter().map(|count| count.1.len()).max().unwrap_or(0) as u16;
     for (row, (class, count)) in (1..).zip(counts) {
         let name = styled![(TextRole::of_class(class)) class_name(&problem.classes, class)];
-        let label = styled![Dim " y = ", Strong format!("{:>2}", label(prepared.plan.encoding, class))];
+        let own = label(prepared.plan.encoding, class);
+        // An SVM's formulas use ±1, however the labels are written.
+        let label = match (prepared.plan.model(), prepared.plan.encoding) {
+            (ModelKind::Svm, Encoding::ZeroOne) => {
+                styled![Dim "y = ", Strong own, Dim "→", Strong label(Encoding::PlusMinus, class)]
+            }
+            (ModelKind::Svm, Encoding::PlusMinus) | (ModelKind::Logistic, _) => {
+                styled![Dim " y = ", Strong format!("{own:>2}")]
+            }
+        };
+        let label_width = painter.theme.width(&label) as u16;
         let cells = [
-            (name, within.width.saturating_sub(count_width + 9), Align::Left),
+            (name, within.width.saturating_sub(count_width + label_width + 2), Align::Left),
             (styled![Plain count], count_width, Align::Right),
-            (label, 7, Align::Right),
+            (label, label_width, Align::Right),
         ];
         painter.cells(within, row, cells);
     }

@@ -30,7 +30,11 @@ impl Pane for RowDetail {
         let class = problem.train.class[detail.index];
         let kind = detail.step_view.kind(detail.index).name();
         let remark = styled![(TextRole::of_class(class)) problem.classes.name(class), Dim format!(" {kind}")];
-        let within = place.padded_frame(painter, &format!("Row {}", problem.train.id(detail.index)), &remark);
+        let within = place.padded_frame(
+            painter,
+            &format!("{} {}", text::capitalised(problem.train.dataset.row_noun()), problem.train.id(detail.index)),
+            &remark,
+        );
         let own =
             |width| [figures(detail), course(place.app, detail, width).unwrap_or_default(), parts(detail)].concat();
         if within.width >= WIDE {
@@ -51,7 +55,7 @@ impl Pane for RowDetail {
         selection::row(app)
     }
 
-    fn hints(&self) -> &'static [RankedHint] {
+    fn hints(&self, _app: &App) -> &'static [RankedHint] {
         &[(Rank::First, ("Esc", "close"))]
     }
 
@@ -109,6 +113,7 @@ fn course(app: &App, detail: &Detail, width: u16) -> Option<Vec<StyledLine>> {
 
 fn parts(detail: &Detail) -> Vec<StyledLine> {
     let is_svm = detail.step_view.duals().is_some();
+    let noun = detail.step_view.prepared.problem.train.dataset.row_noun();
     let signed = |value: f64, what: String| styled![(TextRole::of_sign(value >= 0.0)) format!("{:>9} ", fixed(value)), Plain what];
     let score = detail.figures.train.scores[detail.index];
     let mut lines = vec![
@@ -118,7 +123,7 @@ fn parts(detail: &Detail) -> Vec<StyledLine> {
         detail
             .terms
             .iter()
-            .map(|(name, value)| signed(*value, if is_svm { format!("row {name}") } else { name.clone() })),
+            .map(|(name, value)| signed(*value, if is_svm { format!("{noun} {name}") } else { name.clone() })),
     );
     lines.extend(
         (detail.others > 0).then(|| signed(detail.rest, format!("the other {}", text::grouped(detail.others)))),

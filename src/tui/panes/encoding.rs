@@ -1,7 +1,7 @@
 //! The Formula view for logistic regression: each encoding's formulas, and why they agree.
 
 use super::{Pane, Place};
-use crate::analysis::Comparison;
+use crate::analysis::{Comparison, gradient_formula};
 use crate::data::Class;
 use crate::settings::Encoding;
 use crate::text::{self, figure, significant};
@@ -25,14 +25,11 @@ pub fn need_comparison(app: &App) -> Vec<Need> {
 impl Pane for Formulas {
     fn draw(&self, painter: &mut Painter, place: &Place) {
         let encoding = self.0;
-        let [nll, gradient, slip] = match encoding {
-            Encoding::ZeroOne => ["NLL = −yᵀz + 1ᵀlog(1 + exp(z))", "∇w = Xᵀ(σ(z) − y)", "it has no lower bound"],
-            Encoding::PlusMinus => [
-                "NLL = 1ᵀlog(1 + exp(−y ⊙ z))",
-                "∇w = Xᵀ(−y ⊙ 1/(1 + exp(y ⊙ z)))",
-                "negatives add ln 2, and no gradient",
-            ],
+        let [nll, slip] = match encoding {
+            Encoding::ZeroOne => ["NLL = −yᵀz + 1ᵀlog(1 + exp(z))", "it has no lower bound"],
+            Encoding::PlusMinus => ["NLL = 1ᵀlog(1 + exp(−y ⊙ z))", "negatives add ln 2, and no gradient"],
         };
+        let gradient = gradient_formula(&place.step_view.prepared.plan, encoding);
         let is_active = place.step_view.prepared.plan.encoding == encoding;
         let text_role = if is_active { TextRole::Accent } else { TextRole::Plain };
         let known = place.app.results.get::<Comparison>();
@@ -58,22 +55,25 @@ impl Pane for Formulas {
     fn needs(&self, app: &App) -> Vec<Need> {
         need_comparison(app)
     }
+
+    fn topics(&self, _app: &App) -> Vec<&'static str> {
+        vec!["nll", "gradient", "sigmoid", "encoding"]
+    }
 }
 
 impl Pane for Agreement {
     fn draw(&self, painter: &mut Painter, place: &Place) {
         let mut lines = vec![styled![
-            Plain "With z = Xw + b, both charge a positive row ", Accent "log(1 + exp(−z))",
-            Plain " and a negative row ", Accent "log(1 + exp(z))",
-            Plain ": one function of w, so one curve.",
+            Accent "z = Xw + b", Plain ", ", Accent "σ(z) = 1/(1 + exp(−z))", Plain ". Both charge a positive row ",
+            Accent "−log σ(z)", Plain " and a negative row ", Accent "−log σ(−z)", Plain ": one function of w, so one curve.",
         ]];
         lines.extend(place.app.results.get::<Comparison>().into_iter().flat_map(|known| checks(known)));
         let plan = &place.step_view.prepared.plan;
         if !plan.minimises_plain_nll() {
             let [negative, positive] = Class::BOTH.map(|class| text::short(plan.class_weights[class]));
             let l2 = text::short(plan.l2());
-            let terms = format!("class weights {negative} and {positive}, plus λ·w with λ = {l2}");
-            lines.push(styled![Dim format!("The gradient is the objective's: {terms}.")]);
+            let terms = format!("c is {negative} for negatives and {positive} for positives, and λ = {l2}");
+            lines.insert(1, styled![Dim format!("∇ is the objective's: {terms}.")]);
         }
         place.prose(painter, "Why they agree", &StyledLine::new(), &lines);
     }

@@ -2,11 +2,11 @@
 
 use ratatui::layout::Rect;
 
-use super::shared::explanation::{self, bars_figure, signed_bars, weighted_letter};
+use super::shared::explanation::{self, bars_sheet, signed_bars, weighted_letter};
 use super::shared::selection;
 use super::{Later, Pane, Place};
 use crate::analysis::Explanation;
-use crate::plot::svg::Figure;
+use crate::plot::Sheet;
 use crate::text;
 use crate::tui::jobs::Need;
 use crate::tui::message::Reply;
@@ -22,7 +22,8 @@ impl Pane for RowFeatures {
         let Some(known) = place.app.results.get::<Explanation>() else { return place.waiting(painter, "Row", "") };
         let prepared = &known.step_view.prepared;
         let train = &prepared.problem.train;
-        let title = if known.shares.is_some() { "Letters of row" } else { "φ(x) of row" };
+        let title =
+            &format!("{} of {}", if known.shares.is_some() { "Letters" } else { "φ(x)" }, train.dataset.row_noun());
         let name =
             text::abridged(&train.id(known.index), usize::from(place.area.width).saturating_sub(title.len() + 10));
         let within = place.padded_frame(painter, title, &with_class(name, train.class[known.index]));
@@ -33,11 +34,8 @@ impl Pane for RowFeatures {
                 listed.extend(styled![Plain format!("{name}\u{a0}"), Dim format!("{}  ", text::short(*value))]);
             }
             painter.lines(below(within, used), &painter.theme.wrap(&listed, within.width));
-        } else if prepared.plan.kernel_spec.kernel.has_feature_map() {
-            signed_bars(painter, within, &known.features, place.line);
         } else {
-            let why = "This kernel's φ(x) cannot be written out; only its inner products, the matrix above, can.";
-            painter.paragraphs(within, &[styled![Dim why]], 0);
+            signed_bars(painter, within, &known.features, place.line);
         }
     }
 
@@ -45,9 +43,12 @@ impl Pane for RowFeatures {
         explanation::needs(app)
     }
 
-    fn figure(&self, app: &App) -> Option<Later<Figure>> {
-        let figure = bars_figure("Largest features of the row", &app.results.get::<Explanation>()?.features);
-        Some(Box::new(|| figure))
+    fn figure(&self, app: &App) -> Option<Later<Sheet>> {
+        let known = app.results.get::<Explanation>()?;
+        let train = &known.step_view.prepared.problem.train;
+        let title = format!("Largest features of {} {}", train.dataset.row_noun(), train.id(known.index));
+        let sheet = bars_sheet(&title, "value, in the scaled units", &known.features);
+        Some(Box::new(|| sheet))
     }
 
     /// Up and down choose the row, so these scroll.

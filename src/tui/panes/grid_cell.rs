@@ -25,7 +25,8 @@ impl Pane for SelectedCell {
             lines.push(styled![Positive "* best: ", Plain settings, Plain "  ", Key "Home", Dim " goes there"]);
         }
         let shortfall = tuning.log.as_ref().and_then(|log| log.shortfall()).map(|missing| styled![Warning missing]);
-        let within = place.padded_frame(painter, "Cell", &shortfall.unwrap_or_default());
+        let own = (tuning.current == Some(tuning.cursor)).then(|| styled![Dim "▸ the current settings"]);
+        let within = place.padded_frame(painter, "Cell", &shortfall.or(own).unwrap_or_default());
         painter.lines(within, &lines);
     }
 

@@ -1,6 +1,4 @@
-//! The kernel matrix over a sample of the rows, as a heat map.
-
-use std::ops::Range;
+//! The kernel matrix over a sample of the rows, as a square heat map with one entry to a dot.
 
 use ratatui::layout::{Position, Rect};
 
@@ -8,77 +6,109 @@ use super::shared::{explanation, selection};
 use super::{Later, Pane, Place};
 use crate::analysis::Explanation;
 use crate::numeric;
-use crate::plot::Axis;
-use crate::plot::svg::{Figure, Mark};
+use crate::plot::{Axis, Figure, Mark, Sheet};
 use crate::text;
 use crate::tui::jobs::Need;
 use crate::tui::message::Reply;
 use crate::tui::state::App;
-use crate::tui::widgets::{Align, Painter, TextRole, chart, styled};
+use crate::tui::widgets::{Align, Marks, Painter, TextRole, chart, styled};
+
+const TITLE: &str = "Kernel matrix";
 
 #[derive(Hash)]
 pub struct KernelMatrix;
 
+/// The colours span the entries off the diagonal, which would otherwise outshine all that is of interest.
+fn scale(known: &Explanation) -> Option<Axis> {
+    let size = known.sampled.len();
+    let off_diagonal = known.matrix.iter().enumerate().filter(|(place, _)| place % (size + 1) != 0);
+    let (low, high) = numeric::extent(off_diagonal.map(|entry| *entry.1))?;
+    let typical_own = known.matrix.iter().step_by(size + 1).sum::<f64>() / size as f64;
+    // Some room is left at the top, so that a higher diagonal stands out.
+    Some(Axis::linear((low, high.max(typical_own.min(high + (high - low) / 3.0)))))
+}
+
+fn ends(scale: Axis) -> [String; 2] {
+    [scale.low, scale.high].map(|value| text::significant(value, 2))
+}
+
 impl Pane for KernelMatrix {
     fn draw(&self, painter: &mut Painter, place: &Place) {
-        let within = place.frame(painter, "Kernel matrix", &styled![Dim "by class"]);
-        let Some(known) = place.app.results.get::<Explanation>() else { return };
-        if known.matrix.is_empty() || within.width <= 2 || within.height <= 1 {
+        let within = place.frame(painter, TITLE, &styled![Dim "by class"]);
+        let Some((known, scale)) =
+            place.app.results.get::<Explanation>().and_then(|known| Some((known, scale(known)?)))
+        else {
+            return;
+        };
+        if within.width <= 2 || within.height <= 1 {
             return;
         }
-        let plot = Rect { x: within.x + 1, y: within.y + 1, width: within.width - 1, height: within.height - 1 };
-        let rows_at = |y: u16| span(known, y - plot.y, plot.height);
-        let columns_at = |x: u16| span(known, x - plot.x, plot.width);
-        let means: Vec<f64> = plot.positions().map(|at| mean(known, rows_at(at.y), columns_at(at.x))).collect();
-        let (low, high) = numeric::extent(means.iter().copied()).unwrap_or_default();
-        for (at, mean) in plot.positions().zip(means) {
-            let heat = if mean.is_nan() { 1.0 } else { (mean - low) / (high - low) };
-            painter.sign(at, chart::shade(heat), TextRole::Accent);
+        // A half block is about square. Without colours an entry is a whole cell, and two of them if there is room.
+        let has_halves = painter.theme.heat(0.0).is_some() && painter.theme.marks != Marks::Ascii;
+        let room = [within.width - 1, (within.height - 1) * (1 + u16::from(has_halves))].map(usize::from);
+        let count = known.sampled.len().min(room[0]).min(room[1]);
+        let [wide, tall] = room.map(|room| room / count);
+        let wide = wide.min(if has_halves { 3 * tall } else { 4 * tall });
+        let sampled = |number: usize| number * known.sampled.len() / count;
+        let heat = |down: usize, across: usize| {
+            (down < count * tall)
+                .then(|| scale.share(known.matrix[sampled(down / tall) * known.sampled.len() + sampled(across / wide)]))
+        };
+
+        let dots_in_cell = 1 + usize::from(has_halves);
+        let width = (count * wide) as u16;
+        let x = within.x + 1 + (within.width - 1 - width) / 2;
+        let plot = Rect::new(x, within.y + 1, width, (count * tall).div_ceil(dots_in_cell) as u16);
+        for at in plot.positions() {
+            let [across, down] = [at.x - plot.x, at.y - plot.y].map(usize::from);
+            let upper = heat(down * dots_in_cell, across).unwrap_or(0.0);
+            if has_halves {
+                chart::heat_halves(painter, at, upper, heat(2 * down + 1, across));
+            } else {
+                chart::heat_cell(painter, at, upper);
+            }
         }
 
-        let mut mark_class = |at: Position, sampled: usize| {
-            let class = known.step_view.prepared.problem.train.class[known.sampled[sampled] as usize];
+        let mut mark_class = |at: Position, number: usize| {
+            let class = known.step_view.prepared.problem.train.class[known.sampled[sampled(number)] as usize];
             painter.sign(at, if class.is_positive() { "+" } else { "−" }, TextRole::of_class(class));
         };
-        (plot.left()..plot.right()).for_each(|x| mark_class(Position::new(x, within.y), columns_at(x).start));
-        (plot.top()..plot.bottom()).for_each(|y| mark_class(Position::new(within.x, y), rows_at(y).start));
-        let [low, high] = [low, high].map(|value| text::significant(value, 2));
-        painter.footnote(within, &styled![Dim format!("{low} "), Accent "░▒▓█", Dim format!(" {high}")], Align::Right);
+        (0..plot.width).for_each(|x| mark_class(Position::new(plot.x + x, within.y), usize::from(x) / wide));
+        (0..plot.height)
+            .for_each(|y| mark_class(Position::new(plot.x - 1, plot.y + y), usize::from(y) * dots_in_cell / tall));
+        painter.footnote(within, &styled![Dim text::counted(count, "row")], Align::Right);
+        let [low, high] = ends(scale);
+        chart::heat_scale(painter, within, &[low, format!("{high}+")]);
     }
 
     fn needs(&self, app: &App) -> Vec<Need> {
         explanation::needs(app)
     }
 
-    fn figure(&self, app: &App) -> Option<Later<Figure>> {
-        let known = app.results.get::<Explanation>()?;
-        let size = known.sampled.len();
-        let entries = || known.matrix.iter().enumerate().map(|(place, &value)| (place / size, place % size, value));
-        let off_diagonal = entries().filter(|(i, j, _)| i != j).map(|entry| entry.2);
-        let heat = Axis::linear(numeric::extent(off_diagonal)?);
-        let figure = Figure {
-            marks: entries().map(|(i, j, value)| Mark::cell([j, size - 1 - i], heat.share(value))).collect(),
-            ticks: [Some(Vec::new()), Some(Vec::new())],
-            ..Figure::heat_map("Kernel matrix, positives first", ["", ""], [size; 2])
-        };
-        Some(Box::new(|| figure))
+    fn figure(&self, app: &App) -> Option<Later<Sheet>> {
+        let known = app.results.get::<Explanation>()?.clone();
+        let scale = scale(&known)?;
+        Some(Box::new(move || {
+            let size = known.sampled.len();
+            let cell = |(place, &value): (usize, &f64)| {
+                Mark::Cell([place % size, size - 1 - place / size], Some(scale.share(value)), String::new())
+            };
+            let rows = format!("{}, positives first", text::counted(size, "training row"));
+            let figure = Figure {
+                marks: known.matrix.iter().enumerate().map(cell).collect(),
+                ticks: [Some(Vec::new()), Some(Vec::new())],
+                ..Figure::heat_map([&rows, "the same rows, from the top"], [size; 2])
+            };
+            let [low, high] = ends(scale);
+            Sheet { scale: Some([low, format!("{high} or more")]), ..Sheet::of(TITLE, figure) }
+        }))
+    }
+
+    fn topics(&self, _app: &App) -> Vec<&'static str> {
+        vec!["kernel-matrix", "kernel"]
     }
 
     fn scroll(&self, app: &mut App, by: isize) -> Reply {
         selection::move_by(app, by)
     }
-}
-
-/// The sampled rows that one of so many cells stands for.
-fn span(known: &Explanation, cell: u16, cells: u16) -> Range<usize> {
-    let edge = |cell: u16| usize::from(cell) * known.sampled.len() / usize::from(cells);
-    edge(cell)..edge(cell + 1).max(edge(cell) + 1)
-}
-
-/// The diagonal would outshine all that is of interest, so it is left out. A cell of nothing else is NaN.
-fn mean(known: &Explanation, rows: Range<usize>, columns: Range<usize>) -> f64 {
-    let pairs = rows.flat_map(|i| columns.clone().map(move |j| (i, j))).filter(|(i, j)| i != j);
-    let values = pairs.map(|(i, j)| known.matrix[i * known.sampled.len() + j]);
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
 }

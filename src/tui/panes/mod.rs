@@ -1,11 +1,12 @@
 //! The panes. Each has a file that holds its state, keys, drawing and export, behind the [`Pane`] trait.
 
-pub mod boundary;
 pub mod cells;
 pub mod columns;
 pub mod confusion;
+pub mod courses;
 pub mod curve;
 pub mod dataset;
+pub mod derivation;
 pub mod detail;
 pub mod encoding;
 pub mod features;
@@ -14,6 +15,7 @@ pub mod grid_cell;
 pub mod kernel_matrix;
 pub mod now;
 pub mod optimality;
+pub mod picture;
 pub mod positions;
 pub mod primal_dual;
 pub mod roc;

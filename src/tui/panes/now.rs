@@ -6,6 +6,7 @@ use crate::run::StepView;
 use crate::solver::Step;
 use crate::text;
 use crate::tui::notation::figure_or_pending;
+use crate::tui::state::App;
 use crate::tui::widgets::{Painter, StyledLine, styled};
 
 /// Past this width, remarks are written out.
@@ -33,6 +34,14 @@ impl Pane for Now {
         }
         lines.push(line("bias", figure_or_pending(place.app.figures(0).map(|known| known.model.bias())), ""));
         painter.lines(within, &lines);
+    }
+
+    fn topics(&self, app: &App) -> Vec<&'static str> {
+        if app.step_view().is_some_and(|step_view| step_view.duals().is_some()) {
+            vec!["dual", "violation", "primal", "gap", "accuracy", "auroc", "support", "margin", "bias"]
+        } else {
+            vec!["nll", "gradient", "weights", "accuracy", "auroc", "bias"]
+        }
     }
 
     fn takes_focus(&self) -> bool {

@@ -1,11 +1,11 @@
 //! The SVM's KKT conditions, margins, decision function and kernel, with the current numbers.
 
 use super::{Pane, Place};
-use crate::analysis::Field;
-use crate::kernel::Kernel;
+use crate::analysis::{Field, kernel_formula};
 use crate::solver::svm::AlphaStatus;
 use crate::text::{figure, short};
 use crate::tui::notation::figure_or_pending;
+use crate::tui::state::App;
 use crate::tui::widgets::{Painter, StyledLine, styled};
 
 const CONDITIONS: [(AlphaStatus, &str); 3] = [
@@ -27,11 +27,15 @@ impl Pane for Optimality {
         ];
         let mut kernel = vec![
             styled![Strong "Kernel ", Dim kernel_spec.kernel.name()],
-            styled![Accent format!("K = {}", formula(&kernel_spec.kernel))],
+            styled![Accent format!("K = {}", kernel_formula(&kernel_spec.kernel))],
         ];
         kernel.extend(kernel_spec.normalize.then(|| styled![Dim "scaled so that K(x, x) = 1"]));
         let sections = place.sections(&[conditions(place), margins(place), decision, kernel]);
         place.prose(painter, "At the optimum", &StyledLine::new(), &sections);
+    }
+
+    fn topics(&self, _app: &App) -> Vec<&'static str> {
+        vec!["kkt", "violation", "margin", "score", "bias", "kernel"]
     }
 }
 
@@ -71,17 +75,4 @@ fn margins(place: &Place) -> Vec<StyledLine> {
         styled![Accent "y·f", Dim " functional, least = ", Strong shown(margins.map(|_| least))],
         styled![Accent "y·f/|w|", Dim " geometric = ", Strong shown(margin.map(|margin| margin * least))],
     ]
-}
-
-fn formula(kernel: &Kernel) -> String {
-    match kernel {
-        Kernel::Linear => "⟨x, x′⟩".into(),
-        Kernel::Poly { degree, gamma, coef0 } => format!("({} + {}·⟨x, x′⟩)^{degree}", short(*coef0), short(*gamma)),
-        Kernel::Gaussian { sigma } => format!("exp(−|x − x′|² / (2·{}²))", short(*sigma)),
-        Kernel::Rbf { gamma } => format!("exp(−{}·|x − x′|²)", short(*gamma)),
-        Kernel::Tanh { k1, k2 } => format!("tanh({}·⟨x, x′⟩ + {})", short(*k1), short(*k2)),
-        Kernel::Spectrum { length, .. } => format!("⟨counts of {length}-mers in x, in x′⟩"),
-        Kernel::MixedSpectrum { beta, .. } => format!("Σ β·⟨counts of d-mers in x, in x′⟩ for d up to {}", beta.len()),
-        Kernel::WeightedDegree { beta } => format!("Σ β·(d-mers that match in place) for d up to {}", beta.len()),
-    }
 }

@@ -4,7 +4,7 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Margin, Position, Rect};
 
 use super::table::{Later, Table};
-use crate::plot::svg::Figure;
+use crate::plot::Sheet;
 use crate::run::StepView;
 use crate::tui::jobs::Need;
 use crate::tui::keys::{Hint, PaneAction, Rank};
@@ -44,8 +44,13 @@ pub trait Pane: Identified {
     }
 
     /// Its plot, for `:export FILE.svg`.
-    fn figure(&self, _app: &App) -> Option<Later<Figure>> {
+    fn figure(&self, _app: &App) -> Option<Later<Sheet>> {
         None
+    }
+
+    /// The words of the glossary that explain what it shows, the selected one first.
+    fn topics(&self, _app: &App) -> Vec<&'static str> {
+        Vec::new()
     }
 
     // Keys while it has the focus.
@@ -54,7 +59,7 @@ pub trait Pane: Identified {
         true
     }
 
-    fn hints(&self) -> &'static [RankedHint] {
+    fn hints(&self, _app: &App) -> &'static [RankedHint] {
         &[]
     }
 
@@ -78,6 +83,11 @@ pub trait Pane: Identified {
     fn enter(&self, app: &mut App) -> Reply {
         app.zoomed = !app.zoomed;
         DONE
+    }
+
+    /// What a pane's key means while this one has the focus.
+    fn takes(&self, action: PaneAction) -> PaneAction {
+        action
     }
 
     // Keys that reach it without the focus.

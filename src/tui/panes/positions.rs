@@ -7,8 +7,7 @@ use super::{Later, Pane, Place, Table};
 use crate::analysis::Explanation;
 use crate::data::Alphabet;
 use crate::model::Profile;
-use crate::plot::Axis;
-use crate::plot::svg::{Colour, Figure, Mark};
+use crate::plot::{Axis, Colour, Figure, Mark, Sheet};
 use crate::tui::jobs::Need;
 use crate::tui::message::Reply;
 use crate::tui::state::{App, Identified};
@@ -75,16 +74,16 @@ impl Pane for Positions {
         Some(Table::new("the letters' effects", &["position", "letter", "effect"], rows))
     }
 
-    fn figure(&self, app: &App) -> Option<Later<Figure>> {
+    fn figure(&self, app: &App) -> Option<Later<Sheet>> {
         let (profile, _) = profile(app)?;
         let heights: Vec<f64> = (0..profile.effects.len()).map(|position| profile.importance(position)).collect();
         let tallest = numeric::extent(heights.iter().copied())?.1;
         let axes = [Axis::linear((0.0, heights.len() as f64 + 1.0)), Axis::linear((0.0, 1.05 * tallest))];
-        let mut figure = Figure::new(TITLE, ["position", "spread of the letters' effects"], axes);
+        let mut figure = Figure::new(["position", "spread of the letters' effects"], axes);
         for (position, height) in (1..).map(f64::from).zip(heights) {
             figure.marks.push(Mark::Box([[position - 0.4, 0.0], [position + 0.4, height]], Colour::First, 1.0));
         }
-        Some(Box::new(|| figure))
+        Some(Box::new(|| Sheet::of(TITLE, figure)))
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {

@@ -1,12 +1,19 @@
 //! The SVM's primal, Lagrangian and dual, with the current numbers.
 
 use super::{Pane, Place};
+use crate::analysis::lagrangian_formula;
 use crate::settings::Optimizer;
 use crate::text::{self, figure, short};
+use crate::tui::state::App;
 use crate::tui::widgets::{Painter, styled};
 
 #[derive(Hash)]
 pub struct PrimalDual;
+
+/// Lets a formula be broken only before one of its sums.
+fn in_terms(formula: &str) -> String {
+    formula.replace(' ', "\u{a0}").replace("\u{a0}−\u{a0}Σ", " −\u{a0}Σ")
+}
 
 impl Pane for PrimalDual {
     fn draw(&self, painter: &mut Painter, place: &Place) {
@@ -35,12 +42,15 @@ impl Pane for PrimalDual {
             ],
         };
         primal.extend((plan.optimizer() == Optimizer::Cd).then(|| styled![Dim "cd adds ½b², and frees Σ α·y"]));
-        let lagrangian = vec![
-            styled![Strong "Lagrangian"],
-            styled![Accent "L = ½|w|² − Σ αᵢ·(yᵢ·f(xᵢ) − 1)"],
-            styled![Dim "  = ", Strong shown(half_norm.and(margins).map(|margins| margins.dual)), Dim " where it is stationary:"],
-            styled![Accent "w = Σ αᵢ·yᵢ·φ(xᵢ)"],
+        let stationary = half_norm.and(margins).map(|margins| margins.dual);
+        let mut lagrangian = vec![
+            styled![Strong "Lagrangian ", Dim "= ", Strong shown(stationary), Dim " where stationary"],
+            styled![Accent format!("L = {}", in_terms(lagrangian_formula(plan)))],
+            styled![Dim "so ", Accent "w = Σ αᵢ·yᵢ·φ(xᵢ)"],
         ];
+        if plan.c().is_some_and(f64::is_finite) {
+            lagrangian[2].extend(styled![Dim ", ", Accent "αᵢ = Cᵢ − μᵢ"]);
+        }
         let dual = vec![
             styled![Strong "Dual ", Dim "maximise"],
             styled![Accent "D = Σ αᵢ − ½ ΣΣ αᵢαⱼyᵢyⱼK(xᵢ, xⱼ)"],
@@ -57,5 +67,9 @@ impl Pane for PrimalDual {
             &styled![Dim "y = ±1"],
             &place.sections(&[primal, lagrangian, dual, gap]),
         );
+    }
+
+    fn topics(&self, _app: &App) -> Vec<&'static str> {
+        vec!["primal", "slack", "lagrangian", "dual", "gap"]
     }
 }

@@ -4,8 +4,7 @@ use super::shared::evaluation::{self, ROLES, sets, threshold};
 use super::{Later, Pane, Place, Table};
 use crate::analysis::{Confusion, Judged};
 use crate::data::{Class, Part};
-use crate::plot::Axis;
-use crate::plot::svg::{Colour, Figure, Mark};
+use crate::plot::{Axis, Colour, Figure, Mark, Sheet, Stroke};
 use crate::text::exact;
 use crate::tui::jobs::Need;
 use crate::tui::message::Reply;
@@ -64,7 +63,7 @@ impl Pane for Tradeoff {
         let within = place.frame(painter, title, &known_sets(place.app).filter_map(area).collect());
         painter.footnote(within, &styled![Dim format!("↑ {up}  → {across}")], Align::Right);
         let unit = Axis::linear((0.0, 1.0));
-        let plot = Frame { across: &unit, up: &unit, finest: [0.0; 2] }.draw(painter, within);
+        let plot = Frame::new(&unit, &unit, [0.0; 2]).draw(painter, within);
 
         let mut dots = Dots::new(plot, painter.theme.marks);
         let [left, right] = self.chance(&place.step_view.prepared.problem.train);
@@ -91,16 +90,24 @@ impl Pane for Tradeoff {
         Some(Table::new("the curve", &["set", &across, &up], rows))
     }
 
-    fn figure(&self, app: &App) -> Option<Later<Figure>> {
+    fn figure(&self, app: &App) -> Option<Later<Sheet>> {
         let [title, across, up] = self.names();
-        let mut figure = Figure::new(title, [across, up], [Axis::linear((0.0, 1.0)).padded(0.01); 2]);
+        let mut figure = Figure::new([across, up], [Axis::linear((0.0, 1.0)).padded(0.01); 2]);
+        let mut legend = Vec::new();
         for (number, set) in known_sets(app) {
             let colour = [Colour::First, Colour::Second][number];
             let (points, area) = self.curve(set);
-            figure.marks.push(Mark::Line(points.into(), colour));
-            figure.legend.push((colour, format!("{}: area {:.4}", set.name(), area.unwrap_or(f64::NAN))));
+            figure.marks.push(Mark::Line(points.into(), colour, Stroke::Solid));
+            legend.push(("─", colour, format!("{}: area {:.4}", set.name(), area.unwrap_or(f64::NAN))));
         }
-        Some(Box::new(|| figure))
+        Some(Box::new(move || Sheet { legend, ..Sheet::of(title, figure) }))
+    }
+
+    fn topics(&self, _app: &App) -> Vec<&'static str> {
+        match self {
+            Self::Roc => vec!["auroc", "recall"],
+            Self::PrecisionRecall => vec!["auprc", "precision"],
+        }
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {

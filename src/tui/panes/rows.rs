@@ -16,10 +16,13 @@ use crate::tui::controller::Command;
 use crate::tui::jobs::Need;
 use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
-use crate::tui::notation::{fixed, glyph};
+use crate::tui::notation::fixed;
 use crate::tui::requests::run::tell;
-use crate::tui::state::{self, App, Dialog, Question, View};
+use crate::tui::state::{self, App, Dialog, Identified, Question, View};
+use crate::tui::widgets::scatter::glyph;
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, styled, window};
+
+const EDITED: &str = "*";
 
 #[derive(Hash)]
 pub struct Rows;
@@ -64,7 +67,14 @@ impl Pane for Rows {
         }))
     }
 
-    fn hints(&self) -> &'static [RankedHint] {
+    fn topics(&self, app: &App) -> Vec<&'static str> {
+        match app.prepared().map(|prepared| prepared.plan.model()) {
+            Some(ModelKind::Svm) => vec!["support", "alpha", "margin", "score", "slack", "violation"],
+            Some(ModelKind::Logistic) | None => vec!["loss", "pull", "sigmoid", "score", "margin"],
+        }
+    }
+
+    fn hints(&self, _app: &App) -> &'static [RankedHint] {
         &[(Rank::First, ("Enter", "detail")), (Rank::First, ("s", "sort")), (Rank::Second, ("/", "filter"))]
     }
 
@@ -135,7 +145,11 @@ fn edit_selected(app: &mut App, edit: fn(u32) -> Edit) -> Reply {
     let Some(row) = selection::row(app) else {
         return Err(Error::usage("no row is selected. Press 2 and pick one, or pick a point in the boundary."));
     };
-    selection::select(app, Some(row));
+    // The edit may move the row anywhere in the list. The cursor stays, so that suspects can be taken in turn.
+    match selection::place(app).filter(|_| app.focus == Some(Rows.id())) {
+        Some(place) => selection::hold_place(app, place),
+        None => selection::select(app, Some(row)),
+    }
     tell(Command::Edit(edit(row)))
 }
 
@@ -154,7 +168,9 @@ fn frame(painter: &mut Painter, place: &Place, ranking: &Ranking, selected: Opti
         }
     };
     let order = &ranking.order;
-    if *order == Order::default() {
+    if ranking.step_view.prepared.setup.edits.iter().any(|edit| !matches!(edit, Edit::Remove { .. })) {
+        painter.footnote(within, &styled![Second EDITED, Dim " edited"], Align::Left);
+    } else if *order == Order::default() {
         painter.footnote(within, &styled![Dim "most influential first"], Align::Left);
     }
     let filter = if order.filter.is_empty() { String::new() } else { format!("/{}  ", order.filter) };
@@ -173,7 +189,8 @@ fn list(painter: &mut Painter, within: Rect, ranking: &Ranking, selected: Option
     let sorted = ranking.order.field(prepared.plan.model());
     let arrow = if ranking.order.is_descending(prepared.plan.model()) { "▼" } else { "▲" };
     let title = |field: Field| {
-        if field == sorted { styled![Key format!("{}{arrow}", field.title())] } else { styled![Dim field.title()] }
+        let title = if field == Field::Id { prepared.problem.train.dataset.id_noun() } else { field.title() };
+        if field == sorted { styled![Key format!("{title}{arrow}")] } else { styled![Dim title] }
     };
     let heading = columns.iter().map(|&(field, width)| (title(field), width, align(field)));
     painter.cells(within, 0, heading.chain(sequences.map(|_| (styled![Dim "letters"], spare, Align::Left))));
@@ -196,7 +213,7 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
     let longest_id =
         visible.iter().map(|&index| problem.train.id(index as usize).chars().count()).max().unwrap_or(0) as u16;
     let longest_class = problem.classes.positive.chars().count().max(problem.classes.negative.chars().count()) as u16;
-    let id = longest_id.clamp(4, (width / 4).max(4));
+    let id = (longest_id + 1).clamp(5, (width / 4).max(5));
     let size = |field: Field| match field {
         Field::Id => id,
         Field::Class => (longest_class + 2).clamp(6, width.saturating_sub(id + 26).clamp(6, 14)),
@@ -241,6 +258,9 @@ fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> StyledLine
     let kind = ranking.kind(index);
     let class = problem.train.class[index];
     match (field, ranking.value(index, field)) {
+        (Field::Id, _) if ranking.step_view.prepared.is_edited(index) => {
+            styled![Plain text::abridged(&problem.train.id(index), usize::from(width) - 1), Second EDITED]
+        }
         (Field::Id, _) => styled![Plain text::abridged(&problem.train.id(index), width.into())],
         (Field::Class, _) => {
             styled![(TextRole::of_class(class)) format!("{} {}", glyph(class, kind), problem.classes.name(class))]

@@ -11,8 +11,8 @@ pub type Later<T> = Box<dyn FnOnce() -> T + Send>;
 pub struct Table {
     /// Such as "the weights".
     pub what: &'static str,
-    heading: Vec<String>,
-    rows: Later<Vec<Vec<String>>>,
+    /// The heading first.
+    lines: Later<Vec<Vec<String>>>,
 }
 
 impl Table {
@@ -27,7 +27,13 @@ impl Table {
         heading: &[&str],
         rows: impl FnOnce() -> Vec<Vec<String>> + Send + 'static,
     ) -> Self {
-        Self { what, heading: heading.iter().map(|title| title.to_string()).collect(), rows: Box::new(rows) }
+        let heading: Vec<String> = heading.iter().map(|title| title.to_string()).collect();
+        Self::with_heading(what, || [heading].into_iter().chain(rows()).collect())
+    }
+
+    /// From lines whose first is the heading.
+    pub fn with_heading(what: &'static str, lines: impl FnOnce() -> Vec<Vec<String>> + Send + 'static) -> Self {
+        Self { what, lines: Box::new(lines) }
     }
 
     /// A number in full precision, or an empty cell.
@@ -36,10 +42,10 @@ impl Table {
     }
 
     pub fn write(self, path: &Path) -> Result<()> {
-        let rows = (self.rows)();
+        let lines = (self.lines)();
         system::write_atomically(path, |file| {
             let mut csv = csv::WriterBuilder::new().flexible(true).from_writer(file);
-            for row in [&self.heading].into_iter().chain(&rows) {
+            for row in &lines {
                 csv.write_record(row.iter().map(|cell| text::csv_cell(cell)))?;
             }
             csv.flush()

@@ -36,7 +36,7 @@ impl Pane for Terms {
             painter.cells(within, row, [(name, 10, Align::Left)].into_iter().chain(numbers));
         };
         let titles = ["z", "y 0/1", "loss", "slope", "y ±1", "loss", "slope"];
-        put(0, styled![Dim "row"], titles.map(|title| styled![Dim title]).into());
+        put(0, styled![Dim train.dataset.id_noun()], titles.map(|title| styled![Dim title]).into());
         for (row, index) in (1..).zip(lines_under_heading(place.line, train.len(), within)) {
             let class = train.class[index];
             let mut numbers = vec![styled![Plain fixed(weights.z[index])]];

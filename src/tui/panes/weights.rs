@@ -1,14 +1,17 @@
 //! The largest weights, or motifs, as signed bars.
 
-use super::shared::explanation::{self, bars_figure, signed_bars};
+use super::shared::explanation::{self, bars_sheet, signed_bars};
 use super::{Later, Pane, Place, Table};
 use crate::analysis::Explanation;
-use crate::plot::svg::Figure;
+use crate::data::Class;
+use crate::model::SupportVector;
+use crate::plot::{Colour, Sheet};
+use crate::run::StepView;
 use crate::text;
 use crate::tui::jobs::Need;
 use crate::tui::notice::worded;
 use crate::tui::state::App;
-use crate::tui::widgets::{Align, Painter, StyledLine, styled};
+use crate::tui::widgets::{Align, Painter, StyledLine, below, styled};
 
 const MOST_EXPORTED: usize = 1 << 20;
 
@@ -19,10 +22,19 @@ fn weights(app: &App) -> Option<&[(String, f64)]> {
     app.results.get::<Explanation>()?.weights.as_deref().ok()
 }
 
+fn title(step_view: &StepView) -> &'static str {
+    let prepared = &step_view.prepared;
+    match (prepared.plan.kernel_spec.kernel.has_feature_map(), prepared.problem.train.x.sequences()) {
+        (false, _) => "Weights of rows",
+        (true, Some(_)) => "Top motifs",
+        (true, None) => "Weights",
+    }
+}
+
 impl Pane for Weights {
     fn draw(&self, painter: &mut Painter, place: &Place) {
         let problem = &place.step_view.prepared.problem;
-        let title = if problem.train.x.sequences().is_some() { "Top motifs" } else { "Weights" };
+        let title = title(place.step_view);
         let weights = match place.app.results.get::<Explanation>().map(|known| &known.weights) {
             None => return place.waiting(painter, title, "working…"),
             Some(Err(why)) => return place.prose(painter, title, &StyledLine::new(), &[styled![Plain worded(why)]]),
@@ -36,7 +48,15 @@ impl Pane for Weights {
         }
         let bias = place.app.figures(0).map(|figures| styled![Dim "b = ", Strong text::figure(figures.model.bias())]);
         let within = place.padded_frame(painter, title, &bias.unwrap_or_default());
-        signed_bars(painter, within, weights, place.line);
+        let kernel = &place.step_view.prepared.plan.kernel_spec.kernel;
+        let why = format!(
+            "The {} kernel has no finite feature map, so its weights are on rows: f(x) = Σ α·y·K(row, x) + b.",
+            kernel.name()
+        );
+        let lead =
+            if kernel.has_feature_map() { Vec::new() } else { painter.theme.wrap(&styled![Dim why], within.width) };
+        painter.lines(within, &lead);
+        signed_bars(painter, below(within, lead.len() as u16), weights, place.line);
         let negative = format!("◂ {}", problem.classes.negative);
         let positive = format!("{} ▸", problem.classes.positive);
         painter.footnote(within, &styled![Negative negative, Plain "  ", Positive positive], Align::Right);
@@ -47,16 +67,34 @@ impl Pane for Weights {
     }
 
     fn table(&self, app: &App) -> Option<Table> {
-        let figures = app.figures(0).filter(|figures| figures.model.kernel().has_feature_map())?.clone();
+        let figures = app.figures(0)?.clone();
+        if !figures.model.kernel().has_feature_map() {
+            return Some(Table::later("the rows' weights", &["row", "weight"], move || {
+                let signed = |vector: &SupportVector| if vector.positive { vector.alpha } else { -vector.alpha };
+                figures
+                    .model
+                    .support_vectors()
+                    .iter()
+                    .map(|vector| vec![vector.row.clone(), text::exact(signed(vector))])
+                    .collect()
+            }));
+        }
         Some(Table::later("the weights", &["feature", "weight"], move || {
             let weights = figures.model.weights(MOST_EXPORTED).unwrap_or_default();
             weights.into_iter().map(|(name, weight)| vec![name, text::exact(weight)]).collect()
         }))
     }
 
-    fn figure(&self, app: &App) -> Option<Later<Figure>> {
-        let figure = bars_figure("Largest weights", weights(app)?);
-        Some(Box::new(|| figure))
+    fn figure(&self, app: &App) -> Option<Later<Sheet>> {
+        let classes = &app.prepared()?.problem.classes;
+        let towards = |class| ("■", Colour::of_class(class), format!("towards {}", classes.name(class)));
+        let sheet = bars_sheet(title(app.step_view()?), "weight, in the scaled units", weights(app)?);
+        let sheet = Sheet { legend: [Class::POSITIVE, Class::NEGATIVE].map(towards).into(), ..sheet };
+        Some(Box::new(|| sheet))
+    }
+
+    fn topics(&self, _app: &App) -> Vec<&'static str> {
+        vec!["weights", "bias", "scale"]
     }
 
     fn line_count(&self, app: &App) -> usize {

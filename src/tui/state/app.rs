@@ -11,7 +11,7 @@ use super::{Dialog, Kept, PaneId, View};
 use crate::formats::Progress;
 use crate::numeric::Threads;
 use crate::run::diagnosis::Finding;
-use crate::run::{AUTOSAVE, Figures, Overlay, Prepared, Saved, StepView};
+use crate::run::{AUTOSAVE, Figures, Prepared, Saved, StepView};
 use crate::settings::Spec;
 use crate::system::cancel::Cancel;
 use crate::tui::attempt::Attempt;
@@ -44,7 +44,8 @@ pub struct App {
     /// `None` gives it to the view's first pane.
     pub focus: Option<PaneId>,
     pub zoomed: bool,
-    /// Where there is no room for both: the boundary and not the curves; a row's or a cell's detail and not the plots.
+    /// Where there is no room for both: the boundary and not the curves; a row's or a cell's detail, or
+    /// the derivation, and not the panes around it.
     pub boundary_first: bool,
     pub shows_detail: bool,
     /// Where the panes are, as of the last message.
@@ -154,6 +155,11 @@ impl App {
         self.size.0 < 72 || self.size.1 < 20
     }
 
+    /// Whether the views have room for all their panes at once.
+    pub fn is_large(&self) -> bool {
+        self.size.0 >= 116 && self.size.1 >= 29
+    }
+
     pub fn go_to(&mut self, view: View) {
         self.view = view;
         self.zoomed = false;
@@ -238,14 +244,6 @@ impl App {
         let mut saved = Saved::clone(&self.snapshot.as_ref()?.saved);
         saved.content.view = self.view as u8;
         Some(saved)
-    }
-
-    /// The earlier runs to draw behind one.
-    pub fn overlays_of<'a>(&'a self, shown: &'a Shown) -> impl Iterator<Item = &'a Overlay> {
-        self.snapshot
-            .iter()
-            .flat_map(|snapshot| &snapshot.overlays)
-            .filter(|overlay| overlay.model == shown.step_view.prepared.plan.model())
     }
 
     /// The settings that apply, with the values in force or just asked for.

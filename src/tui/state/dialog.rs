@@ -12,6 +12,8 @@ pub enum Dialog {
     Findings(usize),
     /// A title, and text that stays until a key is pressed.
     Text(&'static str, String),
+    /// Words of the glossary, and which of them is being explained.
+    Explain(Vec<&'static str>, usize),
     Command(Prompt),
     Field(Field),
     Picker(Box<Picker>),
@@ -25,6 +27,10 @@ pub enum Question {
     Filter,
     /// The files of `:grid`.
     Logs,
+    /// The name of a picture.
+    Picture,
+    /// The direction that a derivation differentiates along.
+    Direction,
 }
 
 /// A line of text whose every change goes to a pane.

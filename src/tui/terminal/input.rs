@@ -9,6 +9,10 @@ use crossterm::event::{Event, KeyCode};
 
 const ESC: u8 = 0x1b;
 const PASTE_START: &[u8] = b"\x1b[200~";
+/// How the answer to a query for the background's colour starts, and how long it can be.
+const BACKGROUND: &[u8] = b"\x1b]11;";
+const LONGEST_ANSWER: usize = 64;
+const BELL: u8 = 7;
 const PASTE_END: &[u8] = b"\x1b[201~";
 
 /// For this long after an ESC has been taken for the key, the rest of a sequence is still known for what it is.
@@ -18,6 +22,7 @@ const STRAGGLING: Duration = Duration::from_secs(2);
 pub enum Input {
     Event(Event),
     CursorReport,
+    Background([u8; 3]),
 }
 
 #[derive(Default)]
@@ -29,7 +34,7 @@ pub struct Decoder {
 
 impl Decoder {
     /// Whether what is pending may be a key, which only time can tell from the start of a sequence. That is an ESC, or
-    /// a `[` or `O` after an ESC that has been taken for the key.
+    /// a `[`, `]` or `O` after an ESC that has been taken for the key.
     pub fn is_in_doubt(&self) -> bool {
         match self.escaped_at {
             None => self.pending == [ESC],
@@ -55,6 +60,19 @@ impl Decoder {
         }
         let mut inputs = Vec::new();
         for &byte in bytes {
+            if self.goes_on_with_colour(byte) {
+                self.pending.push(byte);
+                if let Some(answer) = self.pending.strip_suffix(&[BELL]).or(self.pending.strip_suffix(b"\x1b\\")) {
+                    inputs.extend(background_in(answer));
+                    self.start_afresh();
+                }
+                continue;
+            }
+            // What looked like the start of that answer was none. An ESC at its end starts something else.
+            if self.pending.starts_with(&BACKGROUND[..2]) {
+                self.pending.drain(..self.pending.len() - usize::from(self.pending.ends_with(&[ESC])));
+                self.escaped_at = None;
+            }
             // Esc and the key after it can arrive together. No key here is bound with Alt, which is sent in the same way.
             if self.pending == [ESC] && !matches!(byte, b'[' | b'O') {
                 inputs.extend(self.is_in_doubt().then(|| self.time_out(now)));
@@ -74,6 +92,17 @@ impl Decoder {
         inputs
     }
 
+    fn goes_on_with_colour(&self, byte: u8) -> bool {
+        match self.pending.strip_prefix(BACKGROUND) {
+            None => {
+                !self.pending.is_empty()
+                    && BACKGROUND.strip_prefix(&self.pending[..]).is_some_and(|rest| rest[0] == byte)
+            }
+            Some([.., ESC]) => byte == b'\\',
+            Some(so_far) => so_far.len() < LONGEST_ANSWER && (byte.is_ascii_graphic() || [BELL, ESC].contains(&byte)),
+        }
+    }
+
     fn start_afresh(&mut self) {
         self.pending.clear();
         self.escaped_at = None;
@@ -91,6 +120,11 @@ fn is_whole(bytes: &[u8]) -> bool {
         [ESC, .., last] => matches!(last, b'@'..=b'~' | b'$'),
         _ => !str::from_utf8(bytes).is_err_and(|error| error.error_len().is_none()),
     }
+}
+
+fn background_in(answer: &[u8]) -> Option<Input> {
+    let colour = xterm_color::Color::parse(answer.strip_prefix(BACKGROUND)?).ok()?;
+    Some(Input::Background([colour.red, colour.green, colour.blue].map(|channel| (channel >> 8) as u8)))
 }
 
 fn meaning(bytes: &[u8]) -> Option<Input> {
@@ -127,6 +161,25 @@ mod tests {
             key(KeyCode::Char('n')),
             Input::Event(Event::Key(KeyEvent::new(KeyCode::BackTab, KeyModifiers::SHIFT))),
             Input::Event(Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL))),
+        ];
+        for size in 1..=bytes.len() {
+            let mut decoder = Decoder::default();
+            let inputs: Vec<Input> =
+                bytes.chunks(size).flat_map(|piece| decoder.decode(piece, Instant::now())).collect();
+            assert_eq!(inputs, wanted, "in pieces of {size}");
+        }
+    }
+
+    #[test]
+    fn the_background_is_read_wherever_it_is_cut_and_is_never_keys() {
+        let bytes =
+            b"\x1b]11;rgb:ffff/8080/0000\x1b\\n\x1b]11;rgb:10/20/30\x07\x1b]11;nonsense\x07\x1b]11;rgb:\x1b[A\x1b]q";
+        let wanted = [
+            Input::Background([255, 128, 0]),
+            key(KeyCode::Char('n')),
+            Input::Background([16, 32, 48]),
+            key(KeyCode::Up),
+            key(KeyCode::Char('q')),
         ];
         for size in 1..=bytes.len() {
             let mut decoder = Decoder::default();

@@ -21,6 +21,9 @@ use ratatui::buffer::Buffer;
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 
+/// Asks for the background's colour. The answer comes among the keys, so nothing waits for it.
+const BACKGROUND_QUERY: &str = "\x1b]11;?\x1b\\";
+
 /// What frames that no key asked for may take of the link, in bytes a second.
 const BUDGET: f64 = 18_000.0;
 const SHORTEST_FRAME: Duration = Duration::from_millis(50);
@@ -37,6 +40,7 @@ pub struct Screen {
     /// The row at which the next slice of a frame starts.
     next_row: u16,
     mouse: bool,
+    asks_background: bool,
     /// When the budget has room for a frame that no key asked for.
     free_at: Instant,
 }
@@ -83,8 +87,8 @@ pub fn restore_on_panic(tell: impl Fn() + Send + Sync + 'static) {
 }
 
 impl Screen {
-    pub fn take(mouse: bool) -> io::Result<Self> {
-        let mut screen = Self { shown: None, next_row: 0, mouse, free_at: Instant::now() };
+    pub fn take(mouse: bool, asks_background: bool) -> io::Result<Self> {
+        let mut screen = Self { shown: None, next_row: 0, mouse, asks_background, free_at: Instant::now() };
         screen.retake().map(|()| screen)
     }
 
@@ -96,7 +100,10 @@ impl Screen {
         self.forget();
         // Asked ahead of the first frame, so that the answer comes before any key that is pressed on seeing it.
         let query = link().query(0, false, Instant::now());
-        execute!(io::stdout(), EnterAlternateScreen, cursor::Hide, EnableBracketedPaste, Print(query))?;
+        // Terminals answer in order, so waiting for the cursor's answer on the way out covers this one too.
+        let of_background = if self.asks_background && !query.is_empty() { BACKGROUND_QUERY } else { "" };
+        queue!(io::stdout(), EnterAlternateScreen, cursor::Hide, EnableBracketedPaste)?;
+        execute!(io::stdout(), Print(of_background), Print(query))?;
         self.set_mouse(self.mouse)
     }
 

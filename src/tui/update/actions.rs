@@ -36,6 +36,7 @@ pub fn act(app: &mut App, action: Action) -> Reply {
         Action::ChoosePositive => settings::offer(app, Setting::Positive),
         Action::Remedy => apply_remedy(app),
         Action::Findings => show_dialog(app, Dialog::Findings(0)),
+        Action::Explain => explain(app),
         Action::Navigate(navigation) => navigate(app, navigation),
         Action::OfPane(action) => pass_to_its_pane(app, action),
         Action::NextPane(forward) => next_pane(app, forward),
@@ -68,7 +69,9 @@ pub fn answer(app: &mut App, question: Question, text: &str) -> Reply {
 }
 
 fn pass_to_its_pane(app: &mut App, action: PaneAction) -> Reply {
-    let key = Layout::of(app).listeners().flat_map(|pane| pane.keys()).find(|key| key.0 == action);
+    let layout = Layout::of(app);
+    let action = layout.focused().map_or(action, |pane| pane.takes(action));
+    let key = layout.listeners().flat_map(|pane| pane.keys()).find(|key| key.0 == action);
     key.map_or(DONE, |(_, handle)| handle(app))
 }
 
@@ -117,6 +120,22 @@ fn back_out(app: &mut App) -> Reply {
 fn show_dialog(app: &mut App, dialog: Dialog) -> Reply {
     app.dialog = Some(dialog);
     DONE
+}
+
+/// Explains what has the focus, with the other words on the screen a key away.
+fn explain(app: &mut App) -> Reply {
+    let layout = Layout::of(app);
+    let of_focused = layout.focused().map(|pane| pane.topics(app)).unwrap_or_default();
+    let of_others =
+        layout.on_screen().filter(|(pane, _)| Some(pane.id()) != app.focus).flat_map(|(pane, _)| pane.topics(app));
+    let mut words = Vec::new();
+    for word in of_focused.into_iter().chain(of_others) {
+        words.extend((!words.contains(&word)).then_some(word));
+    }
+    if words.is_empty() {
+        return Err(Error::usage("nothing here has an explanation. Try :explain WORD"));
+    }
+    show_dialog(app, Dialog::Explain(words, 0))
 }
 
 fn next_marks(app: &mut App) -> Reply {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::actions::{act, answer};
+use crate::analysis::glossary;
 use crate::error::{Error, Result};
 use crate::run::Breakpoint;
 use crate::settings::{Kind, Settings, Spec};
@@ -55,6 +56,12 @@ fn interpret(app: &mut App, line: &str) -> Reply {
             app.view = View::Tune;
             answer(app, Question::Logs, files)
         }
+        ("picture", name) if !name.is_empty() => answer(app, Question::Picture, name),
+        ("derive", direction) => {
+            app.prepared().ok_or_else(no_data)?;
+            answer(app, Question::Direction, direction)
+        }
+        ("explain", word) if !word.is_empty() => explain(app, word),
         ("command", "") => show_headless_command(app),
         _ => match BINDINGS.iter().find(|binding| binding.command == name) {
             Some(binding) if rest.is_empty() => act(app, binding.action),
@@ -103,6 +110,19 @@ fn go_to(app: &App, typed: &str) -> Reply {
         "end" => app.shown(0).ok_or_else(no_data)?.head,
         step => step.replace(',', "").parse().map_err(no_step)?,
     }))
+}
+
+fn explain(app: &mut App, typed: &str) -> Reply {
+    app.prepared().ok_or_else(no_data)?;
+    let word = glossary::word_for(typed).ok_or_else(|| {
+        let nearest = text::suggestion(typed, glossary::words());
+        Error::usage(format!(
+            "the glossary has no {}.{nearest} Tab after :explain lists its words.",
+            text::quoted(typed)
+        ))
+    })?;
+    app.dialog = Some(Dialog::Explain(vec![word], 0));
+    DONE
 }
 
 fn list_breakpoints(app: &mut App) -> Reply {

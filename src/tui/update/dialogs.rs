@@ -55,6 +55,7 @@ pub fn press(app: &mut App, dialog: Dialog, key: KeyEvent) -> Reply {
         Dialog::Field(field) => return type_in(app, field, key),
         Dialog::Help(first) => scrolled(first, overflow, action).map(Dialog::Help),
         Dialog::Findings(first) => scrolled(first, overflow, action).map(Dialog::Findings),
+        Dialog::Explain(words, place) => turned(place, words.len(), action).map(|place| Dialog::Explain(words, place)),
         Dialog::Text(..) => None,
     };
     // Any other key closes a page of text, and the keys that it tells of work from it.
@@ -72,8 +73,14 @@ fn scrolled(first: usize, last: usize, action: Option<Action>) -> Option<usize> 
     }
 }
 
+/// Which of `count` words is explained next, if the action goes to another.
+fn turned(place: usize, count: usize, action: Option<Action>) -> Option<usize> {
+    let Action::Navigate(Navigation::Across(by) | Navigation::Down(by)) = action? else { return None };
+    Some((place + count).saturating_add_signed(by.into()) % count)
+}
+
 fn only_closes(action: Action) -> bool {
-    matches!(action, Action::Help | Action::Findings | Action::Escape | Action::Quit)
+    matches!(action, Action::Help | Action::Findings | Action::Explain | Action::Escape | Action::Quit)
         || matches!(action, Action::Navigate(Navigation::Enter | Navigation::Across(_) | Navigation::Down(_)))
 }
 

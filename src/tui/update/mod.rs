@@ -68,6 +68,7 @@ fn react(app: &mut App, message: Message) -> Reply {
             }
             return Ok(save.into_iter().collect());
         }
+        Message::Background(colour) => app.detected.background = Some(colour),
         Message::Notice(notice) => app.notice = Some(notice),
         Message::Finished(finished) => app.results.take_in(finished),
         Message::Keep(keep) => keep(&mut app.kept),

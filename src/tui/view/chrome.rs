@@ -186,7 +186,7 @@ fn timeline(painter: &mut Painter, app: &App, line: Rect) {
 
 /// The hints that apply, the most needed first.
 fn applying_hints(app: &App, layout: &Layout) -> Vec<Hint> {
-    let of_pane = layout.focused().map_or(&[][..], |pane| pane.hints());
+    let of_pane = layout.focused().map_or(&[][..], |pane| pane.hints(app));
     let applying = |hints: &Hints| match *hints {
         Hints::Anywhere(hints) => hints.to_vec(),
         Hints::In(view, hints) if view == app.view => hints.to_vec(),

@@ -5,6 +5,7 @@ use ratatui::style::Modifier;
 use tui_input::Input;
 
 use super::help;
+use crate::analysis::glossary::{self, Context};
 use crate::settings::Spec;
 use crate::tui::command_line::{COMMANDS, completions};
 use crate::tui::layout::Layout;
@@ -20,11 +21,12 @@ fn page_size(app: &App, dialog: &Dialog) -> (u16, u16) {
     )
 }
 
-fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<StyledLine>) {
+fn page(app: &App, dialog: &Dialog) -> (String, Vec<StyledLine>) {
     let theme = app.theme();
     let width = page_size(app, dialog).0;
     let (title, paragraphs) = match dialog {
-        Dialog::Help(_) => return ("Help", help::lines(theme, width)),
+        Dialog::Help(_) => return ("Help".into(), help::lines(theme, width)),
+        Dialog::Explain(words, place) => return explanation(app, words, *place, width).unwrap_or_default(),
         Dialog::Text(title, text) => (*title, text.lines().map(|line| styled![Plain line]).collect()),
         Dialog::Findings(_) if app.findings().is_empty() => {
             ("Warnings and notes", vec![styled![Plain "Nothing to report."]])
@@ -46,7 +48,20 @@ fn page(app: &App, dialog: &Dialog) -> (&'static str, Vec<StyledLine>) {
         }
         Dialog::Command(_) | Dialog::Field(_) | Dialog::Picker(_) => ("", Vec::new()),
     };
-    (title, paragraphs.iter().flat_map(|paragraph| theme.wrap(paragraph, width)).collect())
+    (title.into(), paragraphs.iter().flat_map(|paragraph| theme.wrap(paragraph, width)).collect())
+}
+
+fn explanation(app: &App, words: &[&str], place: usize, width: u16) -> Option<(String, Vec<StyledLine>)> {
+    let context = Context { step_view: app.step_view()?, figures: app.figures(0).map(|known| &**known) };
+    let explained = glossary::explain(words[place], context)?;
+    let mut paragraphs = vec![styled![Plain explained.what]];
+    paragraphs.extend(explained.here.map(|here| styled![Key "Here: ", Plain here]));
+    if words.len() > 1 {
+        let listed =
+            |(other, word): (usize, &&str)| styled![(if other == place { TextRole::Selected } else { TextRole::Dim }) word, Plain "  "];
+        paragraphs.extend([StyledLine::new(), words.iter().enumerate().flat_map(listed).collect()]);
+    }
+    Some((explained.title, paragraphs.iter().flat_map(|paragraph| app.theme().wrap(paragraph, width)).collect()))
 }
 
 /// How many lines of a page do not fit.
@@ -86,16 +101,19 @@ pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
             } else {
                 0
             };
-            let within = open_box(painter, layout, title, (width, lines.len().min(most.into()) as u16));
+            let within = open_box(painter, layout, &title, (width, lines.len().min(most.into()) as u16));
             painter.lines(within, &lines[first..]);
             if first < overflow(app, dialog) {
                 painter.footnote(within, &styled![Dim "▼ more"], Align::Right);
             }
-            [
-                styled![Key " Esc", Dim " close  "],
-                if overflow(app, dialog) > 0 { styled![Key "↑↓", Dim " scroll"] } else { StyledLine::new() },
-            ]
-            .concat()
+            let more = match dialog {
+                Dialog::Explain(words, _) if words.len() > 1 => {
+                    styled![Key "←→", Dim " the other words on this screen"]
+                }
+                _ if overflow(app, dialog) > 0 => styled![Key "↑↓", Dim " scroll"],
+                _ => StyledLine::new(),
+            };
+            [styled![Key " Esc", Dim " close  "], more].concat()
         }
     };
     painter.line(layout.footer, 0, &hints);

@@ -38,7 +38,7 @@ pub fn lines(theme: Theme, width: u16) -> Vec<StyledLine> {
         .map(|(name, usage, help)| styled![Key format!(":{name} "), Accent format!("{usage}  "), Plain help]);
     let signs = [
         StyledLine::new(),
-        styled![Strong "In the boundary"],
+        styled![Strong "In the pictures"],
         styled![Positive "● ◆ ■", Plain " positive rows, ", Negative "○ ◇ □", Plain " negative: α = 0, free, and bounded at C. (●) is the pair just moved, and [●] the selected row."],
         styled![Plain "A click picks a point and a drag moves it. The right button flips one or adds a negative; the middle removes one or adds a positive."],
     ];

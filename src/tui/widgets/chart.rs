@@ -1,6 +1,7 @@
 //! Axes with their ticks, and bars.
 
 use ratatui::layout::{Position, Rect};
+use ratatui::style::{Color, Style};
 
 use super::{Align, Dots, Painter, TextRole, styled};
 use crate::plot::Axis;
@@ -10,14 +11,19 @@ pub struct Frame<'a> {
     pub up: &'a Axis,
     /// The least distance between ticks on each axis: 1 where the values are whole.
     pub finest: [f64; 2],
+    /// Labels to use in place of an axis's round ticks.
+    pub named_ticks: [Option<&'a [(f64, String)]>; 2],
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    pub fn new(across: &'a Axis, up: &'a Axis, finest: [f64; 2]) -> Self {
+        Self { across, up, finest, named_ticks: [None; 2] }
+    }
+
     fn ticks_up(&self, height: u16) -> Vec<(f64, String)> {
         let most = usize::from(height / 2).clamp(2, 7);
-        Some(self.up.ticks(most, self.finest[1]))
-            .filter(|ticks| ticks.len() >= 2)
-            .unwrap_or_else(|| self.up.ticks(2 * most, self.finest[1]))
+        let round = || Some(self.up.ticks(most, self.finest[1])).filter(|ticks| ticks.len() >= 2);
+        self.named_ticks[1].map(Vec::from).or_else(round).unwrap_or_else(|| self.up.ticks(2 * most, self.finest[1]))
     }
 
     /// What is left of `area` for the plot itself.
@@ -52,16 +58,24 @@ impl Frame<'_> {
                 Align::Right,
             );
         }
-        ticks_across(painter, Rect { y: plot.bottom(), height: 1, ..plot }, self.across, self.finest[0]);
+        let row = Rect { y: plot.bottom(), height: 1, ..plot };
+        match self.named_ticks[0] {
+            Some(ticks) => labels_across(painter, row, self.across, ticks),
+            None => ticks_across(painter, row, self.across, self.finest[0]),
+        }
         plot
     }
 }
 
-/// Writes an axis's labels along a row, each centred on its true place, and none over another.
 pub fn ticks_across(painter: &mut Painter, row: Rect, axis: &Axis, finest: f64) {
+    labels_across(painter, row, axis, &axis.ticks(usize::from(row.width / 7).clamp(2, 12), finest));
+}
+
+/// Writes labels along a row, each centred on its true place, and none over another.
+fn labels_across(painter: &mut Painter, row: Rect, axis: &Axis, ticks: &[(f64, String)]) {
     let mut free = row.x;
-    for (value, label) in axis.ticks(usize::from(row.width / 7).clamp(2, 12), finest) {
-        let (Some(at), length) = (Dots::cell(row, [axis.share(value), 0.5]), label.len() as u16) else { continue };
+    for (value, label) in ticks {
+        let (Some(at), length) = (Dots::cell(row, [axis.share(*value), 0.5]), label.len() as u16) else { continue };
         let x = at.x.saturating_sub(length / 2).min(row.right().saturating_sub(length)).max(row.x);
         if x >= free && x + length <= row.right() {
             painter.line(Rect { x, width: length, ..row }, 0, &styled![Dim label]);
@@ -77,7 +91,7 @@ pub fn level(share: f64) -> &'static str {
 }
 
 /// A cell of a density from 0 to 1.
-pub fn shade(share: f64) -> &'static str {
+fn shade(share: f64) -> &'static str {
     [" ", "░", "▒", "▓", "█"][((5.0 * share) as usize).min(4)]
 }
 
@@ -104,5 +118,43 @@ pub fn signed_bar(painter: &mut Painter, row: Rect, share: f64) {
                 text_role,
             );
         }
+    }
+}
+
+/// A cell of a heat map: a colour where the terminal has enough of them, and else a shade.
+pub fn heat_cell(painter: &mut Painter, at: Position, heat: f64) {
+    match painter.theme.heat(heat) {
+        Some([ground, _]) => painter.tint(at, ground),
+        None => painter.sign(at, shade(heat), TextRole::Accent),
+    }
+}
+
+/// Two cells of a heat map in one, the lower of which may be absent. It needs colours.
+pub fn heat_halves(painter: &mut Painter, at: Position, upper: f64, lower: Option<f64>) {
+    let theme = painter.theme;
+    let colour = |heat: Option<f64>| heat.and_then(|heat| theme.heat(heat)).map_or(Color::Reset, |[ground, _]| ground);
+    if let Some(cell) = painter.buffer.cell_mut(at) {
+        cell.set_char('▀').set_fg(colour(Some(upper))).set_bg(colour(lower));
+    }
+}
+
+/// Makes the words in an area of a heat map readable on it.
+pub fn heat_words(painter: &mut Painter, area: Rect, heat: f64) {
+    if let Some([_, ink]) = painter.theme.heat(heat) {
+        painter.buffer.set_style(area, Style::new().fg(ink));
+    }
+}
+
+/// A heat map's scale between its two ends, at the left of the border below `within`.
+pub fn heat_scale(painter: &mut Painter, within: Rect, [low, high]: &[String; 2]) {
+    let steps = (within.width / 6).clamp(5, 16);
+    let words = styled![Dim format!("{low} {} {high}", " ".repeat(steps.into()))];
+    if painter.theme.width(&words) + 2 > within.width.into() {
+        return;
+    }
+    painter.footnote(within, &words, Align::Left);
+    for step in 0..steps {
+        let at = Position::new(within.x + low.len() as u16 + 2 + step, within.bottom());
+        heat_cell(painter, at, f64::from(step) / f64::from(steps - 1));
     }
 }

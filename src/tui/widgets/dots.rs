@@ -3,6 +3,7 @@
 use ratatui::layout::{Position, Rect};
 
 use super::{Marks, Painter, TextRole};
+use crate::plot::{Stroke, clipped};
 
 pub struct Dots {
     area: Rect,
@@ -25,12 +26,12 @@ impl Dots {
         }
     }
 
-    pub fn size(&self) -> (usize, usize) {
+    fn size(&self) -> (usize, usize) {
         (self.grain().0 * usize::from(self.area.width), self.grain().1 * usize::from(self.area.height))
     }
 
     /// Counted from the top left.
-    pub fn set(&mut self, x: usize, y: usize, text_role: TextRole) {
+    fn set(&mut self, x: usize, y: usize, text_role: TextRole) {
         let (across, down) = self.grain();
         let (width, height) = self.size();
         if x < width && y < height {
@@ -41,16 +42,21 @@ impl Dots {
 
     /// Joins two points of the unit square. What lies outside it is left out.
     pub fn line(&mut self, from: [f64; 2], to: [f64; 2], text_role: TextRole) {
-        let width = self.size().0 as f64;
-        let height = self.size().1 as f64;
-        let dot = |[x, y]: [f64; 2]| [x.clamp(-1.0, 2.0) * (width - 1.0), (1.0 - y.clamp(-1.0, 2.0)) * (height - 1.0)];
-        let from = dot(from);
-        let to = dot(to);
-        let length = (to[0] - from[0]).abs().max((to[1] - from[1]).abs()).ceil().max(1.0);
+        self.stroke(from, to, text_role, Stroke::Solid);
+    }
+
+    pub fn stroke(&mut self, from: [f64; 2], to: [f64; 2], text_role: TextRole, stroke: Stroke) {
+        let Some(ends) = clipped(from, to).filter(|_| !self.area.is_empty()) else { return };
+        let (width, height) = self.size();
+        let dot = |share: f64, count: usize| (share * count as f64).clamp(0.0, count as f64 - 0.5);
+        let [from, to] = ends.map(|[x, y]| [dot(x, width), dot(1.0 - y, height)]);
+        let [across, down] = [0, 1].map(|k| (to[k] - from[k]).abs());
+        let length = across.max(down).ceil().max(1.0);
         for step in 0..=length as usize {
-            let [x, y] = [0, 1].map(|k| (from[k] + (to[k] - from[k]) * step as f64 / length).round());
-            if x >= 0.0 && y >= 0.0 {
-                self.set(x as usize, y as usize, text_role);
+            let [x, y] = [0, 1].map(|k| (from[k] + (to[k] - from[k]) * step as f64 / length) as usize);
+            // Dashes go by place, so that they line up from piece to piece.
+            if stroke == Stroke::Solid || (if across > down { x } else { y }).is_multiple_of(2) {
+                self.set(x, y, text_role);
             }
         }
     }

@@ -3,12 +3,14 @@
 mod ascii;
 pub mod chart;
 mod dots;
+pub mod figure;
 mod geometry;
 mod painter;
+pub mod scatter;
 mod theme;
 
 pub use dots::Dots;
 pub use geometry::{below, inside, lines_under_heading, window};
 pub(crate) use painter::styled;
 pub use painter::{Align, Painter, StyledLine};
-pub use theme::{Background, Colours, Marks, TextRole, Theme};
+pub use theme::{Colours, DARK, LIGHT, Marks, TextRole, Theme};

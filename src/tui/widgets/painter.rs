@@ -1,7 +1,7 @@
 //! Writing text. Here control characters are made visible, ASCII is enforced and long lines are cut.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::{Color, Modifier};
 use ratatui::symbols::border;
 use ratatui::widgets::{Block, Clear, Widget};
@@ -111,8 +111,9 @@ impl Painter<'_> {
             paragraphs.iter().flat_map(|paragraph| self.theme.wrap(paragraph, area.width)).collect();
         let first = first.min(lines.len().saturating_sub(area.height.into()));
         self.lines(area, &lines[first..]);
-        if first + usize::from(area.height) < lines.len() && area.width > 3 {
-            self.sign(Position::new(area.right() - 2, area.bottom()), "▼", TextRole::Dim);
+        // Beside the text, since the border below may hold a footnote.
+        if first + usize::from(area.height) < lines.len() && !area.is_empty() {
+            self.sign(Position::new(area.right(), area.bottom() - 1), "▼", TextRole::Dim);
         }
     }
 
@@ -178,14 +179,23 @@ impl Painter<'_> {
         let within = block.inner(area);
         let area = area.intersection(self.buffer.area);
         block.render(area, self.buffer);
-        let top = Rect { x: within.x, width: within.width, ..area };
+        self.heading(Rect { x: within.x, width: within.width, ..area }, title, remark, focused);
+        within
+    }
+
+    /// A pane that is folded to one row.
+    pub fn title_bar(&mut self, area: Rect, title: &str, remark: &StyledLine, focused: bool) {
+        area.positions().for_each(|at| self.sign(at, "─", if focused { TextRole::Accent } else { TextRole::Dim }));
+        self.heading(area.inner(Margin::new(1, 0)), title, remark, focused);
+    }
+
+    fn heading(&mut self, top: Rect, title: &str, remark: &StyledLine, focused: bool) {
         let title = styled![(if focused { TextRole::Key } else { TextRole::Strong }) format!(" {title} ")];
         self.line(top, 0, &title);
         let padded = [styled![Plain " "], remark.clone(), styled![Plain " "]].concat();
         if !remark.is_empty() && self.theme.width(&title) + self.theme.width(&padded) <= top.width.into() {
             self.aligned(top, 0, &padded, Align::Right);
         }
-        within
     }
 
     /// Writes a remark in the bottom border of the frame around `within`.

@@ -2,8 +2,17 @@
 //!
 //! The classes are orange and blue, which every common kind of colour blindness tells apart.
 
-use crate::data::Class;
 use ratatui::style::{Color, Modifier, Style};
+
+use crate::data::Class;
+use crate::plot::{Colour, heat_colour, is_bright};
+
+/// The backgrounds that are assumed where only the word for one is known.
+pub const DARK: [u8; 3] = [20; 3];
+pub const LIGHT: [u8; 3] = [252; 3];
+
+/// The levels of each channel in the 256 colours' cube.
+const CUBE: [u8; 6] = [0, 95, 135, 175, 215, 255];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Colours {
@@ -11,12 +20,6 @@ pub enum Colours {
     Indexed,
     Basic,
     None,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Background {
-    Dark,
-    Light,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +33,7 @@ pub enum Marks {
 pub struct Theme {
     pub colours: Colours,
     /// `None` where it is not known, and then nothing is drawn that depends on it.
-    pub background: Option<Background>,
+    pub background: Option<[u8; 3]>,
     pub marks: Marks,
 }
 
@@ -65,14 +68,28 @@ impl TextRole {
     fn colours(self) -> Option<([u8; 3], u8, Color)> {
         Some(match self {
             Self::Plain | Self::Strong | Self::Selected => return None,
-            Self::Dim => ([128, 134, 144], 244, Color::DarkGray),
-            Self::Accent | Self::Key => ([22, 160, 150], 36, Color::Cyan),
-            Self::Second => ([178, 106, 214], 134, Color::Magenta),
-            Self::Positive => ([222, 128, 16], 172, Color::Yellow),
-            Self::Negative => ([56, 140, 232], 33, Color::LightBlue),
-            Self::Good => ([46, 160, 90], 35, Color::Green),
+            Self::Dim => (Colour::Grey.rgb(), 244, Color::DarkGray),
+            Self::Accent | Self::Key => (Colour::First.rgb(), 36, Color::Cyan),
+            Self::Second => (Colour::Second.rgb(), 134, Color::Magenta),
+            Self::Positive => (Colour::Positive.rgb(), 172, Color::Yellow),
+            Self::Negative => (Colour::Negative.rgb(), 33, Color::LightBlue),
+            Self::Good => (Colour::Third.rgb(), 35, Color::Green),
             Self::Warning => ([226, 76, 76], 167, Color::Red),
         })
+    }
+}
+
+impl From<Colour> for TextRole {
+    fn from(colour: Colour) -> Self {
+        match colour {
+            Colour::Positive => Self::Positive,
+            Colour::Negative => Self::Negative,
+            Colour::First => Self::Accent,
+            Colour::Second => Self::Second,
+            Colour::Third => Self::Good,
+            Colour::Black => Self::Strong,
+            Colour::Grey => Self::Dim,
+        }
     }
 }
 
@@ -99,13 +116,32 @@ impl Theme {
         Style::new().fg(colour).remove_modifier(Modifier::all()).add_modifier(emphasis)
     }
 
-    /// A faint background in a class's colour, at a strength from 0 to 1, where the terminal allows one.
-    pub fn tint(self, positive: bool, strength: f64) -> Option<Color> {
-        let base = if self.background? == Background::Dark { 20.0 } else { 252.0 };
-        let (colour, ..) = TextRole::of_sign(positive).colours().filter(|_| self.colours == Colours::True)?;
-        // Few levels make long runs of one colour, which cost few bytes.
-        let share = 0.05 + 0.06 * (3.0 * strength.clamp(0.0, 1.0)).floor();
-        let [r, g, b] = colour.map(|channel| (base + share * (f64::from(channel) - base)) as u8);
-        Some(Color::Rgb(r, g, b))
+    /// The background with a share of a role's colour in it, where the terminal allows one.
+    pub fn tint(self, text_role: TextRole, share: f64) -> Option<Color> {
+        let background = self.background?;
+        let (colour, ..) = text_role.colours()?;
+        let [r, g, b] = [0, 1, 2].map(|k| f64::from(background[k]) * (1.0 - share) + f64::from(colour[k]) * share);
+        let is_light = background.iter().map(|&channel| u32::from(channel)).sum::<u32>() > 3 * 128;
+        match (self.colours, text_role) {
+            (Colours::True, _) => Some(Color::Rgb(r as u8, g as u8, b as u8)),
+            // Among the 256, a class has one tint that is faint enough, and the rest have only the greys.
+            (Colours::Indexed, TextRole::Positive | TextRole::Negative) if share < 0.1 => Some(Color::Reset),
+            (Colours::Indexed, TextRole::Positive) => Some(Color::Indexed(if is_light { 230 } else { 52 })),
+            (Colours::Indexed, TextRole::Negative) => Some(Color::Indexed(if is_light { 195 } else { 17 })),
+            (Colours::Indexed, _) => Some(Color::Indexed(232 + ((g - 8.0) / 10.0).round().clamp(0.0, 23.0) as u8)),
+            (Colours::Basic | Colours::None, _) => None,
+        }
+    }
+
+    /// A heat map's colour, and one for words on it, where the terminal has enough colours.
+    pub fn heat(self, heat: f64) -> Option<[Color; 2]> {
+        let colours = [heat_colour(heat), if is_bright(heat) { [0; 3] } else { [255; 3] }];
+        let nearest = |channel: u8| (0..6).min_by_key(|&level| CUBE[usize::from(level)].abs_diff(channel)).unwrap_or(0);
+        let in_cube = |[r, g, b]: [u8; 3]| Color::Indexed(16 + 36 * nearest(r) + 6 * nearest(g) + nearest(b));
+        match self.colours {
+            Colours::True => Some(colours.map(|[r, g, b]| Color::Rgb(r, g, b))),
+            Colours::Indexed => Some(colours.map(in_cube)),
+            Colours::Basic | Colours::None => None,
+        }
     }
 }

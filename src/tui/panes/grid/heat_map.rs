@@ -1,17 +1,16 @@
-//! Drawing the grid, on the screen and as a figure.
+//! The grid as a heat map, on the screen and as a sheet.
 
 use ratatui::layout::Rect;
 
 use crate::analysis::GridAxis;
-use crate::plot::svg::{Colour, Figure, Mark};
+use crate::plot::{Colour, Figure, Mark, Sheet};
 use crate::run::validation::Cell;
 use crate::solver::Status;
-use crate::tui::panes::Place;
 use crate::tui::panes::shared::tuning::Tuning;
 use crate::tui::widgets::{Align, Painter, TextRole, chart, styled, window};
 
-/// Five characters of a figure, and one for its mark.
-const LABEL_WIDTH: u16 = 6;
+/// Five characters of a figure, with a mark on either side.
+const LABEL_WIDTH: u16 = 7;
 
 /// A share to as many places as fit, since good cells often differ only in the fourth.
 fn five_characters(share: f64) -> String {
@@ -19,79 +18,83 @@ fn five_characters(share: f64) -> String {
     full.strip_prefix('0').map_or_else(|| format!("{share:.3}"), String::from)
 }
 
-/// What follows a cell's figure, and the colour of both.
-fn mark(cell: &Cell, best: Option<&Cell>) -> (&'static str, TextRole) {
+/// What follows a cell's figure.
+pub fn mark(cell: &Cell, best: Option<&Cell>) -> &'static str {
     if cell.status != Status::Converged {
-        ("!", TextRole::Warning)
+        "!"
     } else if Some(cell) == best {
-        ("*", TextRole::Positive)
+        "*"
     } else {
-        ("", TextRole::Plain)
+        ""
     }
 }
 
-pub fn draw(painter: &mut Painter, place: &Place, tuning: &Tuning, [across, up]: &[GridAxis; 2]) {
+fn scale(tuning: &Tuning) -> Option<[String; 2]> {
+    tuning.range().map(|(low, high)| [low, high].map(|figure| format!("{figure:.4}")))
+}
+
+pub fn draw(painter: &mut Painter, within: Rect, tuning: &Tuning, [across, up]: &[GridAxis; 2]) {
     let [column_count, row_count] = tuning.size();
-    let source = if tuning.log.is_some() { "logged" } else { "cross-validated" };
-    let done = tuning.places().filter(|&place| tuning.cell(place).is_some()).count();
-    let progress = styled![Dim format!("{done} of {} cells", column_count * row_count)];
-    let within = place.padded_frame(painter, &format!("Tune: {source} {}", tuning.metric.name()), &progress);
     painter.footnote(within, &styled![Dim format!("↑ {}  → {}", up.name, across.name)], Align::Right);
+    scale(tuning).iter().for_each(|ends| chart::heat_scale(painter, within, ends));
 
     let gutter = up.values.iter().map(|value| value.len() as u16).max().unwrap_or(0).min(16) + 1;
     let room = within.width.saturating_sub(gutter);
-    let width = (room / column_count.max(1) as u16).max(LABEL_WIDTH + 1);
     let height = within.height.saturating_sub(1);
     let bottom = within.y + height;
-    let columns = window(tuning.cursor[0], column_count, room / width);
+    let columns = window(tuning.cursor[0], column_count, room / LABEL_WIDTH);
     let rows = window(tuning.cursor[1], row_count, height);
-    // Rows share the height as evenly as they can, and tall ones are set apart.
-    let top_of = |rows_below: usize| bottom - (rows_below * usize::from(height) / rows.len().max(1)) as u16;
-    let gap = u16::from(usize::from(height) >= 4 * rows.len());
+    // The cells share the room as evenly as they can.
+    let left_of = |before: usize| within.x + gutter + (before * usize::from(room) / columns.len().max(1)) as u16;
+    let top_of = |below: usize| bottom - (below * usize::from(height) / rows.len().max(1)) as u16;
 
     let best = tuning.best();
     let heat = tuning.heat();
-    for (x, column) in (0..).zip(columns) {
-        let left = within.x + gutter + x * width;
-        let tick = Rect::new(left + (width - LABEL_WIDTH) / 2, bottom, width, 1).intersection(within);
-        painter.line(tick, 0, &styled![Dim format!("{:^5}", across.values[column])]);
+    for (x, column) in columns.clone().enumerate() {
+        let width = left_of(x + 1) - left_of(x);
+        let tick = format!("{:^1$}", across.values[column], width.into());
+        painter.line(Rect::new(left_of(x), bottom, width, 1).intersection(within), 0, &styled![Dim tick]);
         for (y, row) in rows.clone().enumerate() {
-            let top = top_of(y + 1) + gap;
-            let area = Rect::new(left, top, width - 1, top_of(y) - top).intersection(within);
-            let label = Rect::new(area.x + (width - 1 - LABEL_WIDTH) / 2, area.y + area.height / 2, LABEL_WIDTH, 1);
-            let label = label.intersection(within);
+            let area = Rect::new(left_of(x), top_of(y + 1), width, top_of(y) - top_of(y + 1));
+            let label = Rect::new(area.x + (width - LABEL_WIDTH) / 2, area.y + area.height / 2, LABEL_WIDTH, 1);
             let tick = Rect { x: within.x, width: gutter - 1, ..label }.intersection(within);
             painter.aligned(tick, 0, &styled![Dim up.values[row]], Align::Right);
-            let (text, text_role) = match tuning.cell([column, row]) {
+
+            let cell = tuning.cell([column, row]);
+            let (figure, text_role) = match cell {
                 None => ("  ·".into(), TextRole::Dim),
                 Some(Err(_)) => (" n/a".into(), TextRole::Dim),
                 Some(Ok(cell)) => {
-                    if cell.status == Status::Converged {
-                        area.positions().for_each(|at| painter.sign(at, chart::shade(heat(cell)), TextRole::Accent));
-                    }
-                    let (mark, text_role) = mark(cell, best);
-                    (cell.figure(tuning.metric).map_or("n/a".into(), five_characters) + mark, text_role)
+                    let figure = cell.figure(tuning.metric).map_or("n/a".into(), five_characters) + mark(cell, best);
+                    (figure, if cell.status == Status::Converged { TextRole::Plain } else { TextRole::Warning })
                 }
             };
-            let text_role = if tuning.cursor == [column, row] { TextRole::Selected } else { text_role };
-            painter.line(label, 0, &styled![(text_role) format!("{text:6}")]);
+            let heat = cell.and_then(Result::ok).and_then(&heat);
+            heat.iter().for_each(|&heat| area.positions().for_each(|at| chart::heat_cell(painter, at, heat)));
+            let lead = if tuning.current == Some([column, row]) { "▸" } else { " " };
+            let is_selected = tuning.cursor == [column, row];
+            if is_selected {
+                painter.clear(label);
+            }
+            painter.line(
+                label,
+                0,
+                &styled![(if is_selected { TextRole::Selected } else { text_role }) format!("{lead}{figure:6}")],
+            );
+            heat.filter(|_| !is_selected).into_iter().for_each(|heat| chart::heat_words(painter, label, heat));
         }
     }
 }
 
-pub fn figure(tuning: &Tuning) -> Option<Figure> {
-    let axes = tuning.axes.as_ref()?;
-    let title = format!("Cross-validated {}", tuning.metric.name());
-    let mut figure = Figure::heat_map(title, [axes[0].name, axes[1].name], tuning.size());
+pub fn sheet(tuning: &Tuning, axes: &[GridAxis; 2]) -> Sheet {
+    let mut figure = Figure::heat_map([axes[0].name, axes[1].name], tuning.size());
     figure.ticks = axes.each_ref().map(|axis| Some((0..).map(f64::from).zip(axis.values.clone()).collect()));
-    figure.legend.push((Colour::First, "darker is better; * is the best, and ! did not converge".into()));
     let best = tuning.best();
     let heat = tuning.heat();
     for (place, cell) in tuning.known() {
-        let (mark, _) = mark(cell, best);
-        let label = cell.figure(tuning.metric).map_or("n/a".into(), |value| format!("{value:.3}{mark}"));
-        figure.marks.push(Mark::cell(place, 0.8 * heat(cell)));
-        figure.marks.push(Mark::Text(place.map(|at| at as f64), label));
+        let label = cell.figure(tuning.metric).map_or("n/a".into(), |value| format!("{value:.4}{}", mark(cell, best)));
+        figure.marks.push(Mark::Cell(place, heat(cell), label));
     }
-    Some(figure)
+    let legend = vec![("*", Colour::Black, "the best".into()), ("!", Colour::Black, "did not converge".into())];
+    Sheet { figures: vec![figure], legend, scale: scale(tuning), ..Sheet::default() }
 }

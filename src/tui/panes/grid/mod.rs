@@ -1,11 +1,12 @@
-//! The Tune view's heat map of cross-validated cells.
+//! The Tune view's grid of cross-validated cells.
 
+mod curves;
 mod heat_map;
 
 use super::shared::tuning::{self, Tuning};
 use super::{Key, Later, Pane, Place, Table};
 use crate::analysis::GridAxis;
-use crate::plot::svg::Figure;
+use crate::plot::Sheet;
 use crate::run::validation::log::Log;
 use crate::run::validation::{Cell, Metric, Point};
 use crate::settings::{Group, SPECS, Setting, Settings, Spec};
@@ -18,16 +19,21 @@ use crate::tui::paths;
 use crate::tui::requests::run::no_data;
 use crate::tui::requests::settings::assign;
 use crate::tui::state::{App, Picker, Purpose, Question};
-use crate::tui::widgets::Painter;
+use crate::tui::widgets::{Painter, styled};
 
 #[derive(Hash)]
 pub struct Grid;
 
 impl Pane for Grid {
     fn draw(&self, painter: &mut Painter, place: &Place) {
-        match place.app.kept.get::<Tuning>().and_then(|tuning| Some((tuning, tuning.axes.as_ref()?))) {
-            Some((tuning, axes)) => heat_map::draw(painter, place, tuning, axes),
-            None => place.waiting(painter, "Tune", ""),
+        let Some((tuning, axes)) = grid(place.app) else { return place.waiting(painter, "Tune", "") };
+        let source = if tuning.log.is_some() { "logged" } else { "cross-validated" };
+        let done = tuning.places().filter(|&place| tuning.cell(place).is_some()).count();
+        let progress = styled![Dim format!("{done} of {} cells", tuning.places().count())];
+        let within = place.padded_frame(painter, &format!("Tune: {source} {}", tuning.metric.name()), &progress);
+        match curves::along(tuning) {
+            Some(along) => curves::draw(painter, within, tuning, axes, along),
+            None => heat_map::draw(painter, within, tuning, axes),
         }
     }
 
@@ -51,9 +57,28 @@ impl Pane for Grid {
         Some(Table::new("the grid", &heading, tuning.known().map(row)))
     }
 
-    fn figure(&self, app: &App) -> Option<Later<Figure>> {
-        let figure = heat_map::figure(app.kept.get()?)?;
-        Some(Box::new(|| figure))
+    fn figure(&self, app: &App) -> Option<Later<Sheet>> {
+        let (tuning, axes) = grid(app)?;
+        let mut sheet = match curves::along(tuning) {
+            Some(along) => curves::sheet(tuning, axes, along),
+            None => heat_map::sheet(tuning, axes),
+        };
+        sheet.title = format!("Cross-validated {}", tuning.metric.name());
+        if let Some(log) = &tuning.log {
+            let shared: Point = log.search.settings.clone().into_iter().collect();
+            sheet.source = format!(
+                "{} · a logged search · {}",
+                app.prepared()?.problem.train.dataset.name,
+                tuning::describe(&shared)
+            );
+        }
+        Some(Box::new(|| sheet))
+    }
+
+    fn topics(&self, app: &App) -> Vec<&'static str> {
+        let Some((tuning, axes)) = grid(app) else { return Vec::new() };
+        let settings = axes.iter().map(|axis| axis.name).filter(|name| !name.is_empty());
+        [tuning.metric.name(), "folds"].into_iter().chain(settings).collect()
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {
@@ -89,9 +114,14 @@ impl Pane for Grid {
         match question {
             Question::Axis(axis) => Some(choose_axis(app, axis, text)),
             Question::Logs => Some(read_logs(app, text)),
-            Question::Filter => None,
+            Question::Filter | Question::Picture | Question::Direction => None,
         }
     }
+}
+
+fn grid(app: &App) -> Option<(&Tuning, &[GridAxis; 2])> {
+    let tuning = app.kept.get::<Tuning>()?;
+    Some((tuning, tuning.axes.as_ref()?))
 }
 
 fn change(app: &mut App, change: impl FnOnce(&mut Tuning)) -> Reply {
@@ -99,8 +129,10 @@ fn change(app: &mut App, change: impl FnOnce(&mut Tuning)) -> Reply {
     DONE
 }
 
-fn move_cursor(app: &mut App, axis: usize, by: i8) -> Reply {
+fn move_cursor(app: &mut App, on_screen: usize, by: i8) -> Reply {
     change(app, |tuning| {
+        // Curves run across, whichever of the two settings they follow.
+        let axis = if curves::along(tuning) == Some(1) { 1 - on_screen } else { on_screen };
         let last = tuning.size()[axis].saturating_sub(1);
         tuning.cursor[axis] = tuning.cursor[axis].saturating_add_signed(by.into()).min(last);
     })

@@ -7,8 +7,8 @@ use super::selection;
 use crate::analysis::Explanation;
 use crate::data::Class;
 use crate::numeric;
-use crate::plot::Axis;
-use crate::plot::svg::{Colour, Figure, Mark};
+use crate::plot::{Axis, Colour, Figure, Mark, Sheet};
+use crate::text;
 use crate::tui::jobs::Need;
 use crate::tui::notation::fixed;
 use crate::tui::state::App;
@@ -16,6 +16,9 @@ use crate::tui::widgets::{Align, Painter, TextRole, chart, styled};
 
 /// The most bars in an exported figure.
 const MOST_BARS: usize = 24;
+
+/// The cells that a long name leaves to its bar.
+const LEAST_BAR: u16 = 9;
 
 /// The explanation of the selected row, and the ranking that says which that is.
 pub fn needs(app: &App) -> Vec<Need> {
@@ -37,12 +40,15 @@ pub fn signed_bars(painter: &mut Painter, area: Rect, values: &[(String, f64)], 
         .map(|value| painter.theme.width(&styled![Plain value.0]))
         .max()
         .unwrap_or(0);
-    let name_width = longest.min(usize::from(area.width) / 2) as u16;
+    let name_width = longest.min(usize::from(area.width.saturating_sub(10 + LEAST_BAR)).max(6)) as u16;
     for (row, (name, value)) in (0..area.height).zip(visible) {
         painter.cells(
             area,
             row,
-            [(styled![Plain name], name_width, Align::Left), (styled![Plain fixed(*value)], 8, Align::Right)],
+            [
+                (styled![Plain text::abridged(name, name_width.into())], name_width, Align::Left),
+                (styled![Plain fixed(*value)], 8, Align::Right),
+            ],
         );
         let bar = Rect {
             x: area.x + name_width + 10,
@@ -67,18 +73,18 @@ pub fn weighted_letter(painter: &mut Painter, at: Position, letter: char, share:
     }
 }
 
-pub fn bars_figure(title: &str, values: &[(String, f64)]) -> Figure {
+pub fn bars_sheet(title: &str, unit: &str, values: &[(String, f64)]) -> Sheet {
     let values = &values[..values.len().min(MOST_BARS)];
     let extent = numeric::extent(values.iter().map(|value| value.1).chain([0.0])).unwrap_or_default();
     let axes = [Axis::linear(extent).padded(0.04), Axis::linear((0.4 - values.len() as f64, 0.6))];
-    let mut figure = Figure::new(title, ["", ""], axes);
+    let mut figure = Figure::new([unit, ""], axes);
     let mut ticks = Vec::new();
     for (place, (name, value)) in (0..).zip(values) {
         let y = -f64::from(place);
         let colour = Colour::of_class(Class::of_side(*value > 0.0));
         figure.marks.push(Mark::Box([[0.0, y - 0.4], [*value, y + 0.4]], colour, 1.0));
-        ticks.push((y, name.chars().take(15).collect()));
+        ticks.push((y, name.clone()));
     }
     figure.ticks[1] = Some(ticks);
-    figure
+    Sheet::of(title, figure)
 }

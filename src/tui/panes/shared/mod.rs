@@ -1,6 +1,9 @@
 //! State and side jobs that several panes have in common.
 
+pub mod derivation;
 pub mod evaluation;
 pub mod explanation;
+pub mod pins;
 pub mod selection;
 pub mod tuning;
+pub mod values;

@@ -8,9 +8,8 @@ use crate::tui::state::{App, PaneState, View};
 #[derive(Default, Clone)]
 pub struct Selection {
     pub order: Order,
-    /// A row of the dataset. Until the user picks one, the first listed is selected.
+    /// A row of the dataset. With none picked, the one that is listed at `place` is selected.
     pub row: Option<u32>,
-    /// The place at which it was last listed, for when it is removed.
     place: usize,
 }
 
@@ -49,6 +48,14 @@ pub fn place(app: &App) -> Option<usize> {
 
 pub fn select(app: &mut App, row: Option<u32>) {
     app.kept.change(|selection: &mut Selection| selection.row = row);
+}
+
+/// Selects whichever row comes to be listed at a place.
+pub fn hold_place(app: &mut App, place: usize) {
+    app.kept.change(|selection: &mut Selection| {
+        selection.row = None;
+        selection.place = place;
+    });
 }
 
 pub fn select_place(app: &mut App, place: usize) -> Reply {

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::analysis::{self, GridAxis};
 use crate::error::{Error, Result};
+use crate::run::Prepared;
 use crate::run::validation::log::Log;
 use crate::run::validation::{self, Cell, Metric, Point, Validation, Visits};
 use crate::solver::Status;
@@ -28,6 +29,8 @@ pub struct Tuning {
     /// The log's cells at each place, row by row.
     logged: Vec<Vec<Cell>>,
     pub cursor: [usize; 2],
+    /// The cell of the run's own settings, if it is on the grid.
+    pub current: Option<[usize; 2]>,
     pub metric: Metric,
 }
 
@@ -43,17 +46,23 @@ pub fn catch_up(app: &mut App) {
     let Some(prepared) = app.prepared().cloned() else { return };
     app.kept.change(|tuning: &mut Tuning| {
         if tuning.log.is_some() {
-            return;
+            return tuning.follow(&prepared);
         }
         let choices = GridAxis::choices(&prepared);
         let still_apply = |axes: &[GridAxis; 2]| axes.iter().all(|axis| choices.contains(&axis.name));
-        let axes = tuning.axes.clone().filter(still_apply).unwrap_or_else(|| GridAxis::usual(&prepared));
+        let holding_the_run = |axis: GridAxis| match axis.place_in_force(&prepared) {
+            Some(_) => axis,
+            None => GridAxis::new(&prepared, axis.name),
+        };
+        let axes =
+            tuning.axes.clone().filter(still_apply).unwrap_or_else(|| GridAxis::usual(&prepared)).map(holding_the_run);
         let subject = Some(subject_of_fit(&prepared, &[axes[0].name, axes[1].name], &axes));
         if tuning.subject != subject {
             tuning.show(axes);
             tuning.subject = subject;
             app.results.forget::<Tried>();
         }
+        tuning.follow(&prepared);
         for (index, cell) in tuning.cells.iter_mut().enumerate() {
             *cell = app.results.numbered(index).cloned();
         }
@@ -92,6 +101,18 @@ impl Tuning {
         self.cursor = self.size().map(|count| count / 2);
     }
 
+    /// Finds the run's own cell. The cursor starts there, and goes there when the settings change.
+    fn follow(&mut self, prepared: &Prepared) {
+        let found = self
+            .axes
+            .as_ref()
+            .and_then(|[across, up]| across.place_in_force(prepared).zip(up.place_in_force(prepared)));
+        let current = found.map(<[usize; 2]>::from);
+        if std::mem::replace(&mut self.current, current) != current {
+            self.cursor = current.unwrap_or(self.cursor);
+        }
+    }
+
     pub fn of_log(log: Log) -> Self {
         let axes = GridAxis::of_log(&log);
         let mut tuning = Self::default();
@@ -105,11 +126,19 @@ impl Tuning {
         Self { log: Some(log.into()), ..tuning }
     }
 
-    /// Rates cells from 0 for the worst to 1 for the best. The top, where differences matter, is stretched.
-    pub fn heat(&self) -> impl Fn(&Cell) -> f64 {
-        let figure = |cell: &Cell| cell.figure(self.metric).filter(|_| cell.status == Status::Converged);
-        let (low, high) = crate::numeric::extent(self.known().filter_map(|known| figure(known.1))).unwrap_or_default();
-        move |cell| figure(cell).map_or(0.0, |figure| 1.0 - ((high - figure) / (high - low).max(1e-12)).sqrt())
+    fn trusted_figure(&self, cell: &Cell) -> Option<f64> {
+        cell.figure(self.metric).filter(|_| cell.status == Status::Converged)
+    }
+
+    /// The worst and the best figure of the cells that converged.
+    pub fn range(&self) -> Option<(f64, f64)> {
+        crate::numeric::extent(self.known().filter_map(|known| self.trusted_figure(known.1)))
+    }
+
+    /// Rates such cells from 0 for the worst to 1 for the best. The top, where differences matter, is stretched.
+    pub fn heat(&self) -> impl Fn(&Cell) -> Option<f64> {
+        let (low, high) = self.range().unwrap_or_default();
+        move |cell| Some(1.0 - ((high - self.trusted_figure(cell)?) / (high - low).max(1e-12)).sqrt())
     }
 
     pub fn size(&self) -> [usize; 2] {

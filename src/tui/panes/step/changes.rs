@@ -63,11 +63,14 @@ fn encoding(place: &Place) -> Vec<StyledLine> {
 pub fn edit(before: &Before, step_view: &StepView, figures: Option<&Figures>) -> Vec<StyledLine> {
     let old = &before.step_view.prepared.problem.train;
     let new = &step_view.prepared.problem.train;
-    let named = |row: u32| old.index_of(row).map(|index| row_name(&before.step_view, index)).unwrap_or_default();
+    let named = |row: u32| {
+        let name = old.index_of(row).map(|index| row_name(&before.step_view, index)).unwrap_or_default();
+        [styled![Plain format!("{} ", old.dataset.row_noun())], name].concat()
+    };
     let what = match before.edit {
-        Edit::Remove { row } => [styled![Plain "Removed row "], named(row)].concat(),
-        Edit::Flip { row } => [styled![Plain "Flipped the label of row "], named(row)].concat(),
-        Edit::Move { row, .. } => [styled![Plain "Moved row "], named(row)].concat(),
+        Edit::Remove { row } => [styled![Plain "Removed "], named(row)].concat(),
+        Edit::Flip { row } => [styled![Plain "Flipped the label of "], named(row)].concat(),
+        Edit::Move { row, .. } => [styled![Plain "Moved "], named(row)].concat(),
         Edit::Add { positive, .. } => {
             styled![Plain format!("Added a row of class {}", step_view.prepared.problem.classes.name(Class::of_side(positive)))]
         }

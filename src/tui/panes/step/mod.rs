@@ -43,6 +43,12 @@ impl Pane for LastStep {
             };
             paragraphs.push(styled![Good "Converged: ", Plain format!("{rule} {}.", text::short(plan.tol))]);
         }
+        if step_view.status == Some(Status::Separable) && step_view.can_step_on && step_view.setup_before.is_none() {
+            let norm = text::figure(step_view.stats.weight_norm.unwrap_or_default());
+            let onward = styled![Plain "|w| is ", Strong norm, Plain ", and ", Key "n", Plain " steps on: it grows for ever as the NLL sinks towards 0."];
+            paragraphs.drain(..usize::from(is_brief));
+            paragraphs.push(onward);
+        }
         place.prose(painter, &format!("Step {}", step_view.step), &StyledLine::new(), &paragraphs);
     }
 
@@ -50,6 +56,17 @@ impl Pane for LastStep {
     fn needs(&self, app: &App) -> Vec<Need> {
         let follows_a_change = app.step_view().is_some_and(|step_view| step_view.setup_before.is_some());
         if follows_a_change { encoding::need_comparison(app) } else { Vec::new() }
+    }
+
+    fn topics(&self, app: &App) -> Vec<&'static str> {
+        let Some(step_view) = app.step_view() else { return Vec::new() };
+        let of_step = match step_view.last {
+            Some(Step::Pair(_)) => &["pair", "clipping"][..],
+            Some(Step::Leap(_)) => &["leap"],
+            Some(Step::Descent(_) | Step::Sweep(_)) | None => &[],
+        };
+        let of_status = step_view.status.filter(|status| matches!(status, Status::Converged | Status::Separable));
+        of_step.iter().copied().chain(of_status.map(Status::name)).collect()
     }
 
     fn takes_focus(&self) -> bool {

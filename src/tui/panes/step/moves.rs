@@ -17,7 +17,7 @@ pub fn start(step_view: &StepView) -> Vec<StyledLine> {
         ),
         None => "Every α is 0, so there are no support vectors yet and the dual is 0.".into(),
     };
-    let keys = styled![Key "space", Plain " runs, ", Key "n", Plain " steps, ", Key "v", Plain " shows the boundary, ", Key "o", Plain " opens other data."];
+    let keys = styled![Key "space", Plain " runs, ", Key "n", Plain " steps, ", Key "g", Plain " shows other pictures, ", Key "o", Plain " opens other data."];
     vec![styled![Plain first], keys]
 }
 
@@ -61,7 +61,7 @@ pub fn pair(step_view: &StepView, step: &PairStep, is_brief: bool) -> Vec<Styled
     let reason = format!(", {among}, break KKT by {}.", text::significant(step.violation, 3));
     let is_tight = is_brief && rows.iter().any(|&row| train.id(row).len() > 10);
     let chosen = [
-        styled![Plain if is_tight { "" } else { "Rows " }],
+        styled![Plain if is_tight { String::new() } else { format!("{}s ", text::capitalised(train.dataset.row_noun())) }],
         row_name(step_view, rows[0]),
         styled![Plain " and "],
         row_name(step_view, rows[1]),

@@ -2,17 +2,18 @@
 
 use ratatui::layout::{Position, Rect};
 
-use crate::analysis::Picture;
+use crate::analysis::Histogram;
 use crate::data::Class;
+use crate::run::StepView;
 use crate::text;
 use crate::tui::notation::class_name;
 use crate::tui::panes::Place;
 use crate::tui::panes::shared::selection;
 use crate::tui::widgets::{Align, Dots, Painter, TextRole, chart, styled};
 
-pub fn draw(painter: &mut Painter, place: &Place, within: Rect, picture: &Picture) {
-    let Some((axis, counts)) = &picture.scores else { return };
-    let problem = &picture.step_view.prepared.problem;
+pub fn draw(painter: &mut Painter, place: &Place, within: Rect, step_view: &StepView, histogram: &Histogram) {
+    let Histogram { axis, counts, scores } = histogram;
+    let problem = &step_view.prepared.problem;
     let half = within.height.saturating_sub(1) / 2;
     let plot = Rect { height: 2 * half, ..within };
 
@@ -20,7 +21,7 @@ pub fn draw(painter: &mut Painter, place: &Place, within: Rect, picture: &Pictur
         let Some(at) = Dots::cell(plot, [axis.share(level), 1.0]) else { return };
         (plot.top()..plot.bottom()).for_each(|y| painter.sign(Position::new(at.x, y), sign, text_role));
     };
-    let has_margins = picture.step_view.duals().is_some();
+    let has_margins = step_view.duals().is_some();
     if has_margins {
         rule(-1.0, "┊", TextRole::Dim);
         rule(1.0, "┊", TextRole::Dim);
@@ -37,7 +38,7 @@ pub fn draw(painter: &mut Painter, place: &Place, within: Rect, picture: &Pictur
 
     let ticks = Rect { y: plot.bottom(), height: within.height.min(1), ..within };
     chart::ticks_across(painter, ticks, axis, 0.0);
-    let score_of = |row| Some(picture.figures.as_ref()?.train.scores[problem.train.index_of(row)?]);
+    let score_of = |row| Some(scores[problem.train.index_of(row)?]);
     let selected = selection::row(place.app).and_then(score_of);
     if let Some(at) = selected.and_then(|score| Dots::cell(ticks, [axis.share(score), 0.5])) {
         painter.sign(at, "▲", TextRole::Selected);

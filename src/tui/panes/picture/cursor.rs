@@ -5,7 +5,6 @@ use std::sync::Arc;
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
-use super::plane::{Cursor, plot_area};
 use crate::analysis::Picture;
 use crate::data::{Class, Edit};
 use crate::error::{Error, Result};
@@ -15,16 +14,28 @@ use crate::tui::message::{DONE, Reply};
 use crate::tui::notice::Notice;
 use crate::tui::panes::shared::selection::{self, Selection};
 use crate::tui::requests::run::tell;
-use crate::tui::state::{App, View};
+use crate::tui::state::{App, PaneState, View};
 
 const CENTRE: [f64; 2] = [0.5; 2];
 
-/// The boundary pane that a key or a click is meant for.
+#[derive(Default, Clone, Copy)]
+pub struct Cursor {
+    /// In the unit square.
+    pub at: Option<[f64; 2]>,
+    /// The row of the dataset that it has picked up.
+    pub carried: Option<u32>,
+}
+
+impl PaneState for Cursor {
+    const POINTS_AT_ROWS: bool = true;
+}
+
+/// The picture that a key or a click is meant for.
 pub struct Target {
-    picture: Option<Arc<Picture>>,
+    pub picture: Option<Arc<Picture>>,
     /// Where its plane is drawn; empty if it is not on screen.
-    plot: Rect,
-    is_focused: bool,
+    pub plot: Rect,
+    pub is_focused: bool,
 }
 
 fn put_cursor(app: &mut App, shares: [f64; 2]) {
@@ -37,14 +48,8 @@ fn carry(app: &mut App, row: Option<u32>) -> Option<u32> {
 }
 
 impl Target {
-    pub fn new(picture: Option<Arc<Picture>>, pane: Option<Rect>, is_focused: bool) -> Self {
-        let plane = picture.as_ref().and_then(|picture| picture.plane.as_ref());
-        let plot = pane.zip(plane).map_or(Rect::ZERO, |(pane, plane)| plot_area(pane, plane));
-        Self { picture, plot, is_focused }
-    }
-
     fn plane(&self) -> Option<&Plane> {
-        self.picture.as_ref()?.plane.as_deref()
+        Some(self.picture.as_ref()?.plane()?)
     }
 
     /// Puts the cursor at a place in the unit square. Returns the row that is drawn there, and selects it.
@@ -90,7 +95,9 @@ impl Target {
         }
         let shares = app.kept.copy::<Cursor>().at.or(self.is_focused.then_some(CENTRE));
         let Some((plane, shares)) = self.plane().zip(shares) else {
-            return Err(Error::usage("first Tab to the boundary (v shows it), and place its cursor with the arrows."));
+            return Err(Error::usage(
+                "first Tab to the boundary (:picture boundary shows it), and place its cursor with the arrows.",
+            ));
         };
         let [across, up] = plane.point(shares);
         Ok(if plane.axes == Axes::Columns(0, 1) { [across, up] } else { [up, across] })

@@ -1,0 +1,57 @@
+//! The rows on a plane through their own columns, with the level lines of f(x).
+
+use super::{AxisNames, PictureKind, scatter, telling};
+use crate::data::Problem;
+use crate::plot::{Axes, Colour, Figure, Plane, Sheet};
+use crate::run::{Figures, StepView};
+use crate::text;
+
+/// Operations spent on the shading. A rough one, of a large run in motion, takes little from the solver.
+const FINE: f64 = 3e8;
+const ROUGH: f64 = 4e7;
+
+pub fn plane(problem: &Problem, kind: PictureKind, names: &AxisNames) -> Option<Plane> {
+    let matrix = problem.train.x.matrix().filter(|matrix| matrix.width() >= 2)?;
+    if kind == PictureKind::Components {
+        return Some(Plane::new(problem, matrix, Axes::Components));
+    }
+    let known = problem.preparation.feature_names();
+    let given = names.each_ref().map(|name| known.iter().position(|known| Some(known) == name.as_deref()));
+    let inputs = problem.preparation.inputs().iter().enumerate();
+    let columns: Vec<usize> = inputs.flat_map(|(column, input)| vec![column; input.width()]).collect();
+    let column = |feature: usize| columns.get(feature).copied().unwrap_or(feature);
+    let [across, up] = telling::pair_of_features(matrix, &problem.train.class, given, column)?;
+    Some(Plane::new(problem, matrix, Axes::Columns(across, up)))
+}
+
+pub fn sheet(step_view: &StepView, figures: Option<&Figures>, plane: &Plane) -> Sheet {
+    let field = match figures {
+        _ if step_view.step == 0 => None,
+        Some(figures) => plane.field(&figures.model, FINE),
+        None => step_view.rough_model().and_then(|model| plane.field(&model, ROUGH)),
+    };
+    let mut figure = Figure::new([&plane.names[0], &plane.names[1]], plane.ranges);
+    let mut caption = Vec::new();
+    if let Some(field) = &field {
+        scatter::add_boundary(&mut figure, step_view, field);
+        let misplaced = figures.map(|figures| scatter::misplaced(&figure, &plane.points, field, &figures.train.scores));
+        caption.extend(plane.is_slice().then(|| about_the_slice(misplaced)));
+    }
+    figure.marks.push(scatter::rows(step_view, plane.points.clone()));
+    caption.extend(scatter::outside(&figure, &plane.points));
+
+    let mut legend = scatter::class_legend(step_view);
+    legend.push(("─", Colour::Black, if step_view.duals().is_some() { "f = 0" } else { "p = ½" }.into()));
+    legend.extend(step_view.duals().map(|_| ("┈", Colour::Grey, "f = ±1".into())));
+    let title = if plane.is_slice() { "Boundary (a slice)" } else { "Boundary" };
+    Sheet { legend, caption, ..Sheet::of(title, figure) }
+}
+
+fn about_the_slice(misplaced: Option<usize>) -> String {
+    let lead = "The line is for a row that is average in all else";
+    match misplaced {
+        None => format!("{lead}, so rows may look misplaced."),
+        Some(0) => format!("{lead}."),
+        Some(count) => format!("{lead}. It puts {} on another side than the model does.", text::counted(count, "row")),
+    }
+}

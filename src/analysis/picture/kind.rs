@@ -1,0 +1,85 @@
+//! Which pictures there are, and which suit a run.
+
+use crate::run::Prepared;
+use crate::settings::ModelKind;
+
+/// From this many features on, a plane says too little to be the usual picture.
+const TOO_WIDE: usize = 5000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum PictureKind {
+    Columns,
+    Components,
+    Histogram,
+    Landscape,
+    Pair,
+    Features,
+    Loss,
+    Kkt,
+}
+
+impl PictureKind {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Columns | Self::Components => "Boundary",
+            Self::Histogram => "Scores f(x) by class",
+            Self::Landscape => "Landscape",
+            Self::Pair => "Pair",
+            Self::Features => "Feature space",
+            Self::Loss => "Loss",
+            Self::Kkt => "KKT",
+        }
+    }
+
+    /// The kinds that suit a run, the usual one first.
+    pub fn choices(prepared: &Prepared) -> Vec<Self> {
+        let preparation = &prepared.problem.preparation;
+        let mut kinds = match preparation.width() {
+            _ if preparation.inputs().len() == 1 => vec![Self::Histogram],
+            0 | 1 => vec![Self::Histogram],
+            2 => vec![Self::Columns, Self::Histogram],
+            3..TOO_WIDE => vec![Self::Components, Self::Columns, Self::Histogram],
+            _ => vec![Self::Histogram, Self::Components, Self::Columns],
+        };
+        kinds.extend_from_slice(match prepared.plan.model() {
+            ModelKind::Logistic => &[Self::Landscape, Self::Loss, Self::Features],
+            ModelKind::Svm => &[Self::Pair, Self::Kkt, Self::Features, Self::Loss],
+        });
+        kinds
+    }
+
+    /// Why it is not among a run's choices.
+    pub fn why_not(self) -> &'static str {
+        match self {
+            Self::Landscape => "the landscape lies over logistic regression's weights, and an SVM steps in α",
+            Self::Pair | Self::Kkt => "this picture is of an SVM's α, and logistic regression has none",
+            Self::Components => "principal components need three features or more",
+            Self::Columns | Self::Histogram | Self::Features | Self::Loss => "a plane needs two columns",
+        }
+    }
+
+    /// Itself, or what answers to it under the other model.
+    pub fn under(self, model: ModelKind) -> Self {
+        match (self, model) {
+            (Self::Landscape, ModelKind::Svm) => Self::Pair,
+            (Self::Pair, ModelKind::Logistic) => Self::Landscape,
+            (Self::Kkt, ModelKind::Logistic) => Self::Loss,
+            _ => self,
+        }
+    }
+
+    /// Whether it shows the mathematics, and not just where the boundary lies among the rows.
+    pub fn is_diagram(self) -> bool {
+        !matches!(self, Self::Columns | Self::Components | Self::Histogram)
+    }
+
+    /// Whether it says little without every row's score.
+    pub fn needs_scores(self) -> bool {
+        matches!(self, Self::Histogram | Self::Features | Self::Loss | Self::Kkt)
+    }
+}

@@ -1,0 +1,99 @@
+//! The landscape as a sheet.
+
+use super::{Landscape, View};
+use crate::analysis::PictureKind;
+use crate::plot::{Colour, Figure, Mark, Point, Sheet, Stroke};
+use crate::run::StepView;
+use crate::settings::Optimizer;
+use crate::text;
+
+const CONTOURS: u32 = 6;
+
+/// The gradient's arrow is as long as a line search would make it, within these shares of the window.
+const ARROW: [f64; 2] = [0.14, 0.6];
+
+impl Landscape {
+    pub fn sheet(&self, step_view: &StepView) -> Sheet {
+        let [across, up] = self.axis_names();
+        let mut figures = vec![self.figure(&self.whole, step_view.step, [&across, &up])];
+        let of_change = [format!("last steps: {across}"), up];
+        let close = |view| self.figure(view, step_view.step, [&of_change[0], &of_change[1]]);
+        figures.extend(self.close.as_ref().map(close));
+
+        let drawn = self.tracks.iter().filter(|track| !track.points.is_empty());
+        let mut legend: Vec<_> = drawn.map(|track| ("─", track.colour, track.name.clone())).collect();
+        legend.push(("▸", Colour::Third, "−gradient".into()));
+        legend.push(("×", Colour::Second, "Newton's model".into()));
+        legend.extend(self.minimum.map(|_| ("◆", Colour::Black, "minimum".into())));
+        let caption = vec![self.lesson(step_view), self.about_the_plane(step_view)];
+        Sheet { title: PictureKind::Landscape.title().into(), figures, legend, caption, ..Sheet::default() }
+    }
+
+    fn figure(&self, view: &View, step: u64, names: [&str; 2]) -> Figure {
+        let mut figure = Figure::new(names, view.axes);
+        let shown = |place: Point| [0, 1].map(|k| place[k] - view.origin[k]);
+        let now = shown(self.now);
+        let from_now = |d: Point| [now[0] + d[0], now[1] + d[1]];
+
+        // In a round bowl these levels give evenly spaced rings.
+        let area_within = |ring: u32| (f64::from(ring) / f64::from(CONTOURS + 1)).powi(2);
+        let levels: Vec<f64> = (1..=CONTOURS).map(|ring| view.heights.quantile(area_within(ring))).collect();
+        figure.marks.push(Mark::Depths(view.heights.clone(), levels.clone()));
+        levels.into_iter().for_each(|level| figure.contour(&view.heights, level, Colour::Grey, Stroke::Dashed));
+        if let Some(ellipse) = self.model.ellipse() {
+            figure.marks.push(Mark::Line(ellipse.into_iter().map(from_now).collect(), Colour::Second, Stroke::Dashed));
+        }
+
+        for track in &self.tracks[1..] {
+            let points = track.points.iter().map(|point| shown(point.1));
+            figure.marks.push(Mark::Line(points.collect(), track.colour, Stroke::Solid));
+        }
+        let own = &self.tracks[0];
+        let part = |is_in: &dyn Fn(u64) -> bool| {
+            own.points.iter().filter(|point| is_in(point.0)).map(|point| shown(point.1)).collect()
+        };
+        figure.marks.push(Mark::Line(part(&|at| at >= step), own.colour, Stroke::Dashed));
+        figure.marks.push(Mark::Line(part(&|at| at <= step), own.colour, Stroke::Solid));
+
+        let downhill = self.model.steepest_step();
+        let share = |k: usize| downhill[k] / (view.axes[k].high - view.axes[k].low);
+        let length = share(0).hypot(share(1));
+        // A gradient that is all but gone gets no arrow, which would be the longest thing in sight.
+        if length > ARROW[0] / 100.0 {
+            let stretch = length.clamp(ARROW[0], ARROW[1]) / length;
+            figure.marks.push(Mark::Arrow([now, from_now(downhill.map(|entry| stretch * entry))], Colour::Third));
+        }
+        figure.marks.extend(self.minimum.map(|minimum| Mark::Sign(shown(minimum), "◆", Colour::Black)));
+        figure.marks.extend(self.model.bottom().map(|bottom| Mark::Sign(from_now(bottom), "×", Colour::Second)));
+        figure.marks.push(Mark::Sign(now, "●", own.colour));
+        figure
+    }
+
+    fn lesson(&self, step_view: &StepView) -> String {
+        let valley = match self.model.condition() {
+            Some(times) => {
+                format!("Here the valley curves {} times as much across as along.", text::significant(times, 2))
+            }
+            None => "Here the valley's floor is flat.".into(),
+        };
+        let method = match step_view.prepared.plan.optimizer() {
+            Optimizer::Newton => "Newton divides the slope by the curvature, and so goes to ×, its model's bottom.",
+            Optimizer::Lbfgs => "L-BFGS learns that curvature from its last steps, and so aims near Newton's ×.",
+            Optimizer::Gd | Optimizer::Smo | Optimizer::Cd => {
+                "The gradient points mostly across, so its steps are short and zigzag. Newton would go to ×."
+            }
+        };
+        format!("{valley} {method}")
+    }
+
+    fn about_the_plane(&self, step_view: &StepView) -> String {
+        let objective = if step_view.prepared.plan.minimises_plain_nll() { "NLL" } else { "objective" };
+        let plane = match self.weights {
+            Some(_) => "with any other weights held as they are now".into(),
+            None => format!("over a plane that holds {} of the path", text::percent(self.held)),
+        };
+        let is_sample = self.rows_used < step_view.prepared.problem.train.len();
+        let sample = if is_sample { format!(", from {}", text::counted(self.rows_used, "row")) } else { String::new() };
+        format!("Contours of the {objective} {plane}{sample}. The dashed ellipse is the model's contour through ●.")
+    }
+}
