@@ -20,10 +20,10 @@ pub use detail::Detail;
 pub use evaluation::{Confusion, Judged, Outcome};
 pub use formula::Comparison;
 pub use grid::{GridAxis, try_cell};
-pub use picture::{AxisNames, Content, Histogram, Path, Picture, PictureKind, Request, Subproblem};
+pub use picture::{AxisNames, Content, Histogram, Path, Picture, PictureKind, Request, Subproblem, column_names};
 pub use rows::{Field, Order, Ranking};
 pub use weight_names::WeightNames;
 pub use weights::Explanation;
 
 /// The most names that a user is offered to choose among.
-pub const MOST_CHOICES: usize = 5000;
+const MOST_CHOICES: usize = 5000;

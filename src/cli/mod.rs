@@ -11,6 +11,7 @@ mod matrices;
 mod output;
 mod predict;
 mod protect;
+mod show;
 mod train;
 mod workbench;
 
@@ -40,6 +41,7 @@ const COMMANDS: &[Entry] = &[
     (predict::command, predict::run),
     (cv::command, cv::run),
     (info::command, info::run),
+    (show::command, show::run),
     (matrices::gram, matrices::run_gram),
     (matrices::features, matrices::run_features),
     (inspect::vectors, inspect::run_vectors),

@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2};
 use super::{Axis, Field};
 use crate::data::{Features, Matrix, Problem};
 use crate::model::Model;
-use crate::numeric::{Threads, pca};
+use crate::numeric::{Threads, cholesky, pca};
 use crate::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,8 +28,25 @@ pub struct Plane {
     directions: [Array1<f64>; 2],
 }
 
+/// Each feature's least-squares slopes on two of them, whose `values` are given.
+fn trends(matrix: &Matrix, means: &Array1<f64>, columns: [usize; 2], values: &[Array1<f64>; 2]) -> [Array1<f64>; 2] {
+    let products = [0, 1].map(|k| {
+        let centred = &values[k] - means[columns[k]];
+        matrix.transposed_times(&centred.to_vec(), &Threads::ONE) - means * centred.sum()
+    });
+    let normal = Array2::from_shape_fn((2, 2), |(j, k)| products[j][columns[k]]);
+    [0, 1].map(|k| {
+        let inverse = cholesky::solve(normal.clone(), &Array1::from_shape_fn(2, |j| f64::from(j == k)));
+        let mut slopes = inverse[0] * &products[0] + inverse[1] * &products[1];
+        // These two are exact, even where the columns are collinear.
+        slopes[columns[k]] = 1.0;
+        slopes[columns[1 - k]] = 0.0;
+        slopes
+    })
+}
+
 impl Plane {
-    /// Columns that are not shown are held at their means.
+    /// Columns that are not shown follow their linear trend in those that are, so that the plane runs through the rows.
     pub fn new(problem: &Problem, matrix: &Matrix, axes: Axes) -> Self {
         let n = matrix.width();
         let threads = &Threads::ONE;
@@ -39,14 +56,15 @@ impl Plane {
                 let names = problem.preparation.feature_names();
                 let units = problem.preparation.units();
                 let columns = [first, second];
-                columns.iter().for_each(|&j| origin[j] = -units[j].0 / units[j].1);
-                (
-                    columns.map(|j| names.get(j).into()),
-                    columns.map(|j| Array1::from_shape_fn(n, |k| if k == j { units[j].1.recip() } else { 0.0 })),
-                    columns.map(|j| {
-                        (0..matrix.rows()).map(|row| matrix.row(row).get(j) * units[j].1 + units[j].0).collect()
-                    }),
-                )
+                let values = columns.map(|j| Array1::from_shape_fn(matrix.rows(), |row| matrix.row(row).get(j)));
+                let places = [0, 1].map(|k| &values[k] * units[columns[k]].1 + units[columns[k]].0);
+                let mut directions = trends(matrix, &origin, columns, &values);
+                for (direction, j) in directions.iter_mut().zip(columns) {
+                    *direction /= units[j].1;
+                }
+                let centre = columns.map(|j| origin[j] * units[j].1 + units[j].0);
+                origin = origin - centre[0] * &directions[0] - centre[1] * &directions[1];
+                (columns.map(|j| names.get(j).into()), directions, places)
             }
             Axes::Components => {
                 let rows: Vec<u32> = (0..matrix.rows() as u32).step_by(matrix.stored() / 400_000 + 1).collect();

@@ -1,11 +1,10 @@
 //! The `:` command line: its table of commands, and its completions.
 
 use super::keys::BINDINGS;
-use super::panes::picture;
 use super::preferences::PREFERENCES;
 use super::requests::open;
 use super::state::{App, Prompt};
-use crate::analysis::{WeightNames, glossary};
+use crate::analysis::{PictureKind, WeightNames, glossary};
 use crate::run::Breakpoint;
 use crate::settings::{SPECS, Spec};
 
@@ -54,7 +53,7 @@ pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
         ["set"] => settings().chain(PREFERENCES.iter().map(|preference| preference.0)).map(spaced).collect(),
         ["unset"] => settings().map(String::from).collect(),
         ["set", name] => values(app, name),
-        ["picture"] => picture::names().map(String::from).collect(),
+        ["picture"] => PictureKind::names().map(String::from).collect(),
         ["explain"] => glossary::words().map(String::from).collect(),
         ["derive"] => {
             let weights = app.step_view().and_then(|step_view| Some((step_view, step_view.weights()?)));

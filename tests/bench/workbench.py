@@ -104,12 +104,32 @@ def toggle_help(session: Session) -> list[float]:
 
 
 def wire() -> None:
-    with opened("spiral -C 1e5 --gamma 0.05 --background dark") as session:
-        session.press("", "step 0")
-        session.watch(0.5)
-        print(f"idle: {session.watch(2):.0f} B/s")
-        session.press(" ", "running")
-        print(f"running: at most {max(session.watch(2) for _ in range(5)) / 1000:.1f} KB/s over two seconds")
+    spiral = "spiral -C 1e5 --gamma 0.05"
+    crawl = "breast-cancer --optimizer gd --l2 0.001 --tol 1e-12 --max-steps 1e9"
+    pictures = [(spiral, name) for name in ("boundary", "pair", "kkt", "features")]
+    for data, name in [*pictures, (crawl, "landscape"), (crawl, "loss")]:
+        with opened(f"{data} --background dark") as session:
+            session.press("", "step 0")
+            session.press(f":picture {name}\r", r"\? help")
+            session.watch(0.5)
+            idle = session.watch(2)
+            session.press(" ", "running")
+            most = max(session.watch(2) for _ in range(5)) / 1000
+            print(f"{name}: {idle:.0f} B/s idle, and at most {most:.1f} KB/s over two seconds when running", flush=True)
+
+
+def diagrams() -> None:
+    for flags, names in [("--optimizer gd", ("landscape", "loss")), ("-C 1", ("pair", "kkt", "features"))]:
+        with opened(f"{data_file(RACES['rbf-dense50'], 0, 2.5)} {flags} --background dark") as session:
+            session.press("", "step 0")
+            seconds = []
+            for command in [*(f"picture {name}" for name in names), "derive"]:
+                session.press(f":{command}\r", r"\? help")
+                session.watch(1)
+                for _ in range(8):
+                    seconds.append(session.press("n", f"step {step_of(session) + 1} "))
+                    session.watch(0.3)
+            report(f"a step under a diagram or the derivation, on 50,000 rows with {flags}", seconds)
 
 
 def large() -> None:
@@ -171,6 +191,7 @@ def refit() -> None:
 
 if __name__ == "__main__":
     wire()
+    diagrams()
     large()
     step_back()
     refit()

@@ -89,6 +89,26 @@ fn the_tours_commands_run() {
 }
 
 #[test]
+fn show_writes_a_picture_its_numbers_or_the_derivation() {
+    let folder = Folder::new();
+    let svg = folder.run("show features rings --kernel poly --degree 2").out;
+    assert!(svg.contains("x1²") && svg.contains("rings, 120 training rows") && svg.matches("<circle").count() == 120);
+    folder.run("show landscape penguins --step 5 --across bill_depth_mm --out path.csv");
+    assert!(
+        folder.read("path.csv").starts_with("run,step,w of bill_depth_mm,")
+            && folder.read("path.csv").lines().count() == 7
+    );
+
+    let nll = folder.run("train penguins --max-steps 3 --json").json()["nll"].as_f64().unwrap();
+    let values = folder.run("show derivation penguins --step 3").column("value");
+    assert!(values[..4].iter().all(|value| (value.parse::<f64>().unwrap() - nll).abs() < 1e-9));
+
+    folder.run("show kkt penguins").assert_refused(2, "--model svm");
+    folder.run("show columns iris --up petal").assert_refused(2, "It has sepal");
+    folder.run("show derivation iris --across petal").assert_refused(2, "It has sepal");
+}
+
+#[test]
 fn completions_and_the_manual_page_know_the_flags() {
     let folder = Folder::new();
     assert!(

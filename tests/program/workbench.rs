@@ -55,8 +55,18 @@ fn the_three_uses_give_the_figures_of_train() {
 #[test]
 fn an_idle_workbench_writes_nothing() {
     let mut terminal = Terminal::start(&Folder::new(), "exec marginscope");
-    terminal.shows("paused · step 0").press("w");
+    terminal.shows("paused · step 0").press("~");
     assert!(!terminal.receive(Duration::from_millis(400)));
+}
+
+#[test]
+fn the_background_is_asked_for_without_waiting_and_tints_the_boundary_once_it_is_known() {
+    let mut terminal = Terminal::start(&Folder::new(), "COLORTERM=truecolor exec marginscope");
+    terminal.shows("paused · step 0").press("nnv").shows("(?s)Boundary.*step 2");
+    assert_eq!([terminal.count("\x1b]11;?"), terminal.count("48;2;")], [1, 0]);
+    terminal.press("\x1b]11;rgb:fdfd/f6f6/e3e3\x1b\\").wait_until("tints", |terminal| terminal.count("48;2;2") > 20);
+    // The answer has the keys r, b, f and e in it.
+    terminal.shows("paused · step 2").shows("y =  0");
 }
 
 #[test]
@@ -203,6 +213,10 @@ fn a_workbench_of_each_format_version_opens_whole() {
     terminal.press(":goto 5\r").shows("step 5 ").shows("120 rows").press("m").shows("NLL").shows("paused · step 2 ");
 
     resumed("v3.workbench").shows("converged · step 3767").shows("▲ leap").press("b").shows("paused · step 3766");
+
+    let mut terminal = resumed("v4.workbench");
+    terminal.shows("separable · step 12").shows("pinned: optimizer gd").press("Bn").shows("separable · step 3 ");
+    terminal.press(":picture landscape\r").shows("pinned:.optimizer.gd");
 
     // These two are of one table, with a gap in its row numbers and a full stop for a missing number.
     let mut terminal = resumed("v1-stops.workbench");

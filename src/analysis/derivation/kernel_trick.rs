@@ -12,8 +12,8 @@ use crate::text::{self, short};
 const MOST_FEATURES: f64 = 1e6;
 const LISTED: usize = 6;
 
-/// The degrees of the RBF kernel's series that are summed.
-const DEGREES: u32 = 400;
+/// Of the RBF kernel's series.
+const MOST_DEGREES: f64 = 400.0;
 
 const NAME: &str = "term by term";
 const FORMULA: &str = "⟨φ(x), φ(x′)⟩ = Σ φₖ(x)·φₖ(x′)";
@@ -103,13 +103,16 @@ fn by_features(step_view: &StepView, map: &FeatureMap, rows: [usize; 2]) -> Line
 }
 
 /// exp(−γ|x − x′|²) = exp(−γ|x|²)·exp(−γ|x′|²)·Σ (2γ⟨x, x′⟩)ᵏ / k!, and term k is that of all monomials of degree k.
-fn by_series(gamma: f64, [x, other]: [Row; 2]) -> Line {
-    let product = x.sum_with(other, |a, b| a * b);
-    let lengths = x.sum_with(other, |a, b| a * a + b * b);
-    let next = |term: &mut f64, degree: u32| {
-        Some(std::mem::replace(term, *term * 2.0 * gamma * product / f64::from(degree + 1)))
-    };
-    let terms: Vec<f64> = (0..DEGREES).scan((-gamma * lengths).exp(), next).collect();
+pub fn series(gamma: f64, [x, other]: [Row; 2]) -> impl Iterator<Item = f64> + use<> {
+    let ratio = 2.0 * gamma * x.sum_with(other, |a, b| a * b);
+    let first = (-gamma * x.sum_with(other, |a, b| a * a + b * b)).exp();
+    // Past this degree the terms are under rounding error.
+    let degrees = (3.0 * ratio.abs() + 30.0).min(MOST_DEGREES) as u32;
+    (1..=degrees).scan(first, move |term, next| Some(std::mem::replace(term, *term * ratio / f64::from(next))))
+}
+
+fn by_series(gamma: f64, rows: [Row; 2]) -> Line {
+    let terms: Vec<f64> = series(gamma, rows).collect();
     let (first, rest) = terms.split_at(LISTED - 1);
     let mut working: Vec<_> =
         first.iter().enumerate().map(|(degree, &term)| (format!("degree {degree}"), term)).collect();

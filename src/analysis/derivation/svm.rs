@@ -7,6 +7,7 @@ use super::kernel_trick::{self, explicit_map};
 use super::{Line, Section};
 use crate::analysis::PictureKind::{Features, Kkt, Loss, Pair};
 use crate::data::Class;
+use crate::kernel::Term;
 use crate::numeric::Threads;
 use crate::run::StepView;
 use crate::settings::{Optimizer, Plan};
@@ -227,16 +228,20 @@ impl<'a> Symbols<'a> {
         );
 
         let of_bias = f64::from(self.penalises_bias) * b * b;
-        let explicit = self.explicit_squared_norm();
+        let explicit = self.explicit_squared_norm().or_else(|| self.squared_norm_by_series());
         let in_features = Line::new(
             "put in w",
             "Σ αᵢ − ½ ΣΣ αᵢαⱼyᵢyⱼ⟨φ(xᵢ), φ(xⱼ)⟩",
             total - (explicit.unwrap_or(f64::NAN) + of_bias) / 2.0,
-            "Only α is left, and the rows appear only in inner products. The value is from φ written out.",
+            "Only α is left, and the rows appear only in inner products. The value is from φ's own terms, without K.",
         );
+        let cancels = |_| "As written, φ's series overflows or cancels. K itself does not.".into();
         let in_features = match explicit {
-            Some(_) => in_features,
-            None => in_features.without_value("This kernel's φ has too many features to be written out."),
+            Some(_) => in_features.held_to(self.margins.dual, 1e-3, cancels),
+            None if self.margins.squared_norm.is_none() => self.of_length(in_features),
+            None => {
+                in_features.without_value("φ has too many features to be written out for all these support vectors.")
+            }
         };
         let (kernel_sum, is_afresh) = self.kernel_sum();
         let dual = Line::new(
@@ -262,6 +267,19 @@ impl<'a> Symbols<'a> {
         }
         let rows: Vec<u32> = terms.iter().map(|term| term.row).collect();
         (terms.iter().zip(gram.sums(&terms, &rows, &Threads::ONE)).map(|(term, sum)| term.weight * sum).sum(), true)
+    }
+
+    /// The same for an RBF kernel, each of whose inner products is a series.
+    fn squared_norm_by_series(&self) -> Option<f64> {
+        let prepared = &self.step_view.prepared;
+        let gamma = prepared.plan.kernel_spec.kernel.decay()?;
+        let x = prepared.problem.train.x.matrix()?;
+        let terms =
+            Some(self.duals.terms()).filter(|terms| terms.len().pow(2) * (x.width() + 50) <= MOST_FEATURES * 4)?;
+        let product = |i: &Term, j: &Term| {
+            kernel_trick::series(gamma, [i.row, j.row].map(|row| x.row(row as usize))).sum::<f64>()
+        };
+        Some(terms.iter().flat_map(|i| terms.iter().map(move |j| i.weight * j.weight * product(i, j))).sum())
     }
 
     /// |Σ αᵢyᵢφ(xᵢ)|², where φ can be written out.

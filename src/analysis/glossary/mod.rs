@@ -38,7 +38,7 @@ pub fn word_for(typed: &str) -> Option<&'static str> {
 /// `word` is one of [`words`].
 pub fn explain(word: &str, context: Context) -> Option<Explained> {
     if let Some(spec) = Spec::named(word) {
-        let what = format!("{} {}.", meaning(spec.id), spec.help);
+        let what = meaning(spec.id).into();
         return Some(Explained { title: spec.name.into(), what, here: Some(settings::here(spec, context)) });
     }
     let term = TERMS.iter().find(|term| term.names[0] == word)?;

@@ -1,4 +1,4 @@
-//! Each setting's meaning. Its values and its default are in the table of settings.
+//! Each setting's meaning, and what its value comes to.
 
 use super::Context;
 use crate::data::Class;

@@ -1,6 +1,7 @@
 //! The rows on a plane through their own columns, with the level lines of f(x).
 
 use super::{AxisNames, PictureKind, scatter, telling};
+use crate::analysis::MOST_CHOICES;
 use crate::data::Problem;
 use crate::plot::{Axes, Colour, Figure, Plane, Sheet};
 use crate::run::{Figures, StepView};
@@ -9,6 +10,10 @@ use crate::text;
 /// Operations spent on the shading. A rough one, of a large run in motion, takes little from the solver.
 const FINE: f64 = 3e8;
 const ROUGH: f64 = 4e7;
+
+pub fn column_names(problem: &Problem) -> Vec<String> {
+    problem.preparation.feature_names().iter().take(MOST_CHOICES).map(String::from).collect()
+}
 
 pub fn plane(problem: &Problem, kind: PictureKind, names: &AxisNames) -> Option<Plane> {
     let matrix = problem.train.x.matrix().filter(|matrix| matrix.width() >= 2)?;
@@ -48,10 +53,11 @@ pub fn sheet(step_view: &StepView, figures: Option<&Figures>, plane: &Plane) -> 
 }
 
 fn about_the_slice(misplaced: Option<usize>) -> String {
-    let lead = "The line is for a row that is average in all else";
+    let why = "the line is for rows that are typical in all that is not shown";
     match misplaced {
-        None => format!("{lead}, so rows may look misplaced."),
-        Some(0) => format!("{lead}."),
-        Some(count) => format!("{lead}. It puts {} on another side than the model does.", text::counted(count, "row")),
+        None => format!("Rows may look misplaced: {why}."),
+        Some(0) => format!("No row looks misplaced, though {why}."),
+        Some(1) => format!("1 row looks misplaced: {why}."),
+        Some(count) => format!("{} rows look misplaced: {why}.", text::grouped(count)),
     }
 }

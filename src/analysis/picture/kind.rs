@@ -1,7 +1,15 @@
 //! Which pictures there are, and which suit a run.
 
+use strum::VariantNames;
+
+use crate::diagnostic::{say, setting};
+use crate::error::{Error, Result};
 use crate::run::Prepared;
 use crate::settings::ModelKind;
+use crate::text;
+
+/// Stands for the usual picture of the data.
+const BOUNDARY: &str = "boundary";
 
 /// From this many features on, a plane says too little to be the usual picture.
 const TOO_WIDE: usize = 5000;
@@ -53,14 +61,28 @@ impl PictureKind {
         kinds
     }
 
-    /// Why it is not among a run's choices.
-    pub fn why_not(self) -> &'static str {
-        match self {
-            Self::Landscape => "the landscape lies over logistic regression's weights, and an SVM steps in α",
-            Self::Pair | Self::Kkt => "this picture is of an SVM's α, and logistic regression has none",
-            Self::Components => "principal components need three features or more",
-            Self::Columns | Self::Histogram | Self::Features | Self::Loss => "a plane needs two columns",
-        }
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        [BOUNDARY].into_iter().chain(Self::VARIANTS.iter().copied())
+    }
+
+    /// The picture of a name, if the run has it.
+    pub fn named(name: &str, prepared: &Prepared) -> Result<Self> {
+        let choices = Self::choices(prepared);
+        let unknown = |_| {
+            let own = text::some_of(choices.iter().map(|kind| kind.name()), choices.len());
+            let nearest = text::suggestion(name, Self::names());
+            Error::usage(format!("there is no picture {}.{nearest} This run has {own}.", text::quoted(name)))
+        };
+        let lowercase = name.to_lowercase();
+        let kind = if lowercase == BOUNDARY { choices[0] } else { lowercase.parse().map_err(unknown)? };
+        let model = setting!("model");
+        Err(Error::usage(match kind {
+            _ if choices.contains(&kind) => return Ok(kind),
+            Self::Landscape => say!["the landscape is of logistic regression's weights. Use ", model, " logistic."],
+            Self::Pair | Self::Kkt => say!["this picture is of an SVM's α. Use ", model, " svm."],
+            Self::Components => "principal components need three features or more.".into(),
+            Self::Columns | Self::Histogram | Self::Features | Self::Loss => "a plane needs two columns.".into(),
+        }))
     }
 
     /// Itself, or what answers to it under the other model.

@@ -9,6 +9,9 @@ use crate::text::{self, figure};
 /// The least that the axes show on either side of 0.
 const LEAST_REACH: f64 = 2.5;
 
+/// Beyond this the logistic loss and the sigmoid are flat, and to show more would squeeze their bends.
+const FLAT: f64 = 6.0;
+
 fn logistic(margin: f64) -> f64 {
     softplus(-margin)
 }
@@ -50,8 +53,8 @@ pub fn sheet(step_view: &StepView, scores: &[f64]) -> Sheet {
 }
 
 fn losses(step_view: &StepView, places: &[Point]) -> Figure {
-    let across =
-        Axis::around_bulk(places.iter().map(|place| place[0])).holding([-LEAST_REACH, LEAST_REACH]).padded(0.03);
+    let bulk = Axis::around_bulk(places.iter().map(|place| place[0])).holding([-LEAST_REACH, LEAST_REACH]);
+    let across = Axis::linear((bulk.low, bulk.high.min(FLAT.max(-bulk.low)))).padded(0.03);
     let Axis { low, high, .. } = across;
     let mut figure = Figure::new(["y·f, with y = ±1", "loss"], [across, Axis::linear((0.0, hinge(low))).padded(0.03)]);
     let steps = vec![[low, 1.0], [0.0, 1.0], [0.0, 0.0], [high, 0.0]];
@@ -63,7 +66,7 @@ fn losses(step_view: &StepView, places: &[Point]) -> Figure {
 }
 
 fn sigmoid_of(step_view: &StepView, z: &[f64]) -> Figure {
-    let across = Axis::around_bulk(z.iter().copied()).holding([-2.0 * LEAST_REACH, 2.0 * LEAST_REACH]).padded(0.03);
+    let across = Axis::linear((-FLAT, FLAT)).padded(0.03);
     let mut figure = Figure::new(["z", "p = σ(z)"], [across, Axis::linear((0.0, 1.0)).padded(0.03)]);
     figure.rule(0.0, Colour::Grey, Stroke::Dashed);
     figure.graph([across.low, across.high], sigmoid, Colour::Third, Stroke::Solid);

@@ -16,6 +16,7 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use boundary::column_names;
 use feature_plane::FeaturePlane;
 pub use histogram::Histogram;
 pub use kind::PictureKind;
@@ -121,14 +122,13 @@ impl Picture {
         if let Content::Plane(plane) = &self.content { Some(plane) } else { None }
     }
 
-    /// The names that can go across or up, where they are the picture's own and not the data's columns.
-    pub fn axis_choices(&self) -> Option<Vec<String>> {
-        match &self.content {
-            Content::Landscape(..) => {
-                Some(WeightNames::of(&self.step_view, &self.step_view.weights()?.objective).all())
-            }
-            Content::Features(plane) => Some(plane.choices.clone()),
-            Content::Plain | Content::Plane(_) | Content::Histogram(_) | Content::Pair(_) => None,
+    /// The names that can go across or up.
+    pub fn axis_choices(&self) -> Vec<String> {
+        match (&self.content, self.step_view.weights()) {
+            (Content::Landscape(..), Some(weights)) => WeightNames::of(&self.step_view, &weights.objective).all(),
+            (Content::Features(plane), _) => plane.choices.clone(),
+            _ if self.kind == PictureKind::Columns => column_names(&self.step_view.prepared.problem),
+            _ => Vec::new(),
         }
     }
 

@@ -12,8 +12,10 @@ use crate::solver::svm::{AlphaStatus, ONE_BLOCK};
 use crate::solver::{PairStep, Step};
 use crate::text::{exact, significant};
 
-/// A bound or the peak is in sight while it is at most this many times as far out as the step went.
+/// A peak is in sight while it is at most this many times as far out as the step went, and a bound up to twice that.
+/// The parabola alone goes further.
 const FARTHEST: f64 = 4.0;
+const FARTHEST_ON_PARABOLA: f64 = 14.0;
 
 /// The dual in two α, with all others fixed.
 pub struct Subproblem {
@@ -96,8 +98,13 @@ impl Subproblem {
     fn parabola(&self, name: &str) -> Figure {
         let from = self.step.before[1];
         let moved = (self.step.after[1] - from).abs();
+        let to_peak = self.unclipped - from;
         // The parabola is back at its first height twice as far out as its peak.
-        let reach = 2.0 * (self.unclipped - from).clamp(-FARTHEST * moved, FARTHEST * moved);
+        let reach = match to_peak.abs() / moved {
+            ..=FARTHEST => 2.0 * to_peak,
+            ..=FARTHEST_ON_PARABOLA => 1.15 * to_peak,
+            _ => FARTHEST * moved * to_peak.signum(),
+        };
         let across = Axis::linear((from.min(from + reach), from.max(from + reach))).padded(0.12);
         let whole = [across.low, across.high];
         let heights = whole.into_iter().chain([self.unclipped.clamp(whole[0], whole[1])]).map(|at| self.gain_at(at));
@@ -133,7 +140,7 @@ impl Subproblem {
             AlphaStatus::Bounded => Some(format!("{} would pass C", names[side])),
         };
         let stop = stop(1).or(stop(0)).unwrap_or("the line leaves the box".into());
-        format!("Clipped at {end}. {peak}, but beyond {end} {stop}. L = {low}, H = {high}, η = {eta}.")
+        format!("Clipped at {end}. {peak}, but beyond {end}, {stop}. L = {low}, H = {high}, η = {eta}.")
     }
 
     pub fn table(&self) -> Vec<Vec<String>> {
@@ -175,16 +182,21 @@ pub fn shortfalls(step_view: &StepView, figures: &Figures, step: Option<&PairSte
     Some(gradient.into_iter().zip(alpha).map(|(gradient, alpha)| [gradient - bias, alpha]).collect())
 }
 
+/// Spreads rows evenly about their line, so that equal ones do not hide each other.
+fn jitter(row: usize) -> f64 {
+    0.6 * ((row as f64 * std::f64::consts::GOLDEN_RATIO).fract() - 0.5)
+}
+
 /// The rows that can still ask for a higher f on one line, and those that can ask for a lower on another.
 fn violations(step_view: &StepView, shortfalls: &[Point], pair: Option<[u32; 2]>) -> Option<Figure> {
     let dual = &step_view.duals()?.dual;
     let place = |(row, &[shortfall, alpha]): (usize, &Point)| {
         let sets = dual.index_sets(row, alpha);
         // A free row is in both sets, and is drawn between them.
-        [shortfall, f64::from(sets.up == 0.0) - f64::from(sets.low == 0.0)]
+        [shortfall, f64::from(sets.up == 0.0) - f64::from(sets.low == 0.0) + jitter(row)]
     };
     let places: Vec<Point> = shortfalls.iter().enumerate().map(place).collect();
-    let breaks = |&&[shortfall, side]: &&Point| shortfall * side >= 0.0;
+    let breaks = |&&[shortfall, side]: &&Point| shortfall * side.round() >= 0.0;
     let worst = places.iter().filter(breaks).map(|place| place[0].abs()).fold(0.0, f64::max);
     let chosen = pair.into_iter().flatten().map(|row| places[row as usize][0]);
     let across = Axis::linear((-worst, worst)).holding(chosen).padded(0.25);

@@ -44,5 +44,5 @@ pub fn misplaced(figure: &Figure, places: &[Point], drawn: &Field, scores: &[f64
 /// A sentence on the rows that the axes leave out, if there are any.
 pub fn outside(figure: &Figure, places: &[Point]) -> Option<String> {
     let count = places.iter().filter(|place| !place[0].is_nan() && !figure.holds(**place)).count();
-    (count > 0).then(|| format!("Beyond the axes: {}.", text::counted(count, "far row")))
+    (count > 0).then(|| format!("Beyond the axes: {}.", text::counted(count, "row")))
 }

@@ -19,8 +19,8 @@ use crate::system;
 const MAGIC: &str = "marginscope workbench ";
 
 /// Versions 1 and 2 are laid out alike, and differ in the [`Rules`] by which their data is read. Version 3 has leaps,
-/// and names its rules.
-const VERSION: u32 = 3;
+/// and names its rules. Version 4 has trails, and steps past `separable`.
+const VERSION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -10,7 +10,7 @@ use super::workspace::{SHARED, Workspace};
 use crate::data::Edit;
 use crate::diagnostic::{Diagnostic, say};
 use crate::error::Result;
-use crate::run::{Run, Setup};
+use crate::run::{Overlay, Run, Setup};
 use crate::settings::Spec;
 use crate::tui::notice::Notice;
 
@@ -53,9 +53,12 @@ impl Controller {
         let Some(workspace) = &mut self.workspace else { return Ok(()) };
         let afresh = |run: &Run| Run::of_prepared(run.inputs().clone(), run.prepared().clone(), true);
         let fresh = afresh(&workspace.front)?;
-        if workspace.front.head() > 0
-            && workspace.overlays.iter().all(|overlay| *overlay.curves != *workspace.front.curves())
-        {
+        // Whoever has pinned a run has said what to compare with.
+        let model = workspace.front.prepared().plan.model();
+        let stands_in = |overlay: &Overlay| {
+            overlay.pinned && overlay.model == model || *overlay.curves == *workspace.front.curves()
+        };
+        if workspace.front.head() > 0 && !workspace.overlays.iter().any(stands_in) {
             workspace.keep_overlay(false);
         }
         let old = [

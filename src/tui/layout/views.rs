@@ -66,7 +66,14 @@ impl Room<'_> {
         let curves_width = if self.app.boundary_first { 0 } else { (self.area.width - 36) * 43 / 100 };
         let [left, middle, right] = across(self.area, [Length(36), Fill(1), Length(curves_width)]);
         let [dataset, settings, now] = down(left, [Length(6), Fill(1), Length(if self.is_svm { 10 } else { 9 })]);
-        let [boundary, step] = down(middle, [Fill(1), Length(if middle.width > 64 { 7 } else { 9 })]);
+        // In a tall window the step's words go under the settings, and leave the picture its whole column.
+        let (settings, step, boundary) = if settings.height >= 29 {
+            let [settings, step] = down(settings, [Fill(1), Length(11)]);
+            (settings, step, middle)
+        } else {
+            let [boundary, step] = down(middle, [Fill(1), Length(if middle.width > 64 { 7 } else { 9 })]);
+            (settings, step, boundary)
+        };
         let [objective, residual, size] = down(right, [Fill(1); 3]);
         vec![
             at(settings::Settings::All, settings),
@@ -169,7 +176,7 @@ impl Room<'_> {
             let words = if is_deriving { vec![at(derivation::Derivation, left)] } else { self.formulas(left, true) };
             return words.into_iter().chain([at(picture::Pictures(0), right)]).collect();
         }
-        let [formulas, diagram] = down(right, [Length(if self.is_svm { 19 } else { 18 }), Fill(1)]);
+        let [formulas, diagram] = down(right, [Length(if self.is_svm { 17 } else { 18 }), Fill(1)]);
         let [chain, terms] = down(left, [Fill(1), Length(if self.is_svm { 0 } else { 8 })]);
         let mut panes = vec![at(derivation::Derivation, chain), at(terms::Terms, terms)];
         panes.extend(self.formulas(formulas, false));
@@ -267,14 +274,17 @@ impl Room<'_> {
             let [top, listed] = down(self.area, [Length((self.area.height * 3 / 5).max(21)), Fill(1)]);
             let [confusion, roc, precision] = across(top, [Length(46), Fill(1), Fill(1)]);
             [confusion, listed, roc, precision]
+        } else if self.app.shows_detail {
+            let wanted = confusion::CellRows.line_count(self.app) + 3;
+            let leaves_room = wanted + 10 <= self.area.height.into();
+            let [listed, rest] =
+                down(self.area, [Length(if leaves_room { wanted as u16 } else { self.area.height }), Fill(1)]);
+            let [roc, precision] = across(rest, [Fill(1); 2]);
+            [Rect::ZERO, listed, roc, precision]
         } else {
             let [confusion, right] = across(self.area, [Length(40), Fill(1)]);
             let [roc, precision] = down(right, [Fill(1); 2]);
-            if self.app.shows_detail {
-                [Rect::ZERO, self.area, Rect::ZERO, Rect::ZERO]
-            } else {
-                [confusion, Rect::ZERO, roc, precision]
-            }
+            [confusion, Rect::ZERO, roc, precision]
         };
         vec![
             at(confusion::Matrix, confusion),

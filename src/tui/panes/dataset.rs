@@ -65,7 +65,7 @@ fn classes(painter: &mut Painter, within: Rect, prepared: &Prepared) {
         // An SVM's formulas use ±1, however the labels are written.
         let label = match (prepared.plan.model(), prepared.plan.encoding) {
             (ModelKind::Svm, Encoding::ZeroOne) => {
-                styled![Dim "y = ", Strong own, Dim "→", Strong label(Encoding::PlusMinus, class)]
+                styled![Dim "y = ", Strong own, Dim format!(" ({})", label(Encoding::PlusMinus, class))]
             }
             (ModelKind::Svm, Encoding::PlusMinus) | (ModelKind::Logistic, _) => {
                 styled![Dim " y = ", Strong format!("{own:>2}")]

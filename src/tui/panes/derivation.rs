@@ -19,7 +19,6 @@ use crate::tui::state::{App, Identified, Picker, Purpose, Question, View};
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, Theme, below, inside, styled};
 
 const NAME_WIDTH: usize = 13;
-const VALUE_WIDTH: usize = 13;
 const DIGITS: usize = 8;
 
 /// How far a reason is set in.
@@ -213,7 +212,6 @@ fn rows(
 
 /// The name, the formula and the value in three columns. A long formula goes on below.
 fn statement(theme: Theme, line: &Line, is_selected: bool, is_equal: bool, width: u16) -> Vec<StyledLine> {
-    let room = usize::from(width).saturating_sub(1 + NAME_WIDTH + VALUE_WIDTH).max(12);
     let padding = |used: &StyledLine, to: usize| styled![Plain " ".repeat(to.saturating_sub(theme.width(used)))];
     let name = if is_selected { styled![Key "▸", Selected line.name] } else { styled![Plain " ", Dim line.name] };
     let number = match line.value {
@@ -223,6 +221,8 @@ fn statement(theme: Theme, line: &Line, is_selected: bool, is_equal: bool, width
     };
     let is_off = line.caveat.is_some() && line.value.is_some();
     let value = if is_off { styled![Warning format!("!{number}")] } else { styled![Strong number] };
+    let after_name = usize::from(width).saturating_sub(1 + NAME_WIDTH);
+    let room = after_name.saturating_sub(theme.width(&value) + 1).max(12);
     let sign = if is_equal && !line.formula.contains(" = ") { "= " } else { "" };
     let formula = theme.wrap(
         &styled![Dim sign, (if is_selected { TextRole::Key } else { TextRole::Accent }) line.formula],
@@ -233,7 +233,7 @@ fn statement(theme: Theme, line: &Line, is_selected: bool, is_equal: bool, width
             &name[..],
             &padding(&name, 1 + NAME_WIDTH),
             &part,
-            &padding(&[part.clone(), value.clone()].concat(), room + VALUE_WIDTH),
+            &padding(&[part.clone(), value.clone()].concat(), after_name),
             &value,
         ]
         .concat(),
@@ -246,7 +246,10 @@ fn explanation(line: &Line, is_selected: bool) -> Vec<StyledLine> {
     let mut paragraphs = vec![if is_selected { styled![Plain line.reason] } else { styled![Dim line.reason] }];
     if is_selected {
         paragraphs.extend(line.caveat.iter().map(|caveat| styled![Warning "! ", Plain caveat]));
-        let term = |(name, value): &(String, f64)| styled![Dim format!("{name} = ").replace(' ', "\u{a0}"), Strong text::figure(*value), Plain "   "];
+        let term = |(name, value): &(String, f64)| {
+            let unbroken = format!("{name} = {}", text::figure(*value)).replace(' ', "\u{a0}");
+            styled![Second unbroken, Plain "   "]
+        };
         paragraphs.extend((!line.working.is_empty()).then(|| line.working.iter().flat_map(term).collect()));
     }
     paragraphs

@@ -28,8 +28,10 @@ fn scale(known: &Explanation) -> Option<Axis> {
     Some(Axis::linear((low, high.max(typical_own.min(high + (high - low) / 3.0)))))
 }
 
-fn ends(scale: Axis) -> [String; 2] {
-    [scale.low, scale.high].map(|value| text::significant(value, 2))
+fn ends(known: &Explanation, scale: Axis) -> [String; 2] {
+    let [low, high] = [scale.low, scale.high].map(|value| text::significant(value, 2));
+    let is_passed = known.matrix.iter().any(|&value| scale.share(value) > 1.01);
+    [low, if is_passed { format!("≥ {high}") } else { high }]
 }
 
 impl Pane for KernelMatrix {
@@ -77,8 +79,7 @@ impl Pane for KernelMatrix {
         (0..plot.height)
             .for_each(|y| mark_class(Position::new(plot.x - 1, plot.y + y), usize::from(y) * dots_in_cell / tall));
         painter.footnote(within, &styled![Dim text::counted(count, "row")], Align::Right);
-        let [low, high] = ends(scale);
-        chart::heat_scale(painter, within, &[low, format!("{high}+")]);
+        chart::heat_scale(painter, within, &ends(known, scale));
     }
 
     fn needs(&self, app: &App) -> Vec<Need> {
@@ -99,8 +100,7 @@ impl Pane for KernelMatrix {
                 ticks: [Some(Vec::new()), Some(Vec::new())],
                 ..Figure::heat_map([&rows, "the same rows, from the top"], [size; 2])
             };
-            let [low, high] = ends(scale);
-            Sheet { scale: Some([low, format!("{high} or more")]), ..Sheet::of(TITLE, figure) }
+            Sheet { scale: Some(ends(&known, scale)), ..Sheet::of(TITLE, figure) }
         }))
     }
 

@@ -146,7 +146,7 @@ enum Input {
 }
 
 fn inputs() -> impl Strategy<Value = Vec<Input>> {
-    let keys = "1 2 3 4 5 6 7 n N b B f r e m c p z v g X Y G s S x t i I a u d L P ? / : o \t \t \n \n \x1b \x1b ← → → ↑ ↓ ↓ ↓↓↓→ :set\u{a0}";
+    let keys = "1 2 3 4 5 6 7 n N b B f r e m c p z v g g g D w X Y G s S x t i I a u d L P ? / : o \t \t \n \n \x1b \x1b ← → → ↑ ↓ ↓ ↓↓↓→ :set\u{a0}";
     let buttons = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
     let clicks: Vec<_> = buttons
         .into_iter()
@@ -214,7 +214,7 @@ fn evaluate_moves_its_threshold_and_lists_a_cell() {
     };
     let before = called_positive(&harness);
     assert!(called_positive(harness.press("→→→→→→")) < before);
-    harness.press("↓\n").shows("Chinstrap predicted Adelie");
+    harness.press("\n").shows("Chinstrap predicted Adelie").shows("bill_depth_mm");
 }
 
 #[test]
@@ -279,4 +279,74 @@ fn a_leap_is_explained_marked_and_taken_back() {
     let mut harness = Harness::open("breast-cancer", "kernel=linear scale=none C=100", (160, 48));
     harness.press("f").shows("A leap: 3,000 pair steps").shows("interior-point iterations").shows("▲ leap");
     harness.press("b").shows("paused · step 3000").shows("break KKT").press("n").shows("converged · step 3001");
+}
+
+#[test]
+fn the_first_screen_shows_the_data_until_there_is_a_curve() {
+    let mut harness = Harness::open("penguins", "", SMALL);
+    harness.shows("Boundary").shows("NLL").shows("152.5").shows("Gradient norm").shows("96.08");
+    assert!(!harness.press("n").screen().contains("Boundary"));
+    Harness::open("motif", "", SMALL).shows("Feature space").shows("y = 0 (−1)");
+}
+
+#[test]
+fn settings_are_folded_until_they_are_asked_for() {
+    let mut harness = Harness::open("penguins", "", (160, 48));
+    assert!(!harness.shows("+ Reading").screen().contains("charset"));
+    harness.press(&"↓".repeat(11)).shows("How the file is read").press("\n").press(&"↓".repeat(7)).shows("▸charset");
+    harness.shows("How the file's bytes");
+}
+
+#[test]
+fn after_an_edit_the_cursor_keeps_its_place_and_the_row_is_marked() {
+    let mut harness = Harness::open("overlap", "l2=1", SMALL);
+    let suspect = selection::row(&harness.press("f2↓↓").app).unwrap();
+    for key in ["t", "x"] {
+        assert_eq!(selection::place(&harness.press(key).app), Some(2));
+        assert_ne!(selection::row(&harness.app), Some(suspect));
+    }
+    harness.press(&format!("/{}\n", suspect + 1)).shows(&format!("{}*", suspect + 1)).shows("* edited");
+}
+
+#[test]
+fn a_line_number_is_called_a_line() {
+    Harness::open("penguins", "model=svm", SMALL)
+        .press("n")
+        .shows("Lines ")
+        .press("2")
+        .shows("│line ")
+        .press("\n")
+        .shows("╭ Line ");
+    Harness::open("splice", "sample=50", SMALL).press("n2").shows("│id ").press("\n").shows("╭ Row ");
+}
+
+#[test]
+fn tune_starts_on_the_current_settings_and_draws_few_values_as_curves() {
+    Harness::open("moons", "sample=40 C=7 gamma=0.5", SMALL)
+        .press("7")
+        .shows("C 7, gamma 0.5")
+        .shows("the current settings");
+    Harness::open("overlap", "sample=40", SMALL).press("7").shows("l2 0, class-weight none").shows("↑ auroc  → l2");
+}
+
+#[test]
+fn a_figure_names_its_data_and_settings_and_keeps_long_names_whole() {
+    let name = "a_column_whose_name_is_far_longer_than_fifteen";
+    let mut harness = Harness::open(&format!("{name},b,label\n1,2,no\n2,1,yes\n3,5,no\n4,1,yes\n"), "l2=2", SMALL);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("weights.svg");
+    harness.press(&format!("f5:export {}\n", path.display()));
+    let svg = std::fs::read_to_string(path).unwrap();
+    assert!([name, "file, 4 training rows", "l2 2", "converged"].iter().all(|words| svg.contains(words)), "{svg}");
+}
+
+#[test]
+fn the_terminals_background_turns_dots_into_tints() {
+    let mut harness = Harness::open("penguins", "", SMALL);
+    let tinted = |harness: &Harness| {
+        super::view::draw(&harness.app).content.iter().filter(|cell| cell.bg != ratatui::style::Color::Reset).count()
+    };
+    assert_eq!(tinted(harness.press("nnv")), 0);
+    harness.send(Message::Background([250, 250, 240]));
+    assert!(tinted(&harness) > 300);
 }

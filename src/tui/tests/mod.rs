@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod manual;
+mod mathematics;
 mod screens;
 
 use std::collections::VecDeque;

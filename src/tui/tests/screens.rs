@@ -39,3 +39,13 @@ fn sequences() {
 fn ascii() {
     assert_snapshot!("ascii", Harness::open("penguins", "", SMALL).press(":set plots ascii\nnnnv").screen());
 }
+
+#[test]
+fn mathematics() {
+    let mut harness = Harness::open("penguins", "", SMALL);
+    assert_snapshot!("landscape", harness.press("N:picture landscape\n").screen());
+    assert_snapshot!("loss", harness.press("g").screen());
+    let mut harness = Harness::open("rings", "kernel=poly degree=2", SMALL);
+    assert_snapshot!("pair", harness.press("nnn:picture pair\n").screen());
+    assert_snapshot!("features", harness.press("N:picture features\n").screen());
+}

@@ -57,8 +57,7 @@ fn explanation(app: &App, words: &[&str], place: usize, width: u16) -> Option<(S
     let mut paragraphs = vec![styled![Plain explained.what]];
     paragraphs.extend(explained.here.map(|here| styled![Key "Here: ", Plain here]));
     if words.len() > 1 {
-        let listed =
-            |(other, word): (usize, &&str)| styled![(if other == place { TextRole::Selected } else { TextRole::Dim }) word, Plain "  "];
+        let listed = |(other, word): (usize, &&str)| styled![(if other == place { TextRole::Selected } else { TextRole::Dim }) word, Plain "  "];
         paragraphs.extend([StyledLine::new(), words.iter().enumerate().flat_map(listed).collect()]);
     }
     Some((explained.title, paragraphs.iter().flat_map(|paragraph| app.theme().wrap(paragraph, width)).collect()))

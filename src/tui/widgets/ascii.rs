@@ -26,6 +26,12 @@ pub fn spell(text: &str) -> String {
                 spelled.extend((!is_combining_mark(part)).then_some(if part.is_ascii() { part } else { '?' }))
             }),
         }
+        // Spelled out, a subscript would run into the factor after it.
+        if "ᵢⱼₖ".contains(sign)
+            && text[at..].chars().nth(1).is_some_and(|next| next.is_alphabetic() && !"ᵢⱼ".contains(next))
+        {
+            spelled.push('*');
+        }
     }
     spelled
 }
@@ -35,5 +41,6 @@ mod tests {
     #[test]
     fn a_product_never_reads_as_a_difference() {
         assert_eq!(super::spell("paused · step 3: y·f ≥ 1 − ξ"), "paused - step 3: y*f >= 1 - e");
+        assert_eq!(super::spell("Σ αᵢyᵢKᵢⱼ"), "sum ai*yi*Kij");
     }
 }

@@ -12,10 +12,10 @@ use crate::solver::svm::AlphaStatus;
 const MOST_ROWS: usize = 100_000;
 
 /// Density takes over from this many rows on.
-const CROWD: usize = 1000;
+const CROWD: usize = 2000;
 
-/// The rows in a cell from which it takes each sign after the first.
-const COUNTS: [usize; 3] = [3, 10, 100];
+/// In a crowd, support vectors keep their glyphs while they are in at most this share of the cells with rows.
+const FEW: f64 = 0.25;
 
 /// A class with under this share of a cell's rows never gets the cell.
 const MINORITY: f64 = 0.25;
@@ -43,11 +43,16 @@ pub fn is_crowd(rows: &Rows) -> bool {
     rows.places.len() >= CROWD
 }
 
+/// The rows in a cell from which it takes each sign.
+fn counts(rows: &Rows) -> [usize; 4] {
+    if rows.places.len() < 10 * CROWD { [1, 3, 10, 100] } else { [1, 10, 100, 1000] }
+}
+
 /// What the signs of density stand for.
-pub fn density_legend(theme: Theme) -> StyledLine {
+pub fn density_legend(theme: Theme, rows: &Rows) -> StyledLine {
     let [negative, positive] = Class::BOTH.map(|class| density_signs(theme, class));
     let entry = |(level, count): (usize, usize)| styled![Positive positive[level], Negative negative[level], Dim format!("\u{a0}{count}+ ")];
-    [1].into_iter().chain(COUNTS).enumerate().flat_map(entry).chain(styled![Dim "rows  "]).collect()
+    counts(rows).into_iter().enumerate().flat_map(entry).chain(styled![Dim "rows"]).collect()
 }
 
 /// One class's rows in a cell.
@@ -68,13 +73,17 @@ pub fn draw(painter: &mut Painter, plot: Rect, figure: &Figure, rows: &Rows) -> 
         tally.count += stride;
         tally.highest = kind.max(tally.highest);
     }
-    for (at, cell) in plot.positions().zip(cells).filter(|(_, cell)| cell.iter().any(|tally| tally.count > 0)) {
-        if is_crowd(rows) {
+    let has_rows = |cell: &[Tally; 2]| cell.iter().any(|tally| tally.count > 0);
+    let has_support = |cell: &[Tally; 2]| cell.iter().any(|tally| tally.highest != AlphaStatus::Zero);
+    let count = |has: &dyn Fn(&[Tally; 2]) -> bool| cells.iter().filter(|cell| has(cell)).count() as f64;
+    let shows_support = count(&has_support) <= FEW * count(&has_rows);
+    for (at, cell) in plot.positions().zip(cells).filter(|(_, cell)| has_rows(cell)) {
+        if is_crowd(rows) && !(shows_support && has_support(&cell)) {
             let total: usize = cell.iter().map(|tally| tally.count).sum();
             // A mixed region is drawn as a chequerboard of the two classes.
             let turn = Class::of_side((at.x + at.y).is_multiple_of(2));
             let class = if cell[turn.index()].count as f64 >= MINORITY * total as f64 { turn } else { turn.opposite() };
-            let level = COUNTS.iter().filter(|&&count| total >= count).count();
+            let level = counts(rows)[1..].iter().filter(|&&count| total >= count).count();
             painter.sign(at, density_signs(painter.theme, class)[level], TextRole::of_class(class));
         } else {
             // A cell shows a class with a support vector there, and else its commoner class.

@@ -16,7 +16,7 @@ impl Landscape {
     pub fn sheet(&self, step_view: &StepView) -> Sheet {
         let [across, up] = self.axis_names();
         let mut figures = vec![self.figure(&self.whole, step_view.step, [&across, &up])];
-        let of_change = [format!("last steps: {across}"), up];
+        let of_change = [format!("{across}, close up"), up];
         let close = |view| self.figure(view, step_view.step, [&of_change[0], &of_change[1]]);
         figures.extend(self.close.as_ref().map(close));
 
@@ -77,10 +77,10 @@ impl Landscape {
             None => "Here the valley's floor is flat.".into(),
         };
         let method = match step_view.prepared.plan.optimizer() {
-            Optimizer::Newton => "Newton divides the slope by the curvature, and so goes to ×, its model's bottom.",
+            Optimizer::Newton => "Newton allows for that curvature, and goes straight to its model's bottom, ×.",
             Optimizer::Lbfgs => "L-BFGS learns that curvature from its last steps, and so aims near Newton's ×.",
             Optimizer::Gd | Optimizer::Smo | Optimizer::Cd => {
-                "The gradient points mostly across, so its steps are short and zigzag. Newton would go to ×."
+                "The gradient points mostly across, so its steps zigzag. Newton would go to ×."
             }
         };
         format!("{valley} {method}")

@@ -63,6 +63,13 @@ pub struct Landscape {
     rows_used: usize,
 }
 
+impl Path {
+    /// The run's own.
+    pub fn of(step_view: &StepView, trail: &Trail) -> Self {
+        Self { name: step_view.prepared.plan.optimizer().name().into(), colour: Colour::First, trail: trail.clone() }
+    }
+}
+
 impl Landscape {
     pub fn new(step_view: &StepView, goal: &Goal, paths: &[Path], names: &AxisNames) -> Result<Self, &'static str> {
         let weights = step_view.weights().ok_or("There are no weights yet.")?;
@@ -105,7 +112,9 @@ impl Landscape {
         let first_step = slice.model.steepest_step();
         let ahead = (step_view.step == 0).then_some([now[0] + first_step[0], now[1] + first_step[1]]);
         let whole = View::new(&slice, now, [0.0; 2], on_the_way.chain([[0.0; 2], goal_place]).chain(ahead).collect());
-        let close = recent.map(|recent| View::new(&slice, now, now, recent.iter().map(|point| point.1).collect()));
+        let aim = slice.model.bottom().filter(|_| is_newton).map(|bottom| [now[0] + bottom[0], now[1] + bottom[1]]);
+        let close =
+            recent.map(|recent| View::new(&slice, now, now, recent.iter().map(|point| point.1).chain(aim).collect()));
 
         let squared = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>();
         let in_plane: f64 = visited.iter().map(|theta| squared(&project(theta))).sum();
@@ -132,7 +141,7 @@ impl Landscape {
     }
 
     fn axis_names(&self) -> [String; 2] {
-        self.weights.clone().unwrap_or_else(|| ["along the way".into(), "across it".into()])
+        self.weights.clone().unwrap_or_else(|| ["along".into(), "across".into()])
     }
 }
 

@@ -56,7 +56,7 @@ pub fn draw(painter: &mut Painter, within: Rect, tuning: &Tuning, [across, up]: 
         painter.line(Rect::new(left_of(x), bottom, width, 1).intersection(within), 0, &styled![Dim tick]);
         for (y, row) in rows.clone().enumerate() {
             let area = Rect::new(left_of(x), top_of(y + 1), width, top_of(y) - top_of(y + 1));
-            let label = Rect::new(area.x + (width - LABEL_WIDTH) / 2, area.y + area.height / 2, LABEL_WIDTH, 1);
+            let label = Rect::new(area.x + (width - LABEL_WIDTH) / 2, area.y + (area.height - 1) / 2, LABEL_WIDTH, 1);
             let tick = Rect { x: within.x, width: gutter - 1, ..label }.intersection(within);
             painter.aligned(tick, 0, &styled![Dim up.values[row]], Align::Right);
 
@@ -74,7 +74,8 @@ pub fn draw(painter: &mut Painter, within: Rect, tuning: &Tuning, [across, up]: 
             let lead = if tuning.current == Some([column, row]) { "▸" } else { " " };
             let is_selected = tuning.cursor == [column, row];
             if is_selected {
-                painter.clear(label);
+                painter.clear(area);
+                (0..area.height).for_each(|row| painter.select(area, row));
             }
             painter.line(
                 label,

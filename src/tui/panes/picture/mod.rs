@@ -6,8 +6,8 @@ mod highlights;
 mod histogram;
 mod panels;
 
+pub use choice::choose;
 use choice::{Chosen, chosen};
-pub use choice::{choose, names};
 use crossterm::event::MouseEvent;
 use cursor::{Cursor, Target};
 use panels::Panels;
@@ -16,10 +16,10 @@ use ratatui::style::Modifier;
 
 use super::shared::{derivation, pins};
 use super::{Key, Later, Pane, Place, RankedHint, Table};
-use crate::analysis::{Content, MOST_CHOICES, Path, Picture, PictureKind, Request};
+use crate::analysis::{Content, Path, Picture, PictureKind, Request, column_names};
 use crate::data::Class;
 use crate::error::Error;
-use crate::plot::{Colour, Sheet};
+use crate::plot::Sheet;
 use crate::settings::ModelKind;
 use crate::tui::controller::Shown;
 use crate::tui::jobs::Need;
@@ -148,7 +148,7 @@ impl Pane for Pictures {
         match question {
             Question::Axis(axis) => Some(choose_axis(app, axis, name)),
             Question::Picture => {
-                let named = app.prepared().ok_or_else(no_data).and_then(|prepared| choice::named(name, prepared));
+                let named = app.prepared().ok_or_else(no_data).and_then(|prepared| PictureKind::named(name, prepared));
                 Some(named.and_then(|kind| show(app, kind)))
             }
             Question::Filter | Question::Logs | Question::Direction => None,
@@ -246,8 +246,7 @@ pub fn is_diagram_chosen(app: &App) -> bool {
 }
 
 fn paths(app: &App, shown: &Shown) -> Vec<Path> {
-    let name = shown.step_view.prepared.plan.optimizer().name().into();
-    let own = Path { name, colour: Colour::First, trail: shown.trail.clone() };
+    let own = Path::of(&shown.step_view, &shown.trail);
     let of_pin = |pin: pins::Pin| Path { name: pin.name, colour: pin.colour, trail: pin.overlay.trail.clone() };
     [own].into_iter().chain(pins::behind(app, shown).into_iter().map(of_pin)).collect()
 }
@@ -276,19 +275,19 @@ fn next_picture(app: &mut App) -> Reply {
 }
 
 /// The picture on screen, if it has axes of its own to choose.
-fn own_axes(app: &App) -> Option<(PictureKind, Vec<String>)> {
+fn with_own_axes(app: &App) -> Option<&Picture> {
     let picture = Pictures(0).picture(app).filter(|_| app.area_of(Pictures(0).id()).is_some())?;
-    Some((picture.kind, picture.axis_choices()?))
+    matches!(picture.kind, PictureKind::Landscape | PictureKind::Features).then_some(picture)
 }
 
 fn offer_axes(app: &mut App, axis: usize) -> Reply {
     let prepared = app.prepared().ok_or_else(no_data)?;
-    let (noun, names) = match own_axes(app) {
-        Some((PictureKind::Landscape, names)) => ("weight", names),
-        Some((_, names)) => ("feature", names),
+    let (noun, names) = match with_own_axes(app) {
+        Some(picture) => {
+            (if picture.kind == PictureKind::Landscape { "weight" } else { "feature" }, picture.axis_choices())
+        }
         None if PictureKind::choices(prepared).contains(&PictureKind::Columns) => {
-            let names = prepared.problem.preparation.feature_names();
-            ("column", names.iter().take(MOST_CHOICES).map(String::from).collect())
+            ("column", column_names(&prepared.problem))
         }
         None => return Err(Error::usage("a plane needs two columns. g goes through this data's pictures.")),
     };
@@ -299,7 +298,7 @@ fn offer_axes(app: &mut App, axis: usize) -> Reply {
 }
 
 fn choose_axis(app: &mut App, axis: usize, name: &str) -> Reply {
-    let kind = own_axes(app).map_or(PictureKind::Columns, |own| own.0);
+    let kind = with_own_axes(app).map_or(PictureKind::Columns, |picture| picture.kind);
     app.kept.change(|chosen: &mut Chosen| {
         let names = chosen.axes.entry(kind).or_default();
         if names[1 - axis].as_deref() == Some(name) {

@@ -23,9 +23,13 @@ impl<'a> Panels<'a> {
         let within = inside(pane);
         let figures = &picture.sheet.figures;
         let padded = within.inner(Margin::new(1, 0));
-        let paragraphs = paragraphs(theme, picture);
+        let paragraphs = paragraphs(theme, picture, padded);
         let lines: usize = paragraphs.iter().map(|paragraph| theme.wrap(paragraph, padded.width).len()).sum();
-        let most = if figures.is_empty() { within.height } else { within.height * 3 / 10 };
+        let most = match figures[..] {
+            [] => within.height,
+            _ if is_cramped(padded) => within.height / 6,
+            _ => within.height * 3 / 10,
+        };
         let height = lines.min(most.into()) as u16;
         let room = Rect { height: if figures.is_empty() { 0 } else { within.height - height }, ..within };
         let of_words = Rect { y: room.bottom(), height, ..padded };
@@ -38,16 +42,24 @@ impl<'a> Panels<'a> {
     }
 }
 
-/// The boundary's signs are in the Dataset pane and in its own frame, so only a diagram has its legend here.
-fn paragraphs(theme: Theme, picture: &Picture) -> Vec<StyledLine> {
+fn is_cramped(area: Rect) -> bool {
+    area.width < 60 && area.height < 16
+}
+
+/// The classes' signs are in the Dataset pane, so only a diagram with room for it has its legend here.
+fn paragraphs(theme: Theme, picture: &Picture, area: Rect) -> Vec<StyledLine> {
     let sheet = &picture.sheet;
-    let is_crowd = sheet.figures.first().and_then(Figure::rows).is_some_and(scatter::is_crowd);
-    let mut legend = if picture.kind.is_diagram() { figure::legend(&sheet.legend) } else { StyledLine::new() };
-    legend.extend(is_crowd.then(|| scatter::density_legend(theme)).unwrap_or_default());
+    let crowd = sheet.figures.first().and_then(Figure::rows).filter(|rows| scatter::is_crowd(rows));
+    let of_signs = (picture.kind.is_diagram() && !is_cramped(area)).then(|| figure::legend(&sheet.legend));
+    let mut legends: Vec<StyledLine> =
+        of_signs.into_iter().chain(crowd.map(|rows| scatter::density_legend(theme, rows))).collect();
+    if theme.width(&legends.concat()) <= area.width.into() {
+        legends = vec![legends.concat()];
+    }
     let caption = sheet.caption.iter().enumerate().map(|(place, paragraph)| {
         if place == 0 && picture.kind.is_diagram() { styled![Plain paragraph] } else { styled![Dim paragraph] }
     });
-    Some(legend).filter(|legend| !legend.is_empty()).into_iter().chain(caption).collect()
+    legends.into_iter().filter(|legend| !legend.is_empty()).chain(caption).collect()
 }
 
 /// Two figures go side by side or one over the other, whichever leaves them squarer. A third goes under them.

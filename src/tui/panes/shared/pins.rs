@@ -11,7 +11,7 @@ pub struct Pin<'a> {
     pub colour: Colour,
 }
 
-/// A pinned run has a colour of its own, and one that was only replaced is grey.
+/// A pinned run has a colour of its own, and comes after one that was only replaced, which is grey.
 pub fn behind<'a>(app: &'a App, shown: &Shown) -> Vec<Pin<'a>> {
     let prepared = &shown.step_view.prepared;
     let overlays = app.snapshot.iter().flat_map(|snapshot| &snapshot.overlays);
@@ -21,5 +21,7 @@ pub fn behind<'a>(app: &'a App, shown: &Shown) -> Vec<Pin<'a>> {
         let name = format!("{}: {}", if overlay.pinned { "pinned" } else { "earlier" }, overlay.name_beside(prepared));
         Pin { overlay, name, colour }
     };
-    overlays.filter(|overlay| overlay.model == prepared.plan.model()).map(pin).collect()
+    let mut pins: Vec<Pin> = overlays.filter(|overlay| overlay.model == prepared.plan.model()).map(pin).collect();
+    pins.sort_by_key(|pin| pin.overlay.pinned);
+    pins
 }

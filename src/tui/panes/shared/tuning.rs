@@ -185,10 +185,12 @@ impl Tuning {
         validation::best(cells, self.metric)
     }
 
-    /// Every place, the coarse ones first, so that the picture is soon whole and then sharpens.
+    /// Every place: the run's own, and then the coarse ones, so that the picture is soon whole and then sharpens.
     fn coarse_first(&self) -> Vec<[usize; 2]> {
         let mut places: Vec<_> = self.places().collect();
-        places.sort_by_key(|place| std::cmp::Reverse((place[0] | place[1] | 4).trailing_zeros()));
+        places.sort_by_key(|&place| {
+            (Some(place) != self.current, std::cmp::Reverse((place[0] | place[1] | 4).trailing_zeros()))
+        });
         places
     }
 }

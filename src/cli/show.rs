@@ -1,0 +1,98 @@
+//! `marginscope show`: one of the workbench's pictures, or its derivation, where a fit ends.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Arg, ArgMatches, Command};
+
+use super::output::{self, Csv};
+use super::{Failure, Outcome, flags};
+use crate::analysis::{Chain, Choices, Path, Picture, PictureKind, Request, WeightNames};
+use crate::error::{Error, Result};
+use crate::formats::Progress;
+use crate::run::{Figures, Run, StepView};
+use crate::{system, text};
+
+const DERIVATION: &str = "derivation";
+const AXES: [&str; 2] = ["across", "up"];
+
+pub fn command() -> Command {
+    let names: Vec<&str> = PictureKind::names().chain([DERIVATION]).collect();
+    let named = |name: &'static str, help: &'static str| Arg::new(name).long(name).value_name("NAME").help(help);
+    Command::new("show")
+        .about("Fit, and write a picture as SVG or the derivation as CSV")
+        .arg(Arg::new("what").value_name("WHAT").required(true).value_parser(names))
+        .args([flags::data(), flags::test()])
+        .arg(flags::path_option("out", "FILE", "Write here; a name that ends in .csv gets a picture's numbers"))
+        .arg(
+            Arg::new("step")
+                .long("step")
+                .value_name("N")
+                .value_parser(clap::value_parser!(u64))
+                .help("Stop at this step"),
+        )
+        .arg(named(AXES[0], "The column, feature or weight that goes across; or that a derivation goes along"))
+        .arg(named(AXES[1], "The one that goes up"))
+        .args(flags::settings(flags::ALL_GROUPS))
+}
+
+pub fn run(matches: &ArgMatches) -> Outcome {
+    let (origin, settings) = flags::request(matches)?;
+    let out = flags::path_given(matches, "out");
+    out.map(|path| system::check_writable(path)).transpose()?;
+    let axes = AXES.map(|axis| matches.get_one::<String>(axis).cloned());
+    let mut run = Run::start(origin.load(&settings, &Progress::default())?, settings.into(), true)?;
+    let what = matches.get_one::<String>("what").filter(|what| *what != DERIVATION);
+    let kind = what.map(|name| PictureKind::named(name, run.prepared())).transpose()?;
+
+    run.go_to(matches.get_one("step").copied().unwrap_or(u64::MAX))?;
+    let step_view = Arc::new(run.step_view());
+    let figures = step_view.examine(&run.threads());
+    output::say_findings(&figures.findings);
+    let Some(kind) = kind else {
+        let [direction, _] = axes;
+        return write_table(matches, &derivation(step_view, &figures, direction)?);
+    };
+
+    let request = Request { kind, axes: axes.clone(), paths: vec![Path::of(&step_view, run.trail())] };
+    let picture = Picture::new(step_view, Some(&figures), request, None);
+    let known = picture.axis_choices();
+    axes.iter().flatten().try_for_each(|name| check_name(name, &known))?;
+    if picture.sheet.figures.is_empty() {
+        return Err(Error::data(format!("there is no picture. {}", picture.sheet.caption.join(" "))).into());
+    }
+    if out.and_then(|path| path.extension()).is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
+        return write_table(matches, &picture.table());
+    }
+    output::write_result(matches, |out| Ok(out.write_all(picture.sheet.to_svg().as_bytes())?))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn derivation(step_view: Arc<StepView>, figures: &Figures, direction: Option<String>) -> Result<Vec<Vec<String>>> {
+    let names = step_view.weights().map(|weights| WeightNames::of(&step_view, &weights.objective));
+    if let Some(name) =
+        direction.as_ref().filter(|name| names.as_ref().and_then(|names| names.place_of(name)).is_none())
+    {
+        check_name(name, &names.map(|names| names.all()).unwrap_or_default())?;
+    }
+    let chain = Chain::new(step_view, Some(figures), &Choices { direction, row: None });
+    Ok(chain.ok_or_else(|| Error::data("there is no fit to derive anything from."))?.table())
+}
+
+fn check_name(name: &str, known: &[String]) -> Result<()> {
+    let instead = match text::some_of(known, 8) {
+        none if none.is_empty() => "It has no axes to choose.".into(),
+        some => format!("It has {some}."),
+    };
+    let is_known = known.iter().any(|known| known == name);
+    is_known.then_some(()).ok_or_else(|| Error::usage(format!("this has no {}. {instead}", text::quoted(name))))
+}
+
+fn write_table(matches: &ArgMatches, table: &[Vec<String>]) -> Outcome {
+    output::write_result(matches, |out| -> std::result::Result<(), Failure> {
+        let mut csv = Csv::new(out);
+        table.iter().try_for_each(|line| csv.row(line.iter().map(|cell| text::csv_cell(cell))))?;
+        Ok(csv.finish()?.flush()?)
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
