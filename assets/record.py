@@ -34,7 +34,7 @@ STORY = [
     ("f", "converged", 1200),
     (":open rings", "120 rows", 100),
     (":set kernel poly", "poly", 100),
-    (":set degree 2", "degree 2", 400),
+    (":set degree 2", "→ 2", 400),
     ("f", "converged", 1500),
     (":picture features", "x1²", 3000),
 ]

@@ -117,7 +117,11 @@ impl Sheet {
     /// Writes the legend and any scale below `y`, and returns where they end.
     fn write_legend(&self, body: &mut Vec<String>, mut y: f64, width: f64) -> f64 {
         let mut x = width;
-        for (sign, colour, words) in &self.legend {
+        let mut kinds = self.figures.iter().filter_map(Figure::rows).flat_map(|rows| &*rows.kinds);
+        let of_support = kinds
+            .any(|kind| kind.1 != AlphaStatus::Zero)
+            .then(|| ("●", Colour::Grey, "support vectors are larger".into()));
+        for (sign, colour, words) in self.legend.iter().chain(&of_support) {
             let entry = format!("{sign} {words}");
             if x + width_of(&entry) > width - MARGIN {
                 x = MARGIN;
@@ -228,13 +232,19 @@ impl Plot<'_> {
         self.path([ends].into_iter(), colour, Stroke::Solid) + &head
     }
 
+    /// Neighbouring tiles that look alike are one rectangle, which keeps the file small.
     fn ground(&self, field: &Field, look: impl Fn(f64) -> (Colour, f64)) -> String {
-        let [across, up] = TILES.map(|count| (count - 1) as f64);
-        let tile = |[x, y]: [f64; 2]| {
-            let (colour, opacity) = look(field.at([x, y]));
-            rectangle([-0.5, 0.5].map(|by| self.on_page([x + by / across, y + by / up])), colour.rgb(), opacity)
+        let half = TILES.map(|count| 0.5 / (count - 1) as f64);
+        let rounded = |(colour, opacity): (Colour, f64)| (colour, (100.0 * opacity).round() / 100.0);
+        let tiles: Vec<_> = Field::points(TILES[0], TILES[1]).map(|at| (at, rounded(look(field.at(at))))).collect();
+        let runs = tiles.chunk_by(|(left, its_look), (right, look)| left[1] == right[1] && its_look == look);
+        let strip = |run: &[([f64; 2], (Colour, f64))]| {
+            let ([left, y], (colour, opacity)) = run[0];
+            let [right, _] = run[run.len() - 1].0;
+            let corners = [[left - half[0], y - half[1]], [right + half[0], y + half[1]]];
+            rectangle(corners.map(|corner| self.on_page(corner)), colour.rgb(), opacity)
         };
-        Field::points(TILES[0], TILES[1]).map(tile).collect()
+        runs.map(strip).collect()
     }
 
     /// Many rows are drawn small and faint, so that their density shows.
@@ -242,12 +252,11 @@ impl Plot<'_> {
         let (radius, opacity) = if rows.places.len() > 2000 { (1.5, 0.35) } else { (3.0, 1.0) };
         let circle = |(&at, &(class, status)): (&Point, &(Class, AlphaStatus))| {
             let [x, y] = self.place(at);
-            let (radius, ring) = match status {
-                AlphaStatus::Zero => (radius, "none".into()),
-                AlphaStatus::Free | AlphaStatus::Bounded => (1.5 * radius, code(Colour::Black.rgb())),
-            };
-            let look = format!(r#"{} stroke="{ring}" opacity="{opacity}""#, filled(Colour::of_class(class)));
-            format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius}\" {look}/>\n")
+            let (radius, ring) = if status == AlphaStatus::Zero { (radius, 1.0) } else { (1.7 * radius, 2.0) };
+            let colour = code(Colour::of_class(class).rgb());
+            let fill = if class.is_positive() { &colour } else { "none" };
+            let look = format!(r#"fill="{fill}" stroke="{colour}" stroke-width="{ring}" opacity="{opacity}""#);
+            format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius:.1}\" {look}/>\n")
         };
         let sample = rows.places.iter().zip(&*rows.kinds).step_by(rows.places.len().div_ceil(MOST_ROWS).max(1));
         sample.filter(|row| self.figure.holds(*row.0)).map(circle).collect()

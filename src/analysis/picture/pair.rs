@@ -204,7 +204,10 @@ fn violations(step_view: &StepView, shortfalls: &[Point], pair: Option<[u32; 2]>
     let mut figure = Figure::new([name, "α·y can"], [across, Axis::linear((-1.6, 1.6))]);
     figure.ticks[1] = Some([(-1.0, "fall"), (0.0, "both"), (1.0, "rise")].map(|(at, word)| (at, word.into())).into());
     figure.rule(0.0, Colour::Grey, Stroke::Dashed);
-    figure.marks.push(scatter::rows(step_view, places.into()));
+    figure.marks.push(scatter::rows(step_view, places.as_slice().into()));
+    for row in pair.into_iter().flatten().map(|row| row as usize) {
+        figure.marks.push(Mark::Label(places[row], step_view.prepared.problem.train.short_id(row), Colour::Black));
+    }
     Some(figure)
 }
 

@@ -9,6 +9,9 @@ use crate::text;
 
 const CONTOURS: u32 = 6;
 
+/// A path with no more points than this has each of them marked.
+const COUNTABLE: usize = 16;
+
 /// The gradient's arrow is as long as a line search would make it, within these shares of the window.
 const ARROW: [f64; 2] = [0.14, 0.6];
 
@@ -55,6 +58,10 @@ impl Landscape {
         figure.marks.push(Mark::Line(part(&|at| at >= step), own.colour, Stroke::Dashed));
         figure.marks.push(Mark::Line(part(&|at| at <= step), own.colour, Stroke::Solid));
 
+        for track in self.tracks.iter().filter(|track| track.points.len() <= COUNTABLE) {
+            figure.marks.extend(track.points.iter().map(|point| Mark::Sign(shown(point.1), "•", track.colour)));
+        }
+
         let downhill = self.model.steepest_step();
         let share = |k: usize| downhill[k] / (view.axes[k].high - view.axes[k].low);
         let length = share(0).hypot(share(1));
@@ -94,6 +101,8 @@ impl Landscape {
         };
         let is_sample = self.rows_used < step_view.prepared.problem.train.len();
         let sample = if is_sample { format!(", from {}", text::counted(self.rows_used, "row")) } else { String::new() };
-        format!("Contours of the {objective} {plane}{sample}. The dashed ellipse is the model's contour through ●.")
+        format!(
+            "Contours of the {objective} {plane}{sample}, each axis stretched to fit. The ellipse is the model's contour through ●."
+        )
     }
 }
