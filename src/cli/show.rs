@@ -40,28 +40,40 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let (origin, settings) = flags::request(matches)?;
     let out = flags::path_given(matches, "out");
     out.map(|path| system::check_writable(path)).transpose()?;
+    let what = matches.get_one::<String>("what").filter(|what| *what != DERIVATION);
+    let ending = out.and_then(|path| Some(path.extension()?.to_string_lossy().to_lowercase()));
+    if ending.as_deref().is_some_and(|ending| ending != "csv" && (ending != "svg" || what.is_none())) {
+        return Err(Error::usage(
+            "a picture is written as .svg or .csv, and the derivation as .csv. Name such a file.",
+        )
+        .into());
+    }
     let axes = AXES.map(|axis| matches.get_one::<String>(axis).cloned());
     let mut run = Run::start(origin.load(&settings, &Progress::default())?, settings.into(), true)?;
-    let what = matches.get_one::<String>("what").filter(|what| *what != DERIVATION);
     let kind = what.map(|name| PictureKind::named(name, run.prepared())).transpose()?;
 
     run.go_to(matches.get_one("step").copied().unwrap_or(u64::MAX))?;
     let step_view = Arc::new(run.step_view());
     let figures = step_view.examine(&run.threads());
     output::say_findings(&figures.findings);
+    let of_weights = step_view.weights().map(|weights| WeightNames::of(&step_view, &weights.objective));
+    let of_weights = of_weights.filter(|_| kind.is_none_or(|kind| kind == PictureKind::Landscape));
+    let as_listed = |name: &str| of_weights.as_ref().and_then(|names| Some(names.name(names.place_of(name)?)));
+    let axes = axes.map(|name| name.map(|name| as_listed(&name).unwrap_or(name)));
     let Some(kind) = kind else {
         let [direction, _] = axes;
+        let known = of_weights.map(|names| names.all()).unwrap_or_default();
+        direction.iter().try_for_each(|name| check_name(name, &known))?;
         return write_table(matches, &derivation(step_view, &figures, direction)?);
     };
 
     let request = Request { kind, axes: axes.clone(), paths: vec![Path::of(&step_view, run.trail())] };
     let picture = Picture::new(step_view, Some(&figures), request, None);
-    let known = picture.axis_choices();
-    axes.iter().flatten().try_for_each(|name| check_name(name, &known))?;
+    axes.iter().flatten().try_for_each(|name| check_name(name, &picture.axis_choices()))?;
     if picture.sheet.figures.is_empty() {
         return Err(Error::data(format!("there is no picture. {}", picture.sheet.caption.join(" "))).into());
     }
-    if out.and_then(|path| path.extension()).is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
+    if ending.as_deref() == Some("csv") {
         return write_table(matches, &picture.table());
     }
     output::write_result(matches, |out| Ok(out.write_all(picture.sheet.to_svg().as_bytes())?))?;
@@ -69,12 +81,6 @@ pub fn run(matches: &ArgMatches) -> Outcome {
 }
 
 fn derivation(step_view: Arc<StepView>, figures: &Figures, direction: Option<String>) -> Result<Vec<Vec<String>>> {
-    let names = step_view.weights().map(|weights| WeightNames::of(&step_view, &weights.objective));
-    if let Some(name) =
-        direction.as_ref().filter(|name| names.as_ref().and_then(|names| names.place_of(name)).is_none())
-    {
-        check_name(name, &names.map(|names| names.all()).unwrap_or_default())?;
-    }
     let chain = Chain::new(step_view, Some(figures), &Choices { direction, row: None });
     Ok(chain.ok_or_else(|| Error::data("there is no fit to derive anything from."))?.table())
 }

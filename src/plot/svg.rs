@@ -244,7 +244,7 @@ impl Plot<'_> {
             let corners = [[left - half[0], y - half[1]], [right + half[0], y + half[1]]];
             rectangle(corners.map(|corner| self.on_page(corner)), colour.rgb(), opacity)
         };
-        runs.map(strip).collect()
+        runs.filter(|run| run[0].1.1 > 0.0).map(strip).collect()
     }
 
     /// Many rows are drawn small and faint, so that their density shows.

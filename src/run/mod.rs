@@ -313,7 +313,7 @@ impl Run {
             && (self.trail.wants(self.step) || self.solver.ending().is_some())
             && let Some(theta) = self.solver.theta()
         {
-            self.trail.push(self.step, self.prepared.feature_space(), theta);
+            self.trail.push(self.step, self.prepared.feature_space(), self.prepared.plan.optimizer(), theta);
         }
         if self.history.as_ref().is_some_and(|history| is_landmark || history.wants_keyframe(self.step)) {
             self.keep_keyframe();

@@ -11,6 +11,7 @@ use crate::text;
 
 /// Stands among the settings for the number of edits.
 const EDITS: &str = "edits";
+const NONE: &str = "none";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Overlay {
@@ -45,7 +46,7 @@ impl Overlay {
         }
         let differing = telling_settings(other).into_iter().filter_map(|(name, others)| {
             let own = self.settings.get(&name).filter(|own| **own != others)?;
-            Some(format!("{name} {own}"))
+            Some(if own == NONE { format!("no {name}") } else { format!("{name} {own}") })
         });
         match text::some_of(differing, 3) {
             none if none.is_empty() => "same settings".into(),
@@ -63,6 +64,6 @@ fn telling_settings(prepared: &Prepared) -> Vec<(String, String)> {
     };
     let spelled = |value: String| if value.contains('.') { value.parse().map_or(value, text::short) } else { value };
     let used = prepared.settings().used(&prepared.plan, &prepared.problem).into_iter().filter(|used| tells(used.0));
-    let settings = used.map(|(spec, value)| (spec.name.into(), value.map_or("none".into(), spelled)));
+    let settings = used.map(|(spec, value)| (spec.name.into(), value.map_or(NONE.into(), spelled)));
     settings.chain([(EDITS.into(), prepared.setup.edits.len().to_string())]).collect()
 }

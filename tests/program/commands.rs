@@ -92,7 +92,7 @@ fn the_tours_commands_run() {
 fn show_writes_a_picture_its_numbers_or_the_derivation() {
     let folder = Folder::new();
     let svg = folder.run("show features rings --kernel poly --degree 2").out;
-    assert!(svg.contains("x1²") && svg.contains("rings, 120 training rows") && svg.matches("<circle").count() == 120);
+    assert!(svg.contains("x1²") && svg.contains("rings, 120 training rows") && svg.matches("<circle").count() == 240);
     folder.run("show landscape penguins --step 5 --across bill_depth_mm --out path.csv");
     assert!(
         folder.read("path.csv").starts_with("run,step,w of bill_depth_mm,")

@@ -266,13 +266,13 @@ impl Symbols<'_> {
             gradient_formula(plan, plan.encoding),
             gradient.dot(dw) + r.sum() * db,
             "Read ∇ off as the transpose of what multiplies dw: the rows, each weighed by its error. For b it is the \
-             errors' sum. The value is ∇ᵀdw.",
+             errors' sum.",
         );
 
         let cancels = |_| "The slope is nearly 0, so it is what is left when large terms cancel.".into();
         let mut lines = vec![measured.held_to(truth, MEASURED, |_| cancelling("two"))];
         lines.extend(
-            [differential, inner, trace, Line { working, ..read_off }]
+            [differential, inner, trace, Line { working, ..read_off }.valued_as("∇ᵀdw")]
                 .map(|line| line.held_to(truth, LITERAL, cancels)),
         );
         lines.into_iter().map(|line| line.beside(Landscape)).collect()
@@ -301,12 +301,13 @@ impl Symbols<'_> {
             "Hessian",
             penalised(plan, formula, "λI"),
             (of_rows + self.lambda * dw).dot(dw) + scaled.sum() * db,
-            "Differentiate ∇ again: dσ = p·(1 − p)·dz, so rows near the boundary give the curvature. The value is \
-             dwᵀH·dw.",
+            "Differentiate ∇ again: dσ = p·(1 − p)·dz, so rows near the boundary give the curvature.",
         );
         let rounds = |_| "As written, 1 − p loses its digits where p is nearly 1.".into();
-        let lines =
-            [measured.held_to(truth, MEASURED, |_| cancelling("three")), hessian.held_to(truth, LITERAL, rounds)];
+        let lines = [
+            measured.held_to(truth, MEASURED, |_| cancelling("three")),
+            hessian.valued_as("dwᵀH·dw").held_to(truth, LITERAL, rounds),
+        ];
         lines.map(|line| line.beside(Landscape)).into()
     }
 }
@@ -319,5 +320,6 @@ fn best_length(slope: f64, curvature: f64) -> Line {
     let reason = "The bottom of the parabola with that slope and curvature. Gradient descent takes dw along −∇, where \
                   the curvature is high and so the step short. Newton solves H·dw = −∇, which finds that bottom in \
                   all directions at once.";
-    Line::new("best length", "−slope / curvature", -slope / curvature, reason).beside(Landscape)
+    let line = Line::new("best length", "−slope / curvature", -slope / curvature, reason).beside(Landscape);
+    if curvature > 0.0 { line } else { line.without_value("There is no curvature that way, or no step left to take.") }
 }

@@ -45,6 +45,8 @@ pub struct Line {
     pub reason: String,
     /// `None` where it cannot be worked out, and then the caveat says why.
     pub value: Option<f64>,
+    /// What the value is, where the formula is of a vector or a condition.
+    pub value_of: &'static str,
     /// Why the value is not that of its neighbours, as where a literal form overflows or cancels.
     pub caveat: Option<String>,
     /// Terms of the value, each with its name.
@@ -60,6 +62,7 @@ impl Line {
             reason: reason.into(),
             // A sum of nothing is −0.
             value: Some(value + 0.0),
+            value_of: "",
             caveat: None,
             working: Vec::new(),
             picture: PictureKind::Loss,
@@ -68,6 +71,10 @@ impl Line {
 
     fn beside(self, picture: PictureKind) -> Self {
         Self { picture, ..self }
+    }
+
+    fn valued_as(self, value_of: &'static str) -> Self {
+        Self { value_of, ..self }
     }
 
     fn without_value(self, why: impl Into<String>) -> Self {
@@ -98,13 +105,16 @@ impl Chain {
 
     /// With the heading as the first line.
     pub fn table(&self) -> Vec<Vec<String>> {
-        let mut table = vec![["section", "line", "formula", "value", "reason", "caveat"].map(String::from).into()];
+        let mut table =
+            vec![["section", "line", "formula", "value_of", "value", "reason", "caveat"].map(String::from).into()];
         for section in &self.sections {
             for line in &section.lines {
                 let value = line.value.map(exact).unwrap_or_default();
                 let caveat = line.caveat.as_deref().unwrap_or_default();
                 table.push(
-                    [&section.title, line.name, &line.formula, &value, &line.reason, caveat].map(String::from).into(),
+                    [&section.title, line.name, &line.formula, line.value_of, &value, &line.reason, caveat]
+                        .map(String::from)
+                        .into(),
                 );
             }
         }

@@ -105,13 +105,16 @@ impl<'a> Symbols<'a> {
         Self { step_view, duals, margins, is_hard, penalises_bias, alpha, y, f, b, squared_norm, c, xi, mu }
     }
 
-    /// A line that needs w to exist, and to have a length.
+    /// A line that needs w to exist.
+    fn of_w(&self, line: Line) -> Line {
+        let why = "This kernel is not positive semi-definite, so no w or φ lies behind it.";
+        if self.margins.squared_norm.is_some() { line } else { line.without_value(why) }
+    }
+
+    /// One that needs it to have a length too.
     fn of_length(&self, line: Line) -> Line {
-        match self.margins.squared_norm {
-            None => line.without_value("This kernel is not positive semi-definite, so no w or φ lies behind it."),
-            Some(0.0) => line.without_value("w is still 0, so there is no boundary to be distant from."),
-            Some(_) => line,
-        }
+        let why = "w is still 0, so there is no boundary to be distant from.";
+        if self.margins.squared_norm == Some(0.0) { line.without_value(why) } else { self.of_w(line) }
     }
 
     fn margin_of(&self, row: usize) -> Vec<Line> {
@@ -144,7 +147,7 @@ impl<'a> Symbols<'a> {
              |w|.",
         );
         let working = self.margins.margin().map(|margin| ("1/|w|".into(), margin)).into_iter().collect();
-        let mut lines = vec![Line { working, ..widest }.beside(Features)];
+        let mut lines = vec![self.of_w(Line { working, ..widest }.valued_as("½|w|²")).beside(Features)];
         if !self.is_hard {
             let slack = Line::new(
                 "slack",
@@ -153,7 +156,9 @@ impl<'a> Symbols<'a> {
                 "Where classes overlap no w will do, so let a row fall short by ξ ≥ 0, at a price of C for each unit. \
                  The least such ξ is the hinge loss.",
             );
-            lines.push(Line { working: vec![("Σ ξᵢ".into(), self.xi.sum())], ..slack }.beside(Loss));
+            lines.push(
+                self.of_w(Line { working: vec![("Σ ξᵢ".into(), self.xi.sum())], ..slack }.valued_as("P")).beside(Loss),
+            );
         }
         lines
     }
@@ -181,30 +186,26 @@ impl<'a> Symbols<'a> {
             "∂L/∂w = 0",
             "w = Σ αᵢyᵢφ(xᵢ)",
             self.squared_norm.sqrt(),
-            "w is a sum of the rows, and only those with α > 0 are in it: the support vectors. The value is |w|.",
+            "w is a sum of the rows, and only those with α > 0 are in it: the support vectors.",
         );
         let (formula, reason) = if self.penalises_bias {
             ("Σ αᵢyᵢ = b", "With b penalised it is one more weight, so each α can move alone.")
         } else {
-            (
-                "Σ αᵢyᵢ = 0",
-                "The two classes pull equally. So no α can move alone, and SMO moves two. The value is the sum.",
-            )
+            ("Σ αᵢyᵢ = 0", "The two classes pull equally. So no α can move alone, and SMO moves two.")
         };
         let in_b = Line::new("∂L/∂b = 0", formula, self.alpha.dot(&self.y), reason);
-        let in_w = if self.margins.squared_norm.is_some() { in_w } else { self.of_length(in_w) };
-        let mut lines = vec![lagrangian.beside(Kkt), in_w.beside(Features), in_b.beside(Pair)];
+        let in_w = self.of_w(in_w.valued_as("|w|"));
+        let mut lines = vec![lagrangian.beside(Kkt), in_w.beside(Features), in_b.valued_as("the sum").beside(Pair)];
         if !self.is_hard {
             let greatest = (0..self.alpha.len()).max_by(|&s, &t| self.alpha[s].total_cmp(&self.alpha[t])).unwrap_or(0);
             let in_xi = Line::new(
                 "∂L/∂ξᵢ = 0",
                 "αᵢ = Cᵢ − μᵢ ≤ Cᵢ",
                 self.c[greatest] - self.mu[greatest],
-                "Since μ ≥ 0, α cannot pass C: a row that asked for more would rather pay C for slack. The value is \
-                 the greatest α.",
+                "Since μ ≥ 0, α cannot pass C: a row that asked for more would rather pay C for slack.",
             );
             let working = vec![("its C".into(), self.c[greatest]), ("its μ".into(), self.mu[greatest])];
-            lines.push(Line { working, ..in_xi }.beside(Kkt));
+            lines.push(Line { working, ..in_xi }.valued_as("greatest α").beside(Kkt));
         }
         lines
     }
@@ -238,7 +239,7 @@ impl<'a> Symbols<'a> {
         let cancels = |_| "As written, φ's series overflows or cancels. K itself does not.".into();
         let in_features = match explicit {
             Some(_) => in_features.held_to(self.margins.dual, 1e-3, cancels),
-            None if self.margins.squared_norm.is_none() => self.of_length(in_features),
+            None if self.margins.squared_norm.is_none() => self.of_w(in_features),
             None => {
                 in_features.without_value("φ has too many features to be written out for all these support vectors.")
             }

@@ -144,7 +144,7 @@ fn an_indefinite_kernel_has_a_dual_and_no_w() {
     run.go_to(10).unwrap();
     let chain = chain_of(&run, None);
     assert_close(value(&chain, "dual"), run.objective(), 1e-9);
-    for name in ["geometric", "∂L/∂w = 0", "put in w", "term by term"] {
+    for name in ["geometric", "widest", "slack", "∂L/∂w = 0", "put in w", "term by term"] {
         assert!(line(&chain, name).value.is_none() && line(&chain, name).caveat.as_ref().unwrap().contains("definite"));
     }
 }

@@ -30,9 +30,18 @@ pub fn words() -> impl Iterator<Item = &'static str> {
 /// The glossary's own word for one that was typed. Case is ignored, and a space stands for a hyphen.
 pub fn word_for(typed: &str) -> Option<&'static str> {
     let typed = typed.trim().to_lowercase().replace([' ', '_'], "-");
+    let symbols = [
+        ("λ", "l2"),
+        ("lambda", "l2"),
+        ("penalty", "l2"),
+        ("γ", "gamma"),
+        ("learning-rate", "lr"),
+        ("tolerance", "tol"),
+    ];
+    let typed = symbols.into_iter().find(|symbol| symbol.0 == typed).map_or(typed.as_str(), |symbol| symbol.1);
     let of_term = |name: &str| TERMS.iter().find(|term| term.names.contains(&name)).map(|term| term.names[0]);
     let of_any = |name: &str| Spec::named(name).map(|spec| spec.name).or(of_term(name));
-    of_any(&typed).or_else(|| of_any(typed.strip_suffix('s')?))
+    of_any(typed).or_else(|| of_any(typed.strip_suffix('s')?))
 }
 
 /// `word` is one of [`words`].

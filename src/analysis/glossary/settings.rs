@@ -12,7 +12,7 @@ pub fn meaning(setting: Setting) -> &'static str {
         Setting::Encoding => "How the two labels are written. The formulas change, and the fit does not.",
         Setting::Kernel => "How alike two rows are taken to be, and so what shapes a boundary can have.",
         Setting::C => "The price of a row inside the margin. Higher follows the rows more closely.",
-        Setting::Gamma => "How fast likeness fades with distance. Higher lets the boundary bend more.",
+        Setting::Gamma => "How much distances or products are magnified. Higher bends the boundary more.",
         Setting::Sigma => "How far likeness reaches. Higher makes the boundary smoother.",
         Setting::Degree => "The most columns multiplied in one feature. 2 gives circles and ellipses.",
         Setting::Coef0 => "How much the lower powers count beside the highest.",
@@ -22,7 +22,7 @@ pub fn meaning(setting: Setting) -> &'static str {
         Setting::Split => "Lets a motif count differently before and after a place in the sequence.",
         Setting::Beta => "How much motifs of each length count.",
         Setting::Revcomp => "Makes the two strands of DNA alike, for sites that can face either way.",
-        Setting::Optimizer => "How each step is chosen. It changes the way taken, and not where it ends.",
+        Setting::Optimizer => "How each step is chosen, and so how many steps the fit takes.",
         Setting::Lr => "How far each step goes along the gradient. Too high overshoots.",
         Setting::L2 => "λ, the price of large weights. Higher gives a more cautious model.",
         Setting::Scale => "Puts the columns in like units, so that none counts more for being large.",
@@ -85,7 +85,8 @@ fn consequence(setting: Setting, Context { step_view, figures }: Context) -> Opt
     Some(match setting {
         Setting::C if plan.c()?.is_infinite() => "No row may be inside the margin, so α has no bound.".into(),
         Setting::C => format!(
-            "α cannot pass C, since slack costs only C a unit. {} of {rows} are at that bound, and {} below it.",
+            "α cannot pass C{}, which is all that a unit of slack costs. {} of {rows} are at that bound, and {} below it.",
+            if plan.class_weights.are_all_one() { "" } else { " times its row's weight" },
             text::grouped(stats.bounded),
             text::grouped(stats.free)
         ),
@@ -110,7 +111,9 @@ fn consequence(setting: Setting, Context { step_view, figures }: Context) -> Opt
             Optimizer::Newton => "Newton's method also uses the curvature, so it needs few steps.",
             Optimizer::Lbfgs => "L-BFGS estimates the curvature from its last ten steps.",
             Optimizer::Smo => "SMO moves two α at a time, to their best values.",
-            Optimizer::Cd => "Coordinate descent moves each α in turn, to its best value.",
+            Optimizer::Cd => {
+                "Coordinate descent moves each α in turn. It penalises the bias too, so its optimum differs a little."
+            }
         }
         .into(),
         Setting::Tol => format!("The run is {} times that from stopping.", text::significant(stats.remaining?, 3)),

@@ -127,6 +127,18 @@ pub const TERMS: &[Term] = &[
         },
     },
     Term {
+        names: &["differential", "dz", "dw"],
+        title: "differential",
+        what: "The change in a quantity when w moves by a small dw, keeping only what is linear in dw. It obeys the chain rule, matrices and all.",
+        here: NOTHING,
+    },
+    Term {
+        names: &["trace", "tr"],
+        title: "trace",
+        what: "The sum of a matrix's diagonal; a number is its own. Once a differential is written as tr(A·dw), the gradient is Aᵀ.",
+        here: NOTHING,
+    },
+    Term {
         names: &["hessian", "curvature"],
         title: "Hessian",
         what: "The objective's curvature in every direction. Where it is much greater one way than another, the \

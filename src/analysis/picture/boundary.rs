@@ -40,7 +40,7 @@ pub fn sheet(step_view: &StepView, figures: Option<&Figures>, plane: &Plane) -> 
     if let Some(field) = &field {
         scatter::add_boundary(&mut figure, step_view, field);
         let misplaced = figures.map(|figures| scatter::misplaced(&figure, &plane.points, field, &figures.train.scores));
-        caption.extend(plane.is_slice().then(|| about_the_slice(misplaced)));
+        caption.extend(about_the_slice(misplaced).into_iter().filter(|_| plane.is_slice()));
     }
     figure.marks.push(scatter::rows(step_view, plane.points.clone()));
     caption.extend(scatter::outside(&figure, &plane.points));
@@ -52,12 +52,12 @@ pub fn sheet(step_view: &StepView, figures: Option<&Figures>, plane: &Plane) -> 
     Sheet { legend, caption, ..Sheet::of(title, figure) }
 }
 
-fn about_the_slice(misplaced: Option<usize>) -> String {
-    let why = "the line is for rows that are typical in all that is not shown";
-    match misplaced {
-        None => format!("Rows may look misplaced: {why}."),
-        Some(0) => format!("No row looks misplaced, though {why}."),
-        Some(1) => format!("1 row looks misplaced: {why}."),
-        Some(count) => format!("{} rows look misplaced: {why}.", text::grouped(count)),
-    }
+fn about_the_slice(misplaced: Option<usize>) -> [String; 2] {
+    let count = match misplaced {
+        None => "Rows may look misplaced in this slice.".into(),
+        Some(0) => "No row looks misplaced in this slice.".into(),
+        Some(1) => "1 row looks misplaced in this slice.".into(),
+        Some(count) => format!("{} rows look misplaced in this slice.", text::grouped(count)),
+    };
+    [count, "The model goes by all of a row's features, and the line by these two alone.".into()]
 }

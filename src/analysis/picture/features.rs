@@ -43,6 +43,12 @@ fn fitted_plane(places: &[Point], scores: &[f64]) -> impl Fn(Point) -> f64 + use
     move |[x, y]| mean[2] + slope[0] * (x - mean[0]) + slope[1] * (y - mean[1])
 }
 
+/// Whether the boundary is straight in the columns already.
+pub fn is_straight(step_view: &StepView) -> bool {
+    let spec = &step_view.prepared.plan.kernel_spec;
+    matches!(spec.kernel, Kernel::Linear | Kernel::Poly { degree: 1, .. }) && !spec.normalize
+}
+
 fn about(step_view: &StepView, plane: &FeaturePlane) -> String {
     let kernel = &step_view.prepared.plan.kernel_spec.kernel;
     let [across, up] = &plane.names;
@@ -50,15 +56,21 @@ fn about(step_view: &StepView, plane: &FeaturePlane) -> String {
         _ if !kernel.is_definite() => {
             format!("This {} kernel is no inner product, so these components are only a likeness.", kernel.name())
         }
-        _ if *kernel == Kernel::Linear => {
-            "Under the linear kernel φ(x) is x itself, so the boundary is straight in the columns too.".into()
+        _ if is_straight(step_view) => {
+            "Under this kernel φ(x) is no more than x itself, so the boundary is straight in the columns too.".into()
         }
         Some(dimension) => {
-            let are_squares = across.ends_with('²') && up.ends_with('²');
-            let curve = if are_squares { "a circle, an ellipse or a hyperbola" } else { "a curve" };
+            let columns = step_view.prepared.problem.preparation.feature_names();
+            let is_square = |name: &&String| columns.iter().any(|column| name.strip_suffix('²') == Some(column));
+            let is_column = |name: &&String| columns.iter().any(|column| column == *name);
+            let curve = match [across, up] {
+                names if names.iter().all(is_square) => "is a circle, an ellipse or a hyperbola",
+                names if names.iter().all(is_column) => "is a line too, and it is the other features that bend it",
+                _ => "is a curve",
+            };
             format!(
                 "The kernel is the inner product of {dimension} features φ(x), and the boundary is straight in them. \
-                 A line a·{across} + b·{up} = c is {curve} in the columns."
+                 A line a·{across} + b·{up} = c {curve} in the columns."
             )
         }
         None => "The kernel is an inner product of features φ(x), and the boundary is straight in them. These are two \

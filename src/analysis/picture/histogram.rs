@@ -1,7 +1,7 @@
 //! Each class's histogram of f(x).
 
 use super::{PictureKind, scatter};
-use crate::data::{Class, Part};
+use crate::data::{Class, Problem};
 use crate::numeric;
 use crate::plot::{Axis, Colour, Figure, Mark, Sheet, Stroke, histogram};
 use crate::run::StepView;
@@ -15,16 +15,29 @@ pub struct Histogram {
     pub axis: Axis,
     /// In the negative class and the positive one.
     pub counts: [Vec<usize>; 2],
-    pub scores: Vec<f64>,
+    /// Each row's place on the axis.
+    pub values: Vec<f64>,
+    /// The data's only column, which stands in for the scores while they are all 0.
+    pub column: Option<String>,
 }
 
 impl Histogram {
-    pub fn new(train: &Part, scores: &[f64]) -> Self {
-        let range = numeric::extent(scores.iter().copied().chain([-1.2, 1.2])).unwrap_or_default();
-        let axis = Axis::linear(range).padded(0.03);
-        let of_class = |class| train.indices_of(class).map(|index| scores[index]);
+    pub fn new(step_view: &StepView, scores: &[f64]) -> Self {
+        let Problem { train, preparation, .. } = &*step_view.prepared.problem;
+        let only_column = train.x.matrix().filter(|matrix| matrix.width() == 1 && step_view.step == 0);
+        let (values, column, in_sight): (Vec<f64>, _, &[f64]) = match only_column {
+            Some(matrix) => {
+                let (centre, divisor) = preparation.units()[0];
+                let values = (0..train.len()).map(|row| matrix.row(row).get(0) * divisor + centre);
+                (values.collect(), Some(preparation.feature_names().get(0).into()), &[])
+            }
+            None => (scores.into(), None, &[-1.2, 1.2]),
+        };
+        let axis =
+            Axis::linear(numeric::extent(values.iter().chain(in_sight).copied()).unwrap_or_default()).padded(0.03);
+        let of_class = |class| train.indices_of(class).map(|index| values[index]);
         let counts = Class::BOTH.map(|class| histogram(of_class(class), &axis, FINE_BINS));
-        Self { axis, counts, scores: scores.into() }
+        Self { axis, counts, values, column }
     }
 
     /// Each exported bin's ends, and each class's count in it.
@@ -38,19 +51,25 @@ impl Histogram {
 
     pub fn sheet(&self, step_view: &StepView) -> Sheet {
         let tallest = self.coarse().flat_map(|bin| bin.1).max().unwrap_or(1);
-        let mut figure =
-            Figure::new(["f(x)", "training rows"], [self.axis, Axis::linear((0.0, 1.05 * tallest as f64))]);
+        let mut figure = Figure::new(
+            [self.column.as_deref().unwrap_or("f(x)"), "training rows"],
+            [self.axis, Axis::linear((0.0, 1.05 * tallest as f64))],
+        );
         for ([from, to], counts) in self.coarse() {
             let bar = |class: Class| {
                 Mark::Box([[from, 0.0], [to, counts[class.index()] as f64]], Colour::of_class(class), 0.6)
             };
             figure.marks.extend(Class::BOTH.map(bar));
         }
+        let legend = scatter::class_legend(step_view);
+        if let Some(column) = &self.column {
+            return Sheet { legend, ..Sheet::of(format!("{column} by class"), figure) };
+        }
         figure.rule(0.0, Colour::Black, Stroke::Solid);
         if step_view.duals().is_some() {
             [-1.0, 1.0].into_iter().for_each(|margin| figure.rule(margin, Colour::Grey, Stroke::Dashed));
         }
-        Sheet { legend: scatter::class_legend(step_view), ..Sheet::of(PictureKind::Histogram.title(), figure) }
+        Sheet { legend, ..Sheet::of(PictureKind::Histogram.title(), figure) }
     }
 
     pub fn table(&self) -> Vec<Vec<String>> {

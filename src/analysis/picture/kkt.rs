@@ -29,13 +29,18 @@ pub fn sheet(step_view: &StepView, scores: &[f64]) -> Sheet {
     figure.marks.push(Mark::Line(staircase, Colour::First, Stroke::Solid));
     figure.marks.push(scatter::rows(step_view, places.as_slice().into()));
     if is_in_sight {
-        figure.marks.push(Mark::Label([across.value(0.98), bound], "α = C".into(), Colour::First));
+        figure.marks.push(Mark::Label(
+            [across.value(0.98), bound],
+            format!("α = C{}", if is_relative { "ᵢ" } else { "" }),
+            Colour::First,
+        ));
     }
 
     let tol = step_view.prepared.plan.tol;
     let off = (0..dual.len()).filter(|&row| Field::violation(duals.status(row), places[row][0]) > tol).count();
     let state = match off {
-        0 => "Every row is on the staircase, so α is optimal.".into(),
+        0 if dual.gram.is_definite() => "Every row is on the staircase, so α is optimal.".into(),
+        0 => "Every row is on the staircase. Under this kernel that may be only a local optimum.".into(),
         _ => format!("{} off the staircase, by more than {}.", rows_are(off), text::short(tol)),
     };
     let why = if dual.is_hard() {
@@ -45,6 +50,7 @@ pub fn sheet(step_view: &StepView, scores: &[f64]) -> Sheet {
          harder than C."
     };
     let mut caption = vec![format!("{state} {why}")];
+    caption.extend(is_relative.then(|| "Each row's own C is C times its weight.".into()));
     if !is_in_sight && bound.is_finite() {
         caption.push(format!("The bound, {}, is far above.", text::short(bound)));
     }

@@ -29,6 +29,8 @@ use crate::plot::{Plane, Sheet};
 use crate::run::{Figures, StepView};
 use crate::text::exact;
 
+const NO_SCORES: &str = "Shown once the rows' scores are known.";
+
 /// What goes across and up, by name. An absent or unknown name leaves the choice to the picture.
 pub type AxisNames = [Option<String>; 2];
 
@@ -58,6 +60,80 @@ pub enum Content {
     Features(Arc<FeaturePlane>),
 }
 
+/// What a picture is made from.
+struct Easel<'a> {
+    step_view: &'a StepView,
+    figures: Option<&'a Figures>,
+    kind: PictureKind,
+    axes: &'a AxisNames,
+    /// The content of the last picture of the same kind, rows and axes.
+    kept: Option<&'a Content>,
+}
+
+impl Easel<'_> {
+    fn scores(&self) -> Option<&[f64]> {
+        let of_weights = self.step_view.weights().and_then(|weights| weights.z.as_slice());
+        of_weights.or(self.figures.map(|figures| &figures.train.scores[..]))
+    }
+
+    fn saying(&self, why: &str) -> (Content, Sheet) {
+        (Content::Plain, Sheet::saying(self.kind.title(), why))
+    }
+
+    fn of_scores(&self, sheet: fn(&StepView, &[f64]) -> Sheet) -> (Content, Sheet) {
+        self.scores().map_or_else(|| self.saying(NO_SCORES), |scores| (Content::Plain, sheet(self.step_view, scores)))
+    }
+
+    fn histogram(&self) -> (Content, Sheet) {
+        let Some(scores) = self.scores() else { return self.saying(NO_SCORES) };
+        let histogram = Histogram::new(self.step_view, scores);
+        let sheet = histogram.sheet(self.step_view);
+        (Content::Histogram(histogram), sheet)
+    }
+
+    fn boundary(&self) -> (Content, Sheet) {
+        let known = if let Some(Content::Plane(plane)) = self.kept { Some(plane.clone()) } else { None };
+        let afresh = || boundary::plane(&self.step_view.prepared.problem, self.kind, self.axes).map(Arc::new);
+        let Some(plane) = known.or_else(afresh) else { return self.saying("A plane needs two columns.") };
+        let sheet = boundary::sheet(self.step_view, self.figures, &plane);
+        (Content::Plane(plane), sheet)
+    }
+
+    fn landscape(&self, paths: &[Path]) -> (Content, Sheet) {
+        let known = if let Some(Content::Landscape(goal, _)) = self.kept { Some(goal.clone()) } else { None };
+        let goal = known.unwrap_or_else(|| Arc::new(Goal::of(&self.step_view.prepared)));
+        let landscape = Landscape::new(self.step_view, &goal, paths, self.axes);
+        let sheet =
+            landscape.as_ref().map_or_else(|why| self.saying(why).1, |landscape| landscape.sheet(self.step_view));
+        (Content::Landscape(goal, landscape.ok().map(Box::new)), sheet)
+    }
+
+    fn pair(&self) -> (Content, Sheet) {
+        let subproblem = Subproblem::of(self.step_view);
+        let sheet = pair::sheet(self.step_view, self.figures, subproblem.as_ref());
+        (subproblem.map_or(Content::Plain, Content::Pair), sheet)
+    }
+
+    fn features(&self) -> (Content, Sheet) {
+        let prepared = &self.step_view.prepared;
+        let known = if let Some(Content::Features(plane)) = self.kept { Some(plane.clone()) } else { None };
+        let Some(plane) = known.or_else(|| FeaturePlane::new(prepared, self.axes).map(Arc::new)) else {
+            return self.saying(
+                "These rows lie on one line in feature space, so there is no plane. The histogram shows that line.",
+            );
+        };
+        let mut sheet = features::sheet(self.step_view, self.scores(), &plane);
+        // Over two columns, the same boundary can be seen bent as well.
+        if prepared.problem.preparation.width() == 2 && !features::is_straight(self.step_view) {
+            let columns = boundary::plane(&prepared.problem, PictureKind::Columns, &[None, None]);
+            sheet.figures.extend(
+                columns.iter().flat_map(|columns| boundary::sheet(self.step_view, self.figures, columns).figures),
+            );
+        }
+        (Content::Features(plane), sheet)
+    }
+}
+
 impl Picture {
     /// `figures` are the step's own, if they are known. `earlier` spares the work that does not depend on the step.
     pub fn new(step_view: Arc<StepView>, figures: Option<&Figures>, request: Request, earlier: Option<&Self>) -> Self {
@@ -71,48 +147,15 @@ impl Picture {
                 && (kind != PictureKind::Landscape || old_prepared.aims_like(prepared))
         };
         let kept = earlier.filter(is_alike).map(|old| &old.content);
-        let scores = step_view.weights().and_then(|weights| weights.z.as_slice());
-        let scores = scores.or(figures.map(|figures| &figures.train.scores[..]));
-        let (content, mut sheet) = match (kind, scores) {
-            (PictureKind::Columns | PictureKind::Components, _) => {
-                let known = if let Some(Content::Plane(plane)) = kept { Some(plane.clone()) } else { None };
-                match known.or_else(|| boundary::plane(&prepared.problem, kind, &axes).map(Arc::new)) {
-                    Some(plane) => (Content::Plane(plane.clone()), boundary::sheet(&step_view, figures, &plane)),
-                    None => (Content::Plain, Sheet::saying(kind.title(), "A plane needs two columns.")),
-                }
-            }
-            (PictureKind::Landscape, _) => {
-                let known = if let Some(Content::Landscape(goal, _)) = kept { Some(goal.clone()) } else { None };
-                let goal = known.unwrap_or_else(|| Arc::new(Goal::of(prepared)));
-                let landscape = Landscape::new(&step_view, &goal, &paths, &axes);
-                let sheet = match &landscape {
-                    Ok(landscape) => landscape.sheet(&step_view),
-                    Err(why) => Sheet::saying(kind.title(), *why),
-                };
-                (Content::Landscape(goal, landscape.ok().map(Box::new)), sheet)
-            }
-            (PictureKind::Pair, _) => {
-                let subproblem = Subproblem::of(&step_view);
-                let sheet = pair::sheet(&step_view, figures, subproblem.as_ref());
-                (subproblem.map_or(Content::Plain, Content::Pair), sheet)
-            }
-            (PictureKind::Features, _) => {
-                let known = if let Some(Content::Features(plane)) = kept { Some(plane.clone()) } else { None };
-                match known.or_else(|| FeaturePlane::new(prepared, &axes).map(Arc::new)) {
-                    Some(plane) => (Content::Features(plane.clone()), features::sheet(&step_view, scores, &plane)),
-                    None => (Content::Plain, Sheet::saying(kind.title(), "The kernel cannot tell these rows apart.")),
-                }
-            }
-            (PictureKind::Histogram | PictureKind::Loss | PictureKind::Kkt, None) => {
-                (Content::Plain, Sheet::saying(kind.title(), "Shown once the rows' scores are known."))
-            }
-            (PictureKind::Histogram, Some(scores)) => {
-                let histogram = Histogram::new(&prepared.problem.train, scores);
-                let sheet = histogram.sheet(&step_view);
-                (Content::Histogram(histogram), sheet)
-            }
-            (PictureKind::Loss, Some(scores)) => (Content::Plain, loss::sheet(&step_view, scores)),
-            (PictureKind::Kkt, Some(scores)) => (Content::Plain, kkt::sheet(&step_view, scores)),
+        let easel = Easel { step_view: &step_view, figures, kind, axes: &axes, kept };
+        let (content, mut sheet) = match kind {
+            PictureKind::Columns | PictureKind::Components => easel.boundary(),
+            PictureKind::Histogram => easel.histogram(),
+            PictureKind::Landscape => easel.landscape(&paths),
+            PictureKind::Pair => easel.pair(),
+            PictureKind::Features => easel.features(),
+            PictureKind::Loss => easel.of_scores(loss::sheet),
+            PictureKind::Kkt => easel.of_scores(kkt::sheet),
         };
         sheet.source = step_view.source();
         Self { step_view, kind, sheet, content, axes }

@@ -112,7 +112,7 @@ impl Subproblem {
         let mut figure = Figure::new([name, "rise in the dual"], [across, up]);
         for (limit, name) in self.limits.into_iter().zip(["L", "H"]) {
             figure.rule(limit, Colour::Grey, Stroke::Solid);
-            figure.marks.push(Mark::Label([limit, up.value(0.01)], name.into(), Colour::Black));
+            figure.marks.push(Mark::Sign([limit, up.value(0.97)], name, Colour::Black));
         }
         let allowed = [self.limits[0].max(whole[0]), self.limits[1].min(whole[1])];
         figure.graph(whole, |at| self.gain_at(at), Colour::Grey, Stroke::Dashed);
@@ -122,7 +122,7 @@ impl Subproblem {
     }
 
     /// Why the step ended where it did. `statuses` are those of the new α.
-    fn outcome(&self, names: &[String; 2], statuses: [AlphaStatus; 2]) -> String {
+    fn outcome(&self, names: &[String; 2], statuses: [AlphaStatus; 2], c: Option<f64>) -> String {
         let [low, high] = self.limits.map(three);
         let eta = three(self.eta);
         let peak = if self.unclipped.is_finite() {
@@ -137,7 +137,10 @@ impl Subproblem {
         let stop = |side: usize| match statuses[side] {
             AlphaStatus::Zero => Some(format!("{} would fall below 0", names[side])),
             AlphaStatus::Free => None,
-            AlphaStatus::Bounded => Some(format!("{} would pass C", names[side])),
+            AlphaStatus::Bounded if Some(self.bounds[side]) == c => Some(format!("{} would pass C", names[side])),
+            AlphaStatus::Bounded => {
+                Some(format!("{} would pass C × its weight, {}", names[side], three(self.bounds[side])))
+            }
         };
         let stop = stop(1).or(stop(0)).unwrap_or("the line leaves the box".into());
         format!("Clipped at {end}. {peak}, but beyond {end}, {stop}. L = {low}, H = {high}, η = {eta}.")
@@ -201,7 +204,7 @@ fn violations(step_view: &StepView, shortfalls: &[Point], pair: Option<[u32; 2]>
     let chosen = pair.into_iter().flatten().map(|row| places[row as usize][0]);
     let across = Axis::linear((-worst, worst)).holding(chosen).padded(0.25);
     let name = if pair.is_some() { "y − f before the step" } else { "y − f" };
-    let mut figure = Figure::new([name, "α·y can"], [across, Axis::linear((-1.6, 1.6))]);
+    let mut figure = Figure::new([name, "which way α·y can move"], [across, Axis::linear((-1.6, 1.6))]);
     figure.ticks[1] = Some([(-1.0, "fall"), (0.0, "both"), (1.0, "rise")].map(|(at, word)| (at, word.into())).into());
     figure.rule(0.0, Colour::Grey, Stroke::Dashed);
     figure.marks.push(scatter::rows(step_view, places.as_slice().into()));
@@ -236,6 +239,7 @@ pub fn sheet(step_view: &StepView, figures: Option<&Figures>, subproblem: Option
         ("─", Colour::First, "Σ α·y = 0".into()),
         ("─", Colour::Grey, "0 ≤ α ≤ C".into()),
     ];
+    sheet.legend.retain(|entry| entry.0 != "×" || subproblem.step.clipped && subproblem.unclipped.is_finite());
     let noun = train.dataset.row_noun();
     let values = shortfalls.map(|all| rows.map(|row| three(all[row][0])));
     let apart = match values {
@@ -244,12 +248,12 @@ pub fn sheet(step_view: &StepView, figures: Option<&Figures>, subproblem: Option
     };
     let among = if train.len() > ONE_BLOCK { " within its block" } else { "" };
     sheet.caption = vec![
-        subproblem.outcome(&names, rows.map(|row| step_view.kind(row))),
+        subproblem.outcome(&names, rows.map(|row| step_view.kind(row)), step_view.prepared.plan.c()),
         format!("Chosen{among} as {apart}: a violation of {}.", three(subproblem.step.violation)),
-        "The violation is the parabola's slope at the start, and η = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ its curvature, so the peak lies \
-         violation / η away."
-            .into(),
+        "Of the rows whose α·y can rise, the first has the greatest y − f. Its partner is the one that promises most gain.".into(),
     ];
+    let to_peak = "The violation is the parabola's first slope, and η = Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ its curvature, so the peak lies violation / η away.";
+    sheet.caption.extend((subproblem.eta > 0.0).then(|| to_peak.into()));
     sheet
 }
 

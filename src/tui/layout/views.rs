@@ -214,7 +214,17 @@ impl Room<'_> {
         let height = for_columns.max(for_reading).min((self.area.height * 3 / 5).into()) as u16;
         let [top, cells] = down(self.area, [Length(height), Fill(1)]);
         let [reading, columns] = across(top, [Length(if self.is_large { 40 } else { 27 }), Fill(1)]);
-        vec![at(columns::Columns, columns), at(settings::Settings::OfReading, reading), at(cells::Cells, cells)]
+        // A few columns leave room to see the rows as well.
+        let is_narrow =
+            self.app.prepared().is_some_and(|prepared| (1..=4).contains(&prepared.problem.preparation.inputs().len()));
+        let [cells, rows] =
+            across(cells, [Fill(1), Length(if self.is_large && is_narrow { cells.width * 2 / 5 } else { 0 })]);
+        vec![
+            at(columns::Columns, columns),
+            at(settings::Settings::OfReading, reading),
+            at(cells::Cells, cells),
+            at(picture::Pictures(0), rows),
+        ]
     }
 
     fn weights(&self) -> Vec<Placed> {
@@ -222,7 +232,12 @@ impl Room<'_> {
         let spec = &prepared.plan.kernel_spec;
         let Some(count) = FeatureMap::dimension(spec, &prepared.problem.train.x) else {
             let [weights, matrix] = across(self.area, [Fill(1); 2]);
-            return vec![at(weights::Weights, weights), at(kernel_matrix::KernelMatrix, matrix)];
+            let [weights, rows] = down(weights, [Fill(1), Length(if self.is_large { weights.height / 2 } else { 0 })]);
+            return vec![
+                at(weights::Weights, weights),
+                at(kernel_matrix::KernelMatrix, matrix),
+                at(picture::Pictures(0), rows),
+            ];
         };
         // The kernel matrix is an SVM's own, and says nothing of plain logistic regression.
         let beside =

@@ -1,5 +1,7 @@
 //! The largest weights over the steps.
 
+use ratatui::layout::Rect;
+
 use super::{Later, Pane, Place};
 use crate::analysis::Courses;
 use crate::plot::Sheet;
@@ -16,9 +18,9 @@ impl Pane for WeightCourses {
             return place.waiting(painter, Courses::TITLE, "");
         };
         let within = place.frame(painter, &sheet.title, &StyledLine::new());
-        let legend = painter.theme.wrap(&figure::legend(&sheet.legend), within.width);
+        let legend = painter.theme.wrap(&figure::legend(painter.theme, &sheet.legend), within.width);
         let height = (legend.len() as u16).min(within.height / 3);
-        painter.lines(ratatui::layout::Rect { height, ..within }, &legend);
+        painter.lines(Rect { height, ..within }, &legend);
         sheet.figures.iter().for_each(|courses| _ = figure::draw(painter, below(within, height), courses));
         painter.footnote(within, &styled![Dim "step"], Align::Right);
     }

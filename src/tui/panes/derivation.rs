@@ -68,7 +68,7 @@ impl Pane for Derivation {
         if app.step_view().is_some_and(|step_view| step_view.duals().is_some()) {
             vec!["margin", "slack", "lagrangian", "alpha", "dual", "features"]
         } else {
-            vec!["nll", "sigmoid", "gradient", "hessian", "newton"]
+            vec!["nll", "sigmoid", "differential", "trace", "gradient", "hessian", "newton"]
         }
     }
 
@@ -210,7 +210,7 @@ fn rows(
     (rows, spans)
 }
 
-/// The name, the formula and the value in three columns. A long formula goes on below.
+/// The name, the formula and the value in three columns. A long formula goes on below, and its value comes at its end.
 fn statement(theme: Theme, line: &Line, is_selected: bool, is_equal: bool, width: u16) -> Vec<StyledLine> {
     let padding = |used: &StyledLine, to: usize| styled![Plain " ".repeat(to.saturating_sub(theme.width(used)))];
     let name = if is_selected { styled![Key "▸", Selected line.name] } else { styled![Plain " ", Dim line.name] };
@@ -220,24 +220,22 @@ fn statement(theme: Theme, line: &Line, is_selected: bool, is_equal: bool, width
         None => "n/a".into(),
     };
     let is_off = line.caveat.is_some() && line.value.is_some();
-    let value = if is_off { styled![Warning format!("!{number}")] } else { styled![Strong number] };
+    let value = if is_off { styled![Second format!("! {number}")] } else { styled![Strong number] };
+    let value_of = if line.value_of.is_empty() { String::new() } else { format!("{} = ", line.value_of) };
+    let value = [styled![Dim value_of], value].concat();
     let after_name = usize::from(width).saturating_sub(1 + NAME_WIDTH);
-    let room = after_name.saturating_sub(theme.width(&value) + 1).max(12);
+    let room = after_name.saturating_sub(theme.width(&value) + 2).max(12);
     let sign = if is_equal && !line.formula.contains(" = ") { "= " } else { "" };
     let formula = theme.wrap(
         &styled![Dim sign, (if is_selected { TextRole::Key } else { TextRole::Accent }) line.formula],
         room as u16,
     );
-    let row = |(place, part): (usize, StyledLine)| match place {
-        0 => [
-            &name[..],
-            &padding(&name, 1 + NAME_WIDTH),
-            &part,
-            &padding(&[part.clone(), value.clone()].concat(), after_name),
-            &value,
-        ]
-        .concat(),
-        _ => [padding(&StyledLine::new(), 1 + NAME_WIDTH), part].concat(),
+    let last = formula.len() - 1;
+    let row = |(place, part): (usize, StyledLine)| {
+        let lead = if place == 0 { name.clone() } else { StyledLine::new() };
+        let end = if place == last { value.clone() } else { StyledLine::new() };
+        let gap = padding(&[part.clone(), end.clone()].concat(), after_name);
+        [lead.clone(), padding(&lead, 1 + NAME_WIDTH), part, gap, end].concat()
     };
     formula.into_iter().enumerate().map(row).collect()
 }
@@ -245,7 +243,7 @@ fn statement(theme: Theme, line: &Line, is_selected: bool, is_equal: bool, width
 fn explanation(line: &Line, is_selected: bool) -> Vec<StyledLine> {
     let mut paragraphs = vec![if is_selected { styled![Plain line.reason] } else { styled![Dim line.reason] }];
     if is_selected {
-        paragraphs.extend(line.caveat.iter().map(|caveat| styled![Warning "! ", Plain caveat]));
+        paragraphs.extend(line.caveat.iter().map(|caveat| styled![Second "! ", Plain caveat]));
         let term = |(name, value): &(String, f64)| {
             let unbroken = format!("{name} = {}", text::figure(*value)).replace(' ', "\u{a0}");
             styled![Second unbroken, Plain "   "]

@@ -66,6 +66,9 @@ impl Pane for KernelMatrix {
             let upper = heat(down * dots_in_cell, across).unwrap_or(0.0);
             if has_halves {
                 chart::heat_halves(painter, at, upper, heat(2 * down + 1, across));
+            } else if down / tall == across / wide && painter.theme.heat(upper).is_none() {
+                // Five shades are too few for the diagonal to stand out.
+                painter.sign(at, "\\", TextRole::Strong);
             } else {
                 chart::heat_cell(painter, at, upper);
             }

@@ -1,6 +1,6 @@
 //! The views, and their tabs.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 pub enum View {
     Train,
     Vectors,

@@ -286,6 +286,7 @@ fn the_first_screen_shows_the_data_until_there_is_a_curve() {
     let mut harness = Harness::open("penguins", "", SMALL);
     harness.shows("Boundary").shows("NLL").shows("152.5").shows("Gradient norm").shows("96.08");
     assert!(!harness.press("n").screen().contains("Boundary"));
+    Harness::open("penguins", "use=bill_length_mm", SMALL).shows("bill_length_mm by class");
     Harness::open("motif", "", SMALL).shows("Feature space").shows("y = 0 (−1)");
 }
 

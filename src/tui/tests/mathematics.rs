@@ -66,10 +66,8 @@ fn g_goes_through_every_picture_and_a_name_picks_one() {
 #[test]
 fn a_pinned_run_lies_over_the_landscape_under_the_name_of_what_differs() {
     let mut harness = Harness::open("penguins", "", LARGE);
-    harness
-        .press("fp:set optimizer newton\nrf:picture landscape\n")
-        .shows("converged · step 9")
-        .shows("━ pinned: optimizer gd");
+    harness.press("fp:set optimizer newton\n:picture landscape\n").shows("This path is not all newton's");
+    harness.press("rf").shows("converged · step 9").shows("━ pinned: optimizer gd");
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("paths.csv");
     harness.press(&format!(":export {}\n", path.display()));

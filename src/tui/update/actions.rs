@@ -42,6 +42,7 @@ pub fn act(app: &mut App, action: Action) -> Reply {
         Action::NextPane(forward) => next_pane(app, forward),
         Action::Show(view) => {
             let_go(app);
+            app.focus.take_if(|_| app.view != view);
             app.go_to(view);
             app.shows_detail = false;
             DONE

@@ -105,12 +105,12 @@ pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
             if first < overflow(app, dialog) {
                 painter.footnote(within, &styled![Dim "▼ more"], Align::Right);
             }
-            let more = match dialog {
-                Dialog::Explain(words, _) if words.len() > 1 => {
-                    styled![Key "←→", Dim " the other words on this screen"]
-                }
-                _ if overflow(app, dialog) > 0 => styled![Key "↑↓", Dim " scroll"],
-                _ => StyledLine::new(),
+            let more = if matches!(dialog, Dialog::Explain(words, _) if words.len() > 1) {
+                styled![Key "←→", Dim " the other words on this screen"]
+            } else if overflow(app, dialog) > 0 {
+                styled![Key "↑↓", Dim " scroll"]
+            } else {
+                StyledLine::new()
             };
             [styled![Key " Esc", Dim " close  "], more].concat()
         }

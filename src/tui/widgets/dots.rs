@@ -62,13 +62,18 @@ impl Dots {
     }
 
     pub fn draw(&self, painter: &mut Painter) {
+        self.draw_as(painter, None);
+    }
+
+    /// With `letter` in every cell that has a dot, if one is given.
+    pub fn draw_as(&self, painter: &mut Painter, letter: Option<char>) {
         for (at, &(bits, text_role)) in self.area.positions().zip(&self.cells).filter(|(_, cell)| cell.0 != 0) {
             let sign = match self.marks {
                 Marks::Braille => ratatui::symbols::braille::BRAILLE[usize::from(bits)],
                 Marks::Blocks => [' ', '▀', '▄', '█'][usize::from(bits)],
                 Marks::Ascii => [' ', '\'', '-', ':', '.', ':', ':', '|'][usize::from(bits)],
             };
-            painter.sign(at, sign.encode_utf8(&mut [0; 4]), text_role);
+            painter.sign(at, letter.unwrap_or(sign).encode_utf8(&mut [0; 4]), text_role);
         }
     }
 

@@ -4,7 +4,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Modifier;
 
 use super::chart::Frame;
-use super::{Colours, Dots, Marks, Painter, StyledLine, TextRole, scatter, styled};
+use super::{Colours, Dots, Marks, Painter, StyledLine, TextRole, Theme, scatter, styled};
 use crate::plot::{Colour, Field, Figure, Legend, Mark, Point, Stroke};
 
 /// Few levels of tint make long runs of one colour, which cost few bytes.
@@ -29,9 +29,26 @@ pub fn axis_names(figure: &Figure) -> StyledLine {
     styled![Dim format!("↑ {}  → {}", figure.names[1], figure.names[0])]
 }
 
+/// In ASCII a line cannot be fine, and may have no colour, so lines that could be confused each get a letter.
+fn letter(theme: Theme, colour: Colour, stroke: Stroke) -> Option<char> {
+    match (colour, stroke) {
+        _ if theme.marks != Marks::Ascii => None,
+        (_, Stroke::Dashed) => Some('.'),
+        (Colour::First, Stroke::Solid) => Some('*'),
+        (Colour::Second, Stroke::Solid) => Some('~'),
+        (Colour::Positive, Stroke::Solid) => Some('='),
+        (Colour::Negative, Stroke::Solid) => Some('%'),
+        (Colour::Third | Colour::Black | Colour::Grey, Stroke::Solid) => None,
+    }
+}
+
 /// The entries as one paragraph, in which none is broken.
-pub fn legend(entries: &[Legend]) -> StyledLine {
-    let entry = |(sign, colour, words): &Legend| styled![(TextRole::from(*colour)) format!("{sign} {words}").replace(' ', "\u{a0}"), Plain "  "];
+pub fn legend(theme: Theme, entries: &[Legend]) -> StyledLine {
+    let entry = |(sign, colour, words): &Legend| {
+        let stroke = [("─", Stroke::Solid), ("┈", Stroke::Dashed)].into_iter().find(|known| known.0 == *sign);
+        let sign = stroke.and_then(|(_, stroke)| letter(theme, *colour, stroke)).map_or(sign.to_string(), String::from);
+        styled![(TextRole::from(*colour)) format!("{sign} {words}").replace(' ', "\u{a0}"), Plain "  "]
+    };
     entries.iter().flat_map(entry).collect()
 }
 
@@ -95,7 +112,7 @@ fn lines(
     let text_role = if is_mistakable { TextRole::Dim } else { colour.into() };
     let mut dots = Dots::new(plot, painter.theme.marks);
     pieces.for_each(|[from, to]| dots.stroke(figure.shares(from), figure.shares(to), text_role, stroke));
-    dots.draw(painter);
+    dots.draw_as(painter, letter(painter.theme, colour, stroke));
 }
 
 fn arrow(painter: &mut Painter, plot: Rect, figure: &Figure, ends: [Point; 2], colour: Colour) {

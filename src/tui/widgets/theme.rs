@@ -124,9 +124,9 @@ impl Theme {
         let is_light = background.iter().map(|&channel| u32::from(channel)).sum::<u32>() > 3 * 128;
         match (self.colours, text_role) {
             (Colours::True, _) => Some(Color::Rgb(r as u8, g as u8, b as u8)),
-            // Among the 256, a class has one tint that is faint enough, and the rest have only the greys.
+            // Among the 256, few tints are faint enough, and on a dark ground no orange is. The rest are greys.
             (Colours::Indexed, TextRole::Positive | TextRole::Negative) if share < 0.1 => Some(Color::Reset),
-            (Colours::Indexed, TextRole::Positive) => Some(Color::Indexed(if is_light { 230 } else { 52 })),
+            (Colours::Indexed, TextRole::Positive) => Some(Color::Indexed(if is_light { 230 } else { 236 })),
             (Colours::Indexed, TextRole::Negative) => Some(Color::Indexed(if is_light { 195 } else { 17 })),
             (Colours::Indexed, _) => Some(Color::Indexed(232 + ((g - 8.0) / 10.0).round().clamp(0.0, 23.0) as u8)),
             (Colours::Basic | Colours::None, _) => None,

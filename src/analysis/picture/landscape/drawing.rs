@@ -18,7 +18,10 @@ const ARROW: [f64; 2] = [0.14, 0.6];
 impl Landscape {
     pub fn sheet(&self, step_view: &StepView) -> Sheet {
         let [across, up] = self.axis_names();
-        let mut figures = vec![self.figure(&self.whole, step_view.step, [&across, &up])];
+        let [wide, tall] = self.whole.axes.map(|axis| axis.high - axis.low);
+        let magnified =
+            if self.weights.is_none() && tall < wide / 3.0 { format!("{up} (magnified)") } else { up.clone() };
+        let mut figures = vec![self.figure(&self.whole, step_view.step, [&across, &magnified])];
         let of_change = [format!("{across}, close up"), up];
         let close = |view| self.figure(view, step_view.step, [&of_change[0], &of_change[1]]);
         figures.extend(self.close.as_ref().map(close));
@@ -26,9 +29,12 @@ impl Landscape {
         let drawn = self.tracks.iter().filter(|track| !track.points.is_empty());
         let mut legend: Vec<_> = drawn.map(|track| ("─", track.colour, track.name.clone())).collect();
         legend.push(("▸", Colour::Third, "−gradient".into()));
-        legend.push(("×", Colour::Second, "Newton's model".into()));
-        legend.extend(self.minimum.map(|_| ("◆", Colour::Black, "minimum".into())));
-        let caption = vec![self.lesson(step_view), self.about_the_plane(step_view)];
+        legend.extend(self.model.bottom().map(|_| ("×", Colour::Second, "Newton's model".into())));
+        legend.extend(self.minimum.map(|_| ("★", Colour::Black, "minimum".into())));
+        let optimizer = step_view.prepared.plan.optimizer().name();
+        let of_mixed =
+            self.is_mixed.then(|| format!("This path is not all {optimizer}'s. Restart the run to see its own."));
+        let caption = of_mixed.into_iter().chain([self.lesson(step_view), self.about_the_plane(step_view)]).collect();
         Sheet { title: PictureKind::Landscape.title().into(), figures, legend, caption, ..Sheet::default() }
     }
 
@@ -70,24 +76,31 @@ impl Landscape {
             let stretch = length.clamp(ARROW[0], ARROW[1]) / length;
             figure.marks.push(Mark::Arrow([now, from_now(downhill.map(|entry| stretch * entry))], Colour::Third));
         }
-        figure.marks.extend(self.minimum.map(|minimum| Mark::Sign(shown(minimum), "◆", Colour::Black)));
+        figure.marks.extend(self.minimum.map(|minimum| Mark::Sign(shown(minimum), "★", Colour::Black)));
         figure.marks.extend(self.model.bottom().map(|bottom| Mark::Sign(from_now(bottom), "×", Colour::Second)));
         figure.marks.push(Mark::Sign(now, "●", own.colour));
         figure
     }
 
     fn lesson(&self, step_view: &StepView) -> String {
-        let valley = match self.model.condition() {
-            Some(times) => {
-                format!("Here the valley curves {} times as much across as along.", text::significant(times, 2))
-            }
-            None => "Here the valley's floor is flat.".into(),
+        let Some((times, share)) = self.model.condition().zip(self.gradient_share) else {
+            return "Here the objective is flat along some direction, so Newton's model has no bottom.".into();
         };
-        let method = match step_view.prepared.plan.optimizer() {
-            Optimizer::Newton => "Newton allows for that curvature, and goes straight to its model's bottom, ×.",
-            Optimizer::Lbfgs => "L-BFGS learns that curvature from its last steps, and so aims near Newton's ×.",
+        let plan = &step_view.prepared.plan;
+        let valley =
+            format!("In this plane the valley is {} times as curved across as along.", text::significant(times, 2));
+        let only = if share < 0.5 { "only " } else { "" };
+        let share_text = format!("{only}{}%", text::significant(100.0 * share, 2));
+        let method = match plan.optimizer() {
+            Optimizer::Newton => {
+                format!("Newton allows for that, and goes to ×. A gradient step would gain {share_text} as much.")
+            }
+            Optimizer::Lbfgs => {
+                "L-BFGS learns that curvature from its last steps, and so comes to aim near Newton's ×.".into()
+            }
             Optimizer::Gd | Optimizer::Smo | Optimizer::Cd => {
-                "The gradient points mostly across, so its steps zigzag. Newton would go to ×."
+                let then = if share < 0.5 && plan.rate().is_none() { ", and zigzags" } else { "" };
+                format!("A gradient step can gain {share_text} as much as Newton's to ×{then}.")
             }
         };
         format!("{valley} {method}")
@@ -101,8 +114,6 @@ impl Landscape {
         };
         let is_sample = self.rows_used < step_view.prepared.problem.train.len();
         let sample = if is_sample { format!(", from {}", text::counted(self.rows_used, "row")) } else { String::new() };
-        format!(
-            "Contours of the {objective} {plane}{sample}, each axis stretched to fit. The ellipse is the model's contour through ●."
-        )
+        format!("Contours of the {objective} {plane}{sample}. The ellipse is the model's contour through ●.")
     }
 }

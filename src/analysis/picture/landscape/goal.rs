@@ -29,8 +29,10 @@ impl Goal {
 
     fn by_fitting(prepared: &Prepared) -> Option<Self> {
         let mut setup = prepared.setup.clone();
-        let own = [Setting::Optimizer, Setting::Lr, Setting::Tol, Setting::MaxSteps, Setting::MaxSeconds];
+        let own = [Setting::Optimizer, Setting::Lr, Setting::MaxSteps, Setting::MaxSeconds];
         own.into_iter().for_each(|setting| setup.settings.unset(setting.name()));
+        // Tighter than any run that is watched, so that the minimum stays put in a close view.
+        setup.settings.set(Setting::Tol.name(), 1e-11).ok()?;
         let inputs = Inputs { train: prepared.problem.train.dataset.clone(), test: None };
         let on_the_side = Prepared::of_problem(prepared.problem.clone(), setup).ok()?;
         let mut run = Run::of_prepared(inputs, Arc::new(on_the_side), false).ok()?;
@@ -38,7 +40,7 @@ impl Goal {
         run.go_to((MOST_OPERATIONS / size.max(1)).clamp(10, MOST_STEPS) as u64).ok()?;
         let step_view = run.step_view();
         let weights = step_view.weights()?;
-        let is_minimum = step_view.status == Some(Status::Converged);
+        let is_minimum = matches!(step_view.status, Some(Status::Converged | Status::Stalled));
         Some(Self { theta: weights.objective.plain_theta(&weights.theta), is_minimum })
     }
 }

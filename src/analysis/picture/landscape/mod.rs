@@ -15,13 +15,16 @@ use crate::analysis::WeightNames;
 use crate::numeric::{self, pca};
 use crate::plot::{Axis, Colour, Field, Point};
 use crate::run::{StepView, Trail};
-use crate::settings::Optimizer;
+use crate::settings::{LogisticMethod, Optimizer};
 use crate::solver::logistic::Weights;
 use crate::text::exact;
 
 /// The loss terms that one view may take to work out, and the most points that it has.
 const MOST_TERMS: usize = 1_200_000;
 const MOST_POINTS: usize = 54 * 36;
+
+/// The operations that a Newton step may take for the sake of the caption.
+const MOST_FOR_NEWTON: usize = 50_000_000;
 
 /// The steps in the close view. Newton's shrink so fast that more would hide the last.
 const RECENT: usize = 8;
@@ -58,15 +61,21 @@ pub struct Landscape {
     pub model: Quadratic,
     pub whole: View,
     close: Option<View>,
-    /// The share of the paths' squared length that lies in the plane.
+    /// The share of the paths' length that lies in the plane.
     held: f64,
     rows_used: usize,
+    /// What a step down the gradient can gain, as a share of what Newton's does.
+    gradient_share: Option<f64>,
+    /// Whether another method than the present one took some of the path's steps.
+    is_mixed: bool,
 }
 
 impl Path {
     /// The run's own.
     pub fn of(step_view: &StepView, trail: &Trail) -> Self {
-        Self { name: step_view.prepared.plan.optimizer().name().into(), colour: Colour::First, trail: trail.clone() }
+        let mut methods: Vec<_> = trail.optimizers().into_iter().map(Optimizer::name).collect();
+        methods.extend(methods.is_empty().then(|| step_view.prepared.plan.optimizer().name()));
+        Self { name: methods.join(", then "), colour: Colour::First, trail: trail.clone() }
     }
 }
 
@@ -117,8 +126,13 @@ impl Landscape {
             recent.map(|recent| View::new(&slice, now, now, recent.iter().map(|point| point.1).chain(aim).collect()));
 
         let squared = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>();
-        let in_plane: f64 = visited.iter().map(|theta| squared(&project(theta))).sum();
-        let in_all: f64 = visited.iter().map(|theta| squared(theta)).sum();
+        let mut in_plane = 0.0;
+        let mut in_all = 0.0;
+        for ends in trails.iter().flat_map(|trail| trail.windows(2)) {
+            let step: Vec<f64> = ends[1].theta.iter().zip(&*ends[0].theta).map(|(to, from)| to - from).collect();
+            in_plane += squared(&project(&step)).sqrt();
+            in_all += squared(&step).sqrt();
+        }
         Ok(Self {
             weights: chosen,
             now,
@@ -129,6 +143,8 @@ impl Landscape {
             close,
             held: if in_all > 0.0 { in_plane / in_all } else { 1.0 },
             rows_used: slice.rows_used(),
+            gradient_share: gradient_share(weights).or_else(|| slice.model.gradient_share()),
+            is_mixed: paths[0].trail.optimizers().iter().any(|&method| method != step_view.prepared.plan.optimizer()),
         })
     }
 
@@ -143,6 +159,19 @@ impl Landscape {
     fn axis_names(&self) -> [String; 2] {
         self.weights.clone().unwrap_or_else(|| ["along".into(), "across".into()])
     }
+}
+
+/// Over all the weights, where a Newton step is cheap enough. Each gain is slope² / (2·curvature) along its direction.
+fn gradient_share(weights: &Weights) -> Option<f64> {
+    let objective = &*weights.objective;
+    if objective.x.stored() * objective.n().min(200) > MOST_FOR_NEWTON {
+        return None;
+    }
+    let directions =
+        [LogisticMethod::Gd { rate: None }, LogisticMethod::Newton].map(|method| weights.next_direction(method));
+    let Quadratic { gradient, hessian } = Slice::new(weights, &directions).model;
+    let [down_gradient, by_newton] = [0, 1].map(|k| gradient[k].powi(2) / hessian[k][k]);
+    Some(down_gradient / by_newton).filter(|share| share.is_finite()).map(|share| share.min(1.0))
 }
 
 /// The places in θ and the names of the weights that were asked for, or of the only two that there are.

@@ -79,6 +79,11 @@ impl Quadratic {
         self.gradient.map(|slope| -rate * slope)
     }
 
+    /// What the lowest point along −g gains, as a share of what the bottom does.
+    pub fn gradient_share(&self) -> Option<f64> {
+        Some(self.at(self.steepest_step()) / self.at(self.bottom()?)).filter(|share| share.is_finite())
+    }
+
     /// Its level line through d = 0.
     pub fn ellipse(&self) -> Option<Vec<Point>> {
         const POINTS: u32 = 720;

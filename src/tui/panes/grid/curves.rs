@@ -53,7 +53,7 @@ pub fn sheet(tuning: &Tuning, axes: &[GridAxis; 2], along: usize) -> Sheet {
 pub fn draw(painter: &mut Painter, within: Rect, tuning: &Tuning, axes: &[GridAxis; 2], along: usize) {
     let sheet = sheet(tuning, axes, along);
     let curves = &sheet.figures[0];
-    painter.line(within, 0, &figure::legend(&sheet.legend));
+    painter.line(within, 0, &figure::legend(painter.theme, &sheet.legend));
     painter.footnote(within, &figure::axis_names(curves), Align::Right);
     let plot = figure::draw(painter, below(within, 1), curves);
     let selected = point(tuning, tuning.cursor, along);

@@ -8,9 +8,10 @@ use crate::tui::state::{App, PaneState, View};
 
 #[derive(Default, Clone)]
 pub struct Chosen {
-    /// The Formula view has a choice of its own, so that looking there leaves the others as they were.
-    in_formula: Option<PictureKind>,
-    elsewhere: Option<PictureKind>,
+    /// The way that the boundary is drawn, in every view.
+    of_boundary: Option<PictureKind>,
+    /// By view, since a diagram that was wanted in one would be in the way in another.
+    in_view: FxHashMap<View, PictureKind>,
     pub axes: FxHashMap<PictureKind, AxisNames>,
 }
 
@@ -19,13 +20,19 @@ impl PaneState for Chosen {}
 /// The chosen picture while it suits the run.
 pub fn chosen(app: &App, prepared: &Prepared) -> Option<PictureKind> {
     let chosen = app.kept.get::<Chosen>()?;
-    let kind = if app.view == View::Formula { chosen.in_formula } else { chosen.elsewhere };
+    let own = chosen.in_view.get(&app.view).copied();
+    let kind = own.or(chosen.of_boundary.filter(|_| app.view != View::Formula));
     Some(kind?.under(prepared.plan.model())).filter(|kind| PictureKind::choices(prepared).contains(kind))
 }
 
 pub fn choose(app: &mut App, kind: Option<PictureKind>) {
-    let is_in_formula = app.view == View::Formula;
+    let view = app.view;
     app.kept.change(|chosen: &mut Chosen| {
-        *(if is_in_formula { &mut chosen.in_formula } else { &mut chosen.elsewhere }) = kind
+        chosen.in_view.remove(&view);
+        match kind {
+            Some(kind) if kind.is_diagram() || view == View::Formula => _ = chosen.in_view.insert(view, kind),
+            Some(_) => chosen.of_boundary = kind,
+            None => {}
+        }
     });
 }

@@ -12,7 +12,7 @@ use crate::tui::panes::shared::selection;
 use crate::tui::widgets::{Align, Dots, Painter, TextRole, chart, styled};
 
 pub fn draw(painter: &mut Painter, place: &Place, within: Rect, step_view: &StepView, histogram: &Histogram) {
-    let Histogram { axis, counts, scores } = histogram;
+    let Histogram { axis, counts, values, column } = histogram;
     let problem = &step_view.prepared.problem;
     let half = within.height.saturating_sub(1) / 2;
     let plot = Rect { height: 2 * half, ..within };
@@ -21,12 +21,14 @@ pub fn draw(painter: &mut Painter, place: &Place, within: Rect, step_view: &Step
         let Some(at) = Dots::cell(plot, [axis.share(level), 1.0]) else { return };
         (plot.top()..plot.bottom()).for_each(|y| painter.sign(Position::new(at.x, y), sign, text_role));
     };
-    let has_margins = step_view.duals().is_some();
+    let has_margins = step_view.duals().is_some() && column.is_none();
     if has_margins {
         rule(-1.0, "┊", TextRole::Dim);
         rule(1.0, "┊", TextRole::Dim);
     }
-    rule(0.0, "│", TextRole::Plain);
+    if column.is_none() {
+        rule(0.0, "│", TextRole::Plain);
+    }
 
     for (class, y, align) in [(Class::POSITIVE, plot.y, Align::Left), (Class::NEGATIVE, plot.y + half, Align::Right)] {
         let area = Rect { y, height: half, ..plot };
@@ -38,12 +40,12 @@ pub fn draw(painter: &mut Painter, place: &Place, within: Rect, step_view: &Step
 
     let ticks = Rect { y: plot.bottom(), height: within.height.min(1), ..within };
     chart::ticks_across(painter, ticks, axis, 0.0);
-    let score_of = |row| Some(scores[problem.train.index_of(row)?]);
+    let score_of = |row| Some(values[problem.train.index_of(row)?]);
     let selected = selection::row(place.app).and_then(score_of);
     if let Some(at) = selected.and_then(|score| Dots::cell(ticks, [axis.share(score), 0.5])) {
         painter.sign(at, "▲", TextRole::Selected);
     }
-    let legend = if has_margins { "│ boundary  ┊ margins" } else { "│ boundary" };
+    let legend = column.as_deref().unwrap_or(if has_margins { "│ boundary  ┊ margins" } else { "│ boundary" });
     painter.footnote(within, &styled![Dim legend], Align::Right);
 }
 

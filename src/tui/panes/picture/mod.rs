@@ -221,7 +221,9 @@ impl Pictures {
             ModelKind::Logistic => "Logistic",
         };
         let state = step_view.status.map_or("at", |status| status.name());
-        Some(format!("{pointer}{model} {state} step {}", step_view.step))
+        let kind = kind(app, self.0);
+        let title = if kind.is_diagram() { format!(": {}", kind.title()) } else { String::new() };
+        Some(format!("{pointer}{model} {state} step {}{title}", step_view.step))
     }
 }
 
@@ -259,7 +261,7 @@ fn show(app: &mut App, kind: PictureKind) -> Reply {
         app.focus = Some(pane);
     }
     // In a small window the picture would give way to the curves at the first step.
-    app.boundary_first |= app.view == View::Train && (app.focus == Some(pane) || !app.is_large());
+    app.boundary_first |= app.view == View::Train && !app.is_large();
     app.lines.remove(&pane);
     choose(app, Some(kind));
     DONE

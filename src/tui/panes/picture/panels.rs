@@ -23,14 +23,23 @@ impl<'a> Panels<'a> {
         let within = inside(pane);
         let figures = &picture.sheet.figures;
         let padded = within.inner(Margin::new(1, 0));
-        let paragraphs = paragraphs(theme, picture, padded);
-        let lines: usize = paragraphs.iter().map(|paragraph| theme.wrap(paragraph, padded.width).len()).sum();
+        let mut paragraphs = paragraphs(theme, picture, padded);
+        let lines = |paragraphs: &[StyledLine]| -> usize {
+            paragraphs.iter().map(|paragraph| theme.wrap(paragraph, padded.width).len()).sum()
+        };
         let most = match figures[..] {
             [] => within.height,
             _ if is_cramped(padded) => within.height / 6,
             _ => within.height * 3 / 10,
         };
-        let height = lines.min(most.into()) as u16;
+        // In a plane the arrows move a cursor and cannot scroll, so what does not fit whole is left out.
+        while (picture.plane().is_some() || is_cramped(padded))
+            && !figures.is_empty()
+            && lines(&paragraphs) > most.into()
+        {
+            paragraphs.pop();
+        }
+        let height = lines(&paragraphs).min(most.into()) as u16;
         let room = Rect { height: if figures.is_empty() { 0 } else { within.height - height }, ..within };
         let of_words = Rect { y: room.bottom(), height, ..padded };
         Self { figures: figures.iter().zip(areas(room, figures.len())).collect(), paragraphs, of_words }
@@ -50,7 +59,7 @@ fn is_cramped(area: Rect) -> bool {
 fn paragraphs(theme: Theme, picture: &Picture, area: Rect) -> Vec<StyledLine> {
     let sheet = &picture.sheet;
     let crowd = sheet.figures.first().and_then(Figure::rows).filter(|rows| scatter::is_crowd(rows));
-    let of_signs = (picture.kind.is_diagram() && !is_cramped(area)).then(|| figure::legend(&sheet.legend));
+    let of_signs = (picture.kind.is_diagram() && !is_cramped(area)).then(|| figure::legend(theme, &sheet.legend));
     let mut legends: Vec<StyledLine> =
         of_signs.into_iter().chain(crowd.map(|rows| scatter::density_legend(theme, rows))).collect();
     if theme.width(&legends.concat()) <= area.width.into() {

@@ -25,7 +25,8 @@ pub fn draw(
 ) {
     let most = usize::from(area.width) / 3 + 1;
     let is_table = matches!(part.dataset.content, Content::Table(_));
-    let short = |words: &str| text::abridged(words, WIDEST_CELL);
+    let short =
+        |words: &str| if words.parse::<f64>().is_ok() { words.into() } else { text::abridged(words, WIDEST_CELL) };
 
     let names = part.dataset.columns().iter().take(most).map(|column| column.name.as_str());
     let titles = [part.dataset.id_noun(), title].into_iter().chain(names).chain((!is_table).then_some("values"));

@@ -26,6 +26,8 @@ pub fn settings(place: &Place, before: &Setup) -> Vec<StyledLine> {
     };
     let then = if step_view.step == 0 {
         start(step_view).pop().unwrap_or_default()
+    } else if changed.contains(&"optimizer") {
+        styled![Plain "It goes on from here. ", Key "r", Plain " restarts, to show its own way."]
     } else if step_view.prepared.plan.kernel_spec.kernel.is_definite() {
         styled![Plain "The run goes on from the current solution, made feasible."]
     } else {
