@@ -25,6 +25,7 @@
 //! | look at a step | [`Run::last_step`], [`Run::alpha`], [`Run::weights`], [`Run::go_to`] |
 //! | fit and no more | [`Run::without_history`], [`Run::finish_unless`] |
 //! | judge a fit | [`Run::diagnose`], [`Run::held_out_metrics`], [`Run::cross_validate`] |
+//! | fit many classes, or weigh rows | [`Model::class_scores`], [`Model::probabilities`], [`Model::weights_by_class`], [`Model::pair`], [`Run::pair`], [`Dataset::with_weights`] |
 //! | use a model | [`Model::predict`], [`Model::metrics`], [`Model::save`], [`Model::to_json`] |
 
 // Each module imports only from those listed above it.
@@ -67,11 +68,11 @@ pub use cli::main;
 pub use data::{Alphabet, Dataset};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Kernel;
-pub use model::{Metrics, Model, SupportVector};
+pub use model::{ClassWeights, InPair, Metrics, Model, SupportVector};
 pub use ndarray;
 pub use run::Run;
 pub use run::diagnosis::Finding;
 pub use run::validation::CrossValidation;
 pub use settings::Settings;
-pub use solver::{Descent, Leap, LeapKind, PairStep, Status, Step, Sweep};
+pub use solver::{ClassPairStep, Descent, Leap, LeapKind, PairStep, Status, Step, Sweep};
 pub use system::cancel::Cancel;

@@ -52,17 +52,29 @@ pub fn rows(seed: u64, count: usize, width: usize) -> Vec<(Vec<f64>, bool)> {
         .collect()
 }
 
-pub fn csv(rows: &[(Vec<f64>, bool)]) -> String {
+/// Rows of so many overlapping classes, which take turns. Each class is shifted in a direction of its own.
+pub fn rows_of_many(seed: u64, count: usize, width: usize, classes: u8) -> Vec<(Vec<f64>, u8)> {
+    let shifted = |((values, _), class): ((Vec<f64>, bool), u8)| {
+        let shift = |column: u8| (f64::from(class) * f64::from(column + 1)).sin();
+        let value = |(column, value): (u8, f64)| {
+            if value == 0.0 { 0.0 } else { (100.0 * (value + shift(column))).round() / 100.0 }
+        };
+        ((0..).zip(values).map(value).collect(), class)
+    };
+    rows(seed, count, width).into_iter().zip((0..classes).cycle()).map(shifted).collect()
+}
+
+pub fn csv(rows: &[(Vec<f64>, impl Copy + Into<u8>)]) -> String {
     let mut text: String =
         (1..=rows[0].0.len()).map(|column| format!("f{column},")).chain(["label\n".into()]).collect();
-    for (values, positive) in rows {
-        writeln!(text, "{}{}", values.iter().map(|value| format!("{value},")).collect::<String>(), u8::from(*positive))
+    for (values, class) in rows {
+        writeln!(text, "{}{}", values.iter().map(|value| format!("{value},")).collect::<String>(), (*class).into())
             .unwrap();
     }
     text
 }
 
-pub fn libsvm(rows: &[(Vec<f64>, bool)]) -> String {
+pub fn libsvm(rows: &[(Vec<f64>, impl Copy + Into<u8>)]) -> String {
     let pairs = |values: &[f64]| {
         (1..)
             .zip(values)
@@ -70,11 +82,15 @@ pub fn libsvm(rows: &[(Vec<f64>, bool)]) -> String {
             .map(|(index, value)| format!(" {index}:{value}"))
             .collect::<String>()
     };
-    rows.iter().map(|(values, positive)| format!("{}{}\n", u8::from(*positive), pairs(values))).collect()
+    rows.iter().map(|(values, class)| format!("{}{}\n", (*class).into(), pairs(values))).collect()
 }
 
 pub fn table(seed: u64, count: usize, width: usize) -> Dataset {
     read(csv(&rows(seed, count, width)), "").unwrap()
+}
+
+pub fn table_of_many(seed: u64, count: usize, width: usize, classes: u8) -> Dataset {
+    read(csv(&rows_of_many(seed, count, width, classes)), "").unwrap()
 }
 
 #[track_caller]

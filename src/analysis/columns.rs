@@ -15,11 +15,13 @@ pub struct ColumnSummary {
     pub about: String,
     /// For the negative class and the positive one.
     pub histograms: [Vec<usize>; 2],
+    /// In their place among many classes: where each one's mean lies, from 0 for the lowest value to 1.
+    pub means: Vec<f64>,
 }
 
 impl ColumnSummary {
     fn plain(name: &str, role: Role, kind: &'static str, about: String) -> Self {
-        Self { name: name.into(), role, kind, missing: 0, about, histograms: Default::default() }
+        Self { name: name.into(), role, kind, missing: 0, about, histograms: Default::default(), means: Vec::new() }
     }
 
     /// `value` gives a row of the dataset's number, or NaN.
@@ -31,8 +33,17 @@ impl ColumnSummary {
         let (low, high) = numeric::extent(all()).unwrap_or_default();
         let about =
             if self.about.is_empty() { format!("{} to {}", text::short(low), text::short(high)) } else { self.about };
-        let histograms = Class::BOTH.map(|class| histogram(of_class(class), &Axis::linear((low, high)), BINS));
-        Self { about, histograms, missing: all().filter(|value| value.is_nan()).count(), ..self }
+        let axis = Axis::linear((low, high));
+        let summary = Self { about, missing: all().filter(|value| value.is_nan()).count(), ..self };
+        if !problem.classes.are_many() {
+            return Self { histograms: Class::BOTH.map(|class| histogram(of_class(class), &axis, BINS)), ..summary };
+        }
+        let mut sums = vec![(0.0, 0.0); problem.classes.len()];
+        for (value, class) in all().zip(&train.class).filter(|(value, _)| !value.is_nan()) {
+            sums[class.index()].0 += axis.share(value);
+            sums[class.index()].1 += 1.0;
+        }
+        Self { means: sums.into_iter().map(|(sum, count)| sum / count).collect(), ..summary }
     }
 }
 
@@ -72,6 +83,7 @@ pub fn summarise_columns(problem: &Problem) -> Vec<ColumnSummary> {
             },
             Role::Sequence => letters(name)?,
             Role::Label => plain("label", text::some_of(&dataset.labels.as_ref()?.names, 4)),
+            Role::Weight => plain("weight", "weighs the rows".into()),
             Role::Id => plain("id", "names the rows".into()),
             Role::Unused(_) => plain("unused", String::new()),
         })

@@ -4,6 +4,7 @@ use super::WeightNames;
 use crate::numeric;
 use crate::plot::{Axis, Colour, Figure, Mark, Sheet, Stroke};
 use crate::run::{StepView, Trail};
+use crate::solver::logistic::Likelihood;
 
 const COLOURS: [Colour; 5] = [Colour::First, Colour::Second, Colour::Positive, Colour::Negative, Colour::Third];
 
@@ -16,16 +17,16 @@ impl Courses {
     pub const TITLE: &str = "Weights over the steps";
 
     pub fn new(step_view: &StepView, trail: &Trail) -> Option<Self> {
-        let weights = step_view.weights()?;
-        let now = weights.objective.plain_theta(&weights.theta);
+        let (objective, now) = match step_view.softmax() {
+            Some(weights) => (weights.objective.column(), weights.plain_theta()),
+            None => step_view.weights().map(|weights| (&*weights.objective, weights.plain_theta()))?,
+        };
         let waypoints: Vec<_> = trail.within(step_view.prepared.feature_space(), now.len()).collect();
         // Chosen by the furthest step, so that going back keeps the same lines.
         let last = waypoints.last()?;
-        let names = WeightNames::of(step_view, &weights.objective);
-        let bias = weights.objective.has_bias().then_some(weights.w().len());
-        let places =
-            numeric::largest((0..weights.w().len()).chain(bias), COLOURS.len(), |&place| last.theta[place].abs());
-
+        let names = WeightNames::of(step_view, objective);
+        let is_free = |place: &usize| objective.has_bias() || place % (objective.n() + 1) < objective.n();
+        let places = numeric::largest((0..now.len()).filter(is_free), COLOURS.len(), |&place| last.theta[place].abs());
         let values = waypoints.iter().flat_map(|point| places.iter().map(|&place| point.theta[place]));
         let up = Axis::linear(numeric::extent(values.chain([0.0]))?).padded(0.05);
         let steps = last.step.max(step_view.step).max(5);

@@ -1,11 +1,11 @@
-//! Scores, ranked so that the figures for any threshold can be had at once.
+//! A set of rows' scores, arranged so that any cell of the confusion matrix, at any threshold, can be had at once.
 
 use std::sync::Arc;
 
 use crate::data::{Class, Part, Problem};
 use crate::error::Result;
-use crate::model::Metrics;
-use crate::model::metrics::{Cut, cuts};
+use crate::model::metrics::{Cut, areas, cuts};
+use crate::model::{Metrics, Scores};
 use crate::run::Prepared;
 use crate::run::validation::{Cell, Validation, Visits};
 use crate::settings::Setting;
@@ -23,10 +23,28 @@ pub struct Judged {
     pub metrics: Metrics,
     problem: Arc<Problem>,
     is_test: bool,
-    /// Each class's scores, highest first, with the rows' indices in their part.
-    ranked: [Vec<(f64, u32)>; 2],
+    /// Of two classes, each one's rows. Of many, each cell's, line by line.
+    ranked: Vec<Ranked>,
+    class_totals: Vec<f64>,
+    /// Of the positive class, or of each of many.
+    tradeoffs: Vec<Tradeoffs>,
+}
+
+/// Some rows, the highest score first.
+#[derive(Clone, Default)]
+struct Ranked {
+    /// With their indices in their part.
+    rows: Vec<(f64, u32)>,
+    /// What the rows up to each count for.
+    running_weight: Vec<f64>,
+}
+
+/// One class against the rest, over every threshold.
+pub struct Tradeoffs {
     pub roc: Vec<[f64; 2]>,
     pub precision_recall: Vec<[f64; 2]>,
+    pub auroc: Option<f64>,
+    pub auprc: Option<f64>,
 }
 
 /// A cell of the confusion matrix.
@@ -36,7 +54,7 @@ pub struct Outcome {
     pub predicted: Class,
 }
 
-/// The confusion matrix at one threshold. A share of no rows is NaN.
+/// One class against the rest, at one threshold, with the rows counted by their weights. A share of no rows is NaN.
 #[derive(Debug, Clone, Copy)]
 pub struct Confusion {
     pub true_positives: f64,
@@ -56,7 +74,7 @@ impl Outcome {
 }
 
 impl Confusion {
-    fn positives(self) -> f64 {
+    pub fn positives(self) -> f64 {
         self.true_positives + self.false_negatives
     }
 
@@ -90,32 +108,57 @@ impl Confusion {
     }
 }
 
-impl Judged {
-    pub fn new(name: impl Into<String>, problem: &Arc<Problem>, is_test: bool, scores: &[f64]) -> Self {
-        let part = problem.test.as_ref().filter(|_| is_test).unwrap_or(&problem.train);
-        let ranked = Class::BOTH.map(|class| {
-            let mut rows: Vec<_> = part.indices_of(class).map(|index| (scores[index], index as u32)).collect();
-            rows.sort_by(|a, b| b.0.total_cmp(&a.0));
-            rows
-        });
-        let [negatives, positives] = ranked.each_ref().map(|rows| rows.len().max(1) as f64);
-        let recall = |cut: &Cut| cut.true_positives as f64 / positives;
-        let false_positive_rate = |cut: &Cut| cut.false_positives as f64 / negatives;
+impl Ranked {
+    fn sort(&mut self, part: &Part) {
+        self.rows.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let add = |sum: &mut f64, row: &(f64, u32)| {
+            *sum += part.weight(row.1 as usize);
+            Some(*sum)
+        };
+        self.running_weight = self.rows.iter().scan(0.0, add).collect();
+    }
 
-        let all: Vec<Cut> = cuts(scores, &part.class).collect();
+    fn weight_before(&self, place: usize) -> f64 {
+        place.checked_sub(1).map_or(0.0, |last| self.running_weight[last])
+    }
+}
+
+impl Tradeoffs {
+    fn new(scores: &Scores, part: &Part, class: Class) -> Self {
+        let all: Vec<Cut> = cuts(scores, part.truth(), class).collect();
+        let last = all.last().copied().unwrap_or_default();
+        let recall = |cut: &Cut| cut.true_positives / last.true_positives.max(f64::MIN_POSITIVE);
+        let false_positive_rate = |cut: &Cut| cut.false_positives / last.false_positives.max(f64::MIN_POSITIVE);
         let kept = || all.iter().step_by(all.len().div_ceil(POINTS).max(1)).chain(all.last());
         let roc = [[0.0; 2]].into_iter().chain(kept().map(|cut| [false_positive_rate(cut), recall(cut)]));
         let at_no_recall = all.first().map(|cut| [0.0, cut.precision()]);
         let precision_recall = at_no_recall.into_iter().chain(kept().map(|cut| [recall(cut), cut.precision()]));
+        let [auroc, auprc] = areas(all.iter().copied());
+        Self { roc: roc.collect(), precision_recall: precision_recall.collect(), auroc, auprc }
+    }
+}
+
+impl Judged {
+    pub fn new(name: impl Into<String>, problem: &Arc<Problem>, is_test: bool, scores: &Scores) -> Self {
+        let part = problem.test.as_ref().filter(|_| is_test).unwrap_or(&problem.train);
+        let classes = &problem.classes;
+        let cells_in_line = if classes.are_many() { classes.len() } else { 1 };
+        let mut ranked = vec![Ranked::default(); classes.len() * cells_in_line];
+        for (index, class) in part.class.iter().enumerate() {
+            let cell = class.index() * cells_in_line + scores.predicted(index).index() % cells_in_line;
+            ranked[cell].rows.push((scores.single(index), index as u32));
+        }
+        ranked.iter_mut().for_each(|ranked| ranked.sort(part));
+        let positives = classes.iter().skip(usize::from(!classes.are_many()));
         Self {
             rows_name: name.into(),
             failure: None,
-            metrics: Metrics::new(scores, &part.class),
+            metrics: Metrics::new(scores, part.truth()),
             problem: problem.clone(),
             is_test,
-            roc: roc.collect(),
-            precision_recall: precision_recall.collect(),
             ranked,
+            class_totals: part.class_totals(),
+            tradeoffs: positives.map(|class| Tradeoffs::new(scores, part, class)).collect(),
         }
     }
 
@@ -125,7 +168,7 @@ impl Judged {
         let trials = validation.try_all(&prepared.settings().clone().with(Setting::Threads.name(), 1)?)?;
         let failure = Some(Cell::new(Vec::new(), trials.iter()).status).filter(|&status| status != Status::Converged);
         let name = format!("{} folds", validation.folds.count);
-        Ok(Self { failure, ..Self::new(name, &prepared.problem, false, &validation.pooled(&trials)) })
+        Ok(Self { failure, ..Self::new(name, &prepared.problem, false, &validation.pooled_scores(&trials)) })
     }
 
     /// Which rows they are, with any failure.
@@ -140,16 +183,57 @@ impl Judged {
         self.problem.test.as_ref().filter(|_| self.is_test).unwrap_or(&self.problem.train)
     }
 
-    /// The rows in one cell of the confusion matrix, highest score first.
-    pub fn rows(&self, outcome: Outcome, threshold: f64) -> &[(f64, u32)] {
-        let class = &self.ranked[outcome.actual.index()];
-        let (called_positive, called_negative) = class.split_at(class.partition_point(|row| row.0 >= threshold));
-        if outcome.predicted.is_positive() { called_positive } else { called_negative }
+    /// Of two classes, always the positive one's.
+    pub fn tradeoffs(&self, class: Class) -> &Tradeoffs {
+        &self.tradeoffs[class.index() % self.tradeoffs.len()]
     }
 
-    pub fn confusion(&self, threshold: f64) -> Confusion {
-        let [true_positives, false_negatives, false_positives, true_negatives] =
-            Outcome::ALL.map(|outcome| self.rows(outcome, threshold).len() as f64);
-        Confusion { true_positives, false_negatives, false_positives, true_negatives }
+    /// Where a cell's rows are. Only two classes have a threshold.
+    fn cell(&self, outcome: Outcome, threshold: f64) -> (&Ranked, std::ops::Range<usize>) {
+        let classes = &self.problem.classes;
+        if classes.are_many() {
+            let cell = &self.ranked[outcome.actual.index() * classes.len() + outcome.predicted.index()];
+            return (cell, 0..cell.rows.len());
+        }
+        let class = &self.ranked[outcome.actual.index()];
+        let called_positive = class.rows.partition_point(|row| row.0 >= threshold);
+        (class, if outcome.predicted.is_positive() { 0..called_positive } else { called_positive..class.rows.len() })
+    }
+
+    /// The rows in one cell of the confusion matrix, highest score first.
+    pub fn rows(&self, outcome: Outcome, threshold: f64) -> &[(f64, u32)] {
+        let (ranked, places) = self.cell(outcome, threshold);
+        &ranked.rows[places]
+    }
+
+    /// What those rows count for.
+    pub fn total(&self, outcome: Outcome, threshold: f64) -> f64 {
+        let (ranked, places) = self.cell(outcome, threshold);
+        ranked.weight_before(places.end) - ranked.weight_before(places.start)
+    }
+
+    /// With `class` as the positive one, and all the others negative.
+    pub fn confusion(&self, class: Class, threshold: f64) -> Confusion {
+        let total = |actual, predicted| self.total(Outcome { actual, predicted }, threshold);
+        let others = || self.problem.classes.iter().filter(|&other| other != class);
+        let false_positives = others().map(|other| total(other, class)).sum::<f64>() + 0.0;
+        Confusion {
+            true_positives: total(class, class),
+            false_negatives: others().map(|other| total(class, other)).sum::<f64>() + 0.0,
+            false_positives,
+            true_negatives: others().map(|other| self.class_totals[other.index()]).sum::<f64>() - false_positives,
+        }
+    }
+
+    /// The two classes that are taken for each other most, as the fuller of their two cells; and what both count for.
+    pub fn most_confused(&self) -> Option<(Outcome, f64)> {
+        let of_pair = |[a, b]: [Class; 2]| {
+            let cells = [(a, b), (b, a)].map(|(actual, predicted)| Outcome { actual, predicted });
+            let totals = cells.map(|cell| self.total(cell, 0.0));
+            (cells[usize::from(totals[1] > totals[0])], totals[0] + totals[1])
+        };
+        crate::numeric::largest(self.problem.classes.pairs().map(of_pair), 1, |pair| pair.1)
+            .pop()
+            .filter(|pair| pair.1 > 0.0)
     }
 }

@@ -11,18 +11,20 @@ mod grid;
 mod picture;
 mod rows;
 mod weight_names;
+mod weight_table;
 mod weights;
 
 pub use columns::{ColumnSummary, summarise_columns};
 pub use courses::Courses;
 pub use derivation::{Chain, Choices, Line, NEXT_STEP, gradient_formula, kernel_formula, lagrangian_formula};
 pub use detail::Detail;
-pub use evaluation::{Confusion, Judged, Outcome};
+pub use evaluation::{Confusion, Judged, Outcome, Tradeoffs};
 pub use formula::Comparison;
 pub use grid::{GridAxis, try_cell};
 pub use picture::{AxisNames, Content, Histogram, Path, Picture, PictureKind, Request, Subproblem, column_names};
 pub use rows::{Field, Order, Ranking};
 pub use weight_names::WeightNames;
+pub use weight_table::WeightTable;
 pub use weights::Explanation;
 
 /// The most names that a user is offered to choose among.

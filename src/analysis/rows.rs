@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::data::Class;
+use crate::numeric::scalar::{sigmoid, softplus};
 use crate::run::{Figures, StepView};
-use crate::settings::ModelKind;
+use crate::settings::{ModelKind, Plan};
 use crate::solver::svm::AlphaStatus;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,6 +21,10 @@ pub enum Field {
     Loss,
     Pull,
     Probability,
+    /// Among many classes: the one that wins, the row's probability of its own, and the pairs that it supports.
+    Predicted,
+    OwnProbability,
+    Pairs,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -45,8 +49,14 @@ pub struct Ranking {
 
 impl Field {
     /// A model's columns. As the table narrows they are dropped from the end.
-    pub fn of(model: ModelKind) -> &'static [Self] {
-        match model {
+    pub fn of(plan: &Plan) -> &'static [Self] {
+        match plan.model() {
+            ModelKind::Svm if plan.is_one_against_one() => {
+                &[Self::Id, Self::Class, Self::Predicted, Self::Kind, Self::Alpha, Self::Pairs, Self::Margin]
+            }
+            ModelKind::Logistic if plan.is_softmax() => {
+                &[Self::Id, Self::Class, Self::Predicted, Self::Loss, Self::OwnProbability, Self::Margin]
+            }
             ModelKind::Svm => &[
                 Self::Id,
                 Self::Class,
@@ -78,7 +88,9 @@ impl Field {
             Self::Violation => "kkt_violation",
             Self::Loss => "loss",
             Self::Pull => "pull",
-            Self::Probability => "probability",
+            Self::Probability | Self::OwnProbability => "probability",
+            Self::Predicted => "prediction",
+            Self::Pairs => "pairs",
         }
     }
 
@@ -96,28 +108,31 @@ impl Field {
             Self::Loss => "loss",
             Self::Pull => "pull",
             Self::Probability => "p(+)",
+            Self::OwnProbability => "p(own)",
+            Self::Predicted => "called",
+            Self::Pairs => "pairs",
         }
     }
 }
 
 impl Order {
-    pub fn field(&self, model: ModelKind) -> Field {
-        self.field.filter(|field| Field::of(model).contains(field)).unwrap_or(Field::of(model)[2])
+    pub fn field(&self, plan: &Plan) -> Field {
+        self.field.filter(|field| Field::of(plan).contains(field)).unwrap_or(Field::of(plan)[2])
     }
 
     /// Sizes are listed largest first, and margins smallest first, so that the rows that matter lead.
-    pub fn is_descending(&self, model: ModelKind) -> bool {
-        matches!(self.field(model), Field::Id | Field::Margin | Field::Geometric | Field::Score) == self.reversed
+    pub fn is_descending(&self, plan: &Plan) -> bool {
+        matches!(self.field(plan), Field::Id | Field::OwnProbability | Field::Margin | Field::Geometric | Field::Score)
+            == self.reversed
     }
 }
 
 impl Ranking {
     pub fn new(step_view: Arc<StepView>, figures: Option<Arc<Figures>>, order: Order) -> Self {
         let train = step_view.prepared.problem.train.len();
-        let model = step_view.prepared.plan.model();
+        let field = order.field(&step_view.prepared.plan);
+        let sign = if order.is_descending(&step_view.prepared.plan) { -1.0 } else { 1.0 };
         let mut ranking = Self { step_view, figures, order, indices: Vec::new(), places: vec![None; train] };
-        let field = ranking.order.field(model);
-        let sign = if ranking.order.is_descending(model) { -1.0 } else { 1.0 };
         let words: Vec<String> = ranking.order.filter.split_whitespace().map(str::to_lowercase).collect();
         let key = |index: usize| {
             let value = |field| ranking.value(index, field).unwrap_or(0.0);
@@ -138,8 +153,8 @@ impl Ranking {
         match word {
             "sv" | "support" => self.kind(index) != AlphaStatus::Zero,
             "wrong" => self
-                .value(index, Field::Score)
-                .is_some_and(|score| Class::of_score(score) != problem.train.class[index]),
+                .value(index, Field::Predicted)
+                .is_some_and(|class| class as usize != problem.train.class[index].index()),
             _ => {
                 class.starts_with(word)
                     || self.kind(index).name().starts_with(word)
@@ -177,9 +192,37 @@ impl Field {
         }
     }
 
+    /// The outer `None` is a figure that is the same as among two classes.
+    fn among_many(self, step_view: &StepView, figures: Option<&Figures>, index: usize) -> Option<Option<f64>> {
+        let own = step_view.prepared.problem.train.class[index];
+        let support = step_view.support_of(index);
+        let log_odds = || Some(figures?.train.scores.of(index, own));
+        let lead = || {
+            let weights = step_view.softmax()?;
+            let z = weights.objective.of_row(&weights.z, index);
+            let others = (0..z.len()).filter(|&class| class != own.index());
+            Some(z[own.index()] - others.map(|class| z[class]).fold(f64::NEG_INFINITY, f64::max))
+        };
+        Some(match self {
+            Self::Id | Self::Class | Self::Kind => return None,
+            Self::Alpha => support.map(|support| support.alpha),
+            Self::Pairs => support.map(|support| support.pairs.into()),
+            Self::Margin => support.map(|support| support.margin).filter(|margin| margin.is_finite()).or_else(lead),
+            Self::Predicted => figures.map(|figures| figures.train.scores.predicted(index).index() as f64),
+            Self::OwnProbability => log_odds().map(sigmoid),
+            Self::Loss => log_odds().map(|odds| softplus(-odds)),
+            Self::Score | Self::Geometric | Self::Slack | Self::Violation | Self::Pull | Self::Probability => None,
+        })
+    }
+
     /// A training row's figure; `None` where it is not known or not defined.
     pub fn value(self, step_view: &StepView, figures: Option<&Figures>, index: usize) -> Option<f64> {
         let train = &step_view.prepared.problem.train;
+        if step_view.has_many_classes()
+            && let Some(value) = self.among_many(step_view, figures, index)
+        {
+            return value;
+        }
         let score = || {
             Some(
                 step_view
@@ -192,7 +235,10 @@ impl Field {
         let objective = || Some(&*step_view.weights()?.objective);
         Some(match self {
             Self::Id => index as f64,
-            Self::Class => train.class[index].sign(),
+            Self::Class => train.class[index].index() as f64,
+            Self::Predicted => f64::from(score()? >= 0.0),
+            Self::OwnProbability => sigmoid(margin()?),
+            Self::Pairs => return None,
             Self::Alpha => step_view.duals()?.alpha[index],
             Self::Kind => match step_view.kind(index) {
                 AlphaStatus::Zero => 0.0,
@@ -204,7 +250,7 @@ impl Field {
             Self::Geometric => margin()? / figures?.margins.as_ref()?.norm()?,
             Self::Slack => (1.0 - margin()?).max(0.0),
             Self::Violation => Self::violation(step_view.kind(index), margin()?),
-            Self::Probability => crate::numeric::scalar::sigmoid(score()?),
+            Self::Probability => sigmoid(score()?),
             Self::Loss => (objective()?.formula.loss)(objective()?.y[index], score()?),
             Self::Pull => objective()?.pull(index, score()?),
         })

@@ -13,17 +13,24 @@ const BIAS: &str = "(bias)";
 pub struct WeightNames<'a> {
     objective: &'a Objective,
     columns: Arc<Texts>,
+    /// Under softmax, the classes that θ has a column for.
+    classes: Vec<String>,
 }
 
 impl<'a> WeightNames<'a> {
     pub fn of(step_view: &StepView, objective: &'a Objective) -> Self {
-        Self { objective, columns: step_view.prepared.problem.preparation.feature_names() }
+        let problem = &step_view.prepared.problem;
+        let classes = if problem.classes.are_many() { problem.classes.names().into() } else { Vec::new() };
+        Self { objective, columns: problem.preparation.feature_names(), classes }
     }
 
     /// Of a place in θ.
     pub fn name(&self, place: usize) -> String {
         let map = &self.objective.map;
-        if place == self.objective.n() { BIAS.into() } else { map.name(map.key(place), &self.columns) }
+        let n = self.objective.n();
+        let feature = place % (n + 1);
+        let name = if feature == n { BIAS.into() } else { map.name(map.key(feature), &self.columns) };
+        self.classes.get(place / (n + 1)).map_or(name.clone(), |class| format!("{name} for {class}"))
     }
 
     /// The places that a user can choose among.

@@ -242,14 +242,16 @@ fn refit(mut run: Run, folds: &Validation, file: &Path) -> Result<Status> {
 
 fn write_scores(file: &Path, validation: &Validation, trials: &[Trial]) -> Result<()> {
     let problem = &validation.prepared.problem;
-    let scores = validation.pooled(trials);
+    let scores = validation.pooled_scores(trials);
+    let of_many = |cell: String| problem.classes.are_many().then_some(cell);
     system::write_atomically(file, |file| {
         let mut csv = Csv::new(file);
-        csv.row(["row", "class", "fold", "score"])?;
-        for (index, score) in scores.into_iter().enumerate() {
+        csv.row(["row", "class", "fold", "score"].map(String::from).into_iter().chain(of_many("prediction".into())))?;
+        for index in 0..scores.len() {
             let id = text::csv_cell(&problem.train.id(index));
             let class = text::csv_cell(problem.classes.name(problem.train.class[index]));
-            csv.row([id, class, text::csv_cell(&validation.folds.name(index)), text::exact(score)])?;
+            let cells = [id, class, text::csv_cell(&validation.folds.name(index)), text::exact(scores.single(index))];
+            csv.row(cells.into_iter().chain(of_many(text::csv_cell(problem.classes.name(scores.predicted(index))))))?;
         }
         csv.finish().map(drop)
     })

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::run::Origin;
-use crate::settings::{Group, Kind, SPECS, Setting, Settings, Spec};
+use crate::settings::{Group, Kind, SPECS, Setting, Settings, Spec, split_list};
 
 pub const ALL_GROUPS: &[Group] = &[Group::Model, Group::Rows, Group::Reading, Group::Limits];
 
@@ -56,6 +56,7 @@ fn setting(spec: &'static Spec) -> Arg {
         Kind::Whole(..) => arg.value_name("N"),
         Kind::Text | Kind::Charset => arg.value_name("NAME"),
         Kind::Columns => arg.value_name("COL,...").action(ArgAction::Append),
+        Kind::Classes => arg.value_name("CLASS,...").action(ArgAction::Append),
         Kind::Weights => arg.value_name("X,..."),
         Kind::ClassWeights => arg.value_name("HOW").action(ArgAction::Append),
     }
@@ -87,6 +88,19 @@ pub fn request(matches: &ArgMatches) -> Result<(Origin, Settings)> {
 
 pub fn model() -> Arg {
     path("MODEL", "MODEL", "A model saved by --out or :model").required(true)
+}
+
+pub fn pair() -> Arg {
+    Arg::new("pair")
+        .long("pair")
+        .value_name("CLASS,CLASS")
+        .allow_hyphen_values(true)
+        .help("Of many classes, only what tells these two apart")
+}
+
+pub fn pair_given(matches: &ArgMatches) -> Result<Option<[String; 2]>> {
+    let names = matches.get_one::<String>("pair").map(|list| split_list(list).try_into()).transpose();
+    names.map_err(|_| Error::usage("--pair needs two classes, such as --pair 3,8"))
 }
 
 pub fn out() -> Arg {

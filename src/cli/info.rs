@@ -6,9 +6,9 @@ use clap::{ArgMatches, Command};
 use serde_json::{Map, Value, json};
 
 use super::{Outcome, flags, output};
-use crate::data::{Classes, Dataset, Preparation, Role, Scale};
+use crate::data::{Class, Classes, Dataset, Preparation, Role, Scale};
 use crate::formats::{self, Progress, ReadOptions};
-use crate::settings::{Group, Setting};
+use crate::settings::Group;
 use crate::text;
 
 pub fn command() -> Command {
@@ -36,9 +36,9 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         .collect();
     let classes: Vec<(&String, usize)> =
         labels.iter().flat_map(|labels| labels.names.iter().zip(labels.counts())).collect();
-    let chosen = labels.and_then(|labels| {
-        Classes::choose(&dataset.name, labels, settings.text(Setting::Positive), settings.text(Setting::Negative)).ok()
-    });
+    let chosen = labels
+        .and_then(|labels| Classes::choose(&dataset.name, labels, &settings.problem_options(&dataset).classes).ok());
+    let positive = chosen.filter(|classes| !classes.are_many()).map(|classes| classes.name(Class::POSITIVE).to_owned());
     let label = labels.and_then(|labels| labels.column.clone());
     let features = Preparation::fit(&dataset, &rows, Scale::None).width();
     notes.iter().for_each(|note| output::say("note", note));
@@ -50,7 +50,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
             "features": dataset.sequences().is_none().then_some(features),
             "label": label,
             "classes": classes.iter().map(|&(name, count)| (name.clone(), count.into())).collect::<Map<_, _>>(),
-            "positive": chosen.map(|classes| classes.positive),
+            "positive": positive,
             "sequences": dataset.sequences().map(|all| json!({
                 "alphabet": all.alphabet.name(), "shortest": all.length_range().0, "longest": all.length_range().1,
             })),
@@ -74,7 +74,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         "classes",
         text::some_of(classes.iter().map(|(name, count)| format!("{name} ({})", text::grouped(count))), 20),
     ));
-    lines.extend(chosen.map(|classes| line("positive", classes.positive)));
+    lines.extend(positive.map(|positive| line("positive", positive)));
     output::print_table(&lines)?;
     output::print_table(&column_lines(&dataset))?;
     Ok(ExitCode::SUCCESS)
@@ -86,7 +86,7 @@ fn column_lines(dataset: &Dataset) -> Vec<Vec<String>> {
         let about = match role {
             Role::Feature => features.next().map(|column| column.values.summary()).unwrap_or_default(),
             Role::Unused(unused) => unused.why().to_string(),
-            Role::Label | Role::Id | Role::Sequence => String::new(),
+            Role::Label | Role::Id | Role::Sequence | Role::Weight => String::new(),
         };
         vec![name.clone(), role.name().into(), about]
     };

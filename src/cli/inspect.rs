@@ -8,19 +8,35 @@ use clap::{Arg, ArgMatches, Command};
 use super::output::{self, Csv};
 use super::{Outcome, flags, protect};
 use crate::data::Class;
-use crate::error::Error;
-use crate::settings::ModelKind;
+use crate::error::{Error, Result};
+use crate::model::{Model, SupportVector};
+use crate::settings::{ModelKind, join_list};
 use crate::system::Destination;
 use crate::text;
 
+/// The saved model, or the pair of it that is asked for.
+fn load(matches: &ArgMatches) -> Result<Model> {
+    let model = flags::load_model(matches)?;
+    match flags::pair_given(matches)? {
+        Some([one, other]) => model.pair(&one, &other),
+        None => Ok(model),
+    }
+}
+
 pub fn vectors() -> Command {
-    Command::new("vectors").about("List a saved SVM's support vectors as CSV").args([flags::model(), flags::out()])
+    Command::new("vectors").about("List a saved SVM's support vectors as CSV").args([
+        flags::model(),
+        flags::out(),
+        flags::pair(),
+    ])
 }
 
 pub fn weights() -> Command {
-    Command::new("weights")
-        .about("List a saved model's weights as CSV, largest first")
-        .args([flags::model(), flags::out()])
+    Command::new("weights").about("List a saved model's weights as CSV, largest first").args([
+        flags::model(),
+        flags::out(),
+        flags::pair(),
+    ])
 }
 
 pub fn export() -> Command {
@@ -53,38 +69,54 @@ fn print_csv(matches: &ArgMatches, heading: &[&str], mut rows: impl Iterator<Ite
 }
 
 pub fn run_vectors(matches: &ArgMatches) -> Outcome {
-    let model = flags::load_model(matches)?;
+    let model = load(matches)?;
     if model.about.model != ModelKind::Svm {
         return Err(Error::data(
             "logistic regression has no support vectors. `marginscope weights` lists its weights.",
         )
         .into());
     }
-    let row = |vector: &crate::model::SupportVector| {
+    let row = |vector: &SupportVector| {
+        let class = vector.class.as_deref().unwrap_or(model.classes.name(Class::of_side(vector.positive)));
         let kind = if vector.bounded { "bounded" } else { "free" };
-        vec![
+        let mut cells = vec![
             text::csv_cell(&vector.row),
-            text::csv_cell(model.classes.name(Class::of_side(vector.positive))),
+            text::csv_cell(class),
             text::exact(vector.alpha),
             kind.into(),
             text::exact(vector.margin),
-        ]
+        ];
+        let against: Vec<String> = vector.pairs.iter().map(|own| own.against.clone()).collect();
+        cells.extend(model.classes.are_many().then(|| text::csv_cell(&join_list(&against))));
+        cells
     };
-    print_csv(matches, &["row", "class", "alpha", "kind", "margin"], model.support_vectors().iter().map(row))
+    let heading = ["row", "class", "alpha", "kind", "margin", "against"];
+    print_csv(matches, &heading[..5 + usize::from(model.classes.are_many())], model.support_vectors().iter().map(row))
 }
 
 pub fn run_weights(matches: &ArgMatches) -> Outcome {
-    let model = flags::load_model(matches)?;
+    let model = load(matches)?;
     if !model.kernel().has_feature_map() {
         let why =
             format!("this model's {} kernel has no finite feature map, and so no weights.", model.kernel().name());
         return Err(Error::data(format!("{why} `marginscope vectors` lists its support vectors.")).into());
     }
-    print_csv(
-        matches,
-        &["feature", "weight"],
-        model.weights(usize::MAX)?.into_iter().map(|(name, weight)| vec![text::csv_cell(&name), text::exact(weight)]),
-    )
+    let heading = match (model.classes.are_many(), model.about.model) {
+        (false, _) => &["feature", "weight"][..],
+        (true, ModelKind::Logistic) => &["feature", "weight", "class"],
+        (true, ModelKind::Svm) => &["feature", "weight", "class", "against"],
+    };
+    let lines = model.weights_by_class(usize::MAX)?.into_iter().flat_map(|set| {
+        let classes = [text::csv_cell(&set.class), text::csv_cell(&set.against.unwrap_or_default())];
+        set.weights.into_iter().map(move |(name, weight)| {
+            [text::csv_cell(&name), text::exact(weight)]
+                .into_iter()
+                .chain(classes.clone())
+                .take(heading.len())
+                .collect()
+        })
+    });
+    print_csv(matches, heading, lines)
 }
 
 pub fn run_export(matches: &ArgMatches) -> Outcome {

@@ -7,7 +7,7 @@ use clap::{ArgMatches, Command};
 
 use super::output::{self, Csv};
 use super::{Outcome, flags};
-use crate::data::{Classes, Features, Gaps, Preparation};
+use crate::data::{ClassChoice, Classes, Features, Gaps, Preparation};
 use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress};
@@ -38,7 +38,7 @@ struct KernelInput {
     threads: Threads,
 }
 
-/// Every row in file order, or those of the two classes if `--positive` and `--negative` are given.
+/// Every row in file order, or those of the classes that `--classes`, or `--positive` and `--negative`, keep.
 fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput> {
     let (origin, settings) = flags::request(matches)?;
     let dataset = formats::read(&origin.data, &settings.read_options(), &Progress::default())?;
@@ -46,12 +46,17 @@ fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput
     let mut notes = dataset.provenance.notes.clone();
 
     let mut rows: Vec<u32> = (0..dataset.len() as u32).collect();
-    if let Some(labels) = dataset.labels.as_ref().filter(|_| settings.is_given(Setting::Negative)) {
-        let classes =
-            Classes::choose(&dataset.name, labels, settings.text(Setting::Positive), settings.text(Setting::Negative))?
-                .of_rows(&dataset, &mut notes)?;
+    if let Some(labels) =
+        dataset.labels.as_ref().filter(|_| settings.is_given(Setting::Negative) || options.classes.lists_labels())
+    {
+        let choice = ClassChoice {
+            positive: options.classes.positive.clone().filter(|_| settings.is_given(Setting::Negative)),
+            ..options.classes.clone()
+        };
+        let classes = Classes::choose(&dataset.name, labels, &choice)?.of_rows(&dataset, &mut notes)?;
         rows.retain(|&row| classes[row as usize].is_some());
     }
+    rows.retain(|&row| dataset.weight(row) > 0.0);
     let left_out = Gaps::find(&dataset, rows.iter().copied()).settle(options.missing, &mut notes)?;
     rows.retain(|row| left_out.binary_search(row).is_err());
     let preparation = Preparation::fit(&dataset, &rows, options.scale);
@@ -62,7 +67,7 @@ fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput
         )));
     }
     let x = preparation.apply(&dataset, &rows, &mut notes)?;
-    let kernel_spec = settings.params().kernel_spec(&x, usual_kernel)?;
+    let kernel_spec = settings.params().kernel_spec(&x, &|index| dataset.weight(rows[index]), usual_kernel)?;
     kernel_spec.kernel.check_lengths(&dataset, &rows, &x, None)?;
     let used = kernel_spec.settings();
     let is_idle = |setting, group| {

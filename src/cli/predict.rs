@@ -7,10 +7,10 @@ use clap::{ArgMatches, Command};
 
 use super::output::{self, Csv};
 use super::{Failure, Outcome, flags, train};
-use crate::data::{Class, Dataset};
+use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
 use crate::formats::{self, Batches, Progress, Source};
-use crate::model::{Metrics, Model};
+use crate::model::{LabelledScores, Model, ScoredRows};
 use crate::numeric::Threads;
 use crate::settings::Group;
 use crate::system::IgnoreClosed;
@@ -34,8 +34,7 @@ const MOST_NOTES: usize = 20;
 struct Gathered {
     has_header: bool,
     notes: Vec<Diagnostic>,
-    scores: Vec<f64>,
-    classes: Vec<Class>,
+    labelled: LabelledScores,
     /// Set once a label is none of the model's classes, and so probably stands for "unknown".
     has_placeholders: bool,
 }
@@ -67,9 +66,12 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         Ok(csv.finish().map(drop)?)
     })?;
     gathered.notes.iter().for_each(|note| output::say("note", note));
-    if !gathered.scores.is_empty() && !gathered.has_placeholders {
-        let metrics = train::describe(&Metrics::new(&gathered.scores, &gathered.classes));
-        output::say(&text::counted(gathered.scores.len(), "labelled row"), &metrics);
+    if let Some(metrics) = gathered.labelled.metrics().filter(|_| !gathered.has_placeholders) {
+        let rows = text::counted(gathered.labelled.len(), "labelled row");
+        output::say(
+            &if gathered.labelled.is_weighted() { format!("{rows}, weighted") } else { rows },
+            &train::describe(&metrics),
+        );
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -81,7 +83,7 @@ fn score(
     csv: &mut Csv<&mut dyn Write>,
     gathered: &mut Gathered,
 ) -> Result<(), Failure> {
-    let (scores, mut notes) = model.score_dataset(batch, threads)?;
+    let ScoredRows { x, scores, mut notes } = model.score_dataset(batch, threads)?;
     match model.classes.unknown_in(batch) {
         Some(label) if !std::mem::replace(&mut gathered.has_placeholders, true) => gathered.notes.push(
             format!(
@@ -93,20 +95,32 @@ fn score(
             .into(),
         ),
         Some(_) => {}
-        None => {
-            let (labelled, classes) = model.labelled_scores(batch, &scores, &mut notes)?;
-            gathered.scores.extend(labelled);
-            gathered.classes.extend(classes);
-        }
+        None => gathered.labelled.extend(model, batch, &scores, &mut notes)?,
     }
     notes.retain(|note| !gathered.notes.contains(note) && gathered.notes.len() < MOST_NOTES);
     gathered.notes.extend(notes);
+    let classes = &model.classes;
+    // Of two classes, only the positive one's probability is written.
+    let skipped = usize::from(!classes.are_many());
     if !std::mem::replace(&mut gathered.has_header, true) {
-        csv.row(["row", "prediction", "score"].into_iter().chain(model.probability(0.0).map(|_| "probability")))?;
+        let title =
+            |name: &String| if classes.are_many() { format!("probability:{name}") } else { "probability".into() };
+        let titles = classes.names()[skipped..].iter().filter(|_| model.has_probabilities()).map(title);
+        csv.row(["row", "prediction", "score"].map(String::from).into_iter().chain(titles))?;
     }
-    for (row, score) in scores.into_iter().enumerate() {
-        let cells = [text::csv_cell(&batch.row_id(row)), text::csv_cell(model.class_of(score)), text::exact(score)];
-        csv.row(cells.into_iter().chain(model.probability(score).map(text::exact)))?;
+    let probabilities = model.probabilities_of(&x, &scores, threads)?.unwrap_or_default();
+    let mut probabilities = probabilities.chunks(classes.len());
+    for row in 0..scores.len() {
+        let cells = [
+            text::csv_cell(&batch.row_id(row)),
+            text::csv_cell(classes.name(scores.predicted(row))),
+            text::exact(scores.single(row)),
+        ];
+        csv.row(
+            cells
+                .into_iter()
+                .chain(probabilities.next().into_iter().flat_map(|p| &p[skipped..]).map(|&p| text::exact(p))),
+        )?;
     }
     Ok(())
 }

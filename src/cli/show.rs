@@ -22,7 +22,7 @@ pub fn command() -> Command {
     Command::new("show")
         .about("Fit, and write a picture as SVG or the derivation as CSV")
         .arg(Arg::new("what").value_name("WHAT").required(true).value_parser(names))
-        .args([flags::data(), flags::test()])
+        .args([flags::data(), flags::test(), flags::pair()])
         .arg(flags::path_option("out", "FILE", "Write here; a name that ends in .csv gets a picture's numbers"))
         .arg(
             Arg::new("step")
@@ -50,6 +50,9 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     }
     let axes = AXES.map(|axis| matches.get_one::<String>(axis).cloned());
     let mut run = Run::start(origin.load(&settings, &Progress::default())?, settings.into(), true)?;
+    if let Some([one, other]) = flags::pair_given(matches)? {
+        run = run.pair(&one, &other)?;
+    }
     let kind = what.map(|name| PictureKind::named(name, run.prepared())).transpose()?;
 
     run.go_to(matches.get_one("step").copied().unwrap_or(u64::MAX))?;

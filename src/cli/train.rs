@@ -9,14 +9,14 @@ use clap::{ArgMatches, Command};
 
 use super::output::{self, Csv};
 use super::{Outcome, flags};
-use crate::data::Class;
+use crate::data::{Class, Problem, Role};
 use crate::error::Result;
 use crate::formats::Progress;
 use crate::model::Metrics;
 use crate::run::diagnosis::{Code, Finding};
 use crate::run::{AUTOSAVE, Prepared, Report, Run, Saved};
 use crate::settings::ModelKind;
-use crate::solver::Status;
+use crate::solver::{Status, Step};
 use crate::system::cancel::Cancel;
 use crate::system::{self, AtomicFile, cannot_write, signals};
 use crate::text;
@@ -135,7 +135,13 @@ fn drive(
             farthest = farthest.max(remaining);
             if shown.elapsed() > Duration::from_millis(100) {
                 shown = Instant::now();
-                bar.set_position(bar.position().max((1000.0 * (1.0 - remaining.ln() / farthest.ln())) as u64));
+                let done = match run.prepared() {
+                    prepared if prepared.plan.is_one_against_one() => {
+                        f64::from(run.stats().pairs) / prepared.problem.classes.pairs().count() as f64
+                    }
+                    _ => 1.0 - remaining.ln() / farthest.ln(),
+                };
+                bar.set_position(bar.position().max((1000.0 * done) as u64));
                 bar.set_message(format!(
                     "step {}, objective {}",
                     text::grouped(run.steps()),
@@ -178,13 +184,22 @@ impl Trace {
                 &[("dual", objective), ("kkt_violation", stats.residual), ("free", counts[0]), ("bounded", counts[1])]
             }
         };
+        let of_pairs = run.prepared().plan.is_one_against_one().then_some(["negative", "positive", "pair_steps"]);
         if !std::mem::replace(&mut self.has_header, true) {
-            self.csv.row(["step"].into_iter().chain(columns.iter().map(|column| column.0)))?;
+            self.csv.row(
+                ["step"].into_iter().chain(columns.iter().map(|column| column.0)).chain(of_pairs.into_iter().flatten()),
+            )?;
         }
+        let pair = of_pairs.map(|_| {
+            let Some(Step::ClassPair(step)) = run.last_step() else { return Default::default() };
+            let [negative, positive] =
+                step.classes.map(|class| text::csv_cell(&run.prepared().problem.classes.names()[class as usize]));
+            [negative, positive, step.steps.to_string()]
+        });
         let cells = columns
             .iter()
             .map(|column| column.1.filter(|value| value.is_finite()).map(text::exact).unwrap_or_default());
-        self.csv.row([run.steps().to_string()].into_iter().chain(cells))
+        self.csv.row([run.steps().to_string()].into_iter().chain(cells).chain(pair.into_iter().flatten()))
     }
 
     fn finish(self) -> Result<()> {
@@ -198,21 +213,31 @@ pub fn describe(metrics: &Metrics) -> String {
     format!("accuracy {}{}", text::percent(metrics.accuracy), areas.collect::<String>())
 }
 
+fn classes(problem: &Problem) -> String {
+    let counts = problem.train.counts();
+    let counted = |class: Class| format!("{} ({})", problem.classes.name(class), text::grouped(counts[class.index()]));
+    if problem.classes.are_many() {
+        text::some_of(problem.classes.iter().map(counted), 12)
+    } else {
+        format!("positive {}, negative {}", counted(Class::POSITIVE), counted(Class::NEGATIVE))
+    }
+}
+
 fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
     let train = &prepared.problem.train;
-    let classes = &report.classes;
+
     let number = |x: Option<f64>| x.map(|x| text::significant(x, 7));
     let label = train
         .dataset
         .labels
         .as_ref()
         .and_then(|labels| Some(format!(", from column {}{}", labels.column.as_ref()?, labels.doubt())));
-    let count = |class| text::grouped(train.count(class));
+
     let features = report
         .features
         .as_u64()
         .map_or_else(|| format!("{} features", report.features), |n| text::counted(n as usize, "feature"));
-    let weights = report.weights.as_ref().map(|all| {
+    let weights = report.weights.as_ref().filter(|_| report.biases.is_none()).map(|all| {
         text::some_of(all.iter().map(|(name, w)| format!("{name} {}", text::figure(w.as_f64().unwrap_or(f64::NAN)))), 5)
     });
     let lines = [
@@ -228,18 +253,26 @@ fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
             }),
         ),
         ("data", Some(format!("{}: {}, {features}", train.dataset.name, text::counted(report.rows, "row")))),
+        ("classes", Some(classes(&prepared.problem) + &label.unwrap_or_default())),
         (
-            "classes",
-            Some(format!(
-                "positive {} ({}), negative {} ({}){}",
-                classes.positive,
-                count(Class::POSITIVE),
-                classes.negative,
-                count(Class::NEGATIVE),
-                label.unwrap_or_default()
-            )),
+            "weighted by",
+            train
+                .dataset
+                .column_in_role(&Role::Weight)
+                .map(|column| format!("column {column}, {} in all", text::short(train.total_weight()))),
         ),
         ("settings", Some(prepared.describe())),
+        (
+            "pairs",
+            report.pairs.as_ref().map(|pairs| {
+                let steps: u64 = pairs.iter().map(|pair| pair.steps).sum();
+                format!(
+                    "{}, one against one, with {} between them",
+                    text::grouped(pairs.len()),
+                    text::counted(steps as usize, "solver step")
+                )
+            }),
+        ),
         (if report.nll.is_some() { "objective" } else { "dual" }, number(Some(report.objective))),
         ("NLL", number(report.nll)),
         ("gradient norm", report.gradient_norm.map(text::figure)),
@@ -256,7 +289,7 @@ fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
                 .as_ref()
                 .map(|sv| format!("{} ({} free, {} bounded)", sv.total, sv.free, sv.bounded)),
         ),
-        ("bias", number(Some(report.bias))),
+        ("bias", number(report.bias)),
         ("weights", weights),
         ("train", Some(describe(&report.train))),
         ("test", report.test.as_ref().map(describe)),

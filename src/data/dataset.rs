@@ -15,8 +15,15 @@ pub struct Dataset {
     pub(crate) name: String,
     pub(crate) ids: Arc<RowIds>,
     pub(crate) labels: Option<Arc<Labels>>,
+    /// How many rows each counts for. Without them, each counts once.
+    pub(crate) weights: Option<Arc<Vec<f64>>>,
     pub(crate) content: Content,
     pub(crate) provenance: Arc<Provenance>,
+}
+
+/// Whether a number can be a row's weight. Sums of larger ones could overflow.
+pub fn is_weight(number: f64) -> bool {
+    (0.0..=1e100).contains(&number)
 }
 
 #[derive(Debug, Clone)]
@@ -88,6 +95,10 @@ impl Dataset {
     pub fn notes(&self) -> &[String] {
         let provenance = &self.provenance;
         provenance.worded_notes.get_or_init(|| provenance.notes.iter().map(ToString::to_string).collect())
+    }
+
+    pub(crate) fn weight(&self, row: u32) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row as usize])
     }
 
     pub(crate) fn sequences(&self) -> Option<&Arc<Sequences>> {

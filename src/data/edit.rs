@@ -10,10 +10,67 @@ use super::{Class, Classes, Content, Dataset, MISSING, Values};
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Edit {
-    Remove { row: u32 },
-    Flip { row: u32 },
-    Move { row: u32, to: [f64; 2] },
-    Add { at: [f64; 2], positive: bool },
+    Remove {
+        row: u32,
+    },
+    Flip {
+        row: u32,
+    },
+    Move {
+        row: u32,
+        to: [f64; 2],
+    },
+    Add {
+        at: [f64; 2],
+        positive: bool,
+    },
+    /// Among many classes, a row is given a label, by its place among the file's.
+    Relabel {
+        row: u32,
+        label: u32,
+    },
+    /// Among many classes, a row is added with a label.
+    Place {
+        at: [f64; 2],
+        label: u32,
+    },
+}
+
+/// A row's place in its dataset, and its class.
+pub(super) type Labelled = (u32, Class);
+
+impl Edit {
+    pub fn adds_a_row(self) -> bool {
+        matches!(self, Self::Add { .. } | Self::Place { .. })
+    }
+
+    /// Whether it speaks of a positive and a negative side, and so means nothing among many classes.
+    pub fn needs_two_sides(self) -> bool {
+        matches!(self, Self::Flip { .. } | Self::Add { .. })
+    }
+}
+
+/// `edited` is the dataset with the edits' points, and the first that they added is `first_added`.
+pub(super) fn apply(train: &mut Vec<Labelled>, edits: &[Edit], edited: &Dataset, first_added: u32, classes: &Classes) {
+    let mut added = first_added..edited.len() as u32;
+    let class_of = |label: u32| classes.of_label(edited.labels.as_ref()?.names.get(label as usize)?);
+    for &edit in edits {
+        let new_row = edit.adds_a_row().then(|| added.next()).flatten();
+        match edit {
+            _ if edit.needs_two_sides() && classes.are_many() => {}
+            Edit::Remove { row } => train.retain(|kept| kept.0 != row),
+            Edit::Flip { row } => {
+                train.iter_mut().filter(|kept| kept.0 == row).for_each(|kept| kept.1 = kept.1.opposite())
+            }
+            Edit::Relabel { row, label } => match class_of(label) {
+                Some(class) => train.iter_mut().filter(|kept| kept.0 == row).for_each(|kept| kept.1 = class),
+                None => train.retain(|kept| kept.0 != row),
+            },
+            Edit::Add { positive, .. } => train.extend(new_row.map(|row| (row, Class::of_side(positive)))),
+            Edit::Place { label, .. } => train.extend(new_row.zip(class_of(label))),
+            Edit::Move { .. } => {}
+        }
+    }
 }
 
 impl Dataset {
@@ -25,7 +82,7 @@ impl Dataset {
     /// A copy with the edits' points added and moved. Added rows follow the file's.
     pub(super) fn with_points(&self, edits: &[Edit], classes: &Classes) -> Self {
         let mut edited = self.clone();
-        if !self.is_plane() || !edits.iter().any(|edit| matches!(edit, Edit::Move { .. } | Edit::Add { .. })) {
+        if !self.is_plane() || !edits.iter().any(|edit| edit.adds_a_row() || matches!(edit, Edit::Move { .. })) {
             return edited;
         }
         let mut columns = self.columns().to_vec();
@@ -41,24 +98,38 @@ impl Dataset {
                 Edit::Move { row, to } if (row as usize) < edited.len() => place(row as usize, to),
                 Edit::Add { at, positive } => {
                     place(edited.len(), at);
-                    let class = &classes.members(Class::of_side(positive))[0];
-                    edited.add_row(&format!("new{}", edited.len() - self.len() + 1), class);
+                    let side = &classes.members(Class::of_side(positive))[0];
+                    edited.add_row(self.len(), self.label_code(side));
                 }
-                Edit::Remove { .. } | Edit::Flip { .. } | Edit::Move { .. } => {}
+                Edit::Place { at, label } => {
+                    place(edited.len(), at);
+                    edited.add_row(self.len(), label);
+                }
+                Edit::Remove { .. } | Edit::Flip { .. } | Edit::Relabel { .. } | Edit::Move { .. } => {}
             }
         }
         Self { content: Content::Table(columns.into()), ..edited }
     }
 
-    fn add_row(&mut self, id: &str, class: &str) {
+    /// A label's place among the file's.
+    pub(crate) fn label_code(&self, label: &str) -> u32 {
+        let place = self.labels.as_ref().and_then(|labels| labels.names.iter().position(|name| name == label));
+        place.map_or(MISSING, |code| code as u32)
+    }
+
+    fn add_row(&mut self, rows_in_file: usize, label: u32) {
+        let id = format!("new{}", self.len() - rows_in_file + 1);
         let ids = Arc::make_mut(&mut self.ids);
         while ids.names.len() < ids.lines.len() {
             ids.names.push("");
         }
-        ids.names.push(id);
+        ids.names.push(&id);
         ids.lines.push(0);
         if let Some(labels) = self.labels.as_mut().map(Arc::make_mut) {
-            labels.codes.push(labels.names.iter().position(|name| name == class).map_or(MISSING, |code| code as u32));
+            labels.codes.push(if (label as usize) < labels.names.len() { label } else { MISSING });
+        }
+        if let Some(weights) = self.weights.as_mut().map(Arc::make_mut) {
+            weights.push(1.0);
         }
     }
 }

@@ -105,6 +105,29 @@ impl Dataset {
         Ok(self)
     }
 
+    /// The same rows, each counting for so many. A whole weight equals that many copies, and 0 leaves a row out.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Run, Settings};
+    ///
+    /// let data = Dataset::from_columns([("dose", vec![0.0, 0.0, 1.0, 1.0])], &["no", "yes", "no", "yes"])?;
+    /// let mut run = Run::new(&data.clone().with_weights(&[3.0, 1.0, 1.0, 1.0])?, &Settings::new())?;
+    /// run.finish();
+    /// let at_dose_0 = run.model().scores(&data)?[0];
+    /// assert!((at_dose_0.exp() - 1.0 / 3.0).abs() < 1e-5);
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn with_weights(self, weights: &[f64]) -> Result<Self> {
+        if weights.len() != self.len() {
+            let counts = format!("{} weights for {} rows", weights.len(), self.len());
+            return Err(Error::data(format!("{} was given {counts}. Give one for each row.", self.name)));
+        }
+        if let Some(row) = weights.iter().position(|&weight| !super::is_weight(weight)) {
+            return Err(Error::at_line(&self.name, self.ids.lines[row], "a weight must be a number from 0 up."));
+        }
+        Ok(Self { weights: Some(Arc::new(weights.into())), ..self })
+    }
+
     fn table<N: Into<String>>(columns: impl IntoIterator<Item = (N, Vec<f64>)>, rows: usize) -> Result<Self> {
         let mut table = Vec::new();
         let mut names = rustc_hash::FxHashSet::default();
@@ -125,7 +148,7 @@ impl Dataset {
     fn unlabelled(name: &str, format: Format, content: Content, rows: usize) -> Self {
         let ids = Arc::new(RowIds { lines: (1..=rows as u32).collect(), ..RowIds::default() });
         let provenance = Arc::new(Provenance { format, ..Provenance::default() });
-        Self { name: name.into(), ids, labels: None, content, provenance }
+        Self { name: name.into(), ids, labels: None, weights: None, content, provenance }
     }
 }
 

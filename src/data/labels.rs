@@ -63,7 +63,7 @@ impl Labels {
         )
     }
 
-    /// The class that the setting `side` names.
+    /// The label that a word of the setting `side` names.
     pub(super) fn find(&self, file: &str, side: &'static str, wanted: &str) -> Result<usize> {
         self.matching.find(self.names.iter().map(String::as_str), wanted).ok_or_else(|| {
             let wanted = text::quoted(wanted);
@@ -71,10 +71,17 @@ impl Labels {
             let message = say![
                 "{file} has no class {wanted}. Give ",
                 Diagnostic::setting(side),
-                " one of: {listed}.",
+                if side == "classes" { " some of: " } else { " one of: " },
+                listed,
+                ".",
                 self.caveat().unwrap_or_default()
             ];
-            Error::data(message).asking(self.question(side, &format!("Which class is {side}?")))
+            let error = Error::data(message);
+            if side == "classes" {
+                error
+            } else {
+                error.asking(self.question(side, &format!("Which class is {side}?")))
+            }
         })
     }
 }

@@ -1,11 +1,11 @@
 //! A dataset made into a problem: rows chosen, split and prepared.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use super::{Class, Classes, Dataset, Edit, Features, Gaps, Missing, Moments, Preparation, Scale, split};
+use super::edit::{self, Labelled};
+use super::{ClassChoice, ClassPair, Classes, Dataset, Edit, Gaps, Missing, Part, Preparation, Scale, split};
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
-use crate::numeric::Threads;
 use crate::text;
 
 /// The data that a run is given.
@@ -17,24 +17,12 @@ pub struct Inputs {
 
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct ProblemOptions {
-    pub positive: Option<String>,
-    pub negative: Option<String>,
+    pub classes: ClassChoice,
     pub missing: Missing,
     pub scale: Scale,
     pub holdout: Option<f64>,
     pub sample: Option<usize>,
     pub seed: u64,
-}
-
-/// The rows that train, or those that test.
-#[derive(Debug, Clone)]
-pub struct Part {
-    pub dataset: Dataset,
-    /// Places in `dataset`, ascending.
-    pub rows: Vec<u32>,
-    pub class: Vec<Class>,
-    pub x: Features,
-    moments: OnceLock<Moments>,
 }
 
 #[derive(Debug)]
@@ -45,69 +33,14 @@ pub struct Problem {
     pub preparation: Preparation,
     /// What was left out or filled in.
     pub notes: Vec<Diagnostic>,
+    pub whole: Option<Whole>,
 }
 
-/// A row's place in its dataset, and its class.
-type Labelled = (u32, Class);
-
-impl Part {
-    fn new(
-        dataset: &Dataset,
-        rows: &[Labelled],
-        preparation: &Preparation,
-        notes: &mut Vec<Diagnostic>,
-    ) -> Result<Self> {
-        let (rows, class): (Vec<u32>, Vec<Class>) = rows.iter().copied().unzip();
-        Ok(Self {
-            x: preparation.apply(dataset, &rows, notes)?,
-            dataset: dataset.clone(),
-            rows,
-            class,
-            moments: OnceLock::new(),
-        })
-    }
-
-    /// Of the features, if they are vectors.
-    pub fn moments(&self, threads: &Threads) -> Option<&Moments> {
-        self.x.matrix().map(|matrix| self.moments.get_or_init(|| matrix.moments(|_| 1.0, threads)))
-    }
-
-    pub fn len(&self) -> usize {
-        self.rows.len()
-    }
-
-    pub fn id(&self, index: usize) -> String {
-        self.dataset.row_id(self.rows[index] as usize)
-    }
-
-    /// The id as it fits in a sentence on the screen.
-    pub fn short_id(&self, index: usize) -> String {
-        text::abridged(&self.id(index), 12)
-    }
-
-    pub fn count(&self, class: Class) -> usize {
-        self.class.iter().filter(|&&own| own == class).count()
-    }
-
-    /// The rows of the rarest class.
-    pub fn least_count(&self) -> usize {
-        Class::BOTH.map(|class| self.count(class)).into_iter().min().unwrap_or(0)
-    }
-
-    /// The indices of one class's rows.
-    pub fn indices_of(&self, class: Class) -> impl Iterator<Item = usize> {
-        (0..self.len()).filter(move |&index| self.class[index] == class)
-    }
-
-    /// Where a row of the dataset stands in this part.
-    pub fn index_of(&self, row: u32) -> Option<usize> {
-        self.rows.binary_search(&row).ok()
-    }
-
-    /// Names some of this part's rows for a message.
-    pub fn name_rows(&self, indices: impl IntoIterator<Item = usize>) -> String {
-        self.dataset.name_rows(&indices.into_iter().map(|index| self.rows[index]).collect::<Vec<_>>())
-    }
+/// The problem of many classes that this one is a pair of. Its rows give the preparation and the defaults.
+#[derive(Debug)]
+pub struct Whole {
+    pub problem: Arc<Problem>,
+    pub pair: ClassPair,
 }
 
 impl Problem {
@@ -115,7 +48,10 @@ impl Problem {
         let file = &inputs.train;
         let mut notes = Vec::new();
         let labels = file.labels.as_ref().ok_or_else(|| no_labels(file))?;
-        let classes = Classes::choose(&file.name, labels, options.positive.as_deref(), options.negative.as_deref())?;
+        let classes = Classes::choose(&file.name, labels, &options.classes)?;
+        if classes.are_many() && !options.classes.lists_labels() {
+            check_label_is_sure(file)?;
+        }
         let mut train = usable_rows(file, &classes, options.missing, &mut notes)?;
         if let Some(count) = options.sample.filter(|&count| count < train.len()) {
             notes.push(say![
@@ -129,16 +65,26 @@ impl Problem {
         let mut test = None;
         let edited = file.with_points(edits, &classes);
         if let Some(test_file) = &inputs.test {
+            if file.weights.is_some() && test_file.weights.is_none() {
+                notes.push(say!["it has no weights, so each of its rows counts once"].in_file(&test_file.name));
+            }
             test = Some((test_file, usable_rows(test_file, &classes, options.missing, &mut notes)?));
         } else if let Some(share) = options.holdout {
             let (held, rest) = divide(&train, (share * train.len() as f64).round() as usize, 1, options.seed);
             (test, train) = (Some((file, held)), rest);
         }
         if let Some((test_file, _)) = test.as_ref().filter(|(_, rows)| rows.is_empty()) {
-            let advice = say!["Give --test labelled rows of the two classes, or ", setting!("holdout"), " more data."];
+            let advice =
+                say!["Give --test labelled rows of the classes in training, or ", setting!("holdout"), " more data."];
             return Err(Error::data(say![format!("{} leaves no labelled row to test on. ", test_file.name), advice]));
         }
-        apply_edits(&mut train, edits, file.len() as u32..edited.len() as u32);
+        edit::apply(&mut train, edits, &edited, file.len() as u32, &classes);
+        if let count @ 1.. = edits.iter().filter(|edit| edit.needs_two_sides() && classes.are_many()).count() {
+            notes.push(say![format!(
+                "set aside {} of a positive or negative side, which many classes lack",
+                text::counted(count, "edit")
+            )]);
+        }
         Self::assemble(
             (&edited, &train),
             test.as_ref().map(|(file, rows)| (*file, &rows[..])),
@@ -148,8 +94,24 @@ impl Problem {
         )
     }
 
+    /// The two-class problem of one pair.
+    pub fn pair(self: &Arc<Self>, pair: ClassPair) -> Self {
+        Self {
+            train: self.train.of_pair(pair),
+            test: self.test.as_ref().map(|test| test.of_pair(pair)).filter(|test| test.len() > 0),
+            classes: self.classes.of_pair(pair),
+            preparation: self.preparation.clone(),
+            notes: self.notes.clone(),
+            whole: Some(Whole { problem: self.clone(), pair }),
+        }
+    }
+
     /// The problem that trains on the training rows not `held`, and tests on those that are.
-    pub fn fold(&self, held: impl Fn(usize) -> bool, scale: Scale) -> Result<Self> {
+    pub fn fold(&self, held: &dyn Fn(usize) -> bool, scale: Scale) -> Result<Self> {
+        if let Some(Whole { problem, pair }) = &self.whole {
+            let is_held = |index: usize| self.train.index_of(problem.train.rows[index]).is_some_and(held);
+            return Ok(Arc::new(problem.fold(&is_held, scale)?).pair(*pair));
+        }
         let Part { dataset, rows, class, .. } = &self.train;
         let side = |wanted: bool| -> Vec<Labelled> {
             (0..rows.len()).filter(|&index| held(index) == wanted).map(|index| (rows[index], class[index])).collect()
@@ -164,7 +126,7 @@ impl Problem {
         scale: Scale,
         mut notes: Vec<Diagnostic>,
     ) -> Result<Self> {
-        if let Some(absent) = Class::BOTH.into_iter().rfind(|&class| rows.iter().all(|row| row.1 != class)) {
+        if let Some(absent) = classes.iter().rfind(|&class| rows.iter().all(|row| row.1 != class)) {
             let file = &dataset.name;
             let class = classes.name(absent);
             return Err(Error::data(say![
@@ -191,9 +153,11 @@ impl Problem {
                 dataset.label_caveat()
             ]));
         }
-        let train = Part::new(dataset, rows, &preparation, &mut notes)?;
-        let test = test.map(|(dataset, rows)| Part::new(dataset, rows, &preparation, &mut notes)).transpose()?;
-        Ok(Self { train, test, classes, preparation, notes })
+        let train = Part::new(dataset, rows, classes.len(), &preparation, &mut notes)?;
+        let test = test
+            .map(|(dataset, rows)| Part::new(dataset, rows, classes.len(), &preparation, &mut notes))
+            .transpose()?;
+        Ok(Self { train, test, classes, preparation, notes, whole: None })
     }
 }
 
@@ -214,20 +178,20 @@ fn divide(rows: &[Labelled], count: usize, spare: usize, seed: u64) -> (Vec<Labe
     rows.iter().partition(|_| chosen.next() == Some(true))
 }
 
-fn apply_edits(train: &mut Vec<Labelled>, edits: &[Edit], mut added: std::ops::Range<u32>) {
-    for &edit in edits {
-        match edit {
-            Edit::Remove { row } => train.retain(|kept| kept.0 != row),
-            Edit::Flip { row } => {
-                train.iter_mut().filter(|kept| kept.0 == row).for_each(|kept| kept.1 = kept.1.opposite())
-            }
-            Edit::Add { positive, .. } => train.extend(added.next().map(|row| (row, Class::of_side(positive)))),
-            Edit::Move { .. } => {}
-        }
-    }
+/// A last column of many values is often a mere feature, where another column has two.
+fn check_label_is_sure(dataset: &Dataset) -> Result<()> {
+    let Some(doubt) = dataset.provenance.doubt.as_ref().filter(|doubt| doubt.setting == "label") else { return Ok(()) };
+    let Some(((guess, values), others)) = doubt.choices.split_first() else { return Ok(()) };
+    let message = say![
+        format!("cannot tell which column is the label. By its position it is {} ({values}), ", text::quoted(guess)),
+        format!("but these have two values: {}. Name it with ", text::some_of(others.iter().map(|other| &other.0), 8)),
+        setting!("label"),
+        " COLUMN."
+    ];
+    Err(Error::data(message.in_file(&dataset.name)).asking(doubt.clone()))
 }
 
-/// The rows on either side, less those that `missing` rules out.
+/// The rows of the classes, less those of weight 0 and those that `missing` rules out.
 fn usable_rows(
     dataset: &Dataset,
     classes: &Classes,
@@ -242,6 +206,12 @@ fn usable_rows(
         let count = text::counted(others, "row");
         let which = text::some_of(&classes.left_out, 5);
         notes.push(say!["left out {count} of other classes ({which})"].in_file(&dataset.name));
+    }
+    let weightless: Vec<u32> = rows.extract_if(.., |row| dataset.weight(row.0) == 0.0).map(|row| row.0).collect();
+    if !weightless.is_empty() {
+        let count = text::counted(weightless.len(), "row");
+        let which = dataset.name_rows(&weightless);
+        notes.push(say!["left out {count} of weight 0 ({which})"].in_file(&dataset.name));
     }
     let left_out = Gaps::find(dataset, rows.iter().map(|row| row.0)).settle(missing, notes)?;
     rows.retain(|row| left_out.binary_search(&row.0).is_err());

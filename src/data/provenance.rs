@@ -87,6 +87,7 @@ pub enum Role {
     Label,
     Id,
     Sequence,
+    Weight,
     /// With the reason.
     Unused(Unused),
 }
@@ -98,6 +99,7 @@ impl Role {
             Self::Label => "label",
             Self::Id => "id",
             Self::Sequence => "sequence",
+            Self::Weight => "weight",
             Self::Unused(_) => "unused",
         }
     }
@@ -140,7 +142,9 @@ impl Unused {
             Self::AnotherId => say!["it is another id"],
             Self::BesideSequences => say!["the sequences are the data"],
             Self::NotInModel => say!["the model does not use it"],
-            Self::Weights => say!["it weighs the rows, which is not supported"],
+            Self::Weights => {
+                say!["the header marks it as weights, which count only if it is named in ", setting!("weight")]
+            }
             Self::ByHeader => say!["the header says that it is no feature"],
             Self::Dates => say!["it holds dates"],
             Self::Codes => say!["it holds codes, not measurements"],

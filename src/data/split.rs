@@ -5,24 +5,26 @@ use rand::seq::SliceRandom;
 use super::Class;
 use crate::numeric::seeded;
 
-/// The places of the negative rows and of the positive ones, each shuffled.
-pub fn shuffled_classes(classes: &[Class], seed: u64) -> [Vec<usize>; 2] {
+/// The places of each class's rows, shuffled.
+pub fn shuffled_classes(classes: &[Class], seed: u64) -> Vec<Vec<usize>> {
     let mut rng = seeded(seed);
-    Class::BOTH.map(|class| {
-        let mut places: Vec<usize> = (0..classes.len()).filter(|&place| classes[place] == class).collect();
-        places.shuffle(&mut rng);
-        places
-    })
+    let mut by_class = vec![Vec::new(); classes.iter().max().map_or(0, |last| last.index() + 1)];
+    classes.iter().enumerate().for_each(|(place, class)| by_class[class.index()].push(place));
+    by_class.iter_mut().for_each(|places| places.shuffle(&mut rng));
+    by_class
 }
 
 /// Marks `count` rows, in the classes' proportions. Each class has a row marked and `spare` unmarked, if it can.
 pub fn choose(classes: &[Class], count: usize, spare: usize, seed: u64) -> Vec<bool> {
-    let [negatives, positives] = shuffled_classes(classes, seed);
-    let within = |wanted: usize, class: &[usize]| wanted.max(1).min(class.len().saturating_sub(spare));
-    let share = (count as f64 * positives.len() as f64 / classes.len() as f64).round() as usize;
-    let from_positives = within(share.min(count.saturating_sub(1)), &positives);
-    let from_negatives = within(count.saturating_sub(from_positives), &negatives);
     let mut chosen = vec![false; classes.len()];
-    positives[..from_positives].iter().chain(&negatives[..from_negatives]).for_each(|&place| chosen[place] = true);
+    let mut wanted = count;
+    let mut rows_left = classes.len();
+    for (classes_left, places) in shuffled_classes(classes, seed).iter().enumerate().rev() {
+        let share = (wanted as f64 * places.len() as f64 / rows_left as f64).round() as usize;
+        let taken = share.min(wanted.saturating_sub(classes_left)).max(1).min(places.len().saturating_sub(spare));
+        places[..taken].iter().for_each(|&place| chosen[place] = true);
+        wanted = wanted.saturating_sub(taken);
+        rows_left -= places.len();
+    }
     chosen
 }

@@ -22,6 +22,8 @@ pub struct Toy {
 enum Shape {
     /// Where row `index` of a class lies before noise, given a uniform `t` in 0..1; and the noise's deviation.
     Points(fn(index: usize, side: f64, t: f64) -> [f64; 2], f64),
+    /// Three clouds around the origin, with this deviation.
+    Trio(f64),
     Motif(&'static str),
 }
 
@@ -61,6 +63,7 @@ pub const TOYS: &[Toy] = &[
         suggests: &[("model", "svm"), ("C", "10"), ("gamma", "3")],
         shape: Shape::Points(|index, side, _| polar(side * (0.3 + index as f64 / 60.0), index as f64 / 16.0), 0.06),
     },
+    Toy { name: "trio", about: "three classes in clouds that touch", suggests: &[], shape: Shape::Trio(0.8) },
     Toy {
         name: "motif",
         about: "random DNA, with TGACTCA planted in the positives",
@@ -81,6 +84,27 @@ fn normal_pair(rng: &mut Pcg64) -> [f64; 2] {
     polar((-2.0 * (1.0 - rng.random::<f64>()).ln()).sqrt(), TAU * rng.random::<f64>())
 }
 
+/// Two columns. `centre` gives a row's place before noise, from its index and a uniform number.
+fn points(
+    centre: impl Fn(usize, f64) -> [f64; 2],
+    noise: f64,
+    rng: &mut Pcg64,
+    provenance: &mut Provenance,
+) -> Content {
+    let mut point = |index| {
+        let centre = centre(index, rng.random());
+        let offset = normal_pair(rng);
+        // Rounding hides the last bits of sin and ln, which differ between machines.
+        [0, 1].map(|axis| (1000.0 * (centre[axis] + noise * offset[axis])).round() / 1000.0)
+    };
+    let points: Vec<[f64; 2]> = (0..ROWS).map(&mut point).collect();
+    let column = |(name, axis): (&str, usize)| {
+        provenance.roles.push((name.into(), Role::Feature));
+        Column { name: name.into(), values: Values::Numbers(points.iter().map(|point| point[axis]).collect()) }
+    };
+    Content::Table([("x1", 0), ("x2", 1)].map(column).into())
+}
+
 impl Toy {
     pub fn named(name: &str) -> Option<&'static Self> {
         TOYS.iter().find(|toy| toy.name == name)
@@ -92,21 +116,12 @@ impl Toy {
         let mut provenance = Provenance { format: Format::Toy, ..Provenance::default() };
         let content = match self.shape {
             Shape::Points(place, noise) => {
-                let mut point = |index| {
-                    let centre = place(index, if is_positive(index) { 1.0 } else { -1.0 }, rng.random());
-                    let offset = normal_pair(&mut rng);
-                    // Rounding hides the last bits of sin and ln, which differ between machines.
-                    [0, 1].map(|axis| (1000.0 * (centre[axis] + noise * offset[axis])).round() / 1000.0)
-                };
-                let points: Vec<[f64; 2]> = (0..ROWS).map(&mut point).collect();
-                let column = |(name, axis): (&str, usize)| {
-                    provenance.roles.push((name.into(), Role::Feature));
-                    Column {
-                        name: name.into(),
-                        values: Values::Numbers(points.iter().map(|point| point[axis]).collect()),
-                    }
-                };
-                Content::Table([("x1", 0), ("x2", 1)].map(column).into())
+                let centre = |index, t| place(index, if is_positive(index) { 1.0 } else { -1.0 }, t);
+                points(centre, noise, &mut rng, &mut provenance)
+            }
+            Shape::Trio(noise) => {
+                let centre = |index: usize, _| polar(1.5, TAU * (0.25 + (index % 3) as f64 / 3.0));
+                points(centre, noise, &mut rng, &mut provenance)
             }
             Shape::Motif(motif) => {
                 let sequence = |index| {
@@ -122,9 +137,20 @@ impl Toy {
             }
         };
         let mut tally = Tally::default();
-        (0..ROWS).for_each(|index| tally.push(Some(if is_positive(index) { "pos" } else { "neg" })));
+        let names: &[&str] = match self.shape {
+            Shape::Points(..) | Shape::Motif(_) => &["pos", "neg"],
+            Shape::Trio(_) => &["north", "west", "east"],
+        };
+        names.iter().cycle().take(ROWS).for_each(|name| tally.push(Some(name)));
         let ids = RowIds { lines: (1..=ROWS as u32).collect(), ..RowIds::default() };
         let labels = Some(Arc::new(Labels::new(None, tally)));
-        Dataset { name: self.name.into(), ids: Arc::new(ids), labels, content, provenance: Arc::new(provenance) }
+        Dataset {
+            name: self.name.into(),
+            ids: Arc::new(ids),
+            labels,
+            weights: None,
+            content,
+            provenance: Arc::new(provenance),
+        }
     }
 }

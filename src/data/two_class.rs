@@ -35,7 +35,7 @@ impl<'a> TwoClass<'a> {
         Self {
             rows,
             positive: rows.class.iter().map(|&class| class == positive).collect(),
-            weights: rows.class.iter().map(|&class| class_weights[class]).collect(),
+            weights: (0..rows.len()).map(|index| class_weights[rows.class[index]] * rows.weight(index)).collect(),
         }
     }
 
@@ -44,7 +44,9 @@ impl<'a> TwoClass<'a> {
         self.positive.iter().map(|&positive| if positive { 1.0 } else { -1.0 }).collect()
     }
 
-    pub fn has_equal_weights(&self) -> bool {
-        self.weights.windows(2).all(|pair| pair[0] == pair[1])
+    /// Whether the classes add nothing to the rows' own weights.
+    pub fn weighs_as_given(&self) -> bool {
+        let factor = |index: usize| self.weights[index] / self.rows.weight(index);
+        (1..self.weights.len()).all(|index| factor(index) == factor(0))
     }
 }

@@ -30,6 +30,20 @@ pub const BUNDLED: &[Bundled] = &[
         content: include_str!("../../datasets/iris.csv"),
     },
     Bundled {
+        name: "wine",
+        about: "178 wines of three cultivars, by 13 measurements",
+        credit: "Forina et al.; Aeberhard 1991 (CC BY 4.0)",
+        suggests: &[("l2", "1")],
+        content: include_str!("../../datasets/wine.csv"),
+    },
+    Bundled {
+        name: "digits",
+        about: "1,797 handwritten digits, 0 to 9, as 8×8 pixels",
+        credit: "Alpaydin and Kaynak 1998 (CC BY 4.0)",
+        suggests: &[("l2", "1")],
+        content: include_str!("../../datasets/digits.csv"),
+    },
+    Bundled {
         name: "breast-cancer",
         about: "569 biopsies, 30 features on very different scales",
         credit: "Wolberg, Mangasarian, Street and Street 1993 (CC BY 4.0)",

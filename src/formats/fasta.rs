@@ -165,6 +165,7 @@ impl Records {
         let alphabet = alphabet::choose(&name, &self.letters, options, &mut provenance)?;
         provenance.guesses.push(("alphabet", alphabet.name().into()));
         Ok(Dataset {
+            weights: None,
             name,
             ids: Arc::new(ids),
             labels: labels.map(Arc::new),

@@ -128,7 +128,7 @@ impl Rows {
             chosen_features(name, matrix, order.iter().map(|&column| indices[column].to_string()).collect(), options)?;
         let labels = Some(Labels::new(None, self.labels)).filter(|labels| !labels.names.is_empty()).map(Arc::new);
         let provenance = Arc::new(Provenance { format: Format::Libsvm, ..Provenance::default() });
-        Ok(Dataset { name: name.into(), ids: Arc::new(self.ids), labels, content, provenance })
+        Ok(Dataset { name: name.into(), ids: Arc::new(self.ids), labels, weights: None, content, provenance })
     }
 }
 

@@ -86,6 +86,12 @@ pub fn read_in_batches(
     if dataset.is_empty() {
         return Err(Error::data(format!("{} has no rows of data. Check that it was saved whole.", dataset.name)));
     }
+    if options.weight.is_some() && options.like.is_none() && dataset.weights.is_none() {
+        return Err(Error::data(say![
+            setting!("weight"),
+            format!(" names a table's column, and {} has none to give. Leave it out.", dataset.name)
+        ]));
+    }
     Arc::make_mut(&mut dataset.provenance).chosen = options.chosen.clone();
     Ok(dataset)
 }

@@ -14,6 +14,7 @@ pub struct ReadOptions {
     pub chosen: ColumnChoice,
     pub sequence: Option<String>,
     pub group: Option<String>,
+    pub weight: Option<String>,
     pub alphabet: Option<Alphabet>,
     pub keep_case: bool,
     /// Seeds the toys.
@@ -51,6 +52,7 @@ pub struct Schema {
     pub classes: Vec<String>,
     pub label: Option<String>,
     pub sequence: Option<String>,
+    pub weight: Option<String>,
     pub layout: Layout,
     /// The column that the user chose as the id, or "none".
     pub id: Option<String>,

@@ -341,13 +341,16 @@ fn the_label_is_found_by_its_name_or_past_the_ids_and_owned_as_a_guess() {
     assert_eq!(many("label", |row| format!("node {row}")), "sex");
 
     let ports = "fare,port\n1,C\n2,Q\n3,S\n4,C\n";
-    for (text, words) in
-        [(ports, ""), (ports, "positive=yes"), (ports, "positive=C class-weight=yes=2"), ("x,class\n1,a\n2,a\n", "")]
-    {
+    for (text, words) in [
+        (ports, "classes=C,yes"),
+        (ports, "positive=yes"),
+        (ports, "positive=C class-weight=yes=2"),
+        ("x,class\n1,a\n2,a\n", ""),
+    ] {
         let message = refusal(text, words);
         assert!(message.contains("a guess") && message.contains("--label"), "{message}");
     }
-    assert!(!refusal(ports, "label=port").contains("guess"));
+    assert!(!refusal(ports, "label=port positive=yes").contains("guess"));
 }
 
 #[test]

@@ -13,7 +13,8 @@ mod vector;
 
 pub use features::FeatureMap;
 pub use gram::{
-    BlockGram, Budget, EmbeddedRows, FittedKernel, Gram, Keeps, Loan, PackedRows, RowCache, SharedRows, Subset,
+    BlockGram, Budget, EmbeddedRows, FittedKernel, Gram, Keeps, LazyGram, Loan, ManySums, PackedRows, RowCache,
+    SharedRows, Subset,
 };
 pub use sequence::{default_beta, kmers};
 pub(crate) use spec::KernelName;

@@ -28,7 +28,8 @@ impl Profile {
 impl Model {
     /// The `most` weights of greatest magnitude, by feature name, in the scaled units.
     ///
-    /// An SVM's are recovered as `w = Σ αᵢ·yᵢ·φ(xᵢ)`. That fails for a kernel with no finite feature map.
+    /// An SVM's are recovered as `w = Σ αᵢ·yᵢ·φ(xᵢ)`. That fails for a kernel with no finite feature map. For many
+    /// classes, see [`Self::weights_by_class`].
     pub fn weights(&self, most: usize) -> Result<Vec<(String, f64)>> {
         let mut kept = Vec::new();
         let mut bar = 0.0;
@@ -58,7 +59,7 @@ impl Model {
 
     /// Visits every weight, and returns a map that can name their keys.
     fn each_weight(&self, visit: &mut dyn FnMut(Key, f64)) -> Result<Arc<FeatureMap>> {
-        let (x, coefficients) = match &self.predictor {
+        let (x, coefficients) = match self.predictor("weights_by_class")? {
             Predictor::Support(support) => (&support.features(), &support.coefficients()),
             Predictor::Weights { map, w } => {
                 w.iter().enumerate().for_each(|(column, &weight)| visit(map.key(column), weight));

@@ -7,14 +7,15 @@ use std::sync::Arc;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{About, Model, Predictor, Support};
-use crate::data::{Classes, Features, Input, Matrix, Preparation, Sequences};
+use super::{About, Functions, Model, Predictor, Rule, Sums, Support};
+use crate::data::{Class, Classes, Features, Input, Matrix, Preparation, Sequences};
 use crate::error::{Error, Result};
-use crate::kernel::{FeatureMap, Kernel, KernelSpec, kmers};
+use crate::kernel::{FeatureMap, Kernel, KernelSpec, Term, kmers};
+use crate::settings::ModelKind;
 use crate::system;
 
 const FORMAT: &str = "marginscope-model";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Deserialize)]
 struct Header {
@@ -28,7 +29,12 @@ struct Stored<X = Features> {
     version: u32,
     classes: Classes,
     kernel: KernelSpec,
-    bias: f64,
+    /// Of two classes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bias: Option<f64>,
+    /// Of many: for each class or each pair.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    biases: Vec<f64>,
     about: About,
     preparation: Preparation,
     predictor: StoredPredictor<X>,
@@ -46,24 +52,49 @@ enum StoredPredictor<X> {
         coefficients: Vec<f64>,
         x: X,
     },
+    /// A w for each class or each pair.
+    #[serde(rename = "many-weights")]
+    ManyWeights {
+        keys: Vec<String>,
+        w: Vec<Vec<f64>>,
+    },
+    /// For each pair, its rows of `x` and their α·y.
+    #[serde(rename = "shared-support")]
+    SharedSupport {
+        terms: Vec<Vec<(u32, f64)>>,
+        x: Features,
+    },
+}
+
+fn spelled_keys(map: &FeatureMap) -> Vec<String> {
+    map.keys().iter().map(|key| format!("{key:x}")).collect()
 }
 
 impl Model {
     /// Whether every number in it is finite, as it must be to be saved.
     pub(crate) fn is_finite(&self) -> bool {
-        let numbers = match &self.predictor {
-            Predictor::Weights { w, .. } => w,
-            Predictor::Support(support) => &support.coefficients(),
+        let are_finite = |numbers: &[f64]| numbers.iter().all(|number| number.is_finite());
+        let is_rule_finite = match &self.rule {
+            Rule::Two { bias, predictor: Predictor::Weights { w, .. } } => bias.is_finite() && are_finite(w),
+            Rule::Two { bias, predictor: Predictor::Support(support) } => {
+                bias.is_finite() && are_finite(&support.coefficients())
+            }
+            Rule::Many(functions) => functions.is_finite(),
         };
-        let margins = self.about.vectors.iter().map(|vector| &vector.margin);
-        numbers.iter().chain(margins).chain([&self.bias]).all(|number| number.is_finite())
+        is_rule_finite && self.about.vectors.iter().all(|vector| vector.margin.is_finite())
     }
 
     /// The earliest version that can say all of this model, so that as many builds as can will open it.
     fn least_version(&self) -> u32 {
         let is_strict = |input: &Input| matches!(input, Input::Category { matching, .. } if !matching.is_default());
         let has_strict_names = !self.classes.matching.is_default() || self.preparation.inputs().iter().any(is_strict);
-        if has_strict_names || !self.classes.positives.is_empty() { 2 } else { 1 }
+        if self.classes.are_many() {
+            3
+        } else if has_strict_names || self.classes.members(Class::POSITIVE).len() > 1 {
+            2
+        } else {
+            1
+        }
     }
 
     /// Writes the model as JSON. An existing file is replaced only once the new one is whole.
@@ -96,21 +127,31 @@ impl Model {
         if !self.is_finite() {
             return Err(Error::data("the model's numbers are not finite, so it is not saved. Mend the fit first."));
         }
-        let predictor = match &self.predictor {
-            Predictor::Weights { map, w } => StoredPredictor::Weights {
-                keys: map.keys().iter().map(|key| format!("{key:x}")).collect(),
-                w: w.clone(),
-            },
-            Predictor::Support(support) => {
+        let predictor = match &self.rule {
+            Rule::Two { predictor: Predictor::Weights { map, w }, .. } => {
+                StoredPredictor::Weights { keys: spelled_keys(map), w: w.clone() }
+            }
+            Rule::Two { predictor: Predictor::Support(support), .. } => {
                 StoredPredictor::Support { coefficients: support.coefficients(), x: &**support }
             }
+            Rule::Many(functions) => match &functions.sums {
+                Sums::Weights { map, w } => StoredPredictor::ManyWeights { keys: spelled_keys(map), w: w.clone() },
+                Sums::Support(support) => {
+                    let stored = |terms: &Vec<Term>| terms.iter().map(|term| (term.row, term.weight)).collect();
+                    StoredPredictor::SharedSupport {
+                        terms: support.terms.iter().map(stored).collect(),
+                        x: support.pool.clone(),
+                    }
+                }
+            },
         };
         Ok(Stored {
             format: FORMAT.into(),
             version: self.least_version(),
             classes: self.classes.clone(),
             kernel: self.kernel_spec.clone(),
-            bias: self.bias,
+            bias: self.functions().is_none().then(|| self.bias()),
+            biases: self.functions().map(|functions| functions.biases.clone()).unwrap_or_default(),
             about: self.about.clone(),
             preparation: self.preparation.clone(),
             predictor,
@@ -182,24 +223,46 @@ impl Stored {
             }
         };
         (is_sound && self.about.platt.is_none_or(|platt| platt.slope > 0.0)).then_some(())?;
-        let predictor = match self.predictor {
+        let map_of = |keys: Vec<String>, columns: &[Vec<f64>]| {
+            let keys = keys.iter().map(|key| u128::from_str_radix(key, 16).ok()).collect::<Option<_>>()?;
+            let map = FeatureMap::with_keys(&self.kernel, &like, keys).ok().filter(FeatureMap::is_well_formed)?;
+            columns.iter().all(|w| w.len() == map.len()).then(|| Arc::new(map))
+        };
+        let is_alike = |x: &Features| match (x, &like) {
+            (Features::Vectors { matrix, .. }, Features::Vectors { .. }) => {
+                matrix.width() == width && matrix.is_well_formed()
+            }
+            (Features::Sequences(own), Features::Sequences(like)) => own.alphabet == like.alphabet,
+            _ => false,
+        };
+        let two = |predictor| Some(Rule::Two { bias: self.bias.filter(|_| !self.classes.are_many())?, predictor });
+        let many = |sums, count: usize| {
+            let is_svm = self.about.model == ModelKind::Svm;
+            let wanted = if is_svm { self.classes.pairs().count() } else { self.classes.len() };
+            let is_whole = self.classes.are_many()
+                && [count, self.biases.len()] == [wanted; 2]
+                && [0, wanted].contains(&self.about.platts.len())
+                && self.about.platt.is_none();
+            is_whole.then(|| Rule::Many(Arc::new(Functions { biases: self.biases.clone(), sums })))
+        };
+        let rule = match self.predictor {
             StoredPredictor::Weights { keys, w } => {
-                let keys = keys.iter().map(|key| u128::from_str_radix(key, 16).ok()).collect::<Option<_>>()?;
-                let map = FeatureMap::with_keys(&self.kernel, &like, keys)
-                    .ok()
-                    .filter(|map| map.len() == w.len() && map.is_well_formed())?;
-                Predictor::Weights { map: Arc::new(map), w }
+                two(Predictor::Weights { map: map_of(keys, std::slice::from_ref(&w))?, w })?
             }
             StoredPredictor::Support { coefficients, x } => {
-                let is_alike = match (&x, &like) {
-                    (Features::Vectors { matrix, .. }, Features::Vectors { .. }) => {
-                        matrix.width() == width && matrix.is_well_formed()
-                    }
-                    (Features::Sequences(own), Features::Sequences(like)) => own.alphabet == like.alphabet,
-                    _ => false,
-                };
-                (is_alike && x.rows() == coefficients.len())
-                    .then(|| Predictor::Support(Arc::new(Support::new(x, coefficients))))?
+                (is_alike(&x) && x.rows() == coefficients.len()).then_some(())?;
+                two(Predictor::Support(Arc::new(Support::new(x, coefficients))))?
+            }
+            StoredPredictor::ManyWeights { keys, w } => {
+                let count = w.len();
+                many(Sums::Weights { map: map_of(keys, &w)?, w }, count)?
+            }
+            StoredPredictor::SharedSupport { terms, x } => {
+                (is_alike(&x) && terms.iter().flatten().all(|term| (term.0 as usize) < x.rows())).then_some(())?;
+                let count = terms.len();
+                let of_pair =
+                    |terms: Vec<(u32, f64)>| terms.into_iter().map(|(row, weight)| Term { row, weight }).collect();
+                many(Sums::of_support(x, terms.into_iter().map(of_pair).collect()), count)?
             }
         };
         Some(Model {
@@ -207,8 +270,7 @@ impl Stored {
             preparation: self.preparation,
             kernel_spec: self.kernel,
             about: self.about,
-            bias: self.bias,
-            predictor,
+            rule,
         })
     }
 }

@@ -1,11 +1,13 @@
-//! How well scores tell two classes apart. Tied scores are handled as in scikit-learn.
+//! How well scores tell the classes apart. Tied scores are handled as in scikit-learn.
 
 use serde::Serialize;
 
-use crate::data::Class;
+use super::Scores;
+use crate::data::{Class, Truth};
 use crate::numeric::scalar::ordered;
 
-/// A figure that needs a class of which there are no rows is `None`.
+/// A figure that needs a class of which there are no rows is `None`. Of many classes, an area is the mean over each against
+/// the rest. Rows count by their weights.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Metrics {
@@ -21,21 +23,24 @@ pub struct Metrics {
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Cut {
     pub score: f64,
-    pub true_positives: usize,
-    pub false_positives: usize,
+    pub true_positives: f64,
+    pub false_positives: f64,
 }
 
-/// A cut at each distinct score, highest first.
-pub fn cuts(scores: &[f64], classes: &[Class]) -> impl Iterator<Item = Cut> + use<> {
-    let mut ranked: Vec<(f64, Class)> = scores.iter().copied().zip(classes.iter().copied()).collect();
+/// A cut at each distinct score for `class`, highest first, with that class as the positive one.
+pub fn cuts(scores: &Scores, truth: Truth, class: Class) -> impl Iterator<Item = Cut> + use<> {
+    // The weight's sign tells a positive row from a negative one.
+    let signed_weight = |row: usize| if truth.classes[row] == class { truth.weight(row) } else { -truth.weight(row) };
+    let mut ranked: Vec<(f64, f64)> =
+        (0..scores.len()).map(|row| (scores.of(row, class), signed_weight(row))).collect();
     ranked.sort_unstable_by_key(|row| !ordered(row.0));
     let mut ranked = ranked.into_iter().peekable();
     let mut cut = Cut::default();
     std::iter::from_fn(move || {
         let first = ranked.next()?;
         cut.score = first.0;
-        for (_, class) in std::iter::successors(Some(first), |_| ranked.next_if(|row| row.0 == first.0)) {
-            *if class.is_positive() { &mut cut.true_positives } else { &mut cut.false_positives } += 1;
+        for (_, weight) in std::iter::successors(Some(first), |_| ranked.next_if(|row| row.0 == first.0)) {
+            *if weight > 0.0 { &mut cut.true_positives } else { &mut cut.false_positives } += weight.abs();
         }
         Some(cut)
     })
@@ -43,31 +48,42 @@ pub fn cuts(scores: &[f64], classes: &[Class]) -> impl Iterator<Item = Cut> + us
 
 impl Cut {
     pub fn precision(&self) -> f64 {
-        self.true_positives as f64 / (self.true_positives + self.false_positives) as f64
+        self.true_positives / (self.true_positives + self.false_positives)
     }
 }
 
 impl Metrics {
-    pub(crate) fn new(scores: &[f64], classes: &[Class]) -> Self {
-        let right = scores.iter().zip(classes).filter(|&(&score, &class)| Class::of_score(score) == class).count();
-        let mut roc = 0.0;
-        let mut precision = 0.0;
-        let mut before = Cut::default();
-        for cut in cuts(scores, classes) {
-            roc += (cut.false_positives - before.false_positives) as f64
-                * (cut.true_positives + before.true_positives) as f64
-                / 2.0;
-            precision += (cut.true_positives - before.true_positives) as f64 * cut.precision();
-            before = cut;
-        }
-        let positives = before.true_positives as f64;
-        let negatives = before.false_positives as f64;
-        Self {
-            accuracy: right as f64 / scores.len() as f64,
-            auroc: (positives * negatives > 0.0).then(|| roc / (positives * negatives)),
-            auprc: (positives > 0.0).then(|| precision / positives),
-        }
+    pub(crate) fn new(scores: &Scores, truth: Truth) -> Self {
+        let weigh = |counts: &dyn Fn(usize) -> bool| {
+            (0..scores.len()).filter(|&row| counts(row)).map(|row| truth.weight(row)).sum::<f64>()
+        };
+        let accuracy = weigh(&|row| scores.predicted(row) == truth.classes[row]) / weigh(&|_| true) + 0.0;
+        let classes: Vec<Class> =
+            if scores.are_of_many() { Class::first(scores.class_count()).collect() } else { vec![Class::POSITIVE] };
+        let areas: Vec<_> = classes.into_iter().map(|class| areas(cuts(scores, truth, class))).collect();
+        let [auroc, auprc] = [0, 1].map(|which| {
+            let known = || areas.iter().filter_map(|areas| areas[which]);
+            known().reduce(|sum, area| sum + area).map(|sum| sum / known().count() as f64)
+        });
+        Self { accuracy, auroc, auprc }
     }
+}
+
+/// The area under the ROC curve, and the average precision.
+pub fn areas(cuts: impl Iterator<Item = Cut>) -> [Option<f64>; 2] {
+    let mut roc = 0.0;
+    let mut precision = 0.0;
+    let mut before = Cut::default();
+    for cut in cuts {
+        roc += (cut.false_positives - before.false_positives) * (cut.true_positives + before.true_positives) / 2.0;
+        precision += (cut.true_positives - before.true_positives) * cut.precision();
+        before = cut;
+    }
+    let Cut { true_positives: positives, false_positives: negatives, .. } = before;
+    [
+        (positives * negatives > 0.0).then(|| roc / (positives * negatives)),
+        (positives > 0.0).then(|| precision / positives),
+    ]
 }
 
 #[cfg(test)]
@@ -76,10 +92,13 @@ mod tests {
 
     use super::*;
 
+    fn of_two(scores: &[f64], classes: &[Class]) -> Metrics {
+        Metrics::new(&Scores::of_two(scores.into()), Truth { classes, weights: None })
+    }
+
     #[test]
     fn tied_scores_count_as_one_threshold() {
-        let metrics =
-            Metrics::new(&[1.0, 1.0, 0.0, -0.0, -1.0], &[true, false, true, false, false].map(Class::of_side));
+        let metrics = of_two(&[1.0, 1.0, 0.0, -0.0, -1.0], &[true, false, true, false, false].map(Class::of_side));
         assert_eq!((metrics.accuracy, metrics.auroc, metrics.auprc), (0.6, Some(4.0 / 6.0), Some(0.5)));
     }
 
@@ -90,7 +109,7 @@ mod tests {
             let (scores, positive): (Vec<f64>, Vec<Class>) = rows.iter().map(|row| (f64::from(row.0), Class::of_side(row.1))).unzip();
             let pairs = rows.iter().filter(|a| a.1).flat_map(|a| rows.iter().filter(|b| !b.1).map(move |b| f64::from(a.0.cmp(&b.0) as i8)));
             let (sum, count) = pairs.fold((0.0, 0.0), |(sum, count), order| (sum + (order + 1.0) / 2.0, count + 1.0));
-            prop_assert_eq!(Metrics::new(&scores, &positive).auroc, (count > 0.0).then(|| sum / count));
+            prop_assert_eq!(of_two(&scores, &positive).auroc, (count > 0.0).then(|| sum / count));
         }
     }
 }

@@ -3,7 +3,9 @@
 mod explain;
 mod file;
 mod libsvm;
+mod many;
 pub mod metrics;
+mod scores;
 mod scoring;
 mod support;
 #[cfg(test)]
@@ -12,28 +14,39 @@ mod tests;
 use std::sync::Arc;
 
 pub use explain::Profile;
+pub use many::{ClassWeights, log_odds};
+use many::{Functions, Sums};
 pub use metrics::Metrics;
+pub use scores::Scores;
+pub use scoring::{LabelledScores, ScoredRows};
 
 use serde::{Deserialize, Serialize};
 use support::Support;
 
 use crate::data::{Class, Classes, Features, Preparation, Problem, Role};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::{FeatureMap, Kernel, KernelSpec};
 use crate::numeric::Threads;
 use crate::settings::{ModelKind, Plan};
-use crate::solver::logistic::Weights;
+use crate::solver::logistic::{SoftmaxWeights, Weights};
+use crate::solver::pairs::PairFits;
 use crate::solver::svm::DualSolution;
 
-/// A decision function `f(x)`, with the preparation that turns a file's values into its features.
+/// A decision function `f(x)`, or several for many classes, with the preparation that turns a file's values into its
+/// features.
 #[derive(Debug, Clone)]
 pub struct Model {
     pub(crate) classes: Classes,
     pub(crate) preparation: Preparation,
     pub(crate) kernel_spec: KernelSpec,
     pub(crate) about: About,
-    bias: f64,
-    predictor: Predictor,
+    rule: Rule,
+}
+
+#[derive(Debug, Clone)]
+enum Rule {
+    Two { bias: f64, predictor: Predictor },
+    Many(Arc<Functions>),
 }
 
 /// How a model came to be, and how its data was read.
@@ -52,7 +65,26 @@ pub(crate) struct About {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lengths: Option<(usize, usize)>,
     pub platt: Option<Platt>,
+    /// One for each pair of many classes. A slope of 0 says that the pair's scores tell nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub platts: Vec<Platt>,
     pub vectors: Vec<SupportVector>,
+}
+
+impl About {
+    /// Without what belongs to one rule.
+    fn bare(&self) -> Self {
+        Self {
+            settings: self.settings.clone(),
+            label: self.label.clone(),
+            sequence: self.sequence.clone(),
+            spelling: self.spelling.clone(),
+            platt: None,
+            platts: Vec::new(),
+            vectors: Vec::new(),
+            ..*self
+        }
+    }
 }
 
 /// p = σ(slope·f(x) + offset), with a slope above 0.
@@ -62,20 +94,58 @@ pub(crate) struct Platt {
     pub offset: f64,
 }
 
-/// A training row whose α is above 0.
+/// A training row whose α is above 0. Among many classes it is listed once, for all the pairs in which that is so.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SupportVector {
     /// Its id, or its line in the file.
     pub row: String,
-    /// Whether its class is the positive one.
+    /// Whether its class is the positive one of two.
     pub positive: bool,
+    /// Its α, summed over its pairs.
+    pub alpha: f64,
+    /// Whether α is at its bound, C, in any of them.
+    pub bounded: bool,
+    /// `y·f(x)`, the least over them.
+    pub margin: f64,
+    /// Its class, where there are many.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    /// Its part in each pair, where there are many classes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pairs: Vec<InPair>,
+}
+
+/// A support vector's part in one pair of classes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct InPair {
+    /// The pair's other class.
+    pub against: String,
     /// Its α.
     pub alpha: f64,
     /// Whether α is at its bound, C.
     pub bounded: bool,
     /// `y·f(x)`.
     pub margin: f64,
+}
+
+impl SupportVector {
+    pub(crate) fn of_two(row: String, positive: bool, alpha: f64, bounded: bool, margin: f64) -> Self {
+        Self { row, positive, alpha, bounded, margin, class: None, pairs: Vec::new() }
+    }
+
+    pub(crate) fn of_many(row: String, class: &str, pairs: Vec<InPair>) -> Self {
+        Self {
+            row,
+            positive: false,
+            alpha: pairs.iter().map(|own| own.alpha).sum(),
+            bounded: pairs.iter().any(|own| own.bounded),
+            margin: pairs.iter().map(|own| own.margin).fold(f64::INFINITY, f64::min),
+            class: Some(class.into()),
+            pairs,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -87,7 +157,7 @@ enum Predictor {
 }
 
 impl Model {
-    fn new(problem: &Problem, plan: &Plan, bias: f64, predictor: Predictor) -> Self {
+    fn new(problem: &Problem, plan: &Plan, rule: Rule) -> Self {
         let classes = problem.classes.clone();
         let preparation = problem.preparation.clone();
         let dataset = &problem.train.dataset;
@@ -103,23 +173,35 @@ impl Model {
                 .map(|all| all.length_range().1),
             lengths: sequences.map(|all| all.length_range()),
             platt: None,
+            platts: Vec::new(),
             vectors: Vec::new(),
         };
-        Self { classes, preparation, kernel_spec: plan.kernel_spec.clone(), about, bias, predictor }
+        Self { classes, preparation, kernel_spec: plan.kernel_spec.clone(), about, rule }
     }
 
     /// The model that gives every row a score of 0.
     pub(crate) fn zero(problem: &Problem, plan: &Plan) -> Self {
-        Self::new(problem, plan, 0.0, Predictor::Support(Arc::new(Support::among(&problem.train.x, Vec::new()))))
+        let classes = problem.classes.len();
+        let nothing = Predictor::Support(Arc::new(Support::among(&problem.train.x, Vec::new())));
+        if classes == 2 {
+            return Self::new(problem, plan, Rule::Two { bias: 0.0, predictor: nothing });
+        }
+        let count = if plan.is_softmax() { classes } else { problem.classes.pairs().count() };
+        let sums = Sums::of_support(problem.train.x.select(&[]), vec![Vec::new(); count]);
+        Self::new(problem, plan, Rule::Many(Arc::new(Functions { biases: vec![0.0; count], sums })))
     }
 
     pub(crate) fn of_weights(problem: &Problem, plan: &Plan, weights: &Weights) -> Self {
-        Self::new(
-            problem,
-            plan,
-            weights.bias(),
-            Predictor::Weights { map: weights.objective.map.clone(), w: weights.w().to_vec() },
-        )
+        let predictor = Predictor::Weights { map: weights.objective.map.clone(), w: weights.w().to_vec() };
+        Self::new(problem, plan, Rule::Two { bias: weights.bias(), predictor })
+    }
+
+    pub(crate) fn of_softmax(problem: &Problem, plan: &Plan, weights: &SoftmaxWeights) -> Self {
+        Self::new(problem, plan, Rule::Many(Arc::new(Functions::of_softmax(weights))))
+    }
+
+    pub(crate) fn of_pairs(problem: &Problem, plan: &Plan, fits: &PairFits) -> Self {
+        Self::new(problem, plan, Rule::Many(Arc::new(Functions::of_pairs(problem, &plan.kernel_spec, fits))))
     }
 
     /// `bias` is the solver's, which goes with its centred rows.
@@ -131,9 +213,29 @@ impl Model {
             && let Ok(map) = FeatureMap::fit(&plan.kernel_spec, &problem.train.x)
         {
             let offset = dual.gram.fitted.shift().map_or(0.0, |shift| shift.dot(&ndarray::aview1(&w)));
-            return Self::new(problem, plan, bias - offset, Predictor::Weights { map: Arc::new(map), w });
+            return Self::new(
+                problem,
+                plan,
+                Rule::Two { bias: bias - offset, predictor: Predictor::Weights { map: Arc::new(map), w } },
+            );
         }
-        Self::new(problem, plan, bias, Predictor::Support(Arc::new(Support::among(&problem.train.x, terms))))
+        let predictor = Predictor::Support(Arc::new(Support::among(&problem.train.x, terms)));
+        Self::new(problem, plan, Rule::Two { bias, predictor })
+    }
+
+    fn functions(&self) -> Option<&Functions> {
+        if let Rule::Many(functions) = &self.rule { Some(functions) } else { None }
+    }
+
+    /// The one function of two classes. `instead` names what serves many.
+    fn predictor(&self, instead: &str) -> Result<&Predictor> {
+        match &self.rule {
+            Rule::Two { predictor, .. } => Ok(predictor),
+            Rule::Many(_) => Err(Error::usage(format!(
+                "this model has {} classes, and so no one f(x). Use {instead}.",
+                self.classes.len()
+            ))),
+        }
     }
 
     /// The kernel, with its defaults filled in.
@@ -141,27 +243,37 @@ impl Model {
         &self.kernel_spec.kernel
     }
 
-    /// `b`.
+    /// `b`. Many classes have no one bias, and give NaN: see [`Self::biases`].
     pub fn bias(&self) -> f64 {
-        self.bias
+        if let Rule::Two { bias, .. } = self.rule { bias } else { f64::NAN }
     }
 
-    /// The classes' names: the negative one, and then the positive one.
+    /// Each function's `b`: one for two classes, one for each class under softmax, and else one for each pair, in the
+    /// order (0, 1), (0, 2), …, (1, 2), ….
+    pub fn biases(&self) -> Vec<f64> {
+        self.functions().map_or_else(|| vec![self.bias()], |functions| functions.biases.clone())
+    }
+
+    /// The classes' names: the negative one and then the positive one, or many in sorted order.
     pub fn classes(&self) -> Vec<&str> {
-        Class::BOTH.map(|class| self.classes.name(class)).into()
+        self.classes.names().iter().map(String::as_str).collect()
     }
 
-    /// The class that a score predicts: the positive one from 0 up.
+    /// Of two classes, the one that a score predicts: the positive one from 0 up. Of many no one score tells, and the
+    /// name is empty: see [`Self::predict`].
     pub fn class_of(&self, score: f64) -> &str {
-        self.classes.name(Class::of_score(score))
+        if self.classes.are_many() { "" } else { self.classes.name(Class::of_score(score)) }
     }
 
-    /// The probability of the positive class at a score. An SVM has one only if it was fitted with `probability`.
+    /// The probability of the positive class of two at a score. An SVM has one only if it was fitted with
+    /// `probability`. For many classes, see [`Self::probabilities`].
     pub fn probability(&self, score: f64) -> Option<f64> {
-        let of_logistic = (self.about.model == ModelKind::Logistic).then_some(score);
-        of_logistic
-            .or(self.about.platt.map(|platt| platt.slope * score + platt.offset))
-            .map(crate::numeric::scalar::sigmoid)
+        self.log_odds(score).map(crate::numeric::scalar::sigmoid)
+    }
+
+    fn log_odds(&self, score: f64) -> Option<f64> {
+        let of_logistic = (self.about.model == ModelKind::Logistic && !self.classes.are_many()).then_some(score);
+        of_logistic.or(self.about.platt.map(|platt| platt.slope * score + platt.offset))
     }
 
     /// An SVM's support vectors, in file order.
@@ -169,23 +281,28 @@ impl Model {
         &self.about.vectors
     }
 
-    /// `f(x)` for prepared rows.
-    pub(crate) fn score(&self, x: &Features, threads: &Threads) -> Result<Vec<f64>> {
-        let sums = match &self.predictor {
+    /// The scores of prepared rows.
+    pub(crate) fn score(&self, x: &Features, threads: &Threads) -> Result<Scores> {
+        let (bias, predictor) = match &self.rule {
+            Rule::Two { bias, predictor } => (bias, predictor),
+            Rule::Many(functions) => return self.scores_of_many(functions, x, threads),
+        };
+        let sums = match predictor {
             Predictor::Weights { map, w } => {
                 map.apply(x, threads).matrix().map(|phi| phi.times(w, threads).to_vec()).unwrap_or_default()
             }
             Predictor::Support(support) => support.sums(&self.kernel_spec, x, threads)?,
         };
-        Ok(sums.into_iter().map(|sum| sum + self.bias).collect())
+        Ok(Scores::of_two(sums.into_iter().map(|sum| sum + bias).collect()))
     }
 
     /// Roughly how many operations one score takes.
     pub(crate) fn cost(&self) -> usize {
         let width = self.preparation.width();
-        match &self.predictor {
-            Predictor::Weights { w, .. } => 10 * w.len(),
-            Predictor::Support(support) => support.len() * (width + 20),
+        match &self.rule {
+            Rule::Two { predictor: Predictor::Weights { w, .. }, .. } => 10 * w.len(),
+            Rule::Two { predictor: Predictor::Support(support), .. } => support.len() * (width + 20),
+            Rule::Many(functions) => functions.cost(width),
         }
     }
 }

@@ -2,13 +2,67 @@
 
 use std::path::Path;
 
-use super::{Metrics, Model, Predictor};
-use crate::data::{Class, ColumnChoice, Content, Dataset, Features, Gaps, Preparation};
+use ndarray::Array2;
+
+use super::{Metrics, Model, Predictor, Scores};
+use crate::data::{Class, ColumnChoice, Content, Dataset, Features, Gaps, Preparation, Truth};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions, Schema, Source};
 use crate::numeric::Threads;
 use crate::settings::Settings;
+
+/// A dataset's rows as the model takes them, and their scores.
+pub struct ScoredRows {
+    pub x: Features,
+    pub scores: Scores,
+    pub notes: Vec<Diagnostic>,
+}
+
+/// Rows of the model's classes, gathered to be judged.
+#[derive(Default)]
+pub struct LabelledScores {
+    scores: Scores,
+    classes: Vec<Class>,
+    weights: Vec<f64>,
+}
+
+impl LabelledScores {
+    /// Adds those of `data`'s rows that have a class and count for anything.
+    pub fn extend(
+        &mut self,
+        model: &Model,
+        data: &Dataset,
+        scores: &Scores,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<()> {
+        for (row, class) in (0..).zip(model.classes.of_rows(data, notes)?) {
+            if let Some(class) = class.filter(|_| data.weight(row) > 0.0) {
+                self.scores.push(scores.row(row as usize));
+                self.classes.push(class);
+                self.weights.push(data.weight(row));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.classes.len()
+    }
+
+    pub fn is_weighted(&self) -> bool {
+        self.weights.iter().any(|&weight| weight != 1.0)
+    }
+
+    pub fn metrics(&self) -> Option<Metrics> {
+        (self.len() > 0)
+            .then(|| Metrics::new(&self.scores, Truth { classes: &self.classes, weights: Some(&self.weights) }))
+    }
+}
+
+fn all_cores() -> Threads {
+    Threads::new(Threads::default_count())
+}
 
 impl Model {
     /// Reads a file to be scored. It needs no labels, and is read as the training file was wherever that fits it.
@@ -16,14 +70,44 @@ impl Model {
         formats::read(&[Source::named(path.as_ref())], &self.read_options(&Settings::new()), &Progress::default())
     }
 
-    /// `f(x)` for each row. Columns are matched by name. A score that is not finite is an error.
+    /// `f(x)` for each row. Columns are matched by name. A score that is not finite is an error, and so is a model of
+    /// many classes, which has [`Self::class_scores`].
     pub fn scores(&self, data: &Dataset) -> Result<Vec<f64>> {
         self.scores_with_notes(data).map(|(scores, _)| scores)
     }
 
     /// Each row's predicted class.
     pub fn predict(&self, data: &Dataset) -> Result<Vec<&str>> {
-        Ok(self.scores(data)?.into_iter().map(|score| self.class_of(score)).collect())
+        let scores = self.score_dataset(data, &all_cores())?.scores;
+        Ok((0..scores.len()).map(|row| self.classes.name(scores.predicted(row))).collect())
+    }
+
+    /// A line for each row, with a score for each of [`Self::classes`]. The greatest wins.
+    ///
+    /// Under softmax it is the class's log-odds against the rest. An SVM's is its votes, and under a third of a vote
+    /// for the sum of its pairs' scores. Of two classes they are `−f(x)` and `f(x)`.
+    pub fn class_scores(&self, data: &Dataset) -> Result<Array2<f64>> {
+        let scores = self.score_dataset(data, &all_cores())?.scores;
+        Ok(Array2::from_shape_fn((scores.len(), self.classes.len()), |(row, class)| scores.of(row, Class::at(class))))
+    }
+
+    /// A line for each row, with its probability of each of [`Self::classes`]. An SVM has them only if it was fitted with
+    /// `probability`.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Run, Settings};
+    ///
+    /// let data = Dataset::from_columns([("x", vec![0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0])], &["a", "a", "b", "c", "a", "b", "c"])?;
+    /// let mut run = Run::new(&data, &Settings::new())?;
+    /// run.finish();
+    /// let p = run.model().probabilities(&data)?.unwrap();
+    /// assert!((p[[0, 0]] - 0.5).abs() < 1e-5 && (p[[6, 2]] - 1.0 / 3.0).abs() < 1e-5);
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn probabilities(&self, data: &Dataset) -> Result<Option<Array2<f64>>> {
+        let ScoredRows { x, scores, .. } = self.score_dataset(data, &all_cores())?;
+        let p = self.probabilities_of(&x, &scores, &all_cores())?;
+        Ok(p.and_then(|p| Array2::from_shape_vec((scores.len(), self.classes.len()), p).ok()))
     }
 
     /// How well it does on the rows of `data` that are of its classes.
@@ -42,22 +126,11 @@ impl Model {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn metrics(&self, data: &Dataset) -> Result<Metrics> {
-        let (scores, classes) = self.labelled_scores(data, &self.scores(data)?, &mut Vec::new())?;
-        if scores.is_empty() {
-            return Err(Error::data(format!("{} has no row of the model's classes. Give it labels.", data.name)));
-        }
-        Ok(Metrics::new(&scores, &classes))
-    }
-
-    /// The scores of the rows that are of the model's classes, and those rows' classes.
-    pub(crate) fn labelled_scores(
-        &self,
-        data: &Dataset,
-        scores: &[f64],
-        notes: &mut Vec<Diagnostic>,
-    ) -> Result<(Vec<f64>, Vec<Class>)> {
-        let classes = self.classes.of_rows(data, notes)?;
-        Ok(scores.iter().zip(classes).filter_map(|(&score, class)| Some((score, class?))).unzip())
+        let mut labelled = LabelledScores::default();
+        labelled.extend(self, data, &self.score_dataset(data, &all_cores())?.scores, &mut Vec::new())?;
+        labelled
+            .metrics()
+            .ok_or_else(|| Error::data(format!("{} has no row of the model's classes. Give it labels.", data.name)))
     }
 
     /// As [`Self::scores`], with the notes that `predict` gives: of values filled in, unseen categories and the like.
@@ -74,11 +147,17 @@ impl Model {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn scores_with_notes(&self, data: &Dataset) -> Result<(Vec<f64>, Vec<String>)> {
-        let (scores, notes) = self.score_dataset(data, &Threads::new(Threads::default_count()))?;
-        Ok((scores, notes.iter().map(ToString::to_string).collect()))
+        self.predictor("class_scores or predict")?;
+        let ScoredRows { scores, notes, .. } = self.score_dataset(data, &all_cores())?;
+        Ok((scores.of_positive().into(), notes.iter().map(ToString::to_string).collect()))
     }
 
-    pub(crate) fn score_dataset(&self, data: &Dataset, threads: &Threads) -> Result<(Vec<f64>, Vec<Diagnostic>)> {
+    /// The notes that `predict` gives on these rows, for any number of classes.
+    pub fn notes_on(&self, data: &Dataset) -> Result<Vec<String>> {
+        Ok(self.score_dataset(data, &all_cores())?.notes.iter().map(ToString::to_string).collect())
+    }
+
+    pub(crate) fn score_dataset(&self, data: &Dataset, threads: &Threads) -> Result<ScoredRows> {
         let data = &self.without_dropped_features(data);
         let rows: Vec<u32> = (0..data.len() as u32).collect();
         let mut notes = data.provenance.notes.clone();
@@ -87,12 +166,12 @@ impl Model {
         notes.extend(Gaps::find(data, rows.iter().copied()).filled());
         notes.extend(self.kernel().odd_sequences(data, &rows, &x, self.training_lengths()));
         let scores = self.score(&x, threads)?;
-        match scores.iter().position(|score| !score.is_finite()) {
+        match scores.first_not_finite() {
             Some(row) => {
                 let message = "the score is not finite. Check this row for huge values.";
                 Err(Error::at_line(&data.name, data.ids.lines[row], message))
             }
-            None => Ok((scores, notes)),
+            None => Ok(ScoredRows { x, scores, notes }),
         }
     }
 
@@ -104,6 +183,7 @@ impl Model {
             classes: self.classes.all().cloned().collect(),
             label: self.about.label.clone(),
             sequence: self.about.sequence.clone(),
+            weight: trained.weight,
             layout: trained.layout,
             id: self.about.spelling.id.clone().or(trained.chosen.id),
             spelling: self.about.spelling.clone(),
@@ -136,7 +216,7 @@ impl Model {
 
     /// A file that does not record them has the support vectors to go by.
     fn training_lengths(&self) -> Option<(usize, usize)> {
-        self.about.lengths.or_else(|| match &self.predictor {
+        self.about.lengths.or_else(|| match self.predictor("").ok()? {
             Predictor::Support(support) if matches!(self.preparation, Preparation::Sequences(_)) => {
                 Features::sequences(&support.features()).map(|sequences| sequences.length_range())
             }

@@ -59,18 +59,7 @@ impl Support {
         if self.terms.is_empty() {
             return Ok(vec![0.0; x.rows()]);
         }
-        let embed = || {
-            let rows = self.rows();
-            let sample =
-                || self.pool.select(&rows.iter().copied().step_by(rows.len().div_ceil(CENTRED_ON)).collect::<Vec<_>>());
-            let fitted = FittedKernel::fit(
-                kernel_spec,
-                &if self.pool.is_dense() { sample() } else { self.pool.clone() },
-                threads,
-            )?;
-            let embedded = fitted.embed_for(&self.pool, &rows, threads);
-            Ok((fitted, embedded))
-        };
+        let embed = || fit_kernel(kernel_spec, &self.pool, &self.rows(), threads);
         let (fitted, embedded) = self.fitted_rows.get_or_init(embed).as_ref().map_err(Clone::clone)?;
         Ok(fitted.sums(
             embedded,
@@ -80,6 +69,19 @@ impl Support {
             threads,
         ))
     }
+}
+
+/// The kernel, ready for sums over `rows` of `pool`. There is at least one.
+pub fn fit_kernel(
+    kernel_spec: &KernelSpec,
+    pool: &Features,
+    rows: &[u32],
+    threads: &Threads,
+) -> Result<(FittedKernel, EmbeddedRows)> {
+    let sample = || pool.select(&rows.iter().copied().step_by(rows.len().div_ceil(CENTRED_ON)).collect::<Vec<_>>());
+    let fitted = FittedKernel::fit(kernel_spec, &if pool.is_dense() { sample() } else { pool.clone() }, threads)?;
+    let embedded = fitted.embed_for(pool, rows, threads);
+    Ok((fitted, embedded))
 }
 
 /// Writes what [`Support::features`] would, without making them.

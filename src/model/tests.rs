@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::formats::{self, Progress, Source};
 use crate::run::Run;
 use crate::settings::Settings;
-use crate::testing::{assert_close, cases, libsvm, read, rows, start};
+use crate::testing::{assert_close, cases, csv, libsvm, read, rows, rows_of_many, start};
 
 const ROWS: usize = 24;
 const SITES: [&str; 3] = ["Orléans", "Tours", "ORLÉANS"];
@@ -41,7 +41,7 @@ fn assert_scores_as_in_training(bytes: &[u8], words: &str) {
     let ids = |data: &Dataset| (0..data.len()).map(|row| data.row_id(row)).collect::<Vec<_>>();
     assert_eq!(ids(&data), ids(&train.dataset), "{words}");
     let scores = model.scores(&data).unwrap();
-    for (&row, wanted) in train.rows.iter().zip(run.step_view().examine(&run.threads()).train.scores) {
+    for (&row, &wanted) in train.rows.iter().zip(run.step_view().examine(&run.threads()).train.scores.of_positive()) {
         assert_close(scores[row as usize], wanted, 1e-9);
     }
     assert_eq!(model.classes.of_rows(&data, &mut Vec::new()).unwrap().iter().flatten().count(), train.len());
@@ -124,6 +124,23 @@ proptest! {
             }.unwrap();
         }
         assert_scores_as_in_training(text.as_bytes(), &format!("length=2 alphabet={alphabet} {}", layout.1));
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(30))]
+
+    #[test]
+    fn many_classes_score_as_in_training(seed: u64, words in model_words(), is_sparse: bool, classes in 3..7u8) {
+        let rows = rows_of_many(seed, 60, 4, classes);
+        let text = if is_sparse { libsvm(&rows) } else { csv(&rows) };
+        let (run, model) = fitted(text.as_bytes(), words);
+        let data = read_to_score(&model, text).unwrap();
+        let scores = model.class_scores(&data).unwrap();
+        prop_assert_eq!(&scores, &run.model().class_scores(&data).unwrap());
+        let in_training = run.step_view().examine(&run.threads()).train.scores;
+        scores.into_iter().zip(in_training.rows().flatten()).for_each(|(got, &wanted)| assert_close(got, wanted, 1e-9));
+        prop_assert!(model.scores(&data).is_err());
     }
 }
 

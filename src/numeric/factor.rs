@@ -69,6 +69,18 @@ impl Factor {
         (0..self.n).map(|i| if self.is_out[i] { 0.0 } else { self.values[i * self.width + self.n + side] }).collect()
     }
 
+    /// A⁻¹b, with 0 for the rows that are out.
+    pub fn solve(&self, b: &[f64]) -> Vec<f64> {
+        let mut z = b.to_vec();
+        with_simd!(|simd| for i in (0..self.n).filter(|&i| !self.is_out[i]) {
+            let row = &self.values[i * self.width..][..self.n];
+            z[i] /= row[i];
+            let (done, rest) = z.split_at_mut(i + 1);
+            vector::add_scaled_with(simd, rest, -done[i], &row[i + 1..]);
+        });
+        self.back_substitute(&z)
+    }
+
     /// R⁻¹z, with 0 for the rows that are out.
     pub fn back_substitute(&self, z: &[f64]) -> Vec<f64> {
         let mut x = vec![0.0; self.n];

@@ -2,7 +2,7 @@
 
 use pulp::Simd;
 
-use super::lanes::{Real, with_simd};
+use super::lanes::{RUN, Real, with_simd};
 
 /// ⟨a, b⟩.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -70,6 +70,25 @@ pub fn add_scaled_with<S: Simd, T: Real>(_: S, out: &mut [f64], factor: f64, x: 
 pub fn add_three_scaled<S: Simd, T: Real>(_: S, out: &mut [f64], [(a, x), (b, y), (c, z)]: [(f64, &[T]); 3]) {
     for (((out, x), y), z) in out.iter_mut().zip(x).zip(y).zip(z) {
         *out = z.widen().times_plus::<S>(c, y.widen().times_plus::<S>(b, x.widen().times_plus::<S>(a, *out)));
+    }
+}
+
+/// out = exp(x − ceiling), where no x is above `ceiling`.
+pub fn exp_below(out: &mut [f64], x: &[f64], ceiling: f64) {
+    /// A run of the widest registers that [`with_simd`] has.
+    const LENGTH: usize = 4 * RUN;
+    with_simd!(|simd| for (out, x) in out.chunks_mut(LENGTH).zip(x.chunks(LENGTH)) {
+        let mut powers = [0.0; LENGTH];
+        powers.iter_mut().zip(x).for_each(|(power, x)| *power = (x - ceiling) * std::f64::consts::LOG2_E);
+        exp2_in_place(simd, &mut powers);
+        out.iter_mut().zip(powers).for_each(|(out, power)| *out = power);
+    });
+}
+
+#[inline(always)]
+fn exp2_in_place<S: Simd>(simd: S, powers: &mut [f64]) {
+    for run in f64::lanes_mut::<S>(powers).as_chunks_mut::<RUN>().0 {
+        *run = <f64 as Real>::exp2(simd, *run, 0.0);
     }
 }
 

@@ -23,6 +23,10 @@ impl Field {
         Self::new(self.columns, self.values.iter().copied().map(change).collect())
     }
 
+    pub fn rises_above(&self, level: f64) -> bool {
+        self.values.iter().any(|&value| value > level)
+    }
+
     /// The level that this share of the square is under.
     pub fn quantile(&self, share: f64) -> f64 {
         let mut values = self.values.clone();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Axis, Field};
-use crate::data::Class;
+use crate::data::{Class, Classes};
 use crate::solver::svm::AlphaStatus;
 
 /// Across and up, in the units of the axes.
@@ -12,10 +12,25 @@ pub type Point = [f64; 2];
 /// The points at which a function is drawn.
 const SAMPLES: usize = 240;
 
+/// After blue and orange. They read on light and on dark, and differ in lightness as well as hue. Colours repeat past
+/// ten classes, which their glyphs still tell apart.
+const MORE_CLASSES: [[u8; 3]; 8] = [
+    [16, 164, 120],
+    [214, 96, 170],
+    [150, 150, 24],
+    [140, 108, 232],
+    [222, 72, 64],
+    [36, 172, 204],
+    [160, 108, 68],
+    [120, 132, 160],
+];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Colour {
     Positive,
     Negative,
+    /// Of the classes after the first two, from 0 up to [`MORE_CLASSES`]'s length.
+    Class(u8),
     First,
     Second,
     Third,
@@ -38,6 +53,8 @@ pub enum Mark {
     Arrow([Point; 2], Colour),
     /// Each side of a boundary in its class's colour, which is full where the field reaches ±1.
     Sides(Arc<Field>),
+    /// For many classes, the ground where each one's field is the highest and above 0, in its colour.
+    Regions(Arc<[(Class, Field)]>),
     /// Ground that is deeper in colour for each of these levels that the field is under.
     Depths(Arc<Field>, Vec<f64>),
     Rows(Rows),
@@ -56,6 +73,8 @@ pub enum Mark {
 pub struct Rows {
     pub places: Arc<[Point]>,
     pub kinds: Arc<[(Class, AlphaStatus)]>,
+    /// Of many classes, each one's. Two have signs of their own.
+    pub glyphs: Option<Arc<[&'static str]>>,
 }
 
 /// A sign, and what it stands for in that colour.
@@ -86,7 +105,11 @@ pub struct Sheet {
 
 impl Colour {
     pub fn of_class(class: Class) -> Self {
-        if class.is_positive() { Self::Positive } else { Self::Negative }
+        match class.index() % (2 + MORE_CLASSES.len()) {
+            0 => Self::Negative,
+            1 => Self::Positive,
+            later => Self::Class(later as u8 - 2),
+        }
     }
 
     /// For the curves of pinned runs, in turn.
@@ -99,6 +122,7 @@ impl Colour {
         match self {
             Self::Positive => [222, 128, 16],
             Self::Negative => [56, 140, 232],
+            Self::Class(number) => MORE_CLASSES[usize::from(number)],
             Self::First => [22, 160, 150],
             Self::Second => [178, 106, 214],
             Self::Third => [46, 160, 90],
@@ -131,6 +155,41 @@ impl Figure {
     /// With so many cells across and up.
     pub fn heat_map(names: [&str; 2], size: [usize; 2]) -> Self {
         Self::new(names, size.map(|count| Axis::linear((-0.5, count as f64 - 0.5))))
+    }
+
+    /// A heat map with the classes down from the top and across. Each cell has those two, its heat and its words.
+    pub fn of_classes(
+        names: [&str; 2],
+        classes: &Classes,
+        cells: impl Iterator<Item = ([Class; 2], Option<f64>, String)>,
+    ) -> Self {
+        /// Past this many classes a cell has no room for words.
+        const MOST_WITH_WORDS: usize = 20;
+        let last = classes.len() - 1;
+        let cell = |([down, across], heat, words): ([Class; 2], _, String)| {
+            Mark::Cell(
+                [across.index(), last - down.index()],
+                heat,
+                if last < MOST_WITH_WORDS { words } else { String::new() },
+            )
+        };
+        let glyphs = classes.glyphs();
+        let fit_across = classes.names().iter().all(|name| name.chars().count() * classes.len() < 80);
+        let across = classes.iter().map(|class| {
+            (class.index() as f64, if fit_across { classes.name(class) } else { glyphs[class.index()] }.into())
+        });
+        let down = classes.iter().map(|class| {
+            let name = classes.name(class);
+            (
+                (last - class.index()) as f64,
+                if fit_across { name.into() } else { format!("{name} {}", glyphs[class.index()]) },
+            )
+        });
+        Self {
+            marks: cells.map(cell).collect(),
+            ticks: [Some(across.collect()), Some(down.collect())],
+            ..Self::heat_map(names, [classes.len(); 2])
+        }
     }
 
     /// Where a point lies in the unit square.
@@ -177,6 +236,15 @@ impl Sheet {
     pub fn saying(title: impl Into<String>, why: impl Into<String>) -> Self {
         Self { title: title.into(), caption: vec![why.into()], ..Self::default() }
     }
+}
+
+/// The class whose region a point of the unit square is in, and its field there.
+pub fn region_at(regions: &[(Class, Field)], shares: [f64; 2]) -> Option<(Class, f64)> {
+    regions
+        .iter()
+        .map(|(class, field)| (*class, field.at(shares)))
+        .filter(|(_, lead)| *lead > 0.0)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// The part of a line that lies in the unit square.

@@ -8,7 +8,9 @@ mod svg;
 
 pub use axis::Axis;
 pub use field::Field;
-pub use figure::{Colour, Figure, Legend, Mark, Point, Rows, Sheet, Stroke, clipped, heat_colour, is_bright};
+pub use figure::{
+    Colour, Figure, Legend, Mark, Point, Rows, Sheet, Stroke, clipped, heat_colour, is_bright, region_at,
+};
 pub use plane::{Axes, Plane};
 
 /// How many of `values` fall in each of `bins` equal parts of an axis.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2};
 
 use super::{Axis, Field};
-use crate::data::{Features, Matrix, Problem};
-use crate::model::Model;
+use crate::data::{Class, Features, Matrix, Problem};
+use crate::error::Result;
+use crate::model::{Model, Scores};
 use crate::numeric::{Threads, cholesky, pca};
 use crate::text;
 
@@ -107,19 +108,38 @@ impl Plane {
 
     /// `f(x)` over the plane, as finely as so many `operations` allow. `None` if it is not finite.
     pub fn field(&self, model: &Model, operations: f64) -> Option<Field> {
+        let (columns, scores) = self.sampled(model, operations, Model::score)?;
+        scores.first_not_finite().is_none().then(|| Field::new(columns, scores.of_positive().into()))
+    }
+
+    /// For each of many classes that wins anywhere on the plane, its least lead over another.
+    pub fn regions(&self, model: &Model, operations: f64) -> Option<Vec<(Class, Field)>> {
+        let (columns, leads) = self.sampled(model, operations, Model::least_leads)?;
+        let field =
+            |class| (class, Field::new(columns, (0..leads.len()).map(|point| leads.of(point, class)).collect()));
+        Some(model.classes.iter().map(field).filter(|(_, field)| field.rises_above(0.0)).collect())
+    }
+
+    /// The number of points across, and what `score` makes of each point.
+    fn sampled(
+        &self,
+        model: &Model,
+        operations: f64,
+        score: fn(&Model, &Features, &Threads) -> Result<Scores>,
+    ) -> Option<(usize, Scores)> {
         let n = self.origin.len();
         let cells = (operations / (model.cost() + 50 * n) as f64).clamp(100.0, 72.0 * 48.0);
         let columns = (1.5 * cells).sqrt() as usize;
         let rows = (cells / 1.5).sqrt() as usize;
         let places = Field::points(columns, rows).map(|shares| self.point(shares)).collect::<Vec<_>>();
-        let mut values = Vec::new();
+        let mut scores = Scores::default();
         for band in places.chunks(((1 << 20) / n).clamp(1, 1024)) {
             let feature = |(i, j): (usize, usize)| {
                 self.origin[j] + band[i][0] * self.directions[0][j] + band[i][1] * self.directions[1][j]
             };
             let x = Features::from(Matrix::Dense(Array2::from_shape_fn((band.len(), n), feature)));
-            values.extend(model.score(&x, &Threads::ONE).ok()?);
+            score(model, &x, &Threads::ONE).ok()?.rows().for_each(|point| scores.push(point));
         }
-        values.iter().all(|value| value.is_finite()).then(|| Field::new(columns, values))
+        Some((columns, scores))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::figure::{clipped, heat_colour, is_bright};
+use super::figure::{clipped, heat_colour, is_bright, region_at};
 use super::{Colour, Field, Figure, Mark, Point, Rows, Sheet, Stroke};
 use crate::data::Class;
 use crate::solver::svm::AlphaStatus;
@@ -185,16 +185,19 @@ impl Plot<'_> {
     }
 
     fn mark(&self, mark: &Mark) -> String {
+        let side = |class, score: f64| (Colour::of_class(class), 0.03 + 0.17 * score.abs().min(1.0));
         match mark {
             Mark::Line(points, colour, stroke) => {
                 self.path(points.windows(2).map(|ends| [ends[0], ends[1]]), *colour, *stroke)
             }
             Mark::Pieces(pieces, colour, stroke) => self.path(pieces.iter().copied(), *colour, *stroke),
             Mark::Arrow(ends, colour) => self.arrow(*ends, *colour),
-            Mark::Sides(field) => self
-                .ground(field, |score| (Colour::of_class(Class::of_score(score)), 0.03 + 0.17 * score.abs().min(1.0))),
-            Mark::Depths(field, levels) => self.ground(field, |value| {
-                (Colour::First, 0.03 * levels.iter().filter(|&&level| value < level).count() as f64)
+            Mark::Sides(field) => self.ground(|at| side(Class::of_score(field.at(at)), field.at(at))),
+            Mark::Regions(regions) => {
+                self.ground(|at| region_at(regions, at).map_or((Colour::Grey, 0.0), |(class, lead)| side(class, lead)))
+            }
+            Mark::Depths(field, levels) => self.ground(|at| {
+                (Colour::First, 0.03 * levels.iter().filter(|&&level| field.at(at) < level).count() as f64)
             }),
             Mark::Rows(rows) => self.rows(rows),
             Mark::Sign(at, sign, colour) => {
@@ -233,10 +236,10 @@ impl Plot<'_> {
     }
 
     /// Neighbouring tiles that look alike are one rectangle, which keeps the file small.
-    fn ground(&self, field: &Field, look: impl Fn(f64) -> (Colour, f64)) -> String {
+    fn ground(&self, look: impl Fn([f64; 2]) -> (Colour, f64)) -> String {
         let half = TILES.map(|count| 0.5 / (count - 1) as f64);
         let rounded = |(colour, opacity): (Colour, f64)| (colour, (100.0 * opacity).round() / 100.0);
-        let tiles: Vec<_> = Field::points(TILES[0], TILES[1]).map(|at| (at, rounded(look(field.at(at))))).collect();
+        let tiles: Vec<_> = Field::points(TILES[0], TILES[1]).map(|at| (at, rounded(look(at)))).collect();
         let runs = tiles.chunk_by(|(left, its_look), (right, look)| left[1] == right[1] && its_look == look);
         let strip = |run: &[([f64; 2], (Colour, f64))]| {
             let ([left, y], (colour, opacity)) = run[0];
@@ -252,6 +255,15 @@ impl Plot<'_> {
         let (radius, opacity) = if rows.places.len() > 2000 { (1.5, 0.35) } else { (3.0, 1.0) };
         let circle = |(&at, &(class, status)): (&Point, &(Class, AlphaStatus))| {
             let [x, y] = self.place(at);
+            if let Some(glyphs) = &rows.glyphs {
+                let (size, weight) = if status == AlphaStatus::Zero {
+                    (3.0 * radius + 2.0, "normal")
+                } else {
+                    (4.0 * radius + 3.0, "bold")
+                };
+                let look = format!(r#"font-size="{size}" font-weight="{weight}" {}"#, filled(Colour::of_class(class)));
+                return label([x, y + size / 3.0], "middle", &look, glyphs[class.index()]) + "\n";
+            }
             let (radius, ring) = if status == AlphaStatus::Zero { (radius, 1.0) } else { (1.7 * radius, 2.0) };
             let colour = code(Colour::of_class(class).rgb());
             let fill = if class.is_positive() { &colour } else { "none" };

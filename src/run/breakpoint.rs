@@ -79,6 +79,9 @@ impl Breakpoint {
             ["held-out" | "heldout", "worsens"] => {
                 return Err(Error::usage("no rows are held out. First :set holdout 0.2"));
             }
+            ["row", .., "changes"] if prepared.plan.is_one_against_one() => {
+                return Err(Error::usage("a row has an α in each of its pairs. Enter one of them first."));
+            }
             ["row", .., "changes"] if prepared.plan.optimizer() == crate::settings::Optimizer::Cd => {
                 return Err(Error::usage(
                     "a step of cd moves every row at once. To follow one row, :set optimizer smo",
@@ -138,7 +141,7 @@ impl Breakpoint {
                 Figure::Nll => stats.nll,
                 Figure::Norm => stats.weight_norm,
                 Figure::Gradient | Figure::Violation => stats.residual,
-                Figure::Gap => is_exact.then(|| run.step_view().duals()?.margins(&run.threads()).gap()).flatten(),
+                Figure::Gap => is_exact.then(|| run.step_view().gap(&run.threads())).flatten(),
                 Figure::Sv => Some(f64::from(stats.free + stats.bounded)),
                 Figure::Free => Some(f64::from(stats.free)),
                 Figure::Bounded => Some(f64::from(stats.bounded)),

@@ -31,12 +31,13 @@ impl Run {
         self.prepared.problem.train.rows.iter().map(|&row| row as usize).collect()
     }
 
-    /// An SVM's α for each of [`Self::training_rows`].
+    /// A two-class SVM's α for each of [`Self::training_rows`]. Among many classes, each [`Self::pair`] has its own.
     pub fn alpha(&self) -> Option<Vec<f64>> {
         self.step_view().duals().map(|duals| duals.alpha.to_vec())
     }
 
-    /// `w` by feature name, in the features' order and the scaled units. An error if the kernel has no finite feature map.
+    /// `w` by feature name, in the features' order and the scaled units. An error if the kernel has no finite feature map,
+    /// or there are many classes: see [`Model::weights_by_class`].
     pub fn weights(&self) -> Result<Vec<(String, f64)>> {
         self.step_view().scorer(&self.threads()).0.all_weights()
     }

@@ -28,7 +28,7 @@ use history::{History, Keyframe};
 pub use open::Origin;
 pub use overlay::Overlay;
 pub use prepared::{Change, Prepared, Setup};
-pub use report::Report;
+pub use report::{PairReport, Report};
 pub use saved::{AUTOSAVE, Saved};
 pub use step_view::{Figures, StepView};
 pub use trail::Trail;
@@ -121,7 +121,7 @@ impl Run {
     fn starting(inputs: Inputs, prepared: Arc<Prepared>, start: Start, keeps_history: bool) -> Result<Self> {
         let (solver, clock) = set_up(&prepared, start, keeps_history)?;
         // An SMO step costs far less than a copy of the state; the other solvers' steps cost more.
-        let stride = if prepared.plan.optimizer() == Optimizer::Smo {
+        let stride = if prepared.plan.optimizer() == Optimizer::Smo && !prepared.plan.is_one_against_one() {
             (prepared.problem.train.len() as u64 / 2).max(16)
         } else {
             1
@@ -146,6 +146,33 @@ impl Run {
         Ok(run)
     }
 
+    /// A run of one pair of this run's many classes, at step 0. For an SVM it takes the very steps that lie within
+    /// this run's step for that pair.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Run, Settings, Step};
+    ///
+    /// let settings = Settings::new().with("kernel", "rbf")?;
+    /// let mut run = Run::new(&Dataset::open("wine", &settings)?, &settings)?;
+    /// run.step();
+    /// let Some(Step::ClassPair(first)) = run.last_step() else { unreachable!() };
+    ///
+    /// let mut pair = run.pair("cultivar_1", "cultivar_2")?;
+    /// pair.finish();
+    /// assert_eq!(pair.steps(), first.steps);
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn pair(&self, one: &str, other: &str) -> Result<Self> {
+        let classes = &self.prepared.problem.classes;
+        let pair = classes.pair_named(one, other)?.map(|class| classes.name(class).into());
+        let setup = Setup { pair: Some(pair), ..self.prepared.setup.clone() };
+        Self::of_prepared(
+            self.inputs.clone(),
+            Arc::new(Prepared::new(&self.inputs, setup, Some(&self.prepared))?),
+            true,
+        )
+    }
+
     /// The number of the current step.
     pub fn steps(&self) -> u64 {
         self.step
@@ -159,7 +186,9 @@ impl Run {
     /// Why no step can be taken, apart from what the solver says of its own state.
     fn halt(&self) -> Option<Status> {
         let plan = &self.prepared.plan;
-        let out_of_steps = self.step - self.changes[self.change].counted_from >= plan.max_steps;
+        // Pairs of classes each count their own steps.
+        let out_of_steps =
+            !plan.is_one_against_one() && self.step - self.changes[self.change].counted_from >= plan.max_steps;
         let out_of_time = self.clock.has_passed(plan.max_seconds);
         let limit = out_of_steps.then_some(Status::MaxSteps).or(out_of_time.then_some(Status::MaxSeconds));
         self.stop.or(limit).filter(|_| self.step == self.head)
@@ -174,7 +203,7 @@ impl Run {
         }
     }
 
-    /// The weighted NLL plus the penalty, or an SVM's dual.
+    /// The weighted NLL plus the penalty, or an SVM's dual, summed over the pairs of many classes.
     pub fn objective(&self) -> f64 {
         self.stats().objective
     }
@@ -252,7 +281,7 @@ impl Run {
     ///
     /// The model cannot change, and settings that concern reading have no effect. On an error nothing changes.
     pub fn change(&mut self, settings: &Settings) -> Result<()> {
-        self.change_setup(Setup { settings: settings.clone(), edits: self.prepared.setup.edits.clone() })
+        self.change_setup(Setup { settings: settings.clone(), ..self.prepared.setup.clone() })
     }
 
     pub(crate) fn change_setup(&mut self, setup: Setup) -> Result<()> {

@@ -105,6 +105,7 @@ impl Dataset {
             classes: self.labels.iter().flat_map(|labels| labels.names.clone()).collect(),
             label: self.column_in_role(&Role::Label),
             sequence: self.column_in_role(&Role::Sequence),
+            weight: self.column_in_role(&Role::Weight),
             layout: as_read.read_options().layout,
             id: self.provenance.spelling.id.clone(),
             spelling: self.provenance.spelling.clone(),

@@ -10,13 +10,15 @@ use crate::error::Result;
 use crate::kernel::KernelName;
 use crate::settings::{ModelKind, Optimizer, Params, Plan, Setting, Settings, Spec};
 use crate::solver::svm::LEAP_BYTES;
-use crate::system::memory_limit;
 
 /// Everything about a run that its user can change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub settings: Settings,
     pub edits: Vec<Edit>,
+    /// The two classes that are looked at, of many. The rows of all still give the preparation and the defaults.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pair: Option<[String; 2]>,
 }
 
 /// A new setup, taken up at a step.
@@ -38,7 +40,7 @@ pub struct Prepared {
 
 impl From<Settings> for Setup {
     fn from(settings: Settings) -> Self {
-        Self { settings, edits: Vec::new() }
+        Self { settings, edits: Vec::new(), pair: None }
     }
 }
 
@@ -49,9 +51,17 @@ impl Prepared {
         let has_same_rows = |earlier: &&Prepared| {
             earlier.setup.edits == setup.edits && earlier.setup.settings.problem_options(&inputs.train) == options
         };
-        let problem = match earlier.filter(has_same_rows) {
-            Some(earlier) => earlier.problem.clone(),
+        let earlier = earlier.filter(has_same_rows);
+        if let Some(earlier) = earlier.filter(|earlier| earlier.setup.pair == setup.pair) {
+            return Self::of_problem(earlier.problem.clone(), setup);
+        }
+        let whole = match earlier {
+            Some(earlier) => earlier.problem.whole.as_ref().map_or(&earlier.problem, |whole| &whole.problem).clone(),
             None => Arc::new(Problem::new(inputs, &options, &setup.edits)?),
+        };
+        let problem = match &setup.pair {
+            Some([one, other]) => Arc::new(whole.pair(whole.classes.pair_named(one, other)?)),
+            None => whole,
         };
         Self::of_problem(problem, setup)
     }
@@ -65,18 +75,14 @@ impl Prepared {
         &self.setup.settings
     }
 
-    /// How many fits of this problem may run at once: one for each thread, as far as half the memory allowed holds
-    /// them, and half the cache the leaps of all but one.
+    pub fn wants_platt(&self) -> bool {
+        self.plan.model() == ModelKind::Svm && self.settings().params().probability == Some(true)
+    }
+
+    /// How many fits of this problem may run at once.
     pub fn fits_at_once(&self) -> usize {
-        /// A block's kernel matrix, the rows being packed, and a thread's stack and heap.
-        const WORKING_BYTES: usize = 48 << 20;
-        let rows = self.problem.train.len();
-        let each = 3 * self.problem.train.x.bytes() + 140 * rows + WORKING_BYTES;
-        let by_memory = (memory_limit() / 2.0) as usize / each;
-        let may_leap = self.plan.leaps && self.plan.optimizer() == Optimizer::Smo;
-        let leap_bytes = if may_leap { LEAP_BYTES.min(16 * rows * rows) } else { 0 };
-        let by_cache = (self.plan.cache_mb << 19).checked_div(leap_bytes).map_or(usize::MAX, |others| others + 1);
-        by_memory.min(by_cache).clamp(1, self.plan.threads)
+        let train = &self.problem.train;
+        self.plan.fits_at_once(train.len(), train.x.bytes(), LEAP_BYTES)
     }
 
     /// A checksum of what gives the weights their meaning. Two runs' weights can be compared where it is the same.
@@ -87,18 +93,24 @@ impl Prepared {
             let mut checksum = crc32fast::Hasher::new();
             checksum.update(&serde_json::to_vec(&(&self.plan.kernel_spec, scale)).unwrap_or_default());
             names.iter().for_each(|name| checksum.update(name.as_bytes()));
+            self.problem
+                .classes
+                .names()
+                .iter()
+                .filter(|_| self.plan.is_softmax())
+                .for_each(|name| checksum.update(name.as_bytes()));
             checksum.finalize()
         })
     }
 
-    /// Whether a training row was added or moved, or has had its label flipped an odd number of times.
+    /// Whether a training row was added, moved or given another class, or has had its label flipped an odd number of times.
     pub fn is_edited(&self, index: usize) -> bool {
         let train = &self.problem.train;
         let own = train.rows[index];
         let edits = || self.setup.edits.iter();
-        let added = edits().filter(|edit| matches!(edit, Edit::Add { .. })).count();
+        let added = edits().filter(|edit| edit.adds_a_row()).count();
         own as usize + added >= train.dataset.len()
-            || edits().any(|edit| matches!(*edit, Edit::Move { row, .. } if row == own))
+            || edits().any(|edit| matches!(*edit, Edit::Move { row, .. } | Edit::Relabel { row, .. } if row == own))
             || edits().filter(|&&edit| edit == Edit::Flip { row: own }).count() % 2 == 1
     }
 

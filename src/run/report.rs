@@ -3,10 +3,12 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Figures, StepView};
+use super::{Figures, Prepared, StepView};
+use crate::data::ClassPair;
 use crate::kernel::Kernel;
 use crate::model::Metrics;
 use crate::solver::Status;
+use crate::solver::pairs::{PairFit, PairFits};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -18,7 +20,12 @@ pub struct Report {
     pub classes: ClassNames,
     pub settings: Map<String, Value>,
     pub objective: f64,
-    pub bias: f64,
+    /// `None` for many classes.
+    pub bias: Option<f64>,
+    /// Under softmax, by class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub biases: Option<Map<String, Value>>,
+    /// By feature; under softmax, by class and then by feature.
     pub weights: Option<Map<String, Value>>,
     pub nll: Option<f64>,
     pub gradient_norm: Option<f64>,
@@ -27,6 +34,8 @@ pub struct Report {
     pub kkt_violation: Option<f64>,
     pub margin: Option<f64>,
     pub support_vectors: Option<SupportCounts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pairs: Option<Vec<PairReport>>,
     pub train: Metrics,
     pub test: Option<Metrics>,
     pub seconds: Seconds,
@@ -35,9 +44,25 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-pub struct ClassNames {
+#[serde(untagged)]
+pub enum ClassNames {
+    Two { negative: String, positive: String },
+    Many { names: Vec<String> },
+}
+
+/// One pair's SVM. One that has not begun has no status and no steps.
+#[derive(Serialize)]
+pub struct PairReport {
     pub negative: String,
     pub positive: String,
+    pub status: Option<Status>,
+    pub steps: u64,
+    pub rows: usize,
+    pub objective: f64,
+    pub bias: f64,
+    pub kkt_violation: Option<f64>,
+    pub margin: Option<f64>,
+    pub support_vectors: SupportCounts,
 }
 
 #[derive(Serialize)]
@@ -53,6 +78,44 @@ pub struct Seconds {
     pub fit: f64,
 }
 
+/// The most weights that are listed, for each class.
+const MOST_WEIGHTS: usize = 1000;
+
+fn by_name<T: Into<Value>>(entries: impl IntoIterator<Item = (String, T)>) -> Map<String, Value> {
+    entries.into_iter().map(|(name, value)| (name, value.into())).collect()
+}
+
+impl SupportCounts {
+    fn new(free: u32, bounded: u32) -> Self {
+        Self { total: free + bounded, free, bounded }
+    }
+}
+
+impl PairReport {
+    pub fn all(step_view: &StepView, fits: &PairFits) -> Vec<Self> {
+        let Prepared { problem, plan, .. } = &*step_view.prepared;
+        let counts = problem.train.counts();
+        let unbegun = PairFit::default();
+        let report = |(fit, [negative, positive]): (Option<&PairFit>, ClassPair)| {
+            let known = fit.unwrap_or(&unbegun);
+            let support = known.counts();
+            Self {
+                negative: problem.classes.name(negative).into(),
+                positive: problem.classes.name(positive).into(),
+                status: fit.and_then(|fit| fit.status(plan.max_steps)),
+                steps: known.steps,
+                rows: counts[negative.index()] + counts[positive.index()],
+                objective: known.dual,
+                bias: known.bias,
+                kkt_violation: fit.map(|fit| fit.violation),
+                margin: known.margin,
+                support_vectors: SupportCounts::new(support.free, support.bounded),
+            }
+        };
+        fits.0.iter().map(Option::as_deref).zip(problem.classes.pairs()).map(report).collect()
+    }
+}
+
 impl Report {
     pub fn new(step_view: &StepView, figures: &Figures) -> Self {
         let prepared = &step_view.prepared;
@@ -65,31 +128,37 @@ impl Report {
             None => problem.preparation.width() as f64,
         };
         let is_linear = step_view.weights().is_some() || *kernel == Kernel::Linear;
-        let weights = is_linear.then(|| figures.model.weights(1000).ok()).flatten();
+        let weights = is_linear.then(|| figures.model.weights(MOST_WEIGHTS).ok()).flatten().map(by_name);
+        let by_class = step_view.softmax().and_then(|_| figures.model.weights_by_class(MOST_WEIGHTS).ok());
+        let biases = by_class.as_ref().map(|sets| by_name(sets.iter().map(|set| (set.class.clone(), set.bias))));
+        let by_class = by_class.map(|sets| by_name(sets.into_iter().map(|set| (set.class, by_name(set.weights)))));
+        let fits = step_view.pairs();
+        let primal_of_pairs = fits.and_then(|fits| fits.0.iter().map(|fit| fit.as_ref()?.primal).sum::<Option<f64>>());
         Self {
             status: step_view.status,
             steps: step_view.step,
             rows: problem.train.len(),
             features: if features < 1e18 { (features as u64).into() } else { features.into() },
-            classes: ClassNames {
-                negative: problem.classes.negative.clone(),
-                positive: problem.classes.positive.clone(),
+            classes: match problem.classes.names() {
+                [negative, positive] => ClassNames::Two { negative: negative.clone(), positive: positive.clone() },
+                names => ClassNames::Many { names: names.into() },
             },
             settings: prepared.settings().used_json(&prepared.plan, problem),
             objective: margins.map_or(stats.objective, |margins| margins.dual),
-            bias: figures.model.bias(),
-            weights: weights.map(|weights| weights.into_iter().map(|(name, weight)| (name, weight.into())).collect()),
+            bias: (!problem.classes.are_many()).then(|| figures.model.bias()),
+            biases,
+            weights: weights.or(by_class),
             nll: stats.nll,
-            gradient_norm: stats.residual.filter(|_| margins.is_none()),
-            primal: margins.and_then(|margins| margins.primal),
-            gap: margins.and_then(|margins| margins.gap()),
-            kkt_violation: margins.map(|margins| margins.violation),
+            gradient_norm: stats.residual.filter(|_| !step_view.is_svm()),
+            primal: margins.and_then(|margins| margins.primal).or(primal_of_pairs),
+            gap: margins
+                .and_then(|margins| margins.gap())
+                .or(primal_of_pairs.map(|primal| (primal - stats.objective).max(0.0))),
+            kkt_violation: margins.map(|margins| margins.violation).or(fits.and(stats.residual)),
             margin: margins.and_then(|margins| margins.margin()),
-            support_vectors: margins.map(|_| SupportCounts {
-                total: stats.free + stats.bounded,
-                free: stats.free,
-                bounded: stats.bounded,
-            }),
+            support_vectors: (margins.is_some() || fits.is_some())
+                .then(|| SupportCounts::new(stats.free, stats.bounded)),
+            pairs: fits.map(|fits| PairReport::all(step_view, fits)),
             train: figures.train.metrics,
             test: figures.test.as_ref().map(|test| test.metrics),
             seconds: Seconds::default(),

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::diagnosis::{self, Code, Finding};
 use super::{Prepared, Setup};
-use crate::data::Class;
+use crate::data::{Class, Part, Problem};
 use crate::diagnostic::say;
-use crate::model::{Metrics, Model, SupportVector};
+use crate::model::{InPair, Metrics, Model, Scores, SupportVector, log_odds};
 use crate::numeric::Threads;
+use crate::numeric::scalar::softplus;
 use crate::settings::ModelKind;
-use crate::solver::logistic::{Formula, Weights};
+use crate::solver::logistic::{Formula, SoftmaxWeights, Weights};
+use crate::solver::pairs::{PairFits, RowSupport};
 use crate::solver::svm::{AlphaStatus, DualSolution, Margins};
 use crate::solver::{Solution, Status, Step, StepStats};
 use crate::text;
@@ -33,7 +35,7 @@ pub struct StepView {
 /// Scores, and how good they are.
 #[derive(Debug, Clone)]
 pub struct Scored {
-    pub scores: Vec<f64>,
+    pub scores: Scores,
     pub metrics: Metrics,
 }
 
@@ -55,8 +57,8 @@ impl Figures {
 }
 
 impl Scored {
-    pub fn new(scores: Vec<f64>, classes: &[Class]) -> Self {
-        Self { metrics: Metrics::new(&scores, classes), scores }
+    pub fn new(scores: Scores, part: &Part) -> Self {
+        Self { metrics: Metrics::new(&scores, part.truth()), scores }
     }
 }
 
@@ -69,20 +71,57 @@ impl StepView {
         if let Solution::Weights(weights) = &self.solution { Some(weights) } else { None }
     }
 
+    pub fn softmax(&self) -> Option<&SoftmaxWeights> {
+        if let Solution::Softmax(weights) = &self.solution { Some(weights) } else { None }
+    }
+
+    pub fn pairs(&self) -> Option<&PairFits> {
+        if let Solution::Pairs(fits, _) = &self.solution { Some(fits) } else { None }
+    }
+
+    /// A training row's part in the pairs of many classes.
+    pub fn support_of(&self, index: usize) -> Option<RowSupport> {
+        if let Solution::Pairs(_, rows) = &self.solution { Some(rows[index]) } else { None }
+    }
+
+    pub fn has_many_classes(&self) -> bool {
+        self.prepared.problem.classes.are_many()
+    }
+
+    pub fn is_svm(&self) -> bool {
+        self.prepared.plan.model() == ModelKind::Svm
+    }
+
+    /// Primal − dual, summed over the pairs that have begun.
+    pub fn gap(&self, threads: &Threads) -> Option<f64> {
+        match self.pairs() {
+            Some(fits) => fits
+                .begun()
+                .map(|fit| Some((fit.primal? - fit.dual).max(0.0)))
+                .sum::<Option<f64>>()
+                .filter(|_| self.step > 0),
+            None => self.duals()?.margins(threads).gap(),
+        }
+    }
+
     /// The data, the settings and the step, to go under a figure's title.
     pub fn source(&self) -> String {
         let Prepared { problem, setup, .. } = &*self.prepared;
         let rows = text::counted(problem.train.len(), "training row");
         let edits = (!setup.edits.is_empty()).then(|| format!(", {}", text::counted(setup.edits.len(), "edit")));
         let data = format!("{}, {rows}{}", problem.train.dataset.name, edits.unwrap_or_default());
-        let classes = format!("{} against {}", problem.classes.positive, problem.classes.negative);
+        let classes = problem.classes.summary();
         let state = self.status.map_or("paused", Status::name);
         format!("{data} · {classes} · {} · {state} at step {}", self.prepared.describe(), self.step)
     }
 
     /// Where a training row's α stands. Logistic regression has no support vectors.
     pub fn kind(&self, index: usize) -> AlphaStatus {
-        self.duals().map_or(AlphaStatus::Zero, |duals| duals.status(index))
+        match &self.solution {
+            Solution::Dual(duals) => duals.status(index),
+            Solution::Pairs(_, rows) => rows[index].status,
+            Solution::Weights(_) | Solution::Softmax(_) | Solution::Zero => AlphaStatus::Zero,
+        }
     }
 
     /// A model that scores rows and has nothing else to tell; for an SVM also the margins that its bias comes from.
@@ -90,6 +129,8 @@ impl StepView {
         let Prepared { problem, plan, .. } = &*self.prepared;
         match &self.solution {
             Solution::Weights(weights) => (Model::of_weights(problem, plan, weights), None),
+            Solution::Softmax(weights) => (Model::of_softmax(problem, plan, weights), None),
+            Solution::Pairs(fits, _) => (Model::of_pairs(problem, plan, fits), None),
             Solution::Zero => (Model::zero(problem, plan), None),
             Solution::Dual(duals) => {
                 let margins =
@@ -106,16 +147,44 @@ impl StepView {
         model.about.settings = self.prepared.settings().used_json(plan, problem);
         if let Some((duals, margins)) = self.duals().zip(margins.as_ref()) {
             let train = &problem.train;
-            let vector = |index: usize| SupportVector {
-                row: train.id(index),
-                positive: train.class[index].is_positive(),
-                alpha: duals.alpha[index],
-                bounded: self.kind(index) == AlphaStatus::Bounded,
-                margin: train.class[index].sign() * margins.scores[index],
+            let vector = |index: usize| {
+                let class = train.class[index];
+                let is_bounded = self.kind(index) == AlphaStatus::Bounded;
+                SupportVector::of_two(
+                    train.id(index),
+                    class.is_positive(),
+                    duals.alpha[index],
+                    is_bounded,
+                    class.sign() * margins.scores[index],
+                )
             };
             model.about.vectors = (0..train.len()).filter(|&index| duals.alpha[index] > 0.0).map(vector).collect();
         }
+        if let Some(fits) = self.pairs() {
+            model.about.vectors = self.vectors_of_pairs(fits);
+        }
         (model, margins)
+    }
+
+    fn vectors_of_pairs(&self, fits: &PairFits) -> Vec<SupportVector> {
+        let Problem { train, classes, .. } = &*self.prepared.problem;
+        let mut by_row = vec![Vec::new(); train.len()];
+        for (fit, [negative, positive]) in fits.0.iter().zip(classes.pairs()) {
+            for vector in fit.iter().flat_map(|fit| &fit.support) {
+                let index = vector.index as usize;
+                let against = classes.name(if train.class[index] == positive { negative } else { positive }).into();
+                by_row[index].push(InPair {
+                    against,
+                    alpha: vector.alpha,
+                    bounded: vector.is_bounded,
+                    margin: vector.margin,
+                });
+            }
+        }
+        let vectors = by_row.into_iter().enumerate().filter(|(_, pairs)| !pairs.is_empty());
+        vectors
+            .map(|(index, pairs)| SupportVector::of_many(train.id(index), classes.name(train.class[index]), pairs))
+            .collect()
     }
 
     /// The model for a picture of a large run in motion, with a bias that needs no pass over the rows.
@@ -130,7 +199,11 @@ impl StepView {
         let size = |x: &crate::data::Features| {
             x.matrix().map_or_else(|| x.rows() * 200, |matrix| matrix.stored() + 20 * x.rows())
         };
-        size(&problem.train.x) < 200_000
+        let kernel_values =
+            self.pairs().map_or(0, |_| problem.train.len() * (self.stats.free + self.stats.bounded) as usize);
+        let times = if self.has_many_classes() { problem.classes.len() } else { 1 };
+        kernel_values < 200_000
+            && times * size(&problem.train.x) < 200_000
             && problem.test.as_ref().is_none_or(|test| size(&test.x) < 20_000)
             && self.duals().is_none_or(DualSolution::is_up_to_date)
     }
@@ -138,18 +211,28 @@ impl StepView {
     pub fn examine(&self, threads: &Threads) -> Figures {
         let problem = &self.prepared.problem;
         let (model, margins) = self.fit(threads);
+        let zeros = || Scores::zeros(problem.train.len(), problem.classes.len());
         let scores = match (&self.solution, &margins) {
-            (Solution::Weights(weights), _) => weights.z.to_vec(),
-            (Solution::Dual(duals), Some(margins)) => {
-                self.as_predicted(duals, &model, threads).unwrap_or_else(|| margins.scores.clone())
+            (Solution::Weights(weights), _) => Scores::of_two(weights.z.to_vec()),
+            (Solution::Softmax(weights), _) => {
+                let classes = problem.classes.len();
+                let mut odds = vec![0.0; weights.z.len()];
+                odds.chunks_mut(classes)
+                    .enumerate()
+                    .for_each(|(row, odds)| log_odds(weights.objective.of_row(&weights.z, row), odds));
+                Scores::of_many(classes, odds)
             }
-            (Solution::Dual(_) | Solution::Zero, _) => vec![0.0; problem.train.len()],
+            (Solution::Dual(duals), Some(margins)) => {
+                Scores::of_two(self.as_predicted(duals, &model, threads).unwrap_or_else(|| margins.scores.clone()))
+            }
+            (Solution::Pairs(..), _) => model.score(&problem.train.x, threads).unwrap_or_else(|_| zeros()),
+            (Solution::Dual(_) | Solution::Zero, _) => zeros(),
         };
-        let train = Scored::new(scores, &problem.train.class);
+        let train = Scored::new(scores, &problem.train);
         let mut findings = diagnosis::of_fit(self, &train.scores, margins.as_ref());
         let test = problem.test.as_ref().and_then(|test| {
             let scores = model.score(&test.x, threads).ok()?;
-            if let Some(row) = scores.iter().position(|score| !score.is_finite()) {
+            if let Some(row) = scores.first_not_finite() {
                 let file = &test.dataset.name;
                 let at = test.name_rows([row]);
                 findings.push(Finding::warning(
@@ -158,7 +241,7 @@ impl StepView {
                 ));
                 return None;
             }
-            Some(Scored::new(scores, &test.class))
+            Some(Scored::new(scores, test))
         });
         findings.extend_from_slice(self.prepared.findings());
         findings.sort_by_key(|finding| (!finding.is_warning, finding.remedy.is_empty()));
@@ -185,14 +268,26 @@ impl StepView {
         first_of.iter().map(|first| Some(scores[distinct.binary_search(first).ok()?])).collect()
     }
 
-    /// The held-out rows' NLL, or for an SVM their hinge loss.
+    /// The held-out rows' NLL, or for an SVM their hinge loss, summed over their pairs.
     pub fn held_out_loss(&self, threads: &Threads) -> Option<f64> {
         let test = self.prepared.problem.test.as_ref()?;
         let plan = &self.prepared.plan;
-        let loss = |(&score, &class): (&f64, &Class)| match plan.model() {
-            ModelKind::Logistic => (Formula::of(plan.encoding).loss)(plan.encoding.label(class.is_positive()), score),
-            ModelKind::Svm => (1.0 - class.sign() * score).max(0.0),
+        let model = self.scorer(threads).0;
+        let scores = if plan.is_one_against_one() {
+            model.leads_of(&test.class, &test.x, threads)
+        } else {
+            model.score(&test.x, threads)
         };
-        Some(self.scorer(threads).0.score(&test.x, threads).ok()?.iter().zip(&test.class).map(loss).sum())
+        let scores = scores.ok()?;
+        let hinge = |margin: f64| (1.0 - margin).max(0.0);
+        let loss = |row: usize, class: Class| match (plan.model(), self.has_many_classes()) {
+            (ModelKind::Logistic, false) => {
+                (Formula::of(plan.encoding).loss)(plan.encoding.label(class.is_positive()), scores[row])
+            }
+            (ModelKind::Logistic, true) => softplus(-scores.of(row, class)),
+            (ModelKind::Svm, false) => hinge(scores.of(row, class)),
+            (ModelKind::Svm, true) => scores.row(row).iter().copied().map(hinge).sum::<f64>() - hinge(0.0),
+        };
+        Some(test.class.iter().enumerate().map(|(row, &class)| test.weight(row) * loss(row, class)).sum())
     }
 }

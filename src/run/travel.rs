@@ -138,7 +138,7 @@ impl Run {
                     known = Some(pair.after[side]);
                 }
                 Step::Leap(_) => last_leap = Some(step),
-                Step::Descent(_) | Step::Sweep(_) => {}
+                Step::Descent(_) | Step::Sweep(_) | Step::ClassPair(_) => {}
             }
         }
         if last_leap.is_some() {

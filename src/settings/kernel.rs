@@ -14,8 +14,13 @@ pub fn default_gamma(moments: &Moments) -> f64 {
 }
 
 impl Params {
-    /// The kernel for `x`. `usual` is the one for vectors when none is set.
-    pub(crate) fn kernel_spec(&self, x: &Features, usual: KernelName) -> Result<KernelSpec> {
+    /// The kernel for `x`. `usual` is the one for vectors when none is set, and `weight` is each row's.
+    pub(crate) fn kernel_spec(
+        &self,
+        x: &Features,
+        weight: &(dyn Fn(usize) -> f64 + Sync),
+        usual: KernelName,
+    ) -> Result<KernelSpec> {
         let has_sequences = x.sequences().is_some();
         let name = self.kernel.unwrap_or(if has_sequences { KernelName::Spectrum } else { usual });
         let unfit = || {
@@ -28,13 +33,19 @@ impl Params {
         };
         let matrix = x.matrix().map(|matrix| &**matrix).ok_or_else(unfit);
         let alphabet = x.sequences().map(|sequences| sequences.alphabet).ok_or_else(unfit);
-        let kernel = self.kernel_named(name, matrix, alphabet)?;
+        let usual_gamma = |matrix: &Matrix| default_gamma(&matrix.moments(weight, &Threads::ONE));
+        let kernel = self.kernel_named(name, matrix, alphabet, usual_gamma)?;
         Ok(KernelSpec { kernel, normalize: self.normalize.unwrap_or(has_sequences) })
     }
 
     /// Of `matrix` and `alphabet`, the one that the data lacks is the error for a kernel that needs it.
-    fn kernel_named(&self, name: KernelName, matrix: Result<&Matrix>, alphabet: Result<Alphabet>) -> Result<Kernel> {
-        let usual_gamma = |matrix: &Matrix| default_gamma(&matrix.moments(|_| 1.0, &Threads::ONE));
+    fn kernel_named(
+        &self,
+        name: KernelName,
+        matrix: Result<&Matrix>,
+        alphabet: Result<Alphabet>,
+        usual_gamma: impl Fn(&Matrix) -> f64,
+    ) -> Result<Kernel> {
         let listed_beta = self.beta.as_ref().map(|beta| &beta.0[..]);
         match name {
             KernelName::Linear => matrix.map(|_| Kernel::Linear),

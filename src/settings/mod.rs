@@ -50,8 +50,8 @@ struct Stored {
 
 /// A suggestion lapses when one of these settings is given, since it may no longer fit.
 const DISPLACED_BY: &[(Setting, &[Setting])] = &[
-    (Setting::Positive, &[Setting::Label]),
-    (Setting::Negative, &[Setting::Positive, Setting::Label]),
+    (Setting::Positive, &[Setting::Label, Setting::Classes]),
+    (Setting::Negative, &[Setting::Positive, Setting::Label, Setting::Classes]),
     (Setting::Use, &[Setting::Label]),
     (Setting::Length, &[Setting::Beta]),
     (Setting::Gamma, &[Setting::Kernel]),

@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::value::DecimalMark;
-use crate::data::{ColumnChoice, Content, Dataset, ProblemOptions, Scale};
+use crate::data::{ClassChoice, ColumnChoice, Content, Dataset, ProblemOptions, Scale};
 use crate::formats::{Layout, ReadOptions};
 
 impl Settings {
@@ -18,6 +18,7 @@ impl Settings {
             },
             decimal_comma: params.decimal.map(|mark| mark == DecimalMark::Comma),
             label: params.label.clone(),
+            weight: params.weight.clone(),
             chosen: ColumnChoice {
                 only: params.only.clone().unwrap_or_default().0,
                 ignore: params.ignore.clone().unwrap_or_default().0,
@@ -38,8 +39,11 @@ impl Settings {
             Content::Sparse { .. } | Content::Sequences(_) => Scale::None,
         };
         ProblemOptions {
-            positive: params.positive.clone(),
-            negative: params.negative.clone(),
+            classes: ClassChoice {
+                kept: params.classes.clone().unwrap_or_default().0,
+                positive: params.positive.clone(),
+                negative: params.negative.clone(),
+            },
             missing: params.missing.unwrap_or_default(),
             scale: params.scale.unwrap_or(usual_scale),
             holdout: params.holdout.filter(|&share| share > 0.0),

@@ -5,12 +5,13 @@ use super::estimator::{
 };
 use super::table::Params;
 use super::value::Weighting;
-use crate::data::{Class, ClassWeights, Features, Part, Problem, TwoClass};
+use crate::data::{Class, ClassPair, ClassWeights, Features, Part, Problem, TwoClass, Whole};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, KernelName, KernelSpec};
 use crate::numeric::Threads;
 use crate::system::memory_limit;
+use crate::text;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Plan {
@@ -18,6 +19,7 @@ pub struct Plan {
     pub encoding: Encoding,
     pub kernel_spec: KernelSpec,
     pub class_weights: ClassWeights,
+    pub has_row_weights: bool,
     pub tol: f64,
     pub max_steps: u64,
     pub max_seconds: Option<f64>,
@@ -44,6 +46,30 @@ impl Plan {
         if let Estimator::Svm(params) = self.estimator { Some(params.c) } else { None }
     }
 
+    pub fn class_count(&self) -> usize {
+        self.class_weights.0.len()
+    }
+
+    /// Whether it is logistic regression on more than two classes.
+    pub fn is_softmax(&self) -> bool {
+        self.class_count() > 2 && self.model() == ModelKind::Logistic
+    }
+
+    /// Whether it is an SVM for each pair of more than two classes.
+    pub fn is_one_against_one(&self) -> bool {
+        self.class_count() > 2 && self.model() == ModelKind::Svm
+    }
+
+    /// The plan for two of the classes, with the defaults that all of them gave.
+    pub fn of_pair(&self, pair: ClassPair) -> Self {
+        Self { class_weights: ClassWeights(pair.map(|class| self.class_weights[class]).into()), ..self.clone() }
+    }
+
+    /// Whether any cᵢ may differ from 1.
+    pub fn is_weighted(&self) -> bool {
+        self.has_row_weights || !self.class_weights.are_all_one()
+    }
+
     /// Logistic regression's λ; 0 for an SVM, which has no such term.
     pub fn l2(&self) -> f64 {
         self.logistic().map_or(0.0, |params| params.l2)
@@ -54,7 +80,7 @@ impl Plan {
         if let LogisticMethod::Gd { rate } = self.logistic()?.method { rate } else { None }
     }
 
-    /// Whether logistic regression's objective is just its NLL, with no penalty and no weights.
+    /// Whether logistic regression's objective is just its NLL, with no penalty and no class weights.
     pub fn minimises_plain_nll(&self) -> bool {
         self.l2() == 0.0 && self.class_weights.are_all_one()
     }
@@ -69,6 +95,19 @@ impl Plan {
         self.cache_mb.min((memory_limit() / 3.0) as usize >> 20) / fits
     }
 
+    /// How many fits of so many rows and bytes may run at once: one for each thread, as far as half the memory allowed
+    /// holds them, and half the cache the leaps of all but one.
+    pub fn fits_at_once(&self, rows: usize, bytes: usize, most_leap_bytes: usize) -> usize {
+        /// A block's kernel matrix, the rows being packed, and a thread's stack and heap.
+        const WORKING_BYTES: usize = 48 << 20;
+        let each = 3 * bytes + 140 * rows + WORKING_BYTES;
+        let by_memory = (memory_limit() / 2.0) as usize / each;
+        let may_leap = self.leaps && self.optimizer() == Optimizer::Smo;
+        let leap_bytes = if may_leap { most_leap_bytes.min(16 * rows * rows) } else { 0 };
+        let by_cache = (self.cache_mb << 19).checked_div(leap_bytes).map_or(usize::MAX, |others| others + 1);
+        by_memory.min(by_cache).clamp(1, self.threads)
+    }
+
     /// Whether `other` has the same optimum and the same method, so that a solver's state holds under both.
     pub fn aims_like(&self, other: &Self) -> bool {
         let Self { encoding, max_steps, max_seconds, threads, cache_mb, leaps, .. } = *self;
@@ -79,6 +118,7 @@ impl Plan {
     pub fn needs_new_solver(&self, other: &Self) -> bool {
         self.model() == ModelKind::Logistic && self.encoding != other.encoding
             || (self.threads, self.cache_mb, self.leaps) != (other.threads, other.cache_mb, other.leaps)
+            || self.is_one_against_one() && self.max_steps != other.max_steps
     }
 }
 
@@ -93,16 +133,19 @@ impl Params {
     }
 
     pub(crate) fn plan(&self, problem: &Problem) -> Result<Plan> {
+        if let Some(Whole { problem, pair }) = &problem.whole {
+            return Ok(self.plan(problem)?.of_pair(*pair));
+        }
         let train = &problem.train;
         let model = self.model_kind(train.x.sequences().is_some());
         let (usual_kernel, usual_tol) = match model {
             ModelKind::Logistic => (KernelName::Linear, 1e-6),
             ModelKind::Svm => (KernelName::Rbf, 1e-3),
         };
-        let kernel_spec = self.kernel_spec(&train.x, usual_kernel)?;
+        let kernel_spec = self.kernel_spec(&train.x, &|index| train.weight(index), usual_kernel)?;
         kernel_spec.kernel.check_parts(train, problem.test.as_ref())?;
         let estimator = match model {
-            ModelKind::Logistic => Estimator::Logistic(self.logistic(&kernel_spec.kernel, &train.x)?),
+            ModelKind::Logistic => Estimator::Logistic(self.logistic(&kernel_spec.kernel, problem)?),
             ModelKind::Svm => Estimator::Svm(self.svm(&kernel_spec.kernel)?),
         };
         let is_smo = estimator.optimizer() == Optimizer::Smo;
@@ -111,6 +154,7 @@ impl Params {
             estimator,
             encoding: self.encoding.unwrap_or(Encoding::ZeroOne),
             class_weights: self.class_weights(problem)?,
+            has_row_weights: train.weights.is_some(),
             kernel_spec,
             tol: self.tol.unwrap_or(usual_tol),
             max_steps: self.max_steps.unwrap_or(usual_steps),
@@ -121,7 +165,7 @@ impl Params {
         })
     }
 
-    fn logistic(&self, kernel: &Kernel, x: &Features) -> Result<LogisticParams> {
+    fn logistic(&self, kernel: &Kernel, problem: &Problem) -> Result<LogisticParams> {
         if !kernel.has_feature_map() {
             return Err(Error::usage(say![
                 format!(
@@ -138,7 +182,11 @@ impl Params {
             Some(Optimizer::Gd) => LogisticMethod::Gd { rate: self.lr },
             Some(Optimizer::Newton) => LogisticMethod::Newton,
             Some(Optimizer::Lbfgs) => LogisticMethod::Lbfgs,
-            None | Some(Optimizer::Smo | Optimizer::Cd) if suits_newton(kernel, x) => LogisticMethod::Newton,
+            None | Some(Optimizer::Smo | Optimizer::Cd)
+                if suits_newton(kernel, &problem.train.x, problem.classes.len()) =>
+            {
+                LogisticMethod::Newton
+            }
             None | Some(Optimizer::Smo | Optimizer::Cd) => LogisticMethod::Lbfgs,
         };
         Ok(LogisticParams { method, l2: self.l2.unwrap_or(0.0), intercept: self.no_intercept != Some(true) })
@@ -167,16 +215,21 @@ impl Params {
             None => &[][..],
             Some(Weighting::ByName(named)) => named,
             Some(Weighting::Balanced) => {
-                let balanced = |class| train.len() as f64 / (2.0 * train.count(class) as f64);
-                return Ok(ClassWeights(Class::BOTH.map(balanced).into()));
+                let all = train.total_weight();
+                let balanced = |total: f64| all / (classes.len() as f64 * total);
+                return Ok(ClassWeights(train.class_totals().into_iter().map(balanced).collect()));
             }
         };
-        let mut weights = vec![1.0; Class::BOTH.len()];
+        let listed = match classes.names() {
+            [negative, positive] => format!("{positive} and {negative}"),
+            many => text::some_of(many, 20),
+        };
+        let mut weights = vec![1.0; classes.len()];
         for (name, weight) in named {
             let class = classes.named(name).ok_or_else(|| {
                 Error::usage(say![
                     setting!("class-weight"),
-                    format!(" names {name}, but the classes are {} and {}.", classes.positive, classes.negative),
+                    " names {name}, but the classes are {listed}.",
                     train.dataset.label_caveat()
                 ])
             })?;
@@ -186,8 +239,8 @@ impl Params {
     }
 }
 
-/// Newton needs few steps, but each costs the square of the number of features.
-fn suits_newton(kernel: &Kernel, x: &Features) -> bool {
+/// Newton needs few steps, but each costs the square of the number of weights.
+fn suits_newton(kernel: &Kernel, x: &Features, classes: usize) -> bool {
     let features = match (kernel, x, kernel.counting()) {
         (_, Features::Sequences(sequences), Some(counting)) => {
             counting.dimension(sequences.alphabet, sequences.length_range().1)
@@ -197,5 +250,5 @@ fn suits_newton(kernel: &Kernel, x: &Features) -> bool {
         }
         _ => x.matrix().map_or(0.0, |matrix| matrix.width() as f64),
     };
-    features <= 300.0
+    if classes > 2 { (features + 1.0) * (classes - 1) as f64 <= 600.0 } else { features <= 300.0 }
 }

@@ -129,6 +129,8 @@ settings! {
         "Logistic: fix the bias at 0";
     Tol "tol" => tol: f64, Model, Always, POSITIVE,
         "When to stop: 1e-3 of KKT violation for an SVM, for logistic 1e-6 of the first gradient and of the objective";
+    Classes "classes" => classes: Names, Rows, Always, Kind::Classes,
+        "Fit only these classes; or all, in place of a bundled dataset's two. At most 200";
     Positive "positive" => positive: String, Rows, Always, Text,
         "The positive class; the others are negative unless --negative is given";
     Negative "negative" => negative: String, Rows, Always, Text,
@@ -140,7 +142,7 @@ settings! {
     Seed "seed" => seed: u64, Rows, Always, Whole(0, LARGEST),
         "Seeds the sample, the hold-out and the toys. Default 0";
     MaxSteps "max-steps" => max_steps: u64, Model, Always, Whole(0, LARGEST),
-        "Default: 10,000,000 or 100 a row for smo, else 100,000";
+        "Default: 10,000,000 or 100 a row for smo, else 100,000. With many classes, an SVM has so many for each pair";
     MaxSeconds "max-seconds" => max_seconds: f64, Limits, Always, NOT_NEGATIVE,
         "Stop after this long spent fitting";
     Threads "threads" => threads: usize, Limits, Always, Whole(1, 1024),
@@ -157,6 +159,8 @@ settings! {
         "Leave these columns out";
     Id "id" => id: String, Reading, Data, Text,
         "The column that names the rows, or none";
+    Weight "weight" => weight: String, Reading, Data, Text,
+        "The column that weighs the rows; a whole weight is that many copies";
     Sequence "sequence" => sequence: String, Reading, Data, Text,
         "The column that holds sequences";
     Alphabet "alphabet" => alphabet: Alphabet, Reading, Data, Choice(&["auto", "dna", "protein"]),
@@ -219,6 +223,7 @@ impl Spec {
             | Text
             | Charset
             | Columns
+            | Kind::Classes
             | Weights
             | ClassWeights => format!("{} {}", self.flag(), crate::text::shell_word(value)),
         }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Group, Kind, ModelKind, Optimizer, Plan, SPECS, Scope, Setting, Settings, Spec, join_list, split_list};
-use crate::data::{Class, Content, Dataset, Format, Problem};
+use crate::data::{ALL_CLASSES, Class, Content, Dataset, Format, Problem, Role};
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::text;
 
@@ -40,7 +40,11 @@ impl Settings {
     /// The settings of the fit that have a default, with it filled in.
     fn with_defaults(&self, plan: &Plan, problem: &Problem) -> Vec<(Setting, Used)> {
         let as_set_or = |setting, default: &str| (setting, Some(self.text(setting).unwrap_or(default).into()));
-        let only_member = |class| if let [only] = problem.classes.members(class) { Some(only.clone()) } else { None };
+        let only_member = |class| match problem.classes.members(class) {
+            [only] if !problem.classes.are_many() => Some(only.clone()),
+            _ => None,
+        };
+        let all_of_many = problem.classes.are_many().then_some(ALL_CLASSES);
         vec![
             (Setting::Model, Some(plan.model().name().into())),
             (Setting::Encoding, Some(plan.encoding.name().into())),
@@ -56,6 +60,7 @@ impl Settings {
             (Setting::CacheMb, Some(plan.cache_mb.to_string())),
             (Setting::Leaps, Some(plan.leaps.to_string())),
             (Setting::Seed, Some(self.seed().to_string())),
+            (Setting::Classes, self.text(Setting::Classes).or(all_of_many).map(String::from)),
             (Setting::Positive, only_member(Class::POSITIVE)),
             (Setting::Negative, only_member(Class::NEGATIVE)),
         ]
@@ -77,6 +82,7 @@ impl Settings {
         }
         if has_columns {
             used.push((Setting::Label, dataset.labels.as_ref().and_then(|labels| labels.column.clone())));
+            used.push((Setting::Weight, dataset.column_in_role(&Role::Weight)));
             used.push((Setting::Id, provenance.chosen.id.clone()));
             used.push((Setting::Sequence, self.params().sequence.clone()));
         }
@@ -97,7 +103,10 @@ impl Settings {
         let typed = |(spec, value): (&Spec, Option<String>)| {
             (spec.name.to_owned(), value.map_or(Value::Null, |value| spec.json(&value)))
         };
-        self.used(plan, problem).into_iter().map(typed).collect()
+        // Two plain classes have nothing to say of these.
+        let is_told =
+            |(spec, value): &(&Spec, Used)| value.is_some() || ![Setting::Classes, Setting::Weight].contains(&spec.id);
+        self.used(plan, problem).into_iter().filter(is_told).map(typed).collect()
     }
 
     /// The settings of reading among those that [`Self::used_json`] gave.
@@ -151,7 +160,7 @@ impl Spec {
             Kind::Number(..) => number(value),
             Kind::Whole(..) => value.parse::<u64>().map_or(json!(value), |n| json!(n)),
             Kind::Switch | Kind::Truth => json!(value == "true"),
-            Kind::Columns => json!(split_list(value)),
+            Kind::Columns | Kind::Classes => json!(split_list(value)),
             Kind::Weights => value.split(',').map(number).collect(),
             Kind::Choice(_) | Kind::Text | Kind::Charset | Kind::ClassWeights => json!(value),
         }

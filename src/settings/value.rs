@@ -1,5 +1,6 @@
 //! The kinds of value that a setting takes: parsing, ranges and printing.
 
+use std::collections::BTreeSet;
 use std::num::ParseFloatError;
 use std::str::FromStr;
 
@@ -22,6 +23,7 @@ pub enum Kind {
     /// Any label of the WHATWG Encoding Standard, or auto.
     Charset,
     Columns,
+    Classes,
     Weights,
     ClassWeights,
 }
@@ -64,6 +66,7 @@ impl Kind {
             Self::Text => "a name".into(),
             Self::Charset => "auto, or an encoding's label, such as utf-8, latin2 or shift_jis".into(),
             Self::Columns => "a list of columns, such as a,b".into(),
+            Self::Classes => "all, or a list of classes, such as a,b,c".into(),
             Self::Weights => "a list of numbers from 0 up, not all 0, such as 1,1,1".into(),
             Self::ClassWeights => "none, balanced, or NAME=X with X above 0".into(),
         }
@@ -74,6 +77,7 @@ impl Kind {
         match self {
             Self::Choice(names) => names,
             Self::Switch | Self::Truth => &["false", "true"],
+            Self::Classes => &[crate::data::ALL_CLASSES],
             Self::ClassWeights => &["none", "balanced"],
             Self::Charset => &["auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"],
             Self::Number(..) | Self::Whole(..) | Self::Text | Self::Columns | Self::Weights => &[],
@@ -107,7 +111,7 @@ impl Kind {
                 _ => None,
             },
             Self::Text => (!value.is_empty()).then(|| value.into()),
-            Self::Columns => Some(join_list(&split_list(value))).filter(|list| !list.is_empty()),
+            Self::Columns | Self::Classes => Some(join_list(&split_list(value))).filter(|list| !list.is_empty()),
             Self::Weights => {
                 let weights =
                     value.split(',').map(|weight| NOT_NEGATIVE.canonical(weight)).collect::<Option<Vec<_>>>()?;
@@ -119,7 +123,7 @@ impl Kind {
     }
 }
 
-/// A list of columns.
+/// A list of columns or of classes.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Names(pub Vec<String>);
 
@@ -202,9 +206,7 @@ fn class_weights(value: &str) -> Option<Vec<(String, f64)>> {
         let (name, weight) = item.rsplit_once('=')?;
         Some((name.to_owned(), POSITIVE.canonical(weight)?.parse().ok()?))
     };
-    split_list(value)
-        .iter()
-        .map(pair)
-        .collect::<Option<Vec<_>>>()
-        .filter(|pairs| matches!(&pairs[..], [_]) || matches!(&pairs[..], [a, b] if a.0 != b.0))
+    split_list(value).iter().map(pair).collect::<Option<Vec<_>>>().filter(|pairs| {
+        !pairs.is_empty() && pairs.iter().map(|pair| &pair.0).collect::<BTreeSet<_>>().len() == pairs.len()
+    })
 }

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::logistic::softmax::SoftmaxWeights;
 use super::logistic::state::LogisticState;
 use super::logistic::weights::Weights;
+use super::pairs::fits::{PairFits, RowSupport};
 use super::record::{Status, Step, StepStats};
+
 use super::svm::cd::state::CdState;
 use super::svm::smo::state::SmoState;
 use super::svm::solution::DualSolution;
@@ -58,6 +61,7 @@ pub enum State {
     Logistic(LogisticState),
     Smo(SmoState),
     Cd(CdState),
+    Pairs(PairFits),
     #[serde(skip)]
     Unbuilt,
 }
@@ -65,7 +69,10 @@ pub enum State {
 #[derive(Clone)]
 pub enum Solution {
     Weights(Weights),
+    Softmax(SoftmaxWeights),
     Dual(DualSolution),
+
+    Pairs(PairFits, Arc<[RowSupport]>),
     /// Of a solver that was never built: every score is 0.
     Zero,
 }
@@ -75,6 +82,8 @@ pub enum Solution {
 pub enum Start<'a> {
     /// From `w = 0` or `α = 0`.
     Cold,
+    /// The same, while other fits keep the cores busy. It spares work, and changes no number.
+    AmongOthers,
     /// From the solution to another problem or plan, made feasible.
     Warm(&'a Solution, &'a Problem),
     /// For SMO in a cross-validation: with the kernel matrix made, and after any fit on it at another C.
@@ -88,6 +97,7 @@ impl State {
             Self::Logistic(state) => state.bytes(),
             Self::Smo(state) => state.bytes(),
             Self::Cd(state) => state.bytes(),
+            Self::Pairs(fits) => fits.bytes(),
             Self::Unbuilt => 0,
         }
     }

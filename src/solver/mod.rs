@@ -2,6 +2,7 @@
 
 mod contract;
 pub mod logistic;
+pub mod pairs;
 mod record;
 pub mod svm;
 #[cfg(test)]
@@ -9,19 +10,21 @@ mod tests;
 mod unbuilt;
 
 pub use contract::{Solution, Solver, Start, State};
-pub use record::{Descent, Leap, LeapKind, PairStep, Status, Step, StepStats, Sweep};
+pub use record::{ClassPairStep, Descent, Leap, LeapKind, PairStep, Status, Step, StepStats, Sweep};
 pub use unbuilt::Unbuilt;
+
+use std::sync::Arc;
 
 use crate::data::Problem;
 use crate::error::Result;
-use crate::settings::{Estimator, Plan, SvmMethod, SvmParams};
+use crate::settings::{Estimator, Plan};
 
-pub fn build(problem: &Problem, plan: &Plan, start: Start) -> Result<Box<dyn Solver>> {
-    Ok(match plan.estimator {
-        Estimator::Logistic(params) => Box::new(logistic::Logistic::new(problem, plan, params, start)?),
-        Estimator::Svm(SvmParams { method: SvmMethod::Smo, c }) => {
-            Box::new(svm::smo::Smo::new(problem, plan, c, start)?)
+pub fn build(problem: &Arc<Problem>, plan: &Plan, start: Start) -> Result<Box<dyn Solver>> {
+    match plan.estimator {
+        Estimator::Logistic(params) => logistic::build(problem, plan, params, start),
+        Estimator::Svm(params) if plan.is_one_against_one() => {
+            Ok(Box::new(pairs::OneAgainstOne::new(problem, plan, params)?))
         }
-        Estimator::Svm(SvmParams { method: SvmMethod::Cd, c }) => Box::new(svm::cd::Cd::new(problem, plan, c, start)?),
-    })
+        Estimator::Svm(params) => svm::build(&problem.train, plan, params, start),
+    }
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::{Class, ClassPair};
+
 /// How a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -54,6 +56,17 @@ pub enum Step {
     Sweep(Sweep),
     /// Of SMO, where pair steps zigzag.
     Leap(Leap),
+    /// Of an SVM on many classes.
+    #[serde(rename = "class-pair")]
+    ClassPair(ClassPairStep),
+}
+
+impl Step {
+    /// The pair of classes that it fitted, if it is of that kind.
+    pub(crate) fn class_pair(&self) -> Option<ClassPair> {
+        let Self::ClassPair(step) = self else { return None };
+        Some(step.classes.map(|class| Class::at(class as usize)))
+    }
 }
 
 /// A step of logistic regression: w ← w + rate·direction.
@@ -66,7 +79,8 @@ pub struct Descent {
     pub distance: f64,
     /// How often the line search halved the rate.
     pub halvings: u32,
-    /// The feature whose weight moved most, by its place from 0.
+    /// The feature whose weight moved most, by its place from 0. Of many classes, each one's weights and bias are
+    /// counted in turn.
     pub lead: u32,
     /// The change in that weight.
     pub lead_change: f64,
@@ -94,6 +108,20 @@ pub struct PairStep {
     pub dual: f64,
     /// Whether a bound cut the move short.
     pub clipped: bool,
+}
+
+/// A step of one against one: one pair of classes is fitted. A pair that takes long is spread over several.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClassPairStep {
+    /// The negative class and the positive one, as places among [`crate::Model::classes`].
+    pub classes: [u32; 2],
+    /// How many steps the pair's own solver has taken in all.
+    pub steps: u64,
+    /// How the pair's fit has ended; `None` if it goes on.
+    pub status: Option<Status>,
+    /// How much the sum of the duals rose.
+    pub gain: f64,
 }
 
 /// A step that moves many α at once.
@@ -146,6 +174,9 @@ pub struct StepStats {
     pub remaining: Option<f64>,
     pub nll: Option<f64>,
     pub weight_norm: Option<f64>,
+    /// Among many classes, a row is bounded if it is so in any pair.
     pub free: u32,
     pub bounded: u32,
+    /// How many pairs of classes have been fitted.
+    pub pairs: u32,
 }

@@ -333,7 +333,7 @@ proptest! {
         let figures = run.step_view().examine(&Threads::ONE);
         let margins = figures.margins.unwrap().scores;
         prop_assert!((12..count).all(|row| margins[row] == margins[row - 12]));
-        prop_assert_eq!(figures.train.scores, run.model().scores(&data).unwrap());
+        prop_assert_eq!(figures.train.scores.of_positive(), run.model().scores(&data).unwrap());
     }
 }
 

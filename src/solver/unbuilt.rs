@@ -1,7 +1,5 @@
 //! What stands in for a solver whose set-up ran out of time: the start, `w = 0` or `α = 0`, and no step from it.
 
-use std::f64::consts::LN_2;
-
 use super::contract::{Solution, Solver, State};
 use super::record::{Status, Step, StepStats};
 use crate::data::Problem;
@@ -13,10 +11,11 @@ impl Unbuilt {
     pub fn new(problem: &Problem, plan: &Plan) -> Self {
         let train = &problem.train;
         let total_weight: f64 = plan.two_class(train).weights.iter().sum();
+        let loss = (plan.class_count() as f64).ln();
         Self(match plan.model() {
             ModelKind::Logistic => StepStats {
-                objective: total_weight * LN_2,
-                nll: Some(train.len() as f64 * LN_2),
+                objective: total_weight * loss,
+                nll: Some(train.total_weight() * loss),
                 ..StepStats::default()
             },
             ModelKind::Svm => StepStats::default(),

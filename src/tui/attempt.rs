@@ -2,7 +2,7 @@
 
 use super::controller::Workspace;
 use crate::data::{Edit, Inputs};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::Progress;
 use crate::run::{Origin, Run, Saved, Setup};
 use crate::settings::{Group, Setting, Settings};
@@ -42,7 +42,7 @@ impl Attempt {
     pub(super) fn carry_out(&mut self, progress: &Progress) -> Result<Box<Workspace>> {
         if let Some(mut saved) = self.saved.clone() {
             let runs = saved.reopen(progress)?;
-            return Workspace::resumed(saved, runs).map(Box::new).ok_or_else(|| Error::data("the save holds no run"));
+            return Workspace::resumed(saved, runs);
         }
         self.origin = self.origin.repeatable()?;
         let inputs = self.inputs.take().map_or_else(|| self.origin.load(&self.settings, progress), Ok)?;
@@ -50,7 +50,11 @@ impl Attempt {
         // From here on each model keeps its own run, so a later --kernel must not change which this one is.
         settings.set(Setting::Model.name(), settings.params().model_kind(inputs.train.sequences().is_some()).name())?;
         settings.adopt_suggestions(&[Group::Rows, Group::Reading]);
-        let run = Run::start(self.inputs.insert(inputs).clone(), Setup { settings, edits: self.edits.clone() }, true)?;
+        let run = Run::start(
+            self.inputs.insert(inputs).clone(),
+            Setup { settings, edits: self.edits.clone(), pair: None },
+            true,
+        )?;
         let mut workspace = Workspace::new(self.origin.clone(), run);
         workspace.is_reread = self.is_reread;
         Ok(Box::new(workspace))

@@ -21,6 +21,7 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("picture", "[NAME]", "show boundary, columns, components, histogram, landscape, pair, features, loss or kkt"),
     ("derive", "[DIRECTION]", "derive the formulas; the gradient along a feature, the bias or the next step"),
     ("explain", "[WORD]", "say what a setting or a figure is, and what it means for this run"),
+    ("pair", "[CLASS CLASS]", "open one pair of many classes as a two-class workbench; with none, leave it"),
     ("open", "FILE [FILE]", "open a file, a dataset, or a pair of FASTA files"),
     ("save", "[FILE]", "save the workbench, for marginscope resume"),
     ("model", "FILE", "save the model, for marginscope predict"),
@@ -60,6 +61,9 @@ pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
             let names = weights.map(|(step_view, weights)| WeightNames::of(step_view, &weights.objective).all());
             names.into_iter().flat_map(|names| ["step".into()].into_iter().chain(names)).collect()
         }
+        ["pair"] | ["pair", _] => {
+            values(app, "positive").iter().map(|name| spaced(&name.replace(' ', "\\ "))).collect()
+        }
         ["goto"] => vec!["end".into()],
         ["break"] => {
             let openings = app.prepared().into_iter().flat_map(|prepared| Breakpoint::openings(prepared.plan.model()));
@@ -85,7 +89,7 @@ fn values(app: &App, name: &str) -> Vec<String> {
         "positive" | "negative" => {
             dataset.and_then(|dataset| Some(dataset.labels.as_ref()?.names.clone())).unwrap_or_default()
         }
-        "label" | "id" | "sequence" | "use" | "ignore" => {
+        "label" | "id" | "weight" | "sequence" | "use" | "ignore" => {
             dataset.iter().flat_map(|dataset| &dataset.provenance.roles).map(|column| column.0.clone()).collect()
         }
         _ => {

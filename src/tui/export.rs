@@ -57,6 +57,9 @@ pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> 
         let mut remarks: Vec<String> =
             step_view.calibrate(&mut model, None).map(|finding| worded(&finding.diagnostic)).into_iter().collect();
         remarks.extend((step_view.status != Some(Status::Converged)).then(|| "the fit has not converged".into()));
+        remarks.extend(
+            step_view.prepared.problem.whole.as_ref().map(|_| "it is of this pair alone, and V leaves the pair".into()),
+        );
         if for_libsvm {
             let exported = model.to_libsvm()?;
             system::write_text(&path, &exported.model)?;

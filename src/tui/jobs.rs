@@ -74,9 +74,11 @@ fn hash(value: impl Hash) -> u64 {
     FxBuildHasher.hash_one(value)
 }
 
-/// Stands for the data and the model.
+/// Stands for the data, the classes and the model.
 fn subject_of(prepared: &Prepared) -> u64 {
-    hash((Arc::as_ptr(&prepared.problem.train.dataset.provenance), prepared.plan.model().name()))
+    let classes = (prepared.problem.classes.are_many() || prepared.setup.pair.is_some())
+        .then(|| prepared.problem.classes.names());
+    hash((Arc::as_ptr(&prepared.problem.train.dataset.provenance), prepared.plan.model().name(), classes))
 }
 
 /// Stands for all that bears on a finished fit, but for the settings in `varied`.

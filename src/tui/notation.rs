@@ -8,19 +8,39 @@ use crate::settings::Encoding;
 use crate::solver::svm::AlphaStatus;
 use crate::text;
 
-/// A class's glyph and name.
+/// A row's glyph. Only two classes have one for each kind of support vector.
+pub fn row_glyph(classes: &Classes, class: Class, kind: AlphaStatus) -> &'static str {
+    if classes.are_many() { classes.glyphs()[class.index()] } else { glyph(class, kind) }
+}
+
+/// A class's glyph and name, unless they are one.
 pub fn class_name(classes: &Classes, class: Class) -> String {
-    format!("{} {}", glyph(class, AlphaStatus::Zero), classes.name(class))
+    named(row_glyph(classes, class, AlphaStatus::Zero), classes.name(class))
+}
+
+pub fn named(glyph: &str, name: &str) -> String {
+    if glyph == name { name.into() } else { format!("{glyph} {name}") }
 }
 
 /// A training row's id and its class's glyph.
 pub fn row_name(step_view: &StepView, index: usize) -> StyledLine {
-    let train = &step_view.prepared.problem.train;
-    with_class(train.short_id(index), train.class[index])
+    with_class(step_view, step_view.prepared.problem.train.short_id(index), index)
 }
 
-pub fn with_class(name: String, class: Class) -> StyledLine {
-    styled![Strong name, (TextRole::of_class(class)) format!(" {}", glyph(class, AlphaStatus::Zero))]
+pub fn with_class(step_view: &StepView, name: String, index: usize) -> StyledLine {
+    let problem = &step_view.prepared.problem;
+    let class = problem.train.class[index];
+    let shown = if problem.classes.are_many() {
+        format!(" ({})", text::abridged(problem.classes.name(class), 12))
+    } else {
+        format!(" {}", glyph(class, AlphaStatus::Zero))
+    };
+    styled![Strong name, (TextRole::of_class(class)) shown]
+}
+
+/// What some rows count for: a whole number, unless they have weights that are not.
+pub fn amount(total: f64) -> String {
+    if total.fract() == 0.0 && total < 1e9 { text::grouped(total as u64) } else { text::significant(total, 3) }
 }
 
 /// A figure, or a sign that it is still being worked out.

@@ -31,6 +31,13 @@ def letter(_: Generator, n: int) -> Iterator[str]:
     return workloads.libsvm_lines(np.array([r[:-1] for r in rows], float), np.array([r[-1] == "N-Z" for r in rows]))
 
 
+def letter26(_: Generator, n: int) -> Iterator[str]:
+    with gzip.open(LARGE / "letter.csv.gz", "rt") as lines:
+        rows = list(csv.reader(lines))[1 : n + 1]
+    for name, *values in rows:
+        yield f"{ord(name) - ord('A') + 1} " + " ".join(f"{j}:{v}" for j, v in enumerate(values, 1)) + "\n"
+
+
 def mnist(_: Generator, __: int) -> Iterator[str]:
     with gzip.open(LARGE / "mnist5k_even_odd.libsvm.gz", "rt") as lines:
         yield from lines
@@ -63,6 +70,7 @@ class Race:
     target: float
     within: float = 1e-5
     command: str = "train"
+    figure: str = "objective"
 
 
 def rbf(
@@ -169,7 +177,19 @@ RACES = {
         10,
         2e-4,
         "cv",
+        "best.auroc",
     ),
+    "letter26-svm": Race(
+        letter26,
+        20_000,
+        "--kernel rbf -C 10 --gamma 0.05",
+        "LIBSVM in scikit-learn",
+        lambda p: peers.one_against_one(p, 10, 0.05),
+        5,
+        1e-3,
+        figure="train.accuracy",
+    ),
+    "letter26-softmax": Race(letter26, 20_000, "--l2 1", "scikit-learn Newton-CG", peers.softmax, 4),
 }
 
 
@@ -190,9 +210,10 @@ def ours(program: str, path: Path, race: Race) -> peers.Result:
     command = [program, race.command, str(path), *race.flags.split(), "--json"]
     wall, output = peers.timed(lambda: subprocess.run(command, capture_output=True, check=True).stdout)
     report = json.loads(output)
-    if race.command == "cv":
-        return wall, report["best"]["auroc"]
-    return wall - report["seconds"]["read"], report["objective"]
+    figure = report
+    for key in race.figure.split("."):
+        figure = figure[key]
+    return wall - (0 if race.command == "cv" else report["seconds"]["read"]), figure
 
 
 def main() -> int:
@@ -204,7 +225,7 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
     all_hold = True
-    real = (letter, mnist, spam, spam_in_folds)
+    real = (letter, letter26, mnist, spam, spam_in_folds)
     usual = [name for name, race in RACES.items() if race.make not in real or LARGE.is_dir()]
     for name in args.races or usual:
         race = RACES[name]

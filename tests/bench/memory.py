@@ -18,6 +18,7 @@ SHAPES = [
     ("table", 60, 99_000, ["rbf"]),
     ("table", 2_048, 5_000, ["rbf --probability", "rbf --probability --threads 8"]),
     ("table", 60_000, 2, ["rbf"]),
+    ("classes", 20_000, 16, ["rbf", "rbf --probability --threads 8"]),
     ("dna", 10_000, 300, ["spectrum --length 8", "spectrum --length 20", "mixed-spectrum --length 12"]),
     ("dna", 2_048, 300, ["spectrum --length 5", "spectrum --length 6", "mixed-spectrum --length 20 --revcomp"]),
     ("dna", 500, 10_000, ["spectrum --length 7", "mixed-spectrum --length 14", "weighted-degree --length 20"]),
@@ -27,7 +28,7 @@ SHAPES = [
 
 def write(path: Path, kind: str, rows: int, width: int) -> None:
     rng = np.random.default_rng(0)
-    y = rng.random(rows) < 0.5
+    y = rng.integers(0, 26, rows) if kind == "classes" else rng.random(rows) < 0.5
     if kind == "dna":
         path.write_text("".join(workloads.fasta_lines(rng.integers(0, 4, (rows, width)), y)))
     else:

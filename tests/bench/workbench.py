@@ -159,6 +159,18 @@ def large() -> None:
     print(f"f takes {np.median(np.divide(finishes, trains)):.2f} times as long as train, in the median pair")
 
 
+def pairs() -> None:
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 26, 40_000)
+    x = rng.standard_normal((26, 16))[y] + 1.5 * rng.standard_normal((len(y), 16))
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        np.savetxt(file.name, np.c_[x, y], "%.4g")
+        with opened(f"{file.name} --label 17 -C 100") as session:
+            session.press("", "step 0")
+            session.press("f", r"running · step \d")
+            report("a key while the 325 pairs of 26 classes train", toggle_help(session))
+
+
 def step_back() -> None:
     rng = np.random.default_rng(0)
     x = rng.random((20_000, 8)) - 0.5
@@ -193,5 +205,6 @@ if __name__ == "__main__":
     wire()
     diagrams()
     large()
+    pairs()
     step_back()
     refit()

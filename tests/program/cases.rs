@@ -122,3 +122,8 @@ fn results() {
 fn faults() {
     check_file("faults");
 }
+
+#[test]
+fn classes() {
+    check_file("classes");
+}

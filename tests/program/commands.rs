@@ -80,11 +80,11 @@ fn endless_input_is_refused_within_the_memory_limit() {
 
 #[test]
 fn the_tours_commands_run() {
-    for tour in ["student", "biologist", "engineer"] {
-        let page = std::fs::read_to_string(format!("{}/docs/tour-{tour}.md", crate::folder::PROJECT)).unwrap();
+    for tour in ["tour-student", "tour-biologist", "tour-engineer", "classes"] {
+        let page = std::fs::read_to_string(format!("{}/docs/{tour}.md", crate::folder::PROJECT)).unwrap();
         let blocks: Vec<&str> = page.split("```sh\n").skip(1).filter_map(|block| block.split("```").next()).collect();
         let finished = Folder::new().shell(&format!("set -e\n{}", blocks.concat()));
-        assert!(blocks.len() > 1 && finished.code == 0, "{tour}: {}", finished.said);
+        assert!(!blocks.is_empty() && finished.code == 0, "{tour}: {}", finished.said);
     }
 }
 

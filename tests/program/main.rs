@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod cases;
+mod classes;
 mod commands;
 mod folder;
 mod link;

@@ -218,6 +218,10 @@ fn a_workbench_of_each_format_version_opens_whole() {
     terminal.shows("separable · step 12").shows("pinned: optimizer gd").press("Bn").shows("separable · step 3 ");
     terminal.press(":picture landscape\r").shows("pinned:.optimizer.gd");
 
+    let mut terminal = resumed("v5.workbench");
+    terminal.shows("paused · step 25 ").shows("pair east vs west").press("b").shows("step 24 ");
+    terminal.press("V").shows("119 rows").shows("3 of 3 fitted").press("b").shows("2 of 3 fitted");
+
     // These two are of one table, with a gap in its row numbers and a full stop for a missing number.
     let mut terminal = resumed("v1-stops.workbench");
     terminal.shows("max-steps · step 2 ").shows("5 features").press("b").shows("step 1 ").press("d").shows("earlier");

@@ -15,12 +15,12 @@ use crate::{numeric, text};
 pub const NEXT_STEP: &str = "the next step";
 
 /// The most that any score moves in a first and in a second difference. Each balances rounding against curvature.
-const FIRST_DIFFERENCE: f64 = 1e-5;
+pub(super) const FIRST_DIFFERENCE: f64 = 1e-5;
 const SECOND_DIFFERENCE: f64 = 1e-3;
 
 /// The share by which a literal form, or a measured one, may be off before it is said to be.
-const LITERAL: f64 = 1e-7;
-const MEASURED: f64 = 1e-4;
+pub(super) const LITERAL: f64 = 1e-7;
+pub(super) const MEASURED: f64 = 1e-4;
 
 const LISTED: usize = 3;
 
@@ -40,16 +40,16 @@ struct Symbols<'a> {
 }
 
 /// σ as it is written, with no care for overflow.
-fn sigma(z: f64) -> f64 {
+pub(super) fn sigma(z: f64) -> f64 {
     1.0 / (1.0 + (-z).exp())
 }
 
 /// One of two texts, by whether the rows have weights.
-fn by_weights<'a>(plan: &Plan, plain: &'a str, weighted: &'a str) -> &'a str {
-    if plan.class_weights.are_all_one() { plain } else { weighted }
+pub(super) fn by_weights<'a>(plan: &Plan, plain: &'a str, weighted: &'a str) -> &'a str {
+    if plan.is_weighted() { weighted } else { plain }
 }
 
-fn penalised(plan: &Plan, formula: &str, of_penalty: &str) -> String {
+pub(super) fn penalised(plan: &Plan, formula: &str, of_penalty: &str) -> String {
     if plan.l2() > 0.0 { format!("{formula} + {of_penalty}") } else { formula.into() }
 }
 
@@ -312,7 +312,7 @@ impl Symbols<'_> {
     }
 }
 
-fn cancelling(how_many: &str) -> String {
+pub(super) fn cancelling(how_many: &str) -> String {
     format!("The {how_many} values of F agree in nearly all their digits, so their difference is largely rounding.")
 }
 

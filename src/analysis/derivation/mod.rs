@@ -2,11 +2,14 @@
 
 mod kernel_trick;
 mod logistic;
+mod softmax;
 mod svm;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
+
+mod votes;
 
 pub use kernel_trick::kernel_formula;
 pub use logistic::{NEXT_STEP, gradient_formula};
@@ -45,6 +48,8 @@ pub struct Line {
     pub reason: String,
     /// `None` where it cannot be worked out, and then the caveat says why.
     pub value: Option<f64>,
+    /// Whether the value is a whole number by its nature.
+    pub is_count: bool,
     /// What the value is, where the formula is of a vector or a condition.
     pub value_of: &'static str,
     /// Why the value is not that of its neighbours, as where a literal form overflows or cancels.
@@ -62,6 +67,7 @@ impl Line {
             reason: reason.into(),
             // A sum of nothing is −0.
             value: Some(value + 0.0),
+            is_count: false,
             value_of: "",
             caveat: None,
             working: Vec::new(),
@@ -71,6 +77,10 @@ impl Line {
 
     fn beside(self, picture: PictureKind) -> Self {
         Self { picture, ..self }
+    }
+
+    fn of_counts(self) -> Self {
+        Self { is_count: true, ..self }
     }
 
     fn valued_as(self, value_of: &'static str) -> Self {
@@ -94,7 +104,11 @@ impl Chain {
         let (definitions, sections) = match (step_view.weights(), step_view.duals()) {
             (Some(weights), _) => logistic::chain(&step_view, weights, choices.direction.as_deref())?,
             (_, Some(duals)) => svm::chain(&step_view, duals, figures?.margins.as_ref()?, choices.row),
-            (None, None) => return None,
+            (None, None) => match (step_view.softmax(), step_view.pairs()) {
+                (Some(weights), _) => softmax::chain(&step_view, weights, choices.row),
+                (_, Some(fits)) => votes::chain(&step_view, fits, figures?, choices.row)?,
+                (None, None) => return None,
+            },
         };
         Some(Self { step_view, definitions, sections })
     }

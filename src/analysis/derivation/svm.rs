@@ -62,7 +62,7 @@ pub fn chain(
     let first_of = |class| train.indices_of(class).next().unwrap_or(0);
     let mut rows = match step_view.last.filter(|_| step_view.setup_before.is_none()) {
         Some(Step::Pair(pair)) => pair.rows.map(|row| row as usize),
-        Some(Step::Descent(_) | Step::Sweep(_) | Step::Leap(_)) | None => {
+        Some(Step::Descent(_) | Step::Sweep(_) | Step::Leap(_) | Step::ClassPair(_)) | None => {
             [Class::POSITIVE, Class::NEGATIVE].map(first_of)
         }
     };

@@ -1,7 +1,7 @@
 //! Each setting's meaning, and what its value comes to.
 
 use super::Context;
-use crate::data::Class;
+
 use crate::settings::{Optimizer, Setting, Spec};
 use crate::text::{self, counted, figure, short};
 
@@ -32,6 +32,8 @@ pub fn meaning(setting: Setting) -> &'static str {
         Setting::Probability => "Turns an SVM's scores into probabilities, when the model is saved.",
         Setting::NoIntercept => "Makes the boundary pass through the origin.",
         Setting::Tol => "How near the optimum is near enough. Lower takes more steps.",
+        Setting::Classes => "The classes to fit. More than two take softmax, or an SVM for each pair.",
+        Setting::Weight => "The column that says how many rows each stands for.",
         Setting::Positive => "The class whose scores are above 0, and which recall is about.",
         Setting::Negative => "The class whose scores are below 0.",
         Setting::Missing => "Whether a blank cell is filled with the mean, drops its row, or is an error.",
@@ -86,7 +88,7 @@ fn consequence(setting: Setting, Context { step_view, figures }: Context) -> Opt
         Setting::C if plan.c()?.is_infinite() => "No row may be inside the margin, so α has no bound.".into(),
         Setting::C => format!(
             "α cannot pass C{}, which is all that a unit of slack costs. {} of {rows} are at that bound, and {} below it.",
-            if plan.class_weights.are_all_one() { "" } else { " times its row's weight" },
+            if plan.is_weighted() { " times its row's weight" } else { "" },
             text::grouped(stats.bounded),
             text::grouped(stats.free)
         ),
@@ -122,13 +124,21 @@ fn consequence(setting: Setting, Context { step_view, figures }: Context) -> Opt
             let accuracy = figures?.test.as_ref()?.metrics.accuracy;
             format!("On the {held} held out, the accuracy is {}.", text::percent(accuracy))
         }
-        Setting::ClassWeight | Setting::Positive | Setting::Negative => {
+        Setting::ClassWeight | Setting::Classes | Setting::Positive | Setting::Negative => {
             let of = |class| {
                 let count = counted(problem.train.count(class), "row");
                 format!("{} has {count} of weight {}", problem.classes.name(class), short(plan.class_weights[class]))
             };
-            format!("{}, and {}.", of(Class::POSITIVE), of(Class::NEGATIVE))
+            match problem.classes.listed()[..] {
+                [positive, negative] => format!("{}, and {}.", of(positive), of(negative)),
+                ref many => format!("{}.", text::some_of(many.iter().map(|&class| of(class)), 4)),
+            }
         }
+        Setting::Weight => format!("The {rows} count for {}.", short(problem.train.total_weight())),
+        Setting::Encoding if plan.is_softmax() => {
+            "Softmax has a 0/1 column for each class. This changes only the two-class formula in view 3.".into()
+        }
+        Setting::Encoding if plan.is_one_against_one() => "It shows only within a pair.".into(),
         Setting::Sample | Setting::Missing => format!("The fit has {rows}."),
         Setting::Use | Setting::Ignore => format!("The fit has {}.", counted(problem.preparation.width(), "feature")),
         Setting::MaxSteps => format!("The run is at step {}.", text::grouped(step_view.step)),

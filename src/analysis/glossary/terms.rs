@@ -27,6 +27,10 @@ impl<'a> Context<'a> {
         self.step_view.prepared.problem.train.len()
     }
 
+    fn total_weight(self) -> f64 {
+        self.step_view.prepared.problem.train.total_weight()
+    }
+
     /// A figure of the training rows, and of any held-out ones.
     fn of_both(self, of: impl Fn(&Metrics) -> Option<String>) -> Option<String> {
         let figures = self.figures?;
@@ -39,8 +43,12 @@ impl<'a> Context<'a> {
 
     /// Of the training rows that `is_among` picks by their class and the predicted one, how many are predicted right.
     fn right_among(self, what: &str, is_among: fn(Class, Class) -> bool) -> Option<String> {
-        let classes = &self.step_view.prepared.problem.train.class;
-        let outcomes = classes.iter().zip(&self.figures?.train.scores).map(|(&class, &f)| (class, Class::of_score(f)));
+        if self.step_view.has_many_classes() {
+            return Some("Among many classes, each in turn is the positive one.".into());
+        }
+        let scores = &self.figures?.train.scores;
+        let classes = self.step_view.prepared.problem.train.class.iter().enumerate();
+        let outcomes = classes.map(|(row, &class)| (class, scores.predicted(row)));
         let among: Vec<bool> = outcomes.filter(|row| is_among(row.0, row.1)).map(|row| row.0 == row.1).collect();
         let right = text::grouped(among.iter().filter(|&&is_right| is_right).count());
         Some(format!("At f ≥ 0 it is {right} of the {} {what}.", counted(among.len(), "training row")))
@@ -53,7 +61,7 @@ impl<'a> Context<'a> {
 }
 
 fn support(context: Context) -> Option<String> {
-    let stats = context.step_view.duals().map(|_| context.step_view.stats)?;
+    let stats = context.step_view.is_svm().then_some(context.step_view.stats)?;
     let [free, bounded] = [stats.free, stats.bounded].map(text::grouped);
     Some(format!("Of {}, {free} are free and {bounded} are at C.", counted(context.rows(), "row")))
 }
@@ -98,11 +106,12 @@ pub const TERMS: &[Term] = &[
         what: "The negative log-likelihood: the sum over the rows of −log p of each one's own class. Lower fits better.",
         here: |context| {
             let nll = context.step_view.stats.nll?;
-            let typical = percent((-nll / context.rows() as f64).exp());
-            Some(format!(
-                "It is {}, as if each training row's own class got {typical}. A coin would give 50%.",
-                figure(nll)
-            ))
+            let typical = percent((-nll / context.total_weight()).exp());
+            let chance = match context.step_view.prepared.problem.classes.len() {
+                2 => "A coin would give 50%".into(),
+                count => format!("Guessing would give {}", percent(1.0 / count as f64)),
+            };
+            Some(format!("It is {}, as if each training row's own class got {typical}. {chance}.", figure(nll)))
         },
     },
     Term {
@@ -173,7 +182,7 @@ pub const TERMS: &[Term] = &[
         here: last_descent,
     },
     Term {
-        names: &["weights", "weight", "w", "|w|", "norm", "weight-norm"],
+        names: &["weights", "w", "|w|", "norm", "weight-norm"],
         title: "weights",
         what: "How much the score rises for one unit of each scaled feature. Their length |w| is how steeply it rises \
                across the boundary.",
@@ -186,14 +195,22 @@ pub const TERMS: &[Term] = &[
         names: &["bias", "b", "intercept"],
         title: "bias",
         what: "The constant b in the score. It moves the boundary without turning it.",
-        here: |context| Some(format!("It is {}.", figure(context.figures?.model.bias()))),
+        here: |context| match &context.figures?.model.biases()[..] {
+            [bias] => Some(format!("It is {}.", figure(*bias))),
+            all => Some(format!(
+                "There are {}, one for each {}.",
+                all.len(),
+                if context.step_view.is_svm() { "pair" } else { "class" }
+            )),
+        },
     },
     Term {
         names: &["score", "f", "f(x)", "z", "log-odds", "histogram"],
         title: "score",
-        what: "f(x), or z: above 0 a row is called positive. In logistic regression it is the log-odds of that class.",
+        what: "f(x), or z: above 0 a row is called positive. In logistic regression it is the log-odds of that class. \
+               Of many classes each has one, and the greatest wins.",
         here: |context| {
-            let (low, high) = crate::numeric::extent(context.figures?.train.scores.iter().copied())?;
+            let (low, high) = crate::numeric::extent(context.figures?.train.scores.rows().flatten().copied())?;
             Some(format!("The training rows' scores run from {} to {}.", figure(low), figure(high)))
         },
     },
@@ -204,12 +221,37 @@ pub const TERMS: &[Term] = &[
         here: NOTHING,
     },
     Term {
+        names: &["softmax", "multinomial"],
+        title: "softmax",
+        what: "Logistic regression for many classes. Each has its own weights and score z, and pₖ = exp zₖ / Σ exp z. With two it is the sigmoid of their difference.",
+        here: NOTHING,
+    },
+    Term {
+        names: &["pairs", "one-against-one", "votes", "vote"],
+        title: "one against one",
+        what: "An SVM for each pair of classes, fitted on those rows alone. The class with the most votes wins, and a tie goes to the larger sum of scores.",
+        here: |context| {
+            let pairs = context.step_view.pairs()?.0.len();
+            Some(format!(
+                "{} of {} are fitted. Here n fits the next one; within a pair it is one step of its solver.",
+                context.step_view.stats.pairs,
+                counted(pairs, "pair")
+            ))
+        },
+    },
+    Term {
+        names: &["confusion", "confusion-matrix"],
+        title: "confusion matrix",
+        what: "The rows by their class and by the class that they are called. Those on the diagonal are right.",
+        here: NOTHING,
+    },
+    Term {
         names: &["loss", "hinge", "0-1"],
         title: "loss",
         what: "What one row costs, by its margin y·f. The logistic loss never reaches 0; the hinge loss does at 1, \
                which is why an SVM rests on few rows.",
         here: |context| match context.step_view.stats.nll {
-            Some(nll) => Some(format!("The mean logistic loss is {}.", figure(nll / context.rows() as f64))),
+            Some(nll) => Some(format!("The mean logistic loss is {}.", figure(nll / context.total_weight()))),
             None => Some(format!("The hinge losses cost Σ C·ξ = {}.", figure(context.margins()?.slack_cost))),
         },
     },
@@ -350,8 +392,8 @@ pub const TERMS: &[Term] = &[
         title: "majority",
         what: "The accuracy of always naming the larger class. A model is of use only above it.",
         here: |context| {
-            let least = context.step_view.prepared.problem.train.least_count();
-            Some(format!("It is {} on the training rows.", percent(1.0 - least as f64 / context.rows() as f64)))
+            let largest = context.step_view.prepared.problem.train.class_totals().into_iter().fold(0.0, f64::max);
+            Some(format!("It is {} on the training rows.", percent(largest / context.total_weight())))
         },
     },
     Term {
@@ -375,7 +417,8 @@ pub const TERMS: &[Term] = &[
     Term {
         names: &["auroc", "auc", "roc"],
         title: "auROC",
-        what: "The chance that a positive row scores above a negative one. 0.5 is guessing, and no threshold changes it.",
+        what: "The chance that a positive row scores above a negative one. 0.5 is guessing, and no threshold changes it. \
+               Of many classes it is the mean over each against the rest.",
         here: |context| context.of_both(|metrics| Some(format!("{:.4}", metrics.auroc?))),
     },
     Term {
@@ -385,7 +428,7 @@ pub const TERMS: &[Term] = &[
         here: |context| context.of_both(|metrics| Some(format!("{:.4}", metrics.auprc?))),
     },
     Term {
-        names: &["threshold", "confusion"],
+        names: &["threshold"],
         title: "threshold",
         what: "The score from which a row is called positive. Raising it trades recall for precision.",
         here: NOTHING,

@@ -3,7 +3,7 @@
 use super::{AxisNames, PictureKind, scatter, telling};
 use crate::analysis::MOST_CHOICES;
 use crate::data::Problem;
-use crate::plot::{Axes, Colour, Figure, Plane, Sheet};
+use crate::plot::{Axes, Colour, Figure, Plane, Sheet, Stroke};
 use crate::run::{Figures, StepView};
 use crate::text;
 
@@ -30,23 +30,45 @@ pub fn plane(problem: &Problem, kind: PictureKind, names: &AxisNames) -> Option<
 }
 
 pub fn sheet(step_view: &StepView, figures: Option<&Figures>, plane: &Plane) -> Sheet {
-    let field = match figures {
-        _ if step_view.step == 0 => None,
-        Some(figures) => plane.field(&figures.model, FINE),
-        None => step_view.rough_model().and_then(|model| plane.field(&model, ROUGH)),
-    };
+    let rough = figures.is_none().then(|| step_view.rough_model()).flatten();
+    let fine = figures.map(|figures| (&figures.model, FINE));
+    let model = fine.or(rough.as_ref().map(|model| (model, ROUGH))).filter(|_| step_view.step > 0);
+    let scores = figures.map(|figures| &figures.train.scores);
     let mut figure = Figure::new([&plane.names[0], &plane.names[1]], plane.ranges);
-    let mut caption = Vec::new();
-    if let Some(field) = &field {
-        scatter::add_boundary(&mut figure, step_view, field);
-        let misplaced = figures.map(|figures| scatter::misplaced(&figure, &plane.points, field, &figures.train.scores));
-        caption.extend(about_the_slice(misplaced).into_iter().filter(|_| plane.is_slice()));
-    }
+    let newest = step_view.last.filter(|_| step_view.status.is_none()).and_then(|step| step.class_pair());
+    let misplaced = model.and_then(|(model, operations)| {
+        if step_view.has_many_classes() {
+            let regions = plane.regions(model, operations)?;
+            scatter::add_regions(&mut figure, step_view, &regions);
+            if let Some(field) = newest.and_then(|pair| plane.field(&model.of_pair(pair), operations)) {
+                figure.contour(&field, 0.0, Colour::First, Stroke::Solid);
+            }
+            return Some(scores.map(|scores| scatter::misplaced_among(&figure, &plane.points, &regions, scores)));
+        }
+        let field = plane.field(model, operations)?;
+        scatter::add_boundary(&mut figure, step_view, &field);
+        Some(scores.map(|scores| scatter::misplaced(&figure, &plane.points, &field, scores.of_positive())))
+    });
+    let mut caption: Vec<String> =
+        misplaced.filter(|_| plane.is_slice()).into_iter().flat_map(about_the_slice).collect();
     figure.marks.push(scatter::rows(step_view, plane.points.clone()));
     caption.extend(scatter::outside(&figure, &plane.points));
 
     let mut legend = scatter::class_legend(step_view);
-    legend.push(("─", Colour::Black, if step_view.duals().is_some() { "f = 0" } else { "p = ½" }.into()));
+    legend.push((
+        "─",
+        Colour::Black,
+        if step_view.has_many_classes() {
+            "where one class beats all the others"
+        } else if step_view.is_svm() {
+            "f = 0"
+        } else {
+            "p = ½"
+        }
+        .into(),
+    ));
+    let classes = &step_view.prepared.problem.classes;
+    legend.extend(newest.map(|pair| ("─", Colour::First, classes.pair_name(pair))));
     legend.extend(step_view.duals().map(|_| ("┈", Colour::Grey, "f = ±1".into())));
     let title = if plane.is_slice() { "Boundary (a slice)" } else { "Boundary" };
     Sheet { legend, caption, ..Sheet::of(title, figure) }

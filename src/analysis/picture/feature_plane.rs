@@ -16,7 +16,7 @@ use crate::text;
 /// The most values of φ(X) that are written out.
 const MOST_VALUES: f64 = 1e7;
 
-/// Kernel components are those of a sample of this many rows of each class, and the first few are on offer.
+/// Kernel components are those of a sample of this many rows of each of two classes, and the first few are on offer.
 const SAMPLED: usize = 128;
 const COMPONENTS: usize = 8;
 
@@ -68,8 +68,10 @@ impl FeaturePlane {
     fn of_components(prepared: &Prepared, names: &AxisNames) -> Option<Self> {
         let threads = &Threads::ONE;
         let train = &prepared.problem.train;
-        let of_class = |class| train.indices_of(class).step_by(train.count(class).div_ceil(SAMPLED).max(1));
-        let mut sample: Vec<u32> = Class::BOTH.into_iter().flat_map(of_class).map(|index| index as u32).collect();
+        let class_count = train.counts().len();
+        let of_class =
+            |class| train.indices_of(class).step_by((train.count(class) * class_count).div_ceil(2 * SAMPLED).max(1));
+        let mut sample: Vec<u32> = Class::first(class_count).flat_map(of_class).map(|index| index as u32).collect();
         sample.sort_unstable();
         let size = sample.len();
         let fitted = FittedKernel::fit(&prepared.plan.kernel_spec, &train.x, threads).ok()?;

@@ -55,6 +55,7 @@ impl PictureKind {
             _ => vec![Self::Histogram, Self::Components, Self::Columns],
         };
         kinds.extend_from_slice(match prepared.plan.model() {
+            _ if prepared.problem.classes.are_many() => &[Self::Features],
             ModelKind::Logistic => &[Self::Landscape, Self::Loss, Self::Features],
             ModelKind::Svm => &[Self::Pair, Self::Kkt, Self::Features, Self::Loss],
         });
@@ -78,6 +79,9 @@ impl PictureKind {
         let model = setting!("model");
         Err(Error::usage(match kind {
             _ if choices.contains(&kind) => return Ok(kind),
+            Self::Landscape | Self::Pair | Self::Kkt | Self::Loss if prepared.problem.classes.are_many() => {
+                "this picture is of two classes. Open a pair of them: V in the workbench, or --pair A,B.".into()
+            }
             Self::Landscape => say!["the landscape is of logistic regression's weights. Use ", model, " logistic."],
             Self::Pair | Self::Kkt => say!["this picture is of an SVM's α. Use ", model, " svm."],
             Self::Components => "principal components need three features or more.".into(),

@@ -10,6 +10,7 @@ mod landscape;
 mod loss;
 mod pair;
 mod scatter;
+mod strips;
 mod telling;
 #[cfg(test)]
 mod tests;
@@ -71,9 +72,11 @@ struct Easel<'a> {
 }
 
 impl Easel<'_> {
+    /// Each training row's f(x), which only two classes have.
     fn scores(&self) -> Option<&[f64]> {
         let of_weights = self.step_view.weights().and_then(|weights| weights.z.as_slice());
-        of_weights.or(self.figures.map(|figures| &figures.train.scores[..]))
+        let of_two = self.figures.filter(|_| !self.step_view.has_many_classes());
+        of_weights.or(of_two.map(|figures| figures.train.scores.of_positive()))
     }
 
     fn saying(&self, why: &str) -> (Content, Sheet) {
@@ -85,6 +88,10 @@ impl Easel<'_> {
     }
 
     fn histogram(&self) -> (Content, Sheet) {
+        if self.step_view.has_many_classes() {
+            let sheet = |figures: &Figures| (Content::Plain, strips::sheet(self.step_view, &figures.train.scores));
+            return self.figures.map_or_else(|| self.saying(NO_SCORES), sheet);
+        }
         let Some(scores) = self.scores() else { return self.saying(NO_SCORES) };
         let histogram = Histogram::new(self.step_view, scores);
         let sheet = histogram.sheet(self.step_view);

@@ -1,5 +1,7 @@
 //! Choosing two features to draw the rows by.
 
+use ndarray::Array1;
+
 use crate::data::{Class, Matrix};
 use crate::numeric::{self, Threads};
 
@@ -14,13 +16,13 @@ pub fn pair_of_features(
 ) -> Option<[usize; 2]> {
     let threads = &Threads::ONE;
     let all = matrix.moments(|_| 1.0, threads);
-    let positive = matrix.moments(|row| f64::from(classes[row].is_positive()), threads);
+    let between = spread_of_means(matrix, classes, &all.mean);
     let is_graded = graded(matrix);
     let merit = |&feature: &usize| {
         if all.variance[feature] <= 1e-20 * all.mean[feature].powi(2) {
             return -1.0;
         }
-        let apart = (positive.mean[feature] - all.mean[feature]).abs() / all.variance[feature].sqrt();
+        let apart = (between[feature] / all.variance[feature]).sqrt();
         f64::from(is_graded[feature]) + apart / (1.0 + apart)
     };
     let best_beside = |other: Option<usize>| {
@@ -37,6 +39,19 @@ pub fn pair_of_features(
             Some([first.min(second), first.max(second)])
         }
     }
+}
+
+/// Each feature's variance between the classes' means.
+fn spread_of_means(matrix: &Matrix, classes: &[Class], mean: &Array1<f64>) -> Array1<f64> {
+    let mut rows: Vec<usize> = (0..classes.len()).collect();
+    rows.sort_by_key(|&row| classes[row]);
+    let mut between = Array1::zeros(matrix.width());
+    for own in rows.chunk_by(|&a, &b| classes[a] == classes[b]) {
+        let mut own_mean = vec![0.0; matrix.width()];
+        own.iter().for_each(|&row| matrix.row(row).add_to(&mut own_mean, 1.0 / own.len() as f64));
+        between.scaled_add(own.len() as f64 / classes.len() as f64, &(Array1::from(own_mean) - mean).pow2());
+    }
+    between
 }
 
 /// Whether each feature has more than two values, judged by its first few thousand rows.

@@ -38,12 +38,13 @@ pub enum Preparation {
 
 impl Preparation {
     pub fn fit(dataset: &Dataset, rows: &[u32], scale: Scale) -> Self {
+        let weight = |row| dataset.weight(row);
         match &dataset.content {
             Content::Table(columns) => {
-                Self::Table(columns.iter().map(|column| Input::fit(column, rows, scale)).collect())
+                Self::Table(columns.iter().map(|column| Input::fit(column, rows, weight, scale)).collect())
             }
             Content::Sparse { matrix, names } => {
-                let divisors = vectors::divisors(matrix, rows, scale);
+                let divisors = vectors::divisors(matrix, rows, weight, scale);
                 Self::Sparse { names: names.clone(), divisors, dense: matches!(**matrix, Matrix::Dense(_)) }
             }
             Content::Sequences(sequences) => Self::Sequences(sequences.alphabet),

@@ -42,18 +42,20 @@ impl Input {
         }
     }
 
-    pub(super) fn fit(column: &Column, rows: &[u32], scale: Scale) -> Self {
+    pub(super) fn fit(column: &Column, rows: &[u32], weight: impl Fn(u32) -> f64, scale: Scale) -> Self {
         let name = column.name.clone();
         match &column.values {
             Values::Numbers(numbers) => {
-                let present = || rows.iter().map(|&row| numbers[row as usize]).filter(|value| !value.is_nan());
-                let (low, high) = numeric::extent(present()).unwrap_or((0.0, 0.0));
+                let all = || rows.iter().map(|&row| (weight(row), numbers[row as usize]));
+                let present = || all().filter(|(_, value)| !value.is_nan());
+                let (low, high) = numeric::extent(present().map(|(_, value)| value)).unwrap_or((0.0, 0.0));
                 // Sums are taken in units of the largest value, so that they neither overflow nor vanish.
                 let size = low.abs().max(high.abs()).max(f64::MIN_POSITIVE);
                 let unit = size.log2().floor().exp2();
-                let above_low = present().map(|value| value / unit - low / unit).sum::<f64>();
-                let mean = low / unit + above_low / present().count().max(1) as f64;
-                let variance = present().map(|value| (value / unit - mean).powi(2)).sum::<f64>() / rows.len() as f64;
+                let above_low = present().map(|(c, value)| c * (value / unit - low / unit)).sum::<f64>();
+                let mean = low / unit + above_low / present().map(|(c, _)| c).sum::<f64>().max(f64::MIN_POSITIVE);
+                let squares = present().map(|(c, value)| c * (value / unit - mean).powi(2)).sum::<f64>();
+                let variance = squares / all().map(|(c, _)| c).sum::<f64>();
                 let (centre, divisor) = match scale {
                     Scale::None => (0.0, 1.0),
                     Scale::Standard => (mean * unit, variance.sqrt() * unit),

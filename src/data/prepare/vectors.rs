@@ -8,23 +8,25 @@ use super::Scale;
 use crate::data::{Features, Matrix, Sparse, Texts};
 use crate::numeric::pages;
 
-pub fn divisors(matrix: &Matrix, rows: &[u32], scale: Scale) -> Vec<f64> {
+pub fn divisors(matrix: &Matrix, rows: &[u32], weight: impl Fn(u32) -> f64, scale: Scale) -> Vec<f64> {
     if scale == Scale::None {
         return vec![1.0; matrix.width()];
     }
-    let each_value = |visit: &mut dyn FnMut(usize, f64)| {
-        rows.iter().for_each(|&row| matrix.row(row as usize).for_each(&mut *visit));
+    let each_value = |visit: &mut dyn FnMut(f64, usize, f64)| {
+        rows.iter().for_each(|&row| matrix.row(row as usize).for_each(|j, value| visit(weight(row), j, value)));
     };
-    let m = rows.len() as f64;
+    let m: f64 = rows.iter().map(|&row| weight(row)).sum();
     let n = matrix.width();
     let mut count = vec![0.0; n];
     let mut sum = vec![0.0; n];
     let mut size = vec![0.0; n];
     let mut squares = vec![0.0; n];
-    each_value(&mut |j, value| {
-        (count[j], sum[j], size[j]) = (count[j] + 1.0, sum[j] + value, value.abs().max(size[j]))
+    each_value(&mut |c, j, value| {
+        count[j] += c;
+        sum[j] += c * value;
+        size[j] = value.abs().max(size[j]);
     });
-    each_value(&mut |j, value| squares[j] += (value - sum[j] / m).powi(2));
+    each_value(&mut |c, j, value| squares[j] += c * (value - sum[j] / m).powi(2));
     let divisor = |j: usize| {
         let deviation = ((squares[j] + (m - count[j]) * (sum[j] / m).powi(2)) / m).sqrt();
         match scale {

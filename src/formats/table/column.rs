@@ -59,6 +59,14 @@ pub struct Cells {
 /// A cell that cannot be read, and why.
 pub type Fault = (usize, Diagnostic);
 
+/// What of a column cannot be done without, which decides the remedies for a bad cell.
+#[derive(Clone, Copy)]
+pub enum Need {
+    Nothing,
+    Column,
+    EveryCell,
+}
+
 /// Whether a number's unit goes with its column's. Money is often written without its sign, but 2k is not 2.
 pub fn fits(unit: (&str, &str), usual: (&str, &str)) -> bool {
     unit == usual || unit == ("", "") && (usual.1.is_empty() || ["€", "$", "£"].contains(&usual.1))
@@ -230,8 +238,7 @@ impl Cells {
         self.kinds.iter().zip(&self.values).map(kind_of)
     }
 
-    /// `is_required` says that a model needs the column, so that leaving it out is no remedy.
-    pub fn into_numbers(mut self, decimal_comma: bool, is_required: bool) -> Result<Values, Fault> {
+    pub fn into_numbers(mut self, decimal_comma: bool, need: Need) -> Result<Values, Fault> {
         let unit = (self.usual_unit().0.to_owned(), self.usual_unit().1.to_owned());
         let unit = (unit.0.as_str(), unit.1.as_str());
         let name = text::quoted(&self.name);
@@ -276,18 +283,19 @@ impl Cells {
             );
             let count = text::counted(strays.len(), "cell");
             let flag = text::shell_word(&self.name);
-            let other_ways = match (is_required, row) {
-                (true, _) => Diagnostic::default(),
-                (false, 0) => {
-                    say![", or use ", setting!("ignore"), " {flag}, or ", setting!("skip"), " 1 if the header is here"]
-                }
-                (false, _) => say![", or use ", setting!("ignore"), " {flag}"],
+            let remedy = match (need, row) {
+                (Need::EveryCell, _) => say!["Correct those cells"],
+                (Need::Column, _) => say!["Correct or empty those cells"],
+                (Need::Nothing, 0) => say![
+                    "Correct or empty those cells, or use ",
+                    setting!("ignore"),
+                    " {flag}, or ",
+                    setting!("skip"),
+                    " 1 if the header is here"
+                ],
+                (Need::Nothing, _) => say!["Correct or empty those cells, or use ", setting!("ignore"), " {flag}"],
             };
-            let message = say![
-                "column {name} holds numbers, but also {words} ({count}). Correct or empty those cells",
-                other_ways,
-                "."
-            ];
+            let message = say!["column {name} holds numbers, but also {words} ({count}). ", remedy, "."];
             return Err((row, message));
         }
         Ok(Values::Numbers(self.values))

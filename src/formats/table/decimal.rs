@@ -38,8 +38,7 @@ impl Table {
                     || kind == Kind::PointOrThousands && (is_rash || separator == b';' && counts.has_whole)
             };
             if mark.is_none()
-                && plan.0 == Role::Feature
-                && plan.1
+                && is_numeric(plan)
                 && let Some((row, kind)) = column.number_kinds().enumerate().find(|&(_, kind)| doubtful(kind))
             {
                 let name = text::quoted(&column.name);
@@ -93,4 +92,8 @@ impl Spellings {
         }
         counts
     }
+}
+
+fn is_numeric(plan: &Plan) -> bool {
+    matches!(plan, (Role::Feature, true) | (Role::Weight, _))
 }

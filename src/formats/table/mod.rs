@@ -6,6 +6,7 @@ mod decimal;
 mod label;
 mod nature;
 mod roles;
+mod weights;
 
 use std::sync::Arc;
 
@@ -142,6 +143,7 @@ impl Table {
         let marks = self.decimal_marks(&plans, options, separator, &mut provenance)?;
         let mut ids = RowIds { lines: self.lines, ..RowIds::default() };
         let mut labels = None;
+        let mut weights = None;
         let mut features = Vec::new();
         let mut sequences = None;
         let mut units = Vec::new();
@@ -157,6 +159,16 @@ impl Table {
                     labels = Some(Arc::new(Labels { is_guessed, ..Labels::new(Some(name), cells.tally()) }));
                 }
                 Role::Id => ids.names = cells.to_texts(),
+                Role::Weight => match weights::read(cells, decimal_comma) {
+                    Ok(read) => weights = Some(Arc::new(read)),
+                    // Rows can be scored without their weights.
+                    Err((row, fault)) if options.like.is_some() && !options.needs_label => {
+                        provenance
+                            .notes
+                            .push(say![fault, " Until then, each row counts once."].at_line(&file, ids.lines[row]));
+                    }
+                    Err((row, fault)) => return Err(Error::at_line(&file, ids.lines[row], fault)),
+                },
                 Role::Sequence => {
                     let texts = cells.to_texts();
                     let alphabet = alphabet::choose(&file, texts.joined().as_bytes(), options, &mut provenance)?;
@@ -180,7 +192,12 @@ impl Table {
                     let at_its_line = |(row, message): column::Fault| Error::at_line(&file, ids.lines[row], message);
                     features.push(Column {
                         name,
-                        values: cells.into_numbers(decimal_comma, options.like.is_some()).map_err(at_its_line)?,
+                        values: cells
+                            .into_numbers(
+                                decimal_comma,
+                                if options.like.is_some() { column::Need::Column } else { column::Need::Nothing },
+                            )
+                            .map_err(at_its_line)?,
                     });
                 }
                 Role::Feature => {
@@ -210,7 +227,7 @@ impl Table {
         provenance.notes.extend(merged_note(&file, &merged));
         let content = sequences
             .map_or_else(|| Content::Table(features.into()), |sequences| Content::Sequences(Arc::new(sequences)));
-        Ok(Dataset { name: file, ids: Arc::new(ids), labels, content, provenance: Arc::new(provenance) })
+        Ok(Dataset { name: file, ids: Arc::new(ids), labels, weights, content, provenance: Arc::new(provenance) })
     }
 }
 

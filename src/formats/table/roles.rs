@@ -4,7 +4,7 @@ use super::column::{Cells, Purpose};
 use super::nature::{ENOUGH_ROWS, Nature};
 use super::{MOST_CATEGORIES, label};
 use crate::data::{Input, Preparation, Provenance, Role, Unused};
-use crate::diagnostic::{say, setting};
+use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::formats::{ReadOptions, Schema};
 use crate::text;
@@ -106,6 +106,7 @@ impl Casting<'_> {
         let id = options.chosen.id.clone().filter(|id| id != "none");
         let given = [
             ("group", &options.group, GROUPS),
+            ("weight", &options.weight, Role::Weight),
             ("id", &id, Role::Id),
             ("sequence", &options.sequence, Role::Sequence),
             ("label", &options.label, Role::Label),
@@ -113,6 +114,16 @@ impl Casting<'_> {
         for (flag, word, role) in given {
             let Some(word) = word else { continue };
             let column = self.find(flag, word)?;
+            if roles[column] == Some(Role::Weight) {
+                let name = text::quoted(&self.columns[column].name);
+                return Err(Error::usage(say![
+                    "column {name} is named in both ",
+                    setting!("weight"),
+                    " and ",
+                    Diagnostic::setting(flag),
+                    ". Name two columns."
+                ]));
+            }
             if role == Role::Id {
                 self.provenance.spelling.id = Some(self.columns[column].name.clone());
             }
@@ -131,6 +142,7 @@ impl Casting<'_> {
         let why = match role {
             Role::Feature | Role::Sequence | &IGNORED => return Ok(()),
             Role::Label => say!["it is the label"],
+            Role::Weight => say!["it weighs the rows"],
             Role::Id if !has_sequences => say!["it names the rows"],
             Role::Id => Unused::BesideSequences.why(),
             Role::Unused(unused) => unused.why(),
@@ -177,6 +189,12 @@ impl Casting<'_> {
         let label = options.label.iter().chain(&schema.label).find_map(|name| place(name));
         if let Some(column) = label.or(options.label.as_deref().and_then(place_or_number)) {
             roles[column].get_or_insert(Role::Label);
+        }
+        let weight = options.weight.as_deref().and_then(place_or_number);
+        if let Some(column) =
+            schema.weight.as_deref().and_then(place).filter(|_| weight.is_none() || options.needs_label).or(weight)
+        {
+            numeric[column] |= *roles[column].get_or_insert(Role::Weight) == Role::Weight;
         }
         let is_free_id = |&column: &usize| {
             let cells = &self.columns[column];
@@ -237,7 +255,7 @@ impl Casting<'_> {
                 Role::Unused(unused) if ![IGNORED, NOT_USED, GROUPS].contains(role) => {
                     Some(say!["left out {count} ({which}): ", unused.why()].in_file(file))
                 }
-                Role::Feature | Role::Label | Role::Id | Role::Sequence | Role::Unused(_) => None,
+                Role::Feature | Role::Label | Role::Id | Role::Sequence | Role::Weight | Role::Unused(_) => None,
             });
         }
         if self.options.chosen.only.is_empty() {

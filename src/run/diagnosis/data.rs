@@ -1,7 +1,7 @@
 //! What the data and the settings say before any step is taken.
 
 use super::finding::{Code, Finding};
-use super::repeats;
+use super::{classes, repeats};
 use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, Values};
 use crate::diagnostic::{Diagnostic, say};
 use crate::kernel::{FittedKernel, Kernel};
@@ -22,9 +22,15 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
     findings.extend(notes(Code::Rows, problem.notes.clone()));
     findings.extend(of_ignored(prepared));
     findings.extend(
-        [uneven_scales(prepared), kernel_width(prepared), giveaway(prepared), stray_value(prepared)]
-            .into_iter()
-            .flatten(),
+        [
+            uneven_scales(prepared),
+            kernel_width(prepared),
+            giveaway(prepared),
+            stray_value(prepared),
+            classes::rare(prepared),
+        ]
+        .into_iter()
+        .flatten(),
     );
     findings.extend(repeats::of_prepared(prepared));
     findings.extend(of_sequences(&train.dataset, &train.rows, &train.x, kernel));
@@ -180,7 +186,11 @@ fn giveaway(prepared: &Prepared) -> Option<Finding> {
     if !is_blatant {
         return Some(Finding::note(
             Code::LabelGivenAway,
-            format!("One threshold on column {} separates the classes by itself.", column.name),
+            if prepared.problem.classes.are_many() {
+                format!("Thresholds on column {} separate the classes by themselves.", column.name)
+            } else {
+                format!("One threshold on column {} separates the classes by itself.", column.name)
+            },
         ));
     }
     let ignored =
@@ -193,18 +203,21 @@ fn tells_label(column: &Column, train: &Part) -> Option<bool> {
     let rows = train.rows.iter().map(|&row| row as usize).zip(train.class.iter().map(|class| class.index()));
     match &column.values {
         Values::Numbers(numbers) => {
-            let mut ranges = [(f64::INFINITY, f64::NEG_INFINITY); 2];
-            let gap = |[a, b]: [(f64, f64); 2]| (b.0 - a.1).max(a.0 - b.1);
+            let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); train.counts().len()];
+            let gap_between = |a: (f64, f64), b: (f64, f64)| (b.0 - a.1).max(a.0 - b.1);
+            let mut gap = f64::INFINITY;
             let mut present = 0;
-            for (row, side) in rows.filter(|&(row, _)| !numbers[row].is_nan()) {
-                ranges[side] = (ranges[side].0.min(numbers[row]), ranges[side].1.max(numbers[row]));
+            for (row, class) in rows.filter(|&(row, _)| !numbers[row].is_nan()) {
+                ranges[class] = (ranges[class].0.min(numbers[row]), ranges[class].1.max(numbers[row]));
                 present += 1;
-                (gap(ranges) > 0.0).then_some(())?;
+                let others = (0..ranges.len()).filter(|&other| other != class);
+                gap = others.map(|other| gap_between(ranges[class], ranges[other])).fold(gap, f64::min);
+                (gap > 0.0).then_some(())?;
             }
-            let (narrowest, widest) = numeric::extent(ranges.map(|(low, high)| high - low))?;
+            let (narrowest, widest) = numeric::extent(ranges.iter().map(|(low, high)| high - low))?;
             // A cost or a date that is 0 for one whole class was recorded after the outcome.
-            let is_blatant = gap(ranges) > widest / 2.0 || narrowest == 0.0;
-            (gap(ranges).is_finite() && 10 * present >= 9 * train.len()).then_some(is_blatant)
+            let is_blatant = gap > widest / 2.0 || narrowest == 0.0;
+            (gap.is_finite() && 10 * present >= 9 * train.len()).then_some(is_blatant)
         }
         Values::Categories { names, codes, .. } => {
             let mut sides = vec![None; names.len() + 1];

@@ -36,6 +36,9 @@ pub enum Code {
     RunawayWeights,
     Collinear,
     OneClass,
+    /// Among many, a class has too few rows to learn from, or is never predicted.
+    RareClass,
+    NeverPredicted,
     SlowOptimizer,
     NotFinite,
     Uncalibrated,

@@ -1,8 +1,10 @@
 //! What the course of a fit says: how it ended, and whether its result is of use.
 
+use super::classes;
 use super::finding::{Code, Finding};
 use crate::data::{Class, Input};
 use crate::kernel::Kernel;
+use crate::model::Scores;
 use crate::run::StepView;
 use crate::settings::{ModelKind, Optimizer, Setting};
 use crate::solver::Status;
@@ -10,12 +12,18 @@ use crate::solver::logistic::Weights;
 use crate::solver::svm::{Margins, few_features};
 use crate::{numeric, text};
 
-pub fn of_fit(step_view: &StepView, scores: &[f64], margins: Option<&Margins>) -> Vec<Finding> {
-    let cause = rate_too_high(step_view).or_else(|| ending(step_view, margins));
+pub fn of_fit(step_view: &StepView, scores: &Scores, margins: Option<&Margins>) -> Vec<Finding> {
+    let cause =
+        rate_too_high(step_view).or_else(|| Some(classes::naming_pairs(step_view, ending(step_view, margins)?)));
     let others = [
         runaway_weights(step_view),
         overlooked_difference(step_view),
-        one_class(step_view, scores),
+        classes::separated(step_view),
+        if step_view.has_many_classes() {
+            classes::never_predicted(step_view, scores)
+        } else {
+            one_class(step_view, scores.of_positive())
+        },
         slow_linear(step_view),
     ];
     [cause].into_iter().chain(others).flatten().collect()
@@ -23,7 +31,8 @@ pub fn of_fit(step_view: &StepView, scores: &[f64], margins: Option<&Margins>) -
 
 fn rate_too_high(step_view: &StepView) -> Option<Finding> {
     let rate = step_view.prepared.plan.rate()?;
-    let rises = step_view.weights()?.rises;
+    let rises =
+        step_view.weights().map(|weights| weights.rises).or(step_view.softmax().map(|weights| weights.rises))?;
     let is_failing =
         rises > 0 && step_view.status != Some(Status::Converged) && step_view.status != Some(Status::Separable);
     let text = format!(
@@ -41,6 +50,10 @@ fn ending(step_view: &StepView, margins: Option<&Margins>) -> Option<Finding> {
         Status::Separable => {
             let why = "every row is on its right side, so with no penalty the weights would grow for ever";
             Finding::warning(Code::Separable, format!("The classes are separable: {why}.")).set(Setting::L2, 1)
+        }
+        Status::NotSeparable if step_view.has_many_classes() => {
+            Finding::warning(Code::NotSeparable, "Some classes overlap or all but touch, so they have no hard margin.")
+                .set(Setting::C, 1)
         }
         Status::NotSeparable => overlap(step_view, margins)?,
         Status::Diverged => {
@@ -97,7 +110,8 @@ fn out_of_budget(step_view: &StepView, limit: Status) -> Finding {
     let plan = &step_view.prepared.plan;
     let stopped = format!("Stopped by {} before converging", limit.name());
     let has_cause = step_view.prepared.findings().iter().any(|finding| finding.code == Code::UnevenScales);
-    let is_long = step_view.step >= 1000.max(10 * step_view.prepared.problem.train.len() as u64);
+    let steps = if plan.is_one_against_one() && limit == Status::MaxSteps { plan.max_steps } else { step_view.step };
+    let is_long = steps >= 1000.max(10 * step_view.prepared.problem.train.len() as u64);
     match (plan.optimizer(), plan.max_seconds.filter(|_| limit == Status::MaxSeconds)) {
         (_, Some(seconds)) if step_view.leap_is_next => {
             Finding::warning(Code::OutOfBudget, format!("{stopped}, within a leap, which must be taken in one go."))
@@ -167,12 +181,13 @@ fn one_class(step_view: &StepView, scores: &[f64]) -> Option<Finding> {
     if step_view.status != Some(Status::Converged) || scores.iter().any(|&score| Class::of_score(score) != predicted) {
         return None;
     }
-    let share = text::percent(problem.train.count(predicted) as f64 / scores.len() as f64);
+    let of_rows = problem.train.class_totals();
+    let share = text::percent(of_rows[predicted.index()] / problem.train.total_weight());
     let finding = Finding::warning(
         Code::OneClass,
         format!("Every row is predicted to be {}, the class of {share} of them.", problem.classes.name(predicted)),
     );
-    let totals = Class::BOTH.map(|class| plan.class_weights[class] * problem.train.count(class) as f64);
+    let totals = Class::BOTH.map(|class| plan.class_weights[class] * of_rows[class.index()]);
     Some(match plan.model() {
         _ if totals[0].max(totals[1]) >= 1.5 * totals[0].min(totals[1]) => {
             finding.set(Setting::ClassWeight, "balanced")

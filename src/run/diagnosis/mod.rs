@@ -1,5 +1,6 @@
 //! Why a fit goes wrong, and the setting that mends it.
 
+mod classes;
 mod data;
 mod finding;
 mod fit;

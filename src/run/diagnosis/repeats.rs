@@ -52,8 +52,9 @@ fn contradictions(prepared: &Prepared, sets: &[&[usize]]) -> Option<Finding> {
     let plan = &prepared.plan;
     let pairs = pairs(train, sets, |a, b| train.class[a] != train.class[b]);
     let text = format!(
-        "Equal {}s have opposite labels in {}{} ({}), so no model gets them all right.",
+        "Equal {}s have {} labels in {}{} ({}), so no model gets them all right.",
         noun(prepared),
+        if plan.class_count() > 2 { "different" } else { "opposite" },
         text::counted(pairs.len(), "case"),
         strands(prepared),
         text::some_of(&pairs, 3)

@@ -19,8 +19,9 @@ use crate::system;
 const MAGIC: &str = "marginscope workbench ";
 
 /// Versions 1 and 2 are laid out alike, and differ in the [`Rules`] by which their data is read. Version 3 has leaps,
-/// and names its rules. Version 4 has trails, and steps past `separable`.
-const VERSION: u32 = 4;
+/// and names its rules. Version 4 has trails, and steps past `separable`. Version 5 has many classes, their pairs
+/// and row weights.
+const VERSION: u32 = 5;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -109,12 +110,7 @@ impl Saved {
         };
         let sources =
             |saved: Vec<SavedSource>| saved.into_iter().map(source).collect::<Option<_>>().ok_or_else(damaged);
-        let is_sound = |run: &SavedRun| {
-            !run.changes.is_empty() && run.changes.iter().all(|change| change.setup.settings.is_well_formed())
-        };
-        (!stored.content.runs.is_empty() && stored.content.runs.iter().all(is_sound))
-            .then_some(())
-            .ok_or_else(damaged)?;
+        stored.content.is_sound().then_some(()).ok_or_else(damaged)?;
         if version < 3 {
             stored.content.runs.iter_mut().try_for_each(SavedRun::turn_leaps_off)?;
         }
@@ -126,6 +122,15 @@ impl Saved {
             },
             content: stored.content,
         })
+    }
+}
+
+impl Content {
+    fn is_sound(&self) -> bool {
+        let is_sound = |run: &SavedRun| {
+            !run.changes.is_empty() && run.changes.iter().all(|change| change.setup.settings.is_well_formed())
+        };
+        !self.runs.is_empty() && self.runs.iter().all(is_sound) && self.around.as_deref().is_none_or(Self::is_sound)
     }
 }
 

@@ -37,6 +37,9 @@ pub struct Content {
     pub side_by_side: bool,
     /// The number of the workbench's view, from 0.
     pub view: u8,
+    /// Where the runs are of one pair of classes, the work on all of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub around: Option<Box<Content>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -60,8 +63,15 @@ impl Saved {
     pub fn new(origin: &Origin, front: &Run, other: Option<&Run>) -> Self {
         let runs = [front].into_iter().chain(other).map(Run::to_saved).collect();
         let fingerprints = fingerprints(front.inputs());
-        let content =
-            Content { fingerprints, runs, breakpoints: Vec::new(), overlays: Vec::new(), side_by_side: false, view: 0 };
+        let content = Content {
+            fingerprints,
+            runs,
+            breakpoints: Vec::new(),
+            overlays: Vec::new(),
+            side_by_side: false,
+            view: 0,
+            around: None,
+        };
         Self { origin: origin.clone(), content }
     }
 
@@ -100,6 +110,13 @@ impl Saved {
             );
             Err(Error::data(format!("{} has changed since this run was saved. {advice}", changed.name)))
         })
+    }
+
+    /// The work on all the classes and its runs, if this is of one pair. `inputs` are those of its own runs.
+    pub fn around(&self, inputs: &Inputs) -> Result<Option<(Self, Vec<Run>)>> {
+        let Some(content) = self.content.around.as_deref().cloned() else { return Ok(None) };
+        let saved = Self { origin: self.origin.clone(), content };
+        Ok(saved.runs_on(inputs).transpose()?.map(|runs| (saved, runs)))
     }
 
     /// The run in front, to go on under `settings`, which may differ from its own only in limits and tolerance.

@@ -8,7 +8,7 @@ use super::{Overlay, Saved};
 use crate::data::Edit;
 use crate::formats::Source;
 use crate::run::{Breakpoint, Origin, Run, Setup};
-use crate::testing::{csv, libsvm, read, rows, start};
+use crate::testing::{csv, libsvm, read, rows, rows_of_many, start};
 
 /// Adds the path to each key. A setting's name is data, and not part of the layout.
 fn add_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
@@ -28,6 +28,7 @@ fn runs() -> Vec<Run> {
     let table = csv(&rows(1, 40, 2));
     let categories = "site,x,label\nA,1,p\na,2,q\nB,3,r\nB,5,p\n".to_owned();
     let sequences = ">a label=p\nACGTAC\n>b label=q\nTTGTCC\n>c label=p\nACGGAC\n".to_owned();
+    let many = csv(&rows_of_many(4, 45, 2, 3));
     let fits = [
         (&table, "optimizer=lbfgs l2=1"),
         (&table, "optimizer=gd"),
@@ -43,6 +44,9 @@ fn runs() -> Vec<Run> {
         (&sequences, "kernel=spectrum length=2"),
         (&sequences, "kernel=mixed-spectrum length=2"),
         (&sequences, "kernel=weighted-degree length=2"),
+        (&many, "l2=1"),
+        (&many, "kernel=rbf probability=true"),
+        (&many, "kernel=linear max-steps=3"),
     ];
     let finished = |(text, words): (&String, &str)| {
         let mut run = start(&read(text, words).unwrap(), words);
@@ -64,9 +68,12 @@ fn stored_names_stay_as_they_are() {
         Edit::Flip { row: 1 },
         Edit::Move { row: 2, to: [0.0; 2] },
         Edit::Add { at: [1.0; 2], positive: true },
+        Edit::Relabel { row: 3, label: 0 },
+        Edit::Place { at: [2.0; 2], label: 1 },
     ];
     let settings = runs[0].settings().clone();
-    runs[0].change_setup(Setup { settings, edits }).unwrap();
+    runs[0].change_setup(Setup { settings, edits, pair: None }).unwrap();
+    runs.push(runs[runs.len() - 1].pair("0", "2").unwrap());
     for run in &runs {
         let mut content = Saved::new(&Origin::of(Source::Stdin), run, None).content;
         let conditions = ["step = 5", "row 3 changes"].map(|typed| Breakpoint::parse(typed, run.prepared()));

@@ -3,7 +3,7 @@
 use rand::seq::SliceRandom;
 
 use crate::data::{Class, MISSING, Problem, Tally, split};
-use crate::diagnostic::say;
+use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::numeric::seeded;
 use crate::text;
@@ -17,6 +17,9 @@ pub enum Grouping {
     /// Rows that share a value stay in one fold.
     Groups,
 }
+
+/// The classes in a row, a fold or a group, ascending, each with its number of rows there.
+type Size = Vec<(Class, usize)>;
 
 pub struct Folds {
     pub count: usize,
@@ -38,10 +41,19 @@ impl Folds {
         let (names, of_row) =
             if grouping == Grouping::None { (Vec::new(), (0..train.len()).collect()) } else { groups(problem)? };
         let units = if names.is_empty() { train.len() } else { names.len() };
-        let mut sizes = vec![[0usize; 2]; units];
-        of_row.iter().zip(&train.class).for_each(|(&unit, &class)| sizes[unit][class.index()] += 1);
-        let holding = |class: Class| sizes.iter().filter(|size| size[class.index()] > 0).count();
-        let rarer = Class::of_side(holding(Class::POSITIVE) <= holding(Class::NEGATIVE));
+        let mut sizes: Vec<Size> = vec![Vec::new(); units];
+        for (&unit, &class) in of_row.iter().zip(&train.class) {
+            match sizes[unit].iter_mut().find(|(own, _)| *own == class) {
+                Some((_, count)) => *count += 1,
+                None => sizes[unit].push((class, 1)),
+            }
+        }
+        let mut units_of = vec![0; problem.classes.len()];
+        sizes.iter_mut().for_each(|size| size.sort_unstable());
+        sizes.iter().flatten().for_each(|(class, _)| units_of[class.index()] += 1);
+        let holding = |class: Class| units_of[class.index()];
+        let by_rarity = || problem.classes.iter().rev();
+        let rarer = by_rarity().min_by_key(|&class| holding(class)).unwrap_or(Class::POSITIVE);
         let class = problem.classes.name(rarer);
         let noun = match grouping {
             Grouping::None => "row",
@@ -50,20 +62,39 @@ impl Folds {
         };
         let found = format!("class {class} is in only {}", text::counted(holding(rarer), noun));
         if holding(rarer) < 2 {
+            let or_leave = if problem.classes.are_many() {
+                say![", or leave it out with ", setting!("classes")]
+            } else {
+                say![""]
+            };
             return Err(Error::data(
-                say!["{found}, and cross-validation needs two. Add rows of that class.", train.dataset.label_caveat()]
-                    .in_file(&train.dataset.name),
+                say![
+                    "{found}, and cross-validation needs two. Add rows of that class",
+                    or_leave,
+                    ".",
+                    train.dataset.label_caveat()
+                ]
+                .in_file(&train.dataset.name),
             ));
         }
-        let count = wanted.min(holding(rarer));
-        let note = (count < wanted).then(|| format!("using {count} folds and not {wanted}, since {found}"));
+        // Among many classes, one that is rare need not be in every fold. Every fold still trains on it.
+        let most =
+            if problem.classes.are_many() { units_of.iter().copied().max().unwrap_or(2) } else { holding(rarer) };
+        let count = wanted.min(most);
+        let note = match (count < wanted, holding(rarer) < count) {
+            (true, false) => Some(format!("using {count} folds and not {wanted}, since {found}")),
+            (_, true) => Some(format!(
+                "{found}, so some of the {count} folds have none; their auROC and auPRC are means over the other classes"
+            )),
+            (false, false) => None,
+        };
         Ok(match grouping {
             Grouping::Folds if units > 1000 => {
                 return Err(Error::data("--fold-column has over 1,000 values. For a column of groups, use --group."));
             }
             Grouping::Folds => Self { count: units, of_row, note: None, names },
             Grouping::Groups => {
-                let fold_of = balance(&sizes, count, seed);
+                let fold_of = balance(&sizes, &train.counts(), count, seed);
                 Self { count, of_row: of_row.iter().map(|&group| fold_of[group]).collect(), note, names: Vec::new() }
             }
             Grouping::None => {
@@ -101,21 +132,23 @@ fn groups(problem: &Problem) -> Result<(Vec<String>, Vec<usize>)> {
 }
 
 /// Gives each group, the largest first, to the fold that has least of its classes so far.
-fn balance(sizes: &[[usize; 2]], count: usize, seed: u64) -> Vec<usize> {
-    let totals = [0, 1].map(|side| sizes.iter().map(|size| size[side]).sum::<usize>() as f64);
-    let shares = |group: usize| [0, 1].map(|side| sizes[group][side] as f64 / totals[side]);
+fn balance(sizes: &[Size], totals: &[usize], count: usize, seed: u64) -> Vec<usize> {
+    let shares = |group: usize| {
+        sizes[group].iter().map(|&(class, rows)| (class.index(), rows as f64 / totals[class.index()] as f64))
+    };
+    let size = |group: usize| shares(group).map(|(_, share)| share).sum::<f64>();
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.shuffle(&mut seeded(seed));
-    order.sort_by(|&a, &b| shares(b).iter().sum::<f64>().total_cmp(&shares(a).iter().sum()));
-    let mut held = vec![[0.0; 2]; count];
+    order.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
+    let mut held = vec![vec![0.0; totals.len()]; count];
     let mut fold_of = vec![0; sizes.len()];
     for group in order {
         let cost = |fold: usize| {
-            (0..2).map(|side| held[fold][side] * shares(group)[side]).sum::<f64>()
+            shares(group).map(|(class, share)| held[fold][class] * share).sum::<f64>()
                 + 1e-9 * held[fold].iter().sum::<f64>()
         };
         let fold = (0..count).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
-        (0..2).for_each(|side| held[fold][side] += shares(group)[side]);
+        shares(group).for_each(|(class, share)| held[fold][class] += share);
         fold_of[group] = fold;
     }
     fold_of

@@ -23,6 +23,7 @@ use sharing::Sharing;
 
 use super::Prepared;
 use crate::error::Result;
+use crate::model::Scores;
 use crate::settings::{Optimizer, Setting, Settings};
 
 /// A problem's training rows, divided into folds.
@@ -37,7 +38,7 @@ impl Validation {
         Self { sharing: Sharing::new(&prepared, folds.count, visits), prepared, folds }
     }
 
-    /// Five stratified folds, or as many as the smaller class allows.
+    /// Five stratified folds, or as many as the classes allow.
     pub fn usual(prepared: &Arc<Prepared>, visits: Visits) -> Result<Self> {
         let folds = Folds::new(&prepared.problem, 5, Grouping::None, prepared.settings().seed())?;
         Ok(Self::new(prepared.clone(), folds, visits))
@@ -51,7 +52,7 @@ impl Validation {
         let whole = &self.prepared.problem;
         let Some(first) = path.first() else { return Ok(Vec::new()) };
         let scale = first.problem_options(&whole.train.dataset).scale;
-        let problem = Arc::new(whole.fold(|index| self.folds.of_row[index] == fold, scale)?);
+        let problem = Arc::new(whole.fold(&|index| self.folds.of_row[index] == fold, scale)?);
         let Some(held) = &problem.test else { return Ok(Vec::new()) };
         let rows = self.sharing.rows(whole, &self.folds.of_row, fold, &problem, scale);
         let prepare = |settings: &Settings| {
@@ -59,7 +60,7 @@ impl Validation {
             Prepared::of_problem(problem.clone(), settings.into()).map(Arc::new)
         };
         let path = path.iter().map(prepare).collect::<Result<Vec<_>>>()?;
-        if path[0].plan.optimizer() == Optimizer::Smo {
+        if path[0].plan.optimizer() == Optimizer::Smo && !path[0].plan.is_one_against_one() {
             path::by_smo(&path, &rows, held)
         } else {
             path::by_warm_starts(&path, held)
@@ -77,9 +78,13 @@ impl Validation {
         Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
-    /// Each row's score from the fold that held it out, given a trial for each fold.
-    pub fn pooled(&self, trials: &[Trial]) -> Vec<f64> {
-        let mut scores: Vec<_> = trials.iter().map(|trial| trial.scores.iter()).collect();
-        self.folds.of_row.iter().filter_map(|&fold| scores.get_mut(fold)?.next().copied()).collect()
+    /// Each row's scores from the fold that held it out, given those of each fold.
+    pub fn pooled<'a>(&self, by_fold: impl IntoIterator<Item = &'a Scores>) -> Scores {
+        let mut rows: Vec<_> = by_fold.into_iter().map(Scores::rows).collect();
+        Scores::gather(self.folds.of_row.iter().filter_map(|&fold| rows.get_mut(fold)?.next()))
+    }
+
+    pub fn pooled_scores(&self, trials: &[Trial]) -> Scores {
+        self.pooled(trials.iter().map(|trial| &trial.scores))
     }
 }

@@ -13,8 +13,11 @@ use crate::system::cancel::Cancel;
 pub struct CrossValidation {
     /// How each fold's fit ended, and its figures on the rows that it held out.
     pub folds: Vec<(Status, Metrics)>,
-    /// For each of [`Run::training_rows`], its score from the fold that held it out.
+    /// For each of [`Run::training_rows`], its score from the fold that held it out. Of many classes, it is that of the
+    /// class that wins.
     pub scores: Vec<f64>,
+    /// For each of them, the class that the fold predicts.
+    pub predictions: Vec<String>,
     /// The figures of those scores, taken together.
     pub pooled: Metrics,
 }
@@ -47,11 +50,13 @@ impl Run {
         let folds = Folds::new(&prepared.problem, folds, Grouping::None, self.settings().seed())?;
         let validation = Validation::new(prepared, folds, Visits::Once);
         let trials = validation.try_all(self.settings())?;
-        let scores = validation.pooled(&trials);
+        let scores = validation.pooled_scores(&trials);
+        let problem = &validation.prepared.problem;
         Ok(CrossValidation {
             folds: trials.iter().map(|trial| (trial.status, trial.metrics)).collect(),
-            pooled: Metrics::new(&scores, &validation.prepared.problem.train.class),
-            scores,
+            pooled: Metrics::new(&scores, problem.train.truth()),
+            scores: (0..scores.len()).map(|row| scores.single(row)).collect(),
+            predictions: (0..scores.len()).map(|row| problem.classes.name(scores.predicted(row)).into()).collect(),
         })
     }
 

@@ -6,7 +6,7 @@ use super::sharing::FoldRows;
 use crate::data::{Inputs, Part, Problem};
 use crate::error::Result;
 use crate::kernel::Subset;
-use crate::model::Metrics;
+use crate::model::{Metrics, Scores};
 use crate::numeric::Threads;
 use crate::run::clock::Clock;
 use crate::run::{Prepared, Run};
@@ -16,18 +16,20 @@ use crate::solver::{Solution, Start, Status};
 /// One fit, and how it does on the rows that were held from it.
 pub struct Trial {
     pub status: Status,
-    pub scores: Vec<f64>,
+    pub scores: Scores,
     pub metrics: Metrics,
+    /// For Platt scaling of many classes: by how much each row's own class beats each other.
+    pub leads: Scores,
 }
 
 impl Trial {
-    fn new(status: Status, scores: Vec<f64>, held: &Part) -> Self {
-        Self { status, metrics: Metrics::new(&scores, &held.class), scores }
+    fn new(status: Status, scores: Scores, held: &Part) -> Self {
+        Self { status, metrics: Metrics::new(&scores, held.truth()), scores, leads: Scores::default() }
     }
 
     /// Of a fit whose time ran out before it could begin.
     fn unstarted(held: &Part) -> Self {
-        Self::new(Status::MaxSeconds, vec![0.0; held.len()], held)
+        Self::new(Status::MaxSeconds, Scores::zeros(held.len(), 2), held)
     }
 }
 
@@ -42,7 +44,12 @@ pub fn by_warm_starts(path: &[Arc<Prepared>], held: &Part) -> Result<Vec<Trial>>
         run.change_setup(prepared.setup.clone())?;
         let status = run.finish();
         let threads = run.threads();
-        Ok(Trial::new(status, run.step_view().scorer(&threads).0.score(&held.x, &threads)?, held))
+        let model = run.step_view().scorer(&threads).0;
+        let mut trial = Trial::new(status, model.score(&held.x, &threads)?, held);
+        if prepared.wants_platt() {
+            trial.leads = model.leads_of(&held.class, &held.x, &threads)?;
+        }
+        Ok(trial)
     };
     path.iter().map(try_one).collect()
 }
@@ -68,7 +75,7 @@ pub fn by_smo(path: &[Arc<Prepared>], rows: &FoldRows, held: &Part) -> Result<Ve
         let status = run.finish();
         // Only a solver that ran out of time before it was built has no α.
         let Solution::Dual(solution) = run.solver.solution() else { return Ok(Trial::unstarted(held)) };
-        let scores = solution.scores_of(&held_rows, &threads);
+        let scores = Scores::of_two(solution.scores_of(&held_rows, &threads));
         earlier = Some(solution);
         Ok(Trial::new(status, scores, held))
     };

@@ -55,7 +55,11 @@ impl Sharing {
     pub fn new(prepared: &Prepared, folds: usize, visits: Visits) -> Self {
         let x = &prepared.problem.train.x;
         let cache_mb = prepared.plan.cache_share_mb(1);
-        let most_mb = if prepared.plan.model() == ModelKind::Svm { cache_mb * 3 / 4 } else { 0 };
+        let most_mb = if prepared.plan.model() == ModelKind::Svm && !prepared.plan.is_one_against_one() {
+            cache_mb * 3 / 4
+        } else {
+            0
+        };
         // A matrix may be wanted in both precisions, and its rows packed in both.
         let matrix_mb = ((size_of::<f32>() + size_of::<f64>()) * x.rows() * x.rows() + 2 * x.bytes()).div_ceil(1 << 20);
         // With room for under a quarter of the single-precision lines, the fits do better to have it all.

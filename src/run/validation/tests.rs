@@ -54,7 +54,7 @@ fn assert_path_is_cold_fits(count: usize, text_of: impl Fn(&[usize]) -> String, 
             assert_eq!((cold.finish(), trial.status), (Status::Converged, Status::Converged), "{words}");
             let wanted = cold.model().scores(&held).unwrap();
             assert_eq!(trial.scores.len(), wanted.len());
-            trial.scores.iter().zip(wanted).for_each(|(&got, wanted)| assert_close(got, wanted, 2e-3));
+            trial.scores.of_positive().iter().zip(wanted).for_each(|(&got, wanted)| assert_close(got, wanted, 2e-3));
         }
     }
 }

@@ -11,25 +11,19 @@
 
 use ndarray::{Array1, s};
 
+use super::likelihood::Point;
 use super::newton;
 use super::objective::Objective;
 use crate::numeric::scalar::{sigmoid, softplus};
 
 /// A row is held once the tangent takes it this share of the way to an end. The rest allows for an inexact step.
-const REACH: f64 = 0.5;
+pub const REACH: f64 = 0.5;
 
 /// How often the step is found again before the bound is given up.
-const MOST_ROUNDS: usize = 20;
+pub const MOST_ROUNDS: usize = 20;
 
 /// The share of the gradient that conjugate gradients may leave unexplained.
-const ACCURACY: f64 = 1e-4;
-
-/// A point, with its scores and its gradient.
-pub struct Point<'a> {
-    pub theta: &'a Array1<f64>,
-    pub z: &'a Array1<f64>,
-    pub gradient: &'a Array1<f64>,
-}
+pub const ACCURACY: f64 = 1e-4;
 
 /// Whether the objective at `point` is shown to be within `allowed` of its minimum.
 pub fn is_within(objective: &Objective, point: &Point, allowed: f64) -> bool {

@@ -9,15 +9,18 @@
 //! | z = Xw + b | `z` |
 //! | cᵢ, λ | the objective's `weights` and `l2` |
 //! | ∇ = Xᵀ(c ⊙ (σ(z) − y)) + λw | `gradient`; `scaled_gradient` is in the coordinates where H at w = 0 has a unit diagonal |
+//! | W and b of softmax | `theta`: each class's (w, b) in turn |
 //! | the direction p, and the step length α | `direction`, `rate` |
 
 mod gap;
 mod lbfgs;
 mod least_norm;
+mod likelihood;
 mod newton;
 mod objective;
 mod plus_minus;
 mod search;
+pub(super) mod softmax;
 pub(super) mod state;
 mod stopping;
 pub(super) mod weights;
@@ -27,11 +30,15 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use least_norm::NullSpace;
+pub use likelihood::Likelihood;
+use likelihood::Point;
 use ndarray::Array1;
 pub use objective::{Formula, Objective, slice};
 use search::{Ray, Trial};
+pub use softmax::{Softmax, SoftmaxWeights, probabilities};
 use state::{Checks, LogisticState};
 use stopping::StoppingRule;
+use weights::Fitted;
 pub use weights::Weights;
 
 use super::contract::{Solution, Solver, Start, State};
@@ -44,8 +51,8 @@ use crate::settings::{LogisticMethod, LogisticParams, Plan};
 /// Steps without a new low in the objective or the gradient, after which none is expected.
 const PATIENCE: u32 = 200;
 
-pub struct Logistic {
-    objective: Arc<Objective>,
+pub struct Logistic<L> {
+    objective: Arc<L>,
     method: LogisticMethod,
     stopping: StoppingRule,
     has_converged: bool,
@@ -58,12 +65,20 @@ pub struct Logistic {
     reported: OnceCell<Array1<f64>>,
 }
 
-impl Logistic {
-    pub fn new(problem: &Problem, plan: &Plan, params: LogisticParams, start: Start) -> Result<Self> {
-        let objective = Arc::new(Objective::new(&plan.two_class(&problem.train), plan, params)?);
-        let theta = Array1::zeros(objective.n() + 1);
+pub fn build(problem: &Problem, plan: &Plan, params: LogisticParams, start: Start) -> Result<Box<dyn Solver>> {
+    let objective = Objective::new(&plan.two_class(&problem.train), plan, params)?;
+    Ok(if plan.is_softmax() {
+        Box::new(Logistic::new(Softmax::new(objective, problem)?, problem, plan, params, start))
+    } else {
+        Box::new(Logistic::new(objective, problem, plan, params, start))
+    })
+}
+
+impl<L: Likelihood> Logistic<L> {
+    fn new(objective: L, problem: &Problem, plan: &Plan, params: LogisticParams, start: Start) -> Self {
+        let theta = Array1::zeros(objective.column_count() * (objective.column().n() + 1));
         let (z, value, gradient) = objective.all_at(&theta);
-        let scaled_gradient = objective.standardise(&gradient);
+        let scaled_gradient = objective.by_column(&gradient, Objective::standardise);
         let stopping = StoppingRule::new(&objective, &scaled_gradient, plan.tol, params.method);
         let state = LogisticState {
             theta,
@@ -76,7 +91,7 @@ impl Logistic {
             checks: Checks::default(),
         };
         let mut solver = Self {
-            objective,
+            objective: Arc::new(objective),
             method: params.method,
             stopping,
             has_converged: false,
@@ -87,17 +102,18 @@ impl Logistic {
             null_space: OnceCell::new(),
             reported: OnceCell::new(),
         };
-        if let Start::Warm(Solution::Weights(earlier), its_problem) = start
+        if let Start::Warm(solution, its_problem) = start
+            && let Some(earlier) = L::earlier(solution, its_problem, problem)
             && let Some(theta) = earlier.carried_over(its_problem, &solver.objective, problem)
         {
-            let point = Trial::at(&solver.objective, theta, 1.0);
+            let point = Trial::at(&*solver.objective, theta, 1.0);
             // A start worse than w = 0 is a diverged run's, from which the rows give no curvature to go by.
             if point.value.objective <= 3.0 * value.objective {
                 solver.move_to(point);
             }
         }
         solver.has_converged = solver.is_at_minimum();
-        Ok(solver)
+        solver
     }
 
     /// Every figure follows from θ alone, so that no rounding is carried from step to step.
@@ -106,20 +122,23 @@ impl Logistic {
         self.state.z = point.z;
         self.value = point.value;
         self.gradient = point.gradient;
-        self.scaled_gradient = self.objective.standardise(&self.gradient);
+        self.scaled_gradient = self.objective.by_column(&self.gradient, Objective::standardise);
         self.reported.take();
     }
 
+    fn point(&self) -> Point<'_> {
+        Point { theta: &self.state.theta, z: &self.state.z, gradient: &self.gradient }
+    }
+
     fn is_at_minimum(&self) -> bool {
-        let point = gap::Point { theta: &self.state.theta, z: &self.state.z, gradient: &self.gradient };
-        self.stopping.holds(&self.objective, &point, self.value.objective)
+        self.stopping.holds(&*self.objective, &self.point(), self.value.objective)
     }
 
     /// Whether the run converges at `trial`, and the checks as they stand after it.
     fn judge(&self, trial: &Trial) -> (bool, Checks) {
-        let point = gap::Point { theta: &trial.theta, z: &trial.z, gradient: &trial.gradient };
+        let point = Point { theta: &trial.theta, z: &trial.z, gradient: &trial.gradient };
         let may_wait = self.state.idle + 1 < PATIENCE;
-        self.stopping.judge(&self.objective, &point, trial.value.objective, self.state.checks, may_wait)
+        self.stopping.judge(&*self.objective, &point, trial.value.objective, self.state.checks, may_wait)
     }
 
     /// θ as it is shown and saved: with no penalty, the one of least |w| that gives the same scores.
@@ -128,18 +147,24 @@ impl Logistic {
         let theta = &self.state.theta;
         // On its way, gradient descent shows the textbook's iterates.
         let is_as_stepped = matches!(self.method, LogisticMethod::Gd { .. }) && self.ending().is_none();
-        if objective.l2 > 0.0 || is_as_stepped || !self.value.objective.is_finite() {
+        if objective.column().l2 > 0.0 || is_as_stepped || !self.value.objective.is_finite() {
             return theta;
         }
-        self.reported.get_or_init(|| match self.null_space.get_or_init(|| NullSpace::of(objective)) {
-            Some(null_space) => null_space.project_out(objective, theta),
+        let null_space = || self.null_space.get_or_init(|| NullSpace::of(objective.column()));
+        let least = |objective: &Objective, column: &Array1<f64>| match null_space() {
+            Some(null_space) => null_space.project_out(objective, column),
             // This costs about as much as a fit, and so is kept for the end.
             None => self
                 .has_converged
-                .then(|| least_norm::by_iteration(objective, theta))
+                .then(|| least_norm::by_iteration(objective, column))
                 .flatten()
-                .unwrap_or(theta.clone()),
-        })
+                .unwrap_or(column.clone()),
+        };
+        self.reported.get_or_init(|| objective.by_column(theta, least))
+    }
+
+    fn plain_gradient(&self) -> Array1<f64> {
+        self.objective.by_column(&self.gradient, Objective::plain_gradient)
     }
 
     fn scaled_norm(&self) -> f64 {
@@ -156,19 +181,19 @@ impl Logistic {
         if let Some(trial) = rate.map(|rate| self.moved(&direction, rate)).filter(falls_enough) {
             return Some(trial);
         }
-        let ray = Ray::new(&self.objective, &self.state.theta, &self.state.z, direction);
+        let ray = Ray::new(&*self.objective, &self.state.theta, &self.state.z, direction);
         ray.search(slope, rate.unwrap_or_else(|| ray.quadratic_rate(slope)))
     }
 
     /// θ + rate·direction.
     fn moved(&self, direction: &Array1<f64>, rate: f64) -> Trial {
-        Trial::at(&self.objective, &self.state.theta + &(rate * direction), rate)
+        Trial::at(&*self.objective, &self.state.theta + &(rate * direction), rate)
     }
 
     /// The next point, and the direction to it in the scaled coordinates if it was found there.
     fn propose(&self) -> Option<(Trial, Option<Array1<f64>>)> {
         let along_scaled = |direction: Array1<f64>, rate: Option<f64>| {
-            Some((self.search(self.objective.unstandardise(&direction), rate)?, Some(direction)))
+            Some((self.search(self.objective.by_column(&direction, Objective::unstandardise), rate)?, Some(direction)))
         };
         // Where rounding spoils a method's own direction, this one still descends.
         let steepest = || along_scaled(-&self.scaled_gradient, None);
@@ -186,7 +211,8 @@ impl Logistic {
 
     /// p = −∇, in the user's own coordinates. A fixed rate is taken whatever comes of it.
     fn gradient_step(&self, fixed_rate: Option<f64>) -> Option<Trial> {
-        let direction = self.objective.theta_of_plain(-self.objective.plain_gradient(&self.gradient));
+        let direction =
+            self.objective.by_column(&self.plain_gradient(), |objective, plain| objective.theta_of_plain(-plain));
         match fixed_rate {
             Some(rate) => Some(self.moved(&direction, rate)),
             None => self.search(direction, None),
@@ -197,16 +223,15 @@ impl Logistic {
     fn newton_step(&self) -> Option<Trial> {
         let remaining = self.scaled_norm() / self.stopping.first_norm;
         let may_sample = !self.state.has_slowed;
-        let (direction, rate) =
-            newton::direction(&self.objective, &self.state.z, &self.gradient, remaining, may_sample);
+        let (direction, rate) = self.objective.newton_direction(&self.point(), remaining, may_sample);
         self.search(direction, Some(rate))
     }
 
     fn describe(&self, trial: &Trial) -> Descent {
-        let mut change = &trial.theta - &self.state.theta;
-        change[self.objective.n()] = self.objective.plain_bias(&change);
-        let weights = &slice(&change)[..self.objective.n()];
-        let lead = (0..weights.len()).max_by(|&a, &b| weights[a].abs().total_cmp(&weights[b].abs())).unwrap_or(0);
+        let change = self.objective.by_column(&(&trial.theta - &self.state.theta), Objective::plain_theta);
+        let n = self.objective.column().n();
+        let weights = (0..change.len()).filter(|place| place % (n + 1) < n);
+        let lead = weights.max_by(|&a, &b| change[a].abs().total_cmp(&change[b].abs())).unwrap_or(0);
         Descent {
             rate: trial.rate,
             distance: norm(slice(&change)),
@@ -230,7 +255,7 @@ impl Logistic {
     }
 }
 
-impl Solver for Logistic {
+impl<L: Likelihood> Solver for Logistic<L> {
     fn step(&mut self) -> std::result::Result<Step, Status> {
         let Some((trial, direction)) = self.propose().filter(|(trial, _)| trial.theta != self.state.theta) else {
             // A check that was put off is made now.
@@ -253,10 +278,9 @@ impl Solver for Logistic {
     }
 
     fn ending(&self) -> Option<Status> {
-        let is_right = |(&z, &positive): (&f64, &bool)| if positive { z > 0.0 } else { z < 0.0 };
         if !self.value.objective.is_finite() || !self.scaled_norm().is_finite() {
             Some(Status::Diverged)
-        } else if self.objective.l2 == 0.0 && self.state.z.iter().zip(self.objective.positive.iter()).all(is_right) {
+        } else if self.objective.column().l2 == 0.0 && self.objective.separates(&self.state.z) {
             Some(Status::Separable)
         } else if self.has_converged {
             Some(Status::Converged)
@@ -268,32 +292,38 @@ impl Solver for Logistic {
     }
 
     fn stats(&self) -> StepStats {
+        let n = self.objective.column().n();
+        let norms = slice(self.reported_theta()).chunks(n + 1).map(|column| norm(&column[..n]));
         StepStats {
             objective: self.value.objective,
-            residual: Some(norm(slice(&self.objective.plain_gradient(&self.gradient)))),
+            residual: Some(norm(slice(&self.plain_gradient()))),
             remaining: Some(self.scaled_norm() / self.stopping.goal),
             nll: Some(self.value.nll),
-            weight_norm: Some(norm(&slice(self.reported_theta())[..self.objective.n()])),
+            weight_norm: norms.reduce(f64::hypot),
             ..StepStats::default()
         }
     }
 
     fn theta(&self) -> Option<Vec<f64>> {
-        Some(self.objective.plain_theta(self.reported_theta()).to_vec())
+        Some(self.objective.by_column(self.reported_theta(), Objective::plain_theta).to_vec())
     }
 
     fn state(&self) -> State {
-        State::Logistic(self.state.clone())
+        // Many classes' scores would be most of the state, and they follow from θ.
+        let z = if self.objective.column_count() == 1 { self.state.z.clone() } else { Array1::zeros(0) };
+        let LogisticState { theta, memory, .. } = &self.state;
+        State::Logistic(LogisticState { theta: theta.clone(), z, memory: memory.clone(), ..self.state })
     }
 
     fn restore(&mut self, state: &State) -> bool {
         let State::Logistic(state) = state else { return false };
         let length = self.state.theta.len();
-        let fits =
-            state.theta.len() == length && state.z.len() == self.state.z.len() && state.memory.has_length(length);
+        let fits = state.theta.len() == length
+            && [0, self.state.z.len()].contains(&state.z.len())
+            && state.memory.has_length(length);
         if fits {
             self.state = state.clone();
-            self.move_to(Trial::at(&self.objective, state.theta.clone(), 1.0));
+            self.move_to(Trial::at(&*self.objective, state.theta.clone(), 1.0));
             self.has_converged = state.checks.wait == 0 && self.is_at_minimum();
         }
         fits
@@ -306,6 +336,6 @@ impl Solver for Logistic {
         let null_space = self.null_space.get().and_then(Option::as_ref);
         let faint = null_space.map(|null_space| null_space.faint.clone()).unwrap_or_default();
         let memory = self.state.memory.clone();
-        Solution::Weights(Weights { objective: self.objective.clone(), theta, z, rises, faint, memory })
+        L::solution(Fitted { objective: self.objective.clone(), theta, z, rises, faint, memory })
     }
 }

@@ -48,7 +48,11 @@ pub fn solve(objective: &Objective, curvatures: &Array1<f64>, gradient: &Array1<
         let all = Sample { objective, stride: 1, curvatures: curvatures.to_vec() };
         return all.hessian().solve(objective, gradient);
     }
-    objective.unstandardise(&conjugate_gradients(objective, curvatures, &objective.standardise(gradient), accuracy))
+    let hessian_times = |v: &Array1<f64>| {
+        let change = objective.unstandardise(v);
+        objective.standardise(&objective.pull_back(&change, &(objective.scores(&change) * curvatures)))
+    };
+    objective.unstandardise(&conjugate_gradients(hessian_times, &objective.standardise(gradient), accuracy))
 }
 
 fn is_factored(objective: &Objective) -> bool {
@@ -158,16 +162,11 @@ impl Hessian {
 }
 
 /// Solves in the centred and scaled coordinates, and may leave the share `accuracy` of the gradient unexplained.
-fn conjugate_gradients(
-    objective: &Objective,
-    curvatures: &Array1<f64>,
+pub fn conjugate_gradients(
+    hessian_times: impl Fn(&Array1<f64>) -> Array1<f64>,
     gradient: &Array1<f64>,
     accuracy: f64,
 ) -> Array1<f64> {
-    let hessian_times = |v: &Array1<f64>| {
-        let change = objective.unstandardise(v);
-        objective.standardise(&objective.pull_back(&change, &(objective.scores(&change) * curvatures)))
-    };
     let mut solution = Array1::zeros(gradient.len());
     let mut residual = -gradient;
     let mut search = residual.clone();

@@ -35,7 +35,7 @@ impl Formula {
 
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Value {
-    /// The plain sum of the rows' losses.
+    /// The sum of the rows' losses, with no class weights.
     pub nll: f64,
     pub objective: f64,
 }
@@ -56,7 +56,9 @@ pub struct Objective {
     pub positive: Arc<[bool]>,
     pub y: Array1<f64>,
     pub formula: Formula,
+    /// cᵢ, and the part of it that is the row's own.
     pub weights: Array1<f64>,
+    pub copies: Arc<[f64]>,
     pub l2: f64,
     pub threads: Threads,
 }
@@ -83,7 +85,7 @@ impl Objective {
             x = Arc::new(Matrix::Dense(sparse.to_dense()));
         }
         let weights = Array1::from(sides.weights.clone());
-        let is_as_given = train.x.matrix().is_some_and(|given| Arc::ptr_eq(given, &x)) && sides.has_equal_weights();
+        let is_as_given = train.x.matrix().is_some_and(|given| Arc::ptr_eq(given, &x)) && sides.weighs_as_given();
         let known = is_as_given.then(|| train.moments(&threads).cloned()).flatten();
         let total = weights.sum();
         let moments = known.unwrap_or_else(|| x.moments(|row| weights[row], &threads));
@@ -108,10 +110,13 @@ impl Objective {
                 "."
             ]));
         }
+        // At w = 0, each of K classes has p = 1/K.
+        let p = (plan.class_count() as f64).recip();
+        let curvature = p * (1.0 - p);
         let diagonal = spread
             .iter()
-            .map(|spread| total * spread / 4.0 + params.l2)
-            .chain([f64::from(params.intercept) * total / 4.0]);
+            .map(|spread| total * spread * curvature + params.l2)
+            .chain([f64::from(params.intercept) * total * curvature]);
         Ok(Self {
             map: Arc::new(map),
             units: diagonal.map(|curvature| if curvature > 0.0 { curvature.sqrt().recip() } else { 0.0 }).collect(),
@@ -123,6 +128,7 @@ impl Objective {
             y: sides.positive.iter().map(|&side| plan.encoding.label(side)).collect(),
             formula: Formula::of(plan.encoding),
             weights,
+            copies: (0..train.len()).map(|row| train.weight(row)).collect(),
             l2: params.l2,
             threads,
         })
@@ -146,8 +152,10 @@ impl Objective {
 
     pub fn value(&self, theta: &Array1<f64>, z: &Array1<f64>) -> Value {
         let sums = self.threads.ranges(z.len(), PIECE, |rows| {
-            let losses = rows.map(|row| ((self.formula.loss)(self.y[row], z[row]), self.weights[row]));
-            losses.fold((0.0, 0.0), |(plain, weighted), (loss, weight)| (plain + loss, weighted + weight * loss))
+            rows.fold((0.0, 0.0), |(nll, weighted), row| {
+                let loss = (self.formula.loss)(self.y[row], z[row]);
+                (nll + self.copies[row] * loss, weighted + self.weights[row] * loss)
+            })
         });
         let penalty = self.penalty(theta);
         Value {
@@ -181,7 +189,9 @@ impl Objective {
                 let loss = (self.formula.loss)(y, *z);
                 let slope = weight * (self.formula.slope)(y, *z);
                 row.add_to(&mut gradient[..n], slope);
-                (gradient[n], nll, weighted) = (gradient[n] + slope, nll + loss, weighted + weight * loss);
+                gradient[n] += slope;
+                nll += self.copies[index] * loss;
+                weighted += weight * loss;
             }
             (Array1::from(gradient), nll, weighted)
         });

@@ -1,12 +1,13 @@
 //! How far to go along a direction.
 
-use ndarray::{Array1, Zip, s};
+use ndarray::Array1;
 
-use super::objective::{Objective, Value};
+use super::likelihood::Likelihood;
+use super::objective::Value;
 
 /// A ray from the current point, with the change in every score along it.
-pub struct Ray<'a> {
-    objective: &'a Objective,
+pub struct Ray<'a, L> {
+    objective: &'a L,
     theta: &'a Array1<f64>,
     z: &'a Array1<f64>,
     direction: Array1<f64>,
@@ -24,7 +25,7 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub fn at(objective: &Objective, theta: Array1<f64>, rate: f64) -> Self {
+    pub fn at(objective: &impl Likelihood, theta: Array1<f64>, rate: f64) -> Self {
         let (z, value, gradient) = objective.all_at(&theta);
         Self { theta, z, value, gradient, rate, halvings: 0 }
     }
@@ -45,8 +46,8 @@ pub fn noise(objective: f64) -> f64 {
     1e-13 * objective.abs()
 }
 
-impl<'a> Ray<'a> {
-    pub fn new(objective: &'a Objective, theta: &'a Array1<f64>, z: &'a Array1<f64>, direction: Array1<f64>) -> Self {
+impl<'a, L: Likelihood> Ray<'a, L> {
+    pub fn new(objective: &'a L, theta: &'a Array1<f64>, z: &'a Array1<f64>, direction: Array1<f64>) -> Self {
         Self { objective, theta, z, z_change: objective.scores(&direction), direction }
     }
 
@@ -67,12 +68,9 @@ impl<'a> Ray<'a> {
 
     /// The rate that would be best if the objective were quadratic. `slope` is its derivative along the ray.
     pub fn quadratic_rate(&self, slope: f64) -> f64 {
-        let of_rows =
-            Zip::from(&self.objective.curvatures(self.z)).and(&self.z_change).fold(0.0, |sum, d, dz| sum + d * dz * dz);
-        let w_change = self.direction.slice(s![..-1]);
-        Some(-slope / (of_rows + self.objective.l2 * w_change.dot(&w_change)))
-            .filter(|rate| rate.is_normal())
-            .unwrap_or(1.0)
+        let of_rows = self.objective.curvature_along(self.z, &self.z_change);
+        let of_penalty = self.objective.column().l2 * self.objective.dot_of_weights(&self.direction, &self.direction);
+        Some(-slope / (of_rows + of_penalty)).filter(|rate| rate.is_normal()).unwrap_or(1.0)
     }
 
     /// Halves `rate` until the objective falls enough.
@@ -89,7 +87,7 @@ impl<'a> Ray<'a> {
 
     fn slope_at(&self, rate: f64) -> f64 {
         let (theta, z) = self.point(rate);
-        let of_penalty = self.objective.l2 * theta.slice(s![..-1]).dot(&self.direction.slice(s![..-1]));
+        let of_penalty = self.objective.column().l2 * self.objective.dot_of_weights(&theta, &self.direction);
         self.objective.slopes(&z).dot(&self.z_change) + of_penalty
     }
 }

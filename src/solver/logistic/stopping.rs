@@ -2,7 +2,7 @@
 
 use ndarray::Array1;
 
-use super::gap::{self, Point};
+use super::likelihood::{Likelihood, Point};
 use super::objective::{Objective, slice};
 use super::state::Checks;
 use crate::numeric::vector::norm;
@@ -22,23 +22,29 @@ pub struct StoppingRule {
 }
 
 impl StoppingRule {
-    pub fn new(objective: &Objective, first_scaled_gradient: &Array1<f64>, tol: f64, method: LogisticMethod) -> Self {
+    pub fn new(
+        objective: &impl Likelihood,
+        first_scaled_gradient: &Array1<f64>,
+        tol: f64,
+        method: LogisticMethod,
+    ) -> Self {
         let first_norm = norm(slice(first_scaled_gradient));
         // Where w = 0 is the minimum already, the first gradient is rounding error, and no share of it can be reached.
-        let rounding = 4.0 * f64::EPSILON * (objective.weights.sum() * first_scaled_gradient.len() as f64).sqrt();
+        let rounding =
+            4.0 * f64::EPSILON * (objective.column().weights.sum() * first_scaled_gradient.len() as f64).sqrt();
         let goal = if first_norm <= 1e3 * rounding { 1e3 * rounding } else { tol * first_norm };
         Self { first_norm, goal, tol, checks_are_dear: method != LogisticMethod::Newton }
     }
 
     /// Whether both parts hold at `point`, where the objective is `value`.
-    pub fn holds(&self, objective: &Objective, point: &Point, value: f64) -> bool {
+    pub fn holds(&self, objective: &impl Likelihood, point: &Point, value: f64) -> bool {
         self.gradient_is_small(objective, point) && self.gap_is_small(objective, point, value)
     }
 
     /// As [`Self::holds`], but puts the second part off while `checks` says to wait. Also gives the checks after it.
     pub fn judge(
         &self,
-        objective: &Objective,
+        objective: &impl Likelihood,
         point: &Point,
         value: f64,
         checks: Checks,
@@ -58,13 +64,13 @@ impl StoppingRule {
     }
 
     /// The scaled gradient has fallen to `tol` of the first.
-    fn gradient_is_small(&self, objective: &Objective, point: &Point) -> bool {
-        norm(slice(&objective.standardise(point.gradient))) <= self.goal
+    fn gradient_is_small(&self, objective: &impl Likelihood, point: &Point) -> bool {
+        norm(slice(&objective.by_column(point.gradient, Objective::standardise))) <= self.goal
     }
 
     /// The objective is within the share `tol` of its minimum. Large class weights or one huge value make the first
     /// gradient so large that its share alone says little.
-    fn gap_is_small(&self, objective: &Objective, point: &Point, value: f64) -> bool {
-        gap::is_within(objective, point, self.tol.max(LEAST_GAP) * value)
+    fn gap_is_small(&self, objective: &impl Likelihood, point: &Point, value: f64) -> bool {
+        objective.is_within(point, self.tol.max(LEAST_GAP) * value)
     }
 }

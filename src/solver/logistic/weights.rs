@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Zip};
 
+use super::likelihood::Likelihood;
 use super::objective::{Objective, slice};
 use super::search::Ray;
 use super::{lbfgs, least_norm, newton};
@@ -14,17 +15,53 @@ use crate::settings::LogisticMethod;
 /// A score test's χ² on one degree of freedom that chance gives once in 10,000 times.
 const TELLING: f64 = 15.1;
 
+/// Of two classes.
+pub type Weights = Fitted<Objective>;
+
 #[derive(Clone)]
-pub struct Weights {
-    pub objective: Arc<Objective>,
+pub struct Fitted<L> {
+    pub objective: Arc<L>,
     pub theta: Array1<f64>,
-    /// Each training row's score.
+    /// Each training row's score, or its score for each of many classes.
     pub z: Array1<f64>,
     /// How many steps have raised the objective.
     pub rises: u32,
     /// Directions in which the columns differ by too little for the fit to follow.
     pub(super) faint: Arc<[Array1<f64>]>,
     pub(super) memory: lbfgs::Memory,
+}
+
+impl<L: Likelihood> Fitted<L> {
+    /// θ for another objective over the same features. Where only their scaling differs, the scores stay the same.
+    pub(super) fn carried_over(&self, from: &Problem, objective: &L, to: &Problem) -> Option<Array1<f64>> {
+        let old = &self.objective.column().map;
+        let new = objective.column();
+        if old.keys() != new.map.keys()
+            || old.len() != new.map.len()
+            || from.preparation.feature_names() != to.preparation.feature_names()
+        {
+            return None;
+        }
+        let carry = |old: &Objective, column: &Array1<f64>| {
+            let mut w = slice(column)[..old.n()].to_vec();
+            let mut bias = old.plain_bias(column);
+            if old.map.is_identity() && new.map.is_identity() {
+                for ((weight, (old_centre, old_divisor)), (centre, divisor)) in
+                    w.iter_mut().zip(from.preparation.units()).zip(to.preparation.units())
+                {
+                    bias += *weight * (centre - old_centre) / old_divisor;
+                    *weight *= divisor / old_divisor;
+                }
+            }
+            new.theta_of_plain(w.into_iter().chain([if new.has_bias() { bias } else { 0.0 }]).collect())
+        };
+        Some(self.objective.by_column(&self.theta, carry))
+    }
+
+    /// θ for the features as given.
+    pub fn plain_theta(&self) -> Array1<f64> {
+        self.objective.by_column(&self.theta, Objective::plain_theta)
+    }
 }
 
 impl Weights {
@@ -59,29 +96,6 @@ impl Weights {
         let ray = Ray::new(objective, &self.theta, &self.z, direction);
         let step = 1e-5 / ray.farthest().max(1e-5);
         (ray.objective_at(step) - ray.objective_at(-step)) / (2.0 * step)
-    }
-
-    /// θ for another objective over the same features. Where only their scaling differs, the scores stay the same.
-    pub(super) fn carried_over(&self, from: &Problem, objective: &Objective, to: &Problem) -> Option<Array1<f64>> {
-        let old = &self.objective.map;
-        let new = &objective.map;
-        if old.keys() != new.keys()
-            || old.len() != new.len()
-            || from.preparation.feature_names() != to.preparation.feature_names()
-        {
-            return None;
-        }
-        let mut w = self.w().to_vec();
-        let mut bias = self.bias();
-        if old.is_identity() && new.is_identity() {
-            for ((weight, (old_centre, old_divisor)), (centre, divisor)) in
-                w.iter_mut().zip(from.preparation.units()).zip(to.preparation.units())
-            {
-                bias += *weight * (centre - old_centre) / old_divisor;
-                *weight *= divisor / old_divisor;
-            }
-        }
-        Some(objective.theta_of_plain(w.into_iter().chain([if objective.has_bias() { bias } else { 0.0 }]).collect()))
     }
 
     /// The features whose weights can grow without end, because they separate some of the rows.

@@ -30,3 +30,16 @@ pub use leap::{LEAP_BYTES, few_features};
 pub use problem::{AlphaStatus, SupportCounts};
 pub use smo::blocks::{BlockPolicy, ONE_BLOCK};
 pub use solution::{DualSolution, Margins};
+
+use super::contract::{Solver, Start};
+use crate::data::Part;
+use crate::error::Result;
+use crate::settings::{Plan, SvmMethod, SvmParams};
+
+/// A solver for two classes.
+pub fn build(train: &Part, plan: &Plan, SvmParams { method, c }: SvmParams, start: Start) -> Result<Box<dyn Solver>> {
+    Ok(match method {
+        SvmMethod::Smo => Box::new(smo::Smo::new(train, plan, c, start)?),
+        SvmMethod::Cd => Box::new(cd::Cd::new(train, plan, c, start)?),
+    })
+}

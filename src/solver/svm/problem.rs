@@ -155,7 +155,11 @@ impl DualProblem {
 
     /// Every row's −yₜ∇f(α)ₜ, from scratch.
     pub fn gradient(&self, alpha: &[f64], threads: &Threads) -> Vec<f64> {
-        let sums = self.gram.sums(&self.terms(alpha), &self.gram.all_rows(), threads);
+        self.gradient_from(self.gram.sums(&self.terms(alpha), &self.gram.all_rows(), threads))
+    }
+
+    /// The same, given every row's Σ αₛyₛKₛₜ.
+    pub fn gradient_from(&self, sums: Vec<f64>) -> Vec<f64> {
         self.y.iter().zip(sums).map(|(y, sum)| y - sum).collect()
     }
 

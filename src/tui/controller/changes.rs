@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::command::Assignment;
 use super::motion::Motion;
+use super::pairs::among_all;
 use super::snapshot::Before;
 use super::state::{Controller, Undo};
 use super::workspace::{SHARED, Workspace};
@@ -11,8 +12,11 @@ use crate::data::Edit;
 use crate::diagnostic::{Diagnostic, say};
 use crate::error::Result;
 use crate::run::{Overlay, Run, Setup};
-use crate::settings::Spec;
+use crate::settings::{Setting, Spec};
 use crate::tui::notice::Notice;
+
+/// A pair may not outlast a change of these.
+const OF_CLASSES: [Setting; 3] = [Setting::Classes, Setting::Positive, Setting::Negative];
 
 impl Controller {
     fn remember(&mut self, undo: Undo) {
@@ -27,12 +31,12 @@ impl Controller {
     pub(super) fn open(&mut self, mut workspace: Workspace) {
         let refit = workspace.is_reread && self.workspace.as_ref().is_some_and(|old| old.front.status().is_some());
         if let Some(old) = self.workspace.as_mut().filter(|_| workspace.is_reread) {
-            if old.front.head() > 0 {
+            if old.front.head() > 0 && old.around.is_none() {
                 old.keep_overlay(false);
             }
             let alike = |other: &Run| {
                 let mut setup =
-                    Setup { settings: other.settings().clone(), edits: workspace.front.prepared().setup.edits.clone() };
+                    Setup { settings: other.settings().clone(), ..workspace.front.prepared().setup.clone() };
                 setup.settings.copy_groups(workspace.front.settings(), SHARED);
                 Run::start(workspace.front.inputs().clone(), setup, true).ok()
             };
@@ -86,6 +90,9 @@ impl Controller {
     }
 
     pub(super) fn assign(&mut self, assignments: &[Assignment]) -> Result<()> {
+        if assignments.iter().any(|(name, _)| OF_CLASSES.map(Setting::name).contains(name)) {
+            self.leave_pair()?;
+        }
         let Some(mut setup) = self.workspace.as_ref().map(|workspace| workspace.front.prepared().setup.clone()) else {
             return Ok(());
         };
@@ -110,6 +117,7 @@ impl Controller {
     pub(super) fn edit(&mut self, edit: Edit) -> Result<()> {
         let Some(front) = self.workspace.as_ref().map(|workspace| &workspace.front) else { return Ok(()) };
         let mut setup = front.prepared().setup.clone();
+        let edit = among_all(edit, &front.prepared().problem)?;
         let step_view = front.step_view();
         let before = Before { figures: step_view.examine(&front.threads()), step_view, edit };
         setup.edits.push(edit);
@@ -121,7 +129,7 @@ impl Controller {
     }
 
     /// Moves the front run to a new setup, and if it differs returns the way back. A finished run refits at once.
-    fn change(&mut self, setup: Setup) -> Result<Option<Undo>> {
+    pub(super) fn change(&mut self, setup: Setup) -> Result<Option<Undo>> {
         let Some(workspace) = self.workspace.as_mut().filter(|workspace| workspace.front.prepared().setup != setup)
         else {
             return Ok(None);
@@ -153,7 +161,18 @@ impl Controller {
         Ok(Some(undo))
     }
 
+    /// Goes into the pair that runs to be put back are of, or out to all the classes.
+    fn go_where_undo_applies(&mut self) -> Result<()> {
+        let (Some(Undo::Runs(runs, _)), Some(workspace)) = (self.undo.last(), &self.workspace) else { return Ok(()) };
+        match runs[0].prepared().setup.pair.clone() {
+            pair if pair == workspace.front.prepared().setup.pair => Ok(()),
+            Some(pair) => self.enter_pair(&pair),
+            None => self.leave_pair(),
+        }
+    }
+
     pub(super) fn undo(&mut self) -> Result<()> {
+        self.go_where_undo_applies()?;
         let (Some(undo), Some(workspace)) = (self.undo.pop(), &mut self.workspace) else {
             self.notices.push(Notice::info("There is nothing to undo."));
             return Ok(());
@@ -186,7 +205,14 @@ impl Controller {
                 what
             }
             Undo::Setup(setup) => {
+                let is_of_same_classes =
+                    setup.settings.differences(workspace.front.settings()).all(|spec| !OF_CLASSES.contains(&spec.id));
                 let is_edit = setup.edits != workspace.front.prepared().setup.edits;
+                let pair = workspace.front.prepared().setup.pair.clone().filter(|_| is_of_same_classes);
+                if pair.is_none() {
+                    self.leave_pair()?;
+                }
+                let setup = Setup { pair, ..setup };
                 if setup.settings.params().model_kind(has_sequences) != front_model {
                     self.switch_model()?;
                 }

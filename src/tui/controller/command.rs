@@ -23,6 +23,9 @@ pub enum Command {
     Undo,
     SwitchModel,
     SideBySide,
+    /// Goes into the pair of these two classes.
+    EnterPair([String; 2]),
+    LeavePair,
     Pin,
     Break(Breakpoint),
     ClearBreakpoints,
@@ -33,6 +36,6 @@ pub enum Command {
 impl Command {
     /// Whether it does not wait for a step that is under way, or a step that is being travelled to.
     pub fn stops_the_run(&self) -> bool {
-        matches!(self, Self::Pause | Self::Restart | Self::Open(_))
+        matches!(self, Self::Pause | Self::Restart | Self::Open(_) | Self::EnterPair(_) | Self::LeavePair)
     }
 }

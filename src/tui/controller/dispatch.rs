@@ -8,7 +8,7 @@ use super::motion::Motion;
 use super::snapshot::{Shown, Snapshot};
 use super::state::Controller;
 use crate::error::Result;
-use crate::run::Saved;
+
 use crate::solver::svm::ONE_BLOCK;
 use crate::tui::notice::Notice;
 
@@ -67,6 +67,8 @@ impl Controller {
                 workspace.ready_other()?;
                 workspace.side_by_side = !workspace.side_by_side;
             }
+            Command::EnterPair(pair) => self.enter_pair(&pair)?,
+            Command::LeavePair => self.leave_pair()?,
             Command::Pin => self.pin(),
             Command::Break(mut breakpoint) => {
                 breakpoint.arm(&workspace.front);
@@ -106,13 +108,8 @@ impl Controller {
         let workspace = self.workspace.as_ref()?;
         let glimpse = if let Motion::Seeking(target) = self.motion { workspace.front.glimpse(target) } else { None };
         let is_recent = |(at, _): &(Instant, _)| self.motion != Motion::Paused && now - *at < Duration::from_secs(1);
-        let (_, saved) = self.saved.insert(self.saved.clone().filter(is_recent).unwrap_or_else(|| {
-            let mut saved = Saved::new(&workspace.origin, &workspace.front, workspace.other.as_ref());
-            let content = &mut saved.content;
-            (content.breakpoints, content.overlays, content.side_by_side) =
-                (workspace.breakpoints.clone(), workspace.overlays.clone(), workspace.side_by_side);
-            (now, Arc::new(saved))
-        }));
+        let recent = self.saved.take().filter(is_recent);
+        let (_, saved) = self.saved.insert(recent.unwrap_or_else(|| (now, Arc::new(workspace.to_saved()))));
         let watched = self.watched.and_then(|row| workspace.front.prepared().problem.train.index_of(row));
         self.published += 1;
         Some(Snapshot {

@@ -4,6 +4,7 @@ mod changes;
 mod command;
 mod dispatch;
 mod motion;
+mod pairs;
 mod snapshot;
 mod state;
 mod stepping;

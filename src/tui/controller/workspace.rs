@@ -1,6 +1,6 @@
 //! One dataset, and the work done on it.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::run::{Breakpoint, Origin, Overlay, Run, Saved, Setup};
 use crate::settings::{Group, ModelKind, SPECS, Scope, Setting, Spec};
 use crate::solver::Status;
@@ -21,6 +21,8 @@ pub struct Workspace {
     pub(super) side_by_side: bool,
     pub(super) overlays: Vec<Overlay>,
     pub(super) breakpoints: Vec<Breakpoint>,
+    /// Where the runs are of one pair of classes, the work on all of them.
+    pub(super) around: Option<Box<Self>>,
     /// Whether it is the same file read another way, so that a finished fit should be finished again.
     pub is_reread: bool,
 }
@@ -35,21 +37,34 @@ impl Workspace {
             side_by_side: false,
             overlays: Vec::new(),
             breakpoints: Vec::new(),
+            around: None,
             is_reread: false,
         }
     }
 
-    pub fn resumed(saved: Saved, runs: Vec<Run>) -> Option<Self> {
+    pub fn resumed(saved: Saved, runs: Vec<Run>) -> Result<Box<Self>> {
         let mut runs = runs.into_iter();
+        let front = runs.next().ok_or_else(|| Error::data("the save holds no run"))?;
+        let around = saved.around(front.inputs())?.map(|(saved, runs)| Self::resumed(saved, runs)).transpose()?;
         let Saved { origin, content } = saved;
-        let workspace = Self::new(origin, runs.next()?);
-        Some(Self {
+        let workspace = Self::new(origin, front);
+        Ok(Box::new(Self {
             other: runs.next(),
             side_by_side: content.side_by_side,
             overlays: content.overlays,
             breakpoints: content.breakpoints,
+            around,
             ..workspace
-        })
+        }))
+    }
+
+    pub(super) fn to_saved(&self) -> Saved {
+        let mut saved = Saved::new(&self.origin, &self.front, self.other.as_ref());
+        saved.content.breakpoints.clone_from(&self.breakpoints);
+        saved.content.overlays.clone_from(&self.overlays);
+        saved.content.side_by_side = self.side_by_side;
+        saved.content.around = self.around.as_ref().map(|around| Box::new(around.to_saved().content));
+        saved
     }
 
     pub fn front(&self) -> &Run {
@@ -95,7 +110,7 @@ impl Workspace {
             self.other = Some(Run::start(self.front.inputs().clone(), setup, true)?);
             return Ok(());
         };
-        let mut setup = Setup { settings: other.settings().clone(), edits: prepared.setup.edits.clone() };
+        let mut setup = Setup { settings: other.settings().clone(), ..prepared.setup.clone() };
         setup.settings.copy_groups(prepared.settings(), SHARED);
         if setup.edits != other.prepared().setup.edits || setup.settings.differences(other.settings()).next().is_some()
         {

@@ -1,4 +1,4 @@
-//! Where everything is, for drawing and for the mouse alike. `views.rs` alone names the panes.
+//! Where everything is, for drawing and for the mouse alike. `views/` alone names the panes.
 
 mod views;
 

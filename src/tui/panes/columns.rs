@@ -49,7 +49,11 @@ impl Pane for Columns {
             ]
         };
         let mut heading = ["", "name", "type", "values", "miss", ""].map(|title| styled![Dim title]);
-        heading[5] = if is_wide {
+        let classes = &place.step_view.prepared.problem.classes;
+        let glyphs = classes.glyphs();
+        heading[5] = if classes.are_many() {
+            styled![Dim "class means"]
+        } else if is_wide {
             styled![Positive "● positive ", Negative "○ negative"]
         } else {
             styled![Positive "● pos ", Negative "○ neg"]
@@ -57,7 +61,11 @@ impl Pane for Columns {
         painter.cells(within, 0, lay_out(heading));
         let body = below(within, 1);
         for (row, line) in (0..).zip(window(place.line, columns.len(), body.height)) {
-            painter.cells(body, row, lay_out(cells(&columns[line], is_wide)));
+            let mut cells = cells(&columns[line], is_wide);
+            if classes.are_many() {
+                cells[5] = means(&columns[line], &glyphs, bars_width.into());
+            }
+            painter.cells(body, row, lay_out(cells));
             if line == place.line && place.is_focused {
                 painter.select(Rect { width: (name_width + 2).min(body.width), ..body }, row);
             }
@@ -96,6 +104,7 @@ impl Pane for Columns {
             (!list.is_empty()).then(|| join_list(&list))
         };
         let assignments = match role {
+            Role::Weight => vec![("weight", None)],
             Role::Label | Role::Sequence => {
                 return Err(Error::usage(format!("{name} is the {}. L chooses another label.", role.name())));
             }
@@ -125,10 +134,29 @@ fn about(column: &ColumnSummary) -> String {
     if let Role::Unused(unused) = column.role { worded(&unused.why()) } else { column.about.clone() }
 }
 
+/// Each class's glyph where its mean lies in the column's range. Classes that meet are a star.
+fn means(column: &ColumnSummary, glyphs: &[&str], width: usize) -> StyledLine {
+    let mut strip = vec![None; if column.means.is_empty() { 0 } else { width }];
+    for (class, share) in Class::first(column.means.len()).zip(&column.means).filter(|(_, share)| share.is_finite()) {
+        let cell = &mut strip[((share * width as f64) as usize).min(width - 1)];
+        *cell = Some(if cell.is_some() {
+            (TextRole::Plain, "*")
+        } else {
+            (TextRole::of_class(class), glyphs[class.index()])
+        });
+    }
+    strip
+        .into_iter()
+        .map(|cell| cell.unwrap_or((TextRole::Dim, "·")))
+        .map(|(text_role, sign)| (text_role, sign.into()))
+        .collect()
+}
+
 fn cells(column: &ColumnSummary, is_wide: bool) -> [StyledLine; 6] {
     let (mark, text_role) = match column.role {
         Role::Feature | Role::Sequence => ("x", TextRole::Plain),
         Role::Label => ("y", TextRole::Accent),
+        Role::Weight => ("c", TextRole::Accent),
         Role::Id | Role::Unused(_) => (" ", TextRole::Dim),
     };
     let bars = |class: Class| -> StyledLine {

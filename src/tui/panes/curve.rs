@@ -71,7 +71,7 @@ impl Pane for Curve {
             painter.sign(at, "●", TextRole::Key);
         }
         if of == Of::Objective {
-            name_pins(painter, plot, &pins, shown.step_view.duals().is_some());
+            name_pins(painter, plot, &pins, shown.step_view.is_svm());
         }
         let has_leaps = shown.curves.leaps().next().is_some();
         legend(painter, within, subject.second.map(|second| second.1), has_leaps, &across);
@@ -118,7 +118,7 @@ impl Pane for Curve {
         match subject(app, shown, self.0, self.1).series {
             Series::Nll | Series::HeldOut => vec!["nll"],
             Series::Objective | Series::Primal => vec!["dual", "primal"],
-            Series::Residual if shown.step_view.duals().is_some() => vec!["violation"],
+            Series::Residual if shown.step_view.is_svm() => vec!["violation"],
             Series::Residual => vec!["gradient"],
             Series::WeightNorm => vec!["weights"],
             Series::Support | Series::Bounded => vec!["support"],
@@ -195,7 +195,14 @@ fn subject(app: &App, shown: &Shown, side: usize, of: Of) -> Subject {
         (ModelKind::Logistic, Of::Size) => plain("Weight norm", Series::WeightNorm, stats.weight_norm),
         (ModelKind::Svm, Of::Objective) => {
             let second = shown.curves.points(Series::Primal).nth(3).map(|_| (Series::Primal, "primal"));
-            Subject { second, ..plain("Dual objective", Series::Objective, Some(stats.objective)) }
+            Subject {
+                second,
+                ..plain(
+                    if prepared.plan.is_one_against_one() { "Sum of the pairs' duals" } else { "Dual objective" },
+                    Series::Objective,
+                    Some(stats.objective),
+                )
+            }
         }
         (ModelKind::Svm, Of::Residual) => {
             plain("KKT violation (log)", Series::Residual, margins.map(|margins| margins.violation).or(stats.residual))

@@ -3,12 +3,12 @@
 use ratatui::layout::Rect;
 
 use super::{Pane, Place};
-use crate::data::{Class, Problem};
+use crate::data::{Class, Problem, Role};
 use crate::run::Prepared;
 use crate::settings::{Encoding, ModelKind};
 use crate::text;
-use crate::tui::notation::{class_name, label};
-use crate::tui::widgets::{Align, Painter, TextRole, below, styled};
+use crate::tui::notation::{class_name, label, named};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, styled};
 
 #[derive(Hash)]
 pub struct Dataset;
@@ -20,7 +20,11 @@ impl Pane for Dataset {
         let name = short_name(&problem.train.dataset.name, place.area.width.saturating_sub(14).into());
         let within = place.padded_frame(painter, "Dataset", &styled![Accent name]);
         painter.line(within, 0, &styled![Plain size(problem)]);
-        classes(painter, within, prepared);
+        if problem.classes.are_many() {
+            many_classes(painter, Rect { height: within.height.saturating_sub(1).min(2), ..below(within, 1) }, problem);
+        } else {
+            classes(painter, within, prepared);
+        }
 
         let facts = facts(prepared);
         if within.height > 3 {
@@ -81,12 +85,40 @@ fn classes(painter: &mut Painter, within: Rect, prepared: &Prepared) {
     }
 }
 
+/// With their counts if there is room, else by name, and else by glyph.
+fn many_classes(painter: &mut Painter, area: Rect, problem: &Problem) {
+    let classes = &problem.classes;
+    let glyphs = classes.glyphs();
+    let counts = problem.train.counts();
+    let name = |class: Class| named(glyphs[class.index()], classes.name(class));
+    let list = |lead: &str, entry: &dyn Fn(Class) -> StyledLine| {
+        let entries = classes.iter().flat_map(|class| {
+            entry(class)
+                .into_iter()
+                .map(|(text_role, words)| (text_role, words.replace(' ', "\u{a0}")))
+                .chain(styled![Plain " "])
+        });
+        painter.theme.wrap(&styled![Dim lead].into_iter().chain(entries).collect(), area.width)
+    };
+    let lead = format!("{} classes: ", classes.len());
+    let counted = list(
+        "",
+        &|class| styled![(TextRole::of_class(class)) name(class), Dim format!(" {} ", text::grouped(counts[class.index()]))],
+    );
+    let by_name = list("", &|class| styled![(TextRole::of_class(class)) name(class)]);
+    let by_name = if by_name.len() == 1 { [vec![styled![Dim lead]], by_name].concat() } else { by_name };
+    let by_glyph = list(&lead, &|class| styled![(TextRole::of_class(class)) glyphs[class.index()]]);
+    let lines = [counted, by_name].into_iter().find(|lines| lines.len() <= area.height.into()).unwrap_or(by_glyph);
+    painter.lines(area, &lines);
+}
+
 fn facts(prepared: &Prepared) -> Vec<String> {
     let problem = &prepared.problem;
     let edits = prepared.setup.edits.len();
     let column = problem.train.dataset.labels.as_ref().and_then(|labels| labels.column.as_ref());
     let facts = [
         column.map(|column| format!("y = {column}")),
+        problem.train.dataset.column_in_role(&Role::Weight).map(|column| format!("weight = {column}")),
         problem.test.as_ref().map(|test| format!("{} held out", text::grouped(test.len()))),
         (edits > 0).then(|| text::counted(edits, "edit")),
     ];

@@ -43,7 +43,8 @@ impl Pane for Derivation {
         };
         let remark = match &chain.step_view {
             old if old.step != place.step_view.step && place.app.is_running() => format!("at step {}", old.step),
-            of_svm if of_svm.duals().is_some() => "of the SVM".into(),
+            of_svm if of_svm.is_svm() => "of the SVM".into(),
+            of_many if of_many.has_many_classes() => "of softmax".into(),
             of_logistic => format!("labels {}", encoding_name(of_logistic.prepared.plan.encoding)),
         };
         let within = place.padded_frame(painter, "Derivation", &styled![Dim remark]);
@@ -65,7 +66,9 @@ impl Pane for Derivation {
     }
 
     fn topics(&self, app: &App) -> Vec<&'static str> {
-        if app.step_view().is_some_and(|step_view| step_view.duals().is_some()) {
+        if app.has_many_classes() {
+            if app.is_svm() { vec!["pairs", "dual", "support"] } else { vec!["softmax", "nll", "gradient", "trace"] }
+        } else if app.is_svm() {
             vec!["margin", "slack", "lagrangian", "alpha", "dual", "features"]
         } else {
             vec!["nll", "sigmoid", "differential", "trace", "gradient", "hessian", "newton"]
@@ -140,8 +143,9 @@ fn toggle(app: &mut App) -> Reply {
 
 fn names_of_weights(app: &App) -> Result<WeightNames<'_>, Error> {
     let step_view = app.step_view().ok_or_else(no_data)?;
-    let weights =
-        step_view.weights().ok_or_else(|| Error::usage("the SVM's derivation has no direction to choose."))?;
+    let weights = step_view
+        .weights()
+        .ok_or_else(|| Error::usage("only two-class logistic regression has a direction to choose."))?;
     Ok(WeightNames::of(step_view, &weights.objective))
 }
 
@@ -216,6 +220,7 @@ fn statement(theme: Theme, line: &Line, is_selected: bool, is_equal: bool, width
     let name = if is_selected { styled![Key "▸", Selected line.name] } else { styled![Plain " ", Dim line.name] };
     let number = match line.value {
         Some(value) if value.is_nan() => "NaN".into(),
+        Some(value) if line.is_count => text::exact(value),
         Some(value) => text::significant(value, DIGITS),
         None => "n/a".into(),
     };
@@ -245,7 +250,8 @@ fn explanation(line: &Line, is_selected: bool) -> Vec<StyledLine> {
     if is_selected {
         paragraphs.extend(line.caveat.iter().map(|caveat| styled![Second "! ", Plain caveat]));
         let term = |(name, value): &(String, f64)| {
-            let unbroken = format!("{name} = {}", text::figure(*value)).replace(' ', "\u{a0}");
+            let value = if line.is_count { text::exact(*value) } else { text::figure(*value) };
+            let unbroken = format!("{name} = {value}").replace(' ', "\u{a0}");
             styled![Second unbroken, Plain "   "]
         };
         paragraphs.extend((!line.working.is_empty()).then(|| line.working.iter().flat_map(term).collect()));

@@ -69,10 +69,11 @@ impl Pane for Agreement {
         ]];
         lines.extend(place.app.results.get::<Comparison>().into_iter().flat_map(|known| checks(known)));
         let plan = &place.step_view.prepared.plan;
-        if !plan.minimises_plain_nll() {
+        if plan.is_weighted() || plan.l2() > 0.0 {
             let [negative, positive] = Class::BOTH.map(|class| text::short(plan.class_weights[class]));
             let l2 = text::short(plan.l2());
-            let terms = format!("c is {negative} for negatives and {positive} for positives, and λ = {l2}");
+            let times = if plan.has_row_weights { ", times the row's weight" } else { "" };
+            let terms = format!("c is {negative} for negatives and {positive} for positives{times}, and λ = {l2}");
             lines.insert(1, styled![Dim format!("∇ is the objective's: {terms}.")]);
         }
         place.prose(painter, "Why they agree", &StyledLine::new(), &lines);

@@ -26,7 +26,7 @@ impl Pane for RowFeatures {
             &format!("{} of {}", if known.shares.is_some() { "Letters" } else { "φ(x)" }, train.dataset.row_noun());
         let name =
             text::abridged(&train.id(known.index), usize::from(place.area.width).saturating_sub(title.len() + 10));
-        let within = place.padded_frame(painter, title, &with_class(name, train.class[known.index]));
+        let within = place.padded_frame(painter, title, &with_class(&known.step_view, name, known.index));
         if known.shares.is_some() {
             let used = letters(painter, within, known, place.line);
             let mut listed = styled![Strong "φ(x) ", Dim format!("{} not 0:  ", text::grouped(known.feature_count))];
@@ -35,7 +35,7 @@ impl Pane for RowFeatures {
             }
             painter.lines(below(within, used), &painter.theme.wrap(&listed, within.width));
         } else {
-            signed_bars(painter, within, &known.features, place.line);
+            signed_bars(painter, within, &known.features, place.line, explanation::SIGNS);
         }
     }
 

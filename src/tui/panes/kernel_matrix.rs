@@ -74,9 +74,11 @@ impl Pane for KernelMatrix {
             }
         }
 
+        let classes = &known.step_view.prepared.problem.classes;
+        let glyphs = if classes.are_many() { classes.glyphs() } else { vec!["−", "+"] };
         let mut mark_class = |at: Position, number: usize| {
             let class = known.step_view.prepared.problem.train.class[known.sampled[sampled(number)] as usize];
-            painter.sign(at, if class.is_positive() { "+" } else { "−" }, TextRole::of_class(class));
+            painter.sign(at, glyphs[class.index()], TextRole::of_class(class));
         };
         (0..plot.width).for_each(|x| mark_class(Position::new(plot.x + x, within.y), usize::from(x) / wide));
         (0..plot.height)
@@ -97,7 +99,8 @@ impl Pane for KernelMatrix {
             let cell = |(place, &value): (usize, &f64)| {
                 Mark::Cell([place % size, size - 1 - place / size], Some(scale.share(value)), String::new())
             };
-            let rows = format!("{}, positives first", text::counted(size, "training row"));
+            let order = if known.step_view.has_many_classes() { "class by class" } else { "positives first" };
+            let rows = format!("{}, {order}", text::counted(size, "training row"));
             let figure = Figure {
                 marks: known.matrix.iter().enumerate().map(cell).collect(),
                 ticks: [Some(Vec::new()), Some(Vec::new())],

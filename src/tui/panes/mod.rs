@@ -1,5 +1,6 @@
 //! The panes. Each has a file that holds its state, keys, drawing and export, behind the [`Pane`] trait.
 
+pub mod by_class;
 pub mod cells;
 pub mod columns;
 pub mod confusion;
@@ -15,6 +16,7 @@ pub mod grid_cell;
 pub mod kernel_matrix;
 pub mod now;
 pub mod optimality;
+pub mod pairs;
 pub mod picture;
 pub mod positions;
 pub mod primal_dual;
@@ -23,6 +25,7 @@ pub mod rows;
 pub mod settings;
 pub mod step;
 pub mod terms;
+pub mod weight_table;
 pub mod weights;
 
 mod pane;

@@ -27,17 +27,28 @@ impl Pane for Now {
         if step_view.stats.nll.is_some() {
             lines.extend(of_logistic(step_view));
             lines.extend(accuracies(place, within.width));
+        } else if let Some(fits) = step_view.pairs() {
+            lines.push(line(
+                "pairs",
+                text::grouped(step_view.stats.pairs),
+                &format!("of {}", text::grouped(fits.0.len())),
+            ));
+            lines.extend(accuracies(place, within.width));
+            lines.push(line("support", text::grouped(step_view.stats.free + step_view.stats.bounded), "rows"));
+            lines.push(line("violation", step_view.stats.residual.map_or("n/a".into(), text::figure), "worst pair"));
         } else {
             lines.extend(of_optimality(place, within.width));
             lines.extend(accuracies(place, within.width));
             lines.extend(of_support(place, within.width));
         }
-        lines.push(line("bias", figure_or_pending(place.app.figures(0).map(|known| known.model.bias())), ""));
+        if !step_view.has_many_classes() {
+            lines.push(line("bias", figure_or_pending(place.app.figures(0).map(|known| known.model.bias())), ""));
+        }
         painter.lines(within, &lines);
     }
 
     fn topics(&self, app: &App) -> Vec<&'static str> {
-        if app.step_view().is_some_and(|step_view| step_view.duals().is_some()) {
+        if app.is_svm() {
             vec!["dual", "violation", "primal", "gap", "accuracy", "auroc", "support", "margin", "bias"]
         } else {
             vec!["nll", "gradient", "weights", "accuracy", "auroc", "bias"]
@@ -59,6 +70,7 @@ fn last_change(step_view: &StepView) -> String {
         Some(Step::Pair(step)) => step.gain,
         Some(Step::Sweep(step)) => step.gain,
         Some(Step::Leap(step)) => step.gain,
+        Some(Step::ClassPair(step)) => step.gain,
         None => return String::new(),
     };
     format!("{} {}", if by >= 0.0 { "▲" } else { "▼" }, text::significant(by.abs(), 3))
@@ -126,6 +138,7 @@ fn of_support(place: &Place, width: u16) -> [StyledLine; 2] {
     let stats = &place.step_view.stats;
     let margins = place.app.figures(0).and_then(|known| known.margins.as_ref());
     let name = "support   ";
+
     let mut counts = format!("◆ {} free  ■ {} at C", stats.free, stats.bounded);
     if name.len() + counts.chars().count() > width.into() {
         counts = format!("◆ {}  ■ {}", stats.free, stats.bounded);

@@ -4,6 +4,7 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Margin, Position, Rect};
 
 use super::table::{Later, Table};
+use crate::data::ClassPair;
 use crate::plot::Sheet;
 use crate::run::StepView;
 use crate::tui::jobs::Need;
@@ -51,6 +52,11 @@ pub trait Pane: Identified {
     /// The words of the glossary that explain what it shows, the selected one first.
     fn topics(&self, _app: &App) -> Vec<&'static str> {
         Vec::new()
+    }
+
+    /// Of many classes, the two that its selection is about.
+    fn pair(&self, _app: &App) -> Option<ClassPair> {
+        None
     }
 
     // Keys while it has the focus.

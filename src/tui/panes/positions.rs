@@ -50,11 +50,11 @@ impl Pane for Positions {
         columns(painter, within, profile, alphabet, &shown);
         numbers(painter, within, &shown, if spacing > 1 { 5 } else { 10 });
 
-        let classes = &place.step_view.prepared.problem.classes;
+        let [negative, positive] = explanation::sides(place.app);
         let legend = styled![
             Dim if fitting < length { "←→ scroll  " } else { "" },
-            Positive format!("CAPITAL: {}", classes.positive),
-            Negative format!("  small: {}", classes.negative),
+            Positive format!("CAPITAL: {positive}"),
+            Negative format!("  small: {negative}"),
         ];
         painter.footnote(within, &legend, Align::Right);
     }

@@ -1,8 +1,8 @@
 //! The ROC and precision-recall curves, with the threshold's place on each.
 
-use super::shared::evaluation::{self, ROLES, sets, threshold};
+use super::shared::evaluation::{self, ROLES, positive, sets, threshold};
 use super::{Later, Pane, Place, Table};
-use crate::analysis::{Confusion, Judged};
+use crate::analysis::{Confusion, Judged, Tradeoffs};
 use crate::data::{Class, Part};
 use crate::plot::{Axis, Colour, Figure, Mark, Sheet, Stroke};
 use crate::text::exact;
@@ -27,11 +27,19 @@ impl Tradeoff {
         }
     }
 
+    /// Among many classes, it names the one that is set against the rest.
+    fn title(&self, app: &App) -> String {
+        let classes = app.prepared().map(|prepared| &prepared.problem.classes).filter(|classes| classes.are_many());
+        let class = classes.map(|classes| format!(" of {}", crate::text::abridged(classes.name(positive(app)), 12)));
+        self.names()[0].to_owned() + &class.unwrap_or_default()
+    }
+
     /// A set's curve, and the area under it.
-    fn curve<'a>(&self, set: &'a Judged) -> (&'a [[f64; 2]], Option<f64>) {
+    fn curve<'a>(&self, app: &App, set: &'a Judged) -> (&'a [[f64; 2]], Option<f64>) {
+        let Tradeoffs { roc, precision_recall, auroc, auprc } = set.tradeoffs(positive(app));
         match self {
-            Self::Roc => (&set.roc, set.metrics.auroc),
-            Self::PrecisionRecall => (&set.precision_recall, set.metrics.auprc),
+            Self::Roc => (roc, *auroc),
+            Self::PrecisionRecall => (precision_recall, *auprc),
         }
     }
 
@@ -43,10 +51,10 @@ impl Tradeoff {
     }
 
     /// The heights at either end of the line that guessing gives.
-    fn chance(&self, train: &Part) -> [f64; 2] {
+    fn chance(&self, train: &Part, class: Class) -> [f64; 2] {
         match self {
             Self::Roc => [0.0, 1.0],
-            Self::PrecisionRecall => [train.count(Class::POSITIVE) as f64 / train.len() as f64; 2],
+            Self::PrecisionRecall => [train.class_totals()[class.index()] / train.total_weight(); 2],
         }
     }
 }
@@ -58,22 +66,22 @@ fn known_sets(app: &App) -> impl Iterator<Item = (usize, &Judged)> {
 
 impl Pane for Tradeoff {
     fn draw(&self, painter: &mut Painter, place: &Place) {
-        let [title, across, up] = self.names();
-        let area = |(number, set): (usize, _)| Some((ROLES[number], format!(" {:.3}", self.curve(set).1?)));
-        let within = place.frame(painter, title, &known_sets(place.app).filter_map(area).collect());
+        let [_, across, up] = self.names();
+        let area = |(number, set): (usize, _)| Some((ROLES[number], format!(" {:.3}", self.curve(place.app, set).1?)));
+        let within = place.frame(painter, &self.title(place.app), &known_sets(place.app).filter_map(area).collect());
         painter.footnote(within, &styled![Dim format!("↑ {up}  → {across}")], Align::Right);
         let unit = Axis::linear((0.0, 1.0));
         let plot = Frame::new(&unit, &unit, [0.0; 2]).draw(painter, within);
 
         let mut dots = Dots::new(plot, painter.theme.marks);
-        let [left, right] = self.chance(&place.step_view.prepared.problem.train);
+        let [left, right] = self.chance(&place.step_view.prepared.problem.train, positive(place.app));
         dots.line([0.0, left], [1.0, right], TextRole::Dim);
         for (number, set) in known_sets(place.app) {
-            self.curve(set).0.windows(2).for_each(|ends| dots.line(ends[0], ends[1], ROLES[number]));
+            self.curve(place.app, set).0.windows(2).for_each(|ends| dots.line(ends[0], ends[1], ROLES[number]));
         }
         dots.draw(painter);
         for (number, set) in known_sets(place.app) {
-            if let Some(at) = Dots::cell(plot, self.point(set.confusion(threshold(place.app)))) {
+            if let Some(at) = Dots::cell(plot, self.point(set.confusion(positive(place.app), threshold(place.app)))) {
                 painter.sign(at, ["○", "●"][number], ROLES[number]);
             }
         }
@@ -86,17 +94,18 @@ impl Pane for Tradeoff {
     fn table(&self, app: &App) -> Option<Table> {
         let [_, across, up] = self.names().map(|name| name.replace(' ', "_"));
         let rows = known_sets(app)
-            .flat_map(|(_, set)| self.curve(set).0.iter().map(|&[x, y]| vec![set.name(), exact(x), exact(y)]));
+            .flat_map(|(_, set)| self.curve(app, set).0.iter().map(|&[x, y]| vec![set.name(), exact(x), exact(y)]));
         Some(Table::new("the curve", &["set", &across, &up], rows))
     }
 
     fn figure(&self, app: &App) -> Option<Later<Sheet>> {
-        let [title, across, up] = self.names();
+        let [_, across, up] = self.names();
+        let title = self.title(app);
         let mut figure = Figure::new([across, up], [Axis::linear((0.0, 1.0)).padded(0.01); 2]);
         let mut legend = Vec::new();
         for (number, set) in known_sets(app) {
             let colour = [Colour::First, Colour::Second][number];
-            let (points, area) = self.curve(set);
+            let (points, area) = self.curve(app, set);
             figure.marks.push(Mark::Line(points.into(), colour, Stroke::Solid));
             legend.push(("─", colour, format!("{}: area {:.4}", set.name(), area.unwrap_or(f64::NAN))));
         }

@@ -7,7 +7,7 @@ use super::pane::clicked_line;
 use super::shared::selection::{self, Selection};
 use super::{Key, Pane, Place, RankedHint, Table, detail};
 use crate::analysis::{Field, Order, Ranking};
-use crate::data::Edit;
+use crate::data::{Class, ClassPair, Edit};
 use crate::error::Error;
 use crate::settings::ModelKind;
 use crate::solver::svm::AlphaStatus;
@@ -16,10 +16,11 @@ use crate::tui::controller::Command;
 use crate::tui::jobs::Need;
 use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
-use crate::tui::notation::fixed;
+use crate::tui::notation::{fixed, named, row_glyph};
+use crate::tui::requests::pair::class_choices;
 use crate::tui::requests::run::tell;
-use crate::tui::state::{self, App, Dialog, Identified, Question, View};
-use crate::tui::widgets::scatter::glyph;
+use crate::tui::state::{self, App, Dialog, Identified, Picker, Purpose, Question, View};
+
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, styled, window};
 
 const EDITED: &str = "*";
@@ -59,7 +60,7 @@ impl Pane for Rows {
 
     fn table(&self, app: &App) -> Option<Table> {
         let ranking = app.results.get::<Ranking>()?.clone();
-        let fields = Field::of(app.prepared()?.plan.model());
+        let fields = Field::of(&app.prepared()?.plan);
         let heading: Vec<&str> = fields.iter().map(|field| field.name()).collect();
         Some(Table::later("the rows", &heading, move || {
             let row = |&index: &u32| fields.iter().map(|&field| exact_cell(&ranking, index as usize, field)).collect();
@@ -69,13 +70,34 @@ impl Pane for Rows {
 
     fn topics(&self, app: &App) -> Vec<&'static str> {
         match app.prepared().map(|prepared| prepared.plan.model()) {
+            Some(ModelKind::Svm) if app.has_many_classes() => vec!["support", "pairs", "alpha", "margin"],
+            Some(ModelKind::Logistic) if app.has_many_classes() => vec!["loss", "softmax", "margin"],
             Some(ModelKind::Svm) => vec!["support", "alpha", "margin", "score", "slack", "violation"],
             Some(ModelKind::Logistic) | None => vec!["loss", "pull", "sigmoid", "score", "margin"],
         }
     }
 
-    fn hints(&self, _app: &App) -> &'static [RankedHint] {
-        &[(Rank::First, ("Enter", "detail")), (Rank::First, ("s", "sort")), (Rank::Second, ("/", "filter"))]
+    /// The selected row's class, and the other that comes nearest to having it.
+    fn pair(&self, app: &App) -> Option<ClassPair> {
+        let index = selection::index(app)?;
+        let own = app.prepared()?.problem.train.class[index];
+        let rival = app.figures(0)?.train.scores.rival(index, own);
+        Some([own.min(rival), own.max(rival)])
+    }
+
+    fn hints(&self, app: &App) -> &'static [RankedHint] {
+        const DETAIL: RankedHint = (Rank::First, ("Enter", "detail"));
+        const FILTER: RankedHint = (Rank::Second, ("/", "filter"));
+        match app.has_many_classes() {
+            true => &[
+                DETAIL,
+                (Rank::First, ("V", "its pair")),
+                (Rank::First, ("t", "class")),
+                (Rank::Second, ("s", "sort")),
+                FILTER,
+            ],
+            false => &[DETAIL, (Rank::First, ("s", "sort")), FILTER],
+        }
     }
 
     fn enter(&self, app: &mut App) -> Reply {
@@ -88,11 +110,15 @@ impl Pane for Rows {
             (PaneAction::Sort, sort_by_next_field),
             (PaneAction::Reverse, |app| reorder(app, |order| order.reversed = !order.reversed)),
             (PaneAction::Remove, |app| edit_selected(app, |row| Edit::Remove { row })),
-            (PaneAction::Flip, |app| edit_selected(app, |row| Edit::Flip { row })),
+            (PaneAction::Flip, flip),
         ]
     }
 
     fn answer(&self, app: &mut App, question: Question, text: &str) -> Option<Reply> {
+        if question == Question::Relabel {
+            let label = app.prepared()?.problem.train.dataset.label_code(text);
+            return Some(edit_selected(app, |row| Edit::Relabel { row, label }));
+        }
         (question == Question::Filter).then(|| reorder(app, |order| order.filter = text.into()))
     }
 
@@ -131,17 +157,29 @@ fn ask_for_filter(app: &mut App) -> Reply {
 }
 
 fn sort_by_next_field(app: &mut App) -> Reply {
-    let Some(model) = app.prepared().map(|prepared| prepared.plan.model()) else { return DONE };
-    let fields = Field::of(model);
+    let Some(prepared) = app.prepared().cloned() else { return DONE };
+    let fields = Field::of(&prepared.plan);
     app.view = View::Vectors;
     reorder(app, |order| {
-        let place = fields.iter().position(|&field| field == order.field(model));
+        let place = fields.iter().position(|&field| field == order.field(&prepared.plan));
         order.field = Some(fields[place.map_or(0, |place| (place + 1) % fields.len())]);
         order.reversed = false;
     })
 }
 
-fn edit_selected(app: &mut App, edit: fn(u32) -> Edit) -> Reply {
+/// Among many classes, it asks which.
+fn flip(app: &mut App) -> Reply {
+    let of_many = selection::index(app).zip(app.prepared()).filter(|_| app.has_many_classes());
+    let Some((index, prepared)) = of_many else { return edit_selected(app, |row| Edit::Flip { row }) };
+    let train = &prepared.problem.train;
+    let mut choices = class_choices(app);
+    let (own, _) = choices.remove(train.class[index].index());
+    let title = format!("Make {} {} which class, in place of {own}?", train.dataset.row_noun(), train.short_id(index));
+    app.dialog = Some(Picker::dialog(title, Purpose::Pane(Question::Relabel), choices));
+    DONE
+}
+
+fn edit_selected(app: &mut App, edit: impl Fn(u32) -> Edit) -> Reply {
     let Some(row) = selection::row(app) else {
         return Err(Error::usage("no row is selected. Press 2 and pick one, or pick a point in the boundary."));
     };
@@ -157,7 +195,16 @@ fn edit_selected(app: &mut App, edit: fn(u32) -> Edit) -> Reply {
 fn frame(painter: &mut Painter, place: &Place, ranking: &Ranking, selected: Option<usize>) -> Rect {
     let stats = &ranking.step_view.stats;
     let within = match ranking.step_view.prepared.plan.model() {
-        ModelKind::Logistic => place.frame(painter, "Rows by loss and pull", &styled![Key "m", Dim " for the SVM"]),
+        ModelKind::Logistic => place.frame(
+            painter,
+            if ranking.step_view.has_many_classes() { "Rows by loss" } else { "Rows by loss and pull" },
+            &styled![Key "m", Dim " for the SVM"],
+        ),
+        ModelKind::Svm if ranking.step_view.has_many_classes() => place.frame(
+            painter,
+            "Support vectors",
+            &styled![Strong text::grouped(stats.free + stats.bounded), Dim " in any pair"],
+        ),
         ModelKind::Svm => {
             let [free, bounded] = [stats.free, stats.bounded].map(text::grouped);
             let counts = styled![Strong free, Dim " free, ", Strong bounded, Dim " bounded"];
@@ -186,8 +233,8 @@ fn list(painter: &mut Painter, within: Rect, ranking: &Ranking, selected: Option
     let (columns, spare) = columns(ranking, &ranking.indices[visible.clone()], within.width);
     let sequences = prepared.problem.train.x.sequences().filter(|_| spare >= 8);
 
-    let sorted = ranking.order.field(prepared.plan.model());
-    let arrow = if ranking.order.is_descending(prepared.plan.model()) { "▼" } else { "▲" };
+    let sorted = ranking.order.field(&prepared.plan);
+    let arrow = if ranking.order.is_descending(&prepared.plan) { "▼" } else { "▲" };
     let title = |field: Field| {
         let title = if field == Field::Id { prepared.problem.train.dataset.id_noun() } else { field.title() };
         if field == sorted { styled![Key format!("{title}{arrow}")] } else { styled![Dim title] }
@@ -209,15 +256,17 @@ fn list(painter: &mut Painter, within: Rect, ranking: &Ranking, selected: Option
 /// The columns that fit, with their widths; and the width left over for a sequence's letters.
 fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>, u16) {
     let problem = &ranking.step_view.prepared.problem;
-    let model = ranking.step_view.prepared.plan.model();
+    let plan = &ranking.step_view.prepared.plan;
     let longest_id =
         visible.iter().map(|&index| problem.train.id(index as usize).chars().count()).max().unwrap_or(0) as u16;
-    let longest_class = problem.classes.positive.chars().count().max(problem.classes.negative.chars().count()) as u16;
+    let longest_class = problem.classes.names().iter().map(|name| name.chars().count()).max().unwrap_or(0) as u16;
     let id = (longest_id + 1).clamp(5, (width / 4).max(5));
     let size = |field: Field| match field {
         Field::Id => id,
         Field::Class => (longest_class + 2).clamp(6, width.saturating_sub(id + 26).clamp(6, 14)),
         Field::Geometric => 10,
+        Field::Predicted => longest_class.clamp(6, width.saturating_sub(id + 30).clamp(6, 12)),
+        Field::Pairs => 5,
         Field::Alpha
         | Field::Kind
         | Field::Score
@@ -226,12 +275,13 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
         | Field::Violation
         | Field::Loss
         | Field::Pull
-        | Field::Probability => 7,
+        | Field::Probability
+        | Field::OwnProbability => 7,
     };
     let for_letters = if problem.train.x.sequences().is_some() && width > 70 { width / 3 } else { 0 };
     let mut chosen = Vec::new();
     let mut used = 0;
-    for &field in Field::of(model) {
+    for &field in Field::of(plan) {
         // The letters give way to the columns that even a narrow table has.
         if used + size(field) + if chosen.len() < 5 { 0 } else { for_letters } > width {
             break;
@@ -240,7 +290,7 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
         used += size(field) + 1;
     }
     // The column that orders the rows is always shown.
-    let sorted = ranking.order.field(model);
+    let sorted = ranking.order.field(plan);
     if chosen.iter().all(|column| column.0 != sorted)
         && let Some(last) = chosen.last_mut()
     {
@@ -250,7 +300,7 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
 }
 
 fn align(field: Field) -> Align {
-    if matches!(field, Field::Id | Field::Class | Field::Kind) { Align::Left } else { Align::Right }
+    if matches!(field, Field::Id | Field::Class | Field::Kind | Field::Predicted) { Align::Left } else { Align::Right }
 }
 
 fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> StyledLine {
@@ -263,8 +313,13 @@ fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> StyledLine
         }
         (Field::Id, _) => styled![Plain text::abridged(&problem.train.id(index), width.into())],
         (Field::Class, _) => {
-            styled![(TextRole::of_class(class)) format!("{} {}", glyph(class, kind), problem.classes.name(class))]
+            styled![(TextRole::of_class(class)) named(row_glyph(&problem.classes, class, kind), problem.classes.name(class))]
         }
+        (Field::Predicted, Some(called)) => {
+            let called = Class::at(called as usize);
+            styled![(if called == class { TextRole::Dim } else { TextRole::Warning }) text::abridged(problem.classes.name(called), width.into())]
+        }
+        (Field::Pairs, Some(count)) => styled![Plain count],
         (Field::Kind, _) => styled![Plain kind.name()],
         (_, None) => styled![Dim if ranking.figures.is_some() { "n/a" } else { "…" }],
         (Field::Margin | Field::Geometric, Some(value)) if value < 0.0 => styled![Warning fixed(value)],
@@ -278,6 +333,7 @@ fn exact_cell(ranking: &Ranking, index: usize, field: Field) -> String {
         (Field::Id, _) => problem.train.id(index),
         (Field::Class, _) => problem.classes.name(problem.train.class[index]).into(),
         (Field::Kind, _) => ranking.kind(index).name().into(),
+        (Field::Predicted, Some(called)) => problem.classes.names()[called as usize].clone(),
         (_, value) => Table::cell(value),
     }
 }

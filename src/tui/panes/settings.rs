@@ -92,7 +92,7 @@ impl Settings {
         let used = app.settings();
         let entry = |(spec, value): &(&'static Spec, Option<String>)| Entry::Setting(spec, value.clone());
         if *self == Self::OfReading {
-            let of_rows = [Setting::Positive, Setting::Negative, Setting::Missing];
+            let of_rows = [Setting::Classes, Setting::Positive, Setting::Negative, Setting::Missing];
             return used
                 .iter()
                 .filter(|(spec, _)| spec.group == Group::Reading || of_rows.contains(&spec.id))
@@ -204,7 +204,10 @@ fn words(place: &Place, entry: &Entry, is_selected: bool, name_width: usize) -> 
     match entry {
         Entry::Setting(spec, value) => {
             let name = format!("{:name_width$}", spec.name);
-            let value = shown_value(spec, value.as_deref());
+            let value = match (spec.id, value) {
+                (Setting::Negative, None) if place.step_view.has_many_classes() => "none".into(),
+                _ => shown_value(spec, value.as_deref()),
+            };
             if is_selected {
                 styled![Key "▸", Strong name, Key " ◂ ", Strong value, Key " ▸"]
             } else if place.step_view.prepared.settings().text(spec.id).is_some() {
@@ -234,9 +237,12 @@ fn shown_value(spec: &Spec, value: Option<&str>) -> String {
         (Setting::Model, Some("svm")) => "SVM".into(),
         (Setting::Lr, None) => "line search".into(),
         (Setting::Negative, None) => "the others".into(),
+        (Setting::Classes, None) => "two".into(),
         (Setting::Sample, None) => "all rows".into(),
         (Setting::C, Some("inf")) => "inf (hard)".into(),
-        (_, None) if spec.group == Group::Reading && spec.id != Setting::Ignore => "auto".into(),
+        (_, None) if spec.group == Group::Reading && ![Setting::Ignore, Setting::Weight].contains(&spec.id) => {
+            "auto".into()
+        }
         (_, None) => "none".into(),
         (_, Some(value)) if matches!(spec.kind, Kind::Number(..) | Kind::Weights) => {
             value.split(',').flat_map(str::parse).map(text::short).collect::<Vec<_>>().join(",")

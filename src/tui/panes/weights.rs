@@ -1,15 +1,18 @@
 //! The largest weights, or motifs, as signed bars.
 
 use super::shared::explanation::{self, bars_sheet, signed_bars};
-use super::{Later, Pane, Place, Table};
+use super::{Later, Pane, Place, RankedHint, Table};
 use crate::analysis::Explanation;
-use crate::data::Class;
+
 use crate::model::SupportVector;
 use crate::plot::{Colour, Sheet};
 use crate::run::StepView;
 use crate::text;
 use crate::tui::jobs::Need;
+use crate::tui::keys::Rank;
+use crate::tui::message::Reply;
 use crate::tui::notice::worded;
+use crate::tui::requests::run;
 use crate::tui::state::App;
 use crate::tui::widgets::{Align, Painter, StyledLine, below, styled};
 
@@ -33,8 +36,13 @@ fn title(step_view: &StepView) -> &'static str {
 
 impl Pane for Weights {
     fn draw(&self, painter: &mut Painter, place: &Place) {
-        let problem = &place.step_view.prepared.problem;
+        let [negative, positive] = explanation::sides(place.app);
         let title = title(place.step_view);
+        let title = &if place.step_view.has_many_classes() {
+            format!("{title} for {}", text::abridged(positive, 16))
+        } else {
+            title.into()
+        };
         let weights = match place.app.results.get::<Explanation>().map(|known| &known.weights) {
             None => return place.waiting(painter, title, "working…"),
             Some(Err(why)) => return place.prose(painter, title, &StyledLine::new(), &[styled![Plain worded(why)]]),
@@ -46,20 +54,31 @@ impl Pane for Weights {
             ];
             return place.prose(painter, title, &StyledLine::new(), &[advice]);
         }
-        let bias = place.app.figures(0).map(|figures| styled![Dim "b = ", Strong text::figure(figures.model.bias())]);
+        let bias = place
+            .app
+            .results
+            .get::<Explanation>()
+            .and_then(|known| known.bias)
+            .filter(|_| place.app.figures(0).is_some());
+        let bias = bias.map(|bias| styled![Dim "b = ", Strong text::figure(bias)]);
         let within = place.padded_frame(painter, title, &bias.unwrap_or_default());
         let kernel = &place.step_view.prepared.plan.kernel_spec.kernel;
         let why = format!(
             "The {} kernel has no finite feature map, so its weights are on rows: f(x) = Σ α·y·K(row, x) + b.",
             kernel.name()
         );
-        let lead =
-            if kernel.has_feature_map() { Vec::new() } else { painter.theme.wrap(&styled![Dim why], within.width) };
+        let whys = [
+            (!kernel.has_feature_map()).then_some(why),
+            place.step_view.pairs().map(|_| "These are means over the class's pairs.".into()),
+        ];
+        let why = whys.into_iter().flatten().collect::<Vec<String>>().join(" ");
+        let lead = if why.is_empty() { Vec::new() } else { painter.theme.wrap(&styled![Dim why], within.width) };
         painter.lines(within, &lead);
-        signed_bars(painter, below(within, lead.len() as u16), weights, place.line);
-        let negative = format!("◂ {}", problem.classes.negative);
-        let positive = format!("{} ▸", problem.classes.positive);
-        painter.footnote(within, &styled![Negative negative, Plain "  ", Positive positive], Align::Right);
+        let roles = explanation::side_roles(place.app);
+        signed_bars(painter, below(within, lead.len() as u16), weights, place.line, roles);
+        let negative = format!("◂ {negative}");
+        let positive = format!("{positive} ▸");
+        painter.footnote(within, &styled![(roles[0]) negative, Plain "  ", (roles[1]) positive], Align::Right);
     }
 
     fn needs(&self, app: &App) -> Vec<Need> {
@@ -68,6 +87,16 @@ impl Pane for Weights {
 
     fn table(&self, app: &App) -> Option<Table> {
         let figures = app.figures(0)?.clone();
+        if app.has_many_classes() {
+            let line = |(name, weight): &(String, f64)| {
+                vec![name.clone(), text::exact(*weight), explanation::sides(app)[1].into()]
+            };
+            return Some(Table::new(
+                "the class's weights",
+                &["feature", "weight", "class"],
+                weights(app)?.iter().map(line),
+            ));
+        }
         if !figures.model.kernel().has_feature_map() {
             return Some(Table::later("the rows' weights", &["row", "weight"], move || {
                 let signed = |vector: &SupportVector| if vector.positive { vector.alpha } else { -vector.alpha };
@@ -86,15 +115,24 @@ impl Pane for Weights {
     }
 
     fn figure(&self, app: &App) -> Option<Later<Sheet>> {
-        let classes = &app.prepared()?.problem.classes;
-        let towards = |class| ("■", Colour::of_class(class), format!("towards {}", classes.name(class)));
+        let [negative, positive] = explanation::sides(app);
+        let towards = |(colour, side)| ("■", colour, format!("towards {side}"));
         let sheet = bars_sheet(title(app.step_view()?), "weight, in the scaled units", weights(app)?);
-        let sheet = Sheet { legend: [Class::POSITIVE, Class::NEGATIVE].map(towards).into(), ..sheet };
+        let sheet =
+            Sheet { legend: [(Colour::Positive, positive), (Colour::Negative, negative)].map(towards).into(), ..sheet };
         Some(Box::new(|| sheet))
     }
 
     fn topics(&self, _app: &App) -> Vec<&'static str> {
         vec!["weights", "bias", "scale"]
+    }
+
+    fn hints(&self, app: &App) -> &'static [RankedHint] {
+        if app.has_many_classes() { &[(Rank::First, ("←→", "class"))] } else { &[] }
+    }
+
+    fn across(&self, app: &mut App, by: i8) -> Reply {
+        if app.has_many_classes() { explanation::next_class(app, by) } else { run::move_by(app, by.into()) }
     }
 
     fn line_count(&self, app: &App) -> usize {

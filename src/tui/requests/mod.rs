@@ -2,5 +2,6 @@
 
 pub mod nudge;
 pub mod open;
+pub mod pair;
 pub mod run;
 pub mod settings;

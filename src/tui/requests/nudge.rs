@@ -11,7 +11,7 @@ pub fn nudge(app: &mut App, setting: Setting, by: i8) -> Reply {
     let spec = Settings::spec(setting.name())?;
     let now = value_of(app, setting);
     let choices = prepared.choices(spec);
-    let next = if !choices.is_empty() {
+    let next = if !choices.is_empty() && setting != Setting::Classes {
         let place = choices.iter().position(|choice| Some(choice) == now.as_ref());
         let next = place.map_or(0, |place| place + choices.len()).saturating_add_signed(by.into());
         Some(choices[next % choices.len()].clone())

@@ -2,7 +2,7 @@
 
 use super::open;
 use super::run::tell;
-use crate::data::Format;
+use crate::data::{Format, MOST_CLASSES};
 use crate::error::Error;
 use crate::settings::{Group, Kind, Setting, Settings, Spec};
 use crate::tui::attempt::Attempt;
@@ -10,6 +10,9 @@ use crate::tui::controller::{Assignment, Command};
 use crate::tui::message::{DONE, Effect, Reply};
 use crate::tui::preferences::Preferences;
 use crate::tui::state::{App, Dialog, Picker, Prompt, Purpose};
+
+/// Offered in place of a positive class.
+pub const EVERY_CLASS: &str = "all the classes";
 
 pub fn prefer(app: &mut App, name: &str, value: &str) -> Reply {
     let mut changed = Preferences::default();
@@ -27,6 +30,10 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Reply {
     if sets("length") && !sets("beta") {
         // There is a weight for each length, so the old ones no longer fit.
         assignments.push(("beta", None));
+    }
+    if assignments.iter().any(|(name, value)| *name == "classes" && value.is_some()) {
+        // Whoever lists the classes is done with the two sides.
+        assignments.splice(..0, [("positive", None), ("negative", None)]);
     }
     let mut settings = prepared.settings().clone();
     for (name, value) in &mut assignments {
@@ -48,10 +55,10 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Reply {
         |name: &str| name == "seed" && is_toy || Spec::named(name).is_some_and(|spec| spec.group == Group::Reading);
     if assignments.iter().any(|assignment| needs_reading(assignment.0)) {
         if settings.text(Setting::Label) != prepared.settings().text(Setting::Label) {
-            ["positive", "negative", "class-weight"].into_iter().for_each(|name| settings.unset(name));
+            ["classes", "positive", "negative", "class-weight"].into_iter().for_each(|name| settings.unset(name));
         }
         // Edits name rows by place and class, which only a change of features leaves as they were.
-        let keeps_rows = assignments.iter().all(|assignment| ["use", "ignore", "id"].contains(&assignment.0));
+        let keeps_rows = assignments.iter().all(|assignment| ["use", "ignore", "id", "weight"].contains(&assignment.0));
         let edits = if keeps_rows { prepared.setup.edits.clone() } else { Vec::new() };
         return Ok(open::load(
             app,
@@ -70,23 +77,32 @@ pub fn offer(app: &mut App, setting: Setting) -> Reply {
     let dataset = &prepared.problem.train.dataset;
     let roles = &dataset.provenance.roles;
     let choices: Vec<(String, String)> = match (setting, &dataset.labels) {
+        (Setting::Positive, Some(labels)) if (3..=MOST_CLASSES).contains(&labels.names.len()) => {
+            let all = (EVERY_CLASS.into(), format!("fit all {}", labels.names.len()));
+            [vec![all], labels.question(name, "").choices].concat()
+        }
         (Setting::Positive | Setting::Negative, Some(labels)) => labels.question(name, "").choices,
-        (Setting::Label | Setting::Id | Setting::Sequence, _) if roles.is_empty() => {
+        (Setting::Label | Setting::Id | Setting::Weight | Setting::Sequence, _) if roles.is_empty() => {
             return Err(Error::usage("this data has no columns to choose from."));
         }
-        (Setting::Label | Setting::Id | Setting::Sequence, _) => {
+        (Setting::Label | Setting::Id | Setting::Weight | Setting::Sequence, _) => {
             roles.iter().map(|(column, role)| (column.clone(), role.name().into())).collect()
         }
-        (Setting::ClassWeight, _) => Vec::new(),
+        (Setting::ClassWeight | Setting::Classes, _) => Vec::new(),
         _ => prepared.choices(spec).into_iter().map(|value| (value, String::new())).collect(),
     };
     app.dialog = Some(if choices.is_empty() {
         // A list is amended, and anything else is typed afresh.
-        let is_list = matches!(spec.kind, Kind::Columns | Kind::Weights);
+        let is_list = matches!(spec.kind, Kind::Columns | Kind::Classes | Kind::Weights);
         let now = value_of(app, setting).filter(|_| is_list).unwrap_or_default();
         Dialog::Command(Prompt { input: format!("set {name} {now}").into(), ..Prompt::default() })
     } else {
-        Picker::dialog(format!("Set {name}"), Purpose::Set(name), choices)
+        let title = if choices[0].0 == EVERY_CLASS {
+            "All the classes, or which is positive?".into()
+        } else {
+            format!("Set {name}")
+        };
+        Picker::dialog(title, Purpose::Set(name), choices)
     });
     DONE
 }

@@ -44,6 +44,8 @@ pub struct App {
     /// `None` gives it to the view's first pane.
     pub focus: Option<PaneId>,
     pub zoomed: bool,
+    /// The view that a pair of classes was opened from.
+    pub view_outside: View,
     /// Where there is no room for both: the boundary and not the curves; a row's or a cell's detail, or
     /// the derivation, and not the panes around it.
     pub boundary_first: bool,
@@ -113,6 +115,7 @@ impl App {
             view: View::Train,
             focus: None,
             zoomed: false,
+            view_outside: View::Train,
             boundary_first: false,
             shows_detail: false,
             on_screen: Vec::new(),
@@ -144,6 +147,19 @@ impl App {
 
     pub fn prepared(&self) -> Option<&Arc<Prepared>> {
         Some(&self.step_view()?.prepared)
+    }
+
+    pub fn has_many_classes(&self) -> bool {
+        self.step_view().is_some_and(|step_view| step_view.has_many_classes())
+    }
+
+    pub fn is_svm(&self) -> bool {
+        self.step_view().is_some_and(|step_view| step_view.is_svm())
+    }
+
+    /// Such as "3 vs 8", while a pair of classes is open.
+    pub fn open_pair(&self) -> Option<String> {
+        self.prepared()?.problem.whole.as_ref().map(|whole| whole.problem.classes.pair_name(whole.pair))
     }
 
     pub fn motion(&self) -> Motion {

@@ -31,6 +31,9 @@ pub enum Question {
     Picture,
     /// The direction that a derivation differentiates along.
     Direction,
+    /// The class that the selected row is to have, or that a row is added to.
+    Relabel,
+    ClassToAdd,
 }
 
 /// A line of text whose every change goes to a pane.
@@ -69,6 +72,8 @@ pub enum Purpose {
     Set(&'static str),
     /// The second question after a positive class, with that class, and the attempt to open if there is one.
     Negative(String, Option<Box<Attempt>>),
+    /// One class of a pair to open, and then the other.
+    Pair(Option<String>),
     Pane(Question),
 }
 

@@ -6,6 +6,7 @@ use proptest::sample::select;
 
 use super::Harness;
 use crate::analysis::{Detail, Explanation};
+use crate::data::Class;
 use crate::testing::{assert_close, cases};
 use crate::tui::message::Message;
 use crate::tui::panes::shared::{evaluation, selection};
@@ -98,7 +99,9 @@ fn one_key_leads_from_the_warning_to_a_good_fit() {
 fn a_file_that_needs_an_answer_gets_a_picker() {
     let mut harness = Harness::open(include_str!("../../../datasets/iris.csv"), "", SMALL);
     harness
-        .shows("Which class is positive?")
+        .shows("150 rows")
+        .press("4P")
+        .shows("which is positive?")
         .press("virg\n")
         .shows("against which")
         .press("vers\n")
@@ -146,7 +149,7 @@ enum Input {
 }
 
 fn inputs() -> impl Strategy<Value = Vec<Input>> {
-    let keys = "1 2 3 4 5 6 7 n N b B f r e m c p z v g g g D w X Y G s S x t i I a u d L P ? / : o \t \t \n \n \x1b \x1b ← → → ↑ ↓ ↓ ↓↓↓→ :set\u{a0}";
+    let keys = "1 2 3 4 5 6 7 n N b B f r e m c p z v g g g D w X Y G s S x t i I a u d L P V V ? / : o \t \t \n \n \x1b \x1b ← → → ↑ ↓ ↓ ↓↓↓→ :set\u{a0}";
     let buttons = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
     let clicks: Vec<_> = buttons
         .into_iter()
@@ -163,13 +166,15 @@ fn inputs() -> impl Strategy<Value = Vec<Input>> {
 }
 
 proptest! {
-    #![proptest_config(cases(80))]
+    #![proptest_config(cases(130))]
 
     #[test]
     fn nothing_panics_and_no_control_character_is_drawn(
         (data, words) in select(vec![
             ("moons", ""), ("overlap", "holdout=0.2"), ("iris", "sample=40"), ("motif", "sample=30"),
-            ("promoters", "kernel=weighted-degree sample=20"), (AWKWARD, ""), ("1 1:1\n0 2:1 7:3\n1 1:2 7:1\n0 2:2\n", "model=svm"),
+            ("promoters", "kernel=weighted-degree sample=20"), ("trio", "sample=30"), ("trio", "sample=30 model=svm"), ("digits", "sample=60 kernel=linear"),
+            ("splice", "classes=all sample=30"), ("x,n,label\n1,2,a\n2,0.5,b\n3,1,c\n4,3,a\n5,0,b\n", "weight=n"),
+            (AWKWARD, ""), ("1 1:1\n0 2:1 7:3\n1 1:2 7:1\n0 2:2\n", "model=svm"),
         ]),
         inputs in inputs(),
         ascii: bool,
@@ -210,7 +215,7 @@ fn evaluate_moves_its_threshold_and_lists_a_cell() {
     harness.press("f6").shows("training").shows("5 folds").shows("majority");
     let called_positive = |harness: &Harness| {
         let threshold = evaluation::threshold(&harness.app);
-        evaluation::sets(&harness.app)[0].unwrap().confusion(threshold).true_positives
+        evaluation::sets(&harness.app)[0].unwrap().confusion(Class::POSITIVE, threshold).true_positives
     };
     let before = called_positive(&harness);
     assert!(called_positive(harness.press("→→→→→→")) < before);
@@ -294,7 +299,7 @@ fn the_first_screen_shows_the_data_until_there_is_a_curve() {
 fn settings_are_folded_until_they_are_asked_for() {
     let mut harness = Harness::open("penguins", "", (160, 48));
     assert!(!harness.shows("+ Reading").screen().contains("charset"));
-    harness.press(&"↓".repeat(11)).shows("How the file is read").press("\n").press(&"↓".repeat(7)).shows("▸charset");
+    harness.press(&"↓".repeat(11)).shows("How the file is read").press("\n").press(&"↓".repeat(8)).shows("▸charset");
     harness.shows("How the file's bytes");
 }
 

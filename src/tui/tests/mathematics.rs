@@ -96,7 +96,13 @@ fn past_separable_the_weights_grow_and_every_step_can_be_gone_back_to() {
 
 #[test]
 fn every_word_on_every_screen_is_explained() {
-    for (data, words) in [("penguins", "holdout=0.2 sample=60"), ("moons", "sample=30"), ("motif", "sample=20")] {
+    for (data, words) in [
+        ("penguins", "holdout=0.2 sample=60"),
+        ("moons", "sample=30"),
+        ("motif", "sample=20"),
+        ("trio", "sample=30"),
+        ("trio", "sample=30 model=svm"),
+    ] {
         let mut harness = Harness::open(data, &format!("{words} max-steps=50"), LARGE);
         for key in "nggggggg1234567".chars() {
             let app = &harness.press(&key.to_string()).app;

@@ -1,6 +1,7 @@
 //! The whole interface without a terminal or a thread: effects are carried out on the spot.
 
 mod behaviour;
+mod classes;
 mod manual;
 mod mathematics;
 mod screens;

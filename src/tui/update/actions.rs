@@ -9,7 +9,7 @@ use crate::tui::message::{DONE, Effect, Reply};
 use crate::tui::notice::Notice;
 use crate::tui::requests::nudge::nudge;
 use crate::tui::requests::run::{self, tell};
-use crate::tui::requests::{open, settings};
+use crate::tui::requests::{open, pair, settings};
 use crate::tui::state::{App, Dialog, Prompt, Question, View};
 use crate::tui::widgets::Marks;
 
@@ -34,6 +34,7 @@ pub fn act(app: &mut App, action: Action) -> Reply {
         Action::SwitchEncoding => nudge(app, Setting::Encoding, 1),
         Action::ChooseLabel => settings::offer(app, Setting::Label),
         Action::ChoosePositive => settings::offer(app, Setting::Positive),
+        Action::OpenPair => open_or_leave_pair(app),
         Action::Remedy => apply_remedy(app),
         Action::Findings => show_dialog(app, Dialog::Findings(0)),
         Action::Explain => explain(app),
@@ -112,10 +113,26 @@ fn back_out(app: &mut App) -> Reply {
         || std::mem::take(&mut app.zoomed)
         || std::mem::take(&mut app.shows_detail)
         || Layout::of(app).listeners().any(|pane| pane.back_out(app));
+    if !left_one && app.view == View::Train && app.open_pair().is_some() {
+        return pair::leave(app);
+    }
     if !left_one {
         app.view = View::Train;
     }
     DONE
+}
+
+/// The pair is the one that a pane on screen points at, and else the user is asked.
+fn open_or_leave_pair(app: &mut App) -> Reply {
+    if app.open_pair().is_some() {
+        return pair::leave(app);
+    }
+    let layout = Layout::of(app);
+    let panes = layout.focused().into_iter().chain(layout.on_screen().map(|(pane, _)| pane));
+    match panes.filter(|_| app.has_many_classes()).find_map(|pane| pane.pair(app)) {
+        Some(chosen) => pair::open(app, chosen),
+        None => pair::ask(app, None),
+    }
 }
 
 fn show_dialog(app: &mut App, dialog: Dialog) -> Reply {

@@ -15,7 +15,7 @@ use crate::tui::message::{DONE, Effect, Reply};
 use crate::tui::notice::Notice;
 use crate::tui::preferences::PREFERENCES;
 use crate::tui::requests::run::{no_data, tell};
-use crate::tui::requests::{open, settings};
+use crate::tui::requests::{open, pair, settings};
 use crate::tui::state::{App, Dialog, Question, View};
 use crate::tui::{export, paths, saves};
 
@@ -62,6 +62,10 @@ fn interpret(app: &mut App, line: &str) -> Reply {
             answer(app, Question::Direction, direction)
         }
         ("explain", word) if !word.is_empty() => explain(app, word),
+        ("pair", names) if !names.is_empty() => match &paths::words(names)?[..] {
+            [one, other] => pair::open_named(app, one, other),
+            _ => Err(usage("pair")),
+        },
         ("command", "") => show_headless_command(app),
         _ => match BINDINGS.iter().find(|binding| binding.command == name) {
             Some(binding) if rest.is_empty() => act(app, binding.action),

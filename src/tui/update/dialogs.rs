@@ -5,11 +5,12 @@ use tui_input::{Input, InputRequest};
 
 use super::actions::{act, answer};
 use super::commands;
+use crate::data::ALL_CLASSES;
 use crate::tui::command_line::{completions, path_being_typed};
 use crate::tui::keys::{self, Action, Navigation};
 use crate::tui::message::{DONE, Reply};
 use crate::tui::paths::folder_of;
-use crate::tui::requests::{open, settings};
+use crate::tui::requests::{open, pair, settings};
 use crate::tui::state::{App, Dialog, Field, Picker, Prompt, Purpose};
 use crate::tui::view::dialog_overflow;
 
@@ -165,7 +166,7 @@ fn choose(app: &mut App, picker: Picker, value: String) -> Reply {
         let others = picker
             .choices
             .iter()
-            .filter(|choice| choice.value != value)
+            .filter(|choice| choice.value != value && choice.value != settings::EVERY_CLASS)
             .map(|choice| (choice.value.clone(), choice.remark.clone()));
         let choices = [(ALL_OTHERS.into(), String::new())].into_iter().chain(others);
         app.dialog = Some(Picker::dialog(
@@ -178,6 +179,11 @@ fn choose(app: &mut App, picker: Picker, value: String) -> Reply {
     match picker.purpose {
         Purpose::Open(_) if value.ends_with('/') => Ok(open::browse(app, value)),
         Purpose::Open(_) => open::open_named(app, &[value]),
+        Purpose::Set("positive") if value == settings::EVERY_CLASS => {
+            settings::assign(app, vec![("classes", Some(ALL_CLASSES.into()))])
+        }
+        Purpose::Pair(None) => pair::ask(app, Some(value)),
+        Purpose::Pair(Some(first)) => pair::open_named(app, &first, &value),
         Purpose::Set("positive") if picker.choices.len() > 2 => ask_negative(app, None),
         Purpose::Answer("positive", attempt) if picker.choices.len() > 2 => ask_negative(app, Some(attempt)),
         Purpose::Set("positive") => settings::assign(app, vec![("positive", Some(value)), ("negative", None)]),
@@ -189,7 +195,10 @@ fn choose(app: &mut App, picker: Picker, value: String) -> Reply {
         Purpose::Negative(positive, attempt) => {
             let negative = Some(value).filter(|value| value != ALL_OTHERS);
             let Some(mut attempt) = attempt else {
-                return settings::assign(app, vec![("positive", Some(positive)), ("negative", negative)]);
+                return settings::assign(
+                    app,
+                    vec![("classes", None), ("positive", Some(positive)), ("negative", negative)],
+                );
             };
             attempt.amend("positive", Some(positive))?;
             attempt.amend("negative", negative)?;

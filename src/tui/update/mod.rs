@@ -84,7 +84,7 @@ fn react(app: &mut App, message: Message) -> Reply {
 fn start_jobs(app: &mut App, layout: &Layout) -> Vec<Effect> {
     // On a large SVM every row's score costs as much as many steps, so it waits for a pause.
     let is_worth_examining = |side: &usize| {
-        app.motion() == Motion::Paused || app.shown(*side).is_some_and(|shown| shown.step_view.weights().is_some())
+        app.motion() == Motion::Paused || app.shown(*side).is_some_and(|shown| !shown.step_view.is_svm())
     };
     let mut needs: Vec<Need> = (0..2).filter(is_worth_examining).filter_map(|side| app.need_figures(side)).collect();
     needs.extend(layout.on_screen().flat_map(|(pane, _)| pane.needs(app)));

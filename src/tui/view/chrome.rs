@@ -10,7 +10,7 @@ use crate::tui::keys::{HINTS, Hint, Hints};
 use crate::tui::layout::Layout;
 use crate::tui::notation::encoding_name;
 use crate::tui::notice::{worded, worded_remedy};
-use crate::tui::state::{App, Dialog, Purpose};
+use crate::tui::state::{App, Dialog, Purpose, View};
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
 
 pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
@@ -131,6 +131,7 @@ fn status_extras(app: &App) -> StyledLine {
     } else if let Motion::Seeking(step) = snapshot.motion {
         extras.extend(styled![Accent format!("  going to {step}")]);
     }
+    extras.extend(app.open_pair().map(|pair| (TextRole::Second, format!("  pair {}", text::abridged(&pair, 24)))));
     extras.extend(snapshot.pace.0.map(|rate| (TextRole::Dim, format!("  {} steps/s", text::exact(rate)))));
     match &snapshot.breakpoints[..] {
         [] => {}
@@ -189,11 +190,18 @@ fn applying_hints(app: &App, layout: &Layout) -> Vec<Hint> {
     let of_pane = layout.focused().map_or(&[][..], |pane| pane.hints(app));
     let applying = |hints: &Hints| match *hints {
         Hints::Anywhere(hints) => hints.to_vec(),
+        // With many classes that view is the derivation already.
+        Hints::In(View::Formula, _) if app.has_many_classes() => Vec::new(),
         Hints::In(view, hints) if view == app.view => hints.to_vec(),
         Hints::In(..) => Vec::new(),
         Hints::OfFocusedPane(rank) => of_pane.iter().filter(|ranked| ranked.0 == rank).map(|ranked| ranked.1).collect(),
     };
-    HINTS.iter().flat_map(applying).filter(|(key, _)| app.snapshot.is_some() || *key == "o").collect()
+    let way_out = app.open_pair().map(|_| ("V", "all classes"));
+    way_out
+        .into_iter()
+        .chain(HINTS.iter().flat_map(applying))
+        .filter(|(key, _)| app.snapshot.is_some() || *key == "o")
+        .collect()
 }
 
 fn hints(app: &App, layout: &Layout, width: u16) -> StyledLine {
@@ -203,7 +211,13 @@ fn hints(app: &App, layout: &Layout, width: u16) -> StyledLine {
     let mut line = StyledLine::new();
     let mut hinted = Vec::new();
     for (key, word) in applying_hints(app, layout) {
-        let next = hint(key, if key == "space" && app.is_running() { "pause" } else { word });
+        let word = match key {
+            "space" if app.is_running() => "pause",
+            "n" if app.has_many_classes() && app.is_svm() => "next pair",
+            "e" if app.has_many_classes() && app.view != View::Formula => continue,
+            _ => word,
+        };
+        let next = hint(key, word);
         if !hinted.contains(&key) && theme.width(&line) + theme.width(&next) + theme.width(&last) <= width.into() {
             line.extend(next);
             hinted.push(key);
@@ -251,12 +265,16 @@ pub fn farewell(app: &App) -> Vec<String> {
     figures.extend(
         app.figures(0).map(|known| format!("training accuracy {}", text::percent(known.train.metrics.accuracy))),
     );
-    let name = &prepared.problem.train.dataset.name;
+    let pair = app.open_pair().map(|pair| format!(", pair {pair}"));
+    let name = prepared.problem.train.dataset.name.clone() + &pair.unwrap_or_default();
     let state = step_view.status.map_or("paused", Status::name);
     let caveat = if prepared.setup.edits.is_empty() { "" } else { ", and without the edits" };
     vec![
         format!("{name}: {state} at step {}, {}", step_view.step, figures.join(", ")),
-        format!("The same fit without the screen{caveat}:"),
+        format!(
+            "The {} without the screen{caveat}:",
+            if prepared.setup.pair.is_some() { "fit of all the classes" } else { "same fit" }
+        ),
         format!("  {}", snapshot.saved.origin.command_for(prepared)),
     ]
 }

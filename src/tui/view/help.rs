@@ -40,6 +40,7 @@ pub fn lines(theme: Theme, width: u16) -> Vec<StyledLine> {
         StyledLine::new(),
         styled![Strong "In the pictures"],
         styled![Positive "● ◆ ■", Plain " positive rows, ", Negative "○ ◇ □", Plain " negative: α = 0, free, and bounded at C. (●) is the pair just moved, and [●] the selected row."],
+        styled![Plain "Among many classes a row is drawn as its class's letter or digit, and a support vector in bold."],
         styled![Plain "A click picks a point and a drag moves it. The right button flips one or adds a negative; the middle removes one or adds a positive."],
     ];
     lines.extend(

@@ -106,9 +106,8 @@ pub fn column(painter: &mut Painter, area: Rect, x: u16, share: f64, text_role: 
 }
 
 /// Draws a bar left or right from the middle of a row, to a share from −1 to 1.
-pub fn signed_bar(painter: &mut Painter, row: Rect, share: f64) {
+pub fn signed_bar(painter: &mut Painter, row: Rect, share: f64, text_role: TextRole) {
     let half = row.width.saturating_sub(1) / 2;
-    let text_role = TextRole::of_sign(share > 0.0);
     if half > 0 && row.height > 0 {
         painter.sign(Position::new(row.x + half, row.y), "│", TextRole::Dim);
         for step in 1..=((share.abs().min(1.0) * f64::from(half)).round() as u16) {

@@ -5,7 +5,8 @@ use ratatui::style::Modifier;
 
 use super::chart::Frame;
 use super::{Colours, Dots, Marks, Painter, StyledLine, TextRole, Theme, scatter, styled};
-use crate::plot::{Colour, Field, Figure, Legend, Mark, Point, Stroke};
+use crate::data::Class;
+use crate::plot::{Colour, Field, Figure, Legend, Mark, Point, Stroke, region_at};
 
 /// Few levels of tint make long runs of one colour, which cost few bytes.
 const SIDE_LEVELS: f64 = 3.0;
@@ -38,7 +39,7 @@ fn letter(theme: Theme, colour: Colour, stroke: Stroke) -> Option<char> {
         (Colour::Second, Stroke::Solid) => Some('~'),
         (Colour::Positive, Stroke::Solid) => Some('='),
         (Colour::Negative, Stroke::Solid) => Some('%'),
-        (Colour::Third | Colour::Black | Colour::Grey, Stroke::Solid) => None,
+        (Colour::Class(_) | Colour::Third | Colour::Black | Colour::Grey, Stroke::Solid) => None,
     }
 }
 
@@ -67,6 +68,7 @@ pub fn draw(painter: &mut Painter, area: Rect, figure: &Figure) -> Rect {
             }
             Mark::Arrow(ends, colour) => arrow(painter, plot, figure, *ends, *colour),
             Mark::Sides(field) => sides(painter, plot, field),
+            Mark::Regions(all) => regions(painter, plot, all),
             Mark::Depths(field, levels) => depths(painter, plot, field, levels),
             Mark::Rows(rows) => {
                 if scatter::draw(painter, plot, figure, rows) {
@@ -137,11 +139,26 @@ fn label(painter: &mut Painter, plot: Rect, at: Position, words: &StyledLine) {
     painter.line(Rect::new(x, at.y, width, 1).intersection(plot), 0, words);
 }
 
+/// Each cell, and where its middle lies in the unit square.
+fn middles(plot: Rect) -> impl Iterator<Item = (Position, [f64; 2])> {
+    let share = |offset: u16, cells: u16| (f64::from(offset) + 0.5) / f64::from(cells);
+    plot.positions().map(move |at| (at, [share(at.x - plot.x, plot.width), 1.0 - share(at.y - plot.y, plot.height)]))
+}
+
 /// Each cell, and the field at its middle.
 fn sampled(plot: Rect, field: &Field) -> impl Iterator<Item = (Position, f64)> {
-    let share = |offset: u16, cells: u16| (f64::from(offset) + 0.5) / f64::from(cells);
-    plot.positions()
-        .map(move |at| (at, field.at([share(at.x - plot.x, plot.width), 1.0 - share(at.y - plot.y, plot.height)])))
+    middles(plot).map(|(at, shares)| (at, field.at(shares)))
+}
+
+fn regions(painter: &mut Painter, plot: Rect, regions: &[(Class, Field)]) {
+    for (at, (class, lead)) in middles(plot).filter_map(|(at, shares)| Some((at, region_at(regions, shares)?))) {
+        let level = (SIDE_LEVELS * lead.min(1.0)).floor();
+        painter
+            .theme
+            .tint(TextRole::of_class(class), 0.07 + 0.05 * level)
+            .into_iter()
+            .for_each(|colour| painter.tint(at, colour));
+    }
 }
 
 /// Tints each side. Where no tint is safe, dots the ground beyond the margins and leaves the band between them clear.

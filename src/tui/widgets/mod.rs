@@ -2,6 +2,7 @@
 
 mod ascii;
 pub mod chart;
+pub mod class_grid;
 mod dots;
 pub mod figure;
 mod geometry;

@@ -5,7 +5,7 @@ use ratatui::style::Modifier;
 
 use super::{Dots, Marks, Painter, StyledLine, TextRole, Theme, styled};
 use crate::data::Class;
-use crate::plot::{Figure, Rows};
+use crate::plot::{Figure, Point, Rows};
 use crate::solver::svm::AlphaStatus;
 
 /// Past this many rows, a sample of them is counted.
@@ -39,8 +39,9 @@ fn density_signs(theme: Theme, class: Class) -> [&'static str; 4] {
     }
 }
 
+/// Many classes keep their glyphs, however many the rows.
 pub fn is_crowd(rows: &Rows) -> bool {
-    rows.places.len() >= CROWD
+    rows.places.len() >= CROWD && rows.glyphs.is_none()
 }
 
 /// The rows in a cell from which it takes each sign.
@@ -62,8 +63,30 @@ struct Tally {
     highest: AlphaStatus,
 }
 
-/// Says whether they were drawn as density.
+/// A cell shows its commonest class, in bold if it has a support vector there.
+fn draw_many(painter: &mut Painter, plot: Rect, figure: &Figure, rows: &Rows, glyphs: &[&str]) {
+    let stride = rows.places.len().div_ceil(MOST_ROWS / 4).max(1);
+    let placed = |(&place, &(class, kind)): (&Point, &(Class, AlphaStatus))| {
+        Some((Dots::cell(plot, figure.shares(place))?, class, kind))
+    };
+    let mut placed: Vec<_> = rows.places.iter().zip(&*rows.kinds).step_by(stride).filter_map(placed).collect();
+    placed.sort_unstable();
+    for cell in placed.chunk_by(|a, b| a.0 == b.0) {
+        let commonest = cell.chunk_by(|a, b| a.1 == b.1).max_by_key(|own| own.len());
+        let Some(&(at, class, kind)) = commonest.and_then(<[_]>::last) else { continue };
+        painter.sign(at, glyphs[class.index()], TextRole::of_class(class));
+        if kind != AlphaStatus::Zero {
+            painter.emphasise(Rect::new(at.x, at.y, 1, 1), Modifier::BOLD);
+        }
+    }
+}
+
+/// Says whether they crowd the cells.
 pub fn draw(painter: &mut Painter, plot: Rect, figure: &Figure, rows: &Rows) -> bool {
+    if let Some(glyphs) = &rows.glyphs {
+        draw_many(painter, plot, figure, rows, glyphs);
+        return rows.places.len() >= CROWD;
+    }
     let mut cells = vec![Class::BOTH.map(|_| Tally { count: 0, highest: AlphaStatus::Zero }); plot.area() as usize];
     let stride = rows.places.len().div_ceil(MOST_ROWS).max(1);
     for (&place, &(class, kind)) in rows.places.iter().zip(&*rows.kinds).step_by(stride) {

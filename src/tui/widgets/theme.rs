@@ -14,6 +14,18 @@ pub const LIGHT: [u8; 3] = [252; 3];
 /// The levels of each channel in the 256 colours' cube.
 const CUBE: [u8; 6] = [0, 95, 135, 175, 215, 255];
 
+/// [`Colour::Class`] among the 256 colours, and among the 16.
+const MORE_CLASSES: [(u8, Color); 8] = [
+    (36, Color::Green),
+    (169, Color::Magenta),
+    (100, Color::Reset),
+    (99, Color::LightMagenta),
+    (167, Color::Red),
+    (38, Color::Cyan),
+    (131, Color::LightRed),
+    (103, Color::LightGreen),
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Colours {
     True,
@@ -49,6 +61,8 @@ pub enum TextRole {
     Second,
     Positive,
     Negative,
+    /// See [`Colour::Class`].
+    Class(u8),
     Good,
     Warning,
     Selected,
@@ -61,7 +75,7 @@ impl TextRole {
     }
 
     pub fn of_class(class: Class) -> Self {
-        if class.is_positive() { Self::Positive } else { Self::Negative }
+        Colour::of_class(class).into()
     }
 
     /// In true colour, among the 256, and among the 16.
@@ -73,6 +87,10 @@ impl TextRole {
             Self::Second => (Colour::Second.rgb(), 134, Color::Magenta),
             Self::Positive => (Colour::Positive.rgb(), 172, Color::Yellow),
             Self::Negative => (Colour::Negative.rgb(), 33, Color::LightBlue),
+            Self::Class(number) => {
+                let (indexed, basic) = MORE_CLASSES[usize::from(number)];
+                (Colour::Class(number).rgb(), indexed, basic)
+            }
             Self::Good => (Colour::Third.rgb(), 35, Color::Green),
             Self::Warning => ([226, 76, 76], 167, Color::Red),
         })
@@ -84,6 +102,7 @@ impl From<Colour> for TextRole {
         match colour {
             Colour::Positive => Self::Positive,
             Colour::Negative => Self::Negative,
+            Colour::Class(number) => Self::Class(number),
             Colour::First => Self::Accent,
             Colour::Second => Self::Second,
             Colour::Third => Self::Good,
@@ -111,6 +130,7 @@ impl Theme {
             | TextRole::Second
             | TextRole::Positive
             | TextRole::Negative
+            | TextRole::Class(_)
             | TextRole::Good => Modifier::empty(),
         };
         Style::new().fg(colour).remove_modifier(Modifier::all()).add_modifier(emphasis)
@@ -126,6 +146,7 @@ impl Theme {
             (Colours::True, _) => Some(Color::Rgb(r as u8, g as u8, b as u8)),
             // Among the 256, few tints are faint enough, and on a dark ground no orange is. The rest are greys.
             (Colours::Indexed, TextRole::Positive | TextRole::Negative) if share < 0.1 => Some(Color::Reset),
+            (Colours::Indexed, TextRole::Class(_)) => Some(Color::Reset),
             (Colours::Indexed, TextRole::Positive) => Some(Color::Indexed(if is_light { 230 } else { 236 })),
             (Colours::Indexed, TextRole::Negative) => Some(Color::Indexed(if is_light { 195 } else { 17 })),
             (Colours::Indexed, _) => Some(Color::Indexed(232 + ((g - 8.0) / 10.0).round().clamp(0.0, 23.0) as u8)),

@@ -20,7 +20,7 @@ use state::CdState;
 use super::problem::{Constraint, DualProblem};
 use super::solution::DualSolution;
 use super::warm_start;
-use crate::data::{Matrix, Problem};
+use crate::data::{Matrix, Part};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::Gram;
@@ -67,8 +67,7 @@ impl Extremes {
 }
 
 impl Cd {
-    pub fn new(problem: &Problem, plan: &Plan, c: f64, start: Start) -> Result<Self> {
-        let train = &problem.train;
+    pub fn new(train: &Part, plan: &Plan, c: f64, start: Start) -> Result<Self> {
         let gram = Gram::new(&plan.kernel_spec, &train.x, None, &Threads::new(plan.threads))?;
         let dual = DualProblem::classifier(&plan.two_class(train), c, Constraint::BoundsOnly, gram);
         let alpha = warm_start::first_alpha(&dual, train, start);

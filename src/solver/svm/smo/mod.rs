@@ -5,6 +5,7 @@
 
 pub mod blocks;
 mod gradient;
+mod lines;
 mod pair;
 mod precision;
 mod start;
@@ -25,9 +26,9 @@ use super::leap::{Landing, Leaps, Takeoff};
 use super::problem::{Constraint, DualProblem};
 use super::solution::{DualSolution, Margins};
 use super::warm_start;
-use crate::data::Problem;
+use crate::data::Part;
 use crate::error::Result;
-use crate::kernel::Gram;
+use crate::kernel::{Gram, LazyGram};
 use crate::numeric::Threads;
 use crate::settings::Plan;
 use crate::solver::contract::{Solution, Solver, Start, State};
@@ -57,13 +58,12 @@ pub struct Smo {
 }
 
 impl Smo {
-    pub fn new(problem: &Problem, plan: &Plan, c: f64, start: Start) -> Result<Self> {
-        let train = &problem.train;
+    pub fn new(train: &Part, plan: &Plan, c: f64, start: Start) -> Result<Self> {
         let threads = Threads::new(plan.threads);
         let blocks = BlockPolicy::suited_to(train, &plan.kernel_spec.kernel);
         let (gram, earlier) = match start {
             Start::OnPath(gram, earlier) => (gram.clone(), earlier),
-            Start::Cold | Start::Warm(..) => {
+            Start::Cold | Start::AmongOthers | Start::Warm(..) => {
                 let gram = Gram::new(&plan.kernel_spec, &train.x, Some(blocks.size.min(train.len())), &threads)?;
                 // Runs that were saved without leaps replay their steps, in which any far row ruled out the tiles.
                 (if plan.leaps { gram } else { gram.untiled_if_any_row_is_far() }.into(), None)
@@ -72,13 +72,16 @@ impl Smo {
         let dual = DualProblem::classifier(&plan.two_class(train), c, Constraint::Balanced, gram);
         let leaps = plan.leaps.then(|| Leaps::new(&dual, &train.x)).flatten();
         let precision = PrecisionPolicy::new(&dual, plan);
-        let smo = match earlier.and_then(|earlier| start::along_path(&dual, earlier, &precision, &threads)) {
+        let mut smo = match earlier.and_then(|earlier| start::along_path(&dual, earlier, &precision, &threads)) {
             Some(state) => Self::from_state(dual, state, plan, blocks, threads),
             None => {
                 let alpha = warm_start::first_alpha(&dual, train, start);
                 Self::from_alpha(dual, alpha, plan, blocks, threads)
             }
         };
+        if matches!(start, Start::AmongOthers) && smo.state.one_block {
+            smo.block_solver.lazy = LazyGram::new(&smo.dual.gram);
+        }
         Ok(Self { leaps, ..smo })
     }
 
@@ -124,7 +127,15 @@ impl Smo {
     fn close_block(&mut self) {
         if self.state.one_block || self.proves_overlap() {
             let looked_converged = self.block_solver.violation() <= self.tol;
-            self.state.recompute(&self.dual, &self.threads);
+            let from_lines = self
+                .block_solver
+                .lazy
+                .as_ref()
+                .and_then(|lines| lines.sums(&self.dual.gram, &self.dual.terms(&self.state.alpha)));
+            match from_lines {
+                Some(sums) => self.state.renew(&self.dual, self.dual.gradient_from(sums)),
+                None => self.state.recompute(&self.dual, &self.threads),
+            }
             self.state.false_convergences += u32::from(looked_converged && self.measure_violation() > self.tol);
         } else if self.precision.needs_double(&self.state) {
             self.state.recompute(&self.dual, &self.threads);

@@ -5,9 +5,10 @@
 //!
 //! `gradient[t]` is −yₜ∇f(α)ₜ, and `svm/mod.rs` lists the other symbols. The stopping rule is in `smo/mod.rs`.
 
+use super::lines::Lines;
 use super::precision;
 use super::state::{Precision, SmoState};
-use crate::kernel::BlockGram;
+use crate::kernel::{BlockGram, LazyGram};
 use crate::numeric::lanes::Real;
 use crate::numeric::{Threads, scan};
 use crate::solver::record::PairStep;
@@ -28,6 +29,8 @@ pub struct BlockSolver {
     single: BlockGram<f32>,
     double: BlockGram<f64>,
     gram_is_ready: bool,
+    /// In their place, where one block holds every row and other fits keep the cores busy.
+    pub lazy: Option<LazyGram>,
 }
 
 /// What the selection of a pair reads. Lists are by place in the block, and padded like its gradient.
@@ -73,14 +76,14 @@ struct Update {
 }
 
 /// What one step works on.
-struct Stepper<'a, T> {
+struct Stepper<'a, L> {
     dual: &'a DualProblem,
-    gram: &'a BlockGram<T>,
+    gram: &'a mut L,
     selection: &'a mut Selection,
     state: &'a mut SmoState,
 }
 
-impl<T: Real> Stepper<'_, T> {
+impl<L: Lines> Stepper<'_, L> {
     fn step(mut self) -> Option<PairStep> {
         let pair = self.select_working_pair()?;
         let update = self.solve_subproblem(&pair)?;
@@ -88,21 +91,21 @@ impl<T: Real> Stepper<'_, T> {
     }
 
     /// WSS 3. `None` if no pair violates the optimality condition by more than rounding error.
-    fn select_working_pair(&self) -> Option<WorkingPair> {
-        let Selection { diagonal, low, tau, extremes, .. } = &*self.selection;
+    fn select_working_pair(&mut self) -> Option<WorkingPair> {
+        let Selection { diagonal, up, low, tau, extremes, .. } = &*self.selection;
         let gradient = &self.state.block.gradient;
-        let kernel = |s: usize, t: usize| self.gram.line(s)[t].widen();
+        let rows = self.state.block.rows.len();
 
         // i ∈ arg max {−yₜ∇f(α)ₜ | t ∈ I_up}
-        let i = extremes.up_place;
+        // A gradient that is not a number can leave a search in the padding.
+        let i = Some(extremes.up_place).filter(|&i| i < rows)?;
+        self.gram.fetch(&self.dual.gram, i, |t| gradient[t] + up[t]);
         // j ∈ arg min {−bᵢₜ² / āᵢₜ | t ∈ I_low, −yₜ∇f(α)ₜ < −yᵢ∇f(α)ᵢ}, that is, the greatest bᵢₜ² / āᵢₜ
         let first = scan::First { gradient: gradient[i], diagonal: diagonal[i], kernel: self.gram.line(i), tau: *tau };
-        let j = scan::second_order_partner(&first, gradient, low, diagonal);
-        // A gradient that is not a number can leave a search in the padding.
-        if i.max(j) >= self.state.block.rows.len() {
-            return None;
-        }
+        let j = Some(scan::second_order_partner(&first, gradient, low, diagonal)).filter(|&j| j < rows)?;
+        self.gram.fetch(&self.dual.gram, j, |t| -(gradient[t] + low[t]));
 
+        let kernel = |s: usize, t: usize| self.gram.line(s)[t].widen();
         let slope = gradient[i] - gradient[j];
         let curvature = kernel(i, i) + kernel(j, j) - 2.0 * kernel(i, j);
         (slope > precision::rounding_of(gradient[i])).then_some(WorkingPair { i, j, slope, curvature })
@@ -210,13 +213,16 @@ impl BlockSolver {
 
     /// Moves the best pair as far as the dual rises and the bounds allow. `None` if rounding leaves no move.
     pub fn step(&mut self, dual: &DualProblem, state: &mut SmoState, threads: &Threads) -> Option<PairStep> {
+        if let Some(gram) = &mut self.lazy {
+            return Stepper { dual, gram, selection: &mut self.selection, state }.step();
+        }
         if !self.gram_is_ready {
             self.compute_gram(dual, state, threads);
         }
         let selection = &mut self.selection;
         match state.precision {
-            Precision::Single => Stepper { dual, gram: &self.single, selection, state }.step(),
-            Precision::Double => Stepper { dual, gram: &self.double, selection, state }.step(),
+            Precision::Single => Stepper { dual, gram: &mut self.single, selection, state }.step(),
+            Precision::Double => Stepper { dual, gram: &mut self.double, selection, state }.step(),
         }
     }
 

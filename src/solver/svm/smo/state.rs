@@ -90,6 +90,11 @@ impl SmoState {
 
     /// Derives the gradient and the running figures from α alone, and goes on in double precision.
     pub(super) fn recompute(&mut self, dual: &DualProblem, threads: &Threads) {
+        self.renew(dual, dual.gradient(&self.alpha, threads));
+    }
+
+    /// The same, given α's gradient.
+    pub(super) fn renew(&mut self, dual: &DualProblem, gradient: Vec<f64>) {
         *self = Self {
             block: std::mem::take(&mut self.block),
             violation: self.violation,
@@ -97,7 +102,7 @@ impl SmoState {
             false_convergences: self.false_convergences,
             schedule: self.schedule,
             ending: self.ending,
-            ..Self::new(dual, std::mem::take(&mut self.alpha), self.one_block, threads)
+            ..Self::with_gradient(dual, std::mem::take(&mut self.alpha), gradient, self.one_block)
         };
     }
 

@@ -114,7 +114,9 @@ impl Pane for Grid {
         match question {
             Question::Axis(axis) => Some(choose_axis(app, axis, text)),
             Question::Logs => Some(read_logs(app, text)),
-            Question::Filter | Question::Picture | Question::Direction => None,
+            Question::Filter | Question::Picture | Question::Direction | Question::Relabel | Question::ClassToAdd => {
+                None
+            }
         }
     }
 }

@@ -13,8 +13,9 @@ use crate::tui::controller::Command;
 use crate::tui::message::{DONE, Reply};
 use crate::tui::notice::Notice;
 use crate::tui::panes::shared::selection::{self, Selection};
-use crate::tui::requests::run::tell;
-use crate::tui::state::{App, PaneState, View};
+use crate::tui::requests::pair::class_choices;
+use crate::tui::requests::run::{no_data, tell};
+use crate::tui::state::{App, PaneState, Picker, Purpose, Question, View};
 
 const CENTRE: [f64; 2] = [0.5; 2];
 
@@ -103,10 +104,24 @@ impl Target {
         Ok(if plane.axes == Axes::Columns(0, 1) { [across, up] } else { [up, across] })
     }
 
+    /// Among many classes, it asks which.
     pub fn add(&self, app: &mut App, class: Class) -> Reply {
         let at = self.point(app)?;
         app.kept.change(|cursor: &mut Cursor| _ = cursor.at.get_or_insert(CENTRE));
+        if app.has_many_classes() {
+            app.dialog = Some(Picker::dialog(
+                "Add a point of which class?",
+                Purpose::Pane(Question::ClassToAdd),
+                class_choices(app),
+            ));
+            return DONE;
+        }
         tell(Command::Edit(Edit::Add { at, positive: class.is_positive() }))
+    }
+
+    pub fn add_named(&self, app: &App, class: &str) -> Reply {
+        let label = app.prepared().ok_or_else(no_data)?.problem.train.dataset.label_code(class);
+        tell(Command::Edit(Edit::Place { at: self.point(app)?, label }))
     }
 
     pub fn pick_up_or_drop(&self, app: &mut App) -> Reply {

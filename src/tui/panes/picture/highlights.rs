@@ -6,9 +6,10 @@ use super::cursor::Cursor;
 use crate::plot::Figure;
 use crate::run::StepView;
 use crate::solver::Step;
+use crate::tui::notation::row_glyph;
 use crate::tui::panes::shared::selection;
 use crate::tui::state::App;
-use crate::tui::widgets::scatter::glyph;
+
 use crate::tui::widgets::{Dots, Painter, TextRole};
 
 pub fn draw(painter: &mut Painter, app: &App, step_view: &StepView, figure: &Figure, plot: Rect) {
@@ -35,6 +36,10 @@ pub fn draw(painter: &mut Painter, app: &App, step_view: &StepView, figure: &Fig
         }
     }
     for (index, at, _, text_role) in marks {
-        painter.sign(at, glyph(train.class[index], step_view.kind(index)), text_role);
+        painter.sign(
+            at,
+            row_glyph(&step_view.prepared.problem.classes, train.class[index], step_view.kind(index)),
+            text_role,
+        );
     }
 }

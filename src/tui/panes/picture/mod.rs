@@ -151,7 +151,8 @@ impl Pane for Pictures {
                 let named = app.prepared().ok_or_else(no_data).and_then(|prepared| PictureKind::named(name, prepared));
                 Some(named.and_then(|kind| show(app, kind)))
             }
-            Question::Filter | Question::Logs | Question::Direction => None,
+            Question::ClassToAdd => Some(Self(0).target(app).add_named(app, name)),
+            Question::Filter | Question::Logs | Question::Direction | Question::Relabel => None,
         }
     }
 
@@ -206,6 +207,8 @@ impl Pictures {
                 styled![Dim format!("at step {step}")]
             }
             (PictureKind::Histogram | PictureKind::Landscape | PictureKind::Pair, _) => StyledLine::new(),
+            (_, ModelKind::Svm) if app.has_many_classes() => styled![Dim "support vectors in bold"],
+            (_, ModelKind::Logistic) if app.has_many_classes() => StyledLine::new(),
             (_, ModelKind::Svm) if !is_crowd => styled![Dim "◆ free ■ at C"],
             (PictureKind::Columns | PictureKind::Components, ModelKind::Logistic) => styled![Dim "p = ½"],
             _ => StyledLine::new(),
@@ -233,7 +236,7 @@ fn kind(app: &App, side: usize) -> PictureKind {
     let prepared = &shown.step_view.prepared;
     match (chosen(app, prepared), PictureKind::choices(prepared)[0]) {
         (Some(kind), _) => kind,
-        (None, _) if app.view == View::Formula => derivation::picture(app),
+        (None, _) if app.view == View::Formula && !app.has_many_classes() => derivation::picture(app),
         // Before the first step every score is 0, and a histogram would show nothing of the data.
         (None, PictureKind::Histogram) if shown.head == 0 && prepared.problem.train.x.sequences().is_some() => {
             PictureKind::Features

@@ -14,15 +14,11 @@ pub struct Walk {
 
 impl PaneState for Walk {}
 
-fn is_svm(app: &App) -> bool {
-    app.step_view().is_some_and(|step_view| step_view.duals().is_some())
-}
-
 pub fn needs(app: &App) -> Vec<Need> {
     let Some(step_view) = app.step_view().cloned() else { return Vec::new() };
     let figures = app.figures(0).cloned();
     // Until a large run pauses, the last chain stays.
-    if is_svm(app) && figures.is_none() {
+    if app.is_svm() && figures.is_none() {
         return Vec::new();
     }
     let picked = app.kept.get::<Selection>().and_then(|selection| selection.row);
@@ -38,11 +34,14 @@ pub fn line_count(app: &App) -> usize {
 }
 
 pub fn place(app: &App) -> usize {
-    app.kept.get::<Walk>().map_or(0, |walk| walk.lines[usize::from(is_svm(app))]).min(line_count(app).saturating_sub(1))
+    app.kept
+        .get::<Walk>()
+        .map_or(0, |walk| walk.lines[usize::from(app.is_svm())])
+        .min(line_count(app).saturating_sub(1))
 }
 
 pub fn select(app: &mut App, line: usize) {
-    let model = usize::from(is_svm(app));
+    let model = usize::from(app.is_svm());
     app.kept.change(|walk: &mut Walk| walk.lines[model] = line);
 }
 
@@ -50,8 +49,8 @@ pub fn selected(app: &App) -> Option<&Line> {
     app.results.get::<Chain>()?.lines().nth(place(app))
 }
 
-/// The picture that suits the selected line.
+/// The picture that suits the selected line, where there are two classes.
 pub fn picture(app: &App) -> PictureKind {
-    let of_first = if is_svm(app) { PictureKind::Features } else { PictureKind::Loss };
+    let of_first = if app.is_svm() { PictureKind::Features } else { PictureKind::Loss };
     selected(app).map_or(of_first, |line| line.picture)
 }

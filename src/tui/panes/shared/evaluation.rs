@@ -1,6 +1,7 @@
 //! The Evaluate view's sets of scores, and its threshold.
 
-use crate::analysis::Judged;
+use crate::analysis::{Judged, Outcome};
+use crate::data::Class;
 use crate::error::Result;
 use crate::tui::jobs::{Need, subject_of_fit};
 use crate::tui::message::{DONE, Reply};
@@ -15,6 +16,15 @@ pub const ROLES: [TextRole; 2] = [TextRole::Accent, TextRole::Second];
 struct Threshold(f64);
 
 impl PaneState for Threshold {}
+
+/// Among many classes, the cell that the user has picked, and whether they have asked for the training rows.
+#[derive(Default, Clone)]
+pub struct AmongMany {
+    pub cell: Option<Outcome>,
+    pub shows_training: bool,
+}
+
+impl PaneState for AmongMany {}
 
 struct AtThisStep {
     train: Judged,
@@ -49,14 +59,46 @@ pub fn sets(app: &App) -> [Option<&Judged>; 2] {
     [Some(&known.train), known.test.as_ref().or_else(|| folds(app)?.as_ref().ok())]
 }
 
+/// The one set that many classes' matrix is of, with its number: the honest one, once it is known.
+pub fn shown_set(app: &App) -> Option<(usize, &Judged)> {
+    let [training, honest] = sets(app);
+    honest.filter(|_| !app.kept.copy::<AmongMany>().shows_training).map(|set| (1, set)).or(training.map(|set| (0, set)))
+}
+
+/// Its selected cell. Until the user picks one, that of the two classes that are confused most.
+pub fn shown_cell(app: &App) -> Outcome {
+    let count = app.prepared().map_or(0, |prepared| prepared.problem.classes.len());
+    let picked = app.kept.copy::<AmongMany>().cell.filter(|cell| cell.actual.max(cell.predicted).index() < count);
+    let most_confused = || Some(shown_set(app)?.1.most_confused()?.0);
+    picked.or_else(most_confused).unwrap_or(Outcome { actual: Class::at(0), predicted: Class::at(0) })
+}
+
+/// The class that figures and curves take as the positive one.
+pub fn positive(app: &App) -> Class {
+    if app.has_many_classes() { shown_cell(app).actual } else { Class::POSITIVE }
+}
+
 pub fn threshold(app: &App) -> f64 {
     app.kept.copy::<Threshold>().0
 }
 
+/// Many classes have no threshold, and the same keys go through the classes.
 pub fn move_threshold(app: &mut App, by: i8) -> Reply {
+    if app.has_many_classes() {
+        return move_cell(app, by.into(), 0);
+    }
     // Logistic scores spread wider than an SVM's, so their steps are longer.
-    let steps_per_unit = if app.step_view().is_some_and(|step_view| step_view.duals().is_some()) { 10.0 } else { 4.0 };
+    let steps_per_unit = if app.is_svm() { 10.0 } else { 4.0 };
     let steps = (threshold(app) * steps_per_unit).round() + f64::from(by);
     app.kept.set(Threshold(steps / steps_per_unit));
+    DONE
+}
+
+pub fn move_cell(app: &mut App, down: isize, across: isize) -> Reply {
+    let last = app.prepared().map_or(0, |prepared| prepared.problem.classes.len() - 1);
+    let moved = |class: Class, by| Class::at(class.index().saturating_add_signed(by).min(last));
+    let Outcome { actual, predicted } = shown_cell(app);
+    let cell = Outcome { actual: moved(actual, down), predicted: moved(predicted, across) };
+    app.kept.change(|chosen: &mut AmongMany| chosen.cell = Some(cell));
     DONE
 }

@@ -10,28 +10,62 @@ use crate::numeric;
 use crate::plot::{Axis, Colour, Figure, Mark, Sheet};
 use crate::text;
 use crate::tui::jobs::Need;
+use crate::tui::message::{DONE, Reply};
 use crate::tui::notation::fixed;
-use crate::tui::state::App;
+use crate::tui::state::{App, PaneState};
 use crate::tui::widgets::{Align, Painter, TextRole, chart, styled};
 
+pub const SIGNS: [TextRole; 2] = [TextRole::Negative, TextRole::Positive];
 /// The most bars in an exported figure.
 const MOST_BARS: usize = 24;
 
 /// The cells that a long name leaves to its bar.
 const LEAST_BAR: u16 = 9;
 
+/// Of many classes, the one whose weights are shown, by its place.
+#[derive(Default, Clone)]
+struct ShownClass(usize);
+
+impl PaneState for ShownClass {}
+
+/// The class that a positive weight speaks for.
+pub fn class(app: &App) -> Class {
+    let classes = app.prepared().map(|prepared| &prepared.problem.classes).filter(|classes| classes.are_many());
+    classes.map_or(Class::POSITIVE, |classes| Class::at(app.kept.copy::<ShownClass>().0 % classes.len()))
+}
+
+pub fn next_class(app: &mut App, by: i8) -> Reply {
+    let count = app.prepared().map_or(1, |prepared| prepared.problem.classes.len());
+    app.kept.set(ShownClass((class(app).index() + count).saturating_add_signed(by.into()) % count));
+    DONE
+}
+
+/// What a negative weight and a positive one speak for, in the explanation on screen.
+pub fn sides(app: &App) -> [&str; 2] {
+    let Some(known) = app.results.get::<Explanation>() else { return [""; 2] };
+    let classes = &known.step_view.prepared.problem.classes;
+    [if classes.are_many() { "the rest" } else { classes.name(Class::NEGATIVE) }, classes.name(known.class)]
+}
+
 /// The explanation of the selected row, and the ranking that says which that is.
 pub fn needs(app: &App) -> Vec<Need> {
     let Some(step_view) = app.step_view() else { return Vec::new() };
     let figures = app.figures(0).cloned();
     let index = selection::index(app);
+    let class = class(app);
     let of_job = step_view.clone();
-    let explain = move || Some(Explanation::new(of_job, figures, index.unwrap_or(0)));
-    let explanation = Need::of_step(&step_view.prepared, (app.step_key(), index), explain);
+    let explain = move || Some(Explanation::new(of_job, figures, index.unwrap_or(0), class));
+    let explanation = Need::of_step(&step_view.prepared, (app.step_key(), index, class), explain);
     selection::need_ranking(app).into_iter().chain([explanation]).collect()
 }
 
-pub fn signed_bars(painter: &mut Painter, area: Rect, values: &[(String, f64)], first: usize) {
+/// The colours of what speaks against the class shown, and for it. The rest of many classes have none of their own.
+pub fn side_roles(app: &App) -> [TextRole; 2] {
+    if app.has_many_classes() { [TextRole::Dim, TextRole::of_class(class(app))] } else { SIGNS }
+}
+
+/// `roles` are for values below 0, and above.
+pub fn signed_bars(painter: &mut Painter, area: Rect, values: &[(String, f64)], first: usize, roles: [TextRole; 2]) {
     let largest = values.iter().map(|value| value.1.abs()).fold(f64::MIN_POSITIVE, f64::max);
     let visible = &values[first.min(values.len().saturating_sub(area.height.into()))..];
     let longest = visible
@@ -56,7 +90,7 @@ pub fn signed_bars(painter: &mut Painter, area: Rect, values: &[(String, f64)], 
             width: area.width.saturating_sub(name_width + 10),
             height: 1,
         };
-        chart::signed_bar(painter, bar, value / largest);
+        chart::signed_bar(painter, bar, value / largest, roles[usize::from(*value > 0.0)]);
     }
 }
 

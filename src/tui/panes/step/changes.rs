@@ -26,6 +26,8 @@ pub fn settings(place: &Place, before: &Setup) -> Vec<StyledLine> {
     };
     let then = if step_view.step == 0 {
         start(step_view).pop().unwrap_or_default()
+    } else if step_view.pairs().is_some() {
+        styled![Plain format!("{} of the pairs stand. The others are fitted from α = 0.", text::grouped(step_view.stats.pairs))]
     } else if changed.contains(&"optimizer") {
         styled![Plain "It goes on from here. ", Key "r", Plain " restarts, to show its own way."]
     } else if step_view.prepared.plan.kernel_spec.kernel.is_definite() {
@@ -39,6 +41,15 @@ pub fn settings(place: &Place, before: &Setup) -> Vec<StyledLine> {
 fn encoding(place: &Place) -> Vec<StyledLine> {
     let plan = &place.step_view.prepared.plan;
     let name = encoding_name(plan.encoding);
+    if plan.class_count() > 2 {
+        let shown = match plan.model() {
+            ModelKind::Svm => styled![Plain "Only a pair has two labels. ", Key "V", Plain " opens one."],
+            ModelKind::Logistic => {
+                styled![Plain "Softmax has a 0/1 column for each class. ", Key "3", Plain " shows it become either formula."]
+            }
+        };
+        return vec![styled![Plain "Two labels are now written ", Strong name, Plain ". The fit is unchanged."], shown];
+    }
     if plan.model() == ModelKind::Svm {
         return vec![
             styled![Plain "Labels are now shown as ", Strong name, Plain "."],
@@ -69,9 +80,16 @@ pub fn edit(before: &Before, step_view: &StepView, figures: Option<&Figures>) ->
         let name = old.index_of(row).map(|index| row_name(&before.step_view, index)).unwrap_or_default();
         [styled![Plain format!("{} ", old.dataset.row_noun())], name].concat()
     };
+    let label_name = |label: u32| {
+        new.dataset.labels.as_ref().and_then(|labels| labels.names.get(label as usize)).map_or("", String::as_str)
+    };
     let what = match before.edit {
         Edit::Remove { row } => [styled![Plain "Removed "], named(row)].concat(),
         Edit::Flip { row } => [styled![Plain "Flipped the label of "], named(row)].concat(),
+        Edit::Relabel { row, label } => {
+            [styled![Plain "Made "], named(row), styled![Plain format!(" class {}", label_name(label))]].concat()
+        }
+        Edit::Place { label, .. } => styled![Plain format!("Added a row of class {}", label_name(label))],
         Edit::Move { row, .. } => [styled![Plain "Moved "], named(row)].concat(),
         Edit::Add { positive, .. } => {
             styled![Plain format!("Added a row of class {}", step_view.prepared.problem.classes.name(Class::of_side(positive)))]
@@ -83,9 +101,10 @@ pub fn edit(before: &Before, step_view: &StepView, figures: Option<&Figures>) ->
             [what, styled![Plain ". ", Key "f", Plain " finishes the fit and shows what changed."], undo].concat(),
         ];
     };
-    let side_now = |index: usize| Some(figures.train.scores[new.index_of(old.rows[index])?] >= 0.0);
-    let flipped =
-        (0..old.len()).filter(|&index| side_now(index) == Some(before.figures.train.scores[index] < 0.0)).count();
+    let called_now = |index: usize| Some(figures.train.scores.predicted(new.index_of(old.rows[index])?));
+    let flipped = (0..old.len())
+        .filter(|&index| called_now(index).is_some_and(|now| now != before.figures.train.scores.predicted(index)))
+        .count();
     let moved = |name: &str, from: String, to: String| styled![Dim format!("{name} "), Plain format!("{from} → "), Strong to, Plain "   "];
     let was = &before.step_view.stats;
     let is = &step_view.stats;
@@ -102,7 +121,11 @@ pub fn edit(before: &Before, step_view: &StepView, figures: Option<&Figures>) ->
         changes.extend(moved("support", (was.free + was.bounded).to_string(), (is.free + is.bounded).to_string()));
     }
     let more = [
-        moved("bias", figure(before.figures.model.bias()), figure(figures.model.bias())),
+        if step_view.has_many_classes() {
+            StyledLine::new()
+        } else {
+            moved("bias", figure(before.figures.model.bias()), figure(figures.model.bias()))
+        },
         moved(
             "accuracy",
             text::percent(before.figures.train.metrics.accuracy),

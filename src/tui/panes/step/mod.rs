@@ -33,11 +33,13 @@ impl Pane for LastStep {
             (None, Some(Step::Pair(step))) => moves::pair(step_view, step, is_brief),
             (None, Some(Step::Sweep(step))) => moves::sweep(step),
             (None, Some(Step::Leap(step))) => moves::leap(step),
+            (None, Some(Step::ClassPair(step))) => moves::class_pair(step_view, step),
             (None, None) => moves::start(step_view),
         };
         if step_view.status == Some(Status::Converged) && !is_brief && before_edit.is_none() {
             let plan = &step_view.prepared.plan;
             let rule = match plan.model() {
+                ModelKind::Svm if plan.is_one_against_one() => "no SVM breaks the KKT conditions by more than",
                 ModelKind::Svm => "no pair breaks the KKT conditions by more than",
                 ModelKind::Logistic => "the scaled gradient has fallen by a factor of",
             };
@@ -63,6 +65,7 @@ impl Pane for LastStep {
         let of_step = match step_view.last {
             Some(Step::Pair(_)) => &["pair", "clipping"][..],
             Some(Step::Leap(_)) => &["leap"],
+            Some(Step::ClassPair(_)) => &["pairs"],
             Some(Step::Descent(_) | Step::Sweep(_)) | None => &[],
         };
         let of_status = step_view.status.filter(|status| matches!(status, Status::Converged | Status::Separable));

@@ -1,18 +1,31 @@
 //! Each kind of step in words.
 
+use crate::analysis::WeightNames;
+use crate::data::{Class, place_of_pair};
 use crate::run::StepView;
 use crate::settings::Optimizer;
+use crate::solver::logistic::Likelihood;
 use crate::solver::svm::AlphaStatus;
-use crate::solver::{Descent, Leap, LeapKind, PairStep, Sweep};
+use crate::solver::{ClassPairStep, Descent, Leap, LeapKind, PairStep, Status, Sweep};
 use crate::text::{self, figure};
-use crate::tui::notation::row_name;
+use crate::tui::notation::{amount, row_name};
 use crate::tui::widgets::{StyledLine, styled};
 
 pub fn start(step_view: &StepView) -> Vec<StyledLine> {
+    let problem = &step_view.prepared.problem;
+    if let Some(fits) = step_view.pairs() {
+        let first = format!("An SVM for each of the {} of classes. ", text::counted(fits.0.len(), "pair"));
+        return vec![
+            styled![Plain first, Key "n", Plain " fits one, and ", Key "b", Plain " takes it back."],
+            within_a_pair(),
+        ];
+    }
+    let count = problem.classes.len();
+    let chance = if count == 2 { "½".into() } else { format!("1/{count}") };
     let first = match step_view.stats.nll {
         Some(nll) => format!(
-            "With w = 0 every row has p = ½, so the NLL is {} × ln 2 = {}.",
-            text::grouped(step_view.prepared.problem.train.len()),
+            "With w = 0 every row has p = {chance}, so the NLL is {} × ln {count} = {}.",
+            amount(problem.train.total_weight()),
             figure(nll)
         ),
         None => "Every α is 0, so there are no support vectors yet and the dual is 0.".into(),
@@ -40,11 +53,12 @@ pub fn descent(step_view: &StepView, step: &Descent) -> Vec<StyledLine> {
         figure((before - after).abs()),
         figure(after)
     );
-    let lead = step_view.weights().filter(|weights| (step.lead as usize) < weights.w().len()).map(|weights| {
-        let map = &weights.objective.map;
+    let of_softmax = step_view.softmax().map(|weights| (weights.objective.column(), weights.theta.len()));
+    let known = of_softmax.or(step_view.weights().map(|weights| (&*weights.objective, weights.w().len())));
+    let lead = known.filter(|&(_, places)| (step.lead as usize) < places).map(|(objective, _)| {
         format!(
             " Most moved: {} ({}).",
-            map.name(map.key(step.lead as usize), &step_view.prepared.problem.preparation.feature_names()),
+            WeightNames::of(step_view, objective).name(step.lead as usize),
             figure(step.lead_change)
         )
     });
@@ -90,6 +104,30 @@ pub fn pair(step_view: &StepView, step: &PairStep, is_brief: bool) -> Vec<Styled
         ];
     }
     vec![chosen, moved(0), moved(1), styled![Plain format!("The dual rose by {}.", figure(step.gain))]]
+}
+
+fn within_a_pair() -> StyledLine {
+    styled![Key "V", Plain " opens a pair, where ", Key "n", Plain " is one step of its solver and ", Key "e", Plain " shows its labels."]
+}
+
+pub fn class_pair(step_view: &StepView, step: &ClassPairStep) -> Vec<StyledLine> {
+    let classes = &step_view.prepared.problem.classes;
+    let pair = step.classes.map(|class| Class::at(class as usize));
+    let of_these = step_view.pairs().filter(|_| pair[1].index() < classes.len());
+    let Some(fit) = of_these.and_then(|fits| fits.0[place_of_pair(pair, classes.len())].as_ref()) else {
+        return Vec::new();
+    };
+    let steps = text::counted(step.steps as usize, "step");
+    let how = match step.status {
+        Some(Status::Converged) => styled![Plain format!(" took {steps}: ")],
+        Some(status) => styled![Plain " ended as ", Warning status.name(), Plain format!(" after {steps}: ")],
+        None => styled![Plain format!(" is at {steps}, and goes on: ")],
+    };
+    let what = format!("{}, dual {}.", text::counted(fit.support.len(), "support vector"), figure(fit.dual));
+    vec![
+        [styled![Strong text::abridged(&classes.pair_name(pair), 28)], how, styled![Plain what]].concat(),
+        within_a_pair(),
+    ]
 }
 
 pub fn sweep(step: &Sweep) -> Vec<StyledLine> {

@@ -1,8 +1,6 @@
-//! The confusion matrix at a threshold, and the rows in its selected cell.
+//! The confusion matrix of two classes, at a threshold.
 
-use super::shared::evaluation::{self, ROLES, sets, threshold};
-use super::shared::values;
-use super::{Pane, Place, RankedHint, Table};
+use super::{about, show_rows};
 use crate::analysis::{Confusion, Judged, Outcome};
 use crate::data::Class;
 use crate::numeric::scalar::sigmoid;
@@ -10,34 +8,24 @@ use crate::text;
 use crate::tui::jobs::Need;
 use crate::tui::keys::Rank;
 use crate::tui::message::Reply;
-use crate::tui::notation::fixed;
-use crate::tui::notice::worded;
+use crate::tui::notation::amount;
+use crate::tui::panes::shared::evaluation::{self, ROLES, sets, threshold};
+use crate::tui::panes::{Pane, Place, RankedHint, Table};
 use crate::tui::state::{App, Identified};
-use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, lines_under_heading, styled};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, styled};
 
 /// Its line is the selected cell, counted through one set's matrix and then the other's.
 #[derive(Hash)]
 pub struct Matrix;
 
-#[derive(Hash)]
-pub struct CellRows;
-
 /// A name, and a column for each class or each set.
 type Line = [StyledLine; 3];
 
 /// The selected cell's set, and the cell.
-fn selected(app: &App) -> Option<(&Judged, Outcome)> {
+pub fn selected(app: &App) -> Option<(&Judged, Outcome)> {
     let line = Matrix.line(app);
     let cells = Outcome::ALL.len();
     Some((sets(app)[line / cells]?, Outcome::ALL[line % cells]))
-}
-
-/// Goes into the selected cell's rows, or back out to the matrix.
-fn show_rows(app: &mut App, shows_rows: bool) -> Reply {
-    Matrix.set_line(app, Matrix.line(app))?;
-    app.shows_detail = shows_rows;
-    app.focus = Some(if shows_rows { CellRows.id() } else { Matrix.id() });
-    CellRows.set_line(app, 0)
 }
 
 impl Pane for Matrix {
@@ -70,7 +58,7 @@ impl Pane for Matrix {
         let classes = &app.prepared()?.problem.classes;
         let row = |set: &Judged, outcome: Outcome| {
             let [actual, predicted] = [outcome.actual, outcome.predicted].map(|class| classes.name(class).into());
-            vec![set.name(), actual, predicted, set.rows(outcome, threshold(app)).len().to_string()]
+            vec![set.name(), actual, predicted, text::exact(set.total(outcome, threshold(app)))]
         };
         let rows = sets(app).into_iter().flatten().flat_map(|set| Outcome::ALL.map(|outcome| row(set, outcome)));
         Some(Table::new("the confusion matrix", &["set", "class", "prediction", "rows"], rows))
@@ -85,6 +73,7 @@ impl Pane for Matrix {
     }
 
     fn enter(&self, app: &mut App) -> Reply {
+        self.set_line(app, self.line(app))?;
         show_rows(app, true)
     }
 
@@ -116,15 +105,15 @@ fn matrices(place: &Place, is_roomy: bool) -> Vec<Line> {
         let Some(set) = set else { continue };
         let count = |cell: usize| {
             let outcome = Outcome::ALL[cell];
-            let count = set.rows(outcome, threshold(place.app)).len();
+            let count = set.total(outcome, threshold(place.app));
             let text_role = if place.line == number * Outcome::ALL.len() + cell {
                 TextRole::Selected
-            } else if outcome.actual != outcome.predicted && count > 0 {
+            } else if outcome.actual != outcome.predicted && count > 0.0 {
                 TextRole::Warning
             } else {
                 TextRole::Strong
             };
-            styled![(text_role) format!(" {} ", text::grouped(count))]
+            styled![(text_role) format!(" {} ", amount(count))]
         };
         lines.extend(is_roomy.then(Line::default));
         let failure = set.failure.map_or("", |status| status.name());
@@ -145,7 +134,9 @@ fn figures(app: &App) -> Vec<Line> {
         [styled![Dim name], first, second]
     };
     let share = |name: &str, of: fn(Confusion) -> f64| {
-        line(name, &|set| Some(of(set.confusion(threshold(app)))).filter(|share| !share.is_nan()).map(text::percent))
+        line(name, &|set| {
+            Some(of(set.confusion(Class::POSITIVE, threshold(app)))).filter(|share| !share.is_nan()).map(text::percent)
+        })
     };
     let area = |area: Option<f64>| area.map(|area| format!("{area:.4}"));
     let title = |number: usize| sets[number].map_or(styled![Dim "…"], |set| styled![(ROLES[number]) set.name()]);
@@ -159,63 +150,4 @@ fn figures(app: &App) -> Vec<Line> {
         line("auROC", &|set| area(set.metrics.auroc)),
         line("auPRC", &|set| area(set.metrics.auprc)),
     ]
-}
-
-fn about(place: &Place) -> String {
-    if place.step_view.prepared.problem.test.is_some() {
-        return "Majority is the accuracy of always naming the larger class.".into();
-    }
-    match evaluation::folds(place.app) {
-        Some(Err(error)) => worded(error.diagnostic()),
-        Some(Ok(_)) => "Training flatters. Folds pool scores from fits made without each row.".into(),
-        None => "Fitting five folds in the background…".into(),
-    }
-}
-
-impl Pane for CellRows {
-    fn draw(&self, painter: &mut Painter, place: &Place) {
-        let Some((set, outcome)) = selected(place.app) else { return place.waiting(painter, "Rows", "") };
-        let classes = &place.step_view.prepared.problem.classes;
-        let rows = set.rows(outcome, threshold(place.app));
-        let title = format!("{} predicted {}", classes.name(outcome.actual), classes.name(outcome.predicted));
-        let remark = format!("{}, {}", set.name(), text::counted(rows.len(), "row"));
-        let within = place.padded_frame(painter, &title, &styled![Dim remark]);
-        if rows.is_empty() {
-            return painter.line(within, 0, &styled![Dim "There are none."]);
-        }
-        let part = set.part();
-        let scored = |line: usize| {
-            // The most confident come first, on either side of the threshold.
-            let (score, index) = rows[if outcome.predicted.is_positive() { line } else { rows.len() - 1 - line }];
-            (index as usize, styled![Strong format!("{:>7}", fixed(score))])
-        };
-        let listed = lines_under_heading(place.line, rows.len(), within).map(scored);
-        values::draw(painter, within, part, "   f(x)", listed);
-    }
-
-    fn needs(&self, app: &App) -> Vec<Need> {
-        evaluation::needs(app)
-    }
-
-    fn table(&self, app: &App) -> Option<Table> {
-        let (set, outcome) = selected(app)?;
-        let row = |&(score, index): &(f64, u32)| vec![set.part().id(index as usize), text::exact(score)];
-        Some(Table::new("the cell's rows", &["row", "score"], set.rows(outcome, threshold(app)).iter().map(row)))
-    }
-
-    fn hints(&self, _app: &App) -> &'static [RankedHint] {
-        &[(Rank::First, ("Esc", "back"))]
-    }
-
-    fn across(&self, app: &mut App, by: i8) -> Reply {
-        evaluation::move_threshold(app, by)
-    }
-
-    fn enter(&self, app: &mut App) -> Reply {
-        show_rows(app, false)
-    }
-
-    fn line_count(&self, app: &App) -> usize {
-        selected(app).map_or(0, |(set, outcome)| set.rows(outcome, threshold(app)).len())
-    }
 }

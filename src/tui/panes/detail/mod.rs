@@ -1,5 +1,7 @@
 //! One row in full: its figures, its α over time, its score taken apart, its neighbours and its values.
 
+mod many;
+
 use ratatui::layout::Rect;
 
 use super::shared::selection;
@@ -35,8 +37,10 @@ impl Pane for RowDetail {
             &format!("{} {}", text::capitalised(problem.train.dataset.row_noun()), problem.train.id(detail.index)),
             &remark,
         );
-        let own =
-            |width| [figures(detail), course(place.app, detail, width).unwrap_or_default(), parts(detail)].concat();
+        let own = |width| match problem.classes.are_many() {
+            true => many::lines(detail, width),
+            false => [figures(detail), course(place.app, detail, width).unwrap_or_default(), parts(detail)].concat(),
+        };
         if within.width >= WIDE {
             let left = Rect { width: within.width / 2 - 1, ..within };
             let right = Rect { x: left.right() + 2, width: within.width - left.width - 2, ..within };
@@ -87,7 +91,7 @@ fn figures(detail: &Detail) -> Vec<StyledLine> {
         let value = fixed(field.value(&detail.step_view, Some(&detail.figures), detail.index)?);
         Some(styled![Dim format!("{} ", field.title()), Strong format!("{value}  ")])
     };
-    let fields = Field::of(detail.step_view.prepared.plan.model()).iter().filter(|field| !is_told_elsewhere(field));
+    let fields = Field::of(&detail.step_view.prepared.plan).iter().filter(|field| !is_told_elsewhere(field));
     let figures: Vec<StyledLine> = fields.filter_map(figure).collect();
     figures.chunks(2).map(<[StyledLine]>::concat).collect()
 }

@@ -1,12 +1,17 @@
 //! A model in LIBSVM's format, and its scaling in that of `svm-scale`.
 
+mod machine;
+
 use std::fmt::Write;
 
-use super::{Model, Predictor};
-use crate::data::{Matrix, Preparation};
+use machine::Machine;
+
+use super::Model;
+use crate::data::Preparation;
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, gamma_of_width};
+use crate::settings::ModelKind;
 use crate::text::{self, exact};
 
 pub struct Exported {
@@ -37,16 +42,7 @@ impl Model {
                 return Err(refuse("a kernel on sequences"));
             }
         };
-        let (x, coefficients) = match &self.predictor {
-            Predictor::Support(support) => {
-                (support.features().matrix().ok_or_else(|| refuse("sequences"))?.clone(), support.coefficients())
-            }
-            // With the linear kernel, w itself serves as the one support vector.
-            Predictor::Weights { map, w } if map.is_identity() => {
-                (Matrix::Dense(ndarray::aview1(w).insert_axis(ndarray::Axis(0)).to_owned()).into(), vec![1.0])
-            }
-            Predictor::Weights { .. } => return Err(refuse("logistic regression on a feature map")),
-        };
+        let machine = Machine::of(self).map_err(refuse)?;
         let names = self.preparation.feature_names();
         let index = |(place, name): (usize, &str)| {
             if matches!(self.preparation, Preparation::Sparse { .. }) {
@@ -63,38 +59,38 @@ impl Model {
             .ok_or_else(|| refuse("indices past 2,147,483,647"))?;
 
         let mut notes = Vec::new();
-        let whole = |name: &String| name.parse::<f64>().ok().filter(|label| label.fract() == 0.0 && label.abs() < 2e9);
-        let (positive, negative) =
-            whole(&self.classes.positive).zip(whole(&self.classes.negative)).unwrap_or_else(|| {
-                notes.push(
-                    format!("the label 1 is {} and -1 is {}", self.classes.positive, self.classes.negative).into(),
-                );
-                (1.0, -1.0)
-            });
+        let labels = self.libsvm_labels(&mut notes);
+        if self.classes.are_many() && self.about.model == ModelKind::Svm {
+            notes.push("where votes tie, svm-predict takes the earliest class, and marginscope the one with the larger sum of scores".into());
+        }
         if matches!(self.preparation, Preparation::Table(_)) {
             let listed = text::some_of(names.iter().zip(&indices).map(|(name, index)| format!("{index}:{name}")), 12);
             notes.push(say![
                 "features are numbered in the model's order, with missing values filled beforehand: {listed}"
             ]);
         }
-        let (first, second): (Vec<usize>, Vec<usize>) =
-            (0..coefficients.len()).partition(|&row| coefficients[row] > 0.0);
-        let total = coefficients.len();
-        let rho = exact(-self.bias);
-        let mut model = format!(
-            "svm_type c_svc\nkernel_type {kernel}\nnr_class 2\ntotal_sv {total}\nrho {rho}\nlabel {positive} {negative}\n"
+        let joined = |numbers: &mut dyn Iterator<Item = f64>| numbers.map(exact).collect::<Vec<_>>().join(" ");
+        let mut model = format!("svm_type c_svc\nkernel_type {kernel}\nnr_class {}\n", labels.len());
+        let _ = writeln!(model, "total_sv {}", machine.vectors.iter().map(Vec::len).sum::<usize>());
+        let _ = writeln!(
+            model,
+            "rho {}\nlabel {}",
+            joined(&mut machine.rho.iter().copied()),
+            joined(&mut labels.into_iter())
         );
-        if let Some(platt) = self.about.platt {
-            let _ = writeln!(model, "probA {}\nprobB {}", exact(-platt.slope), exact(-platt.offset));
+        if !machine.platt.is_empty() {
+            let [a, b] = [0, 1].map(|which| joined(&mut machine.platt.iter().map(|platt| platt[which])));
+            let _ = writeln!(model, "probA {a}\nprobB {b}");
         }
-        let _ = writeln!(model, "nr_sv {} {}\nSV", first.len(), second.len());
-        for row in first.into_iter().chain(second) {
-            model += &exact(coefficients[row]);
-            x.row(row).for_each(|column, value| {
+        let _ = writeln!(model, "nr_sv {}\nSV", joined(&mut machine.vectors.iter().map(|own| own.len() as f64)));
+        for (row, coefficients) in machine.vectors.iter().flatten() {
+            model += &joined(&mut coefficients.iter().copied());
+            machine.x.row(*row).for_each(|column, value| {
                 model.extend((value != 0.0).then(|| format!(" {}:{}", indices[column], exact(value))))
             });
             model += " \n";
         }
+
         // Mapping centre ± divisor onto ±1 is the same as taking the centre and dividing.
         let units = self.preparation.units();
         let line = |(index, (centre, divisor)): (&i32, &(f64, f64))| {
@@ -120,6 +116,24 @@ impl Model {
             return Err(refuse("the scaling of a feature with index 0"));
         }
         Ok(Exported { model, range, notes })
+    }
+
+    /// The classes' own names if they are whole numbers, and else numbers with a note.
+    fn libsvm_labels(&self, notes: &mut Vec<Diagnostic>) -> Vec<f64> {
+        let names: Vec<&str> = self.classes.listed().into_iter().map(|class| self.classes.name(class)).collect();
+        let whole = |name: &&str| name.parse::<f64>().ok().filter(|label| label.fract() == 0.0 && label.abs() < 2e9);
+        let is_distinct = |labels: &Vec<f64>| (1..labels.len()).all(|place| !labels[..place].contains(&labels[place]));
+        if let Some(labels) = names.iter().map(whole).collect::<Option<Vec<f64>>>().filter(is_distinct) {
+            return labels;
+        }
+        if let [positive, negative] = names[..] {
+            notes.push(say!["the label 1 is {positive} and -1 is {negative}"]);
+            return vec![1.0, -1.0];
+        }
+        let listed =
+            text::some_of((1..).zip(&names).map(|(label, name): (u32, _)| format!("{label} is {name}")), names.len());
+        notes.push(say!["the label {listed}"]);
+        (1..=names.len()).map(|label| label as f64).collect()
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which panes each view has, and where they lie.
 
+mod many;
+
 use ratatui::layout::Constraint::{self, Fill, Length};
 use ratatui::layout::{Layout as Split, Rect};
 
@@ -27,6 +29,9 @@ pub fn arrange(app: &App, area: Rect) -> Vec<Placed> {
     let Some(prepared) = app.prepared() else { return Vec::new() };
     let is_large = app.is_large() || app.is_small();
     let room = Room { app, area, is_large, is_svm: prepared.plan.model() == ModelKind::Svm };
+    if let Some(panes) = app.has_many_classes().then(|| room.of_many_classes()).flatten() {
+        return panes;
+    }
     match app.view {
         View::Train if app.shown(1).is_some() => room.side_by_side(),
         View::Train if is_large => room.large_train(),
@@ -57,7 +62,7 @@ impl Room<'_> {
     /// The two curves that a model is known by. On separable classes it is |w| that tells the story.
     fn named_curves(&self, side: usize, [first, second]: [Rect; 2]) -> [Placed; 2] {
         let step_view = self.app.shown(side).map(|shown| &shown.step_view);
-        let is_of_size = step_view.is_some_and(|step| step.duals().is_some() || step.status == Some(Status::Separable));
+        let is_of_size = step_view.is_some_and(|step| step.is_svm() || step.status == Some(Status::Separable));
         let of = if is_of_size { curve::Of::Size } else { curve::Of::Residual };
         [at(curve::Curve(side, curve::Of::Objective), first), at(curve::Curve(side, of), second)]
     }

@@ -1,12 +1,15 @@
 //! However a run is driven, it gives the same numbers.
 
+mod classes;
+mod weights;
+
 use proptest::prelude::*;
 
 use super::{Breakpoint, Origin, Run, Saved, Setup};
 use crate::data::{Dataset, Edit};
 use crate::formats::Progress;
 use crate::solver::Status;
-use crate::testing::{assert_close, cases, csv, read, rows, settings, start, table};
+use crate::testing::{assert_close, cases, csv, read, rows, rows_of_many, settings, start, table, table_of_many};
 
 const SOLVERS: [&str; 7] = [
     "optimizer=gd l2=0.1",
@@ -83,16 +86,25 @@ proptest! {
     }
 
     #[test]
+    fn any_route_among_many_classes_gives_the_straight_run(seed: u64, words in prop::sample::select(SOLVERS.to_vec()), moves in moves(5)) {
+        play(&table_of_many(seed, 60, 3, 5), words, &moves);
+    }
+
+    #[test]
     fn a_warm_start_ends_at_the_cold_start_s_optimum(
         seed: u64, words in prop::sample::select(SOLVERS.to_vec()), step in 0..60u64, edit in prop::option::of((0..40u32, any::<bool>())),
+        is_of_many: bool,
         change in prop::sample::select(vec!["C=0.1 l2=9", "C=50 l2=0.001", "class-weight=balanced", "scale=none", "gamma=3", "holdout=0.3", "positive=0", "normalize=true"]),
     ) {
-        let data = table(seed, 40, 3);
+        // Against the rest, class 1 has no weight of its own.
+ let is_of_many = is_of_many && change != "positive=0";
+let data = if is_of_many { table_of_many(seed, 40, 3, 4) } else { table(seed, 40, 3) };
         let words = format!("{words} tol=1e-8 model={}", if words.contains("kernel") { "svm" } else { "logistic" });
         let mut warm = start(&data, &words);
         warm.go_to(step).unwrap();
-        let edits = edit.map(|(row, flip)| if flip { Edit::Flip { row } } else { Edit::Remove { row } }).into_iter().collect();
-        let setup = Setup { settings: settings(&format!("{words} {change}")), edits };
+        let relabel = |row| if is_of_many { Edit::Relabel { row, label: 2 } } else { Edit::Flip { row } };
+        let edits = edit.map(|(row, flip)| if flip { relabel(row) } else { Edit::Remove { row } }).into_iter().collect();
+        let setup = Setup { settings: settings(&format!("{words} {change}")), edits, pair: None };
         warm.change_setup(setup.clone()).unwrap();
         let mut cold = Run::start(warm.inputs.clone(), setup, false).unwrap();
         prop_assert_eq!([warm.finish(), cold.finish()], [Status::Converged; 2]);
@@ -114,8 +126,13 @@ fn a_saved_run_goes_back_and_on_to_the_same_numbers() {
     let folder = tempfile::tempdir().unwrap();
     let data = folder.path().join("data.csv");
     let path = folder.path().join("saved");
-    for (words, count) in SOLVERS.map(|words| (words, 40)).into_iter().chain([("kernel=rbf", 2100)]) {
-        std::fs::write(&data, csv(&rows(1, count, 3))).unwrap();
+    let of_two = SOLVERS.map(|words| (words, 40, 2)).into_iter().chain([("kernel=rbf", 2100, 2)]);
+    for (words, count, classes) in SOLVERS.map(|words| (words, 42, 7)).into_iter().chain(of_two) {
+        std::fs::write(
+            &data,
+            if classes == 2 { csv(&rows(1, count, 3)) } else { csv(&rows_of_many(1, count, 3, classes)) },
+        )
+        .unwrap();
         let origin = Origin::named(&[&data], &[]);
         let mut run =
             Run::start(origin.load(&settings(words), &Progress::default()).unwrap(), settings(words).into(), true)
