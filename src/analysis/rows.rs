@@ -52,10 +52,10 @@ impl Field {
     pub fn of(plan: &Plan) -> &'static [Self] {
         match plan.model() {
             ModelKind::Svm if plan.is_one_against_one() => {
-                &[Self::Id, Self::Class, Self::Predicted, Self::Kind, Self::Alpha, Self::Pairs, Self::Margin]
+                &[Self::Id, Self::Class, Self::Alpha, Self::Predicted, Self::Margin, Self::Kind, Self::Pairs]
             }
             ModelKind::Logistic if plan.is_softmax() => {
-                &[Self::Id, Self::Class, Self::Predicted, Self::Loss, Self::OwnProbability, Self::Margin]
+                &[Self::Id, Self::Class, Self::Loss, Self::Predicted, Self::OwnProbability, Self::Margin]
             }
             ModelKind::Svm => &[
                 Self::Id,

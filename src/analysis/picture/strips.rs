@@ -26,8 +26,8 @@ pub fn sheet(step_view: &StepView, scores: &Scores) -> Sheet {
     let extent = numeric::extent(places.iter().map(|place| place[0]).chain(in_sight)).unwrap_or_default();
     let name = match (only_column, step_view.is_svm()) {
         (Some(_), _) => preparation.feature_names().get(0).to_owned(),
-        (None, true) => "own votes less the best other's".into(),
-        (None, false) => "own log-odds less the best other's".into(),
+        (None, true) => "lead in votes".into(),
+        (None, false) => "lead in log-odds".into(),
     };
     let axes = [Axis::linear(extent).padded(0.04), Axis::linear((0.5 - classes.len() as f64, 0.5))];
     let mut figure = Figure::new([&name, "class"], axes);

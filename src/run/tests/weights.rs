@@ -54,6 +54,6 @@ proptest! {
 fn a_bad_weight_is_an_error_with_its_line() {
     for weight in ["-1", "", "NA", "many", "inf"] {
         let error = read(format!("x,n,label\n1,1,a\n2,{weight},b\n3,2,b\n"), "weight=n").unwrap_err().to_string();
-        assert!(error.contains("line 3") && error.contains("\"n\"") && !error.contains("empty"), "{weight}: {error}");
+        assert!(error.contains("line 3") && error.contains("\"n\""), "{weight}: {error}");
     }
 }

@@ -265,7 +265,7 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
         Field::Id => id,
         Field::Class => (longest_class + 2).clamp(6, width.saturating_sub(id + 26).clamp(6, 14)),
         Field::Geometric => 10,
-        Field::Predicted => longest_class.clamp(6, width.saturating_sub(id + 30).clamp(6, 12)),
+        Field::Predicted => longest_class.clamp(7, width.saturating_sub(id + 30).clamp(7, 12)),
         Field::Pairs => 5,
         Field::Alpha
         | Field::Kind
@@ -300,7 +300,7 @@ fn columns(ranking: &Ranking, visible: &[u32], width: u16) -> (Vec<(Field, u16)>
 }
 
 fn align(field: Field) -> Align {
-    if matches!(field, Field::Id | Field::Class | Field::Kind | Field::Predicted) { Align::Left } else { Align::Right }
+    if matches!(field, Field::Id | Field::Class | Field::Kind) { Align::Left } else { Align::Right }
 }
 
 fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> StyledLine {

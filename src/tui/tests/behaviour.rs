@@ -100,7 +100,7 @@ fn a_file_that_needs_an_answer_gets_a_picker() {
     let mut harness = Harness::open(include_str!("../../../datasets/iris.csv"), "", SMALL);
     harness
         .shows("150 rows")
-        .press("4P")
+        .press("P")
         .shows("which is positive?")
         .press("virg\n")
         .shows("against which")

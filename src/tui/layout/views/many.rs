@@ -71,20 +71,20 @@ impl Room<'_> {
     fn evaluate_many(&self) -> Vec<Placed> {
         let classes = self.app.prepared().map_or(0, |prepared| prepared.problem.classes.len()) as u16;
         let width = confusion::ClassMatrix::width(self.app);
-        let [matrix, by_class, listed, roc, precision] = if self.is_large {
+        let [matrix, by_class, listed, roc, precision] = if self.is_large && classes <= 8 {
+            let [left, right] = across(self.area, [Fill(1); 2]);
+            let [matrix, by_class, listed] =
+                down(left, [Length((3 * classes + 9).min(left.height / 2)), Length(classes + 5), Fill(1)]);
+            let [roc, precision] = down(right, [Fill(1); 2]);
+            [matrix, by_class, listed, roc, precision]
+        } else if self.is_large {
             let [top, bottom] = down(
                 self.area,
                 [Length((classes + 10).max(self.area.height * 2 / 5).min(self.area.height * 3 / 4)), Fill(1)],
             );
-            if classes <= 8 {
-                let [matrix, roc, precision] = across(top, [Fill(4), Fill(3), Fill(3)]);
-                let [by_class, listed] = across(bottom, [Fill(4), Fill(6)]);
-                [matrix, by_class, listed, roc, precision]
-            } else {
-                let [matrix, by_class] = across(top, [Length(width.max(top.width / 2).min(top.width - 36)), Fill(1)]);
-                let [listed, roc, precision] = across(bottom, [Fill(2), Fill(1), Fill(1)]);
-                [matrix, by_class, listed, roc, precision]
-            }
+            let [matrix, by_class] = across(top, [Length(width.max(top.width / 2).min(top.width - 36)), Fill(1)]);
+            let [listed, roc, precision] = across(bottom, [Fill(2), Fill(1), Fill(1)]);
+            [matrix, by_class, listed, roc, precision]
         } else if self.app.shows_detail {
             let wanted = confusion::CellRows.line_count(self.app) + 3;
             let leaves_room = wanted + 10 <= self.area.height.into();
