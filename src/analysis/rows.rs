@@ -116,6 +116,7 @@ impl Field {
 }
 
 impl Order {
+    /// Until the user chooses, it is the field after the id and the class: α, or the loss.
     pub fn field(&self, plan: &Plan) -> Field {
         self.field.filter(|field| Field::of(plan).contains(field)).unwrap_or(Field::of(plan)[2])
     }

@@ -65,3 +65,8 @@ pub fn place_of_pair([earlier, later]: ClassPair, count: usize) -> usize {
     let before = earlier.index() * (2 * count - earlier.index() - 1) / 2;
     before + later.index() - earlier.index() - 1
 }
+
+/// The pair of two classes, in whichever order they come.
+pub fn pair_of(one: Class, other: Class) -> ClassPair {
+    [one.min(other), one.max(other)]
+}

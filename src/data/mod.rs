@@ -27,7 +27,7 @@ pub mod toys;
 pub mod twins;
 mod two_class;
 
-pub use class::{Class, ClassPair, MOST_CLASSES, class_pairs, place_of_pair};
+pub use class::{Class, ClassPair, MOST_CLASSES, class_pairs, pair_of, place_of_pair};
 pub use classes::{ALL_CLASSES, ClassChoice, Classes};
 pub use dataset::{Column, Content, Dataset, MISSING, RowIds, Values, is_weight};
 pub use edit::Edit;

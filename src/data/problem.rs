@@ -129,6 +129,15 @@ impl Problem {
         if let Some(absent) = classes.iter().rfind(|&class| rows.iter().all(|row| row.1 != class)) {
             let file = &dataset.name;
             let class = classes.name(absent);
+            let of_class = |&row: &u32| {
+                dataset.labels.as_ref().and_then(|labels| classes.of_label(labels.name_of(row as usize)?))
+                    == Some(absent)
+            };
+            if (0..dataset.len() as u32).filter(of_class).all(|row| dataset.weight(row) == 0.0)
+                && dataset.weights.is_some()
+            {
+                return Err(Error::data(say!["every row of class {class} has a weight of 0. Give it some weight, or choose other classes with ", setting!("classes"), "."].in_file(file)));
+            }
             return Err(Error::data(say![
                 "{file} has no row of class {class} left to train on. Keep at least one of each class.",
                 dataset.label_caveat()
@@ -178,13 +187,13 @@ fn divide(rows: &[Labelled], count: usize, spare: usize, seed: u64) -> (Vec<Labe
     rows.iter().partition(|_| chosen.next() == Some(true))
 }
 
-/// A last column of many values is often a mere feature, where another column has two.
+/// A last column of many values is often a mere feature, where another column looks more like a label.
 fn check_label_is_sure(dataset: &Dataset) -> Result<()> {
     let Some(doubt) = dataset.provenance.doubt.as_ref().filter(|doubt| doubt.setting == "label") else { return Ok(()) };
     let Some(((guess, values), others)) = doubt.choices.split_first() else { return Ok(()) };
     let message = say![
         format!("cannot tell which column is the label. By its position it is {} ({values}), ", text::quoted(guess)),
-        format!("but these have two values: {}. Name it with ", text::some_of(others.iter().map(|other| &other.0), 8)),
+        format!("but it could as well be {}. Name it with ", text::some_of(others.iter().map(|other| &other.0), 8)),
         setting!("label"),
         " COLUMN."
     ];

@@ -102,8 +102,8 @@ impl Run {
             (model, _) if !model.is_finite() => {
                 Err(Error::data("the model's numbers are not finite. Mend the fit first."))
             }
-            (_, Some(uncalibrated)) => Err(Error::data(uncalibrated.diagnostic)),
-            (model, None) => Ok(model),
+            (_, Some(uncalibrated)) if uncalibrated.is_warning => Err(Error::data(uncalibrated.diagnostic)),
+            (model, _) => Ok(model),
         }
     }
 

@@ -114,6 +114,12 @@ fn awkward_classes_get_a_message_or_a_sound_result() {
         assert_eq!(folder.shell("cat s.csv").column("prediction").len(), 32);
     }
     folder.run("train rare.csv --classes c0,c1,c7").assert_refused(1, "c7");
+    let letters: String =
+        (0..60).map(|row| format!("{},{}.5,{}\n", ["A", "B", "C"][row % 3], row % 7, row % 4)).collect();
+    folder.write("letters.csv", format!("letter,width,edges\n{letters}"));
+    folder.run("train letters.csv").assert_refused(1, "could as well be letter");
+    folder.write("weightless.csv", "x,n,label\n1,1,a\n2,1,b\n3,0,c\n");
+    folder.run("train weightless.csv --weight n").assert_refused(1, "class c has a weight of 0");
     folder.write("hundreds.csv", table(900, |row| row % 300));
     folder.run("train hundreds.csv").assert_refused(1, "200");
 }

@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2, ArrayView1, Axis};
 use super::logistic::{FIRST_DIFFERENCE, LITERAL, MEASURED, by_weights, cancelling, penalised, sigma};
 use super::{Line, Section};
 use crate::analysis::WeightNames;
-use crate::data::{Class, ClassPair};
+use crate::data::{Class, ClassPair, pair_of};
 use crate::run::StepView;
 use crate::settings::{Encoding, Plan};
 use crate::solver::logistic::{Likelihood, Objective, Softmax, SoftmaxWeights};
@@ -41,7 +41,7 @@ pub fn chain(step_view: &StepView, weights: &SoftmaxWeights, row: Option<usize>)
         let own = softmax.y[row];
         let others = classes.iter().filter(|&class| class != own);
         let rival = numeric::largest(others, 1, |class| symbols.z[[row, class.index()]])[0];
-        [own.min(rival), own.max(rival)]
+        pair_of(own, rival)
     });
     let [a, b] = pair.map(|class| text::abridged(classes.name(class), 16));
 

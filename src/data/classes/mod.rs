@@ -8,7 +8,7 @@ pub use choice::{ALL_CLASSES, ClassChoice};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Class, ClassPair, Dataset, Matching, class_pairs, merged_note};
+use super::{Class, ClassPair, Dataset, Matching, class_pairs, merged_note, pair_of};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::text;
@@ -65,8 +65,27 @@ impl Classes {
     }
 
     /// Such as "3 vs 8", the earlier name first.
-    pub fn pair_name(&self, [earlier, later]: ClassPair) -> String {
-        format!("{} vs {}", self.name(earlier), self.name(later))
+    pub fn pair_name(&self, pair: ClassPair) -> String {
+        let most = if pair.iter().map(|&class| self.name(class).chars().count()).sum::<usize>() > 24 { 12 } else { 24 };
+        pair.map(|class| self.short_name(class, most)).join(" vs ")
+    }
+
+    /// A name in at most so many characters. The words that all the names start or end with go first.
+    pub fn short_name(&self, class: Class, most: usize) -> String {
+        let name = self.name(class);
+        if name.chars().count() <= most {
+            return name.into();
+        }
+        let breaks = || name.match_indices([' ', '_', '-']).map(|(place, _)| place);
+        let all = |holds: &dyn Fn(&str) -> bool| self.names.iter().all(|other| holds(other));
+        let start = breaks()
+            .rev()
+            .map(|place| place + 1)
+            .find(|&start| all(&|other| other.starts_with(&name[..start])))
+            .unwrap_or(0);
+        let end =
+            breaks().find(|&end| end > start && all(&|other| other.ends_with(&name[end..]))).unwrap_or(name.len());
+        text::abridged(Some(&name[start..end]).filter(|own| !own.is_empty()).unwrap_or(name), most)
     }
 
     /// Such as "rock against mine" or "10 classes".
@@ -117,7 +136,7 @@ impl Classes {
         match [find(one)?, find(other)?] {
             _ if !self.are_many() => Err(Error::usage("there are only two classes, so there is no pair to choose.")),
             [one, other] if one == other => Err(Error::usage("a pair needs two different classes.")),
-            [one, other] => Ok([one.min(other), one.max(other)]),
+            [one, other] => Ok(pair_of(one, other)),
         }
     }
 

@@ -40,9 +40,19 @@ impl Guessing<'_> {
         if !others.is_empty() {
             note = say![note, "; others with two values: ", self.names(&others)];
             provenance.doubt = Some(self.question(&[&[guess], &others[..]].concat()));
+        } else if let Some(words) = self.lone_words(&candidates).filter(|_| self.values(guess) > 2) {
+            provenance.doubt = Some(self.question(&[guess, words]));
         }
         provenance.notes.push(say![note, "; ", setting!("label"), " overrides"]);
         Ok(Some(guess))
+    }
+
+    /// A first column of words that recur, before numbers alone, is as likely the label as the last is.
+    fn lone_words(&self, candidates: &[usize]) -> Option<usize> {
+        let (&first, rest) = candidates.split_first()?;
+        let recur = 5 * self.columns[first].distinct(crate::data::MOST_CLASSES) <= self.columns[first].len();
+        let before_numbers = rest.len() > 1 && rest.iter().all(|&column| self.natures[column] == Nature::Numbers);
+        (self.natures[first] == Nature::Words && self.values(first) > 2 && recur && before_numbers).then_some(first)
     }
 
     fn by_name(&self, candidates: &[usize]) -> Option<usize> {

@@ -25,9 +25,9 @@ pub fn rare(prepared: &Prepared) -> Option<Finding> {
     }
     let rows = train.name_rows(lone.iter().flat_map(|&class| train.indices_of(class)));
     let found = match lone[..] {
-        [_] => format!("Class {} has only one row ({rows})", names(problem, &lone)),
+        [_] => format!("Class {} has only one training row ({rows})", names(problem, &lone)),
         _ => format!(
-            "{} of the {} classes have only one row ({}; {rows})",
+            "{} of the {} classes have only one training row ({}; {rows})",
             lone.len(),
             classes.len(),
             names(problem, &lone)
@@ -96,7 +96,13 @@ pub fn never_predicted(step_view: &StepView, scores: &Scores) -> Option<Finding>
     let of_rows = problem.train.class_totals();
     let total = |class: Class| plan.class_weights[class] * of_rows[class.index()];
     let heaviest = problem.classes.iter().map(total).fold(0.0, f64::max);
+    // Small weights act as a small C, or as a strong penalty.
+    let mean_weight = problem.train.total_weight() / problem.train.len() as f64;
     Some(match plan.model() {
+        ModelKind::Svm if plan.c() < Some(0.1 / mean_weight) => {
+            finding.set(Setting::C, text::short(mean_weight.recip()))
+        }
+        ModelKind::Logistic if plan.l2() > 10.0 * mean_weight => finding.set(Setting::L2, text::short(mean_weight)),
         _ if missed.iter().any(|&class| 1.5 * total(class) <= heaviest) => {
             finding.set(Setting::ClassWeight, "balanced")
         }

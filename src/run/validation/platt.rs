@@ -9,6 +9,7 @@ use crate::run::diagnosis::{Code, Finding};
 use crate::run::{Run, StepView};
 use crate::settings::{Setting, Settings};
 use crate::solver::Status;
+use crate::text;
 
 /// With fewer rows in a class, two parameters fitted to their scores would be noise.
 const FEWEST: usize = 10;
@@ -18,7 +19,23 @@ impl StepView {
     /// They are fitted on `folds` of the same rows, or else on the usual five.
     pub fn calibrate(&self, model: &mut Model, folds: Option<&Validation>) -> Option<Finding> {
         let outcome = self.prepared.wants_platt().then(|| self.add_platt(model, folds))?;
-        outcome.err().map(|why| Finding::warning(Code::Uncalibrated, say!["The model gives no probabilities: ", why]))
+        let failure = outcome
+            .err()
+            .map(|why| Finding::warning(Code::Uncalibrated, say!["The model gives no probabilities: ", why]));
+        failure.or_else(|| self.flat_pairs(model))
+    }
+
+    fn flat_pairs(&self, model: &Model) -> Option<Finding> {
+        let classes = &self.prepared.problem.classes;
+        let flat = classes.pairs().zip(&model.about.platts).filter(|(_, platt)| platt.slope == 0.0);
+        let names =
+            Some(text::some_of(flat.map(|(pair, _)| classes.pair_name(pair)), 4)).filter(|names| !names.is_empty())?;
+        Some(Finding::note(
+            Code::Uncalibrated,
+            format!(
+                "On held-out rows the scores of {names} tell nothing, so there the probabilities go by the classes' shares."
+            ),
+        ))
     }
 
     fn add_platt(&self, model: &mut Model, folds: Option<&Validation>) -> Result<()> {

@@ -31,6 +31,9 @@ impl Controller {
     pub(super) fn open(&mut self, mut workspace: Workspace) {
         let refit = workspace.is_reread && self.workspace.as_ref().is_some_and(|old| old.front.status().is_some());
         if let Some(old) = self.workspace.as_mut().filter(|_| workspace.is_reread) {
+            self.notices.extend(
+                old.around.as_ref().map(|_| Notice::info("The file was read again, so all the classes are back.")),
+            );
             if old.front.head() > 0 && old.around.is_none() {
                 old.keep_overlay(false);
             }

@@ -77,7 +77,11 @@ impl Pane for ByClass {
             let cells = std::array::from_fn(
                 |column| styled![(text_role) values[column].map_or("n/a".into(), spellings[column])],
             );
-            put(row, styled![(TextRole::of_class(class)) text::abridged(&name(class), name_width.into())], cells);
+            put(
+                row,
+                styled![(TextRole::of_class(class)) named(glyphs[class.index()], &classes.short_name(class, usize::from(name_width) - 2))],
+                cells,
+            );
         }
         if let hidden @ 1.. = classes.len() - visible.len() {
             painter.footnote(within, &styled![Dim format!("↑↓ {hidden} more")], Align::Right);

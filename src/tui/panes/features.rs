@@ -76,7 +76,13 @@ fn letters(painter: &mut Painter, area: Rect, known: &Explanation, first: usize)
         weighted_letter(painter, at, letter, share / strongest, letter);
     }
     let sum: f64 = shares.iter().sum();
-    let sums = format!("letters {} + b {} = ", text::significant(sum, 3), text::significant(*bias, 3));
+    let classes = &known.step_view.prepared.problem.classes;
+    let whose = if classes.are_many() {
+        format!("{} against the rest: ", classes.short_name(known.class, 12))
+    } else {
+        String::new()
+    };
+    let sums = format!("{whose}letters {} + b {} = ", text::significant(sum, 3), text::significant(*bias, 3));
     painter.footnote(area, &styled![Dim sums, Strong text::significant(sum + bias, 3)], Align::Right);
     lines.min(area.height.into()) as u16
 }

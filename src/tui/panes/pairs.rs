@@ -235,7 +235,7 @@ impl Pane for Pairs {
 }
 
 fn about(step_view: &StepView, pair: ClassPair) -> StyledLine {
-    let name = styled![Strong text::abridged(&step_view.prepared.problem.classes.pair_name(pair), 32), Plain ": "];
+    let name = styled![Strong step_view.prepared.problem.classes.pair_name(pair), Plain ": "];
     let Some(fit) = fit_of(step_view, pair) else { return [name, styled![Dim "not fitted yet."]].concat() };
     let ending = match fit.status(step_view.prepared.plan.max_steps) {
         Some(Status::Converged) => StyledLine::new(),

@@ -7,7 +7,7 @@ use super::pane::clicked_line;
 use super::shared::selection::{self, Selection};
 use super::{Key, Pane, Place, RankedHint, Table, detail};
 use crate::analysis::{Field, Order, Ranking};
-use crate::data::{Class, ClassPair, Edit};
+use crate::data::{Class, ClassPair, Edit, pair_of};
 use crate::error::Error;
 use crate::settings::ModelKind;
 use crate::solver::svm::AlphaStatus;
@@ -82,7 +82,7 @@ impl Pane for Rows {
         let index = selection::index(app)?;
         let own = app.prepared()?.problem.train.class[index];
         let rival = app.figures(0)?.train.scores.rival(index, own);
-        Some([own.min(rival), own.max(rival)])
+        Some(pair_of(own, rival))
     }
 
     fn hints(&self, app: &App) -> &'static [RankedHint] {
@@ -313,11 +313,11 @@ fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> StyledLine
         }
         (Field::Id, _) => styled![Plain text::abridged(&problem.train.id(index), width.into())],
         (Field::Class, _) => {
-            styled![(TextRole::of_class(class)) named(row_glyph(&problem.classes, class, kind), problem.classes.name(class))]
+            styled![(TextRole::of_class(class)) named(row_glyph(&problem.classes, class, kind), &problem.classes.short_name(class, if problem.classes.are_many() { usize::from(width) - 2 } else { usize::MAX }))]
         }
         (Field::Predicted, Some(called)) => {
             let called = Class::at(called as usize);
-            styled![(if called == class { TextRole::Dim } else { TextRole::Warning }) text::abridged(problem.classes.name(called), width.into())]
+            styled![(if called == class { TextRole::Dim } else { TextRole::Warning }) problem.classes.short_name(called, width.into())]
         }
         (Field::Pairs, Some(count)) => styled![Plain count],
         (Field::Kind, _) => styled![Plain kind.name()],

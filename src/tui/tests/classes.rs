@@ -56,6 +56,15 @@ fn an_edit_inside_a_pair_holds_for_all_and_can_be_undone() {
 }
 
 #[test]
+fn rows_are_listed_by_influence_and_long_names_keep_what_differs() {
+    let line = |row: usize| {
+        format!("{}.5,Iris of the kind {} in the sample\n", row % 3 * 2 + row % 4, ["one", "two", "three"][row % 3])
+    };
+    let mut harness = Harness::open(&format!("x,label\n{}", (0..30).map(line).collect::<String>()), "C=1", SMALL);
+    harness.press("f").shows("three vs two").press("2").shows("α▼").press("mf").shows("loss▼");
+}
+
+#[test]
 fn a_row_is_given_the_class_that_is_picked() {
     let mut harness = Harness::open("iris", "classes=all l2=1", SMALL);
     harness.press("f2tseto\n");

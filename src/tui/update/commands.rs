@@ -150,6 +150,7 @@ fn show_headless_command(app: &mut App) -> Reply {
     if !prepared.setup.edits.is_empty() {
         page += "\n\nIt reads the file as it is, without the edits made here.";
     }
+    page.extend(app.open_pair().map(|pair| format!("\n\nIt fits all the classes, and so {pair} among them.")));
     app.dialog = Some(Dialog::Text("The same run without the screen (offered to the clipboard)", page));
     Ok(vec![Effect::Copy(command)])
 }

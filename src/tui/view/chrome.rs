@@ -131,7 +131,7 @@ fn status_extras(app: &App) -> StyledLine {
     } else if let Motion::Seeking(step) = snapshot.motion {
         extras.extend(styled![Accent format!("  going to {step}")]);
     }
-    extras.extend(app.open_pair().map(|pair| (TextRole::Second, format!("  pair {}", text::abridged(&pair, 24)))));
+    extras.extend(app.open_pair().map(|pair| (TextRole::Second, format!("  pair {pair}"))));
     extras.extend(snapshot.pace.0.map(|rate| (TextRole::Dim, format!("  {} steps/s", text::exact(rate)))));
     match &snapshot.breakpoints[..] {
         [] => {}

@@ -6,7 +6,6 @@ use ratatui::layout::{Position, Rect};
 
 use super::{Align, Painter, TextRole, chart, styled, window};
 use crate::data::{Class, Classes};
-use crate::text;
 
 /// The widest that a name down the side, and a cell, are made.
 const WIDEST_NAME: u16 = 14;
@@ -101,7 +100,7 @@ impl<'a> ClassGrid<'a> {
                 let label = match name.chars().count() {
                     length if length <= room && name != glyph => format!("{glyph} {name}"),
                     length if length < self.gutter.into() => name.into(),
-                    _ if room > 0 => format!("{glyph} {}", text::abridged(name, room)),
+                    _ if room > 0 => format!("{glyph} {}", self.classes.short_name(side, room)),
                     _ => glyph.into(),
                 };
                 painter.line(
@@ -120,7 +119,7 @@ impl<'a> ClassGrid<'a> {
                 );
             }
             let Some(GridCell { words, text_role, heat }) = cell(at) else { continue };
-            let has_words = words.chars().count() < width.max(2).into();
+            let has_words = words.chars().count() < width.into() || heat.is_none() && words.chars().count() == 1;
             let is_selected = at == self.cursor;
             let heat = heat.filter(|&heat| !is_selected && (!has_words || painter.theme.heat(heat).is_some()));
             heat.iter().for_each(|&heat| area.positions().for_each(|at| chart::heat_cell(painter, at, heat)));

@@ -3,7 +3,7 @@
 use ndarray::Array1;
 
 use super::{SoftmaxWeights, newton};
-use crate::data::{Class, ClassPair, class_pairs, place_of_pair};
+use crate::data::{Class, ClassPair, class_pairs, pair_of, place_of_pair};
 use crate::numeric;
 use crate::solver::logistic::likelihood::Likelihood;
 
@@ -55,7 +55,7 @@ impl SoftmaxWeights {
                 if gain < -MOST_LOSS {
                     return Vec::new();
                 }
-                let most = &mut gains[place_of_pair([own.min(other), own.max(other)], softmax.classes)];
+                let most = &mut gains[place_of_pair(pair_of(own, other), softmax.classes)];
                 *most = most.max(gain);
             }
         }

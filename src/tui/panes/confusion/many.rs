@@ -5,7 +5,7 @@ use ratatui::layout::{Margin, Position, Rect};
 
 use super::{about, show_rows};
 use crate::analysis::{Judged, Outcome};
-use crate::data::{Class, ClassPair, Classes};
+use crate::data::{Class, ClassPair, Classes, pair_of};
 use crate::plot::{Figure, Sheet};
 use crate::text;
 use crate::tui::jobs::Need;
@@ -83,7 +83,8 @@ impl Pane for ClassMatrix {
         let mut words = vec![selected(set, classes, shown_cell(place.app)), most_confused(set, classes)];
         words.extend(place.step_view.prepared.problem.test.is_none().then(|| styled![Dim about(place)]));
         painter.paragraphs(rest, &words, 0);
-        painter.footnote(within, &styled![Dim grid.more().unwrap_or("↓ class  → called".into())], Align::Right);
+        painter.footnote(within, &styled![Dim "↓ class  → called"], Align::Right);
+        grid.more().into_iter().for_each(|more| painter.footnote(within, &styled![Dim more], Align::Left));
     }
 
     fn needs(&self, app: &App) -> Vec<Need> {
@@ -101,7 +102,11 @@ impl Pane for ClassMatrix {
             ]
         };
         let lines = sets(app).into_iter().flatten().flat_map(|set| outcomes(classes).map(move |cell| line(set, cell)));
-        Some(Table::new("the confusion matrix", &["set", "class", "prediction", "rows"], lines))
+        Some(Table::new(
+            "the confusion matrix",
+            &["set", "class", "prediction", if app.prepared()?.plan.has_row_weights { "weight" } else { "rows" }],
+            lines,
+        ))
     }
 
     fn figure(&self, app: &App) -> Option<Later<Sheet>> {
@@ -129,7 +134,7 @@ impl Pane for ClassMatrix {
         let mistaken = |&predicted: &Class| set.total(Outcome { actual, predicted }, 0.0);
         let others = app.prepared()?.problem.classes.iter().filter(|&class| class != actual);
         let other = if predicted == actual { crate::numeric::largest(others, 1, mistaken).pop()? } else { predicted };
-        Some([actual.min(other), actual.max(other)])
+        Some(pair_of(actual, other))
     }
 
     fn hints(&self, _app: &App) -> &'static [RankedHint] {
@@ -169,26 +174,34 @@ impl Pane for ClassMatrix {
 }
 
 fn named(classes: &Classes, class: Class) -> (TextRole, String) {
-    (TextRole::of_class(class), text::abridged(classes.name(class), 16))
+    (TextRole::of_class(class), classes.short_name(class, 16))
 }
 
 fn selected(set: &Judged, classes: &Classes, cell: Outcome) -> StyledLine {
     let rows = text::counted(set.rows(cell, 0.0).len(), "row");
     let [actual, predicted] = [cell.actual, cell.predicted].map(|class| vec![named(classes, class)]);
-    [styled![Key "▸ ", Strong rows, Plain " of "], actual, styled![Plain " called "], predicted].concat()
+    let weight = set.part().weights.as_ref().map(|_| format!(", of weight {}", amount(set.total(cell, 0.0))));
+    [
+        styled![Key "▸ ", Strong rows, Plain " of "],
+        actual,
+        styled![Plain " called "],
+        predicted,
+        styled![Dim weight.unwrap_or_default()],
+    ]
+    .concat()
 }
 
 fn most_confused(set: &Judged, classes: &Classes) -> StyledLine {
-    let Some((Outcome { actual, predicted }, total)) = set.most_confused() else {
+    let Some((cell @ Outcome { actual, predicted }, total)) = set.most_confused() else {
         return styled![Good "No row is called another class."];
     };
-    let [one, other] = [actual.min(predicted), actual.max(predicted)].map(|class| vec![named(classes, class)]);
+    let [one, other] = pair_of(actual, predicted).map(|class| vec![named(classes, class)]);
     [
         styled![Plain "Most confused: "],
         one,
         styled![Plain " and "],
         other,
-        styled![Dim format!(", {} both ways", amount(total))],
+        styled![Dim format!(" ({} + {} mistakes)", amount(set.total(cell, 0.0)), amount(total - set.total(cell, 0.0)))],
     ]
     .concat()
 }

@@ -1,7 +1,7 @@
 //! One row among many classes: how they rank for it, and the pairs that it supports.
 
 use crate::analysis::Detail;
-use crate::data::{Class, place_of_pair};
+use crate::data::{Class, pair_of, place_of_pair};
 use crate::numeric::{self, scalar::sigmoid};
 use crate::text;
 use crate::tui::notation::fixed;
@@ -40,7 +40,7 @@ fn pairs(detail: &Detail) -> Vec<StyledLine> {
     let problem = &detail.step_view.prepared.problem;
     let own = problem.train.class[detail.index];
     let against = |other: Class| {
-        let fit = fits.0[place_of_pair([own.min(other), own.max(other)], problem.classes.len())].as_ref()?;
+        let fit = fits.0[place_of_pair(pair_of(own, other), problem.classes.len())].as_ref()?;
         Some((other, fit.vector_at(detail.index)?))
     };
     let supported = problem.classes.iter().filter(|&other| other != own).filter_map(against);

@@ -124,10 +124,7 @@ pub fn class_pair(step_view: &StepView, step: &ClassPairStep) -> Vec<StyledLine>
         None => styled![Plain format!(" is at {steps}, and goes on: ")],
     };
     let what = format!("{}, dual {}.", text::counted(fit.support.len(), "support vector"), figure(fit.dual));
-    vec![
-        [styled![Strong text::abridged(&classes.pair_name(pair), 28)], how, styled![Plain what]].concat(),
-        within_a_pair(),
-    ]
+    vec![[styled![Strong classes.pair_name(pair)], how, styled![Plain what]].concat(), within_a_pair()]
 }
 
 pub fn sweep(step: &Sweep) -> Vec<StyledLine> {
