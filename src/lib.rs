@@ -26,6 +26,7 @@
 //! | fit and no more | [`Run::without_history`], [`Run::finish_unless`] |
 //! | judge a fit | [`Run::diagnose`], [`Run::held_out_metrics`], [`Run::cross_validate`] |
 //! | fit many classes, or weigh rows | [`Model::class_scores`], [`Model::probabilities`], [`Model::weights_by_class`], [`Model::pair`], [`Run::pair`], [`Dataset::with_weights`] |
+//! | defend a fit | [`Run::coefficients`], [`Run::importance`], [`Model::dependence`], [`Run::path`], [`Run::audit`], [`Run::apply_edits`], [`Run::report`] |
 //! | use a model | [`Model::predict`], [`Model::metrics`], [`Model::save`], [`Model::to_json`] |
 
 // Each module imports only from those listed above it.
@@ -64,8 +65,9 @@ mod cli;
 #[cfg(test)]
 mod testing;
 
+pub use analysis::{Coefficient, Coefficients, Dependence, Importance, PathPoint, PenaltyPath, Suspect};
 pub use cli::main;
-pub use data::{Alphabet, Dataset};
+pub use data::{Alphabet, Dataset, EditCounts};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Kernel;
 pub use model::{ClassWeights, InPair, Metrics, Model, SupportVector};

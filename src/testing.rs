@@ -55,8 +55,8 @@ pub fn rows(seed: u64, count: usize, width: usize) -> Vec<(Vec<f64>, bool)> {
 /// Rows of so many overlapping classes, which take turns. Each class is shifted in a direction of its own.
 pub fn rows_of_many(seed: u64, count: usize, width: usize, classes: u8) -> Vec<(Vec<f64>, u8)> {
     let shifted = |((values, _), class): ((Vec<f64>, bool), u8)| {
-        let shift = |column: u8| (f64::from(class) * f64::from(column + 1)).sin();
-        let value = |(column, value): (u8, f64)| {
+        let shift = |column: u32| (f64::from(class) * f64::from(column + 1)).sin();
+        let value = |(column, value): (u32, f64)| {
             if value == 0.0 { 0.0 } else { (100.0 * (value + shift(column))).round() / 100.0 }
         };
         ((0..).zip(values).map(value).collect(), class)

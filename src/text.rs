@@ -163,6 +163,11 @@ pub fn csv_cell(text: &str) -> String {
     format!("{}{}", if runs { "'" } else { "" }, visible(text))
 }
 
+/// What some rows count for: a whole number, unless they have weights that are not.
+pub fn amount(total: f64) -> String {
+    if total.fract() == 0.0 && total < 1e9 { grouped(total as u64) } else { significant(total, 3) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
+use super::Tradeoffs;
 use crate::data::{Class, Part, Problem};
 use crate::error::Result;
-use crate::model::metrics::{Cut, areas, cuts};
-use crate::model::{Metrics, Scores};
-use crate::run::Prepared;
-use crate::run::validation::{Cell, Validation, Visits};
-use crate::settings::Setting;
-use crate::solver::Status;
 
-/// Points kept of a curve; more than any pane or picture can show.
-const POINTS: usize = 600;
+use crate::model::{Decision, Metrics, Scores};
+use crate::run::Prepared;
+use crate::run::validation::OutOfFold;
+
+use crate::solver::Status;
 
 /// One set of rows, with their scores.
 pub struct Judged {
@@ -37,14 +35,6 @@ struct Ranked {
     rows: Vec<(f64, u32)>,
     /// What the rows up to each count for.
     running_weight: Vec<f64>,
-}
-
-/// One class against the rest, over every threshold.
-pub struct Tradeoffs {
-    pub roc: Vec<[f64; 2]>,
-    pub precision_recall: Vec<[f64; 2]>,
-    pub auroc: Option<f64>,
-    pub auprc: Option<f64>,
 }
 
 /// A cell of the confusion matrix.
@@ -99,6 +89,14 @@ impl Confusion {
         self.true_positives / self.positives()
     }
 
+    pub fn balanced_accuracy(self) -> f64 {
+        self.recall().midpoint(self.specificity())
+    }
+
+    pub fn f1(self) -> f64 {
+        2.0 * self.true_positives / (self.positives() + self.true_positives + self.false_positives)
+    }
+
     pub fn specificity(self) -> f64 {
         self.true_negatives / self.negatives()
     }
@@ -120,21 +118,6 @@ impl Ranked {
 
     fn weight_before(&self, place: usize) -> f64 {
         place.checked_sub(1).map_or(0.0, |last| self.running_weight[last])
-    }
-}
-
-impl Tradeoffs {
-    fn new(scores: &Scores, part: &Part, class: Class) -> Self {
-        let all: Vec<Cut> = cuts(scores, part.truth(), class).collect();
-        let last = all.last().copied().unwrap_or_default();
-        let recall = |cut: &Cut| cut.true_positives / last.true_positives.max(f64::MIN_POSITIVE);
-        let false_positive_rate = |cut: &Cut| cut.false_positives / last.false_positives.max(f64::MIN_POSITIVE);
-        let kept = || all.iter().step_by(all.len().div_ceil(POINTS).max(1)).chain(all.last());
-        let roc = [[0.0; 2]].into_iter().chain(kept().map(|cut| [false_positive_rate(cut), recall(cut)]));
-        let at_no_recall = all.first().map(|cut| [0.0, cut.precision()]);
-        let precision_recall = at_no_recall.into_iter().chain(kept().map(|cut| [recall(cut), cut.precision()]));
-        let [auroc, auprc] = areas(all.iter().copied());
-        Self { roc: roc.collect(), precision_recall: precision_recall.collect(), auroc, auprc }
     }
 }
 
@@ -164,11 +147,17 @@ impl Judged {
 
     /// Each row scored by a model fitted, to the end, without it.
     pub fn by_folds(prepared: &Arc<Prepared>) -> Result<Self> {
-        let validation = Validation::usual(prepared, Visits::Once)?;
-        let trials = validation.try_all(&prepared.settings().clone().with(Setting::Threads.name(), 1)?)?;
-        let failure = Some(Cell::new(Vec::new(), trials.iter()).status).filter(|&status| status != Status::Converged);
-        let name = format!("{} folds", validation.folds.count);
-        Ok(Self { failure, ..Self::new(name, &prepared.problem, false, &validation.pooled_scores(&trials)) })
+        let OutOfFold { folds, scores, failure, .. } = prepared.out_of_fold()?;
+        let decided = prepared.decided();
+        let of_svm = decided.platts.iter().flatten().next().copied().filter(|_| !scores.are_of_many());
+        let decision = Decision {
+            threshold: decided.threshold.clone().ok().flatten().unwrap_or(0.0),
+            platt: scores.decision.platt.or(of_svm),
+        };
+        Ok(Self {
+            failure: *failure,
+            ..Self::new(format!("{folds} folds"), &prepared.problem, false, &scores.clone().under(decision))
+        })
     }
 
     /// Which rows they are, with any failure.

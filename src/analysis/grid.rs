@@ -17,7 +17,7 @@ pub struct GridAxis {
 impl GridAxis {
     /// The settings that a grid can vary for this model.
     pub fn choices(prepared: &Prepared) -> Vec<&'static str> {
-        let fixed = [Setting::Model, Setting::Beta, Setting::MaxSteps, Setting::Probability];
+        let fixed = [Setting::Model, Setting::Beta, Setting::MaxSteps, Setting::Probability, Setting::Threshold];
         let can_vary = |spec: &Spec| spec.shapes_the_fit() && !fixed.contains(&spec.id);
         prepared
             .settings()
@@ -27,6 +27,11 @@ impl GridAxis {
             .filter(|spec| can_vary(spec))
             .map(|spec| spec.name)
             .collect()
+    }
+
+    /// The second axis of a grid that varies only one setting.
+    pub fn none() -> Self {
+        Self { name: "", values: vec![String::new()] }
     }
 
     /// A penalty across, and what shapes the kernel up.
@@ -71,7 +76,7 @@ impl GridAxis {
                 .collect(),
             (_, Some(Kind::Number(..))) => around(
                 now.filter(|now| now.is_normal() && *now > 0.0).unwrap_or(1.0),
-                if ["C", "l2"].contains(&name) { 4 } else { 3 },
+                if ["C", "l2", "l1"].contains(&name) { 4 } else { 3 },
             ),
             _ => spec.map(|spec| prepared.choices(spec)).unwrap_or_default(),
         };
@@ -107,7 +112,7 @@ impl GridAxis {
             .collect();
         axes.sort_by_key(|axis| std::cmp::Reverse(axis.values.len()));
         let mut axes = axes.into_iter();
-        [(); 2].map(|()| axes.next().unwrap_or(Self { name: "", values: vec![String::new()] }))
+        [(); 2].map(|()| axes.next().unwrap_or_else(Self::none))
     }
 }
 
@@ -128,5 +133,5 @@ pub fn try_cell(validation: &Validation, point: Point) -> Result<Cell> {
         settings.unset(Setting::Beta.name());
     }
     let trials = validation.try_all_beside(prepared.fits_at_once() - 1, &settings)?;
-    Ok(Cell::new(point, trials.iter()))
+    Ok(Cell::new(point, &trials))
 }

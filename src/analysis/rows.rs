@@ -237,7 +237,7 @@ impl Field {
         Some(match self {
             Self::Id => index as f64,
             Self::Class => train.class[index].index() as f64,
-            Self::Predicted => f64::from(score()? >= 0.0),
+            Self::Predicted => f64::from(score()? >= figures.map_or(0.0, |known| known.model.threshold())),
             Self::OwnProbability => sigmoid(margin()?),
             Self::Pairs => return None,
             Self::Alpha => step_view.duals()?.alpha[index],

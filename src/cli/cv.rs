@@ -13,8 +13,8 @@ use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions, Rules, Source};
 use crate::run::diagnosis::{self, Code, Finding};
 use crate::run::validation::log::{Log, Search};
-use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Metric, Trial, Validation};
-use crate::run::{Prepared, Run};
+use crate::run::validation::{self, Cell, Folds, Grid, Grouping, Trial, Validation};
+use crate::run::{Prepared, Run, Setup};
 use crate::settings::{Kind, SPECS, Setting, Settings};
 use crate::solver::Status;
 use crate::system::{self, signals};
@@ -26,15 +26,11 @@ pub fn command() -> Command {
     };
     Command::new("cv")
         .about("Cross-validate; a setting given as a list, such as -C 0.1,1,10, makes a grid")
-        .args([flags::data().required(false).required_unless_present("merge"), flags::json()])
+        .args([flags::data().required(false).required_unless_present("merge"), flags::edits(), flags::json()])
         .arg(option("folds", "N", "How many folds").value_parser(value_parser!(u32).range(2..)).default_value("5"))
         .arg(option("fold-column", "COL", "A column whose values are the folds").conflicts_with_all(["folds", "group"]))
         .arg(option("group", "COL", "A column whose rows stay in one fold when they share a value"))
-        .arg(
-            option("metric", "NAME", "What makes a cell the best")
-                .value_parser(Metric::ALL.map(Metric::name))
-                .default_value("auroc"),
-        )
+        .arg(flags::metric("What makes a cell the best"))
         .arg(flags::path_option("scores", "FILE", "Write the best cell's out-of-fold scores as CSV"))
         .arg(flags::path_option("out", "MODEL", "Refit the best cell on the rows of all folds, and save the model"))
         .arg(flags::path_option("log", "FILE", "Append each finished path along C, and skip those already there"))
@@ -95,7 +91,8 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
         (false, false) => Grouping::None,
     };
     let inputs = Inputs { train: read(matches, grid, Rules::Current)?, test: None };
-    let prepared = Arc::new(Prepared::new(&inputs, grid.base.clone().into(), None)?);
+    let prepared = Arc::new(Prepared::new(&inputs, flags::setup(matches, grid.base.clone(), &inputs)?, None)?);
+    prepared.check_metric(flags::metric_given(matches))?;
     // What depends on a setting that varies, or can be mended by one, is not true of the whole grid.
     let varies = |name: &str| {
         grid.paths
@@ -120,10 +117,7 @@ fn validation(matches: &ArgMatches, grid: &Grid) -> Result<(Inputs, Validation)>
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
-    let metric = Metric::ALL
-        .into_iter()
-        .find(|metric| matches.get_one::<String>("metric").is_some_and(|name| name == metric.name()))
-        .unwrap_or_default();
+    let metric = flags::metric_given(matches);
     let path = |name| matches.get_one::<PathBuf>(name);
     let as_json = matches.get_flag("json");
     if let Some(files) = matches.get_many::<PathBuf>("merge") {
@@ -168,6 +162,13 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     if to_do.is_empty() && log.paths.is_empty() {
         output::say("note", &format!("this shard is empty: the grid has {}", text::counted(grid.paths.len(), "path")));
     }
+    if let Some(cell) =
+        log.cells().next().filter(|_| log.cells().all(|cell| cell.accuracy.is_none()) && !stop.is_cancelled())
+    {
+        // No cell can meet the threshold, and the first one's scores say why.
+        let settings = grid.base.at(&cell.point)?;
+        validation.pooled_decision(&settings, &validation.try_all(&settings)?)?;
+    }
     // Files come before the report, so that they are written whatever becomes of standard output.
     let best = validation::best(log.cells(), metric).filter(|_| !stop.is_cancelled());
     let written = stop.run(|| write_best(matches, best, &grid, inputs, &validation));
@@ -199,7 +200,8 @@ fn write_best(
     };
     let settings = grid.base.at(&best.point)?;
     let scored = scores.map(|file| write_scores(file, validation, &validation.try_all(&settings)?)).transpose();
-    let refitted = out.map(|file| refit(Run::start(inputs, settings.into(), false)?, validation, file)).transpose();
+    let setup = Setup { settings, ..validation.prepared.setup.clone() };
+    let refitted = out.map(|file| refit(Run::start(inputs, setup, false)?, validation, file)).transpose();
     scored.and(refitted)
 }
 
@@ -234,9 +236,13 @@ fn take_up(file: &Path, log: &Log, search: &Search) -> Result<()> {
 /// Finishes a run and saves its model.
 fn refit(mut run: Run, folds: &Validation, file: &Path) -> Result<Status> {
     let status = run.finish();
-    let mut figures = run.step_view().examine(&run.threads());
+    if run.prepared().needs_folds() {
+        run.prepared().adopt_folds(folds.try_all(run.settings()).map(|trials| folds.gathered(&trials)));
+    }
+    run.prepared().decided().threshold.clone()?;
+    let figures = run.step_view().examine(&run.threads());
     output::say_findings(figures.findings.iter().filter(|finding| !run.prepared().findings().contains(finding)));
-    output::say_findings(&run.step_view().calibrate(&mut figures.model, Some(folds)));
+
     figures.model.save(file).map(|()| status)
 }
 

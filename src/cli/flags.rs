@@ -4,10 +4,13 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
 
+use crate::data::Inputs;
 use crate::error::{Error, Result};
-use crate::model::Model;
-use crate::run::Origin;
+use crate::formats::{self, Progress};
+use crate::model::{Metric, Model};
+use crate::run::{Origin, Run, Setup};
 use crate::settings::{Group, Kind, SPECS, Setting, Settings, Spec, split_list};
+use crate::system;
 
 pub const ALL_GROUPS: &[Group] = &[Group::Model, Group::Rows, Group::Reading, Group::Limits];
 
@@ -40,6 +43,10 @@ pub fn test() -> Arg {
     path_option("test", "FILE", "Rows to test on; give it twice for a pair of FASTA files").action(ArgAction::Append)
 }
 
+pub fn edits() -> Arg {
+    path_option("edits", "FILE", "Relabel or remove rows, from a CSV of row,action,label")
+}
+
 pub fn settings(groups: &[Group]) -> impl Iterator<Item = Arg> {
     groups.iter().flat_map(|&group| SPECS.iter().filter(move |spec| spec.group == group)).map(setting)
 }
@@ -57,6 +64,8 @@ fn setting(spec: &'static Spec) -> Arg {
         Kind::Text | Kind::Charset => arg.value_name("NAME"),
         Kind::Columns => arg.value_name("COL,...").action(ArgAction::Append),
         Kind::Classes => arg.value_name("CLASS,...").action(ArgAction::Append),
+        Kind::Levels => arg.value_name("COL=LEVEL").action(ArgAction::Append),
+        Kind::Threshold => arg.value_name("HOW=X"),
         Kind::Weights => arg.value_name("X,..."),
         Kind::ClassWeights => arg.value_name("HOW").action(ArgAction::Append),
     }
@@ -86,6 +95,21 @@ pub fn request(matches: &ArgMatches) -> Result<(Origin, Settings)> {
     Ok((origin, settings))
 }
 
+/// The settings, with any edits that `--edits` lists for this data.
+pub fn setup(matches: &ArgMatches, settings: Settings, inputs: &Inputs) -> Result<Setup> {
+    let edits = path_given(matches, "edits").map(|file| formats::read_edits(file, &inputs.train)).transpose()?;
+    Ok(Setup { edits: edits.unwrap_or_default(), ..settings.into() })
+}
+
+/// A run of the data, settings and edits that are given, at step 0. First it checks that `--out` can be written.
+pub fn start(matches: &ArgMatches, keeps_history: bool) -> Result<(Origin, Run)> {
+    let (origin, settings) = request(matches)?;
+    path_given(matches, "out").map(|path| system::check_writable(path)).transpose()?;
+    let inputs = origin.load(&settings, &Progress::default())?;
+    let setup = setup(matches, settings, &inputs)?;
+    Ok((origin, Run::start(inputs, setup, keeps_history)?))
+}
+
 pub fn model() -> Arg {
     path("MODEL", "MODEL", "A model saved by --out or :model").required(true)
 }
@@ -103,8 +127,25 @@ pub fn pair_given(matches: &ArgMatches) -> Result<Option<[String; 2]>> {
     names.map_err(|_| Error::usage("--pair needs two classes, such as --pair 3,8"))
 }
 
+pub fn metric(help: &'static str) -> Arg {
+    Arg::new("metric")
+        .long("metric")
+        .value_name("NAME")
+        .help(help)
+        .value_parser(Metric::ALL.map(Metric::name))
+        .default_value("auroc")
+}
+
+pub fn metric_given(matches: &ArgMatches) -> Metric {
+    matches.get_one::<String>("metric").and_then(|name| name.parse().ok()).unwrap_or_default()
+}
+
 pub fn out() -> Arg {
     path_option("out", "FILE", "Write here, and not to standard output")
+}
+
+pub fn out_or_plot() -> Arg {
+    path_option("out", "FILE", "Write here; a name that ends in .svg gets the plot")
 }
 
 pub fn path_given<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a PathBuf> {

@@ -11,12 +11,20 @@ use crate::settings::Spec;
 use crate::solver::Status;
 use crate::text;
 
-fn as_json(cell: &Cell) -> Value {
+fn as_json(cell: &Cell, best: Option<&Cell>, chosen: Metric) -> Value {
     let typed = |(name, value): &(String, String)| {
         (name.clone(), Spec::named(name).map_or(json!(value), |spec| spec.json(value)))
     };
     let settings: Map<_, _> = cell.point.iter().map(typed).collect();
-    json!({"settings": settings, "status": cell.status, "accuracy": cell.accuracy, "auroc": cell.auroc, "auprc": cell.auprc})
+    let by_metric = |of: &dyn Fn(Metric) -> Value| -> Map<_, _> {
+        Metric::ALL.into_iter().map(|metric| (metric.name().into(), of(metric))).collect()
+    };
+    let mut result = Map::from_iter([("settings".into(), settings.into()), ("status".into(), json!(cell.status))]);
+    result.extend(by_metric(&|metric| cell.figure(metric).into()));
+    result.insert("sd".into(), by_metric(&|metric| cell.sd(metric).into()).into());
+    result.insert("by_fold".into(), by_metric(&|metric| cell.by_fold(metric).into()).into());
+    result.insert("near_best".into(), best.is_some_and(|best| cell.is_near(best, chosen)).into());
+    result.into()
 }
 
 /// A strong penalty can rank rows well and still put nearly all of them in one class.
@@ -28,7 +36,7 @@ fn poor_threshold(log: &Log, metric: Metric) -> Option<String> {
     let highest = text::percent(highest);
     Some(format!(
         "the best cell by {name} has an accuracy of {chosen}, and another {highest}. If you need classes and not \
-         scores, use --metric accuracy."
+         scores, use --threshold or --metric accuracy."
     ))
 }
 
@@ -43,6 +51,11 @@ pub fn print(log: &Log, metric: Metric, wants_json: bool, is_whole: bool) -> Out
     if let Some(caveat) = poor_threshold(log, metric).filter(|_| is_whole) {
         output::say("note", &caveat);
     }
+    if let count @ 1.. = log.cells().filter(|cell| cell.figure(metric).is_none()).count() {
+        let why =
+            "their threshold cannot be met, they have no probabilities, or their log is from an earlier marginscope";
+        output::say("warning", &format!("there is no {} for {}: {why}", metric.name(), text::counted(count, "cell")));
+    }
     if failed > 0 {
         let advice = "`marginscope train` with a cell's settings says why";
         output::say(
@@ -54,19 +67,26 @@ pub fn print(log: &Log, metric: Metric, wants_json: bool, is_whole: bool) -> Out
         );
     }
     if wants_json {
+        let as_json = |cell| as_json(cell, best, metric);
         let results: Vec<Value> = log.cells().map(as_json).collect();
         let complete = log.shortfall().is_none();
         output::print_json(
             &json!({"folds": log.search.folds, "metric": metric.name(), "complete": complete, "results": results, "best": best.map(as_json)}),
         )?;
     } else if let Some(first) = log.cells().next() {
-        let heading =
-            first.point.iter().map(|setting| setting.0.clone()).chain(Metric::ALL.map(|metric| metric.name().into()));
+        // The metric that chooses comes last, beside its spread.
+        let usual = [Metric::Auroc, Metric::Auprc, Metric::Accuracy].into_iter().filter(|&usual| usual != metric);
+        let shown: Vec<Metric> = usual.chain([metric]).collect();
+        let titles = shown.iter().map(|metric| metric.name()).chain(["sd"]);
+        let heading = first.point.iter().map(|setting| setting.0.clone()).chain(titles.map(String::from));
         let line = |cell: &Cell| {
-            let figures =
-                Metric::ALL.map(|metric| cell.figure(metric).map_or("-".into(), |figure| format!("{figure:.4}")));
+            let figures = shown.iter().map(|&metric| cell.figure(metric)).chain([cell.sd(metric)]);
+            let figures = figures.map(|figure| figure.map_or("-".into(), |figure| format!("{figure:.4}")));
             let remark = match cell.status {
                 Status::Converged if Some(cell) == best => format!("best of {} folds", log.search.folds),
+                Status::Converged if best.is_some_and(|best| cell.is_near(best, metric)) => {
+                    "within one standard error".into()
+                }
                 Status::Converged => String::new(),
                 failed @ (Status::MaxSteps
                 | Status::MaxSeconds

@@ -1,16 +1,21 @@
 //! The command line: a file for each command.
 
+mod audit;
+mod coefficients;
 mod cv;
 mod datasets;
 mod flags;
 mod grid_report;
+mod importance;
 mod info;
 mod inspect;
 mod manual;
 mod matrices;
 mod output;
+mod path;
 mod predict;
 mod protect;
+mod report;
 mod show;
 mod train;
 mod workbench;
@@ -36,10 +41,20 @@ type Outcome = Result<ExitCode, Failure>;
 /// A command's definition, and what carries it out.
 type Entry = (fn() -> Command, fn(&ArgMatches) -> Outcome);
 
+/// 3 says that there is no solution, or none yet.
+fn exit_code(has_converged: bool) -> ExitCode {
+    if has_converged { ExitCode::SUCCESS } else { ExitCode::from(3) }
+}
+
 const COMMANDS: &[Entry] = &[
     (train::command, train::run),
     (predict::command, predict::run),
     (cv::command, cv::run),
+    (report::command, report::run),
+    (coefficients::command, coefficients::run),
+    (importance::command, importance::run),
+    (path::command, path::run),
+    (audit::command, audit::run),
     (info::command, info::run),
     (show::command, show::run),
     (matrices::gram, matrices::run_gram),

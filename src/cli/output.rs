@@ -2,13 +2,15 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::ArgMatches;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::{Failure, flags};
+use super::{Failure, Outcome, flags};
+use crate::plot::Sheet;
 use crate::run::diagnosis::Finding;
 use crate::system::{AtomicFile, IgnoreClosed, cannot_write};
 use crate::text;
@@ -89,4 +91,33 @@ pub fn write_result(
         Err(Failure::Output(error)) => Err(cannot_write(path, &error).into()),
         outcome => outcome.and_then(|()| Ok(file.commit()?)),
     }
+}
+
+/// Writes lines, of which the first is the heading, as CSV.
+pub fn write_table(matches: &ArgMatches, table: &[Vec<String>]) -> Outcome {
+    write_result(matches, |out| {
+        let mut csv = Csv::new(out);
+        table.iter().try_for_each(|line| csv.row(line.iter().map(|cell| text::csv_cell(cell))))?;
+        Ok(csv.finish()?.flush()?)
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes the plot if `--out` ends in `.svg`, and else the table.
+pub fn write_table_or_plot(matches: &ArgMatches, table: &[Vec<String>], plot: impl FnOnce() -> Sheet) -> Outcome {
+    let ending = flags::path_given(matches, "out").and_then(|path| path.extension());
+    if !ending.is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
+        return write_table(matches, table);
+    }
+    write_result(matches, |out| Ok(out.write_all(plot().to_svg().as_bytes())?))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Shows that work of unknown length is going on, until it is dropped.
+pub fn spinner(doing: &'static str) -> ProgressBar {
+    let bar = progress_bar(1).with_message(doing);
+    bar.set_style(
+        ProgressStyle::with_template("{elapsed:>4} {msg}").unwrap_or_else(|_| ProgressStyle::default_spinner()),
+    );
+    bar
 }

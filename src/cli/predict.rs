@@ -37,6 +37,8 @@ struct Gathered {
     labelled: LabelledScores,
     /// Set once a label is none of the model's classes, and so probably stands for "unknown".
     has_placeholders: bool,
+    /// Rows whose class is not their likeliest one.
+    disagreements: usize,
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
@@ -65,6 +67,18 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         score(&model, &last?, &threads, &mut csv, &mut gathered)?;
         Ok(csv.finish().map(drop)?)
     })?;
+    model
+        .edits()
+        .iter()
+        .for_each(|edits| output::say("note", &format!("the model was trained on edited data: {edits}")));
+    if gathered.disagreements > 0 && model.about.threshold.is_none() {
+        let rows = text::counted(gathered.disagreements, "row");
+        let advice = if model.classes.are_many() { "" } else { "; train with --threshold p=0.5 to make them agree" };
+        output::say(
+            "note",
+            &format!("on {rows} the prediction, which goes by the SVM's score, is not the likeliest class{advice}"),
+        );
+    }
     gathered.notes.iter().for_each(|note| output::say("note", note));
     if let Some(metrics) = gathered.labelled.metrics().filter(|_| !gathered.has_placeholders) {
         let rows = text::counted(gathered.labelled.len(), "labelled row");
@@ -116,11 +130,9 @@ fn score(
             text::csv_cell(classes.name(scores.predicted(row))),
             text::exact(scores.single(row)),
         ];
-        csv.row(
-            cells
-                .into_iter()
-                .chain(probabilities.next().into_iter().flat_map(|p| &p[skipped..]).map(|&p| text::exact(p))),
-        )?;
+        let p = probabilities.next().unwrap_or_default();
+        gathered.disagreements += usize::from(p.iter().any(|&other| other > p[scores.predicted(row).index()]));
+        csv.row(cells.into_iter().chain(p.iter().skip(skipped).map(|&p| text::exact(p))))?;
     }
     Ok(())
 }

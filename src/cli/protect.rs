@@ -19,7 +19,8 @@ const READ_BACK: [&str; 2] = ["checkpoint", "log"];
 /// `implied` is one more output, whose name the command has chosen itself.
 pub fn outputs(matches: &ArgMatches, implied: Option<&PathBuf>) -> Result<()> {
     let mut inputs = flags::origin(matches);
-    inputs.test.extend(flags::path_given(matches, "MODEL").cloned().map(Source::File));
+    let others = ["MODEL", "edits"].into_iter().filter_map(|name| flags::path_given(matches, name));
+    inputs.test.extend(others.cloned().map(Source::File));
     let outputs: Vec<&PathBuf> =
         OUTPUTS.into_iter().filter_map(|name| flags::path_given(matches, name)).chain(implied).collect();
     for (place, output) in outputs.iter().enumerate() {

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use clap::{Arg, ArgMatches, Command};
 
-use super::output::{self, Csv};
-use super::{Failure, Outcome, flags};
+use super::{Outcome, flags, output};
 use crate::analysis::{Chain, Choices, Path, Picture, PictureKind, Request, WeightNames};
 use crate::error::{Error, Result};
-use crate::formats::Progress;
-use crate::run::{Figures, Run, StepView};
-use crate::{system, text};
+
+use crate::run::{Figures, StepView};
+use crate::text;
 
 const DERIVATION: &str = "derivation";
 const AXES: [&str; 2] = ["across", "up"];
@@ -22,7 +21,7 @@ pub fn command() -> Command {
     Command::new("show")
         .about("Fit, and write a picture as SVG or the derivation as CSV")
         .arg(Arg::new("what").value_name("WHAT").required(true).value_parser(names))
-        .args([flags::data(), flags::test(), flags::pair()])
+        .args([flags::data(), flags::test(), flags::edits(), flags::pair()])
         .arg(flags::path_option("out", "FILE", "Write here; a name that ends in .csv gets a picture's numbers"))
         .arg(
             Arg::new("step")
@@ -37,9 +36,8 @@ pub fn command() -> Command {
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
-    let (origin, settings) = flags::request(matches)?;
     let out = flags::path_given(matches, "out");
-    out.map(|path| system::check_writable(path)).transpose()?;
+
     let what = matches.get_one::<String>("what").filter(|what| *what != DERIVATION);
     let ending = out.and_then(|path| Some(path.extension()?.to_string_lossy().to_lowercase()));
     if ending.as_deref().is_some_and(|ending| ending != "csv" && (ending != "svg" || what.is_none())) {
@@ -49,7 +47,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         .into());
     }
     let axes = AXES.map(|axis| matches.get_one::<String>(axis).cloned());
-    let mut run = Run::start(origin.load(&settings, &Progress::default())?, settings.into(), true)?;
+    let (_, mut run) = flags::start(matches, true)?;
     if let Some([one, other]) = flags::pair_given(matches)? {
         run = run.pair(&one, &other)?;
     }
@@ -67,7 +65,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         let [direction, _] = axes;
         let known = of_weights.map(|names| names.all()).unwrap_or_default();
         direction.iter().try_for_each(|name| check_name(name, &known))?;
-        return write_table(matches, &derivation(step_view, &figures, direction)?);
+        return output::write_table(matches, &derivation(step_view, &figures, direction)?);
     };
 
     let request = Request { kind, axes: axes.clone(), paths: vec![Path::of(&step_view, run.trail())] };
@@ -77,7 +75,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         return Err(Error::data(format!("there is no picture. {}", picture.sheet.caption.join(" "))).into());
     }
     if ending.as_deref() == Some("csv") {
-        return write_table(matches, &picture.table());
+        return output::write_table(matches, &picture.table());
     }
     output::write_result(matches, |out| Ok(out.write_all(picture.sheet.to_svg().as_bytes())?))?;
     Ok(ExitCode::SUCCESS)
@@ -95,13 +93,4 @@ fn check_name(name: &str, known: &[String]) -> Result<()> {
     };
     let is_known = known.iter().any(|known| known == name);
     is_known.then_some(()).ok_or_else(|| Error::usage(format!("this has no {}. {instead}", text::quoted(name))))
-}
-
-fn write_table(matches: &ArgMatches, table: &[Vec<String>]) -> Outcome {
-    output::write_result(matches, |out| -> std::result::Result<(), Failure> {
-        let mut csv = Csv::new(out);
-        table.iter().try_for_each(|line| csv.row(line.iter().map(|cell| text::csv_cell(cell))))?;
-        Ok(csv.finish()?.flush()?)
-    })?;
-    Ok(ExitCode::SUCCESS)
 }

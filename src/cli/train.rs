@@ -10,10 +10,10 @@ use clap::{ArgMatches, Command};
 use super::output::{self, Csv};
 use super::{Outcome, flags};
 use crate::data::{Class, Problem, Role};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::Progress;
 use crate::model::Metrics;
-use crate::run::diagnosis::{Code, Finding};
+use crate::run::diagnosis::{self, Code, Finding};
 use crate::run::{AUTOSAVE, Prepared, Report, Run, Saved};
 use crate::settings::ModelKind;
 use crate::solver::{Status, Step};
@@ -24,7 +24,7 @@ use crate::text;
 pub fn command() -> Command {
     Command::new("train")
         .about("Fit a model without the screen")
-        .args([flags::data(), flags::test(), flags::json()])
+        .args([flags::data(), flags::test(), flags::edits(), flags::json()])
         .arg(flags::path_option("out", "MODEL", "Save the model as JSON"))
         .arg(flags::path_option("trace", "FILE", "Write every step's figures as CSV"))
         .arg(flags::path_option(
@@ -52,9 +52,10 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     origin.rules = saved.as_ref().map_or(origin.rules, |saved| saved.origin.rules);
     let inputs = origin.load_for_saved_run(&settings, &Progress::default())?;
     let read = began.elapsed();
+    let setup = flags::setup(matches, settings, &inputs)?;
     let mut run = match saved.zip(resumed) {
-        Some((saved, path)) => saved.continued(&inputs, &settings, path)?,
-        None => Run::start(inputs, settings.into(), false)?,
+        Some((saved, path)) => saved.continued(&inputs, &setup, path)?,
+        None => Run::start(inputs, setup, false)?,
     };
     let stop = signals::catch();
     if let Some(path) = resumed {
@@ -74,16 +75,21 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let not_fitting = read + saving.elapsed();
     run.release();
     let step_view = run.step_view();
+    let was_interrupted = step_view.prepared.needs_folds() && stop.run(|| _ = step_view.prepared.decided()).is_none();
+    if was_interrupted {
+        step_view.prepared.adopt_folds(Err(Error::interrupted("it was interrupted.")));
+    }
+    if let Err(unmet) = &step_view.prepared.decided().threshold {
+        bar.finish_and_clear();
+        checkpointed?;
+        output::say_findings(&diagnosis::of_ending(&step_view));
+        return Err(if was_interrupted { Error::interrupted(unmet.clone()) } else { unmet.clone() }.into());
+    }
     let mut figures = step_view.examine(&run.threads());
-    let calibrated = stop.run(|| step_view.calibrate(&mut figures.model, None));
-    let was_interrupted = calibrated.is_none();
-    let uncalibrated = calibrated.unwrap_or_else(|| {
-        Some(Finding::warning(Code::Uncalibrated, "The model gives no probabilities: it was interrupted."))
-    });
     let unsaved = out
         .filter(|_| !figures.model.is_finite())
         .map(|_| Finding::warning(Code::NotFinite, "The model's numbers are not finite, so it is not saved."));
-    figures.findings.extend(uncalibrated.into_iter().chain(unsaved));
+    figures.findings.extend(unsaved);
     let mut report = Report::new(&step_view, &figures);
     (report.seconds.read, report.seconds.fit) = (read.as_secs_f64(), (began.elapsed() - not_fitting).as_secs_f64());
     bar.finish_and_clear();
@@ -208,9 +214,20 @@ impl Trace {
 }
 
 pub fn describe(metrics: &Metrics) -> String {
-    let areas = [("auROC", metrics.auroc), ("auPRC", metrics.auprc)];
-    let areas = areas.into_iter().filter_map(|(name, area)| Some(format!(", {name} {:.4}", area?)));
-    format!("accuracy {}{}", text::percent(metrics.accuracy), areas.collect::<String>())
+    let figures =
+        [("auROC", metrics.auroc), ("auPRC", metrics.auprc), ("F1", metrics.f1), ("log loss", metrics.logloss)];
+    let figures = figures.into_iter().filter_map(|(name, figure)| Some(format!(", {name} {:.4}", figure?)));
+    format!("accuracy {}{}", text::percent(metrics.accuracy), figures.collect::<String>())
+}
+
+fn at_threshold(threshold: f64, report: &Report) -> String {
+    let (rows, metrics) = report.test.as_ref().map_or(("training", &report.train), |test| ("test", test));
+    let [recall, precision] =
+        [metrics.recall, metrics.precision].map(|share| share.map_or("n/a".into(), text::percent));
+    format!(
+        "positive from a score of {}: recall {recall} and precision {precision} on the {rows} rows",
+        text::figure(threshold)
+    )
 }
 
 fn classes(problem: &Problem) -> String {
@@ -261,6 +278,7 @@ fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
                 .column_in_role(&Role::Weight)
                 .map(|column| format!("column {column}, {} in all", text::short(train.total_weight()))),
         ),
+        ("edits", report.edits.map(|edits| edits.to_string())),
         ("settings", Some(prepared.describe())),
         (
             "pairs",
@@ -275,7 +293,10 @@ fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
         ),
         (if report.nll.is_some() { "objective" } else { "dual" }, number(Some(report.objective))),
         ("NLL", number(report.nll)),
-        ("gradient norm", report.gradient_norm.map(text::figure)),
+        (
+            if prepared.plan.l1() > 0.0 { "subgradient norm" } else { "gradient norm" },
+            report.gradient_norm.map(text::figure),
+        ),
         (
             "primal",
             number(report.primal).zip(report.gap).map(|(primal, gap)| format!("{primal} (gap {})", text::figure(gap))),
@@ -291,6 +312,8 @@ fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
         ),
         ("bias", number(report.bias)),
         ("weights", weights),
+        ("nonzero", report.nonzero.filter(|_| prepared.plan.l1() > 0.0).map(|count| text::counted(count, "weight"))),
+        ("threshold", report.threshold.map(|threshold| at_threshold(threshold, report))),
         ("train", Some(describe(&report.train))),
         ("test", report.test.as_ref().map(describe)),
     ];

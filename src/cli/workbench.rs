@@ -31,7 +31,7 @@ pub fn command() -> Command {
     Command::new("marginscope")
         .about("A debugger for classifiers: step through logistic regression and kernel SVMs")
         .after_help("With no command it opens the workbench, where ? lists the keys.")
-        .args([flags::data().required(false), flags::test()])
+        .args([flags::data().required(false), flags::test(), flags::edits()])
         .args(flags::settings(flags::ALL_GROUPS))
         .args(looks())
 }
@@ -55,7 +55,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     }
     refuse_mistyped_command(&origin)?;
     let settings = origin.suit(&flags::given_settings(matches)?);
-    open(Attempt::open(origin, settings), matches)
+    open(Attempt::open(origin, settings).edited_by(flags::path_given(matches, "edits").cloned()), matches)
 }
 
 /// A first word that names no file and is nearly a command was meant as that command.

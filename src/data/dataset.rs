@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Labels, Matching, Matrix, Provenance, Role, Sequences, Sparse, Texts};
 use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
 use crate::text;
 
 /// The code of a missing category or label.
@@ -36,6 +37,9 @@ pub enum Content {
     },
     Sequences(Arc<Sequences>),
 }
+
+/// The most levels that a column may have.
+pub const MOST_CATEGORIES: usize = 1_000;
 
 #[derive(Debug, Clone)]
 pub struct Column {
@@ -113,6 +117,20 @@ impl Dataset {
             Content::Table(columns) => columns,
             Content::Sparse { .. } | Content::Sequences(_) => &[],
         }
+    }
+
+    /// The feature column that a user's word names.
+    pub(crate) fn column_named(&self, word: &str) -> Result<&Column> {
+        let names = || self.columns().iter().map(|column| column.name.as_str());
+        let place = names().position(|name| name == word);
+        let place = place.or_else(|| names().position(|name| name.to_lowercase() == word.to_lowercase()));
+        place.map(|place| &self.columns()[place]).ok_or_else(|| {
+            let known = match text::some_of(names(), 12) {
+                none if none.is_empty() => " It is not a table.".into(),
+                all => format!("{} Its features are {all}.", text::suggestion(word, names())),
+            };
+            Error::data(format!("{} has no feature {}.{known}", self.name, text::quoted(word)))
+        })
     }
 
     /// See [`Labels::caveat`].

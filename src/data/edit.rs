@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Class, Classes, Content, Dataset, MISSING, Values};
@@ -24,7 +25,7 @@ pub enum Edit {
         at: [f64; 2],
         positive: bool,
     },
-    /// Among many classes, a row is given a label, by its place among the file's.
+    /// A row is given a label, by its place among the file's.
     Relabel {
         row: u32,
         label: u32,
@@ -44,33 +45,42 @@ impl Edit {
         matches!(self, Self::Add { .. } | Self::Place { .. })
     }
 
+    /// The row that it removes or gives another class.
+    pub fn corrected_row(self) -> Option<u32> {
+        match self {
+            Self::Remove { row } | Self::Flip { row } | Self::Relabel { row, .. } => Some(row),
+            Self::Move { .. } | Self::Add { .. } | Self::Place { .. } => None,
+        }
+    }
+
     /// Whether it speaks of a positive and a negative side, and so means nothing among many classes.
     pub fn needs_two_sides(self) -> bool {
         matches!(self, Self::Flip { .. } | Self::Add { .. })
     }
 }
 
-/// `edited` is the dataset with the edits' points, and the first that they added is `first_added`.
-pub(super) fn apply(train: &mut Vec<Labelled>, edits: &[Edit], edited: &Dataset, first_added: u32, classes: &Classes) {
+/// `rows` ascend. `edited` is the dataset with the edits' points, and the first that they added is `first_added`.
+pub(super) fn apply(rows: &mut Vec<Labelled>, edits: &[Edit], edited: &Dataset, first_added: u32, classes: &Classes) {
     let mut added = first_added..edited.len() as u32;
     let class_of = |label: u32| classes.of_label(edited.labels.as_ref()?.names.get(label as usize)?);
+    let mut removed = FxHashSet::default();
     for &edit in edits {
         let new_row = edit.adds_a_row().then(|| added.next()).flatten();
-        match edit {
+        let place = edit.corrected_row().and_then(|row| rows.binary_search_by_key(&row, |kept| kept.0).ok());
+        match (edit, place) {
             _ if edit.needs_two_sides() && classes.are_many() => {}
-            Edit::Remove { row } => train.retain(|kept| kept.0 != row),
-            Edit::Flip { row } => {
-                train.iter_mut().filter(|kept| kept.0 == row).for_each(|kept| kept.1 = kept.1.opposite())
-            }
-            Edit::Relabel { row, label } => match class_of(label) {
-                Some(class) => train.iter_mut().filter(|kept| kept.0 == row).for_each(|kept| kept.1 = class),
-                None => train.retain(|kept| kept.0 != row),
+            (Edit::Remove { row }, _) => _ = removed.insert(row),
+            (Edit::Flip { .. }, Some(place)) => rows[place].1 = rows[place].1.opposite(),
+            (Edit::Relabel { row, label }, Some(place)) => match class_of(label) {
+                Some(class) => rows[place].1 = class,
+                None => _ = removed.insert(row),
             },
-            Edit::Add { positive, .. } => train.extend(new_row.map(|row| (row, Class::of_side(positive)))),
-            Edit::Place { label, .. } => train.extend(new_row.zip(class_of(label))),
-            Edit::Move { .. } => {}
+            (Edit::Add { positive, .. }, _) => rows.extend(new_row.map(|row| (row, Class::of_side(positive)))),
+            (Edit::Place { label, .. }, _) => rows.extend(new_row.zip(class_of(label))),
+            (Edit::Flip { .. } | Edit::Relabel { .. } | Edit::Move { .. }, _) => {}
         }
     }
+    rows.retain(|kept| !removed.contains(&kept.0));
 }
 
 impl Dataset {

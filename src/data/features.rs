@@ -1,5 +1,6 @@
 //! What a model is given: prepared vectors, or sequences.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -81,6 +82,16 @@ impl Features {
         match self {
             Self::Vectors { unseen, .. } => unseen.get(row).copied().unwrap_or(0.0),
             Self::Sequences(_) => 0.0,
+        }
+    }
+
+    /// A copy in which some features have `value(row, feature)`. Sequences have none to change.
+    pub fn with_columns(&self, features: Range<usize>, value: impl Fn(usize, usize) -> f64) -> Self {
+        match self {
+            Self::Vectors { matrix, unseen } => {
+                Self::Vectors { matrix: Arc::new(matrix.with_columns(features, value)), unseen: unseen.clone() }
+            }
+            Self::Sequences(_) => self.clone(),
         }
     }
 

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use ndarray::ArrayView2;
 
-use super::dataset::{Column, Content, Dataset, RowIds, Values};
+use super::dataset::{Column, Content, Dataset, MOST_CATEGORIES, RowIds, Values};
 use super::{Alphabet, Format, Labels, Provenance, Sequences, Sparse, Tally};
 use crate::diagnostic::say;
 use crate::error::{Error, Result};
+use crate::text;
 
 impl Dataset {
     /// A table from named columns of numbers, NaN where missing, and a label for each row.
@@ -126,6 +127,34 @@ impl Dataset {
             return Err(Error::at_line(&self.name, self.ids.lines[row], "a weight must be a number from 0 up."));
         }
         Ok(Self { weights: Some(Arc::new(weights.into())), ..self })
+    }
+
+    /// The same table, with the numbers in these columns taken as the names of categories. Rows to be scored need it too.
+    ///
+    /// ```
+    /// use marginscope::{Dataset, Run, Settings};
+    ///
+    /// let data = Dataset::from_columns([("region", vec![10.0, 20.0, 30.0])], &["no", "yes", "no"])?;
+    /// let run = Run::new(&data.with_categories(&["region"])?, &Settings::new())?;
+    /// assert_eq!(run.weights()?[1].0, "region=20");
+    /// # Ok::<(), marginscope::Error>(())
+    /// ```
+    pub fn with_categories(mut self, columns: &[impl AsRef<str>]) -> Result<Self> {
+        for word in columns {
+            let Column { name, values } = self.column_named(word.as_ref())?;
+            let Values::Numbers(numbers) = values else { continue };
+            let mut tally = Tally::default();
+            numbers.iter().for_each(|&x| tally.push((!x.is_nan()).then(|| text::exact(x)).as_deref()));
+            let matching = tally.matching;
+            let (names, codes) = tally.finish();
+            if names.len() > MOST_CATEGORIES {
+                return Err(Error::data(format!("column {name} has more than the limit of 1,000 categories.")));
+            }
+            let coded = Column { name: name.clone(), values: Values::Categories { names, codes, matching } };
+            let replaced = self.columns().iter().map(|column| if column.name == coded.name { &coded } else { column });
+            self.content = Content::Table(replaced.cloned().collect());
+        }
+        Ok(self)
     }
 
     fn table<N: Into<String>>(columns: impl IntoIterator<Item = (N, Vec<f64>)>, rows: usize) -> Result<Self> {

@@ -90,6 +90,46 @@ impl Matrix {
         }
     }
 
+    pub fn transposed(&self) -> Self {
+        match self {
+            Self::Dense(dense) => {
+                /// Rows that stay in the processor's cache while each column is read from them.
+                const BAND: usize = 256;
+                let mut transposed = pages::zeros(dense.ncols(), dense.nrows());
+                let bands = transposed.axis_chunks_iter_mut(Axis(1), BAND).zip(dense.axis_chunks_iter(Axis(0), BAND));
+                bands.for_each(|(mut to, from)| to.assign(&from.t()));
+                Self::Dense(transposed)
+            }
+            Self::Sparse(sparse) => Self::Sparse(sparse.transposed()),
+        }
+    }
+
+    /// A copy in which some columns have `value(row, column)`.
+    pub fn with_columns(&self, columns: Range<usize>, value: impl Fn(usize, usize) -> f64) -> Self {
+        match self {
+            Self::Dense(dense) => {
+                let mut changed = dense.clone();
+                for (row, mut line) in changed.rows_mut().into_iter().enumerate() {
+                    columns.clone().for_each(|column| line[column] = value(row, column));
+                }
+                Self::Dense(changed)
+            }
+            Self::Sparse(sparse) => {
+                let mut changed = Sparse::with_width(sparse.width);
+                for row in 0..self.rows() {
+                    let (places, values) = sparse.row(row);
+                    let own = || places.iter().map(|&place| place as usize).zip(values.iter().copied());
+                    let before = own().filter(|entry| entry.0 < columns.start);
+                    let after = own().filter(|entry| entry.0 >= columns.end);
+                    let within = columns.clone().map(|column| (column, value(row, column)));
+                    before.chain(within).chain(after).for_each(|(column, value)| changed.push(column, value));
+                    changed.end_row();
+                }
+                Self::Sparse(changed)
+            }
+        }
+    }
+
     /// Rows in each piece of a parallel pass: enough to be worth a thread, and to outweigh a result per column.
     pub fn piece_rows(&self) -> usize {
         let pieces = (self.stored() / (1 << 16).max(16 * self.width())).clamp(1, 32);

@@ -5,6 +5,7 @@
 
 mod class;
 mod classes;
+mod corrections;
 mod dataset;
 mod edit;
 mod features;
@@ -29,7 +30,8 @@ mod two_class;
 
 pub use class::{Class, ClassPair, MOST_CLASSES, class_pairs, pair_of, place_of_pair};
 pub use classes::{ALL_CLASSES, ClassChoice, Classes};
-pub use dataset::{Column, Content, Dataset, MISSING, RowIds, Values, is_weight};
+pub use corrections::{Correction, Corrections, EditCounts};
+pub use dataset::{Column, Content, Dataset, MISSING, MOST_CATEGORIES, RowIds, Values, is_weight};
 pub use edit::Edit;
 pub use features::Features;
 pub use labels::Labels;

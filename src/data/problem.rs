@@ -61,6 +61,7 @@ impl Problem {
             ]);
             train = divide(&train, count, 0, options.seed).0;
         }
+        notes.extend(idle_edits(file, &train, edits));
         // The split comes before the edits, so that an edit never moves other rows across it.
         let mut test = None;
         let edited = file.with_points(edits, &classes);
@@ -70,7 +71,9 @@ impl Problem {
             }
             test = Some((test_file, usable_rows(test_file, &classes, options.missing, &mut notes)?));
         } else if let Some(share) = options.holdout {
-            let (held, rest) = divide(&train, (share * train.len() as f64).round() as usize, 1, options.seed);
+            let (mut held, rest) = divide(&train, (share * train.len() as f64).round() as usize, 1, options.seed);
+            // Added points are for training, so the held rows are edited as the file has them.
+            edit::apply(&mut held, edits, file, file.len() as u32, &classes);
             (test, train) = (Some((file, held)), rest);
         }
         if let Some((test_file, _)) = test.as_ref().filter(|(_, rows)| rows.is_empty()) {
@@ -180,6 +183,18 @@ fn no_labels(dataset: &Dataset) -> Error {
     let first =
         if dataset.is_empty() { String::new() } else { format!(" (the first row is {})", dataset.name_rows(&[0])) };
     Error::data(say![format!("{} has no labels{first}. ", dataset.name), advice])
+}
+
+/// A note on edits that relabel rows which are in no part of the problem.
+fn idle_edits(file: &Dataset, rows: &[Labelled], edits: &[Edit]) -> Option<Diagnostic> {
+    let relabelled =
+        edits.iter().filter(|edit| !matches!(edit, Edit::Remove { .. })).filter_map(|edit| edit.corrected_row());
+    let is_idle = |&row: &u32| (row as usize) < file.len() && rows.binary_search_by_key(&row, |kept| kept.0).is_err();
+    let idle: Vec<u32> = relabelled.filter(is_idle).collect();
+    (!idle.is_empty()).then(|| {
+        say![format!("relabelling does not bring back rows that are left out ({})", file.name_rows(&idle))]
+            .in_file(&file.name)
+    })
 }
 
 fn divide(rows: &[Labelled], count: usize, spare: usize, seed: u64) -> (Vec<Labelled>, Vec<Labelled>) {

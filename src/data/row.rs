@@ -77,6 +77,19 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// out += factor·(weights ⊙ self).
+    #[inline(always)]
+    pub fn add_weighted_to(self, out: &mut [f64], factor: f64, weights: &[f64]) {
+        match self {
+            Self::Dense(values) => out
+                .iter_mut()
+                .zip(values)
+                .zip(weights)
+                .for_each(|((out, value), weight)| *out += factor * value * weight),
+            Self::Sparse(..) => self.for_each(|column, value| out[column] += factor * value * weights[column]),
+        }
+    }
+
     /// Σ term(selfⱼ, otherⱼ) over the columns where either is stored.
     pub fn sum_with(self, other: Self, term: impl Fn(f64, f64) -> f64) -> f64 {
         if let (Self::Dense(a), Self::Dense(b)) = (self, other) {

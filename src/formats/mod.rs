@@ -6,6 +6,7 @@ pub mod bundled;
 mod decode;
 mod delimited;
 mod detect;
+mod edits;
 mod fasta;
 mod libsvm;
 mod lines;
@@ -19,6 +20,7 @@ mod unpack;
 
 use std::sync::Arc;
 
+pub use edits::{EDITS_HEADING, RELABEL, REMOVE, read_edits};
 pub use options::{Layout, ReadOptions, Rules, Schema};
 pub use progress::Progress;
 pub use source::Source;

@@ -12,6 +12,7 @@ pub struct ReadOptions {
     pub decimal_comma: Option<bool>,
     pub label: Option<String>,
     pub chosen: ColumnChoice,
+    pub categorical: Vec<String>,
     pub sequence: Option<String>,
     pub group: Option<String>,
     pub weight: Option<String>,

@@ -15,7 +15,7 @@ use crate::settings::ModelKind;
 use crate::system;
 
 const FORMAT: &str = "marginscope-model";
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 #[derive(Deserialize)]
 struct Header {
@@ -88,7 +88,9 @@ impl Model {
     fn least_version(&self) -> u32 {
         let is_strict = |input: &Input| matches!(input, Input::Category { matching, .. } if !matching.is_default());
         let has_strict_names = !self.classes.matching.is_default() || self.preparation.inputs().iter().any(is_strict);
-        if self.classes.are_many() {
+        if self.about.threshold.is_some() {
+            4
+        } else if self.classes.are_many() {
             3
         } else if has_strict_names || self.classes.members(Class::POSITIVE).len() > 1 {
             2
@@ -242,7 +244,8 @@ impl Stored {
             let is_whole = self.classes.are_many()
                 && [count, self.biases.len()] == [wanted; 2]
                 && [0, wanted].contains(&self.about.platts.len())
-                && self.about.platt.is_none();
+                && self.about.platt.is_none()
+                && self.about.threshold.is_none();
             is_whole.then(|| Rule::Many(Arc::new(Functions { biases: self.biases.clone(), sums })))
         };
         let rule = match self.predictor {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Scores;
 use crate::data::{Class, Truth};
-use crate::numeric::scalar::ordered;
+use crate::numeric::scalar::{ordered, sigmoid, softplus};
 
 /// A figure that needs a class of which there are no rows is `None`. Of many classes, an area is the mean over each against
 /// the rest. Rows count by their weights.
@@ -17,6 +17,44 @@ pub struct Metrics {
     pub auroc: Option<f64>,
     /// Average precision.
     pub auprc: Option<f64>,
+    /// The mean of the classes' recalls.
+    #[serde(rename = "balanced-accuracy")]
+    pub balanced_accuracy: Option<f64>,
+    /// The harmonic mean of precision and recall. Of many classes, the mean over each against the rest.
+    pub f1: Option<f64>,
+    /// The share of the rows called positive that are. Only two classes have it.
+    pub precision: Option<f64>,
+    /// The share of the positive rows that are called so. Only two classes have it.
+    pub recall: Option<f64>,
+    /// The mean of −log p for each row's own class. It needs probabilities, which an SVM has here for two classes only.
+    pub logloss: Option<f64>,
+    /// The mean squared error of p. Of many classes it is summed over them.
+    pub brier: Option<f64>,
+}
+
+/// What one class's rows count for: all of them, those called so, and those that are both.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    actual: f64,
+    called: f64,
+    right: f64,
+}
+
+fn share(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
+
+/// The mean of those that are defined.
+pub fn mean(values: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
+    let (sum, count) = values.into_iter().flatten().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    share(sum, count)
+}
+
+/// The standard deviation, with n − 1, of those that are defined.
+pub fn deviation(values: impl Iterator<Item = Option<f64>> + Clone) -> Option<f64> {
+    let centre = mean(values.clone())?;
+    let squares = values.clone().flatten().map(|value| (value - centre).powi(2)).sum();
+    share(squares, values.flatten().count() as f64 - 1.0).map(f64::sqrt)
 }
 
 /// What calling every row from one score up positive would give.
@@ -60,12 +98,42 @@ impl Metrics {
         let accuracy = weigh(&|row| scores.predicted(row) == truth.classes[row]) / weigh(&|_| true) + 0.0;
         let classes: Vec<Class> =
             if scores.are_of_many() { Class::first(scores.class_count()).collect() } else { vec![Class::POSITIVE] };
-        let areas: Vec<_> = classes.into_iter().map(|class| areas(cuts(scores, truth, class))).collect();
-        let [auroc, auprc] = [0, 1].map(|which| {
-            let known = || areas.iter().filter_map(|areas| areas[which]);
-            known().reduce(|sum, area| sum + area).map(|sum| sum / known().count() as f64)
-        });
-        Self { accuracy, auroc, auprc }
+        let areas: Vec<_> = classes.iter().map(|&class| areas(cuts(scores, truth, class))).collect();
+        let [auroc, auprc] = [0, 1].map(|which| mean(areas.iter().map(|areas| areas[which])));
+
+        let mut tallies = vec![Tally::default(); scores.class_count()];
+        for (row, &class) in truth.classes.iter().enumerate() {
+            let called = scores.predicted(row);
+            tallies[class.index()].actual += truth.weight(row);
+            tallies[called.index()].called += truth.weight(row);
+            tallies[class.index()].right += if called == class { truth.weight(row) } else { 0.0 };
+        }
+        let f1 = |class: &Class| {
+            let Tally { actual, called, right } = tallies[class.index()];
+            share(2.0 * right, actual + called)
+        };
+        let positive = Some(tallies[Class::POSITIVE.index()]).filter(|_| !scores.are_of_many());
+
+        let mean_loss = |loss: &dyn Fn(usize, Class) -> Option<f64>| {
+            let losses = truth.classes.iter().enumerate().map(|(row, &own)| Some(truth.weight(row) * loss(row, own)?));
+            share(losses.sum::<Option<f64>>()?, weigh(&|_| true))
+        };
+        let squared_error = |row: usize, own: Class| {
+            let error =
+                |&class: &Class| Some((sigmoid(scores.log_odds(row, class)?) - f64::from(class == own)).powi(2));
+            classes.iter().map(error).sum()
+        };
+        Self {
+            accuracy,
+            auroc,
+            auprc,
+            balanced_accuracy: mean(tallies.iter().map(|tally| share(tally.right, tally.actual))),
+            f1: mean(classes.iter().map(f1)),
+            precision: positive.and_then(|tally| share(tally.right, tally.called)),
+            recall: positive.and_then(|tally| share(tally.right, tally.actual)),
+            logloss: mean_loss(&|row, own| Some(softplus(-scores.log_odds(row, own)?))),
+            brier: mean_loss(&squared_error),
+        }
     }
 }
 

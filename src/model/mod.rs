@@ -1,9 +1,11 @@
 //! A fitted model, free of the solver that made it: it predicts and explains.
 
+mod decision;
 mod explain;
 mod file;
 mod libsvm;
 mod many;
+mod metric;
 pub mod metrics;
 mod scores;
 mod scoring;
@@ -13,9 +15,11 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use decision::{Decision, Platt};
 pub use explain::Profile;
 pub use many::{ClassWeights, log_odds};
 use many::{Functions, Sums};
+pub use metric::Metric;
 pub use metrics::Metrics;
 pub use scores::Scores;
 pub use scoring::{LabelledScores, ScoredRows};
@@ -23,7 +27,7 @@ pub use scoring::{LabelledScores, ScoredRows};
 use serde::{Deserialize, Serialize};
 use support::Support;
 
-use crate::data::{Class, Classes, Features, Preparation, Problem, Role};
+use crate::data::{Class, Classes, EditCounts, Features, Preparation, Problem, Role};
 use crate::error::{Error, Result};
 use crate::kernel::{FeatureMap, Kernel, KernelSpec};
 use crate::numeric::Threads;
@@ -68,6 +72,10 @@ pub(crate) struct About {
     /// One for each pair of many classes. A slope of 0 says that the pair's scores tell nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub platts: Vec<Platt>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edits: Option<EditCounts>,
     pub vectors: Vec<SupportVector>,
 }
 
@@ -81,17 +89,11 @@ impl About {
             spelling: self.spelling.clone(),
             platt: None,
             platts: Vec::new(),
+            threshold: None,
             vectors: Vec::new(),
             ..*self
         }
     }
-}
-
-/// p = σ(slope·f(x) + offset), with a slope above 0.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Platt {
-    pub slope: f64,
-    pub offset: f64,
 }
 
 /// A training row whose α is above 0. Among many classes it is listed once, for all the pairs in which that is so.
@@ -174,6 +176,8 @@ impl Model {
             lengths: sequences.map(|all| all.length_range()),
             platt: None,
             platts: Vec::new(),
+            threshold: None,
+            edits: None,
             vectors: Vec::new(),
         };
         Self { classes, preparation, kernel_spec: plan.kernel_spec.clone(), about, rule }
@@ -259,10 +263,10 @@ impl Model {
         self.classes.names().iter().map(String::as_str).collect()
     }
 
-    /// Of two classes, the one that a score predicts: the positive one from 0 up. Of many no one score tells, and the
-    /// name is empty: see [`Self::predict`].
+    /// Of two classes, the one that a score predicts: the positive one from [`Self::threshold`] up. Of many no one score
+    /// tells, and the name is empty: see [`Self::predict`].
     pub fn class_of(&self, score: f64) -> &str {
-        if self.classes.are_many() { "" } else { self.classes.name(Class::of_score(score)) }
+        if self.classes.are_many() { "" } else { self.classes.name(Class::of_side(score >= self.threshold())) }
     }
 
     /// The probability of the positive class of two at a score. An SVM has one only if it was fitted with
@@ -272,8 +276,12 @@ impl Model {
     }
 
     fn log_odds(&self, score: f64) -> Option<f64> {
-        let of_logistic = (self.about.model == ModelKind::Logistic && !self.classes.are_many()).then_some(score);
-        of_logistic.or(self.about.platt.map(|platt| platt.slope * score + platt.offset))
+        self.decision().platt.filter(|_| !self.classes.are_many()).map(|platt| platt.log_odds(score))
+    }
+
+    /// How its training rows differed from their file, if they were edited.
+    pub fn edits(&self) -> Option<EditCounts> {
+        self.about.edits
     }
 
     /// An SVM's support vectors, in file order.
@@ -285,7 +293,7 @@ impl Model {
     pub(crate) fn score(&self, x: &Features, threads: &Threads) -> Result<Scores> {
         let (bias, predictor) = match &self.rule {
             Rule::Two { bias, predictor } => (bias, predictor),
-            Rule::Many(functions) => return self.scores_of_many(functions, x, threads),
+            Rule::Many(functions) => return Ok(self.scores_of_many(functions, x, threads)?.under(self.decision())),
         };
         let sums = match predictor {
             Predictor::Weights { map, w } => {
@@ -293,7 +301,7 @@ impl Model {
             }
             Predictor::Support(support) => support.sums(&self.kernel_spec, x, threads)?,
         };
-        Ok(Scores::of_two(sums.into_iter().map(|sum| sum + bias).collect()))
+        Ok(Scores::of_two(sums.into_iter().map(|sum| sum + bias).collect()).under(self.decision()))
     }
 
     /// Roughly how many operations one score takes.

@@ -2,6 +2,7 @@
 
 use std::ops::Index;
 
+use super::Decision;
 use crate::data::Class;
 
 /// Of two classes, each row's f(x). Of many, each row's score for each class, of which the greatest wins.
@@ -10,22 +11,23 @@ pub struct Scores {
     /// The scores that a row has.
     width: usize,
     values: Vec<f64>,
+    pub decision: Decision,
 }
 
 impl Scores {
     pub fn of_two(values: Vec<f64>) -> Self {
-        Self { width: 1, values }
+        Self { width: 1, values, ..Self::default() }
     }
 
     /// `values` go row by row.
     pub fn of_many(classes: usize, values: Vec<f64>) -> Self {
-        Self { width: classes, values }
+        Self { width: classes, values, ..Self::default() }
     }
 
     /// Of a model that has learnt nothing.
     pub fn zeros(rows: usize, classes: usize) -> Self {
         let width = if classes > 2 { classes } else { 1 };
-        Self { width, values: vec![0.0; rows * width] }
+        Self { width, values: vec![0.0; rows * width], ..Self::default() }
     }
 
     /// From rows that each have the same number of scores.
@@ -33,6 +35,21 @@ impl Scores {
         let mut all = Self::default();
         rows.into_iter().for_each(|row| all.push(row));
         all
+    }
+
+    /// The same scores, to be read in this way.
+    pub fn under(self, decision: Decision) -> Self {
+        Self { decision, ..self }
+    }
+
+    /// A row's log-odds of a class against the rest, if there are probabilities.
+    pub fn log_odds(&self, row: usize, class: Class) -> Option<f64> {
+        let platt = self.decision.platt?;
+        Some(if self.are_of_many() {
+            platt.log_odds(self.of(row, class))
+        } else {
+            class.sign() * platt.log_odds(self.values[row])
+        })
     }
 
     pub fn push(&mut self, row: &[f64]) {
@@ -74,7 +91,7 @@ impl Scores {
     /// Of equal scores, the earlier class's wins.
     pub fn predicted(&self, row: usize) -> Class {
         match self.row(row) {
-            [score] => Class::of_score(*score),
+            [score] => Class::of_side(*score >= self.decision.threshold),
             scores => Class::at((1..scores.len()).fold(0, |best, k| if scores[k] > scores[best] { k } else { best })),
         }
     }

@@ -36,6 +36,7 @@ impl LabelledScores {
         scores: &Scores,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<()> {
+        self.scores.decision = scores.decision;
         for (row, class) in (0..).zip(model.classes.of_rows(data, notes)?) {
             if let Some(class) = class.filter(|_| data.weight(row) > 0.0) {
                 self.scores.push(scores.row(row as usize));
@@ -85,7 +86,7 @@ impl Model {
     /// A line for each row, with a score for each of [`Self::classes`]. The greatest wins.
     ///
     /// Under softmax it is the class's log-odds against the rest. An SVM's is its votes, and under a third of a vote
-    /// for the sum of its pairs' scores. Of two classes they are `−f(x)` and `f(x)`.
+    /// for the sum of its pairs' scores. Of two classes they are `−f(x)` and `f(x)`, whatever the threshold.
     pub fn class_scores(&self, data: &Dataset) -> Result<Array2<f64>> {
         let scores = self.score_dataset(data, &all_cores())?.scores;
         Ok(Array2::from_shape_fn((scores.len(), self.classes.len()), |(row, class)| scores.of(row, Class::at(class))))

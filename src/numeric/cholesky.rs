@@ -7,26 +7,52 @@ use ndarray::{Array1, Array2, s};
 /// A column that the earlier ones already explain, to within rounding, gets `x = 0`. So collinear columns are
 /// no obstacle: the result solves the system within the span of the others.
 pub fn solve(h: Array2<f64>, g: &Array1<f64>) -> Array1<f64> {
-    let l = factor(h, 1e-13);
-    let mut x = g.clone();
-    for i in 0..g.len() {
-        x[i] = (x[i] - l.slice(s![i, ..i]).dot(&x.slice(s![..i]))) / l[[i, i]];
-    }
-    back_substitute(&l, &mut x, g.len());
+    let Factor(l) = &Factor::new(h, 1e-13);
+    let mut x = forward_substitute(l, g);
+    back_substitute(l, &mut x, g.len());
     x
 }
 
 /// For each column of `h` that the earlier ones explain but for the share `least_pivot`, the v with `h·v ≈ 0` that says how.
 pub fn null_vectors(h: Array2<f64>, least_pivot: f64) -> Vec<Array1<f64>> {
-    let l = factor(h, least_pivot);
-    let of_column = |j: usize| {
-        let mut v = Array1::zeros(l.nrows());
-        v.slice_mut(s![..j]).assign(&-&l.slice(s![j, ..j]));
-        back_substitute(&l, &mut v, j);
-        v[j] = 1.0;
-        v
-    };
-    (0..l.nrows()).filter(|&j| l[[j, j]].is_infinite()).map(of_column).collect()
+    Factor::new(h, least_pivot).null_vectors()
+}
+
+/// L, where H = L·Lᵀ within the span of the columns that are kept.
+pub struct Factor(Array2<f64>);
+
+impl Factor {
+    /// Reads the lower triangle. A column is left out if the earlier ones explain it but for the share `least_pivot`.
+    pub fn new(h: Array2<f64>, least_pivot: f64) -> Self {
+        Self(factor(h, least_pivot))
+    }
+
+    /// See [`null_vectors`].
+    pub fn null_vectors(&self) -> Vec<Array1<f64>> {
+        let l = &self.0;
+        let of_column = |j: usize| {
+            let mut v = Array1::zeros(l.nrows());
+            v.slice_mut(s![..j]).assign(&-&l.slice(s![j, ..j]));
+            back_substitute(l, &mut v, j);
+            v[j] = 1.0;
+            v
+        };
+        (0..l.nrows()).filter(|&j| l[[j, j]].is_infinite()).map(of_column).collect()
+    }
+
+    /// cᵀH⁻¹c, for a c that is at right angles to the null vectors.
+    pub fn inverse_form(&self, c: &Array1<f64>) -> f64 {
+        forward_substitute(&self.0, c).pow2().sum()
+    }
+}
+
+/// Solves L·x = b.
+fn forward_substitute(l: &Array2<f64>, b: &Array1<f64>) -> Array1<f64> {
+    let mut x = b.clone();
+    for i in 0..b.len() {
+        x[i] = (x[i] - l.slice(s![i, ..i]).dot(&x.slice(s![..i]))) / l[[i, i]];
+    }
+    x
 }
 
 /// The lower triangle becomes L. A column that is explained already gets an infinite diagonal, which takes it out.

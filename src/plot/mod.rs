@@ -3,6 +3,7 @@
 mod axis;
 mod field;
 mod figure;
+mod intervals;
 mod plane;
 mod svg;
 
@@ -11,6 +12,7 @@ pub use field::Field;
 pub use figure::{
     Colour, Figure, Legend, Mark, Point, Rows, Sheet, Stroke, clipped, heat_colour, is_bright, region_at,
 };
+pub use intervals::{Interval, axis_of};
 pub use plane::{Axes, Plane};
 
 /// How many of `values` fall in each of `bins` equal parts of an axis.

@@ -82,6 +82,11 @@ fn ticks(figure: &Figure, axis: usize) -> Vec<(f64, String)> {
 
 impl Sheet {
     pub fn to_svg(&self) -> String {
+        self.to_svg_numbered(0)
+    }
+
+    /// With its figures numbered from `first`, so that several sheets can share a page.
+    pub fn to_svg_numbered(&self, first: usize) -> String {
         let size = if self.figures.len() > 1 { SHARED } else { WHOLE };
         let gutter = |figure| 40.0 + ticks(figure, 1).iter().map(|tick| width_of(&tick.1)).fold(20.0, f64::max);
         let of_figures: f64 = self.figures.iter().map(|figure| gutter(figure) + size[0] + MARGIN).sum();
@@ -98,7 +103,7 @@ impl Sheet {
         let mut right = 0.0;
         for (number, figure) in self.figures.iter().enumerate() {
             let plot = Plot { figure, left: right + MARGIN + gutter(figure), top: y, size };
-            body.extend(plot.elements(number));
+            body.extend(plot.elements(first + number));
             right = plot.left + size[0];
         }
         y += if self.figures.is_empty() { 0.0 } else { size[1] + 52.0 };

@@ -1,13 +1,15 @@
 //! A run as the shell command that would make it.
 
+use std::path::Path;
+
 use super::{Origin, Prepared};
 use crate::formats::Source;
 use crate::settings::{SPECS, Setting, Settings, Spec};
 use crate::text;
 
 impl Origin {
-    /// The shell command that makes the same run without the screen.
-    pub fn command_for(&self, prepared: &Prepared) -> String {
+    /// The shell command that makes the same run without the screen. `edits` is the file that lists its edits.
+    pub fn command_for(&self, prepared: &Prepared, edits: Option<&Path>) -> String {
         let mut settings = prepared.settings().clone();
         let suggested = self.suit(&Settings::new());
         let used = settings.used(&prepared.plan, &prepared.problem);
@@ -20,15 +22,12 @@ impl Origin {
                 let _ = settings.set(name, value);
             }
         }
-        format!("marginscope train {}", self.arguments(&settings))
+        let edits = edits.map(|path| format!(" --edits {}", word(&Source::File(path.into()))));
+        format!("marginscope train {}{}", self.arguments(&settings), edits.unwrap_or_default())
     }
 
     /// This data and `settings`, as words for a shell.
     pub(super) fn arguments(&self, settings: &Settings) -> String {
-        let word = |source: &Source| match source.argument() {
-            path if path.len() > 1 && path.starts_with('-') => text::shell_word(&format!("./{path}")),
-            word => text::shell_word(&word),
-        };
         let tests = self.test.iter().map(|source| format!("--test {}", word(source)));
         // Giving one setting can displace a suggestion, so differences are taken until none is left.
         let mut given = self.suit(&Settings::new());
@@ -42,5 +41,13 @@ impl Origin {
         let flag = |spec: &Spec| Some(spec.argument(given.get(spec.name).filter(|_| given.is_given(spec.id))?));
         let flags = SPECS.iter().filter_map(flag);
         self.data.iter().map(word).chain(tests).chain(flags).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A name that starts with a dash must not pass for a flag.
+fn word(source: &Source) -> String {
+    match source.argument() {
+        path if path.len() > 1 && path.starts_with('-') => text::shell_word(&format!("./{path}")),
+        word => text::shell_word(&word),
     }
 }

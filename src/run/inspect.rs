@@ -80,13 +80,14 @@ impl Run {
 
     /// The model as it stands at the current step.
     ///
-    /// With the setting `probability`, this fits five folds as well. If they give no probabilities the model has none,
-    /// and [`Self::try_model`] says why.
+    /// With the setting `probability`, or a `threshold` that has to be chosen, this fits five folds as well. If they do not
+    /// give what was asked for, the model goes without, and [`Self::try_model`] says why.
     pub fn model(&self) -> Model {
-        self.calibrated_model().0
+        self.step_view().fit(&self.threads()).0
     }
 
-    /// As [`Self::model`], but an error if its numbers are not finite or it lacks the probabilities that were asked for.
+    /// As [`Self::model`], but an error if its numbers are not finite or it lacks the probabilities or the threshold that
+    /// were asked for.
     ///
     /// ```
     /// use marginscope::{Dataset, Run, Settings};
@@ -98,20 +99,14 @@ impl Run {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn try_model(&self) -> Result<Model> {
-        match self.calibrated_model() {
-            (model, _) if !model.is_finite() => {
-                Err(Error::data("the model's numbers are not finite. Mend the fit first."))
-            }
-            (_, Some(uncalibrated)) if uncalibrated.is_warning => Err(Error::data(uncalibrated.diagnostic)),
-            (model, _) => Ok(model),
+        let model = self.model();
+        if !model.is_finite() {
+            return Err(Error::data("the model's numbers are not finite. Mend the fit first."));
         }
-    }
-
-    fn calibrated_model(&self) -> (Model, Option<Finding>) {
-        let step_view = self.step_view();
-        let mut model = step_view.fit(&self.threads()).0;
-        let uncalibrated = step_view.calibrate(&mut model, None);
-        (model, uncalibrated)
+        match self.prepared.decided().findings(&self.prepared).find(|finding| finding.is_warning) {
+            Some(lacking) => Err(Error::data(lacking.diagnostic)),
+            None => Ok(model),
+        }
     }
 
     /// Why the fit at the current step may mislead, as `train` would say it.

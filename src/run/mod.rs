@@ -19,6 +19,7 @@ mod trail;
 mod travel;
 pub mod validation;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub use breakpoint::Breakpoint;
@@ -35,6 +36,7 @@ pub use trail::Trail;
 
 use crate::data::{Dataset, Inputs};
 use crate::error::{Error, Result};
+use crate::formats;
 use crate::numeric::Threads;
 use crate::settings::{Optimizer, Settings};
 use crate::solver::{self, Solution, Solver, Start, Status, Step, StepStats, Unbuilt};
@@ -282,6 +284,13 @@ impl Run {
     /// The model cannot change, and settings that concern reading have no effect. On an error nothing changes.
     pub fn change(&mut self, settings: &Settings) -> Result<()> {
         self.change_setup(Setup { settings: settings.clone(), ..self.prepared.setup.clone() })
+    }
+
+    /// Relabels and removes the rows that a file of `row,action,label` lists, and goes on as [`Self::change`] does.
+    pub fn apply_edits(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let mut setup = self.prepared.setup.clone();
+        setup.edits.extend(formats::read_edits(path.as_ref(), &self.inputs.train)?);
+        self.change_setup(setup)
     }
 
     pub(crate) fn change_setup(&mut self, setup: Setup) -> Result<()> {

@@ -5,9 +5,12 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::diagnosis::{self, Finding};
-use crate::data::{Edit, Inputs, Problem, Scale};
-use crate::error::Result;
+use super::validation::{Decided, OutOfFold};
+use crate::data::{Corrections, Edit, Inputs, Problem, Scale};
+use crate::diagnostic::{say, setting};
+use crate::error::{Error, Result};
 use crate::kernel::KernelName;
+use crate::model::Metric;
 use crate::settings::{ModelKind, Optimizer, Params, Plan, Setting, Settings, Spec};
 use crate::solver::svm::LEAP_BYTES;
 
@@ -36,6 +39,9 @@ pub struct Prepared {
     pub plan: Plan,
     findings: OnceLock<Vec<Finding>>,
     feature_space: OnceLock<u32>,
+    /// Shared with the setups before and after, for as long as they fit alike.
+    pub(super) folds: Arc<OnceLock<Result<OutOfFold>>>,
+    pub(super) decided: OnceLock<Decided>,
 }
 
 impl From<Settings> for Setup {
@@ -53,7 +59,12 @@ impl Prepared {
         };
         let earlier = earlier.filter(has_same_rows);
         if let Some(earlier) = earlier.filter(|earlier| earlier.setup.pair == setup.pair) {
-            return Self::of_problem(earlier.problem.clone(), setup);
+            let mut new = Self::of_problem(earlier.problem.clone(), setup)?;
+            let limits = |prepared: &Self| (prepared.plan.max_steps, prepared.plan.max_seconds, prepared.wants_platt());
+            if new.aims_like(earlier) && limits(&new) == limits(earlier) {
+                new.folds = earlier.folds.clone();
+            }
+            return Ok(new);
         }
         let whole = match earlier {
             Some(earlier) => earlier.problem.whole.as_ref().map_or(&earlier.problem, |whole| &whole.problem).clone(),
@@ -68,7 +79,15 @@ impl Prepared {
 
     pub fn of_problem(problem: Arc<Problem>, setup: Setup) -> Result<Self> {
         let plan = setup.settings.params().plan(&problem)?;
-        Ok(Self { plan, setup, problem, findings: OnceLock::new(), feature_space: OnceLock::new() })
+        Ok(Self {
+            plan,
+            setup,
+            problem,
+            findings: OnceLock::new(),
+            feature_space: OnceLock::new(),
+            folds: Arc::default(),
+            decided: OnceLock::new(),
+        })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -77,6 +96,22 @@ impl Prepared {
 
     pub fn wants_platt(&self) -> bool {
         self.plan.model() == ModelKind::Svm && self.settings().params().probability == Some(true)
+    }
+
+    /// Refuses a metric that this model's folds cannot give.
+    pub fn check_metric(&self, metric: Metric) -> Result<()> {
+        let name = metric.name();
+        match self.plan.model() {
+            ModelKind::Svm if metric.is_loss() && self.problem.classes.are_many() => {
+                Err(Error::usage(format!("an SVM has {name} for two classes only. Use another metric.")))
+            }
+            ModelKind::Svm if metric.is_loss() && !self.wants_platt() => Err(Error::usage(say![
+                "{name} needs probabilities, which an SVM has only with ",
+                setting!("probability"),
+                "."
+            ])),
+            ModelKind::Svm | ModelKind::Logistic => Ok(()),
+        }
     }
 
     /// How many fits of this problem may run at once.
@@ -114,6 +149,10 @@ impl Prepared {
             || edits().filter(|&&edit| edit == Edit::Flip { row: own }).count() % 2 == 1
     }
 
+    pub fn corrections(&self) -> Corrections {
+        Corrections::of(&self.setup.edits, &self.problem)
+    }
+
     /// Whether the rows are vectors that standardising would change.
     pub fn is_unscaled(&self) -> bool {
         let train = &self.problem.train;
@@ -130,6 +169,7 @@ impl Prepared {
             (Setting::Kernel, _) if train.x.sequences().is_some() => KernelName::all_for(true),
             (Setting::Kernel, ModelKind::Svm) => KernelName::all_for(false),
             (Setting::Kernel, ModelKind::Logistic) => [KernelName::Linear, KernelName::Poly].map(Into::into).into(),
+            (Setting::Threshold, _) => Vec::new(),
             (Setting::Optimizer, ModelKind::Svm) => [Optimizer::Smo, Optimizer::Cd].map(Optimizer::name).into(),
             (Setting::Optimizer, ModelKind::Logistic) => {
                 [Optimizer::Gd, Optimizer::Newton, Optimizer::Lbfgs].map(Optimizer::name).into()
@@ -156,7 +196,7 @@ impl Prepared {
             spec.name,
             value.filter(|_| shapes_the_model(spec))?.as_str(),
         ) {
-            (_, "false") | ("class-weight", "none") => None,
+            (_, "false") | ("class-weight", "none") | ("l1", "0") => None,
             ("beta", _) if !self.settings().is_given(Setting::Beta) => None,
             ("model", value) => Some(value.to_owned()),
             (name, "true") => Some(name.to_owned()),

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Figures, Prepared, StepView};
-use crate::data::ClassPair;
+use crate::data::{ClassPair, EditCounts};
 use crate::kernel::Kernel;
 use crate::model::Metrics;
 use crate::solver::Status;
@@ -27,6 +27,13 @@ pub struct Report {
     pub biases: Option<Map<String, Value>>,
     /// By feature; under softmax, by class and then by feature.
     pub weights: Option<Map<String, Value>>,
+    /// How many of logistic regression's weights are not 0.
+    pub nonzero: Option<usize>,
+    /// The score from which a row is called positive, if one was set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edits: Option<EditCounts>,
     pub nll: Option<f64>,
     pub gradient_norm: Option<f64>,
     pub primal: Option<f64>,
@@ -148,6 +155,9 @@ impl Report {
             bias: (!problem.classes.are_many()).then(|| figures.model.bias()),
             biases,
             weights: weights.or(by_class),
+            nonzero: stats.nonzero,
+            threshold: figures.model.about.threshold,
+            edits: figures.model.edits(),
             nll: stats.nll,
             gradient_norm: stats.residual.filter(|_| !step_view.is_svm()),
             primal: margins.and_then(|margins| margins.primal).or(primal_of_pairs),

@@ -140,11 +140,13 @@ impl StepView {
         }
     }
 
-    /// As [`Self::scorer`], with the settings and the list of support vectors that a saved model holds.
+    /// As [`Self::scorer`], with all else that a saved model holds. Its probabilities or threshold may take five fits.
     pub fn fit(&self, threads: &Threads) -> (Model, Option<Margins>) {
         let (mut model, margins) = self.scorer(threads);
         let Prepared { problem, plan, .. } = &*self.prepared;
         model.about.settings = self.prepared.settings().used_json(plan, problem);
+        model.about.edits = self.prepared.corrections().counts();
+        self.prepared.decided().give_to(&mut model);
         if let Some((duals, margins)) = self.duals().zip(margins.as_ref()) {
             let train = &problem.train;
             let vector = |index: usize| {
@@ -202,7 +204,8 @@ impl StepView {
         let kernel_values =
             self.pairs().map_or(0, |_| problem.train.len() * (self.stats.free + self.stats.bounded) as usize);
         let times = if self.has_many_classes() { problem.classes.len() } else { 1 };
-        kernel_values < 200_000
+        self.prepared.is_decided()
+            && kernel_values < 200_000
             && times * size(&problem.train.x) < 200_000
             && problem.test.as_ref().is_none_or(|test| size(&test.x) < 20_000)
             && self.duals().is_none_or(DualSolution::is_up_to_date)
@@ -228,8 +231,9 @@ impl StepView {
             (Solution::Pairs(..), _) => model.score(&problem.train.x, threads).unwrap_or_else(|_| zeros()),
             (Solution::Dual(_) | Solution::Zero, _) => zeros(),
         };
-        let train = Scored::new(scores, &problem.train);
+        let train = Scored::new(scores.under(model.decision()), &problem.train);
         let mut findings = diagnosis::of_fit(self, &train.scores, margins.as_ref());
+        findings.extend(self.prepared.decided().findings(&self.prepared));
         let test = problem.test.as_ref().and_then(|test| {
             let scores = model.score(&test.x, threads).ok()?;
             if let Some(row) = scores.first_not_finite() {

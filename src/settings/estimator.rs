@@ -12,7 +12,8 @@ pub enum Estimator {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct LogisticParams {
     pub method: LogisticMethod,
-    /// λ.
+    /// λ₁ and λ.
+    pub l1: f64,
     pub l2: f64,
     pub intercept: bool,
 }

@@ -5,7 +5,9 @@ mod estimator;
 mod kernel;
 mod options;
 mod plan;
+mod reference;
 mod table;
+mod threshold;
 mod used;
 mod value;
 
@@ -17,6 +19,7 @@ pub use kernel::default_gamma;
 pub use plan::Plan;
 use serde::{Deserialize, Serialize};
 pub use table::{Group, Params, SPECS, Scope, Setting, Spec, is_setting};
+pub use threshold::Policy;
 pub use value::{Kind, join_list, split_list};
 
 use crate::data::Matching;

@@ -24,6 +24,7 @@ impl Settings {
                 ignore: params.ignore.clone().unwrap_or_default().0,
                 id: params.id.clone(),
             },
+            categorical: params.categorical.clone().unwrap_or_default().0,
             keep_case: params.keep_case.unwrap_or(false),
             sequence: params.sequence.clone(),
             alphabet: params.alphabet,

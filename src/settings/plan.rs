@@ -4,6 +4,7 @@ use super::estimator::{
     Encoding, Estimator, LogisticMethod, LogisticParams, ModelKind, Optimizer, SvmMethod, SvmParams,
 };
 use super::table::Params;
+use super::threshold::Policy;
 use super::value::Weighting;
 use crate::data::{Class, ClassPair, ClassWeights, Features, Part, Problem, TwoClass, Whole};
 use crate::diagnostic::{say, setting};
@@ -75,6 +76,15 @@ impl Plan {
         self.logistic().map_or(0.0, |params| params.l2)
     }
 
+    /// Logistic regression's λ₁, likewise.
+    pub fn l1(&self) -> f64 {
+        self.logistic().map_or(0.0, |params| params.l1)
+    }
+
+    pub fn is_penalised(&self) -> bool {
+        self.l1() > 0.0 || self.l2() > 0.0
+    }
+
     /// Gradient descent's fixed rate.
     pub fn rate(&self) -> Option<f64> {
         if let LogisticMethod::Gd { rate } = self.logistic()?.method { rate } else { None }
@@ -82,7 +92,7 @@ impl Plan {
 
     /// Whether logistic regression's objective is just its NLL, with no penalty and no class weights.
     pub fn minimises_plain_nll(&self) -> bool {
-        self.l2() == 0.0 && self.class_weights.are_all_one()
+        !self.is_penalised() && self.class_weights.are_all_one()
     }
 
     /// The training rows as a binary solver takes them.
@@ -138,6 +148,8 @@ impl Params {
         }
         let train = &problem.train;
         let model = self.model_kind(train.x.sequences().is_some());
+        self.check_threshold(problem, model)?;
+        self.references(&train.dataset)?;
         let (usual_kernel, usual_tol) = match model {
             ModelKind::Logistic => (KernelName::Linear, 1e-6),
             ModelKind::Svm => (KernelName::Rbf, 1e-3),
@@ -165,6 +177,32 @@ impl Params {
         })
     }
 
+    fn check_threshold(&self, problem: &Problem, model: ModelKind) -> Result<()> {
+        match self.threshold {
+            Some(_) if problem.classes.are_many() => Err(Error::usage(say![
+                setting!("threshold"),
+                format!(
+                    " is for two classes, and there are {}. Leave it out, or choose two with ",
+                    problem.classes.len()
+                ),
+                setting!("positive"),
+                " or ",
+                setting!("classes"),
+                "."
+            ])),
+            Some(Policy::Probability(_)) if model == ModelKind::Svm && self.probability != Some(true) => {
+                Err(Error::usage(say![
+                    "a threshold on p needs probabilities, which an SVM has only with ",
+                    setting!("probability"),
+                    ". Add that, or give ",
+                    setting!("threshold"),
+                    " score=X."
+                ]))
+            }
+            Some(_) | None => Ok(()),
+        }
+    }
+
     fn logistic(&self, kernel: &Kernel, problem: &Problem) -> Result<LogisticParams> {
         if !kernel.has_feature_map() {
             return Err(Error::usage(say![
@@ -178,7 +216,9 @@ impl Params {
                 " linear or poly."
             ]));
         }
+        let l1 = self.l1.unwrap_or(0.0);
         let method = match self.optimizer {
+            _ if l1 > 0.0 => LogisticMethod::Newton,
             Some(Optimizer::Gd) => LogisticMethod::Gd { rate: self.lr },
             Some(Optimizer::Newton) => LogisticMethod::Newton,
             Some(Optimizer::Lbfgs) => LogisticMethod::Lbfgs,
@@ -189,7 +229,7 @@ impl Params {
             }
             None | Some(Optimizer::Smo | Optimizer::Cd) => LogisticMethod::Lbfgs,
         };
-        Ok(LogisticParams { method, l2: self.l2.unwrap_or(0.0), intercept: self.no_intercept != Some(true) })
+        Ok(LogisticParams { method, l1, l2: self.l2.unwrap_or(0.0), intercept: self.no_intercept != Some(true) })
     }
 
     fn svm(&self, kernel: &Kernel) -> Result<SvmParams> {

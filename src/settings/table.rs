@@ -4,6 +4,7 @@
 use strum::VariantNames;
 
 use super::estimator::{Encoding, ModelKind, Optimizer};
+use super::threshold::Policy;
 use super::value::Kind::{self, Charset, Choice, ClassWeights, Columns, Switch, Text, Truth, Weights, Whole};
 use super::value::{
     ANY, DecimalMark, NOT_NEGATIVE, Names, Numbers, POSITIVE, POSITIVE_OR_INFINITE, SHARE, Separator, Weighting,
@@ -113,6 +114,8 @@ settings! {
         "gd, newton or lbfgs for logistic; smo, or cd with the linear kernel, for an SVM";
     Lr "lr" => lr: f64, Model, Gd, POSITIVE,
         "gd: a fixed rate, in place of the line search";
+    L1 "l1" => l1: f64, Model, Logistic, NOT_NEGATIVE,
+        "Logistic: the penalty on the weights' sizes, which makes some exactly 0. Default 0";
     L2 "l2" => l2: f64, Model, Logistic, NOT_NEGATIVE,
         "Logistic: the penalty on the weights, 1/C in scikit-learn. Default 0";
     Scale "scale" => scale: Scale, Rows, Data, Choice(&["auto", "none", "standard", "maxabs"]),
@@ -121,6 +124,10 @@ settings! {
         "none, balanced, or NAME=X to weigh one class X times";
     Holdout "holdout" => holdout: f64, Rows, NoTestFile, SHARE,
         "The share of rows kept back to test on";
+    Threshold "threshold" => threshold: Policy, Model, Always, Kind::Threshold,
+        "Where the positive class begins: p=X or score=X; or chosen on folds, by recall=X, precision=X or cost=X";
+    Reference "reference" => reference: Names, Model, Logistic, Kind::Levels,
+        "The level that a column's coefficients are measured from. Default: the commonest";
     Normalize "normalize" => normalize: bool, Model, Kernel, Truth,
         "Scale the kernel so that K(x, x) = 1. Default: for sequences only";
     Probability "probability" => probability: bool, Model, Svm, Switch,
@@ -157,6 +164,8 @@ settings! {
         "Use only these columns as features";
     Ignore "ignore" => ignore: Names, Reading, Data, Columns,
         "Leave these columns out";
+    Categorical "categorical" => categorical: Names, Reading, Data, Columns,
+        "Read these columns as categories, though they hold numbers";
     Id "id" => id: String, Reading, Data, Text,
         "The column that names the rows, or none";
     Weight "weight" => weight: String, Reading, Data, Text,
@@ -200,7 +209,8 @@ impl Spec {
 
     /// Whether it changes the fit while leaving the same rows to fit, so that a grid can vary it.
     pub fn shapes_the_fit(&self) -> bool {
-        self.group == Group::Model || [Setting::Scale, Setting::ClassWeight].contains(&self.id)
+        self.group == Group::Model && self.id != Setting::Reference
+            || [Setting::Scale, Setting::ClassWeight].contains(&self.id)
     }
 
     /// `-C` or `--gamma`.
@@ -224,6 +234,8 @@ impl Spec {
             | Charset
             | Columns
             | Kind::Classes
+            | Kind::Levels
+            | Kind::Threshold
             | Weights
             | ClassWeights => format!("{} {}", self.flag(), crate::text::shell_word(value)),
         }
@@ -238,7 +250,8 @@ mod tests {
     fn every_word_on_offer_has_a_meaning() {
         for spec in SPECS {
             for word in spec.kind.words().iter().filter(|word| **word != "auto") {
-                let params = Params::parse(|setting| (setting == spec.id).then_some(word));
+                let typed = if word.ends_with('=') { format!("{word}0.5") } else { word.to_string() };
+                let params = Params::parse(|setting| (setting == spec.id).then_some(&*typed));
                 assert_ne!(params, Params::default(), "{} {word}", spec.name);
             }
         }

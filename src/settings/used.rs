@@ -24,7 +24,7 @@ impl Settings {
             let value = || among(&with_defaults).unwrap_or_else(|| self.text(spec.id).map(String::from));
             let when = |applies: bool| applies.then(value);
             match spec.scope {
-                Scope::Always => when(true),
+                Scope::Always => when(spec.id != Setting::Threshold || plan.class_count() == 2),
                 Scope::Logistic => when(plan.model() == ModelKind::Logistic),
                 Scope::Svm => when(plan.model() == ModelKind::Svm),
                 Scope::Gd => when(plan.optimizer() == Optimizer::Gd),
@@ -50,6 +50,7 @@ impl Settings {
             (Setting::Encoding, Some(plan.encoding.name().into())),
             (Setting::C, plan.c().map(text::exact)),
             (Setting::Optimizer, Some(plan.optimizer().name().into())),
+            (Setting::L1, Some(text::exact(plan.l1()))),
             (Setting::L2, Some(text::exact(plan.l2()))),
             as_set_or(Setting::NoIntercept, "false"),
             as_set_or(Setting::Probability, "false"),
@@ -79,6 +80,7 @@ impl Settings {
         }];
         if matches!(dataset.content, Content::Table(_)) {
             used.push((Setting::Missing, Some(options.missing.to_string())));
+            used.push((Setting::Categorical, self.text(Setting::Categorical).map(String::from)));
         }
         if has_columns {
             used.push((Setting::Label, dataset.labels.as_ref().and_then(|labels| labels.column.clone())));
@@ -103,9 +105,9 @@ impl Settings {
         let typed = |(spec, value): (&Spec, Option<String>)| {
             (spec.name.to_owned(), value.map_or(Value::Null, |value| spec.json(&value)))
         };
-        // Two plain classes have nothing to say of these.
-        let is_told =
-            |(spec, value): &(&Spec, Used)| value.is_some() || ![Setting::Classes, Setting::Weight].contains(&spec.id);
+        // These are told only where they are in force.
+        let if_any = [Setting::Classes, Setting::Weight, Setting::Categorical, Setting::Threshold, Setting::Reference];
+        let is_told = |(spec, value): &(&Spec, Used)| value.is_some() || !if_any.contains(&spec.id);
         self.used(plan, problem).into_iter().filter(is_told).map(typed).collect()
     }
 
@@ -135,7 +137,10 @@ impl Settings {
             Scope::Always => {
                 let asked =
                     self.params().optimizer.filter(|&asked| spec.id == Setting::Optimizer && asked != plan.optimizer());
-                asked.map(|asked| say![asked.name(), " does not fit the {model} model"])
+                asked.map(|asked| match plan.l1() > 0.0 {
+                    true => say![setting!("l1"), " is fitted by proximal Newton steps"],
+                    false => say![asked.name(), " does not fit the {model} model"],
+                })
             }
             _ if used.iter().any(|used| used.0.id == spec.id) => None,
             Scope::Logistic | Scope::Svm => Some(say!["it does not apply to the {model} model"]),
@@ -160,9 +165,9 @@ impl Spec {
             Kind::Number(..) => number(value),
             Kind::Whole(..) => value.parse::<u64>().map_or(json!(value), |n| json!(n)),
             Kind::Switch | Kind::Truth => json!(value == "true"),
-            Kind::Columns | Kind::Classes => json!(split_list(value)),
+            Kind::Columns | Kind::Classes | Kind::Levels => json!(split_list(value)),
             Kind::Weights => value.split(',').map(number).collect(),
-            Kind::Choice(_) | Kind::Text | Kind::Charset | Kind::ClassWeights => json!(value),
+            Kind::Choice(_) | Kind::Text | Kind::Charset | Kind::ClassWeights | Kind::Threshold => json!(value),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use strum::EnumString;
 
+use super::threshold::Policy;
 use crate::text;
 
 #[derive(Debug, Clone, Copy)]
@@ -24,8 +25,11 @@ pub enum Kind {
     Charset,
     Columns,
     Classes,
+    /// `COL=LEVEL,…`
+    Levels,
     Weights,
     ClassWeights,
+    Threshold,
 }
 
 pub const ANY: Kind = Kind::Number(f64::is_finite, "a finite number");
@@ -67,6 +71,10 @@ impl Kind {
             Self::Charset => "auto, or an encoding's label, such as utf-8, latin2 or shift_jis".into(),
             Self::Columns => "a list of columns, such as a,b".into(),
             Self::Classes => "all, or a list of classes, such as a,b,c".into(),
+            Self::Levels => "COL=LEVEL, or a list of those".into(),
+            Self::Threshold => {
+                "p=X, recall=X or precision=X with X between 0 and 1, score=X, or cost=X with X above 0".into()
+            }
             Self::Weights => "a list of numbers from 0 up, not all 0, such as 1,1,1".into(),
             Self::ClassWeights => "none, balanced, or NAME=X with X above 0".into(),
         }
@@ -80,7 +88,8 @@ impl Kind {
             Self::Classes => &[crate::data::ALL_CLASSES],
             Self::ClassWeights => &["none", "balanced"],
             Self::Charset => &["auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"],
-            Self::Number(..) | Self::Whole(..) | Self::Text | Self::Columns | Self::Weights => &[],
+            Self::Threshold => &["p=", "score=", "recall=", "precision=", "cost="],
+            Self::Number(..) | Self::Whole(..) | Self::Text | Self::Columns | Self::Levels | Self::Weights => &[],
         }
     }
 
@@ -112,6 +121,10 @@ impl Kind {
             },
             Self::Text => (!value.is_empty()).then(|| value.into()),
             Self::Columns | Self::Classes => Some(join_list(&split_list(value))).filter(|list| !list.is_empty()),
+            Self::Levels => {
+                Self::Columns.canonical(value).filter(|list| split_list(list).iter().all(|item| item.contains('=')))
+            }
+            Self::Threshold => lower.parse().ok().as_ref().map(Policy::to_string),
             Self::Weights => {
                 let weights =
                     value.split(',').map(|weight| NOT_NEGATIVE.canonical(weight)).collect::<Option<Vec<_>>>()?;

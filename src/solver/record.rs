@@ -174,6 +174,8 @@ pub struct StepStats {
     pub remaining: Option<f64>,
     pub nll: Option<f64>,
     pub weight_norm: Option<f64>,
+    /// How many of logistic regression's weights are not 0.
+    pub nonzero: Option<usize>,
     /// Among many classes, a row is bounded if it is so in any pair.
     pub free: u32,
     pub bounded: u32,

@@ -1,9 +1,11 @@
 //! Opening data, off the drawing thread.
 
+use std::path::PathBuf;
+
 use super::controller::Workspace;
 use crate::data::{Edit, Inputs};
 use crate::error::Result;
-use crate::formats::Progress;
+use crate::formats::{Progress, read_edits};
 use crate::run::{Origin, Run, Saved, Setup};
 use crate::settings::{Group, Setting, Settings};
 
@@ -16,12 +18,18 @@ pub struct Attempt {
     pub(super) inputs: Option<Inputs>,
     pub(super) is_reread: bool,
     pub(super) edits: Vec<Edit>,
+    /// Read after the data, in the place of `edits`.
+    pub(super) edits_file: Option<PathBuf>,
     pub(super) saved: Option<Saved>,
 }
 
 impl Attempt {
     pub fn open(origin: Origin, settings: Settings) -> Self {
-        Self { origin, settings, inputs: None, is_reread: false, edits: Vec::new(), saved: None }
+        Self { origin, settings, inputs: None, is_reread: false, edits: Vec::new(), edits_file: None, saved: None }
+    }
+
+    pub fn edited_by(self, edits_file: Option<PathBuf>) -> Self {
+        Self { edits_file, ..self }
     }
 
     pub fn resume(saved: Saved) -> Self {
@@ -50,6 +58,9 @@ impl Attempt {
         // From here on each model keeps its own run, so a later --kernel must not change which this one is.
         settings.set(Setting::Model.name(), settings.params().model_kind(inputs.train.sequences().is_some()).name())?;
         settings.adopt_suggestions(&[Group::Rows, Group::Reading]);
+        if let Some(file) = &self.edits_file {
+            self.edits = read_edits(file, &inputs.train)?;
+        }
         let run = Run::start(
             self.inputs.insert(inputs).clone(),
             Setup { settings, edits: self.edits.clone(), pair: None },

@@ -4,7 +4,7 @@ use super::keys::BINDINGS;
 use super::preferences::PREFERENCES;
 use super::requests::open;
 use super::state::{App, Prompt};
-use crate::analysis::{PictureKind, WeightNames, glossary};
+use crate::analysis::{Penalty, PictureKind, WeightNames, glossary};
 use crate::run::Breakpoint;
 use crate::settings::{SPECS, Spec};
 
@@ -22,10 +22,15 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("derive", "[DIRECTION]", "derive the formulas; the gradient along a feature, the bias or the next step"),
     ("explain", "[WORD]", "say what a setting or a figure is, and what it means for this run"),
     ("pair", "[CLASS CLASS]", "open one pair of many classes as a two-class workbench; with none, leave it"),
+    ("coefficients", "", "show logistic regression's coefficients, with their intervals"),
+    ("importance", "", "show what shuffling each column costs, and how the answer follows it"),
+    ("path", "[l1|l2|C]", "show the fits along a penalty, under their cross-validated curve"),
+    ("edits", "[FILE]", "apply a file of row,action,label; with none, list the edits"),
     ("open", "FILE [FILE]", "open a file, a dataset, or a pair of FASTA files"),
     ("save", "[FILE]", "save the workbench, for marginscope resume"),
     ("model", "FILE", "save the model, for marginscope predict"),
     ("export", "FILE", "write the focused pane's table (.csv) or plot (.svg), or the model for LIBSVM (.libsvm)"),
+    ("report", "FILE.html", "write one page to show a colleague"),
     ("grid", "FILE...", "show logs of cv --log in the Tune view; with none, the live grid"),
     ("command", "", "show the headless command, and copy it"),
 ];
@@ -39,7 +44,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// The last word, if the command takes a path.
 pub fn path_being_typed(line: &str) -> Option<&str> {
     let (command, rest) = line.split_once(' ')?;
-    ["open", "save", "model", "export", "grid"].contains(&command).then(|| rest.rsplit(' ').next())?
+    ["open", "save", "model", "export", "grid", "edits", "report"]
+        .contains(&command)
+        .then(|| rest.rsplit(' ').next())?
 }
 
 /// The whole lines that the typed one could become.
@@ -55,6 +62,10 @@ pub fn completions(app: &App, prompt: &Prompt) -> Vec<String> {
         ["unset"] => settings().map(String::from).collect(),
         ["set", name] => values(app, name),
         ["picture"] => PictureKind::names().map(String::from).collect(),
+        ["path"] => {
+            let penalties = app.prepared().map(|prepared| Penalty::all_of(prepared.plan.model()));
+            penalties.unwrap_or_default().iter().map(|penalty| penalty.name().into()).collect()
+        }
         ["explain"] => glossary::words().map(String::from).collect(),
         ["derive"] => {
             let weights = app.step_view().and_then(|step_view| Some((step_view, step_view.weights()?)));
@@ -89,7 +100,7 @@ fn values(app: &App, name: &str) -> Vec<String> {
         "positive" | "negative" => {
             dataset.and_then(|dataset| Some(dataset.labels.as_ref()?.names.clone())).unwrap_or_default()
         }
-        "label" | "id" | "weight" | "sequence" | "use" | "ignore" => {
+        "label" | "id" | "weight" | "sequence" | "use" | "ignore" | "categorical" => {
             dataset.iter().flat_map(|dataset| &dataset.provenance.roles).map(|column| column.0.clone()).collect()
         }
         _ => {

@@ -1,17 +1,18 @@
-//! `:export` and `:model`: a pane as a table or a picture, and the model as a file.
+//! `:export`, `:model` and `:report`: a pane as a table or a picture, and the run as a model or a page.
 
 use std::path::{Path, PathBuf};
 
+use super::headless::Headless;
 use super::layout::Layout;
-use super::message::Effect;
-use super::notice::worded;
-use super::panes::Pane;
+use super::message::{Effect, Reply};
+use super::notice::{Notice, worded};
+use super::panes::{Pane, Table};
 use super::requests::run::no_data;
 use super::state::App;
 use crate::error::{Error, Result};
 use crate::numeric::Threads;
 use crate::solver::Status;
-use crate::{system, text};
+use crate::{analysis, system, text};
 
 /// From the focused pane if it has what is wanted, or else from the first on screen that has.
 fn from_a_pane<T>(app: &App, wanted: &str, of: impl Fn(&dyn Pane) -> Option<T>) -> Result<T> {
@@ -20,12 +21,15 @@ fn from_a_pane<T>(app: &App, wanted: &str, of: impl Fn(&dyn Pane) -> Option<T>) 
     found.ok_or_else(|| Error::usage(format!("no pane here has {wanted} yet. Try Esc, or another view.")))
 }
 
-pub fn export(app: &App, path: PathBuf) -> Result<Effect> {
+pub fn export(app: &mut App, path: PathBuf) -> Result<Effect> {
     let done = |what: &str, path: &Path| format!("Wrote {what} to {}. Tab chooses another pane.", path.display());
     match path.extension().and_then(|ending| ending.to_str()).map(str::to_lowercase).as_deref() {
         Some("csv") => {
             let table = from_a_pane(app, "a table", |pane| pane.table(app))?;
             let what = table.what;
+            if what == Table::EDITS {
+                app.edits_file = Some(path.clone());
+            }
             Ok(Effect::write(move || table.write(&path).map(|()| done(what, &path))))
         }
         Some("svg") => {
@@ -53,9 +57,12 @@ pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> 
         snapshot.saved.origin.protect(&range)?;
     }
     Ok(Effect::write(move || {
-        let mut model = step_view.fit(&Threads::new(step_view.prepared.plan.threads)).0;
+        let decided = step_view.prepared.decided();
+        decided.threshold.clone()?;
+        let model = step_view.fit(&Threads::new(step_view.prepared.plan.threads)).0;
         let mut remarks: Vec<String> =
-            step_view.calibrate(&mut model, None).map(|finding| worded(&finding.diagnostic)).into_iter().collect();
+            decided.findings(&step_view.prepared).map(|finding| worded(&finding.diagnostic)).collect();
+        remarks.extend(model.about.threshold.map(|threshold| format!("its threshold is {}", text::figure(threshold))));
         remarks.extend((step_view.status != Some(Status::Converged)).then(|| "the fit has not converged".into()));
         remarks.extend(
             step_view.prepared.problem.whole.as_ref().map(|_| "it is of this pair alone, and V leaves the pair".into()),
@@ -73,4 +80,20 @@ pub fn save_model(app: &App, path: PathBuf, for_libsvm: bool) -> Result<Effect> 
             .concat()
             .join("; "))
     }))
+}
+
+pub fn report(app: &mut App, path: PathBuf) -> Reply {
+    let (shown, headless) = app.shown(0).zip(Headless::of(app)).ok_or_else(no_data)?;
+    let step_view = shown.step_view.clone();
+    let curves = shown.curves.clone();
+    app.notice = Some(Notice::info("Fitting the report's folds…"));
+    Ok(vec![Effect::write(move || {
+        system::check_writable(&path)?;
+        let command = match headless.command() {
+            (command, Some(caveat)) => format!("{command}  # {caveat}"),
+            (command, None) => command,
+        };
+        system::write_text(&path, &analysis::report(&step_view, &curves, Some(&command))?)?;
+        Ok(format!("Wrote the report of step {} to {}.", step_view.step, path.display()))
+    })])
 }

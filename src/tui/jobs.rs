@@ -83,10 +83,15 @@ fn subject_of(prepared: &Prepared) -> u64 {
 
 /// Stands for all that bears on a finished fit, but for the settings in `varied`.
 pub fn subject_of_fit(prepared: &Prepared, varied: &[&str], extra: impl Hash) -> u64 {
-    let idle = [Setting::Encoding, Setting::Threads, Setting::CacheMb];
+    subject_of_settings(prepared, varied, (format!("{:?}", prepared.setup.edits), extra))
+}
+
+/// As [`subject_of_fit`], whatever the edits.
+pub fn subject_of_settings(prepared: &Prepared, varied: &[&str], extra: impl Hash) -> u64 {
+    let idle = [Setting::Encoding, Setting::Threads, Setting::CacheMb, Setting::Reference];
     let bears = |spec: &&Spec| !idle.contains(&spec.id) && !varied.contains(&spec.name);
     let values: Vec<_> = SPECS.iter().filter(bears).map(|spec| prepared.settings().text(spec.id)).collect();
-    hash((subject_of(prepared), values, format!("{:?}", prepared.setup.edits), extra))
+    hash((subject_of(prepared), values, extra))
 }
 
 /// While the solver runs at full speed, how long a job that took `spent` is not repeated. Jobs grow dearer as a run

@@ -7,7 +7,7 @@ use super::controller::{Command, Snapshot, Workspace};
 use super::jobs::Finished;
 use super::notice::Notice;
 use super::preferences::Preferences;
-use super::state::Kept;
+use super::state::App;
 use crate::error::Result;
 
 /// What a key comes to: effects, or an error to show.
@@ -26,8 +26,8 @@ pub enum Message {
     Snapshot(Box<Snapshot>),
     Notice(Notice),
     Finished(Finished),
-    /// A pane's own job has something for it to keep; this puts it in place.
-    Keep(Box<dyn FnOnce(&mut Kept) + Send>),
+    /// What is left of a key's work, after a job has done its slow part.
+    Rest(Box<dyn FnOnce(&mut App) -> Reply + Send>),
     /// The outcome of the load with this number.
     Loaded(u64, Box<Attempt>, Result<Box<Workspace>>),
     /// A folder, and the names in it. Those of folders end in a slash.
@@ -56,6 +56,17 @@ pub enum Effect {
 impl Effect {
     pub fn job(work: impl FnOnce() -> Message + Send + 'static) -> Self {
         Self::Job(Box::new(work))
+    }
+
+    /// Does `slow` in a job, and gives its outcome to `rest`. An error is shown instead.
+    pub fn then<T: Send + 'static>(
+        slow: impl FnOnce() -> Result<T> + Send + 'static,
+        rest: impl FnOnce(&mut App, T) -> Reply + Send + 'static,
+    ) -> Self {
+        Self::job(|| {
+            let outcome = slow();
+            Message::Rest(Box::new(|app| rest(app, outcome?)))
+        })
     }
 
     pub fn write(work: impl FnOnce() -> Result<String> + Send + 'static) -> Self {

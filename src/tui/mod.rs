@@ -8,6 +8,7 @@ mod command_line;
 mod controller;
 mod event;
 mod export;
+mod headless;
 mod jobs;
 mod keys;
 mod layout;
@@ -247,7 +248,10 @@ impl Workbench {
                 .for_each(|notice| _ = writeln!(io::stderr(), "error: {}", text::visible(&notice.text)));
         };
         let outcome = saves::write_automatic(&saved, self.app.save_path().as_deref());
-        let _ = view::farewell(&self.app).iter().try_for_each(|line| writeln!(io::stdout(), "{}", text::visible(line)));
+        let command = headless::Headless::of(&self.app).map(|headless| headless.command()).unwrap_or_default();
+        let _ = view::farewell(&self.app, command)
+            .iter()
+            .try_for_each(|line| writeln!(io::stdout(), "{}", text::visible(line)));
         let _ = match outcome {
             Ok(()) => writeln!(io::stdout(), "Saved. To go on from here: marginscope resume"),
             Err(error) => writeln!(io::stderr(), "error: the workbench was not saved: {error}"),

@@ -38,11 +38,6 @@ pub fn with_class(step_view: &StepView, name: String, index: usize) -> StyledLin
     styled![Strong name, (TextRole::of_class(class)) shown]
 }
 
-/// What some rows count for: a whole number, unless they have weights that are not.
-pub fn amount(total: f64) -> String {
-    if total.fract() == 0.0 && total < 1e9 { text::grouped(total as u64) } else { text::significant(total, 3) }
-}
-
 /// A figure, or a sign that it is still being worked out.
 pub fn figure_or_pending(value: Option<f64>) -> String {
     value.map_or("…".into(), text::figure)

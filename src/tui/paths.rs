@@ -42,3 +42,9 @@ pub fn expand_star(typed: &str) -> Vec<PathBuf> {
 pub fn words(typed: &str) -> Result<Vec<String>> {
     shlex::split(typed).ok_or_else(|| Error::usage("a quote is not closed."))
 }
+
+/// The one file that is named, whose name may have spaces in it.
+pub fn one(typed: &str) -> Result<PathBuf> {
+    let words = words(typed)?;
+    Ok(expand_home(if let [word] = &words[..] { word } else { typed }))
+}

@@ -44,13 +44,17 @@ pub fn latest() -> Result<PathBuf> {
         .ok_or_else(|| Error::data("there is no saved workbench to resume. Quitting the workbench saves one."))
 }
 
+/// A save can hold piped data, so the folder is the user's alone.
+pub fn make_folder_for(file: &Path) -> Result<()> {
+    let create = |folder| fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    file.parent().map_or(Ok(()), create).map_err(|error| system::cannot_write(file, &error))
+}
+
 /// Writes an automatic save, and removes the oldest.
 pub fn write_automatic(saved: &Saved, path: Option<&Path>) -> Result<()> {
     let path =
         path.ok_or_else(|| Error::data("there is no home folder to save in. Set XDG_STATE_HOME, or use :save FILE."))?;
-    // A save can hold piped data, so the folder is the user's alone.
-    let create = |folder| fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
-    path.parent().map(create).transpose().map_err(|error| system::cannot_write(path, &error))?;
+    make_folder_for(path)?;
     saved.write(path)?;
     automatic().into_iter().skip(KEPT).for_each(|old| _ = fs::remove_file(old));
     Ok(())

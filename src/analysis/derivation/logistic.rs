@@ -2,13 +2,13 @@
 
 use ndarray::{Array1, Zip, s};
 
-use super::{Line, Section};
+use super::{Line, Section, lasso};
 use crate::analysis::PictureKind::Landscape;
 use crate::analysis::weight_names::WeightNames;
 use crate::run::StepView;
 use crate::settings::Encoding::{self, PlusMinus, ZeroOne};
 use crate::settings::Plan;
-use crate::solver::logistic::{Objective, Weights};
+use crate::solver::logistic::{Likelihood, Objective, Weights};
 use crate::{numeric, text};
 
 /// The name of the usual direction.
@@ -53,6 +53,16 @@ pub(super) fn penalised(plan: &Plan, formula: &str, of_penalty: &str) -> String 
     if plan.l2() > 0.0 { format!("{formula} + {of_penalty}") } else { formula.into() }
 }
 
+pub(super) fn name_of_f(plan: &Plan) -> &'static str {
+    if plan.l1() > 0.0 {
+        "smooth part"
+    } else if plan.minimises_plain_nll() {
+        "NLL"
+    } else {
+        "objective"
+    }
+}
+
 /// The objective's derivative in each score.
 fn residual_formula(plan: &Plan, encoding: Encoding) -> &'static str {
     match encoding {
@@ -92,17 +102,20 @@ pub fn chain(step_view: &StepView, weights: &Weights, along: Option<&str>) -> Op
     let slope = objective.plain_gradient(&objective.gradient(&weights.theta, &weights.z)).dot(&direction);
     let curvature = symbols.curvature();
     let along = named.map_or(NEXT_STEP, |named| named.0);
-    let what = if plan.minimises_plain_nll() { "NLL" } else { "objective" };
+    let what = name_of_f(plan);
     let section = |title: String, is_equal, lines| Section { title, is_equal, lines };
-    let sections = vec![
-        section(format!("The {what} F, from the likelihood"), true, symbols.to_matrices(step_view.stats.objective)),
+    let smooth = step_view.stats.objective - objective.l1_penalty(&weights.theta);
+    let mut sections = vec![
+        section(format!("The {what} F, from the likelihood"), true, symbols.to_matrices(smooth)),
         section(format!("Its slope along {along}"), true, symbols.to_gradient(slope, &names)),
         section("Its curvature that way".into(), true, symbols.to_hessian(curvature)),
-        section("The step".into(), false, vec![best_length(slope, curvature)]),
     ];
+    let plain_step = || section("The step".into(), false, vec![best_length(slope, curvature)]);
+    sections.push(lasso::section(step_view, weights).unwrap_or_else(plain_step));
     let mut definitions = "z = Xw + b,  p = σ(z) = 1/(1 + exp(−z)),  dz = X·dw + db".to_owned();
     definitions += by_weights(plan, "", ",  c: the rows' weights");
     definitions.extend((plan.l2() > 0.0).then(|| format!(",  λ = {}", text::short(plan.l2()))));
+    definitions.extend((plan.l1() > 0.0).then(|| format!(",  λ₁ = {}", text::short(plan.l1()))));
     Some((definitions, sections))
 }
 

@@ -1,6 +1,7 @@
 //! Derivations. Each line is computed by its own code, as it is written, so that one number runs down a chain.
 
 mod kernel_trick;
+mod lasso;
 mod logistic;
 mod softmax;
 mod svm;

@@ -2,8 +2,8 @@
 
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
-use super::logistic::{FIRST_DIFFERENCE, LITERAL, MEASURED, by_weights, cancelling, penalised, sigma};
-use super::{Line, Section};
+use super::logistic::{FIRST_DIFFERENCE, LITERAL, MEASURED, by_weights, cancelling, name_of_f, penalised, sigma};
+use super::{Line, Section, lasso};
 use crate::analysis::WeightNames;
 use crate::data::{Class, ClassPair, pair_of};
 use crate::run::StepView;
@@ -45,18 +45,21 @@ pub fn chain(step_view: &StepView, weights: &SoftmaxWeights, row: Option<usize>)
     });
     let [a, b] = pair.map(|class| text::abridged(classes.name(class), 16));
 
-    let what = if plan.minimises_plain_nll() { "NLL" } else { "objective" };
+    let what = name_of_f(plan);
     let names = WeightNames::of(step_view, softmax.column());
     let section = |title: String, lines| Section { title, is_equal: true, lines };
-    let sections = vec![
-        section(format!("The {what} F, from the likelihood"), symbols.to_matrices(step_view.stats.objective)),
+    let smooth = step_view.stats.objective - softmax.l1_penalty(&weights.theta);
+    let mut sections = vec![
+        section(format!("The {what} F, from the likelihood"), symbols.to_matrices(smooth)),
         section("Its slope, straight downhill".into(), symbols.to_gradient(&names)),
         section(format!("With only i = {a} and j = {b}, it is the two-class NLL"), symbols.reduced(pair)),
         section("And the two-class gradient".into(), symbols.reduced_gradient(pair)),
     ];
+    sections.splice(2..2, lasso::section(step_view, weights));
     let mut definitions = "Z = XW + 1bᵀ,  pₖ = exp zₖ / Σ exp z,  Y: 1 in each row's own class, else 0".to_owned();
     definitions += by_weights(plan, "", ",  c: the rows' weights");
     definitions.extend((plan.l2() > 0.0).then(|| format!(",  λ = {}", text::short(plan.l2()))));
+    definitions.extend((plan.l1() > 0.0).then(|| format!(",  λ₁ = {}", text::short(plan.l1()))));
     (definitions, sections)
 }
 

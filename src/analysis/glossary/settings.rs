@@ -24,6 +24,10 @@ pub fn meaning(setting: Setting) -> &'static str {
         Setting::Revcomp => "Makes the two strands of DNA alike, for sites that can face either way.",
         Setting::Optimizer => "How each step is chosen, and so how many steps the fit takes.",
         Setting::Lr => "How far each step goes along the gradient. Too high overshoots.",
+        Setting::L1 => "λ₁, the price of any weight. Higher leaves fewer columns in the model.",
+        Setting::Threshold => "Where the positive class begins. Raising it trades recall for precision.",
+        Setting::Reference => "The level that a column's other levels are compared with.",
+        Setting::Categorical => "Columns whose numbers are codes, so that each value gets its own weight.",
         Setting::L2 => "λ, the price of large weights. Higher gives a more cautious model.",
         Setting::Scale => "Puts the columns in like units, so that none counts more for being large.",
         Setting::ClassWeight => "Makes mistakes on one class cost more, as when that class is rare.",
@@ -102,7 +106,20 @@ fn consequence(setting: Setting, Context { step_view, figures }: Context) -> Opt
                 None => "Its features cannot be listed, so only K is ever used.".into(),
             }
         }
-        Setting::L2 if plan.l2() == 0.0 => "With no penalty, separable classes would make |w| grow for ever.".into(),
+        Setting::L1 => format!(
+            "{} not 0.",
+            match stats.nonzero? {
+                1 => "1 weight is".into(),
+                count => format!("{} weights are", text::grouped(count)),
+            }
+        ),
+        Setting::Threshold => format!(
+            "A row is positive from a score of {}. p=X or score=X sets it; recall=X, precision=X or cost=X chooses it on folds.",
+            short(figures?.model.threshold())
+        ),
+        Setting::L2 if !plan.is_penalised() => {
+            "With no penalty, separable classes would make |w| grow for ever.".into()
+        }
         Setting::L2 => {
             let penalty = plan.l2() / 2.0 * stats.weight_norm?.powi(2);
             format!("The penalty ½λ|w|² is {} of an objective of {}.", figure(penalty), figure(stats.objective))

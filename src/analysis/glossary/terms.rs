@@ -51,7 +51,11 @@ impl<'a> Context<'a> {
         let outcomes = classes.map(|(row, &class)| (class, scores.predicted(row)));
         let among: Vec<bool> = outcomes.filter(|row| is_among(row.0, row.1)).map(|row| row.0 == row.1).collect();
         let right = text::grouped(among.iter().filter(|&&is_right| is_right).count());
-        Some(format!("At f ≥ 0 it is {right} of the {} {what}.", counted(among.len(), "training row")))
+        Some(format!(
+            "At f ≥ {} it is {right} of the {} {what}.",
+            text::short(scores.decision.threshold),
+            counted(among.len(), "training row")
+        ))
     }
 
     fn ending(self, status: Status) -> Option<String> {
@@ -428,9 +432,83 @@ pub const TERMS: &[Term] = &[
         here: |context| context.of_both(|metrics| Some(format!("{:.4}", metrics.auprc?))),
     },
     Term {
-        names: &["threshold"],
-        title: "threshold",
-        what: "The score from which a row is called positive. Raising it trades recall for precision.",
+        names: &["balanced-accuracy", "balanced"],
+        title: "balanced accuracy",
+        what: "The mean of the classes' recalls. Always naming one of two classes gives 50%, however rare the other is.",
+        here: |context| context.of_both(|metrics| metrics.balanced_accuracy.map(percent)),
+    },
+    Term {
+        names: &["f1"],
+        title: "F1",
+        what: "The harmonic mean of precision and recall, which is high only if both are.",
+        here: |context| context.of_both(|metrics| metrics.f1.map(figure)),
+    },
+    Term {
+        names: &["logloss", "log-loss"],
+        title: "log loss",
+        what: "The mean of −log p for each row's own class. Less is better, and a confident mistake costs dearly.",
+        here: |context| context.of_both(|metrics| metrics.logloss.map(figure)),
+    },
+    Term {
+        names: &["brier"],
+        title: "Brier score",
+        what: "The mean squared difference between p and the 0/1 label. Less is better, and always saying ½ gives 0.25.",
+        here: |context| context.of_both(|metrics| metrics.brier.map(figure)),
+    },
+    Term {
+        names: &["reliability", "calibration"],
+        title: "reliability",
+        what: "Rows are grouped by p, and each group's share of positives is set against it. True probabilities lie on \
+       the diagonal.",
+        here: NOTHING,
+    },
+    Term {
+        names: &["coefficient", "odds-ratio", "forest"],
+        title: "coefficient",
+        what: "The change in the log-odds for one unit of a column, or for a level against its reference, with the other \
+       columns held. Its exp is the odds ratio.",
+        here: NOTHING,
+    },
+    Term {
+        names: &["standard-error", "sd", "interval", "p-value"],
+        title: "standard error",
+        what: "How much a figure would vary with other rows like these. Two that are within one of each other cannot be \
+       told apart, and 1.96 either way make a 95% interval.",
+        here: NOTHING,
+    },
+    Term {
+        names: &["importance", "permutation"],
+        title: "importance",
+        what: "How much worse the model does on unseen rows when a column is shuffled. Columns that say the same can \
+       cover for each other, and each look unimportant.",
+        here: NOTHING,
+    },
+    Term {
+        names: &["dependence", "partial-dependence"],
+        title: "partial dependence",
+        what: "The model's mean answer when every row is given the same value of one column. It shows what the model \
+       does, and not what causes the label.",
+        here: NOTHING,
+    },
+    Term {
+        names: &["suspect", "audit"],
+        title: "suspect",
+        what: "A row whose label is unlikely to models fitted without it. It may be a slip, or only a hard case: check \
+       its source before changing it.",
+        here: NOTHING,
+    },
+    Term {
+        names: &["path"],
+        title: "path",
+        what: "The finished fit at each value of a penalty. The strongest penalty within one standard error of the best \
+       gives the simplest model that does as well.",
+        here: NOTHING,
+    },
+    Term {
+        names: &["subgradient", "lasso"],
+        title: "least subgradient",
+        what: "Under L1 the objective has a corner where a weight is 0. Of its slopes there this is the one nearest 0, so \
+       a weight stays 0 until its gradient passes λ₁.",
         here: NOTHING,
     },
     Term {

@@ -47,6 +47,9 @@ pub fn sheet(step_view: &StepView, figures: Option<&Figures>, plane: &Plane) -> 
         }
         let field = plane.field(model, operations)?;
         scatter::add_boundary(&mut figure, step_view, &field);
+        if let Some(threshold) = model.about.threshold {
+            figure.contour(&field, threshold, Colour::Second, Stroke::Solid);
+        }
         Some(scores.map(|scores| scatter::misplaced(&figure, &plane.points, &field, scores.of_positive())))
     });
     let mut caption: Vec<String> =
@@ -67,6 +70,8 @@ pub fn sheet(step_view: &StepView, figures: Option<&Figures>, plane: &Plane) -> 
         }
         .into(),
     ));
+    let threshold = model.and_then(|(model, _)| model.about.threshold);
+    legend.extend(threshold.map(|_| ("─", Colour::Second, "threshold".into())));
     let classes = &step_view.prepared.problem.classes;
     legend.extend(newest.map(|pair| ("─", Colour::First, classes.pair_name(pair))));
     legend.extend(step_view.duals().map(|_| ("┈", Colour::Grey, "f = ±1".into())));

@@ -3,6 +3,7 @@
 mod table;
 mod vectors;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -63,6 +64,23 @@ impl Preparation {
     /// A table's columns; other data has none.
     pub fn inputs(&self) -> &[Input] {
         if let Self::Table(inputs) = self { inputs } else { &[] }
+    }
+
+    /// Each of the file's columns, and the features that it became.
+    pub fn columns(&self) -> Vec<(&str, Range<usize>)> {
+        let mut end = 0;
+        let widths: Vec<(&str, usize)> = match self {
+            Self::Table(inputs) => inputs.iter().map(|input| (input.name(), input.width())).collect(),
+            Self::Sparse { names, .. } => names.iter().map(|name| (name, 1)).collect(),
+            Self::Sequences(_) => Vec::new(),
+        };
+        widths
+            .into_iter()
+            .map(|(name, width)| {
+                end += width;
+                (name, end - width..end)
+            })
+            .collect()
     }
 
     pub fn feature_names(&self) -> Arc<Texts> {

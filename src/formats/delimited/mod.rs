@@ -66,6 +66,21 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
     body.table.into_dataset(provenance, options, dialect.separator)
 }
 
+/// A small table's records as plain text, each with its line.
+pub fn plain_records(lines: &mut Lines) -> Result<Vec<(u32, Vec<String>)>> {
+    let options = ReadOptions::default();
+    let dialect = Dialect::detect(lines.head(0)?, &options.layout, options.rules);
+    skip_to_table(lines, dialect, &options, &mut Provenance::default())?;
+    let mut records = Records::new(lines, dialect, options.rules);
+    let mut record = Record::default();
+    let mut all = Vec::new();
+    while records.next(&mut record)? {
+        all.push((record.line, record.cells.iter().map(|cell| cell.trim().to_owned()).collect()));
+        records.lines().check_memory(100 * all.len())?;
+    }
+    Ok(all)
+}
+
 fn skip_to_table(
     lines: &mut Lines,
     dialect: Dialect,

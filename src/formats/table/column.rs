@@ -24,6 +24,8 @@ pub struct Heading {
     pub matching: Matching,
     /// Whether numbers are kept as they are spelled, since they name the rows.
     pub is_verbatim: bool,
+    /// Whether the user has said that its values are categories.
+    pub is_categorical: bool,
 }
 
 /// What an Orange file says that a column is for.

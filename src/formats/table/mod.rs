@@ -25,7 +25,6 @@ pub use label::LABEL_NAMES;
 use roles::{Casting, GROUPS, ONE_VALUE};
 
 pub const MOST_COLUMNS: usize = 100_000;
-const MOST_CATEGORIES: usize = 1_000;
 
 pub fn check_width(file: &str, width: usize) -> Result<()> {
     if width <= MOST_COLUMNS {
@@ -201,7 +200,7 @@ impl Table {
                     });
                 }
                 Role::Feature => {
-                    if cells.is_mostly_numbers() && options.like.is_none() {
+                    if cells.is_mostly_numbers() && options.like.is_none() && !cells.heading.is_categorical {
                         provenance.notes.push(
                             say!["column {name} mixes words with a few whole numbers, so each value is a category"]
                                 .in_file(&file),
@@ -231,7 +230,7 @@ impl Table {
     }
 }
 
-/// Applies `--use` and `--ignore` to a table that was made and not read.
+/// Applies `--use`, `--ignore` and `--categorical` to a table that was made and not read.
 pub fn with_chosen_columns(mut dataset: Dataset, options: &ReadOptions) -> Result<Dataset> {
     let chosen = &options.chosen;
     let is_absent = |word: &&String| dataset.columns().iter().all(|column| column.name != **word);
@@ -252,5 +251,5 @@ pub fn with_chosen_columns(mut dataset: Dataset, options: &ReadOptions) -> Resul
     if let Content::Table(columns) = &mut dataset.content {
         *columns = columns.iter().filter(|column| chosen.keeps(&column.name)).cloned().collect();
     }
-    Ok(dataset)
+    dataset.with_categories(&options.categorical)
 }

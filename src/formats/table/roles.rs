@@ -1,9 +1,9 @@
 //! Which column is the label, which names the rows, and which are features.
 
 use super::column::{Cells, Purpose};
+use super::label;
 use super::nature::{ENOUGH_ROWS, Nature};
-use super::{MOST_CATEGORIES, label};
-use crate::data::{Input, Preparation, Provenance, Role, Unused};
+use crate::data::{Input, MOST_CATEGORIES, Preparation, Provenance, Role, Unused};
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::formats::{ReadOptions, Schema};
@@ -34,7 +34,7 @@ impl Casting<'_> {
         if options.has_current_rules() {
             self.columns.iter_mut().for_each(Cells::take_stops_as_missing);
         }
-        let natures: Vec<Nature> = self.columns.iter().map(Cells::nature).collect();
+        let mut natures: Vec<Nature> = self.columns.iter().map(Cells::nature).collect();
         let mut is_wanted = vec![false; natures.len()];
         for word in &options.chosen.only {
             is_wanted[self.find("use", word)?] = true;
@@ -57,6 +57,13 @@ impl Casting<'_> {
                 roles[column] = Some(Role::Label);
             }
         }
+        for word in &options.categorical {
+            let column = self.find("categorical", word)?;
+            self.columns[column].heading.is_categorical = true;
+            if natures[column] != Nature::Empty {
+                natures[column] = Nature::Words;
+            }
+        }
         let has_sequences = roles.contains(&Some(Role::Sequence));
         let mut has_id = roles.contains(&Some(Role::Id));
         let mut plans = Vec::new();
@@ -66,6 +73,7 @@ impl Casting<'_> {
             let role = role.unwrap_or_else(|| match nature {
                 Nature::Empty => EMPTY,
                 _ if is_wanted[index] && !has_sequences => Role::Feature,
+                _ if column.heading.is_categorical && options.chosen.only.is_empty() && !has_sequences => Role::Feature,
                 _ if options.chosen.id.is_none() && column.is_id(nature, options.rules) => {
                     if std::mem::replace(&mut has_id, true) { Role::Unused(Unused::AnotherId) } else { Role::Id }
                 }

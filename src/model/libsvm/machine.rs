@@ -49,8 +49,10 @@ impl Machine {
         };
         let all = coefficients.into_iter().map(|coefficient| vec![coefficient]).enumerate();
         let (positives, negatives) = all.partition(|(_, coefficients)| coefficients[0] > 0.0);
-        let platt = model.about.platt.iter().map(|platt| [-platt.slope, -platt.offset]).collect();
-        Ok(Self { x, vectors: vec![positives, negatives], rho: vec![-bias], platt })
+        // LIBSVM's threshold is always 0, so ours moves into the bias.
+        let threshold = model.threshold();
+        let platt = model.about.platt.iter().map(|platt| [-platt.slope, -platt.log_odds(threshold)]).collect();
+        Ok(Self { x, vectors: vec![positives, negatives], rho: vec![threshold - bias], platt })
     }
 
     fn of_many(model: &Model, functions: &Functions) -> Result<Self, &'static str> {

@@ -63,6 +63,9 @@ impl Model {
         if self.classes.are_many() && self.about.model == ModelKind::Svm {
             notes.push("where votes tie, svm-predict takes the earliest class, and marginscope the one with the larger sum of scores".into());
         }
+        if self.about.threshold.is_some() {
+            notes.push("the threshold is taken into the bias; svm-predict keeps to it, except under -b 1".into());
+        }
         if matches!(self.preparation, Preparation::Table(_)) {
             let listed = text::some_of(names.iter().zip(&indices).map(|(name, index)| format!("{index}:{name}")), 12);
             notes.push(say![

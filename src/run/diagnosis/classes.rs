@@ -48,7 +48,7 @@ pub fn rare(prepared: &Prepared) -> Option<Finding> {
 pub fn separated(step_view: &StepView) -> Option<Finding> {
     let problem = &step_view.prepared.problem;
     let has_ended = matches!(step_view.status, Some(Status::Converged | Status::MaxSteps | Status::Stalled));
-    let weights = step_view.softmax().filter(|weights| has_ended && weights.objective.column().l2 == 0.0)?;
+    let weights = step_view.softmax().filter(|weights| has_ended && !weights.objective.column().is_penalised())?;
     let found = match &weights.separated_classes()[..] {
         [] => {
             let pairs = Some(weights.separated_pairs()).filter(|pairs| !pairs.is_empty())?;
@@ -99,6 +99,9 @@ pub fn never_predicted(step_view: &StepView, scores: &Scores) -> Option<Finding>
     // Small weights act as a small C, or as a strong penalty.
     let mean_weight = problem.train.total_weight() / problem.train.len() as f64;
     Some(match plan.model() {
+        ModelKind::Logistic if step_view.stats.nonzero == Some(0) && plan.l1() > 0.0 => {
+            finding.set(Setting::L1, text::short(plan.l1() / 10.0))
+        }
         ModelKind::Svm if plan.c() < Some(0.1 / mean_weight) => {
             finding.set(Setting::C, text::short(mean_weight.recip()))
         }

@@ -1,7 +1,7 @@
 //! What the data and the settings say before any step is taken.
 
 use super::finding::{Code, Finding};
-use super::{classes, repeats};
+use super::{classes, coded, repeats};
 use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, Values};
 use crate::diagnostic::{Diagnostic, say};
 use crate::kernel::{FittedKernel, Kernel};
@@ -28,6 +28,7 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
             giveaway(prepared),
             stray_value(prepared),
             classes::rare(prepared),
+            coded::coded_categories(prepared),
         ]
         .into_iter()
         .flatten(),
@@ -84,7 +85,7 @@ fn uneven_scales(prepared: &Prepared) -> Option<Finding> {
     let plan = &prepared.plan;
     let matrix = problem.train.x.matrix()?;
     let is_scaled = prepared.settings().problem_options(&problem.train.dataset).scale != Scale::None;
-    let is_indifferent = matches!(plan.optimizer(), Optimizer::Newton | Optimizer::Lbfgs) && plan.l2() == 0.0;
+    let is_indifferent = matches!(plan.optimizer(), Optimizer::Newton | Optimizer::Lbfgs) && !plan.is_penalised();
     if is_scaled || is_indifferent {
         return None;
     }

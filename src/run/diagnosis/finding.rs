@@ -42,6 +42,13 @@ pub enum Code {
     SlowOptimizer,
     NotFinite,
     Uncalibrated,
+    UnmetThreshold,
+    /// Class weights have moved the probabilities off the classes' true shares.
+    BentProbabilities,
+    /// An SVM's class is not always its likeliest one.
+    LabelAgainstProbability,
+    /// A column of whole numbers looks like codes.
+    CodedCategories,
 }
 
 /// Something that the data or the fit shows, and the settings that would mend it. It prints as `train` says it.
@@ -80,6 +87,10 @@ impl Finding {
 
     pub(crate) fn warning(code: Code, text: impl Into<Diagnostic>) -> Self {
         Self { is_warning: true, ..Self::note(code, text) }
+    }
+
+    pub(crate) fn unmet_threshold(why: impl Into<Diagnostic>) -> Self {
+        Self::warning(Code::UnmetThreshold, why).unset(Setting::Threshold)
     }
 
     pub(super) fn set(mut self, setting: Setting, value: impl ToString) -> Self {

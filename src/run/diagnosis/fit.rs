@@ -1,8 +1,9 @@
 //! What the course of a fit says: how it ended, and whether its result is of use.
 
-use super::classes;
 use super::finding::{Code, Finding};
+use super::{classes, probabilities};
 use crate::data::{Class, Input};
+use crate::diagnostic::{say, setting};
 use crate::kernel::Kernel;
 use crate::model::Scores;
 use crate::run::StepView;
@@ -13,8 +14,7 @@ use crate::solver::svm::{Margins, few_features};
 use crate::{numeric, text};
 
 pub fn of_fit(step_view: &StepView, scores: &Scores, margins: Option<&Margins>) -> Vec<Finding> {
-    let cause =
-        rate_too_high(step_view).or_else(|| Some(classes::naming_pairs(step_view, ending(step_view, margins)?)));
+    let cause = cause(step_view, margins);
     let others = [
         runaway_weights(step_view),
         overlooked_difference(step_view),
@@ -22,11 +22,22 @@ pub fn of_fit(step_view: &StepView, scores: &Scores, margins: Option<&Margins>) 
         if step_view.has_many_classes() {
             classes::never_predicted(step_view, scores)
         } else {
-            one_class(step_view, scores.of_positive())
+            one_class(step_view, scores)
         },
         slow_linear(step_view),
+        probabilities::bent(step_view, scores),
+        probabilities::against_label(step_view, scores),
     ];
     [cause].into_iter().chain(others).flatten().collect()
+}
+
+/// Why the run has ended without converging, if it has, without a pass over the rows.
+pub fn of_ending(step_view: &StepView) -> Option<Finding> {
+    cause(step_view, None)
+}
+
+fn cause(step_view: &StepView, margins: Option<&Margins>) -> Option<Finding> {
+    rate_too_high(step_view).or_else(|| Some(classes::naming_pairs(step_view, ending(step_view, margins)?)))
 }
 
 fn rate_too_high(step_view: &StepView) -> Option<Finding> {
@@ -174,23 +185,34 @@ fn feature_names(step_view: &StepView, weights: &Weights, features: &[usize]) ->
     features.iter().map(|&feature| map.name(map.key(feature), &columns)).collect()
 }
 
-fn one_class(step_view: &StepView, scores: &[f64]) -> Option<Finding> {
+fn one_class(step_view: &StepView, scores: &Scores) -> Option<Finding> {
     let problem = &step_view.prepared.problem;
     let plan = &step_view.prepared.plan;
-    let predicted = Class::of_score(*scores.first()?);
-    if step_view.status != Some(Status::Converged) || scores.iter().any(|&score| Class::of_score(score) != predicted) {
+    let predicted = scores.predicted(0);
+    if step_view.status != Some(Status::Converged) || (0..scores.len()).any(|row| scores.predicted(row) != predicted) {
         return None;
     }
     let of_rows = problem.train.class_totals();
     let share = text::percent(of_rows[predicted.index()] / problem.train.total_weight());
-    let finding = Finding::warning(
-        Code::OneClass,
-        format!("Every row is predicted to be {}, the class of {share} of them.", problem.classes.name(predicted)),
-    );
+    let text =
+        format!("Every row is predicted to be {}, the class of {share} of them.", problem.classes.name(predicted));
+    let finding = Finding::warning(Code::OneClass, &text);
     let totals = Class::BOTH.map(|class| plan.class_weights[class] * of_rows[class.index()]);
     Some(match plan.model() {
+        _ if step_view.stats.nonzero == Some(0) && plan.l1() > 0.0 => {
+            Finding::warning(Code::OneClass, text + " The L1 penalty leaves no weight.")
+                .set(Setting::L1, text::short(plan.l1() / 10.0))
+        }
+        _ if scores.decision.threshold != 0.0 => finding.unset(Setting::Threshold),
         _ if totals[0].max(totals[1]) >= 1.5 * totals[0].min(totals[1]) => {
-            finding.set(Setting::ClassWeight, "balanced")
+            let advice = say![
+                text,
+                " A threshold mends that most simply; failing that, ",
+                setting!("class-weight"),
+                " balanced does."
+            ];
+            Finding::warning(Code::OneClass, advice)
+                .set(Setting::Threshold, probabilities::balancing_threshold(&step_view.prepared))
         }
         _ if plan.tol > 0.1 => finding.unset(Setting::Tol),
         ModelKind::Svm if plan.c() < Some(1.0) => finding.set(Setting::C, 1),

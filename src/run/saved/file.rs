@@ -20,8 +20,8 @@ const MAGIC: &str = "marginscope workbench ";
 
 /// Versions 1 and 2 are laid out alike, and differ in the [`Rules`] by which their data is read. Version 3 has leaps,
 /// and names its rules. Version 4 has trails, and steps past `separable`. Version 5 has many classes, their pairs
-/// and row weights.
-const VERSION: u32 = 5;
+/// and row weights. Version 6 has the L1 penalty, thresholds and columns that are read as categories.
+const VERSION: u32 = 6;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

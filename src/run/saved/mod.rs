@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::history::{History, Keyframe};
-use super::{Breakpoint, Change, Curves, Origin, Overlay, Prepared, Run, Trail};
+use super::{Breakpoint, Change, Curves, Origin, Overlay, Prepared, Run, Setup, Trail};
 use crate::data::Inputs;
 use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Result};
@@ -119,8 +119,9 @@ impl Saved {
         Ok(saved.runs_on(inputs).transpose()?.map(|runs| (saved, runs)))
     }
 
-    /// The run in front, to go on under `settings`, which may differ from its own only in limits and tolerance.
-    pub fn continued(&self, inputs: &Inputs, settings: &Settings, path: &Path) -> Result<Run> {
+    /// The run in front, to go on under `setup`, which may differ from its own only in limits and tolerance.
+    pub fn continued(&self, inputs: &Inputs, setup: &Setup, path: &Path) -> Result<Run> {
+        let settings = &setup.settings;
         let afresh = |why: Diagnostic| {
             let path = path.display();
             Error::data(say!["{path} ", why, ". Name another checkpoint, or remove this one to start afresh."])
@@ -138,7 +139,7 @@ impl Saved {
             .ok_or_else(|| afresh("is of other data, or the data has changed".into()))?;
         run.go_to(run.head)?;
         let saved = run.prepared.clone();
-        let mut asked = Prepared::new(inputs, settings.clone().into(), Some(&saved))?;
+        let mut asked = Prepared::new(inputs, setup.clone(), Some(&saved))?;
         // The tolerance is free to differ.
         asked.plan.tol = saved.plan.tol;
         if !saved.aims_like(&asked) {

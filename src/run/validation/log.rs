@@ -15,13 +15,14 @@ use crate::{system, text};
 
 const FORMAT: &str = "marginscope-grid";
 
-/// Versions 1 and 2 are laid out alike. They differ in the [`Rules`] by which their data was read.
-const VERSION: u32 = 2;
+/// Versions 1 and 2 are laid out alike, and differ in the [`Rules`] by which their data was read. Version 3 has each
+/// fold's figures.
+const VERSION: u32 = 3;
 
 /// What tells one search from another.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Search {
-    /// A checksum of the data, the folds, the grid and the other settings.
+    /// A checksum of the data, the folds, the grid, any edits and the other settings.
     pub id: String,
     pub folds: usize,
     pub paths: usize,
@@ -66,6 +67,9 @@ impl Search {
         let settings = settings.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         checksum
             .update(&serde_json::to_vec(&(data, &validation.folds.of_row, &grid.paths, &settings)).unwrap_or_default());
+        for edit in &validation.prepared.setup.edits {
+            checksum.update(&serde_json::to_vec(edit).unwrap_or_default());
+        }
         Self {
             id: format!("{:08x}", checksum.finalize()),
             folds: validation.folds.count,
@@ -104,7 +108,8 @@ impl Entry {
         }
         self.cells.iter().find_map(|cell| {
             let out_of_range = Metric::ALL.into_iter().find_map(|metric| {
-                let figure = cell.figure(metric).filter(|figure| !(0.0..=1.0 + 1e-9).contains(figure))?;
+                let most = if metric.is_loss() { f64::INFINITY } else { 1.0 + 1e-9 };
+                let figure = cell.figure(metric).filter(|figure| !(0.0..=most).contains(figure))?;
                 Some(format!("an {} of {} is not between 0 and 1", metric.name(), text::exact(figure)))
             });
             let unknown = Settings::new().at(&cell.point).err();

@@ -1,5 +1,7 @@
-//! Cross-validation: folds, grids of settings, their logs, and Platt scaling.
+//! Cross-validation: folds, grids of settings, their logs, and the thresholds and probabilities that rest on them.
 
+mod cell;
+mod decision;
 mod folds;
 mod grid;
 pub mod log;
@@ -13,8 +15,11 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use crate::model::Metric;
+pub use cell::{Cell, best};
+pub use decision::{Decided, OutOfFold};
 pub use folds::{Folds, Grouping};
-pub use grid::{Cell, Grid, Metric, Point, best};
+pub use grid::{Grid, Point};
 pub use outcome::CrossValidation;
 pub use path::Trial;
 pub use sharing::Visits;
@@ -22,6 +27,7 @@ pub use sharing::Visits;
 use sharing::Sharing;
 
 use super::Prepared;
+use crate::data::{Problem, Scale};
 use crate::error::Result;
 use crate::model::Scores;
 use crate::settings::{Optimizer, Setting, Settings};
@@ -40,7 +46,12 @@ impl Validation {
 
     /// Five stratified folds, or as many as the classes allow.
     pub fn usual(prepared: &Arc<Prepared>, visits: Visits) -> Result<Self> {
-        let folds = Folds::new(&prepared.problem, 5, Grouping::None, prepared.settings().seed())?;
+        Self::seeded(prepared, prepared.settings().seed(), visits)
+    }
+
+    /// As [`Self::usual`], with the rows divided by another seed.
+    pub fn seeded(prepared: &Arc<Prepared>, seed: u64, visits: Visits) -> Result<Self> {
+        let folds = Folds::new(&prepared.problem, 5, Grouping::None, seed)?;
         Ok(Self::new(prepared.clone(), folds, visits))
     }
 
@@ -52,7 +63,7 @@ impl Validation {
         let whole = &self.prepared.problem;
         let Some(first) = path.first() else { return Ok(Vec::new()) };
         let scale = first.problem_options(&whole.train.dataset).scale;
-        let problem = Arc::new(whole.fold(&|index| self.folds.of_row[index] == fold, scale)?);
+        let problem = self.fold(fold, scale)?;
         let Some(held) = &problem.test else { return Ok(Vec::new()) };
         let rows = self.sharing.rows(whole, &self.folds.of_row, fold, &problem, scale);
         let prepare = |settings: &Settings| {
@@ -67,6 +78,11 @@ impl Validation {
         }
     }
 
+    /// The problem that trains on all folds but one, and tests on that.
+    pub fn fold(&self, fold: usize, scale: Scale) -> Result<Arc<Problem>> {
+        Ok(Arc::new(self.prepared.problem.fold(&|index| self.folds.of_row[index] == fold, scale)?))
+    }
+
     /// Every fold under one set of settings.
     pub fn try_all(&self, settings: &Settings) -> Result<Vec<Trial>> {
         self.try_all_beside(0, settings)
@@ -75,7 +91,9 @@ impl Validation {
     /// As [`Self::try_all`], while so many others do the same.
     pub fn try_all_beside(&self, others: usize, settings: &Settings) -> Result<Vec<Trial>> {
         let each = (0..self.folds.count).map(|fold| self.try_path(fold, std::slice::from_ref(settings), others + 1));
-        Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let mut trials: Vec<Trial> = each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        self.decide(settings, &mut trials);
+        Ok(trials)
     }
 
     /// Each row's scores from the fold that held it out, given those of each fold.

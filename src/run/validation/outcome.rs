@@ -1,8 +1,9 @@
 //! Cross-validation of one run's settings, as the library offers it.
 
-use super::{Folds, Grouping, Validation, Visits};
+use super::{Folds, Grouping, OutOfFold, Validation, Visits};
 use crate::error::{Error, Result};
-use crate::model::Metrics;
+use crate::model::metrics::{deviation, mean};
+use crate::model::{Metric, Metrics};
 use crate::run::Run;
 use crate::solver::Status;
 use crate::system::cancel::Cancel;
@@ -22,6 +23,15 @@ pub struct CrossValidation {
     pub pooled: Metrics,
 }
 
+impl CrossValidation {
+    /// The mean over the folds of a figure such as `auroc` or `logloss`, and its standard deviation with n − 1.
+    pub fn spread(&self, metric: &str) -> Option<(f64, f64)> {
+        let metric: Metric = metric.parse().ok()?;
+        let figures = self.folds.iter().map(|(_, metrics)| metric.of(metrics));
+        mean(figures.clone()).zip(deviation(figures))
+    }
+}
+
 impl Run {
     /// Fits the current settings afresh on each of so many stratified folds of the training rows, as `cv` does.
     ///
@@ -36,6 +46,7 @@ impl Run {
     /// let outcome = run.cross_validate(5)?;
     /// assert!(outcome.folds.iter().all(|(status, _)| *status == Status::Converged));
     /// assert!(outcome.pooled.auroc > Some(0.9));
+    /// assert!(outcome.spread("accuracy").is_some_and(|(mean, sd)| mean > 0.8 && sd < 0.1));
     ///
     /// let cancel = Cancel::default();
     /// cancel.cancel();
@@ -50,7 +61,8 @@ impl Run {
         let folds = Folds::new(&prepared.problem, folds, Grouping::None, self.settings().seed())?;
         let validation = Validation::new(prepared, folds, Visits::Once);
         let trials = validation.try_all(self.settings())?;
-        let scores = validation.pooled_scores(&trials);
+        let OutOfFold { scores, .. } = validation.gathered(&trials);
+        let scores = scores.under(validation.pooled_decision(self.settings(), &trials)?);
         let problem = &validation.prepared.problem;
         Ok(CrossValidation {
             folds: trials.iter().map(|trial| (trial.status, trial.metrics)).collect(),

@@ -20,11 +20,24 @@ pub struct Trial {
     pub metrics: Metrics,
     /// For Platt scaling of many classes: by how much each row's own class beats each other.
     pub leads: Scores,
+    /// False if the threshold that was asked for cannot be met, so that there are no classes to judge.
+    pub has_threshold: bool,
 }
 
 impl Trial {
     fn new(status: Status, scores: Scores, held: &Part) -> Self {
-        Self { status, metrics: Metrics::new(&scores, held.truth()), scores, leads: Scores::default() }
+        Self {
+            status,
+            metrics: Metrics::new(&scores, held.truth()),
+            scores,
+            leads: Scores::default(),
+            has_threshold: true,
+        }
+    }
+
+    /// How the first fit that did not converge ended.
+    pub fn failure_among(trials: &[Self]) -> Option<Status> {
+        trials.iter().map(|trial| trial.status).find(|&status| status != Status::Converged)
     }
 
     /// Of a fit whose time ran out before it could begin.

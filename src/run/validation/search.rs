@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{Cell, Grid, Point, Trial, Validation};
 use crate::error::Result;
 use crate::numeric::Threads;
+use crate::settings::Settings;
 use crate::system::cancel::Cancel;
 
 impl Validation {
@@ -38,11 +39,13 @@ impl Validation {
             if by_fold.len() < folds {
                 return Ok(None);
             }
-            let by_fold = std::mem::take(&mut *by_fold);
-            let cell = |(place, point): (usize, &Point)| {
-                Cell::new(point.clone(), by_fold.values().map(|trials| &trials[place]))
+            let mut by_fold: Vec<_> = std::mem::take(&mut *by_fold).into_values().map(Vec::into_iter).collect();
+            let cell = |(point, settings): (&Point, &Settings)| {
+                let mut trials: Vec<Trial> = by_fold.iter_mut().filter_map(Iterator::next).collect();
+                self.decide(settings, &mut trials);
+                Cell::new(point.clone(), &trials)
             };
-            let cells: Vec<Cell> = grid.paths[number].iter().enumerate().map(cell).collect();
+            let cells: Vec<Cell> = grid.paths[number].iter().zip(&settings).map(cell).collect();
             finished(number, &cells).map(|()| Some((number, cells)))
         };
         // Tasks are taken in order, so that paths finish, and are logged, one after another.

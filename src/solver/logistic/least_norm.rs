@@ -43,10 +43,16 @@ impl NullSpace {
             return None;
         }
         let stride = objective.x.rows() / SAMPLED_ROWS.max(4 * n);
-        if stride > 1 && cholesky::null_vectors(scatter(objective, stride), LEAST_PIVOT).is_empty() {
+        if stride > 1
+            && cholesky::null_vectors(
+                scatter(objective, &objective.centre, |row| f64::from(row % stride == 0)),
+                LEAST_PIVOT,
+            )
+            .is_empty()
+        {
             return Some(Self { basis: Vec::new(), faint: Arc::default() });
         }
-        let scatter = scatter(objective, 1);
+        let scatter = scatter(objective, &objective.centre, |_| 1.0);
         let lengths = scatter.diag().mapv(|squares| squares.max(0.0).sqrt());
         let effect = |v: &Array1<f64>| {
             let changes = centred_scores(objective, v.view());
@@ -116,14 +122,14 @@ pub fn centred_scores(objective: &Objective, v: ArrayView1<f64>) -> Array1<f64> 
     objective.x.times(&v.to_vec(), &objective.threads) - objective.centre.dot(&v)
 }
 
-/// The lower triangle of Σ (x − centre)(x − centre)ᵀ over every `stride`-th row.
-fn scatter(objective: &Objective, stride: usize) -> Array2<f64> {
-    let Objective { x, centre, threads, varies, .. } = objective;
+/// The lower triangle of Σ weight·(x − centre)(x − centre)ᵀ.
+pub fn scatter(objective: &Objective, centre: &Array1<f64>, weight: impl Fn(usize) -> f64 + Sync) -> Array2<f64> {
+    let Objective { x, threads, varies, .. } = objective;
     let n = objective.n();
-    let sampled = |rows: std::ops::Range<usize>| rows.filter(|row| row % stride == 0).map(|row| x.row(row));
+    let sampled = |rows: std::ops::Range<usize>| rows.map(|row| (x.row(row), weight(row))).filter(|row| row.1 > 0.0);
     let lower = match **x {
         Matrix::Dense(_) => x.sum_over_rows(threads, n * n, |rows, sum| {
-            gram::add_lower(sum, slice(centre), sampled(rows).map(|row| (row.values(), 1.0)));
+            gram::add_lower(sum, slice(centre), sampled(rows).map(|(row, weight)| (row.values(), weight)));
         }),
         Matrix::Sparse(_) => sparse_scatter(sampled(0..x.rows()), centre),
     };
@@ -132,15 +138,15 @@ fn scatter(objective: &Objective, stride: usize) -> Array2<f64> {
 }
 
 /// Centring sparse rows would fill them in, so the centre is taken from the sums instead.
-fn sparse_scatter<'a>(rows: impl Iterator<Item = Row<'a>>, centre: &Array1<f64>) -> Array1<f64> {
+fn sparse_scatter<'a>(rows: impl Iterator<Item = (Row<'a>, f64)>, centre: &Array1<f64>) -> Array1<f64> {
     let n = centre.len();
     let mut products = vec![0.0; n * n];
     let mut sums = vec![0.0; n];
     let mut count = 0.0;
-    for row in rows {
-        row.for_each(|i, value| row.add_to(&mut products[i * n..][..n], value));
-        row.add_to(&mut sums, 1.0);
-        count += 1.0;
+    for (row, weight) in rows {
+        row.for_each(|i, value| row.add_to(&mut products[i * n..][..n], weight * value));
+        row.add_to(&mut sums, weight);
+        count += weight;
     }
     let centred = |(i, j): (usize, usize)| {
         products[i * n + j] - sums[i] * centre[j] - centre[i] * sums[j] + count * centre[i] * centre[j]

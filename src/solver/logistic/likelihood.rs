@@ -17,6 +17,14 @@ pub struct Point<'a> {
     pub gradient: &'a Array1<f64>,
 }
 
+/// The loss's second derivative in each row's scores. Each vector has an entry for each row.
+pub struct RowHessian {
+    /// c·p·(1 − p), for each column of θ.
+    pub diagonal: Vec<Array1<f64>>,
+    /// Each class's p under softmax, where −c·pₖ·pₗ is off the diagonal. Two classes have none.
+    pub coupling: Vec<Array1<f64>>,
+}
+
 pub trait Likelihood: Send + Sync + Sized + 'static {
     /// The two-class objective whose features, weights and coordinates every column of θ shares.
     fn column(&self) -> &Objective;
@@ -36,6 +44,9 @@ pub trait Likelihood: Send + Sync + Sized + 'static {
 
     /// The rows' part of its second derivative, along a direction that changes the scores by `dz`.
     fn curvature_along(&self, z: &Array1<f64>, dz: &Array1<f64>) -> f64;
+
+    /// That second derivative, row by row.
+    fn row_hessian(&self, z: &Array1<f64>) -> RowHessian;
 
     /// −H⁻¹∇, and the rate to try it at. `remaining` is the share of the first gradient that is left.
     fn newton_direction(&self, point: &Point, remaining: f64, may_sample: bool) -> (Array1<f64>, f64);
@@ -61,6 +72,17 @@ pub trait Likelihood: Send + Sync + Sized + 'static {
 
     fn columns_of<'a>(&self, theta: &'a Array1<f64>) -> impl Iterator<Item = ArrayView1<'a, f64>> + use<'a, Self> {
         slice(theta).chunks(self.column().n() + 1).map(ArrayView1::from)
+    }
+
+    /// The entries of θ that are weights.
+    fn weights_of<'a>(&self, theta: &'a Array1<f64>) -> impl Iterator<Item = f64> + use<'a, Self> {
+        let n = self.column().n();
+        slice(theta).chunks(n + 1).flat_map(move |column| &column[..n]).copied()
+    }
+
+    /// λ₁·Σ|wⱼ|.
+    fn l1_penalty(&self, theta: &Array1<f64>) -> f64 {
+        self.column().l1 * self.weights_of(theta).map(f64::abs).sum::<f64>()
     }
 
     /// The inner product of two θ, the biases aside.
@@ -96,6 +118,10 @@ impl Likelihood for Objective {
 
     fn curvature_along(&self, z: &Array1<f64>, dz: &Array1<f64>) -> f64 {
         Zip::from(&self.curvatures(z)).and(dz).fold(0.0, |sum, d, dz| sum + d * dz * dz)
+    }
+
+    fn row_hessian(&self, z: &Array1<f64>) -> RowHessian {
+        RowHessian { diagonal: vec![self.curvatures(z)], coupling: Vec::new() }
     }
 
     fn newton_direction(&self, point: &Point, remaining: f64, may_sample: bool) -> (Array1<f64>, f64) {

@@ -1,4 +1,4 @@
-//! Logistic regression, by gradient descent, Newton's method or L-BFGS.
+//! Logistic regression, by gradient descent, Newton's method or L-BFGS. Under an L1 penalty, `lasso/` fits it.
 //!
 //! A step chooses a direction, and then a rate along it that lowers the objective enough. The methods are those of
 //! Nocedal and Wright, "Numerical Optimization", chapters 3 and 7.
@@ -13,6 +13,7 @@
 //! | the direction p, and the step length α | `direction`, `rate` |
 
 mod gap;
+mod lasso;
 mod lbfgs;
 mod least_norm;
 mod likelihood;
@@ -23,12 +24,15 @@ mod search;
 pub(super) mod softmax;
 pub(super) mod state;
 mod stopping;
+mod variance;
 pub(super) mod weights;
 mod zero_one;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use lasso::Lasso;
+pub use lasso::shrink;
 use least_norm::NullSpace;
 pub use likelihood::Likelihood;
 use likelihood::Point;
@@ -36,20 +40,17 @@ use ndarray::Array1;
 pub use objective::{Formula, Objective, slice};
 use search::{Ray, Trial};
 pub use softmax::{Softmax, SoftmaxWeights, probabilities};
-use state::{Checks, LogisticState};
+use state::{Checks, LogisticState, PATIENCE};
 use stopping::StoppingRule;
-use weights::Fitted;
-pub use weights::Weights;
+pub use variance::{Covariance, Variance};
+pub use weights::{Fitted, Weights};
 
 use super::contract::{Solution, Solver, Start, State};
-use super::record::{Descent, Status, Step, StepStats};
+use super::record::{Status, Step, StepStats};
 use crate::data::Problem;
 use crate::error::Result;
 use crate::numeric::vector::norm;
 use crate::settings::{LogisticMethod, LogisticParams, Plan};
-
-/// Steps without a new low in the objective or the gradient, after which none is expected.
-const PATIENCE: u32 = 200;
 
 pub struct Logistic<L> {
     objective: Arc<L>,
@@ -68,28 +69,53 @@ pub struct Logistic<L> {
 pub fn build(problem: &Problem, plan: &Plan, params: LogisticParams, start: Start) -> Result<Box<dyn Solver>> {
     let objective = Objective::new(&plan.two_class(&problem.train), plan, params)?;
     Ok(if plan.is_softmax() {
-        Box::new(Logistic::new(Softmax::new(objective, problem)?, problem, plan, params, start))
+        solver_for(Softmax::new(objective, problem)?, problem, plan, params, start)
     } else {
-        Box::new(Logistic::new(objective, problem, plan, params, start))
+        solver_for(objective, problem, plan, params, start)
     })
 }
 
+fn solver_for<L: Likelihood>(
+    objective: L,
+    problem: &Problem,
+    plan: &Plan,
+    params: LogisticParams,
+    start: Start,
+) -> Box<dyn Solver> {
+    let warm = warm_theta(&objective, problem, start);
+    if params.l1 > 0.0 {
+        Box::new(Lasso::new(objective, plan, warm))
+    } else {
+        Box::new(Logistic::new(objective, plan, params, warm))
+    }
+}
+
+/// The θ that an earlier solution comes to here, if there is one to start from.
+fn warm_theta<L: Likelihood>(objective: &L, problem: &Problem, start: Start) -> Option<Array1<f64>> {
+    let Start::Warm(solution, its_problem) = start else { return None };
+    L::earlier(solution, its_problem, problem)?.carried_over(its_problem, objective, problem)
+}
+
+/// The figures that follow from θ alone.
+fn stats_at(objective: &impl Likelihood, theta: &Array1<f64>, value: objective::Value) -> StepStats {
+    let n = objective.column().n();
+    let norms = slice(theta).chunks(n + 1).map(|column| norm(&column[..n]));
+    StepStats {
+        objective: value.objective,
+        nll: Some(value.nll),
+        weight_norm: norms.reduce(f64::hypot),
+        nonzero: Some(objective.weights_of(theta).filter(|&weight| weight != 0.0).count()),
+        ..StepStats::default()
+    }
+}
+
 impl<L: Likelihood> Logistic<L> {
-    fn new(objective: L, problem: &Problem, plan: &Plan, params: LogisticParams, start: Start) -> Self {
+    fn new(objective: L, plan: &Plan, params: LogisticParams, warm: Option<Array1<f64>>) -> Self {
         let theta = Array1::zeros(objective.column_count() * (objective.column().n() + 1));
         let (z, value, gradient) = objective.all_at(&theta);
         let scaled_gradient = objective.by_column(&gradient, Objective::standardise);
         let stopping = StoppingRule::new(&objective, &scaled_gradient, plan.tol, params.method);
-        let state = LogisticState {
-            theta,
-            z,
-            memory: lbfgs::Memory::default(),
-            lows: [f64::INFINITY; 2],
-            idle: 0,
-            rises: 0,
-            has_slowed: false,
-            checks: Checks::default(),
-        };
+        let state = LogisticState::new(theta, z);
         let mut solver = Self {
             objective: Arc::new(objective),
             method: params.method,
@@ -102,10 +128,7 @@ impl<L: Likelihood> Logistic<L> {
             null_space: OnceCell::new(),
             reported: OnceCell::new(),
         };
-        if let Start::Warm(solution, its_problem) = start
-            && let Some(earlier) = L::earlier(solution, its_problem, problem)
-            && let Some(theta) = earlier.carried_over(its_problem, &solver.objective, problem)
-        {
+        if let Some(theta) = warm {
             let point = Trial::at(&*solver.objective, theta, 1.0);
             // A start worse than w = 0 is a diverged run's, from which the rows give no curvature to go by.
             if point.value.objective <= 3.0 * value.objective {
@@ -226,33 +249,6 @@ impl<L: Likelihood> Logistic<L> {
         let (direction, rate) = self.objective.newton_direction(&self.point(), remaining, may_sample);
         self.search(direction, Some(rate))
     }
-
-    fn describe(&self, trial: &Trial) -> Descent {
-        let change = self.objective.by_column(&(&trial.theta - &self.state.theta), Objective::plain_theta);
-        let n = self.objective.column().n();
-        let weights = (0..change.len()).filter(|place| place % (n + 1) < n);
-        let lead = weights.max_by(|&a, &b| change[a].abs().total_cmp(&change[b].abs())).unwrap_or(0);
-        Descent {
-            rate: trial.rate,
-            distance: norm(slice(&change)),
-            halvings: trial.halvings,
-            lead: lead as u32,
-            lead_change: change[lead],
-            nll: [self.value.nll, trial.value.nll],
-            objective_fall: self.value.objective - trial.value.objective,
-        }
-    }
-
-    fn note_progress(&mut self, fall: f64) {
-        let objective = self.value.objective;
-        let gradient = self.scaled_norm();
-        let state = &mut self.state;
-        let fell = objective < state.lows[0] - search::noise(objective) || gradient < state.lows[1];
-        state.idle = if fell { 0 } else { state.idle + 1 };
-        state.has_slowed |= gradient > state.lows[1] / 2.0;
-        state.lows = [state.lows[0].min(objective), state.lows[1].min(gradient)];
-        state.rises += u32::from(-fall > 1e3 * search::noise(objective));
-    }
 }
 
 impl<L: Likelihood> Solver for Logistic<L> {
@@ -266,14 +262,14 @@ impl<L: Likelihood> Solver for Logistic<L> {
             }
             return Err(if self.has_converged { Status::Converged } else { Status::Stalled });
         };
-        let record = self.describe(&trial);
+        let record = trial.record(&*self.objective, &self.state.theta, self.value);
         let gradient_before = self.scaled_gradient.clone();
         (self.has_converged, self.state.checks) = self.judge(&trial);
         self.move_to(trial);
         if let Some(direction) = direction.filter(|_| self.method == LogisticMethod::Lbfgs) {
             self.state.memory.remember(direction * record.rate, &self.scaled_gradient - gradient_before);
         }
-        self.note_progress(record.objective_fall);
+        self.state.note_progress(self.value.objective, self.scaled_norm(), record.objective_fall);
         Ok(Step::Descent(record))
     }
 
@@ -292,15 +288,10 @@ impl<L: Likelihood> Solver for Logistic<L> {
     }
 
     fn stats(&self) -> StepStats {
-        let n = self.objective.column().n();
-        let norms = slice(self.reported_theta()).chunks(n + 1).map(|column| norm(&column[..n]));
         StepStats {
-            objective: self.value.objective,
             residual: Some(norm(slice(&self.plain_gradient()))),
             remaining: Some(self.scaled_norm() / self.stopping.goal),
-            nll: Some(self.value.nll),
-            weight_norm: norms.reduce(f64::hypot),
-            ..StepStats::default()
+            ..stats_at(&*self.objective, self.reported_theta(), self.value)
         }
     }
 
@@ -309,18 +300,12 @@ impl<L: Likelihood> Solver for Logistic<L> {
     }
 
     fn state(&self) -> State {
-        // Many classes' scores would be most of the state, and they follow from θ.
-        let z = if self.objective.column_count() == 1 { self.state.z.clone() } else { Array1::zeros(0) };
-        let LogisticState { theta, memory, .. } = &self.state;
-        State::Logistic(LogisticState { theta: theta.clone(), z, memory: memory.clone(), ..self.state })
+        State::Logistic(self.state.to_keep(self.objective.column_count()))
     }
 
     fn restore(&mut self, state: &State) -> bool {
         let State::Logistic(state) = state else { return false };
-        let length = self.state.theta.len();
-        let fits = state.theta.len() == length
-            && [0, self.state.z.len()].contains(&state.z.len())
-            && state.memory.has_length(length);
+        let fits = self.state.fits(state);
         if fits {
             self.state = state.clone();
             self.move_to(Trial::at(&*self.objective, state.theta.clone(), 1.0));

@@ -2,7 +2,7 @@
 //!
 //! A parameter vector θ is `w` followed by the bias.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ndarray::{Array1, Zip, s};
 
@@ -59,7 +59,11 @@ pub struct Objective {
     /// cᵢ, and the part of it that is the row's own.
     pub weights: Array1<f64>,
     pub copies: Arc<[f64]>,
+    /// λ₁. Its term has no gradient at 0, and so is no part of the values and gradients here: see `lasso/`.
+    pub l1: f64,
     pub l2: f64,
+    /// Xᵀ, for coordinate descent. It is made when it is first needed.
+    transposed: Arc<OnceLock<Matrix>>,
     pub threads: Threads,
 }
 
@@ -129,7 +133,9 @@ impl Objective {
             formula: Formula::of(plan.encoding),
             weights,
             copies: (0..train.len()).map(|row| train.weight(row)).collect(),
+            l1: params.l1,
             l2: params.l2,
+            transposed: Arc::default(),
             threads,
         })
     }
@@ -143,6 +149,15 @@ impl Objective {
     /// The number of weights, which is also the bias's place in θ.
     pub fn n(&self) -> usize {
         self.x.width()
+    }
+
+    pub fn is_penalised(&self) -> bool {
+        self.l1 > 0.0 || self.l2 > 0.0
+    }
+
+    /// A matrix whose rows are the columns of `x`.
+    pub(super) fn columns(&self) -> &Matrix {
+        self.transposed.get_or_init(|| self.x.transposed())
     }
 
     /// z = Xw + b.

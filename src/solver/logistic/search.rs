@@ -3,7 +3,9 @@
 use ndarray::Array1;
 
 use super::likelihood::Likelihood;
-use super::objective::Value;
+use super::objective::{Objective, Value, slice};
+use crate::numeric::vector::norm;
+use crate::solver::record::Descent;
 
 /// A ray from the current point, with the change in every score along it.
 pub struct Ray<'a, L> {
@@ -28,6 +30,23 @@ impl Trial {
     pub fn at(objective: &impl Likelihood, theta: Array1<f64>, rate: f64) -> Self {
         let (z, value, gradient) = objective.all_at(&theta);
         Self { theta, z, value, gradient, rate, halvings: 0 }
+    }
+
+    /// The record of the step to here from `theta`, where the objective had the value `before`.
+    pub fn record(&self, objective: &impl Likelihood, theta: &Array1<f64>, before: Value) -> Descent {
+        let change = objective.by_column(&(&self.theta - theta), Objective::plain_theta);
+        let n = objective.column().n();
+        let weights = (0..change.len()).filter(|place| place % (n + 1) < n);
+        let lead = weights.max_by(|&a, &b| change[a].abs().total_cmp(&change[b].abs())).unwrap_or(0);
+        Descent {
+            rate: self.rate,
+            distance: norm(slice(&change)),
+            halvings: self.halvings,
+            lead: lead as u32,
+            lead_change: change[lead],
+            nll: [before.nll, self.value.nll],
+            objective_fall: before.objective - self.value.objective,
+        }
     }
 }
 

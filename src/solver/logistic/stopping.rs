@@ -71,6 +71,11 @@ impl StoppingRule {
     /// The objective is within the share `tol` of its minimum. Large class weights or one huge value make the first
     /// gradient so large that its share alone says little.
     fn gap_is_small(&self, objective: &impl Likelihood, point: &Point, value: f64) -> bool {
-        objective.is_within(point, self.tol.max(LEAST_GAP) * value)
+        objective.is_within(point, self.allowed_gap(value))
+    }
+
+    /// How far above its minimum an objective of this value may be.
+    pub fn allowed_gap(&self, value: f64) -> f64 {
+        self.tol.max(LEAST_GAP) * value
     }
 }

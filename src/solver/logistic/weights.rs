@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Zip};
 
-use super::likelihood::Likelihood;
+use super::likelihood::{Likelihood, Point};
 use super::objective::{Objective, slice};
 use super::search::Ray;
-use super::{lbfgs, least_norm, newton};
+use super::{lasso, lbfgs, least_norm, newton};
 use crate::data::Problem;
 use crate::numeric;
 use crate::settings::LogisticMethod;
@@ -58,6 +58,15 @@ impl<L: Likelihood> Fitted<L> {
         Some(self.objective.by_column(&self.theta, carry))
     }
 
+    /// The smooth part's gradient, and the whole objective's least subgradient, for the features as given.
+    pub fn plain_slopes(&self) -> [Array1<f64>; 2] {
+        let (_, _, gradient) = self.objective.all_at(&self.theta);
+        [
+            self.objective.by_column(&gradient, Objective::plain_gradient),
+            lasso::plain_subgradient(&*self.objective, &self.theta, &gradient),
+        ]
+    }
+
     /// θ for the features as given.
     pub fn plain_theta(&self) -> Array1<f64> {
         self.objective.by_column(&self.theta, Objective::plain_theta)
@@ -78,6 +87,10 @@ impl Weights {
         let objective = &*self.objective;
         let gradient = objective.gradient(&self.theta, &self.z);
         match method {
+            _ if objective.l1 > 0.0 => objective.plain_theta(&lasso::direction(
+                objective,
+                &Point { theta: &self.theta, z: &self.z, gradient: &gradient },
+            )),
             LogisticMethod::Gd { .. } => -objective.plain_gradient(&gradient),
             LogisticMethod::Newton => {
                 objective.plain_theta(&newton::direction(objective, &self.z, &gradient, 1e-4, false).0)
@@ -104,7 +117,7 @@ impl Weights {
     /// margins, and takes from no other row's.
     pub fn runaway_features(&self) -> Vec<usize> {
         let objective = &*self.objective;
-        if objective.l2 > 0.0 || self.z.iter().all(|z| z.abs() < 5.0) {
+        if objective.is_penalised() || self.z.iter().all(|z| z.abs() < 5.0) {
             return Vec::new();
         }
         let one_sided = self.one_sided_features();

@@ -131,6 +131,16 @@ impl Controller {
         Ok(())
     }
 
+    pub(super) fn edit_all(&mut self, edits: Vec<Edit>) -> Result<()> {
+        let Some(workspace) = &self.workspace else { return Ok(()) };
+        let mut setup = workspace.front.prepared().setup.clone();
+        setup.edits.extend(edits);
+        if let Some(undo) = self.change(setup)? {
+            self.remember(undo);
+        }
+        Ok(())
+    }
+
     /// Moves the front run to a new setup, and if it differs returns the way back. A finished run refits at once.
     pub(super) fn change(&mut self, setup: Setup) -> Result<Option<Undo>> {
         let Some(workspace) = self.workspace.as_mut().filter(|workspace| workspace.front.prepared().setup != setup)

@@ -20,6 +20,8 @@ pub enum Command {
     Faster(bool),
     Set(Vec<Assignment>),
     Edit(Edit),
+    /// Many at once, which one undo takes back.
+    Edits(Vec<Edit>),
     Undo,
     SwitchModel,
     SideBySide,

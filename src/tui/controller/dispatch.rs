@@ -61,6 +61,7 @@ impl Controller {
             Command::Restart => self.restart()?,
             Command::Set(assignments) => self.assign(&assignments)?,
             Command::Edit(edit) => self.edit(edit)?,
+            Command::Edits(edits) => self.edit_all(edits)?,
             Command::Undo => self.undo()?,
             Command::SwitchModel => self.switch_model()?,
             Command::SideBySide => {

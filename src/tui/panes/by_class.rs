@@ -4,10 +4,10 @@ use super::shared::evaluation::{self, ROLES, positive, sets, shown_set};
 use super::{Pane, Place, Table};
 use crate::analysis::Judged;
 use crate::data::Class;
-use crate::text;
+use crate::text::{self, amount};
 use crate::tui::jobs::Need;
 use crate::tui::message::Reply;
-use crate::tui::notation::{amount, named};
+use crate::tui::notation::named;
 use crate::tui::state::App;
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, styled, window};
 

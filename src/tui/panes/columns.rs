@@ -4,18 +4,18 @@ use crossterm::event::MouseEvent;
 use ratatui::layout::Rect;
 
 use super::pane::clicked_line;
-use super::{Pane, Place, RankedHint, Table};
+use super::{Key, Pane, Place, RankedHint, Table};
 use crate::analysis::{ColumnSummary, summarise_columns};
 use crate::data::{Class, Role};
 use crate::error::Error;
 use crate::settings::{join_list, split_list};
 use crate::text;
 use crate::tui::jobs::Need;
-use crate::tui::keys::Rank;
+use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
 use crate::tui::notice::worded;
 use crate::tui::requests::settings::assign;
-use crate::tui::state::App;
+use crate::tui::state::{App, View};
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, chart, styled, window};
 
 /// From this width on, types are shown and the histograms have all their bins.
@@ -98,11 +98,7 @@ impl Pane for Columns {
             ["use", "ignore"].map(|list| prepared.settings().get(list).map(split_list).unwrap_or_default());
         let is_feature = |column: &&ColumnSummary| column.role == Role::Feature;
         let features: Vec<String> = columns.iter().filter(is_feature).map(|column| column.name.clone()).collect();
-        let with = |list: Vec<String>| Some(join_list(&[list, vec![name.clone()]].concat()));
-        let without = |mut list: Vec<String>| {
-            list.retain(|other| other != name);
-            (!list.is_empty()).then(|| join_list(&list))
-        };
+
         let assignments = match role {
             Role::Weight => vec![("weight", None)],
             Role::Label | Role::Sequence => {
@@ -111,12 +107,16 @@ impl Pane for Columns {
             Role::Feature if features.len() == 1 => {
                 return Err(Error::usage("a model needs one feature at least. Add another first."));
             }
-            Role::Feature if used.is_empty() => vec![("ignore", with(ignored))],
-            Role::Feature => vec![("use", without(features))],
-            _ if used.is_empty() && ignored.contains(name) => vec![("ignore", without(ignored))],
-            Role::Id | Role::Unused(_) => vec![("use", with(features)), ("ignore", None)],
+            Role::Feature if used.is_empty() => vec![("ignore", with(ignored, name))],
+            Role::Feature => vec![("use", without(features, name))],
+            _ if used.is_empty() && ignored.contains(name) => vec![("ignore", without(ignored, name))],
+            Role::Id | Role::Unused(_) => vec![("use", with(features, name)), ("ignore", None)],
         };
         assign(app, assignments)
+    }
+
+    fn keys(&self) -> &'static [Key] {
+        &[(PaneAction::Categorical, toggle_categorical)]
     }
 
     fn mouse(&self, app: &mut App, event: MouseEvent, area: Rect) -> Reply {
@@ -127,6 +127,34 @@ impl Pane for Columns {
     fn line_count(&self, app: &App) -> usize {
         summaries(app).map_or(0, <[_]>::len)
     }
+}
+
+fn with(list: Vec<String>, name: &str) -> Option<String> {
+    Some(join_list(&[list, vec![name.into()]].concat()))
+}
+
+fn without(mut list: Vec<String>, name: &str) -> Option<String> {
+    list.retain(|other| other != name);
+    (!list.is_empty()).then(|| join_list(&list))
+}
+
+/// Reads the selected column's numbers as categories, or as numbers again.
+fn toggle_categorical(app: &mut App) -> Reply {
+    let selected = summaries(app).filter(|_| app.view == View::Data).and_then(|all| all.get(Columns.line(app)));
+    let Some((prepared, ColumnSummary { name, role, kind, .. })) = app.prepared().zip(selected) else {
+        return Err(Error::usage("no column is selected. Press 4 and pick one."));
+    };
+    let listed = prepared.settings().get("categorical").map(split_list).unwrap_or_default();
+    let list = if listed.contains(name) {
+        without(listed, name)
+    } else if *role != Role::Feature {
+        return Err(Error::usage(format!("{name} is no feature, so its type does not matter.")));
+    } else if *kind == "category" {
+        return Err(Error::usage(format!("{name} is not made of numbers, so it can only be categories.")));
+    } else {
+        with(listed, name)
+    };
+    assign(app, vec![("categorical", list)])
 }
 
 /// Its values, or why it is not used.

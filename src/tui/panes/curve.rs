@@ -187,6 +187,9 @@ fn subject(app: &App, shown: &Shown, side: usize, of: Of) -> Subject {
                 ..plain("NLL", Series::Nll, stats.nll)
             }
         }
+        (ModelKind::Logistic, Of::Residual) if prepared.plan.l1() > 0.0 => {
+            plain("Least subgradient (log)", Series::Residual, stats.residual)
+        }
         (ModelKind::Logistic, Of::Residual) => plain("Gradient norm (log)", Series::Residual, stats.residual),
         (ModelKind::Logistic, Of::Size) if prepared.problem.test.is_some() && !is_separable => {
             let value = shown.curves.points(Series::HeldOut).take_while(|point| point.0 <= shown.step_view.step).last();

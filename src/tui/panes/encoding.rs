@@ -76,6 +76,12 @@ impl Pane for Agreement {
             let terms = format!("c is {negative} for negatives and {positive} for positives{times}, and λ = {l2}");
             lines.insert(1, styled![Dim format!("∇ is the objective's: {terms}.")]);
         }
+        if plan.l1() > 0.0 {
+            lines.insert(
+                1,
+                styled![Dim "∇ leaves out the L1 penalty, which has a corner at 0. ", Key "D", Dim " shows its part."],
+            );
+        }
         place.prose(painter, "Why they agree", &StyledLine::new(), &lines);
     }
 

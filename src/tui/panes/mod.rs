@@ -2,6 +2,7 @@
 
 pub mod by_class;
 pub mod cells;
+pub mod coefficients;
 pub mod columns;
 pub mod confusion;
 pub mod courses;
@@ -9,29 +10,34 @@ pub mod curve;
 pub mod dataset;
 pub mod derivation;
 pub mod detail;
+pub mod edits;
 pub mod encoding;
 pub mod features;
 pub mod grid;
 pub mod grid_cell;
+pub mod importance;
 pub mod kernel_matrix;
 pub mod now;
 pub mod optimality;
 pub mod pairs;
+pub mod path;
 pub mod picture;
 pub mod positions;
 pub mod primal_dual;
-pub mod roc;
 pub mod rows;
 pub mod settings;
 pub mod step;
+pub mod suspects;
 pub mod terms;
 pub mod weight_table;
 pub mod weights;
 
 mod pane;
+mod roc;
 pub(super) mod shared;
 mod table;
 
 use pane::{Key, RankedHint};
 pub use pane::{Pane, Place};
-use table::{Later, Table};
+use table::Later;
+pub use table::Table;

@@ -81,7 +81,14 @@ fn of_curves(step_view: &StepView) -> Vec<StyledLine> {
     let change = last_change(step_view);
     match stats.nll {
         Some(nll) => {
-            vec![line("NLL", text::figure(nll), &change), line("gradient", figure_or_pending(stats.residual), "")]
+            vec![
+                line("NLL", text::figure(nll), &change),
+                line(
+                    if step_view.prepared.plan.l1() > 0.0 { "subgrad." } else { "gradient" },
+                    figure_or_pending(stats.residual),
+                    "",
+                ),
+            ]
         }
         None => vec![line("dual", text::figure(stats.objective), &change)],
     }
@@ -91,10 +98,18 @@ fn of_logistic(step_view: &StepView) -> Vec<StyledLine> {
     let plan = &step_view.prepared.plan;
     let mut lines = Vec::new();
     if !plan.minimises_plain_nll() {
-        let remark = if plan.l2() > 0.0 { "with l2" } else { "weighted" };
+        let remark = if plan.l1() > 0.0 {
+            "with l1"
+        } else if plan.l2() > 0.0 {
+            "with l2"
+        } else {
+            "weighted"
+        };
         lines.push(line("objective", text::figure(step_view.stats.objective), remark));
     }
-    lines.push(line("|w|", figure_or_pending(step_view.stats.weight_norm), ""));
+    let nonzero =
+        step_view.stats.nonzero.filter(|_| plan.l1() > 0.0).map(|count| format!("{} not 0", text::grouped(count)));
+    lines.push(line("|w|", figure_or_pending(step_view.stats.weight_norm), &nonzero.unwrap_or_default()));
     lines
 }
 

@@ -1,62 +1,24 @@
-//! The ROC and precision-recall curves, with the threshold's place on each.
+//! The ROC, precision-recall and reliability curves of the Evaluate view.
 
-use super::shared::evaluation::{self, ROLES, positive, sets, threshold};
-use super::{Later, Pane, Place, Table};
-use crate::analysis::{Confusion, Judged, Tradeoffs};
-use crate::data::{Class, Part};
-use crate::plot::{Axis, Colour, Figure, Mark, Sheet, Stroke};
-use crate::text::exact;
+use super::shared::evaluation::{self, ROLES, ShowsReliability, positive, sets, threshold};
+use super::{Key, Later, Pane, Place, Table};
+use crate::analysis::{Judged, Tradeoff};
+use crate::model::Metric;
+use crate::plot::{Axis, Sheet};
+use crate::text::{self, abridged, exact};
 use crate::tui::jobs::Need;
-use crate::tui::message::Reply;
-use crate::tui::state::App;
+use crate::tui::keys::PaneAction;
+use crate::tui::message::{DONE, Reply};
+use crate::tui::notice::worded;
+use crate::tui::state::{App, Identified, View};
 use crate::tui::widgets::chart::Frame;
-use crate::tui::widgets::{Align, Dots, Painter, TextRole, styled};
+use crate::tui::widgets::{Align, Dots, Painter, StyledLine, TextRole, styled};
 
-#[derive(Hash)]
-pub enum Tradeoff {
-    Roc,
-    PrecisionRecall,
-}
-
-impl Tradeoff {
-    /// The title, and what goes across and up.
-    fn names(&self) -> [&'static str; 3] {
-        match self {
-            Self::Roc => ["ROC", "false positive rate", "recall"],
-            Self::PrecisionRecall => ["Precision-recall", "recall", "precision"],
-        }
-    }
-
-    /// Among many classes, it names the one that is set against the rest.
-    fn title(&self, app: &App) -> String {
-        let classes = app.prepared().map(|prepared| &prepared.problem.classes).filter(|classes| classes.are_many());
-        let class = classes.map(|classes| format!(" of {}", crate::text::abridged(classes.name(positive(app)), 12)));
-        self.names()[0].to_owned() + &class.unwrap_or_default()
-    }
-
-    /// A set's curve, and the area under it.
-    fn curve<'a>(&self, app: &App, set: &'a Judged) -> (&'a [[f64; 2]], Option<f64>) {
-        let Tradeoffs { roc, precision_recall, auroc, auprc } = set.tradeoffs(positive(app));
-        match self {
-            Self::Roc => (roc, *auroc),
-            Self::PrecisionRecall => (precision_recall, *auprc),
-        }
-    }
-
-    fn point(&self, confusion: Confusion) -> [f64; 2] {
-        match self {
-            Self::Roc => [confusion.false_positive_rate(), confusion.recall()],
-            Self::PrecisionRecall => [confusion.recall(), confusion.precision()],
-        }
-    }
-
-    /// The heights at either end of the line that guessing gives.
-    fn chance(&self, train: &Part, class: Class) -> [f64; 2] {
-        match self {
-            Self::Roc => [0.0, 1.0],
-            Self::PrecisionRecall => [train.class_totals()[class.index()] / train.total_weight(); 2],
-        }
-    }
+/// Among many classes, it names the one that is set against the rest.
+fn title(tradeoff: Tradeoff, app: &App) -> String {
+    let classes = app.prepared().map(|prepared| &prepared.problem.classes).filter(|classes| classes.are_many());
+    let class = classes.map(|classes| format!(" of {}", abridged(classes.name(positive(app)), 12)));
+    tradeoff.names()[0].to_owned() + &class.unwrap_or_default()
 }
 
 /// The sets that are known, each with its number.
@@ -64,24 +26,49 @@ fn known_sets(app: &App) -> impl Iterator<Item = (usize, &Judged)> {
     sets(app).into_iter().enumerate().filter_map(|(number, set)| Some((number, set?)))
 }
 
+fn why_no_probabilities(app: &App) -> String {
+    let lacking = app.prepared().and_then(|prepared| prepared.check_metric(Metric::Brier).err());
+    let failed = || app.prepared().filter(|prepared| prepared.is_decided())?.decided().platts.clone().err();
+    lacking.or_else(failed).map_or("working…".into(), |why| text::capitalised(&worded(why.diagnostic())))
+}
+
+fn toggle_reliability(app: &mut App) -> Reply {
+    let is_shown = app.view == View::Evaluate && evaluation::shows_reliability(app);
+    app.kept.set(ShowsReliability(!is_shown));
+    app.go_to(View::Evaluate);
+    app.shows_detail = false;
+    app.focus = (!is_shown).then(|| Tradeoff::Reliability.id());
+    DONE
+}
+
 impl Pane for Tradeoff {
     fn draw(&self, painter: &mut Painter, place: &Place) {
+        let app = place.app;
+        let class = positive(app);
         let [_, across, up] = self.names();
-        let area = |(number, set): (usize, _)| Some((ROLES[number], format!(" {:.3}", self.curve(place.app, set).1?)));
-        let within = place.frame(painter, &self.title(place.app), &known_sets(place.app).filter_map(area).collect());
+        let summary = |(number, set): (usize, _)| Some((ROLES[number], format!(" {:.3}", self.curve(set, class).1?)));
+        let mut remark: StyledLine = known_sets(app).filter_map(summary).collect();
+        if *self == Self::Reliability {
+            if remark.is_empty() {
+                return place.waiting(painter, "Reliability", &why_no_probabilities(app));
+            }
+            remark.insert(0, (TextRole::Dim, self.summary().into()));
+        }
+        let within = place.frame(painter, &title(*self, app), &remark);
         painter.footnote(within, &styled![Dim format!("↑ {up}  → {across}")], Align::Right);
         let unit = Axis::linear((0.0, 1.0));
         let plot = Frame::new(&unit, &unit, [0.0; 2]).draw(painter, within);
 
         let mut dots = Dots::new(plot, painter.theme.marks);
-        let [left, right] = self.chance(&place.step_view.prepared.problem.train, positive(place.app));
+        let [left, right] = self.baseline(&place.step_view.prepared.problem.train, class);
         dots.line([0.0, left], [1.0, right], TextRole::Dim);
-        for (number, set) in known_sets(place.app) {
-            self.curve(place.app, set).0.windows(2).for_each(|ends| dots.line(ends[0], ends[1], ROLES[number]));
+        for (number, set) in known_sets(app) {
+            self.curve(set, class).0.windows(2).for_each(|ends| dots.line(ends[0], ends[1], ROLES[number]));
         }
         dots.draw(painter);
-        for (number, set) in known_sets(place.app) {
-            if let Some(at) = Dots::cell(plot, self.point(set.confusion(positive(place.app), threshold(place.app)))) {
+        for (number, set) in known_sets(app) {
+            let marked = self.marked(set, class, threshold(app));
+            for at in marked.into_iter().filter_map(|point| Dots::cell(plot, point)) {
                 painter.sign(at, ["○", "●"][number], ROLES[number]);
             }
         }
@@ -93,30 +80,28 @@ impl Pane for Tradeoff {
 
     fn table(&self, app: &App) -> Option<Table> {
         let [_, across, up] = self.names().map(|name| name.replace(' ', "_"));
-        let rows = known_sets(app)
-            .flat_map(|(_, set)| self.curve(app, set).0.iter().map(|&[x, y]| vec![set.name(), exact(x), exact(y)]));
+        let rows = known_sets(app).flat_map(|(_, set)| {
+            self.curve(set, positive(app)).0.iter().map(|&[x, y]| vec![set.name(), exact(x), exact(y)])
+        });
         Some(Table::new("the curve", &["set", &across, &up], rows))
     }
 
     fn figure(&self, app: &App) -> Option<Later<Sheet>> {
-        let [_, across, up] = self.names();
-        let title = self.title(app);
-        let mut figure = Figure::new([across, up], [Axis::linear((0.0, 1.0)).padded(0.01); 2]);
-        let mut legend = Vec::new();
-        for (number, set) in known_sets(app) {
-            let colour = [Colour::First, Colour::Second][number];
-            let (points, area) = self.curve(app, set);
-            figure.marks.push(Mark::Line(points.into(), colour, Stroke::Solid));
-            legend.push(("─", colour, format!("{}: area {:.4}", set.name(), area.unwrap_or(f64::NAN))));
-        }
-        Some(Box::new(move || Sheet { legend, ..Sheet::of(title, figure) }))
+        let sets: Vec<&Judged> = known_sets(app).map(|(_, set)| set).collect();
+        let sheet = Sheet { title: title(*self, app), ..self.sheet(&sets, positive(app), threshold(app)) };
+        Some(Box::new(move || sheet))
     }
 
     fn topics(&self, _app: &App) -> Vec<&'static str> {
         match self {
             Self::Roc => vec!["auroc", "recall"],
             Self::PrecisionRecall => vec!["auprc", "precision"],
+            Self::Reliability => vec!["reliability", "brier", "logloss"],
         }
+    }
+
+    fn keys(&self) -> &'static [Key] {
+        &[(PaneAction::Reliability, toggle_reliability)]
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {

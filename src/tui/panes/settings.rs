@@ -48,9 +48,14 @@ enum Entry {
 
 impl Fold {
     fn of(spec: &Spec) -> Option<Self> {
-        use Setting::{ClassWeight, Encoding, Holdout, MaxSteps, NoIntercept, Normalize, Probability, Scale, Tol};
+        use Setting::{
+            ClassWeight, Encoding, Holdout, MaxSteps, NoIntercept, Normalize, Probability, Reference, Scale, Threshold,
+            Tol,
+        };
         match spec.group {
-            Group::Model if [Normalize, Probability, NoIntercept, Tol, MaxSteps].contains(&spec.id) => {
+            Group::Model
+                if [Normalize, Probability, NoIntercept, Threshold, Reference, Tol, MaxSteps].contains(&spec.id) =>
+            {
                 Some(Self::Fitting)
             }
             Group::Model => None,
@@ -238,9 +243,14 @@ fn shown_value(spec: &Spec, value: Option<&str>) -> String {
         (Setting::Lr, None) => "line search".into(),
         (Setting::Negative, None) => "the others".into(),
         (Setting::Classes, None) => "two".into(),
+        (Setting::Threshold, None) => "score=0".into(),
+        (Setting::Reference, None) => "commonest".into(),
         (Setting::Sample, None) => "all rows".into(),
         (Setting::C, Some("inf")) => "inf (hard)".into(),
-        (_, None) if spec.group == Group::Reading && ![Setting::Ignore, Setting::Weight].contains(&spec.id) => {
+        (_, None)
+            if spec.group == Group::Reading
+                && ![Setting::Ignore, Setting::Weight, Setting::Categorical].contains(&spec.id) =>
+        {
             "auto".into()
         }
         (_, None) => "none".into(),

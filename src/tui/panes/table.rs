@@ -16,6 +16,9 @@ pub struct Table {
 }
 
 impl Table {
+    /// What the table is that `--edits` reads.
+    pub const EDITS: &str = "the edits";
+
     /// A table that is quick to make.
     pub fn new(what: &'static str, heading: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
         let rows = Vec::from_iter(rows);

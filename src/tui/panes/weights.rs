@@ -1,15 +1,17 @@
 //! The largest weights, or motifs, as signed bars.
 
 use super::shared::explanation::{self, bars_sheet, signed_bars};
-use super::{Later, Pane, Place, RankedHint, Table};
+use super::shared::page;
+use super::{Key, Later, Pane, Place, RankedHint, Table};
 use crate::analysis::Explanation;
 
+use crate::data::Scale;
 use crate::model::SupportVector;
 use crate::plot::{Colour, Sheet};
 use crate::run::StepView;
 use crate::text;
 use crate::tui::jobs::Need;
-use crate::tui::keys::Rank;
+use crate::tui::keys::PaneAction;
 use crate::tui::message::Reply;
 use crate::tui::notice::worded;
 use crate::tui::requests::run;
@@ -31,6 +33,16 @@ fn title(step_view: &StepView) -> &'static str {
         (false, _) => "Weights of rows",
         (true, Some(_)) => "Top motifs",
         (true, None) => "Weights",
+    }
+}
+
+/// What a column's weight is for.
+fn units(step_view: &StepView) -> &'static str {
+    let prepared = &step_view.prepared;
+    match prepared.settings().problem_options(&prepared.problem.train.dataset).scale {
+        Scale::Standard => "per s.d.",
+        Scale::MaxAbs => "per max |x|",
+        Scale::None => "own units",
     }
 }
 
@@ -76,6 +88,14 @@ impl Pane for Weights {
         painter.lines(within, &lead);
         let roles = explanation::side_roles(place.app);
         signed_bars(painter, below(within, lead.len() as u16), weights, place.line, roles);
+        let is_of_columns = kernel.has_feature_map() && place.step_view.prepared.problem.train.x.matrix().is_some();
+        let units = styled![Dim units(place.step_view)];
+        if is_of_columns {
+            painter.footnote(within, &units, Align::Left);
+        }
+        let room =
+            usize::from(within.width).saturating_sub(painter.theme.width(&units) * usize::from(is_of_columns) + 10);
+        let [negative, positive] = [negative, positive].map(|name| text::abridged(name, (room / 2).max(3)));
         let negative = format!("◂ {negative}");
         let positive = format!("{positive} ▸");
         painter.footnote(within, &styled![(roles[0]) negative, Plain "  ", (roles[1]) positive], Align::Right);
@@ -128,7 +148,11 @@ impl Pane for Weights {
     }
 
     fn hints(&self, app: &App) -> &'static [RankedHint] {
-        if app.has_many_classes() { &[(Rank::First, ("←→", "class"))] } else { &[] }
+        page::hints(app)
+    }
+
+    fn keys(&self) -> &'static [Key] {
+        &[(PaneAction::Sort, page::turn)]
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {

@@ -58,10 +58,18 @@ fn next_number(setting: Setting, now: Option<f64>, up: bool, rows: usize) -> Opt
         (_, None) => up.then_some(if setting == Split { 1.0 } else { 10.0 }),
         (C, Some(c)) if up && c >= 1e6 => Some(f64::INFINITY),
         (C, Some(f64::INFINITY)) => Some(1e6),
-        (L2 | CacheMb | MaxSteps | MaxSeconds, Some(0.0)) => {
-            Some(if up { if setting == L2 { 0.001 } else { 1.0 } } else { 0.0 })
-        }
-        (L2, Some(..=0.001)) if !up => Some(0.0),
+        (L1 | L2 | CacheMb | MaxSteps | MaxSeconds, Some(0.0)) => Some(if up {
+            if setting == L1 {
+                0.1
+            } else if setting == L2 {
+                0.001
+            } else {
+                1.0
+            }
+        } else {
+            0.0
+        }),
+        (L1, Some(..=0.1)) | (L2, Some(..=0.001)) if !up => Some(0.0),
         (Split, Some(..=1.0)) if !up => None,
         (Degree | Length | Split | Seed | Threads | Skip, Some(x)) => Some(x + sign),
         (Coef0 | K2, Some(x)) => Some(((2.0 * x).round() + sign) / 2.0),

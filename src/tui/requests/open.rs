@@ -48,6 +48,7 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
     } else {
         app.kept = Kept::default();
         app.lines.clear();
+        app.edits_file.clone_from(&attempt.edits_file);
         let saved_view = attempt.saved.as_ref().and_then(|saved| View::ALL.get(usize::from(saved.content.view)));
         app.view = saved_view.copied().unwrap_or(View::Train);
     }

@@ -8,6 +8,7 @@ use crate::settings::{Group, Kind, Setting, Settings, Spec};
 use crate::tui::attempt::Attempt;
 use crate::tui::controller::{Assignment, Command};
 use crate::tui::message::{DONE, Effect, Reply};
+use crate::tui::notice::Notice;
 use crate::tui::preferences::Preferences;
 use crate::tui::state::{App, Dialog, Picker, Prompt, Purpose};
 
@@ -55,16 +56,41 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Reply {
         |name: &str| name == "seed" && is_toy || Spec::named(name).is_some_and(|spec| spec.group == Group::Reading);
     if assignments.iter().any(|assignment| needs_reading(assignment.0)) {
         if settings.text(Setting::Label) != prepared.settings().text(Setting::Label) {
-            ["classes", "positive", "negative", "class-weight"].into_iter().for_each(|name| settings.unset(name));
+            ["classes", "positive", "negative", "class-weight", "threshold"]
+                .into_iter()
+                .for_each(|name| settings.unset(name));
+        }
+        // A reference names a column and its level, which another reading may not have.
+        if assignments.iter().any(|assignment| ["label", "use", "ignore"].contains(&assignment.0)) {
+            settings.unset("reference");
         }
         // Edits name rows by place and class, which only a change of features leaves as they were.
-        let keeps_rows = assignments.iter().all(|assignment| ["use", "ignore", "id", "weight"].contains(&assignment.0));
+        let keeps_rows = assignments
+            .iter()
+            .all(|assignment| ["use", "ignore", "id", "weight", "categorical"].contains(&assignment.0));
         let edits = if keeps_rows { prepared.setup.edits.clone() } else { Vec::new() };
         return Ok(open::load(
             app,
             Attempt { is_reread: true, edits, ..Attempt::open(snapshot.saved.origin.clone(), settings) },
         ));
     }
+    let is_alone = matches!(&assignments[..], [("threshold", _)]) && !prepared.problem.classes.are_many();
+    match settings.params().threshold.filter(|policy| is_alone && policy.is_chosen()) {
+        // One that cannot be met must change nothing, and only the folds can tell.
+        Some(policy) => {
+            let prepared = prepared.clone();
+            app.notice = Some(Notice::info(format!("Choosing a threshold for {policy} on five folds…")));
+            let go_on = |app: &mut App, ()| {
+                app.notice = None;
+                send(app, assignments)
+            };
+            Ok(vec![Effect::then(move || prepared.check_threshold(policy), go_on)])
+        }
+        None => send(app, assignments),
+    }
+}
+
+fn send(app: &mut App, assignments: Vec<Assignment>) -> Reply {
     app.pending.extend(assignments.iter().cloned());
     tell(Command::Set(assignments))
 }
@@ -93,7 +119,7 @@ pub fn offer(app: &mut App, setting: Setting) -> Reply {
     };
     app.dialog = Some(if choices.is_empty() {
         // A list is amended, and anything else is typed afresh.
-        let is_list = matches!(spec.kind, Kind::Columns | Kind::Classes | Kind::Weights);
+        let is_list = matches!(spec.kind, Kind::Columns | Kind::Classes | Kind::Levels | Kind::Weights);
         let now = value_of(app, setting).filter(|_| is_list).unwrap_or_default();
         Dialog::Command(Prompt { input: format!("set {name} {now}").into(), ..Prompt::default() })
     } else {

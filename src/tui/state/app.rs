@@ -61,6 +61,8 @@ pub struct App {
     pub dialog: Option<Dialog>,
     pub notice: Option<Notice>,
     pub command_history: Vec<String>,
+    /// The file of edits that was last read or written.
+    pub edits_file: Option<PathBuf>,
     /// How many files are being written.
     pub writes: usize,
     /// Where automatic saves go.
@@ -125,6 +127,7 @@ impl App {
             dialog: None,
             notice: None,
             command_history: Vec::new(),
+            edits_file: None,
             writes: 0,
             save_folder,
             last_save: (now, 0),

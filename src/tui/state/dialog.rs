@@ -29,6 +29,12 @@ pub enum Question {
     Logs,
     /// The name of a picture.
     Picture,
+    /// The name of a page of the Weights view.
+    Page,
+    /// The penalty that a path goes along.
+    Penalty,
+    /// The file of `:edits`.
+    Edits,
     /// The direction that a derivation differentiates along.
     Direction,
     /// The class that the selected row is to have, or that a row is added to.

@@ -299,7 +299,7 @@ fn the_first_screen_shows_the_data_until_there_is_a_curve() {
 fn settings_are_folded_until_they_are_asked_for() {
     let mut harness = Harness::open("penguins", "", (160, 48));
     assert!(!harness.shows("+ Reading").screen().contains("charset"));
-    harness.press(&"↓".repeat(11)).shows("How the file is read").press("\n").press(&"↓".repeat(8)).shows("▸charset");
+    harness.press(&"↓".repeat(12)).shows("How the file is read").press("\n").press(&"↓".repeat(9)).shows("▸charset");
     harness.shows("How the file's bytes");
 }
 

@@ -10,6 +10,7 @@ use crate::settings::{Kind, Settings, Spec};
 use crate::text;
 use crate::tui::command_line::{COMMANDS, names};
 use crate::tui::controller::Command;
+use crate::tui::headless::Headless;
 use crate::tui::keys::{Action, BINDINGS};
 use crate::tui::message::{DONE, Effect, Reply};
 use crate::tui::notice::Notice;
@@ -22,7 +23,7 @@ use crate::tui::{export, paths, saves};
 pub fn execute(app: &mut App, line: &str) -> Reply {
     let effects = interpret(app, line)?;
     if effects.iter().any(|effect| matches!(effect, Effect::Write(_))) {
-        app.notice = Some(Notice::info("Writing the file…"));
+        app.notice.get_or_insert(Notice::info("Writing the file…"));
     }
     Ok(effects)
 }
@@ -37,7 +38,7 @@ fn interpret(app: &mut App, line: &str) -> Reply {
     match (name, rest) {
         ("", _) => DONE,
         ("q" | "q!" | "wq", "") => act(app, Action::Quit),
-        ("unset" | "goto" | "model" | "export", "") => Err(usage(name)),
+        ("unset" | "goto" | "model" | "export" | "report", "") => Err(usage(name)),
         ("set", _) => set(app, rest),
         ("unset", name) => settings::assign(app, vec![(Settings::spec(name)?.name, None)]),
         ("goto", step) => go_to(app, step),
@@ -50,17 +51,18 @@ fn interpret(app: &mut App, line: &str) -> Reply {
         ("save", file) => save(app, Some(output(app, file)?)).ok_or_else(no_data),
         ("model", "svm" | "logistic") => settings::assign(app, vec![("model", Some(rest.into()))]),
         ("model", file) => Ok(vec![export::save_model(app, output(app, file)?, false)?]),
-        ("export", file) => Ok(vec![export::export(app, output(app, file)?)?]),
+        ("export", file) => output(app, file).and_then(|path| Ok(vec![export::export(app, path)?])),
+        ("report", file) => output(app, file).and_then(|path| export::report(app, path)),
+        ("coefficients" | "importance", "") => ask_of_a_run(app, Question::Page, name),
+        ("path", penalty) => ask_of_a_run(app, Question::Penalty, penalty),
+        ("edits", file) => ask_of_a_run(app, Question::Edits, file),
         ("grid", files) => {
             app.prepared().ok_or_else(no_data)?;
             app.view = View::Tune;
             answer(app, Question::Logs, files)
         }
         ("picture", name) if !name.is_empty() => answer(app, Question::Picture, name),
-        ("derive", direction) => {
-            app.prepared().ok_or_else(no_data)?;
-            answer(app, Question::Direction, direction)
-        }
+        ("derive", direction) => ask_of_a_run(app, Question::Direction, direction),
         ("explain", word) if !word.is_empty() => explain(app, word),
         ("pair", names) if !names.is_empty() => match &paths::words(names)?[..] {
             [one, other] => pair::open_named(app, one, other),
@@ -72,6 +74,11 @@ fn interpret(app: &mut App, line: &str) -> Reply {
             _ => Err(mistake(name, line.trim())),
         },
     }
+}
+
+fn ask_of_a_run(app: &mut App, question: Question, text: &str) -> Reply {
+    app.prepared().ok_or_else(no_data)?;
+    answer(app, question, text)
 }
 
 fn usage(name: &str) -> Error {
@@ -144,21 +151,20 @@ fn add_breakpoint(app: &mut App, condition: &str) -> Reply {
 }
 
 fn show_headless_command(app: &mut App) -> Reply {
-    let (snapshot, prepared) = app.snapshot.as_ref().zip(app.prepared()).ok_or_else(no_data)?;
-    let command = snapshot.saved.origin.command_for(prepared);
-    let mut page = command.clone();
-    if !prepared.setup.edits.is_empty() {
-        page += "\n\nIt reads the file as it is, without the edits made here.";
-    }
-    page.extend(app.open_pair().map(|pair| format!("\n\nIt fits all the classes, and so {pair} among them.")));
-    app.dialog = Some(Dialog::Text("The same run without the screen (offered to the clipboard)", page));
-    Ok(vec![Effect::Copy(command)])
+    let headless = Headless::of(app).ok_or_else(no_data)?;
+    let of_pair = app.open_pair().map(|pair| format!("It fits all the classes, and so {pair} among them."));
+    let show = |app: &mut App, (command, caveat): (String, Option<String>)| {
+        let page: Vec<String> = [command.clone()].into_iter().chain(caveat).chain(of_pair).collect();
+        app.dialog =
+            Some(Dialog::Text("The same run without the screen (offered to the clipboard)", page.join("\n\n")));
+        Ok(vec![Effect::Copy(command)])
+    };
+    Ok(vec![Effect::then(move || Ok(headless.command()), show)])
 }
 
 /// A file to write, which must not be the data.
 fn output(app: &App, typed: &str) -> Result<PathBuf> {
-    let words = paths::words(typed)?;
-    let path = paths::expand_home(if let [word] = &words[..] { word } else { typed });
+    let path = paths::one(typed)?;
     app.snapshot.as_ref().map(|snapshot| snapshot.saved.origin.protect(&path)).transpose()?;
     Ok(path)
 }

@@ -71,7 +71,7 @@ fn react(app: &mut App, message: Message) -> Reply {
         Message::Background(colour) => app.detected.background = Some(colour),
         Message::Notice(notice) => app.notice = Some(notice),
         Message::Finished(finished) => app.results.take_in(finished),
-        Message::Keep(keep) => keep(&mut app.kept),
+        Message::Rest(rest) => return rest(app),
         Message::Written(outcome) => {
             app.writes -= 1;
             app.notice = outcome?.map(Notice::info).or(app.notice.take());

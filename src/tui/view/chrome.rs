@@ -250,8 +250,8 @@ fn nothing_open(painter: &mut Painter, app: &App, area: Rect) {
 }
 
 /// What is printed after the workbench closes.
-pub fn farewell(app: &App) -> Vec<String> {
-    let Some((snapshot, step_view)) = app.snapshot.as_ref().zip(app.step_view()) else { return Vec::new() };
+pub fn farewell(app: &App, (command, caveat): (String, Option<String>)) -> Vec<String> {
+    let Some(step_view) = app.step_view() else { return Vec::new() };
     let prepared = &step_view.prepared;
     let stats = &step_view.stats;
     let mut figures = vec![match stats.nll {
@@ -268,13 +268,11 @@ pub fn farewell(app: &App) -> Vec<String> {
     let pair = app.open_pair().map(|pair| format!(", pair {pair}"));
     let name = prepared.problem.train.dataset.name.clone() + &pair.unwrap_or_default();
     let state = step_view.status.map_or("paused", Status::name);
-    let caveat = if prepared.setup.edits.is_empty() { "" } else { ", and without the edits" };
-    vec![
+    let fit = if prepared.setup.pair.is_some() { "fit of all the classes" } else { "same fit" };
+    let lines = [
         format!("{name}: {state} at step {}, {}", step_view.step, figures.join(", ")),
-        format!(
-            "The {} without the screen{caveat}:",
-            if prepared.setup.pair.is_some() { "fit of all the classes" } else { "same fit" }
-        ),
-        format!("  {}", snapshot.saved.origin.command_for(prepared)),
-    ]
+        format!("The {fit} without the screen:"),
+        format!("  {command}"),
+    ];
+    lines.into_iter().chain(caveat).collect()
 }

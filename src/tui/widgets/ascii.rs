@@ -13,6 +13,7 @@ const SPELLINGS: &[(&str, &str)] = &[
 ];
 
 pub fn spell(text: &str) -> String {
+    let text = &text.replace("λ₁", "l1");
     let mut spelled = String::with_capacity(text.len());
     // Between words a dot only separates them, and within a formula it multiplies.
     let multiplies = |at: usize| {

@@ -93,6 +93,13 @@ pub fn draw(painter: &mut Painter, area: Rect, figure: &Figure) -> Rect {
     plot
 }
 
+/// As [`draw`], with room for any usual ticks, so that plots above each other line up.
+pub fn draw_aligned(painter: &mut Painter, area: Rect, figure: &Figure) -> Rect {
+    const GUTTER: u16 = 7;
+    let spare = GUTTER.saturating_sub(plot_area(area, figure).x - area.x).min(area.width);
+    draw(painter, Rect { x: area.x + spare, width: area.width - spare, ..area }, figure)
+}
+
 /// Where rows crowd the cells, the line must still show.
 fn redraw_boundary(painter: &mut Painter, plot: Rect, figure: &Figure) {
     for mark in &figure.marks {

@@ -6,6 +6,7 @@ pub mod class_grid;
 mod dots;
 pub mod figure;
 mod geometry;
+pub mod intervals;
 mod painter;
 pub mod scatter;
 mod theme;

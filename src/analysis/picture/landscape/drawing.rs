@@ -83,6 +83,10 @@ impl Landscape {
     }
 
     fn lesson(&self, step_view: &StepView) -> String {
+        if step_view.prepared.plan.l1() > 0.0 {
+            return "The L1 penalty creases the contours where a weight is 0, and the minimum often lies in a crease. The \
+        arrow and × are the smooth part's, which the penalty holds back.".into();
+        }
         let Some((times, share)) = self.model.condition().zip(self.gradient_share) else {
             return "Here the objective is flat along some direction, so Newton's model has no bottom.".into();
         };

@@ -35,6 +35,8 @@ pub struct Slice<'a> {
     /// The most that any score changes along u and along v.
     steepest: [f64; 2],
     penalty: Quadratic,
+    /// Under L1, each weight that the plane moves: its value, and its change along u and along v.
+    corners: Vec<(f64, [f64; 2])>,
     /// Newton's model of the whole objective, from all rows.
     pub model: Quadratic,
 }
@@ -136,7 +138,9 @@ impl<'a> Slice<'a> {
         };
         let terms = (0..z.len()).filter(|&row| shares[row] > 0.0).map(term).collect();
         let steepest = dz.each_ref().map(|dz| dz.fold(0.0, |most: f64, change| most.max(change.abs())));
-        Self { objective, terms, steepest, penalty, model }
+        let moved = (0..w.len()).map(|j| (w[j], [dw[0][j], dw[1][j]]));
+        let corners = moved.filter(|weight| objective.l1 > 0.0 && weight.1 != [0.0; 2]).collect();
+        Self { objective, terms, steepest, penalty, corners, model }
     }
 
     pub fn rows_used(&self) -> usize {
@@ -147,6 +151,15 @@ impl<'a> Slice<'a> {
     ///
     /// Its slope is that of all rows. The terms add only what is beyond their own slopes, so a sample stays true nearby.
     pub fn heights(&self, moves: &[Point]) -> Vec<f64> {
+        let of_l1 = |d: Point| self.corners.iter().map(|&(w, dw)| (w + dot(dw, d)).abs() - w.abs()).sum::<f64>();
+        self.smooth_heights(moves)
+            .into_iter()
+            .zip(moves)
+            .map(|(height, &d)| height + self.objective.l1 * of_l1(d))
+            .collect()
+    }
+
+    fn smooth_heights(&self, moves: &[Point]) -> Vec<f64> {
         if moves.iter().all(|d| dot(self.steepest, d.map(f64::abs)) < SMALL_MOVE) {
             return moves.iter().map(|&d| self.model.at(d)).collect();
         }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use ndarray::{Array1, ArrayView1};
 
-use super::likelihood::{Likelihood, Point};
+use super::likelihood::{Likelihood, Point, RowHessian};
 use super::objective::{Objective, Value, slice};
 use super::weights::Fitted;
 use crate::data::{Class, Problem};
@@ -179,6 +179,14 @@ impl Likelihood for Softmax {
                 .for_each(|(dz, p)| *dz = self.column.weights[row] * p * dz.powi(2));
         });
         terms.sum()
+    }
+
+    fn row_hessian(&self, z: &Array1<f64>) -> RowHessian {
+        let p = self.probabilities(z);
+        let of_class = |k: usize| Array1::from_shape_fn(self.y.len(), |row| self.of_row(&p, row)[k]);
+        let coupling: Vec<_> = (0..self.classes).map(of_class).collect();
+        let diagonal = coupling.iter().map(|p| &self.column.weights * p * (1.0 - p)).collect();
+        RowHessian { diagonal, coupling }
     }
 
     fn newton_direction(&self, point: &Point, remaining: f64, _: bool) -> (Array1<f64>, f64) {

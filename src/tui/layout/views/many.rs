@@ -4,6 +4,8 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::Rect;
 
 use super::{Placed, Room, across, at, down};
+use crate::analysis::Tradeoff;
+use crate::tui::panes::shared::page::Page;
 use crate::tui::panes::*;
 use crate::tui::state::{Identified, View};
 
@@ -16,7 +18,11 @@ impl Room<'_> {
         match self.app.view {
             View::Train if self.is_svm && is_plain_train => Some(self.train_pairs()),
             View::Formula => Some(self.derivation()),
-            View::Weights if kernel.has_feature_map() && prepared.problem.train.x.matrix().is_some() => {
+            View::Weights
+                if Page::shown(self.app) == Page::Weights
+                    && kernel.has_feature_map()
+                    && prepared.problem.train.x.matrix().is_some() =>
+            {
                 Some(self.weights_by_class())
             }
             View::Evaluate => Some(self.evaluate_many()),
@@ -104,8 +110,11 @@ impl Room<'_> {
             at(confusion::ClassMatrix, matrix),
             at(by_class::ByClass, by_class),
             at(confusion::CellRows, listed),
-            at(roc::Tradeoff::Roc, roc),
-            at(roc::Tradeoff::PrecisionRecall, precision),
+            at(
+                if shared::evaluation::shows_reliability(self.app) { Tradeoff::Reliability } else { Tradeoff::Roc },
+                roc,
+            ),
+            at(Tradeoff::PrecisionRecall, precision),
         ]
     }
 }

@@ -1,20 +1,32 @@
 //! Which panes each view has, and where they lie.
 
 mod many;
+mod weights;
 
 use ratatui::layout::Constraint::{self, Fill, Length};
 use ratatui::layout::{Layout as Split, Rect};
 
-use crate::kernel::FeatureMap;
+use crate::analysis::Tradeoff;
 use crate::settings::{Encoding, ModelKind};
 use crate::solver::Status;
+use crate::tui::panes::shared::page::Page;
 use crate::tui::panes::*;
 use crate::tui::state::{App, View};
 
 pub type Placed = (Box<dyn Pane>, Rect);
 
-/// The panes whose keys work from every view.
-pub const RESIDENTS: &[&dyn Pane] = &[&rows::Rows, &picture::Pictures(0), &derivation::Derivation];
+/// The panes whose keys work from every view. Of two with one key, the first has it.
+pub const RESIDENTS: &[&dyn Pane] = &[
+    &rows::Rows,
+    &picture::Pictures(0),
+    &derivation::Derivation,
+    &suspects::Suspects,
+    &edits::Edits,
+    &columns::Columns,
+    &coefficients::Forest,
+    &Tradeoff::Reliability,
+    &path::Path,
+];
 
 /// The room there is, and what is to go in it.
 struct Room<'a> {
@@ -37,10 +49,15 @@ pub fn arrange(app: &App, area: Rect) -> Vec<Placed> {
         View::Train if is_large => room.large_train(),
         View::Train if app.boundary_first && picture::is_diagram_chosen(app) => room.diagram(),
         View::Train => room.train(),
+        View::Vectors if suspects::Suspects::is_shown(app) => room.audit(),
         View::Vectors => room.vectors(),
         View::Formula => room.formula(),
         View::Data => room.data(),
-        View::Weights => room.weights(),
+        View::Weights => match Page::shown(app) {
+            Page::Coefficients => room.coefficients(),
+            Page::Weights => room.weights(),
+            Page::Importance => room.importance(),
+        },
         View::Evaluate => room.evaluate(),
         View::Tune => room.tune(),
     }
@@ -164,6 +181,26 @@ impl Room<'_> {
         ]
     }
 
+    fn audit(&self) -> Vec<Placed> {
+        if self.is_large {
+            let [list, bottom] = down(self.area, [Fill(1), Length((self.area.height * 2 / 5).min(20))]);
+            let [edits, detail, rows] = across(bottom, [Length(44), Fill(1), Fill(1)]);
+            return vec![
+                at(suspects::Suspects, list),
+                at(edits::Edits, edits),
+                at(detail::RowDetail, detail),
+                at(picture::Pictures(0), rows),
+            ];
+        }
+        if self.app.shows_detail {
+            let [list, detail] = down(self.area, [Length(6), Fill(1)]);
+            return vec![at(suspects::Suspects, list), at(detail::RowDetail, detail)];
+        }
+        let count = edits::Edits.line_count(self.app).clamp(1, (self.area.height / 5).max(1).into());
+        let [list, edits] = down(self.area, [Fill(1), Length(count.max(2) as u16 + 2)]);
+        vec![at(suspects::Suspects, list), at(edits::Edits, edits)]
+    }
+
     /// The formulas, or under `D` their derivation. A wider window adds the picture, and the widest has all three.
     fn formula(&self) -> Vec<Placed> {
         let is_deriving = self.app.shows_detail;
@@ -232,68 +269,21 @@ impl Room<'_> {
         ]
     }
 
-    fn weights(&self) -> Vec<Placed> {
-        let Some(prepared) = self.app.prepared() else { return Vec::new() };
-        let spec = &prepared.plan.kernel_spec;
-        let Some(count) = FeatureMap::dimension(spec, &prepared.problem.train.x) else {
-            let [weights, matrix] = across(self.area, [Fill(1); 2]);
-            let [weights, rows] = down(weights, [Fill(1), Length(if self.is_large { weights.height / 2 } else { 0 })]);
-            return vec![
-                at(weights::Weights, weights),
-                at(kernel_matrix::KernelMatrix, matrix),
-                at(picture::Pictures(0), rows),
-            ];
-        };
-        // The kernel matrix is an SVM's own, and says nothing of plain logistic regression.
-        let beside =
-            |area| if self.is_svm { at(kernel_matrix::KernelMatrix, area) } else { at(courses::WeightCourses, area) };
-        if count <= f64::from(self.area.height / 2) {
-            let [top, rest] = down(self.area, [Length(count as u16 + 2), Fill(1)]);
-            let [weights, features] = across(top, [Fill(1); 2]);
-            return vec![at(weights::Weights, weights), beside(rest), at(features::RowFeatures, features)];
-        }
-        if prepared.problem.train.x.sequences().is_some() {
-            return self.motifs();
-        }
-        if self.is_large || self.is_svm {
-            let [weights, right] = across(self.area, [Fill(5), Fill(4)]);
-            let [top, features] = down(right, [Fill(3), Fill(2)]);
-            return vec![at(weights::Weights, weights), beside(top), at(features::RowFeatures, features)];
-        }
-        let [weights, features] = down(self.area, [Fill(1), Length(5)]);
-        vec![at(weights::Weights, weights), at(features::RowFeatures, features)]
-    }
-
-    fn motifs(&self) -> Vec<Placed> {
-        let prepared = self.app.prepared();
-        let counting = prepared.and_then(|prepared| prepared.plan.kernel_spec.kernel.counting());
-        let is_positional = counting.is_some_and(|counting| counting.positional);
-        let sequences = prepared.and_then(|prepared| prepared.problem.train.x.sequences());
-        let letters = sequences.map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
-        let positions_height = (letters + 4 + self.area.height / 8).min(self.area.height * 2 / 3);
-        let [positions, rest] = down(self.area, [Length(if is_positional { positions_height } else { 0 }), Fill(1)]);
-        let [weights, matrix, features] = if is_positional && !self.is_large {
-            let [top, features] = down(rest, [Fill(1), Length(4)]);
-            let [weights, matrix] = across(top, [Fill(2), Fill(1)]);
-            [weights, matrix, features]
-        } else {
-            let [weights, right] = across(rest, [Fill(1); 2]);
-            let [matrix, features] = down(right, [Fill(3), Fill(2)]);
-            [weights, matrix, features]
-        };
-        vec![
-            at(weights::Weights, weights),
-            at(positions::Positions, positions),
-            at(kernel_matrix::KernelMatrix, matrix),
-            at(features::RowFeatures, features),
-        ]
-    }
-
     fn evaluate(&self) -> Vec<Placed> {
+        let is_asked = shared::evaluation::shows_reliability(self.app);
+        let mut reliability = Rect::ZERO;
         let [confusion, listed, roc, precision] = if self.is_large {
-            let [top, listed] = down(self.area, [Length((self.area.height * 3 / 5).max(21)), Fill(1)]);
+            let [top, bottom] = down(self.area, [Length((self.area.height * 3 / 5).max(21)), Fill(1)]);
             let [confusion, roc, precision] = across(top, [Length(46), Fill(1), Fill(1)]);
+            let has_probabilities = self.app.prepared().is_some_and(|prepared| !self.is_svm || prepared.wants_platt());
+            let width = if has_probabilities || is_asked { precision.width } else { 0 };
+            let listed;
+            [listed, reliability] = across(bottom, [Fill(1), Length(width)]);
             [confusion, listed, roc, precision]
+        } else if is_asked && !self.app.shows_detail {
+            let confusion;
+            [confusion, reliability] = across(self.area, [Length(40), Fill(1)]);
+            [confusion, Rect::ZERO, Rect::ZERO, Rect::ZERO]
         } else if self.app.shows_detail {
             let wanted = confusion::CellRows.line_count(self.app) + 3;
             let leaves_room = wanted + 10 <= self.area.height.into();
@@ -309,13 +299,16 @@ impl Room<'_> {
         vec![
             at(confusion::Matrix, confusion),
             at(confusion::CellRows, listed),
-            at(roc::Tradeoff::Roc, roc),
-            at(roc::Tradeoff::PrecisionRecall, precision),
+            at(Tradeoff::Roc, roc),
+            at(Tradeoff::PrecisionRecall, precision),
+            at(Tradeoff::Reliability, reliability),
         ]
     }
 
     fn tune(&self) -> Vec<Placed> {
-        let [grid, cell] = down(self.area, [Fill(1), Length(4)]);
-        vec![at(grid::Grid, grid), at(grid_cell::SelectedCell, cell)]
+        let [top, cell] = down(self.area, [Fill(1), Length(5)]);
+        let of_path = if path::Path::penalty(self.app).is_some() { Fill(4) } else { Length(0) };
+        let [grid, path] = down(top, [Fill(3), of_path]);
+        vec![at(grid::Grid, grid), at(path::Path, path), at(grid_cell::SelectedCell, cell)]
     }
 }

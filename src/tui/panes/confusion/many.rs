@@ -7,11 +7,11 @@ use super::{about, show_rows};
 use crate::analysis::{Judged, Outcome};
 use crate::data::{Class, ClassPair, Classes, pair_of};
 use crate::plot::{Figure, Sheet};
-use crate::text;
+use crate::text::{self, amount};
 use crate::tui::jobs::Need;
 use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
-use crate::tui::notation::amount;
+
 use crate::tui::panes::shared::evaluation::{self, AmongMany, ROLES, sets, shown_cell, shown_set};
 use crate::tui::panes::{Key, Later, Pane, Place, RankedHint, Table};
 use crate::tui::state::App;

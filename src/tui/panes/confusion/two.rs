@@ -4,11 +4,11 @@ use super::{about, show_rows};
 use crate::analysis::{Confusion, Judged, Outcome};
 use crate::data::Class;
 use crate::numeric::scalar::sigmoid;
-use crate::text;
+use crate::text::{self, amount};
 use crate::tui::jobs::Need;
 use crate::tui::keys::Rank;
 use crate::tui::message::Reply;
-use crate::tui::notation::amount;
+
 use crate::tui::panes::shared::evaluation::{self, ROLES, sets, threshold};
 use crate::tui::panes::{Pane, Place, RankedHint, Table};
 use crate::tui::state::{App, Identified};
@@ -31,16 +31,14 @@ pub fn selected(app: &App) -> Option<(&Judged, Outcome)> {
 impl Pane for Matrix {
     fn draw(&self, painter: &mut Painter, place: &Place) {
         let threshold = threshold(place.app);
-        let remark = styled![Dim "threshold ", Key "◂ ", Strong text::short(threshold), Key " ▸"];
+        let remark = styled![Dim "threshold ", Key "◂ ", Strong text::significant(threshold, 3), Key " ▸"];
         let within = place.padded_frame(painter, "Confusion", &remark);
-        let mut rule = format!("positive when f(x) ≥ {}", text::short(threshold));
-        if place.step_view.weights().is_some() {
-            rule += &format!(", p ≥ {:.2}", sigmoid(threshold));
-        }
-        painter.footnote(within, &styled![Dim rule], Align::Right);
+        painter.footnote(within, &styled![Dim rule(place)], Align::Right);
 
-        let is_roomy = within.height > 21;
-        let lines = [matrices(place, is_roomy), vec![Line::default()], figures(place.app)].concat();
+        let is_roomy = within.height > 24;
+        let mut lines = matrices(place, is_roomy);
+        lines.extend((within.height > 18).then(Line::default));
+        lines.extend(figures(place.app, usize::from(within.height).saturating_sub(lines.len() + 1)));
         let rest = below(within, lines.len() as u16 + u16::from(is_roomy));
         let width = (within.width.saturating_sub(14) / 2).min(16);
         for (row, [name, first, second]) in (0..).zip(lines) {
@@ -93,8 +91,19 @@ impl Pane for Matrix {
     }
 
     fn topics(&self, _app: &App) -> Vec<&'static str> {
-        vec!["threshold", "accuracy", "majority", "precision", "recall", "specificity", "auroc", "auprc", "folds"]
+        let of_classes = ["accuracy", "majority", "balanced-accuracy", "precision", "recall", "specificity", "f1"];
+        [&["threshold"][..], &of_classes, &["auroc", "auprc", "logloss", "brier", "folds"]].concat()
     }
+}
+
+/// How the threshold reads, and what it was chosen for.
+fn rule(place: &Place) -> String {
+    let threshold = threshold(place.app);
+    let platt = place.app.figures(0).and_then(|figures| figures.model.decision().platt);
+    let on_p = platt.map(|platt| format!(", p ≥ {}", text::significant(sigmoid(platt.log_odds(threshold)), 2)));
+    let chosen = place.step_view.prepared.settings().params().threshold.filter(|policy| policy.is_chosen());
+    let lead = chosen.map_or("positive at".into(), |policy| format!("{policy}:"));
+    format!("{lead} f ≥ {}{}", text::significant(threshold, 3), on_p.unwrap_or_default())
 }
 
 fn matrices(place: &Place, is_roomy: bool) -> Vec<Line> {
@@ -126,7 +135,8 @@ fn matrices(place: &Place, is_roomy: bool) -> Vec<Line> {
     lines
 }
 
-fn figures(app: &App) -> Vec<Line> {
+/// A heading, and as many figures as there is `room` for.
+fn figures(app: &App, room: usize) -> Vec<Line> {
     let sets = sets(app);
     let line = |name: &str, figure: &dyn Fn(&Judged) -> Option<String>| {
         let shown = |set| styled![Plain figure(set).unwrap_or("n/a".into())];
@@ -140,14 +150,25 @@ fn figures(app: &App) -> Vec<Line> {
     };
     let area = |area: Option<f64>| area.map(|area| format!("{area:.4}"));
     let title = |number: usize| sets[number].map_or(styled![Dim "…"], |set| styled![(ROLES[number]) set.name()]);
-    vec![
-        [StyledLine::new(), title(0), title(1)],
-        share("accuracy", Confusion::accuracy),
-        share("majority", Confusion::majority),
-        share("precision", Confusion::precision),
-        share("recall", Confusion::recall),
-        share("specificity", Confusion::specificity),
-        line("auROC", &|set| area(set.metrics.auroc)),
-        line("auPRC", &|set| area(set.metrics.auprc)),
-    ]
+    // Each has its turn to be left out, the highest first.
+    let of_losses = if evaluation::shows_reliability(app) { 0 } else { 4 };
+    let mut lines = vec![
+        (0, share("accuracy", Confusion::accuracy)),
+        (1, share("majority", Confusion::majority)),
+        (2, share("balanced", Confusion::balanced_accuracy)),
+        (0, share("precision", Confusion::precision)),
+        (0, share("recall", Confusion::recall)),
+        (3, share("specificity", Confusion::specificity)),
+        (2, share("F1", Confusion::f1)),
+        (0, line("auROC", &|set| area(set.metrics.auroc))),
+        (1, line("auPRC", &|set| area(set.metrics.auprc))),
+    ];
+    if sets.iter().flatten().any(|set| set.metrics.brier.is_some()) {
+        lines.push((of_losses, line("log-loss", &|set| area(set.metrics.logloss))));
+        lines.push((of_losses, line("Brier", &|set| area(set.metrics.brier))));
+    }
+    while let Some(last) = (0..lines.len()).max_by_key(|&place| lines[place].0).filter(|_| lines.len() > room) {
+        lines.remove(last);
+    }
+    [[StyledLine::new(), title(0), title(1)]].into_iter().chain(lines.into_iter().map(|line| line.1)).collect()
 }

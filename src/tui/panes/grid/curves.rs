@@ -2,11 +2,10 @@
 
 use ratatui::layout::Rect;
 
-use super::heat_map::mark;
 use crate::analysis::GridAxis;
 use crate::numeric;
 use crate::plot::{Axis, Colour, Figure, Mark, Point, Sheet, Stroke};
-use crate::tui::panes::shared::tuning::Tuning;
+use crate::tui::panes::shared::tuning::{BEST, NEAR, Tuning};
 use crate::tui::widgets::{Align, Dots, Painter, TextRole, below, figure, styled};
 
 /// Each curve's sign and colour.
@@ -31,7 +30,11 @@ pub fn sheet(tuning: &Tuning, axes: &[GridAxis; 2], along: usize) -> Sheet {
     figure.ticks[0] = Some((0..).map(f64::from).zip(axes[along].values.clone()).collect());
 
     let other = &axes[1 - along];
-    let best = tuning.best();
+    let mark = tuning.marks();
+    let metric = tuning.metric;
+    let bar = tuning.best().and_then(|best| Some(best.figure(metric)? - metric.merit(best.standard_error(metric)?)));
+    let rule = |bar| Mark::Line(vec![[across.low, bar], [across.high, bar]], Colour::Grey, Stroke::Dashed);
+    figure.marks.extend(bar.filter(|bar| (up.low..=up.high).contains(bar)).map(rule));
     let mut legend = Vec::new();
     let mut signs = Vec::new();
     for (number, (value, (sign, colour))) in other.values.iter().zip(LOOKS).enumerate() {
@@ -39,14 +42,16 @@ pub fn sheet(tuning: &Tuning, axes: &[GridAxis; 2], along: usize) -> Sheet {
         let points = places().filter_map(|place| point(tuning, place, along));
         figure.marks.push(Mark::Line(points.collect(), colour, Stroke::Solid));
         for (place, cell) in tuning.known().filter(|known| known.0[1 - along] == number) {
-            let sign = Some(mark(cell, best)).filter(|mark| !mark.is_empty()).unwrap_or(sign);
-            signs.extend(point(tuning, place, along).map(|at| (Some(cell) == best, Mark::Sign(at, sign, colour))));
+            let sign = Some(mark(cell)).filter(|mark| !mark.is_empty()).unwrap_or(sign);
+            signs.extend(point(tuning, place, along).map(|at| (sign == BEST, Mark::Sign(at, sign, colour))));
         }
         legend.extend((!other.name.is_empty()).then(|| (sign, colour, format!("{} {value}", other.name))));
     }
     signs.sort_by_key(|(is_best, _)| *is_best);
     figure.marks.extend(signs.into_iter().map(|(_, sign)| sign));
-    legend.extend([("*", Colour::Grey, "best".into()), ("!", Colour::Grey, "unconverged".into())]);
+    let marks = [(BEST, "best"), (NEAR, "within 1 s.e."), ("!", "unconverged")].into_iter();
+    let in_use = marks.filter(|(sign, _)| tuning.known().any(|(_, cell)| mark(cell) == *sign));
+    legend.extend(in_use.map(|(sign, words)| (sign, Colour::Grey, words.into())));
     Sheet { figures: vec![figure], legend, ..Sheet::default() }
 }
 
@@ -55,7 +60,7 @@ pub fn draw(painter: &mut Painter, within: Rect, tuning: &Tuning, axes: &[GridAx
     let curves = &sheet.figures[0];
     painter.line(within, 0, &figure::legend(painter.theme, &sheet.legend));
     painter.footnote(within, &figure::axis_names(curves), Align::Right);
-    let plot = figure::draw(painter, below(within, 1), curves);
+    let plot = figure::draw_aligned(painter, below(within, 1), curves);
     let selected = point(tuning, tuning.cursor, along);
     let Some((at, [_, value])) = selected.and_then(|point| Some((Dots::cell(plot, curves.shares(point))?, point)))
     else {

@@ -4,9 +4,8 @@ use ratatui::layout::Rect;
 
 use crate::analysis::GridAxis;
 use crate::plot::{Colour, Figure, Mark, Sheet};
-use crate::run::validation::Cell;
 use crate::solver::Status;
-use crate::tui::panes::shared::tuning::Tuning;
+use crate::tui::panes::shared::tuning::{BEST, NEAR, Tuning};
 use crate::tui::widgets::{Align, Painter, TextRole, chart, styled, window};
 
 /// Five characters of a figure, with a mark on either side.
@@ -18,19 +17,8 @@ fn five_characters(share: f64) -> String {
     full.strip_prefix('0').map_or_else(|| format!("{share:.3}"), String::from)
 }
 
-/// What follows a cell's figure.
-pub fn mark(cell: &Cell, best: Option<&Cell>) -> &'static str {
-    if cell.status != Status::Converged {
-        "!"
-    } else if Some(cell) == best {
-        "*"
-    } else {
-        ""
-    }
-}
-
 fn scale(tuning: &Tuning) -> Option<[String; 2]> {
-    tuning.range().map(|(low, high)| [low, high].map(|figure| format!("{figure:.4}")))
+    tuning.range().map(|ends| ends.map(|figure| format!("{figure:.4}")))
 }
 
 pub fn draw(painter: &mut Painter, within: Rect, tuning: &Tuning, [across, up]: &[GridAxis; 2]) {
@@ -48,7 +36,7 @@ pub fn draw(painter: &mut Painter, within: Rect, tuning: &Tuning, [across, up]: 
     let left_of = |before: usize| within.x + gutter + (before * usize::from(room) / columns.len().max(1)) as u16;
     let top_of = |below: usize| bottom - (below * usize::from(height) / rows.len().max(1)) as u16;
 
-    let best = tuning.best();
+    let mark = tuning.marks();
     let heat = tuning.heat();
     for (x, column) in columns.clone().enumerate() {
         let width = left_of(x + 1) - left_of(x);
@@ -65,7 +53,7 @@ pub fn draw(painter: &mut Painter, within: Rect, tuning: &Tuning, [across, up]: 
                 None => ("  ·".into(), TextRole::Dim),
                 Some(Err(_)) => (" n/a".into(), TextRole::Dim),
                 Some(Ok(cell)) => {
-                    let figure = cell.figure(tuning.metric).map_or("n/a".into(), five_characters) + mark(cell, best);
+                    let figure = cell.figure(tuning.metric).map_or("n/a".into(), five_characters) + mark(cell);
                     (figure, if cell.status == Status::Converged { TextRole::Plain } else { TextRole::Warning })
                 }
             };
@@ -90,12 +78,13 @@ pub fn draw(painter: &mut Painter, within: Rect, tuning: &Tuning, [across, up]: 
 pub fn sheet(tuning: &Tuning, axes: &[GridAxis; 2]) -> Sheet {
     let mut figure = Figure::heat_map([axes[0].name, axes[1].name], tuning.size());
     figure.ticks = axes.each_ref().map(|axis| Some((0..).map(f64::from).zip(axis.values.clone()).collect()));
-    let best = tuning.best();
+    let mark = tuning.marks();
     let heat = tuning.heat();
     for (place, cell) in tuning.known() {
-        let label = cell.figure(tuning.metric).map_or("n/a".into(), |value| format!("{value:.4}{}", mark(cell, best)));
+        let label = cell.figure(tuning.metric).map_or("n/a".into(), |value| format!("{value:.4}{}", mark(cell)));
         figure.marks.push(Mark::Cell(place, heat(cell), label));
     }
-    let legend = vec![("*", Colour::Black, "the best".into()), ("!", Colour::Black, "did not converge".into())];
+    let legend = [(BEST, "the best"), (NEAR, "within one standard error of it"), ("!", "did not converge")];
+    let legend = legend.map(|(sign, words)| (sign, Colour::Black, words.into())).into();
     Sheet { figures: vec![figure], legend, scale: scale(tuning), ..Sheet::default() }
 }

@@ -6,6 +6,7 @@ mod heat_map;
 use super::shared::tuning::{self, Tuning};
 use super::{Key, Later, Pane, Place, Table};
 use crate::analysis::GridAxis;
+use crate::error::Error;
 use crate::plot::Sheet;
 use crate::run::validation::log::Log;
 use crate::run::validation::{Cell, Metric, Point};
@@ -13,7 +14,7 @@ use crate::settings::{Group, SPECS, Setting, Settings, Spec};
 use crate::tui::controller::Assignment;
 use crate::tui::jobs::Need;
 use crate::tui::keys::PaneAction;
-use crate::tui::message::{DONE, Effect, Message, Reply};
+use crate::tui::message::{DONE, Effect, Reply};
 use crate::tui::notice::Notice;
 use crate::tui::paths;
 use crate::tui::requests::run::no_data;
@@ -26,7 +27,7 @@ pub struct Grid;
 
 impl Pane for Grid {
     fn draw(&self, painter: &mut Painter, place: &Place) {
-        let Some((tuning, axes)) = grid(place.app) else { return place.waiting(painter, "Tune", "") };
+        let Some((tuning, axes)) = grid(place.app) else { return place.waiting(painter, "Tune", "working…") };
         let source = if tuning.log.is_some() { "logged" } else { "cross-validated" };
         let done = tuning.places().filter(|&place| tuning.cell(place).is_some()).count();
         let progress = styled![Dim format!("{done} of {} cells", tuning.places().count())];
@@ -48,11 +49,12 @@ impl Pane for Grid {
     fn table(&self, app: &App) -> Option<Table> {
         let tuning = app.kept.get::<Tuning>()?;
         let names = tuning.known().next()?.1.point.iter().map(|setting| setting.0.as_str());
-        let heading: Vec<&str> = names.chain(Metric::ALL.map(Metric::name)).chain(["status"]).collect();
+        let of_spread = format!("sd:{}", tuning.metric.name());
+        let heading: Vec<&str> = names.chain(Metric::ALL.map(Metric::name)).chain(["status", &of_spread]).collect();
         let row = |(_, cell): (_, &Cell)| {
             let values = cell.point.iter().map(|setting| setting.1.clone());
             let figures = Metric::ALL.map(|metric| Table::cell(cell.figure(metric)));
-            values.chain(figures).chain([cell.status.name().into()]).collect()
+            values.chain(figures).chain([cell.status.name().into(), Table::cell(cell.sd(tuning.metric))]).collect()
         };
         Some(Table::new("the grid", &heading, tuning.known().map(row)))
     }
@@ -78,7 +80,7 @@ impl Pane for Grid {
     fn topics(&self, app: &App) -> Vec<&'static str> {
         let Some((tuning, axes)) = grid(app) else { return Vec::new() };
         let settings = axes.iter().map(|axis| axis.name).filter(|name| !name.is_empty());
-        [tuning.metric.name(), "folds"].into_iter().chain(settings).collect()
+        [tuning.metric.name(), "standard-error", "folds"].into_iter().chain(settings).collect()
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {
@@ -106,7 +108,7 @@ impl Pane for Grid {
         &[
             (PaneAction::ChooseAxis(0), |app| offer_settings(app, 0)),
             (PaneAction::ChooseAxis(1), |app| offer_settings(app, 1)),
-            (PaneAction::Sort, |app| change(app, next_metric)),
+            (PaneAction::Sort, next_metric),
         ]
     }
 
@@ -114,9 +116,14 @@ impl Pane for Grid {
         match question {
             Question::Axis(axis) => Some(choose_axis(app, axis, text)),
             Question::Logs => Some(read_logs(app, text)),
-            Question::Filter | Question::Picture | Question::Direction | Question::Relabel | Question::ClassToAdd => {
-                None
-            }
+            Question::Filter
+            | Question::Picture
+            | Question::Page
+            | Question::Penalty
+            | Question::Edits
+            | Question::Direction
+            | Question::Relabel
+            | Question::ClassToAdd => None,
         }
     }
 }
@@ -140,9 +147,14 @@ fn move_cursor(app: &mut App, on_screen: usize, by: i8) -> Reply {
     })
 }
 
-fn next_metric(tuning: &mut Tuning) {
-    let following = Metric::ALL.into_iter().skip_while(|&metric| metric != tuning.metric).nth(1);
-    tuning.metric = following.unwrap_or(Metric::ALL[0]);
+/// Of those that the model has. A log may be of another model.
+fn next_metric(app: &mut App) -> Reply {
+    let prepared = app.prepared().ok_or_else(no_data)?.clone();
+    change(app, |tuning| {
+        let mut following = Metric::ALL.into_iter().skip_while(|&metric| metric != tuning.metric).skip(1);
+        let next = following.find(|&metric| tuning.log.is_some() || prepared.check_metric(metric).is_ok());
+        tuning.metric = next.unwrap_or_default();
+    })
 }
 
 fn offer_settings(app: &mut App, axis: usize) -> Reply {
@@ -157,7 +169,8 @@ fn choose_axis(app: &mut App, axis: usize, name: &str) -> Reply {
     let prepared = app.prepared().ok_or_else(no_data)?.clone();
     let chosen = GridAxis::new(&prepared, Settings::spec(name)?.name);
     change(app, |tuning| {
-        let live = tuning.axes.take().filter(|_| tuning.log.is_none());
+        let live = tuning.axes.take().filter(|_| tuning.log.is_none() && tuning.path.is_none());
+        tuning.path = None;
         let mut axes = live.unwrap_or_else(|| GridAxis::usual(&prepared));
         if axes[1 - axis].name == chosen.name {
             axes.swap(0, 1);
@@ -171,23 +184,24 @@ fn choose_axis(app: &mut App, axis: usize, name: &str) -> Reply {
 fn read_logs(app: &App, typed: &str) -> Reply {
     let words = paths::words(typed)?;
     let data = app.prepared().ok_or_else(no_data)?.problem.train.dataset.provenance.fingerprint;
-    let refuse = |why: &str| Message::Notice(Notice::error(why));
-    Ok(vec![Effect::job(move || {
+    let read = move || {
         let files: Vec<_> = words.iter().flat_map(|word| paths::expand_star(word)).collect();
-        match Log::read(&files) {
-            Ok(Some(log)) if log.search.data != data => refuse("those logs are of other data. Open that data first."),
-            Ok(Some(log)) => {
-                let mut logged = Tuning::of_log(log);
-                Message::Keep(Box::new(move |kept| {
-                    logged.metric = kept.get::<Tuning>().map(|tuning| tuning.metric).unwrap_or_default();
-                    kept.set(logged);
-                }))
+        match Log::read(&files)? {
+            Some(log) if log.search.data != data => {
+                Err(Error::usage("those logs are of other data. Open that data first."))
             }
-            Ok(None) if words.is_empty() => Message::Keep(Box::new(|kept| kept.set(Tuning::default()))),
-            Ok(None) => refuse("those logs hold no finished path yet."),
-            Err(error) => Message::Notice(Notice::error(error)),
+            Some(log) => Ok(Tuning::of_log(log)),
+            None if words.is_empty() => Ok(Tuning::default()),
+            None => Err(Error::usage("those logs hold no finished path yet.")),
         }
-    })])
+    };
+    let show = |app: &mut App, mut read: Tuning| {
+        change(app, |tuning| {
+            read.metric = tuning.metric;
+            *tuning = read;
+        })
+    };
+    Ok(vec![Effect::then(read, show)])
 }
 
 /// Gives the run the selected cell's settings.

@@ -152,7 +152,13 @@ impl Pane for Pictures {
                 Some(named.and_then(|kind| show(app, kind)))
             }
             Question::ClassToAdd => Some(Self(0).target(app).add_named(app, name)),
-            Question::Filter | Question::Logs | Question::Direction | Question::Relabel => None,
+            Question::Filter
+            | Question::Logs
+            | Question::Page
+            | Question::Penalty
+            | Question::Edits
+            | Question::Direction
+            | Question::Relabel => None,
         }
     }
 

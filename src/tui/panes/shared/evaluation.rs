@@ -2,20 +2,23 @@
 
 use crate::analysis::{Judged, Outcome};
 use crate::data::Class;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::run::Prepared;
+use crate::settings::{Policy, Setting};
 use crate::tui::jobs::{Need, subject_of_fit};
 use crate::tui::message::{DONE, Reply};
+use crate::tui::requests::settings::assign;
 use crate::tui::state::{App, PaneState};
 use crate::tui::widgets::TextRole;
 
 /// The colours of the two sets.
 pub const ROLES: [TextRole; 2] = [TextRole::Accent, TextRole::Second];
 
-/// The score from which a row is called positive.
+/// Whether the user has asked how true the probabilities are.
 #[derive(Default, Clone)]
-struct Threshold(f64);
+pub struct ShowsReliability(pub bool);
 
-impl PaneState for Threshold {}
+impl PaneState for ShowsReliability {}
 
 /// Among many classes, the cell that the user has picked, and whether they have asked for the training rows.
 #[derive(Default, Clone)]
@@ -44,7 +47,9 @@ pub fn needs(app: &App) -> Vec<Need> {
     }
     if prepared.problem.test.is_none() {
         let prepared = prepared.clone();
-        needs.push(Need::of_fits(subject_of_fit(&prepared, &[], ()), move || Judged::by_folds(&prepared)));
+        needs.push(Need::of_fits(subject_of_fit(&prepared, &[Setting::Threshold.name()], ()), move || {
+            Judged::by_folds(&prepared)
+        }));
     }
     needs
 }
@@ -78,8 +83,19 @@ pub fn positive(app: &App) -> Class {
     if app.has_many_classes() { shown_cell(app).actual } else { Class::POSITIVE }
 }
 
+/// The model's own, or the one just asked for.
 pub fn threshold(app: &App) -> f64 {
-    app.kept.copy::<Threshold>().0
+    let asked = app.pending.iter().rfind(|assignment| assignment.0 == Setting::Threshold.name());
+    if let Some(Policy::Score(score)) = asked.and_then(|assignment| assignment.1.as_ref()?.parse().ok()) {
+        return score;
+    }
+    let decided = app.prepared().filter(|prepared| prepared.is_decided()).map(Prepared::decided);
+    let in_force = || app.prepared()?.settings().params().threshold?.threshold_by(None);
+    decided.and_then(|decided| *decided.threshold.as_ref().ok()?).or_else(in_force).unwrap_or(0.0)
+}
+
+pub fn shows_reliability(app: &App) -> bool {
+    app.kept.copy::<ShowsReliability>().0
 }
 
 /// Many classes have no threshold, and the same keys go through the classes.
@@ -87,11 +103,18 @@ pub fn move_threshold(app: &mut App, by: i8) -> Reply {
     if app.has_many_classes() {
         return move_cell(app, by.into(), 0);
     }
+    if app.open_pair().is_some() {
+        return Err(Error::usage(
+            "each pair of many classes votes at 0. To set a threshold, choose two classes with P.",
+        ));
+    }
     // Logistic scores spread wider than an SVM's, so their steps are longer.
     let steps_per_unit = if app.is_svm() { 10.0 } else { 4.0 };
-    let steps = (threshold(app) * steps_per_unit).round() + f64::from(by);
-    app.kept.set(Threshold(steps / steps_per_unit));
-    DONE
+    // From between two steps, the first move is to the nearer one on its way.
+    let now = threshold(app) * steps_per_unit + 1e-6 * f64::from(by);
+    let steps = if by > 0 { now.ceil() } else { now.floor() };
+    let policy = (steps != 0.0).then(|| Policy::Score(steps / steps_per_unit).to_string());
+    assign(app, vec![(Setting::Threshold.name(), policy)])
 }
 
 pub fn move_cell(app: &mut App, down: isize, across: isize) -> Reply {

@@ -3,6 +3,7 @@
 pub mod derivation;
 pub mod evaluation;
 pub mod explanation;
+pub mod page;
 pub mod pins;
 pub mod selection;
 pub mod tuning;

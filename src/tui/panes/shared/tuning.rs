@@ -2,14 +2,19 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::analysis::{self, GridAxis};
+use crate::analysis::{self, GridAxis, Penalty};
 use crate::error::{Error, Result};
 use crate::run::Prepared;
 use crate::run::validation::log::Log;
 use crate::run::validation::{self, Cell, Metric, Point, Validation, Visits};
+use crate::settings::Setting;
 use crate::solver::Status;
-use crate::tui::jobs::{Need, subject_of_fit};
+use crate::tui::jobs::{Need, Results, subject_of_fit};
 use crate::tui::state::{App, PaneState};
+
+pub const BEST: &str = "*";
+/// Within one standard error of the best.
+pub const NEAR: &str = "≈";
 
 /// An error is a cell whose settings do not go together.
 type Tried = Result<Cell>;
@@ -32,6 +37,14 @@ pub struct Tuning {
     /// The cell of the run's own settings, if it is on the grid.
     pub current: Option<[usize; 2]>,
     pub metric: Metric,
+    /// Makes the grid a path: one line of cells along this penalty.
+    pub path: Option<Penalty>,
+}
+
+/// A path's values, which take a fit to find.
+struct PathAxis {
+    subject: u64,
+    axis: Result<GridAxis>,
 }
 
 impl PaneState for Tuning {}
@@ -41,6 +54,18 @@ pub fn describe(point: &Point) -> String {
     point.iter().map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>().join(", ")
 }
 
+/// What a path along `penalty` rests on. The threshold has no part in its fits.
+pub fn subject_of_path(prepared: &Prepared, penalty: Penalty) -> u64 {
+    subject_of_fit(prepared, &[penalty.name(), Setting::Threshold.name()], penalty)
+}
+
+pub fn path_axis<'a>(results: &'a Results, prepared: &Prepared, penalty: Penalty) -> Option<&'a Result<GridAxis>> {
+    results
+        .get::<PathAxis>()
+        .filter(|known| known.subject == subject_of_path(prepared, penalty))
+        .map(|known| &known.axis)
+}
+
 /// Starts the live grid afresh if what it rests on has changed, and takes in the cells that have come.
 pub fn catch_up(app: &mut App) {
     let Some(prepared) = app.prepared().cloned() else { return };
@@ -48,14 +73,18 @@ pub fn catch_up(app: &mut App) {
         if tuning.log.is_some() {
             return tuning.follow(&prepared);
         }
-        let choices = GridAxis::choices(&prepared);
-        let still_apply = |axes: &[GridAxis; 2]| axes.iter().all(|axis| choices.contains(&axis.name));
-        let holding_the_run = |axis: GridAxis| match axis.place_in_force(&prepared) {
-            Some(_) => axis,
-            None => GridAxis::new(&prepared, axis.name),
+        if prepared.check_metric(tuning.metric).is_err() {
+            tuning.metric = Metric::default();
+        }
+        let penalties = Penalty::all_of(prepared.plan.model());
+        tuning.path = tuning.path.map(|own| if penalties.contains(&own) { own } else { penalties[0] });
+        let axes = match tuning.path {
+            None => tuning.grid_axes(&prepared),
+            Some(penalty) => match path_axis(&app.results, &prepared, penalty) {
+                Some(Ok(axis)) => [axis.clone(), GridAxis::none()],
+                Some(Err(_)) | None => return tuning.begin(Some(penalty)),
+            },
         };
-        let axes =
-            tuning.axes.clone().filter(still_apply).unwrap_or_else(|| GridAxis::usual(&prepared)).map(holding_the_run);
         let subject = Some(subject_of_fit(&prepared, &[axes[0].name, axes[1].name], &axes));
         if tuning.subject != subject {
             tuning.show(axes);
@@ -75,6 +104,11 @@ pub fn catch_up(app: &mut App) {
 /// As many of the missing cells as may be tried at once.
 pub fn needs(app: &App) -> Vec<Need> {
     let Some((prepared, tuning)) = app.prepared().zip(app.kept.get::<Tuning>()) else { return Vec::new() };
+    if let Some(penalty) = tuning.path.filter(|_| tuning.axes.is_none()) {
+        let subject = subject_of_path(prepared, penalty);
+        let prepared = prepared.clone();
+        return vec![Need::of_fits(subject, move || PathAxis { subject, axis: penalty.axis(&prepared) })];
+    }
     let Some(subject) = tuning.subject else { return Vec::new() };
     let mut missing = tuning.coarse_first();
     missing.retain(|&place| tuning.cell(place).is_none());
@@ -94,9 +128,26 @@ pub fn needs(app: &App) -> Vec<Need> {
 }
 
 impl Tuning {
-    /// Starts on a new live grid.
+    /// Drops all cells, for a path or for the usual grid.
+    pub fn begin(&mut self, path: Option<Penalty>) {
+        *self = Self { path, metric: self.metric, ..Self::default() };
+    }
+
+    /// The axes so far if they still apply, with the run's own values on them.
+    fn grid_axes(&self, prepared: &Prepared) -> [GridAxis; 2] {
+        let choices = GridAxis::choices(prepared);
+        let still_apply = |axes: &[GridAxis; 2]| axes.iter().all(|axis| choices.contains(&axis.name));
+        let holding_the_run = |axis: GridAxis| match axis.place_in_force(prepared) {
+            Some(_) => axis,
+            None => GridAxis::new(prepared, axis.name),
+        };
+        self.axes.clone().filter(still_apply).unwrap_or_else(|| GridAxis::usual(prepared)).map(holding_the_run)
+    }
+
+    /// Starts on new cells.
     pub fn show(&mut self, axes: [GridAxis; 2]) {
-        *self = Self { axes: Some(axes), metric: self.metric, ..Self::default() };
+        self.begin(self.path);
+        self.axes = Some(axes);
         self.cells = self.places().map(|_| None).collect();
         self.cursor = self.size().map(|count| count / 2);
     }
@@ -126,19 +177,27 @@ impl Tuning {
         Self { log: Some(log.into()), ..tuning }
     }
 
-    fn trusted_figure(&self, cell: &Cell) -> Option<f64> {
-        cell.figure(self.metric).filter(|_| cell.status == Status::Converged)
-    }
-
     /// The worst and the best figure of the cells that converged.
-    pub fn range(&self) -> Option<(f64, f64)> {
-        crate::numeric::extent(self.known().filter_map(|known| self.trusted_figure(known.1)))
+    pub fn range(&self) -> Option<[f64; 2]> {
+        let (low, high) = crate::numeric::extent(self.known().filter_map(|known| known.1.merit(self.metric)))?;
+        Some([low, high].map(|merit| self.metric.merit(merit)))
     }
 
     /// Rates such cells from 0 for the worst to 1 for the best. The top, where differences matter, is stretched.
     pub fn heat(&self) -> impl Fn(&Cell) -> Option<f64> {
-        let (low, high) = self.range().unwrap_or_default();
-        move |cell| Some(1.0 - ((high - self.trusted_figure(cell)?) / (high - low).max(1e-12)).sqrt())
+        let [low, high] = self.range().unwrap_or_default().map(|figure| self.metric.merit(figure));
+        move |cell| Some(1.0 - ((high - cell.merit(self.metric)?) / (high - low).max(1e-12)).sqrt())
+    }
+
+    /// Gives the sign that follows a cell's figure.
+    pub fn marks(&self) -> impl Fn(&Cell) -> &'static str {
+        let best = self.best();
+        move |cell| match best {
+            _ if cell.status != Status::Converged => "!",
+            Some(best) if cell == best => BEST,
+            Some(best) if cell.is_near(best, self.metric) => NEAR,
+            _ => "",
+        }
     }
 
     pub fn size(&self) -> [usize; 2] {
@@ -180,8 +239,10 @@ impl Tuning {
     pub fn best(&self) -> Option<&Cell> {
         // Of equal cells the first wins, and as in `cv` that is the one with the strongest penalty.
         let mut cells: Vec<&Cell> = self.known().map(|known| known.1).collect();
-        let l2 = |cell: &Cell| cell.value("l2").and_then(|l2| l2.parse().ok()).unwrap_or(0.0f64);
-        cells.sort_by(|a, b| l2(b).total_cmp(&l2(a)));
+        for penalty in ["l2", "l1"] {
+            let strength = |cell: &Cell| cell.value(penalty).and_then(|value| value.parse().ok()).unwrap_or(0.0f64);
+            cells.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
+        }
         validation::best(cells, self.metric)
     }
 

@@ -29,8 +29,9 @@ pub fn draw(
         |words: &str| if words.parse::<f64>().is_ok() { words.into() } else { text::abridged(words, WIDEST_CELL) };
 
     let names = part.dataset.columns().iter().take(most).map(|column| column.name.as_str());
-    let titles = [part.dataset.id_noun(), title].into_iter().chain(names).chain((!is_table).then_some("values"));
+    let titles = [part.dataset.id_noun()].into_iter().chain(names).chain((!is_table).then_some("values"));
     let mut lines: Vec<Vec<StyledLine>> = vec![titles.map(|title| styled![Dim short(title)]).collect()];
+    lines[0].insert(1, styled![Dim title]);
     for (index, own) in rows {
         let mut line = vec![styled![Plain short(&part.id(index))], own];
         let values = of_row(part, index, most);

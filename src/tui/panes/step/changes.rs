@@ -26,6 +26,8 @@ pub fn settings(place: &Place, before: &Setup) -> Vec<StyledLine> {
     };
     let then = if step_view.step == 0 {
         start(step_view).pop().unwrap_or_default()
+    } else if matches!(changed[..], ["threshold" | "reference"]) {
+        styled![Plain "The fit itself is unchanged."]
     } else if step_view.pairs().is_some() {
         styled![Plain format!("{} of the pairs stand. The others are fitted from α = 0.", text::grouped(step_view.stats.pairs))]
     } else if changed.contains(&"optimizer") {

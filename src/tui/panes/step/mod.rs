@@ -41,6 +41,7 @@ impl Pane for LastStep {
             let rule = match plan.model() {
                 ModelKind::Svm if plan.is_one_against_one() => "no SVM breaks the KKT conditions by more than",
                 ModelKind::Svm => "no pair breaks the KKT conditions by more than",
+                ModelKind::Logistic if plan.l1() > 0.0 => "the scaled least subgradient has fallen by a factor of",
                 ModelKind::Logistic => "the scaled gradient has fallen by a factor of",
             };
             paragraphs.push(styled![Good "Converged: ", Plain format!("{rule} {}.", text::short(plan.tol))]);
@@ -66,6 +67,7 @@ impl Pane for LastStep {
             Some(Step::Pair(_)) => &["pair", "clipping"][..],
             Some(Step::Leap(_)) => &["leap"],
             Some(Step::ClassPair(_)) => &["pairs"],
+            Some(Step::Descent(_)) if step_view.prepared.plan.l1() > 0.0 => &["subgradient"],
             Some(Step::Descent(_) | Step::Sweep(_)) | None => &[],
         };
         let of_status = step_view.status.filter(|status| matches!(status, Status::Converged | Status::Separable));

@@ -7,8 +7,9 @@ use crate::settings::Optimizer;
 use crate::solver::logistic::Likelihood;
 use crate::solver::svm::AlphaStatus;
 use crate::solver::{ClassPairStep, Descent, Leap, LeapKind, PairStep, Status, Sweep};
+use crate::text::amount;
 use crate::text::{self, figure};
-use crate::tui::notation::{amount, row_name};
+use crate::tui::notation::row_name;
 use crate::tui::widgets::{StyledLine, styled};
 
 pub fn start(step_view: &StepView) -> Vec<StyledLine> {
@@ -37,6 +38,7 @@ pub fn start(step_view: &StepView) -> Vec<StyledLine> {
 pub fn descent(step_view: &StepView, step: &Descent) -> Vec<StyledLine> {
     let plan = &step_view.prepared.plan;
     let direction = match plan.optimizer() {
+        Optimizer::Newton if plan.l1() > 0.0 => "the proximal Newton direction",
         Optimizer::Newton => "Newton's direction",
         Optimizer::Lbfgs => "the L-BFGS direction",
         Optimizer::Gd | Optimizer::Smo | Optimizer::Cd => "the gradient, downhill,",
@@ -47,12 +49,19 @@ pub fn descent(step_view: &StepView, step: &Descent) -> Vec<StyledLine> {
         halvings => format!("halved {halvings}×"),
     };
     let [before, after] = step.nll;
-    let moved = format!(
-        "The NLL {} by {} to {}.",
-        if after <= before { "fell" } else { "rose" },
-        figure((before - after).abs()),
-        figure(after)
-    );
+    let moved = match step_view.stats.nonzero.filter(|_| plan.l1() > 0.0) {
+        Some(count) => format!(
+            "The objective fell by {}, with {} not 0.",
+            figure(step.objective_fall),
+            text::counted(count, "weight")
+        ),
+        None => format!(
+            "The NLL {} by {} to {}.",
+            if after <= before { "fell" } else { "rose" },
+            figure((before - after).abs()),
+            figure(after)
+        ),
+    };
     let of_softmax = step_view.softmax().map(|weights| (weights.objective.column(), weights.theta.len()));
     let known = of_softmax.or(step_view.weights().map(|weights| (&*weights.objective, weights.w().len())));
     let lead = known.filter(|&(_, places)| (step.lead as usize) < places).map(|(objective, _)| {

@@ -1,0 +1,101 @@
+//! The Weights view's pages.
+
+use ratatui::layout::Constraint::{Fill, Length};
+
+use super::{Placed, Room, across, at, down};
+use crate::kernel::FeatureMap;
+use crate::tui::panes::*;
+
+impl Room<'_> {
+    pub(super) fn coefficients(&self) -> Vec<Placed> {
+        let terms = self.app.prepared().map_or(0, |prepared| prepared.problem.preparation.width() + 1);
+        let wanted = (terms + 3).min(self.area.height.into()) as u16;
+        let [forest, reading, courses] = if wanted + 13 <= self.area.height {
+            down(self.area, [Length(wanted), Length(5), Fill(1)])
+        } else if self.is_large {
+            let [forest, right] = across(self.area, [Fill(2), Fill(1)]);
+            let [reading, courses] = down(right, [Fill(1); 2]);
+            [forest, reading, courses]
+        } else {
+            down(self.area, [Length(wanted.min(self.area.height.saturating_sub(5))), Fill(1), Length(0)])
+        };
+        vec![at(coefficients::Forest, forest), at(coefficients::Reading, reading), at(courses::WeightCourses, courses)]
+    }
+
+    pub(super) fn importance(&self) -> Vec<Placed> {
+        let columns = self.app.prepared().map_or(0, |prepared| match prepared.problem.preparation.inputs().len() {
+            0 => prepared.problem.preparation.width(),
+            inputs => inputs,
+        });
+        let shares = [Fill(1), if self.is_large { Fill(1) } else { Length(0) }];
+        let (list, [dependence, rows]) = if columns + 3 <= usize::from(self.area.height / 2) {
+            let [list, rest] = down(self.area, [Length(columns as u16 + 3), Fill(1)]);
+            (list, across(rest, shares))
+        } else {
+            let [list, right] = across(self.area, [Fill(6), Fill(5)]);
+            (list, down(right, shares))
+        };
+        vec![
+            at(importance::ByImportance, list),
+            at(importance::PartialDependence, dependence),
+            at(picture::Pictures(0), rows),
+        ]
+    }
+
+    pub(super) fn weights(&self) -> Vec<Placed> {
+        let Some(prepared) = self.app.prepared() else { return Vec::new() };
+        let spec = &prepared.plan.kernel_spec;
+        let Some(count) = FeatureMap::dimension(spec, &prepared.problem.train.x) else {
+            let [weights, matrix] = across(self.area, [Fill(1); 2]);
+            let [weights, rows] = down(weights, [Fill(1), Length(if self.is_large { weights.height / 2 } else { 0 })]);
+            return vec![
+                at(weights::Weights, weights),
+                at(kernel_matrix::KernelMatrix, matrix),
+                at(picture::Pictures(0), rows),
+            ];
+        };
+        // The kernel matrix is an SVM's own, and says nothing of plain logistic regression.
+        let beside =
+            |area| if self.is_svm { at(kernel_matrix::KernelMatrix, area) } else { at(courses::WeightCourses, area) };
+        if count <= f64::from(self.area.height / 2) {
+            let [top, rest] = down(self.area, [Length(count as u16 + 2), Fill(1)]);
+            let [weights, features] = across(top, [Fill(1); 2]);
+            return vec![at(weights::Weights, weights), beside(rest), at(features::RowFeatures, features)];
+        }
+        if prepared.problem.train.x.sequences().is_some() {
+            return self.motifs();
+        }
+        if self.is_large || self.is_svm {
+            let [weights, right] = across(self.area, [Fill(5), Fill(4)]);
+            let [top, features] = down(right, [Fill(3), Fill(2)]);
+            return vec![at(weights::Weights, weights), beside(top), at(features::RowFeatures, features)];
+        }
+        let [weights, features] = down(self.area, [Fill(1), Length(5)]);
+        vec![at(weights::Weights, weights), at(features::RowFeatures, features)]
+    }
+
+    fn motifs(&self) -> Vec<Placed> {
+        let prepared = self.app.prepared();
+        let counting = prepared.and_then(|prepared| prepared.plan.kernel_spec.kernel.counting());
+        let is_positional = counting.is_some_and(|counting| counting.positional);
+        let sequences = prepared.and_then(|prepared| prepared.problem.train.x.sequences());
+        let letters = sequences.map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
+        let positions_height = (letters + 4 + self.area.height / 8).min(self.area.height * 2 / 3);
+        let [positions, rest] = down(self.area, [Length(if is_positional { positions_height } else { 0 }), Fill(1)]);
+        let [weights, matrix, features] = if is_positional && !self.is_large {
+            let [top, features] = down(rest, [Fill(1), Length(4)]);
+            let [weights, matrix] = across(top, [Fill(2), Fill(1)]);
+            [weights, matrix, features]
+        } else {
+            let [weights, right] = across(rest, [Fill(1); 2]);
+            let [matrix, features] = down(right, [Fill(3), Fill(2)]);
+            [weights, matrix, features]
+        };
+        vec![
+            at(weights::Weights, weights),
+            at(positions::Positions, positions),
+            at(kernel_matrix::KernelMatrix, matrix),
+            at(features::RowFeatures, features),
+        ]
+    }
+}
