@@ -110,6 +110,9 @@ RACES = {
         lambda p: peers.logistic(p, "newton-cg", 1e-6),
         1.5,
     ),
+    "lasso-text": Race(
+        workloads.text50k, 50_000, "--l1 0.5 --no-intercept", "LIBLINEAR", lambda p: peers.lasso(p, 0.5), 1.5
+    ),
     # The next two peers report a primal and penalise the intercept, so their objectives agree less closely.
     "linear-text": Race(
         workloads.text50k,

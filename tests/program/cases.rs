@@ -127,3 +127,8 @@ fn faults() {
 fn classes() {
     check_file("classes");
 }
+
+#[test]
+fn analysis() {
+    check_file("analysis");
+}

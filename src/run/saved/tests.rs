@@ -32,6 +32,7 @@ fn runs() -> Vec<Run> {
     let fits = [
         (&table, "optimizer=lbfgs l2=1"),
         (&table, "optimizer=gd"),
+        (&table, "l1=1 threshold=p=0.3"),
         (&table, "kernel=rbf probability=true"),
         (&table, "kernel=poly"),
         (&table, "kernel=linear C=1e6"),
@@ -73,6 +74,7 @@ fn stored_names_stay_as_they_are() {
     ];
     let settings = runs[0].settings().clone();
     runs[0].change_setup(Setup { settings, edits, pair: None }).unwrap();
+    add_keys(&serde_json::from_str(&runs[0].model().to_json().unwrap()).unwrap(), "model", &mut keys);
     runs.push(runs[runs.len() - 1].pair("0", "2").unwrap());
     for run in &runs {
         let mut content = Saved::new(&Origin::of(Source::Stdin), run, None).content;

@@ -11,11 +11,12 @@ use crate::formats::Progress;
 use crate::solver::Status;
 use crate::testing::{assert_close, cases, csv, read, rows, rows_of_many, settings, start, table, table_of_many};
 
-const SOLVERS: [&str; 7] = [
+const SOLVERS: [&str; 8] = [
     "optimizer=gd l2=0.1",
     "optimizer=newton l2=0.1",
     "optimizer=lbfgs l2=0.1",
     "optimizer=lbfgs l2=0.1 class-weight=1=1e7",
+    "l1=0.5 l2=0.1",
     "kernel=rbf C=5",
     "kernel=tanh",
     "kernel=linear optimizer=cd",
