@@ -66,6 +66,17 @@ pub fn figure(x: f64) -> String {
     significant(x, 4)
 }
 
+/// A ratio, with enough digits to tell it from 1.
+pub fn ratio(x: f64) -> String {
+    let leading_zeros = if x == 1.0 { 0.0 } else { -(x - 1.0).abs().log10().ceil() };
+    significant(x, (leading_zeros.clamp(1.0, 5.0) + 3.0) as usize)
+}
+
+/// A probability to four places, which rounding does not make 0.
+pub fn probability(p: f64) -> String {
+    if p < 1e-4 { "<0.0001".into() } else { format!("{p:.4}") }
+}
+
 /// Up to four significant digits with no trailing zeros, for ticks and settings.
 pub fn short(x: f64) -> String {
     exact(format!("{x:.3e}").parse().unwrap_or(x))

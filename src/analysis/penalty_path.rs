@@ -203,7 +203,7 @@ impl PenaltyPath {
             all_members.push(now);
         }
 
-        let followed = if names.is_some() { largest_anywhere(&all_members) } else { Vec::new() };
+        let followed = if names.is_some() { largest_overall(&all_members) } else { Vec::new() };
         for (point, members) in points.iter_mut().zip(&all_members) {
             point.weights = followed.iter().map(|place| members.get(place).copied().unwrap_or(0.0)).collect();
         }
@@ -310,11 +310,11 @@ impl PenaltyPath {
     }
 }
 
-fn largest_anywhere(fits: &[FxHashMap<usize, f64>]) -> Vec<usize> {
+/// By their sum along the path, so that one that lasts comes before one that is large only at its weak end.
+fn largest_overall(fits: &[FxHashMap<usize, f64>]) -> Vec<usize> {
     let mut sizes = std::collections::BTreeMap::<usize, f64>::new();
     for (&place, weight) in fits.iter().flatten() {
-        let size = sizes.entry(place).or_default();
-        *size = size.max(weight.abs());
+        *sizes.entry(place).or_default() += weight.abs();
     }
     numeric::largest(sizes, MOST_FOLLOWED, |size| size.1).into_iter().map(|size| size.0).collect()
 }

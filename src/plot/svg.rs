@@ -82,15 +82,15 @@ fn ticks(figure: &Figure, axis: usize) -> Vec<(f64, String)> {
 
 impl Sheet {
     pub fn to_svg(&self) -> String {
-        self.to_svg_numbered(0)
+        self.to_svg_numbered(0, false)
     }
 
     /// With its figures numbered from `first`, so that several sheets can share a page.
-    pub fn to_svg_numbered(&self, first: usize) -> String {
-        let size = if self.figures.len() > 1 { SHARED } else { WHOLE };
+    pub fn to_svg_numbered(&self, first: usize, is_beside_another: bool) -> String {
+        let size = if is_beside_another || self.figures.len() > 1 { SHARED } else { WHOLE };
         let gutter = |figure| 40.0 + ticks(figure, 1).iter().map(|tick| width_of(&tick.1)).fold(20.0, f64::max);
         let of_figures: f64 = self.figures.iter().map(|figure| gutter(figure) + size[0] + MARGIN).sum();
-        let width = (MARGIN + of_figures).max(WHOLE[0]).ceil();
+        let width = (MARGIN + of_figures).max(if is_beside_another { 0.0 } else { WHOLE[0] }).ceil();
         let text_width = width - 2.0 * MARGIN;
 
         let mut body = vec![label([MARGIN, 28.0], "start", r#"font-size="16" font-weight="bold""#, &self.title)];

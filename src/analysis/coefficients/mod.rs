@@ -190,7 +190,7 @@ impl Coefficients {
     pub(crate) fn in_words(&self, term: &Coefficient) -> String {
         let Self { positive, .. } = self;
         let name = &term.term;
-        let odds = |log_odds: f64| text::significant(log_odds.exp(), 4);
+        let odds = |log_odds: f64| text::ratio(log_odds.exp());
         let ratio = odds(term.estimate);
         let says = match term.rows {
             _ if term.is_intercept() => {
@@ -208,10 +208,23 @@ impl Coefficients {
 
     /// With the heading as the first line.
     pub(crate) fn table(&self, spell: fn(f64) -> String) -> Vec<Vec<String>> {
+        self.table_with(spell, spell)
+    }
+
+    /// The same, rounded for reading.
+    pub(crate) fn rounded_table(&self) -> Vec<Vec<String>> {
+        self.table_with(text::figure, text::ratio)
+    }
+
+    fn table_with(&self, spell: fn(f64) -> String, spell_ratio: fn(f64) -> String) -> Vec<Vec<String>> {
         let line = |term: &Coefficient| {
             let [low, high] = [0, 1].map(|end| term.interval().map(|ends| ends[end]));
-            let numbers = [Some(term.estimate), term.std_error, term.z(), term.p(), low, high, Some(term.odds_ratio())];
-            let rest = [term.rows.map(|rows| rows.to_string()), term.flag.map(String::from)];
+            let numbers = [Some(term.estimate), term.std_error, term.z(), term.p(), low, high];
+            let rest = [
+                Some(spell_ratio(term.odds_ratio())),
+                term.rows.map(|rows| rows.to_string()),
+                term.flag.map(String::from),
+            ];
             let cells = numbers.into_iter().map(|number| number.map(spell)).chain(rest).map(Option::unwrap_or_default);
             [term.term.clone()].into_iter().chain(cells).collect()
         };

@@ -1,19 +1,18 @@
 //! Permutation importance: how much a figure worsens when one column is shuffled among the rows.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rand::seq::SliceRandom;
 
 use super::{Probe, columns};
-use crate::data::{Dataset, Features, Inputs, Truth};
+use crate::data::{Dataset, Features, Truth};
 use crate::error::{Error, Result};
 use crate::model::metrics::{deviation, mean};
 use crate::model::{Metric, Metrics, Model};
 use crate::numeric::{Threads, seeded};
 use crate::plot::{Colour, Figure, Interval, Sheet};
 use crate::run::validation::{Validation, Visits};
-use crate::run::{Prepared, Run, StepView};
+use crate::run::{Run, StepView};
 use crate::solver::Status;
 use crate::system::cancel;
 use crate::text;
@@ -111,16 +110,12 @@ impl Importances {
             return Self::new(&[probe], "held-out row", Metric::default(), threads);
         }
         let validation = Validation::usual(prepared, Visits::Once)?;
-        let scale = prepared.settings().problem_options(&prepared.problem.train.dataset).scale;
+
         let mut probes = Vec::new();
         let mut failure = None;
         for fold in 0..validation.folds.count {
-            let problem = validation.fold(fold, scale)?;
-            let inputs = Inputs { train: problem.train.dataset.clone(), test: None };
-            let of_fold = Prepared::of_problem(problem.clone(), prepared.settings().clone().into())?;
-            let mut run = Run::of_prepared(inputs, Arc::new(of_fold), false)?;
-            failure = failure.or(Some(run.finish()).filter(|&status| status != Status::Converged));
-            let model = run.step_view().scorer(threads).0;
+            let (problem, model, status) = validation.fit_without(&|index| validation.folds.of_row[index] == fold)?;
+            failure = failure.or(Some(status).filter(|&status| status != Status::Converged));
             probes.extend(
                 problem.test.as_ref().map(|held| Probe::of_part(model, held, most_rows / validation.folds.count)),
             );

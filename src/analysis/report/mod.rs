@@ -21,8 +21,9 @@ use crate::text;
 
 const MOST_LINES: usize = 200;
 const SUSPECTS: usize = 15;
-/// As many of a suspect's values as a printed page is wide enough for.
-const SUSPECTS_COLUMNS: usize = 6;
+const SUSPECTS_COLUMNS: usize = 12;
+/// The letters that a table has room for across a printed page.
+const PAGE_WIDTH: usize = 112;
 const SHUFFLED_ROWS: usize = 3000;
 const DEPENDENCE_ROWS: usize = 500;
 /// With more classes, a confusion matrix is too wide for a page.
@@ -148,7 +149,7 @@ impl Writer<'_> {
             self.page.paragraph(&coefficients.units());
             self.page.list("notes", &coefficients.notes());
             if is_table || coefficients.terms.len() <= MOST_LINES {
-                self.page.table(coefficients.table(text::figure), MOST_LINES);
+                self.page.table(coefficients.rounded_table(), MOST_LINES);
             }
             return;
         }
@@ -195,7 +196,7 @@ impl Writer<'_> {
                 ));
                 let mut lines = audit.table(Some(SUSPECTS.min(audit.disputed)), SUSPECTS_COLUMNS, text::figure);
                 lines.iter_mut().flatten().for_each(|cell| *cell = text::abridged(cell, 60));
-                self.page.table(lines, SUSPECTS);
+                self.page.table(within_page(lines), SUSPECTS);
             }
             Err(why) => self.page.paragraph(&format!("There are no folds to judge them by: {why}")),
         }
@@ -248,6 +249,20 @@ impl Writer<'_> {
                 .filter_map(|(name, series)| course(name, curves, series)),
         );
     }
+}
+
+/// Without the last columns, if they would run off a printed page. One that has the row's values always stays.
+fn within_page(mut lines: Vec<Vec<String>>) -> Vec<Vec<String>> {
+    const LEAST: usize = 5;
+    let mut used = 0;
+    let width = |column: usize| lines.iter().map(|line| line[column].chars().count() + 2).max().unwrap_or(0);
+    let fitting = (0..lines[0].len()).take_while(|&column| {
+        used += width(column);
+        used <= PAGE_WIDTH
+    });
+    let count = fitting.count().max(LEAST);
+    lines.iter_mut().for_each(|line| line.truncate(count));
+    lines
 }
 
 fn course(name: &str, curves: &Curves, series: Series) -> Option<Sheet> {

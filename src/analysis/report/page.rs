@@ -7,6 +7,9 @@ use crate::plot::Sheet;
 /// No sheet has more figures than this, so that each figure on the page can have its own number.
 const FIGURES_IN_A_SHEET: usize = 10;
 
+/// A cell up to this long stays on one line.
+const LONGEST_UNBROKEN: usize = 16;
+
 #[derive(Template)]
 #[template(
     ext = "html",
@@ -128,7 +131,9 @@ impl Page {
         let is_number = |cell: &String| cell.replace([',', '%'], "").parse::<f64>().is_ok();
         let class = |column: usize| {
             let filled = || lines.iter().map(|line| &line[column]).filter(|cell| !cell.is_empty());
-            filled().next().map(|_| if column > 0 && filled().all(is_number) { "number" } else { "words" })
+            let is_short = filled().all(|cell| cell.chars().count() <= LONGEST_UNBROKEN);
+            let of_text = if is_short { "word" } else { "words" };
+            filled().next().map(|_| if column > 0 && filled().all(is_number) { "number" } else { of_text })
         };
         // A column with nothing in it is left out.
         let classes: Vec<_> = (0..heading.len()).map(class).collect();
@@ -142,9 +147,10 @@ impl Page {
     }
 
     pub fn figures(&mut self, sheets: impl IntoIterator<Item = Sheet>) {
+        let sheets: Vec<Sheet> = sheets.into_iter().collect();
         let mut svgs = Vec::new();
-        for sheet in sheets {
-            svgs.push(sheet.to_svg_numbered(self.sheets * FIGURES_IN_A_SHEET));
+        for sheet in &sheets {
+            svgs.push(sheet.to_svg_numbered(self.sheets * FIGURES_IN_A_SHEET, sheets.len() > 1));
             self.sheets += 1;
         }
         self.add(Block::Figures(svgs));

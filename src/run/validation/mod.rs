@@ -7,7 +7,7 @@ mod grid;
 pub mod log;
 mod outcome;
 mod path;
-mod platt;
+pub mod platt;
 mod search;
 mod sharing;
 #[cfg(test)]
@@ -26,11 +26,12 @@ pub use sharing::Visits;
 
 use sharing::Sharing;
 
-use super::Prepared;
-use crate::data::{Problem, Scale};
+use super::{Prepared, Run};
+use crate::data::{Inputs, Problem, Scale};
 use crate::error::Result;
-use crate::model::Scores;
+use crate::model::{Model, Scores};
 use crate::settings::{Optimizer, Setting, Settings};
+use crate::solver::Status;
 
 /// A problem's training rows, divided into folds.
 pub struct Validation {
@@ -79,8 +80,20 @@ impl Validation {
     }
 
     /// The problem that trains on all folds but one, and tests on that.
-    pub fn fold(&self, fold: usize, scale: Scale) -> Result<Arc<Problem>> {
+    fn fold(&self, fold: usize, scale: Scale) -> Result<Arc<Problem>> {
         Ok(Arc::new(self.prepared.problem.fold(&|index| self.folds.of_row[index] == fold, scale)?))
+    }
+
+    /// Fits the settings to the end without the training rows that `is_left_out` picks, which the problem holds out.
+    pub fn fit_without(&self, is_left_out: &dyn Fn(usize) -> bool) -> Result<(Arc<Problem>, Model, Status)> {
+        let whole = &self.prepared.problem;
+        let settings = self.prepared.settings();
+        let problem = Arc::new(whole.fold(is_left_out, settings.problem_options(&whole.train.dataset).scale)?);
+        let inputs = Inputs { train: problem.train.dataset.clone(), test: None };
+        let prepared = Prepared::of_problem(problem.clone(), settings.clone().into())?;
+        let mut run = Run::of_prepared(inputs, Arc::new(prepared), false)?;
+        let status = run.finish();
+        Ok((problem, run.step_view().scorer(&run.threads()).0, status))
     }
 
     /// Every fold under one set of settings.

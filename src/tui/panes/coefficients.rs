@@ -22,7 +22,7 @@ use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, chart, in
 
 /// The least width of the plot. Columns of numbers are left out to keep it.
 const LEAST_PLOT: u16 = 22;
-const NUMBER_WIDTH: u16 = 9;
+const NUMBER_WIDTH: u16 = 11;
 
 #[derive(Hash)]
 pub struct Forest;
@@ -43,14 +43,10 @@ type Column = (&'static str, fn(&Coefficient) -> Option<String>);
 /// The most needed first.
 const COLUMNS: [Column; 4] = [
     ("estimate", |term| Some(text::significant(term.estimate, 3))),
-    ("p", |term| term.p().map(p_value)),
-    ("odds ratio", |term| Some(text::significant(term.odds_ratio(), 4))),
+    ("p", |term| term.p().map(text::probability)),
+    ("odds ratio", |term| Some(text::ratio(term.odds_ratio()))),
     ("std error", |term| term.std_error.map(|error| text::significant(error, 3))),
 ];
-
-fn p_value(p: f64) -> String {
-    if p < 1e-4 { "<0.0001".into() } else { format!("{p:.4}") }
-}
 
 fn known(app: &App) -> Option<&Arc<Result<Drawn>>> {
     app.results.get()
@@ -90,14 +86,14 @@ impl Pane for Forest {
 
         let longest = terms.iter().map(|term| term.term.chars().count() + 2).max().unwrap_or(0);
         let name_width = longest.min(usize::from(within.width) * 2 / 5) as u16;
-        let room = within.width.saturating_sub(name_width + LEAST_PLOT) / (NUMBER_WIDTH + 2);
+        let room = within.width.saturating_sub(name_width + LEAST_PLOT) / (NUMBER_WIDTH + 1);
         let filled = COLUMNS.iter().filter(|column| terms.iter().any(|term| column.1(term).is_some()));
         let columns: Vec<&Column> = filled.take(room.max(1).into()).collect();
         let lay_out = |name: StyledLine, numbers: Vec<StyledLine>| {
-            let numbers = numbers.into_iter().map(|number| (number, NUMBER_WIDTH + 1, Align::Right));
+            let numbers = numbers.into_iter().map(|number| (number, NUMBER_WIDTH, Align::Right));
             [(name, name_width, Align::Left)].into_iter().chain(numbers)
         };
-        let used = (name_width + columns.len() as u16 * (NUMBER_WIDTH + 2) + 2).min(within.width);
+        let used = (name_width + columns.len() as u16 * (NUMBER_WIDTH + 1) + 2).min(within.width);
         let plot = Rect { x: within.x + used, width: within.width - used, height: within.height.min(1), ..within };
         let titles = columns.iter().map(|column| styled![Dim column.0]).collect();
         painter.cells(within, 0, lay_out(styled![Dim "term"], titles));

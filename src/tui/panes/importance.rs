@@ -29,6 +29,7 @@ use crate::tui::widgets::{
 const SHUFFLED_ROWS: usize = 2000;
 const DEPENDENCE_ROWS: usize = 300;
 const VALUE_WIDTH: u16 = 7;
+const LEAST_PLOT: u16 = 12;
 
 #[derive(Hash)]
 pub struct ByImportance;
@@ -79,7 +80,8 @@ fn next_class_or_step(app: &mut App, by: i8) -> Reply {
 
 /// Lists names and values beside their plot, under its ticks. Returns the area of the names and values.
 fn list(painter: &mut Painter, area: Rect, shown: &[Interval], axis: &Axis, longest_name: usize) -> Rect {
-    let name_width = longest_name.min(usize::from(area.width) * 2 / 5) as u16;
+    let name_width =
+        longest_name.min(area.width.saturating_sub(VALUE_WIDTH + 2 + LEAST_PLOT).max(area.width * 2 / 5).into()) as u16;
     let used = (name_width + VALUE_WIDTH + 2).min(area.width);
     let plot = Rect { x: area.x + used, width: area.width - used, height: area.height.min(1), ..area };
     chart::ticks_across(painter, plot, axis, 0.0);

@@ -85,7 +85,7 @@ impl Pane for Suspects {
         let names = audit.problem.classes.names();
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp(5, WIDEST_CLASS);
         let figure = if audit.ranked.iter().take(1).any(|doubt| doubt.probability.is_some()) { "p" } else { "margin" };
-        let title = format!("  {:width$} {:width$} {figure:>6}", "label", "rival");
+        let title = format!("  {:width$} {:width$} {figure:>7}", "label", "rival");
         let shown = window(place.line, audit.ranked.len(), within.height.saturating_sub(1));
         let line = |doubt: &Doubt| (doubt.index, verdict(audit, doubt, &place.step_view.prepared, width));
         values::draw(painter, within, &audit.problem.train, &title, audit.ranked[shown.clone()].iter().map(line));
@@ -167,9 +167,9 @@ fn verdict(audit: &Audit, doubt: &Doubt, now: &Prepared, width: usize) -> Styled
         Some(_) => " ",
     };
     let name = |class| (TextRole::of_class(class), format!(" {:width$}", then.classes.short_name(class, width)));
-    let figure = doubt.probability.map_or_else(|| fixed(doubt.margin), |p| format!("{p:.4}"));
+    let figure = doubt.probability.map_or_else(|| fixed(doubt.margin), text::probability);
     let text_role = if doubt.margin < 0.0 { TextRole::Warning } else { TextRole::Dim };
-    vec![(TextRole::Strong, done.into()), name(own), name(doubt.rival), (text_role, format!(" {figure:>6}"))]
+    vec![(TextRole::Strong, done.into()), name(own), name(doubt.rival), (text_role, format!(" {figure:>7}"))]
 }
 
 fn keep_order(_app: &mut App) -> Reply {

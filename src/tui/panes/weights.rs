@@ -20,6 +20,8 @@ use crate::tui::widgets::{Align, Painter, StyledLine, below, styled};
 
 const MOST_EXPORTED: usize = 1 << 20;
 
+const LEAST_NAME: usize = 8;
+
 #[derive(Hash)]
 pub struct Weights;
 
@@ -95,7 +97,11 @@ impl Pane for Weights {
         }
         let room =
             usize::from(within.width).saturating_sub(painter.theme.width(&units) * usize::from(is_of_columns) + 10);
-        let [negative, positive] = [negative, positive].map(|name| text::abridged(name, (room / 2).max(3)));
+        // A name cut shorter than this could not be read.
+        if room / 2 < LEAST_NAME.min(negative.chars().count().max(positive.chars().count())) {
+            return;
+        }
+        let [negative, positive] = [negative, positive].map(|name| text::abridged(name, room / 2));
         let negative = format!("◂ {negative}");
         let positive = format!("{positive} ▸");
         painter.footnote(within, &styled![(roles[0]) negative, Plain "  ", (roles[1]) positive], Align::Right);

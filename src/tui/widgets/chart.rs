@@ -68,7 +68,10 @@ impl<'a> Frame<'a> {
 }
 
 pub fn ticks_across(painter: &mut Painter, row: Rect, axis: &Axis, finest: f64) {
-    labels_across(painter, row, axis, &axis.ticks(usize::from(row.width / 7).clamp(2, 12), finest));
+    let fitting = usize::from(row.width / 7).clamp(2, 12);
+    // One tick alone gives no scale.
+    let ticks = (fitting..fitting + 4).map(|most| axis.ticks(most, finest)).find(|ticks| ticks.len() > 1);
+    labels_across(painter, row, axis, &ticks.unwrap_or_else(|| axis.ticks(fitting, finest)));
 }
 
 /// Writes labels along a row, each centred on its true place, and none over another.

@@ -28,7 +28,9 @@ impl Room<'_> {
             inputs => inputs,
         });
         let shares = [Fill(1), if self.is_large { Fill(1) } else { Length(0) }];
-        let (list, [dependence, rows]) = if columns + 3 <= usize::from(self.area.height / 2) {
+        let (list, [dependence, rows]) = if columns + 3
+            <= usize::from(if self.is_large { self.area.height * 2 / 3 } else { self.area.height / 2 })
+        {
             let [list, rest] = down(self.area, [Length(columns as u16 + 3), Fill(1)]);
             (list, across(rest, shares))
         } else {

@@ -1,18 +1,18 @@
 //! Suspect labels: rows that models fitted without them are surest belong to another class.
 
+mod scores;
+
 use std::sync::Arc;
 
 use crate::data::{Class, Content, Problem};
 use crate::error::Result;
-use crate::model::Scores;
+
 use crate::numeric::scalar::sigmoid;
-use crate::run::validation::{Validation, Visits};
+
 use crate::run::{Prepared, Run};
 use crate::solver::Status;
 use crate::text;
 
-/// The rows are divided into folds so many times, so that a rank owes less to which rows shared a fold.
-const DIVISIONS: u64 = 3;
 /// The most values of a sparse row that are listed.
 const MOST_SPARSE: usize = 50;
 
@@ -26,9 +26,9 @@ pub struct Suspect {
     pub label: String,
     /// The likeliest other class.
     pub suggested: String,
-    /// By how much its own class's out-of-fold score beats that one's; of two classes, `y·f(x)`. Below 0 it loses.
+    /// By how much its own class beats that one out of fold, in log-odds if there is a `probability`. Below 0 it loses.
     pub margin: f64,
-    /// Under logistic regression, the out-of-fold probability of its own class.
+    /// The out-of-fold probability of its own class. An SVM has one only for two classes of ten rows or more.
     pub probability: Option<f64>,
 }
 
@@ -51,19 +51,8 @@ pub struct Audit {
 
 impl Audit {
     pub fn new(prepared: &Arc<Prepared>) -> Result<Self> {
-        let mut divisions = vec![prepared.out_of_fold()?.clone()];
-        for division in 1..DIVISIONS {
-            let validation =
-                Validation::seeded(prepared, prepared.settings().seed().wrapping_add(division), Visits::Once)?;
-            divisions.push(validation.gathered(&validation.try_all(prepared.settings())?));
-        }
+        let (scores, failure) = scores::out_of_fold(prepared)?;
         let train = &prepared.problem.train;
-        let mut scores = Scores::default().under(divisions[0].scores.decision);
-        for index in 0..train.len() {
-            let mean =
-                |k: usize| divisions.iter().map(|folds| folds.scores.row(index)[k]).sum::<f64>() / DIVISIONS as f64;
-            scores.push(&(0..divisions[0].scores.row(index).len()).map(mean).collect::<Vec<_>>());
-        }
 
         let doubt = |(index, &own): (usize, &Class)| {
             let rival = scores.rival(index, own);
@@ -85,7 +74,7 @@ impl Audit {
             problem: prepared.problem.clone(),
             disputed: ranked.partition_point(|doubt| doubt.margin < 0.0),
             ranked,
-            failure: divisions.iter().find_map(|folds| folds.failure),
+            failure,
         })
     }
 
