@@ -90,7 +90,7 @@ impl Matrix {
         }
     }
 
-    pub fn transposed(&self) -> Self {
+    pub fn transposed(&self, threads: &Threads) -> Self {
         match self {
             Self::Dense(dense) => {
                 /// Rows that stay in the processor's cache while each column is read from them.
@@ -100,7 +100,7 @@ impl Matrix {
                 bands.for_each(|(mut to, from)| to.assign(&from.t()));
                 Self::Dense(transposed)
             }
-            Self::Sparse(sparse) => Self::Sparse(sparse.transposed()),
+            Self::Sparse(sparse) => Self::Sparse(sparse.transposed(threads)),
         }
     }
 

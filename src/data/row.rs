@@ -86,7 +86,11 @@ impl<'a> Row<'a> {
                 .zip(values)
                 .zip(weights)
                 .for_each(|((out, value), weight)| *out += factor * value * weight),
-            Self::Sparse(..) => self.for_each(|column, value| out[column] += factor * value * weights[column]),
+            Self::Sparse(..) => {
+                // Of one length, the two need one check of the index.
+                let weights = &weights[..out.len()];
+                self.for_each(|column, value| out[column] += factor * value * weights[column]);
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::Matrix;
-use crate::numeric::pages;
+use crate::numeric::{Threads, pages};
 
 /// Compressed sparse rows. Columns ascend within a row.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -45,20 +45,41 @@ impl Sparse {
         (&self.columns[self.span(row)], &self.values[self.span(row)])
     }
 
-    pub fn transposed(&self) -> Self {
-        let mut next = vec![0; self.width];
-        self.columns.iter().for_each(|&column| next[column as usize] += 1);
-        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let mut columns = vec![0; self.values.len()];
-        let mut values = vec![0.0; self.values.len()];
-        for row in 0..self.ends.len() {
-            for place in self.span(row) {
-                let next = &mut next[self.columns[place] as usize];
-                (columns[*next], values[*next]) = (row as u32, self.values[place]);
-                *next += 1;
+    pub fn transposed(&self, threads: &Threads) -> Self {
+        /// Values that are worth a thread.
+        const PIECE: usize = 1 << 18;
+        let mut ends = vec![0; self.width];
+        self.columns.iter().for_each(|&column| ends[column as usize] += 1);
+        (1..self.width).for_each(|column| ends[column] += ends[column - 1]);
+        let stored = self.values.len();
+        let mut columns = pages::list(stored);
+        let mut values = pages::list(stored);
+
+        // Each thread takes a band of the columns, with about as many values in each.
+        let count = threads.count().min(stored / PIECE + 1);
+        let start_of = |column: usize| column.checked_sub(1).map_or(0, |before| ends[before]);
+        let edge = |band: usize| ends.partition_point(|&end| end <= stored * band / count);
+        let mut rest = (&mut columns[..], &mut values[..]);
+        let bands = (0..count).filter_map(|band| {
+            let own = edge(band)..edge(band + 1);
+            let length = start_of(own.end) - start_of(own.start);
+            Some((own, rest.0.split_off_mut(..length)?, rest.1.split_off_mut(..length)?))
+        });
+        threads.map(bands, |(own, rows, values)| {
+            let mut next: Vec<usize> = own.clone().map(|column| start_of(column) - start_of(own.start)).collect();
+            for row in 0..self.ends.len() {
+                let (all_columns, all_values) = self.row(row);
+                let [from, to] =
+                    [own.start, own.end].map(|edge| all_columns.partition_point(|&at| (at as usize) < edge));
+                for (&column, &value) in all_columns[from..to].iter().zip(&all_values[from..to]) {
+                    let place = &mut next[column as usize - own.start];
+                    rows[*place] = row as u32;
+                    values[*place] = value;
+                    *place += 1;
+                }
             }
-        }
-        Self { width: self.ends.len(), ends: next, columns, values }
+        });
+        Self { width: self.ends.len(), ends, columns, values }
     }
 
     /// Adds the rows of `other` below these.
@@ -97,5 +118,30 @@ impl Sparse {
             && self.ends.last().copied().unwrap_or(0) == self.values.len()
             && self.columns.len() == self.values.len()
             && (0..self.ends.len()).all(row_fits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::numeric::seeded;
+
+    #[test]
+    fn a_transpose_is_the_same_on_any_number_of_threads() {
+        let mut random = seeded(1);
+        // The first and the last column are empty.
+        let mut sparse = Sparse::with_width(902);
+        for _ in 0..1200 {
+            (1..=900).for_each(|column| sparse.push(column, f64::from(random.random_range(0..3))));
+            sparse.end_row();
+        }
+        for threads in [1, 2, 3] {
+            let transposed = sparse.transposed(&Threads::new(threads));
+            assert!(transposed.is_well_formed());
+            assert_eq!(transposed.to_dense(), sparse.to_dense().t());
+        }
+        assert_eq!(Sparse::with_width(3).transposed(&Threads::ONE).ends, [0; 3]);
     }
 }

@@ -18,8 +18,15 @@ pub fn zeros(rows: usize, width: usize) -> Array2<f64> {
     table
 }
 
+/// A list of zeros that is about to be filled.
+pub fn list<T: Clone + Default>(len: usize) -> Vec<T> {
+    let mut list = vec![T::default(); len];
+    ask_for_huge_pages(&mut list);
+    list
+}
+
 #[cfg(target_os = "linux")]
-fn ask_for_huge_pages(values: &mut [f64]) {
+fn ask_for_huge_pages<T>(values: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;
     let before = values.as_ptr().align_offset(HUGE_PAGE).min(values.len());
     let bytes = size_of_val(&values[before..]) / HUGE_PAGE * HUGE_PAGE;
@@ -33,4 +40,4 @@ fn ask_for_huge_pages(values: &mut [f64]) {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn ask_for_huge_pages(_: &mut [f64]) {}
+fn ask_for_huge_pages<T>(_: &mut [T]) {}

@@ -157,7 +157,7 @@ impl Objective {
 
     /// A matrix whose rows are the columns of `x`.
     pub(super) fn columns(&self) -> &Matrix {
-        self.transposed.get_or_init(|| self.x.transposed())
+        self.transposed.get_or_init(|| self.x.transposed(&self.threads))
     }
 
     /// z = Xw + b.

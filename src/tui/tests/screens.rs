@@ -12,7 +12,8 @@ fn logistic_regression() {
     assert_snapshot!("opening", harness.screen());
     assert_snapshot!("boundary", harness.press("nnnv").screen());
     assert_snapshot!("data", harness.press("4").screen());
-    assert_snapshot!("weights", harness.press("5").screen());
+    assert_snapshot!("coefficients", harness.press("5").screen());
+    assert_snapshot!("weights", harness.press("s").screen());
     assert_snapshot!("evaluate", harness.press(":set holdout 0.3\nn6").screen());
     assert_snapshot!("help", harness.press("?").screen());
 }

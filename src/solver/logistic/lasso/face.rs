@@ -3,7 +3,7 @@
 //! Coordinate descent finds which weights those are quickly, but crawls where their columns are correlated.
 //! Conjugate gradients do not.
 
-use ndarray::Array1;
+use ndarray::{Array1, aview1};
 
 use super::model::{Coordinate, Model};
 use crate::solver::logistic::newton::conjugate_gradients;
@@ -11,6 +11,18 @@ use crate::solver::logistic::objective::slice;
 
 /// How often the move is halved, with any weight that crosses 0 left there, before it stops at the first crossing.
 const MOST_HALVINGS: i32 = 6;
+const MOST_PIECES: usize = 8;
+
+/// How a descent on the face ended.
+
+pub enum Descent {
+    /// At the face's minimum, as nearly as was asked.
+    Arrived,
+    /// Short of it, so that there is more for coordinate descent to do.
+    Partial,
+    /// Where it began: any gain is lost in rounding.
+    Stuck,
+}
 
 /// A direction in θ of unit curvature: a weight with its share of the bias, or the bias alone.
 struct Direction {
@@ -47,18 +59,33 @@ impl Model<'_> {
         self.blocks[block].start + self.objective.n()
     }
 
+    /// How many of the face's directions make a thread's piece of a product. It depends on the data alone.
+    fn piece(&self, face: &[Direction]) -> usize {
+        let values: usize =
+            face.iter().filter_map(|own| own.feature).map(|feature| self.columns.row(feature).values().len()).sum();
+        // Each piece has scores of its own to clear and add up, which must be a small part of its work.
+        let worth = (16 * self.objective.y.len() * self.blocks.len()).max(1 << 16);
+        face.len().div_ceil((values / worth).clamp(1, MOST_PIECES))
+    }
+
     /// The change in each block's scores, for a move of `lengths` along the face's directions as they are unscaled.
-    fn scores_along(&self, face: &[Direction], lengths: impl Iterator<Item = f64>) -> Vec<Array1<f64>> {
-        let mut dz = vec![vec![0.0; self.objective.y.len()]; self.blocks.len()];
+    fn scores_along(&self, face: &[Direction], lengths: &[f64]) -> Vec<Array1<f64>> {
+        let rows = self.objective.y.len();
+        let pieces = self.objective.threads.ranges(face.len(), self.piece(face), |piece| {
+            let mut dz = vec![vec![0.0; rows]; self.blocks.len()];
+            for (direction, &length) in face[piece.clone()].iter().zip(&lengths[piece]) {
+                if let Some(feature) = direction.feature {
+                    self.columns.row(feature).add_to(&mut dz[direction.block], length);
+                }
+            }
+            dz
+        });
         let mut biases = vec![0.0; self.blocks.len()];
-        for (direction, length) in face.iter().zip(lengths) {
-            direction
-                .feature
-                .into_iter()
-                .for_each(|feature| self.columns.row(feature).add_to(&mut dz[direction.block], length));
-            biases[direction.block] += length * direction.of_bias;
-        }
-        dz.into_iter().zip(biases).map(|(dz, bias)| Array1::from(dz) + bias).collect()
+        face.iter().zip(lengths).for_each(|(direction, length)| biases[direction.block] += length * direction.of_bias);
+        let of_block = |(block, bias): (usize, f64)| {
+            pieces.iter().fold(Array1::from_elem(rows, bias), |sum, piece: &Vec<Vec<f64>>| sum + aview1(&piece[block]))
+        };
+        biases.into_iter().enumerate().map(of_block).collect()
     }
 
     /// The rows' part of the slope along each direction, where the scores have changed by `dz`.
@@ -70,11 +97,12 @@ impl Model<'_> {
                 direction.feature.map(|feature| self.columns.row(feature).dot(slice(&slopes[direction.block])));
             of_weight.unwrap_or(0.0) + direction.of_bias * sums[direction.block]
         };
-        face.iter().map(along).collect()
+        let pieces = face.chunks(self.piece(face).max(1));
+        self.objective.threads.map(pieces, |piece| piece.iter().map(along).collect::<Vec<_>>()).concat().into()
     }
 
-    /// Goes towards the face's minimum. Says whether there is any use in going on, which there is not in mere rounding.
-    pub fn descend_on_face(&mut self, enough: f64) -> bool {
+    /// Goes towards the face's minimum.
+    pub fn descend_on_face(&mut self, enough: f64) -> Descent {
         let face = self.face();
         let units: Array1<f64> = face.iter().map(|direction| direction.unit).collect();
         let l1 = self.objective.l1;
@@ -89,14 +117,14 @@ impl Model<'_> {
         let hessian_times = |v: &Array1<f64>| {
             crate::system::cancel::check();
             let lengths = v * &units;
-            (self.slopes_along(&face, &self.scores_along(&face, lengths.iter().copied())) + &ridge * &lengths) * &units
+            (self.slopes_along(&face, &self.scores_along(&face, slice(&lengths))) + &ridge * &lengths) * &units
         };
 
         let scaled = |(direction, slope): (&Direction, &f64)| {
             slope * self.objective.units[direction.feature.unwrap_or(self.objective.n())]
         };
         let violation = face.iter().zip(&slopes).map(scaled).fold(0.0, f64::hypot);
-        let accuracy = (enough / violation / 2.0).clamp(1e-8, 0.1);
+        let accuracy = (0.8 * enough / violation).clamp(1e-8, 0.2);
         let lengths = conjugate_gradients(hessian_times, &(slopes * &units), accuracy) * &units;
 
         let crossing = |(direction, length): (&Direction, &f64)| {
@@ -107,11 +135,12 @@ impl Model<'_> {
         let before = self.value();
         let mut moves = halved.chain([first_crossing]).map(|rate| self.moved(&face, &(rate * &lengths)));
         let found = moves.find(|(target, dz)| self.value_at(target, dz) < before);
-        let has_gained = found.is_some();
-        if let Some(found) = found {
-            (self.target, self.dz) = found;
-        }
-        has_gained || violation <= enough
+        let Some(found) = found else {
+            return if violation <= enough { Descent::Partial } else { Descent::Stuck };
+        };
+        (self.target, self.dz) = found;
+
+        if first_crossing == 1.0 { Descent::Arrived } else { Descent::Partial }
     }
 
     /// The target and the scores after a move. A weight stops at 0.
@@ -128,7 +157,7 @@ impl Model<'_> {
             }
             target[self.bias_of(direction.block)] += *length * direction.of_bias;
         }
-        let changes = self.scores_along(face, taken.into_iter());
+        let changes = self.scores_along(face, &taken);
         (target, changes.into_iter().zip(&self.dz).map(|(change, dz)| change + dz).collect())
     }
 }

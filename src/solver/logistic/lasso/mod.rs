@@ -10,6 +10,7 @@
 //! | θ + d, the model's minimum | `target` |
 //! | the working set, J | each block's `coordinates`, in `model.rs` |
 
+mod centre;
 mod face;
 mod model;
 #[cfg(test)]
@@ -32,14 +33,17 @@ use crate::settings::{LogisticMethod, Plan};
 use crate::solver::contract::{Solution, Solver, State};
 use crate::solver::record::{Status, Step, StepStats};
 
-/// The most of the subgradient that a step's model may be left with.
-const LOOSEST: f64 = 0.1;
+/// The most of the subgradient that a step's model may be left with, and a model that is to bound the gap.
+const LOOSEST: f64 = 0.3;
+const LOOSEST_BOUND: f64 = 0.1;
 const MOST_HALVINGS: u32 = 60;
+/// A model that would be left with less than so many times the goal is taken past it.
+const NEAR_THE_GOAL: f64 = 10.0;
 
 pub struct Lasso<L> {
     objective: Arc<L>,
     stopping: StoppingRule,
-    has_converged: bool,
+
     state: LogisticState,
     /// With the L1 penalty.
     value: Value,
@@ -102,7 +106,7 @@ impl<L: Likelihood> Lasso<L> {
         let scaled_gradient = objective.by_column(&gradient, Objective::standardise);
         let mut solver = Self {
             stopping: StoppingRule::new(&objective, &scaled_gradient, plan.tol, LogisticMethod::Newton),
-            has_converged: false,
+
             violation: violation(&objective, &theta, &gradient),
             objective: Arc::new(objective),
             state: LogisticState::new(theta, z),
@@ -113,7 +117,7 @@ impl<L: Likelihood> Lasso<L> {
         if let Some(trial) = warm.filter(|trial| trial.value.objective <= 3.0 * value.objective) {
             solver.move_to(trial);
         }
-        solver.has_converged = solver.is_at_minimum(&solver.point(), solver.value);
+        solver.state.checks.wait = solver.is_deceptive(&solver.point(), solver.value).into();
         solver
     }
 
@@ -135,18 +139,26 @@ impl<L: Likelihood> Lasso<L> {
         self.gradient = trial.gradient;
     }
 
-    /// The subgradient is small, and another step would gain no more than the share `tol` of the objective.
-    fn is_at_minimum(&self, point: &Point, value: Value) -> bool {
-        let violation = violation(&*self.objective, point.theta, point.gradient);
+    /// Whether the model promises to gain no more than the share `tol` of the objective.
+    fn promises_little(&self, model: &Model, value: Value) -> bool {
         // The model's gain is half of the squared decrement, which is what bounds the gap.
-        let gap = || -2.0 * Model::minimised(&*self.objective, point, LOOSEST * violation).value();
-        violation <= self.stopping.goal && gap() <= self.stopping.allowed_gap(value.objective)
+        -2.0 * model.value() <= self.stopping.allowed_gap(value.objective)
+    }
+
+    /// Whether the subgradient is small at `point`, and yet another step would gain much.
+    fn is_deceptive(&self, point: &Point, value: Value) -> bool {
+        let violation = violation(&*self.objective, point.theta, point.gradient);
+        let model = || Model::minimised(&*self.objective, point, LOOSEST_BOUND * violation);
+        violation <= self.stopping.goal && !self.promises_little(&model(), value)
     }
 
     /// How closely the next model is minimised: more so near the end, but not far past what stopping asks.
     fn enough(&self) -> f64 {
         let remaining = self.violation / self.stopping.first_norm;
-        (remaining.sqrt() * self.violation).max(self.stopping.goal / 2.0).min(LOOSEST * self.violation)
+        let wanted = remaining.sqrt() * self.violation;
+        // To end just short of the goal would cost a whole step more.
+        let wanted = if wanted < NEAR_THE_GOAL * self.stopping.goal { self.stopping.goal / 2.0 } else { wanted };
+        wanted.min(LOOSEST * self.violation)
     }
 
     /// Halves the way to `target` until the objective falls enough. The whole way leaves its zeros exact.
@@ -171,11 +183,15 @@ impl<L: Likelihood> Lasso<L> {
 
 impl<L: Likelihood> Solver for Lasso<L> {
     fn step(&mut self) -> Result<Step, Status> {
-        let target = Model::minimised(&*self.objective, &self.point(), self.enough()).target;
-        let trial = self.search(&target).filter(|trial| trial.theta != self.state.theta).ok_or(Status::Stalled)?;
+        let point = self.point();
+        let model = Model::minimised(&*self.objective, &point, self.enough());
+        let trial =
+            self.search(&model.target).filter(|trial| trial.theta != self.state.theta).ok_or(Status::Stalled)?;
         let record = trial.record(&*self.objective, &self.state.theta, self.value);
         let there = Point { theta: &trial.theta, z: &trial.z, gradient: &trial.gradient };
-        self.has_converged = self.is_at_minimum(&there, trial.value);
+        // If this step promised little, the objective was near its minimum even before it.
+        let is_deceptive = !self.promises_little(&model, trial.value) && self.is_deceptive(&there, trial.value);
+        self.state.checks.wait = is_deceptive.into();
         self.move_to(trial);
         self.state.note_progress(self.value.objective, self.violation, record.objective_fall);
         Ok(Step::Descent(record))
@@ -184,7 +200,7 @@ impl<L: Likelihood> Solver for Lasso<L> {
     fn ending(&self) -> Option<Status> {
         if !self.value.objective.is_finite() || !self.violation.is_finite() {
             Some(Status::Diverged)
-        } else if self.has_converged {
+        } else if self.violation <= self.stopping.goal && self.state.checks.wait == 0 {
             Some(Status::Converged)
         } else {
             (self.state.idle >= PATIENCE).then_some(Status::Stalled)
@@ -213,7 +229,6 @@ impl<L: Likelihood> Solver for Lasso<L> {
         if fits {
             self.state = state.clone();
             self.move_to(self.trial_at(state.theta.clone(), 1.0));
-            self.has_converged = self.is_at_minimum(&self.point(), self.value);
         }
         fits
     }

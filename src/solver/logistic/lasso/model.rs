@@ -4,9 +4,12 @@
 //! column without filling in its zeros, and spares the zigzag between the two.
 
 use ndarray::{Array1, Zip};
+use rand::seq::SliceRandom;
 
+use super::face::Descent;
 use super::{least_slope, shrink};
-use crate::data::Matrix;
+use crate::data::{Matrix, Row};
+use crate::numeric::seeded;
 use crate::solver::logistic::likelihood::{Likelihood, Point, RowHessian};
 use crate::solver::logistic::objective::{Objective, slice};
 use crate::system::cancel;
@@ -16,6 +19,12 @@ const LEAST_CURVATURE: f64 = 1e-12;
 /// After each so many passes, the model is minimised over the weights that are not 0.
 const PASSES_IN_A_ROUND: usize = 12;
 const MOST_ROUNDS: usize = 50;
+/// That is also done as soon as a pass turns the signs of no more than this share of the working set.
+const SETTLED: f64 = 0.035;
+/// Each move overshoots its coordinate's best value, as in successive over-relaxation. Any factor under 2 descends.
+const RELAXATION: f64 = 1.25;
+/// Values in a column that ends before the processor would begin to fetch ahead by itself.
+const SHORT_COLUMN: usize = 256;
 
 /// A weight in the working set.
 pub struct Coordinate {
@@ -51,10 +60,27 @@ impl<'a> Model<'a> {
     /// The model at `point`, minimised until its scaled least subgradient is under `enough`.
     pub fn minimised(objective: &'a impl Likelihood, point: &'a Point<'a>, enough: f64) -> Self {
         let mut model = Self::new(objective, point);
-        for pass in 1..=PASSES_IN_A_ROUND * MOST_ROUNDS {
+        let mut order = seeded(0);
+        let mut has_descended = false;
+        for count in 1..=PASSES_IN_A_ROUND * MOST_ROUNDS {
             cancel::check();
-            if model.pass() <= enough || pass % PASSES_IN_A_ROUND == 0 && !model.descend_on_face(enough) {
+            // In a fixed order, columns that share a mean undo each other's moves in the same way at each pass.
+            model.blocks.iter_mut().for_each(|block| block.coordinates.shuffle(&mut order));
+            let before = model.target.clone();
+            let violation = model.pass();
+
+            model.centre_weights();
+            if violation <= enough {
                 break;
+            }
+
+            let is_worth_it = !has_descended && violation > 2.0 * enough && model.share_turned(&before) <= SETTLED;
+            if is_worth_it || count % PASSES_IN_A_ROUND == 0 {
+                has_descended = true;
+                match model.descend_on_face(enough) {
+                    Descent::Arrived | Descent::Stuck => break,
+                    Descent::Partial => {}
+                }
             }
         }
         model.centre_biases();
@@ -70,6 +96,17 @@ impl<'a> Model<'a> {
         let blocks = hessian.diagonal.iter().enumerate().map(|(k, h)| Block::new(objective, point, k, h)).collect();
         let dz = vec![Array1::zeros(objective.y.len()); hessian.diagonal.len()];
         Self { objective, columns: objective.columns(), point, hessian, blocks, target: point.theta.clone(), dz }
+    }
+
+    /// Of the working set, the share whose signs differ from those in `before`. 0 counts as a sign.
+    fn share_turned(&self, before: &Array1<f64>) -> f64 {
+        let has_turned = |&place: &usize| self.target[place].partial_cmp(&0.0) != before[place].partial_cmp(&0.0);
+        self.places().filter(has_turned).count() as f64 / self.places().count().max(1) as f64
+    }
+
+    /// Where the working set's weights are in θ.
+    pub fn places(&self) -> impl Iterator<Item = usize> {
+        self.blocks.iter().flat_map(|block| block.coordinates.iter().map(|own| block.start + own.feature))
     }
 
     /// Σₗ pₗ·dzₗ, through which softmax's classes act on each other. Two classes have none.
@@ -103,7 +140,7 @@ impl<'a> Model<'a> {
         self.point.gradient[place] + self.objective.l2 * (self.target[place] - self.point.theta[place])
     }
 
-    /// Moves each coordinate in turn to its best value. Returns the norm of the scaled least subgradients that it met.
+    /// Moves each coordinate in turn. Returns the norm of the scaled least subgradients that it met.
     fn pass(&mut self) -> f64 {
         let mut mean_change = self.mean_change(&self.dz);
         let mut squares = 0.0;
@@ -133,13 +170,17 @@ impl<'a> Model<'a> {
         let mut bias_change = if total > 0.0 { -bias_slope / total } else { 0.0 };
         let mut squares = (bias_slope * units[self.objective.n()]).powi(2);
 
-        for &Coordinate { feature, mean, curvature } in coordinates {
+        for (turn, &Coordinate { feature, mean, curvature }) in coordinates.iter().enumerate() {
+            let next = coordinates.get(turn + 1).map(|next| self.columns.row(next.feature));
+            next.filter(|column| column.values().len() <= SHORT_COLUMN).into_iter().for_each(Row::prefetch);
+
             let column = self.columns.row(feature);
             let weight = self.target[start + feature];
             let slope = self.own_slope(start + feature) + column.dot(slopes) + bias_change * mean * total;
             squares += (least_slope(slope, weight, *l1) * units[feature]).powi(2);
 
-            let best = shrink(weight - slope / curvature, l1 / curvature);
+            let rate = RELAXATION / curvature;
+            let best = shrink(weight - rate * slope, rate * l1);
             let change = best - weight;
             if change != 0.0 {
                 self.target[start + feature] = best;
@@ -163,19 +204,8 @@ impl<'a> Model<'a> {
         let of_weight = |place: usize| {
             l2 / 2.0 * (target[place] - theta[place]).powi(2) + l1 * (target[place].abs() - theta[place].abs())
         };
-        let places = self.blocks.iter().flat_map(|block| block.coordinates.iter().map(|own| block.start + own.feature));
-        gradient.dot(&(target - *theta)) + of_rows / 2.0 + places.map(of_weight).sum::<f64>()
-    }
 
-    /// Softmax is the same if one number is added to every bias, so they are kept summing to 0.
-    fn centre_biases(&mut self) {
-        if self.blocks.len() == 1 || !self.objective.has_bias() {
-            return;
-        }
-        let n = self.objective.n();
-        let plain = |column: &[f64]| self.objective.plain_bias(&column.iter().copied().collect());
-        let mean = slice(&self.target).chunks(n + 1).map(plain).sum::<f64>() / self.blocks.len() as f64;
-        self.blocks.iter().for_each(|block| self.target[block.start + n] -= mean);
+        gradient.dot(&(target - *theta)) + of_rows / 2.0 + self.places().map(of_weight).sum::<f64>()
     }
 }
 

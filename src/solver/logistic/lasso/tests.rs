@@ -53,6 +53,21 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(cases(200))]
+
+    #[test]
+    fn no_shift_of_a_feature_s_weights_has_a_lower_penalty_than_the_best_centre(
+        mut weights in prop::collection::vec(-3.0..3.0f64, 3..9),
+        l2 in prop::sample::select(vec![0.0, 0.1, 10.0]),
+    ) {
+        let centre = super::centre::best_centre(&mut weights, 1.0, l2);
+        let penalty = |c: f64| weights.iter().map(|w| (w - c).abs() + l2 / 2.0 * (w - c).powi(2)).sum::<f64>();
+        prop_assert!((-300..300).all(|c| penalty(centre) <= penalty(f64::from(c) / 100.0) + 1e-12));
+        prop_assert!(l2 > 0.0 || weights.contains(&centre));
+    }
+}
+
 #[test]
 fn wide_sparse_rows_meet_them_too() {
     let mut rows = rows_of_many(3, 120, 400, 3);

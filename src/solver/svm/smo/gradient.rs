@@ -124,7 +124,7 @@ impl GradientUpdater {
     fn sums_by_feature(&mut self, gram: &Gram, terms: &[Term], rows: &[u32], threads: &Threads) -> Option<Vec<f64>> {
         let wide = gram.embedded.x.matrix().filter(|matrix| matrix.width() > WIDE)?;
         let Matrix::Sparse(sparse) = &**wide else { return None };
-        let by_feature = self.by_feature.get_or_insert_with(|| Matrix::Sparse(sparse.transposed()));
+        let by_feature = self.by_feature.get_or_insert_with(|| Matrix::Sparse(sparse.transposed(threads)));
         let all = by_feature.transposed_times(&gram.combined(terms)?, threads);
         Some(rows.iter().map(|&row| all[row as usize] * gram.embedded.factor(row as usize)).collect())
     }
