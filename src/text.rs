@@ -191,6 +191,12 @@ mod tests {
     }
 
     #[test]
+    fn rounding_hides_no_ratio_s_distance_from_one_and_no_small_probability() {
+        assert_eq!([2.118, 0.99993, 1.0].map(ratio), ["2.118", "0.9999300", "1.000"]);
+        assert_eq!([0.25, 3e-9].map(probability), ["0.2500", "<0.0001"]);
+    }
+
+    #[test]
     fn users_text_stays_text() {
         assert_eq!(visible("a\x1b[2J\u{9b}\n"), "a^[[2J\\u{9b}^J");
         assert_eq!(["=SUM(A1)", "-1", "+1", "@x", "-"].map(csv_cell), ["'=SUM(A1)", "-1", "+1", "'@x", "-"]);

@@ -123,7 +123,7 @@ impl Sparse {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::numeric::seeded;

@@ -1,6 +1,7 @@
 //! Tests of the real program: its commands, and its workbench in a pseudo-terminal.
 #![cfg(test)]
 
+mod analysis;
 mod cases;
 mod classes;
 mod commands;

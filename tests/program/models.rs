@@ -48,12 +48,16 @@ fn files_of_each_format_version_open_whole() {
         assert!(predicted.said.contains(accuracy), "{}", predicted.said);
     }
     assert_eq!(folder.run(&format!("vectors {}", models[0])).rows()[0], ["row", "class", "alpha", "kind", "margin"]);
-    for log in ["v1.log", "v2.log"] {
+    for log in ["v1.log", "v2.log", "v3.log"] {
         assert_eq!(
             folder.run(&format!("cv --merge {} --json", fixture(log))).json()["results"].as_array().unwrap().len(),
             4
         );
     }
+    let thresholded = folder.run(&format!("predict {} iris", fixture("v4-threshold.json")));
+    let calls = numbers(thresholded.column("probability")).into_iter().zip(thresholded.column("prediction"));
+    let called_positive: Vec<f64> = calls.filter(|call| call.1 == "virginica").map(|call| call.0).collect();
+    assert!(called_positive.iter().all(|&p| p >= 0.2) && called_positive.iter().any(|&p| p < 0.5));
     folder.write("genes.csv", "gene\nAA\nAa\naa\n");
     assert_eq!(
         folder.run(&format!("predict {} genes.csv", fixture("v2-genes.json"))).column("prediction"),

@@ -222,6 +222,10 @@ fn a_workbench_of_each_format_version_opens_whole() {
     terminal.shows("paused · step 25 ").shows("pair east vs west").press("b").shows("step 24 ");
     terminal.press("V").shows("119 rows").shows("3 of 3 fitted").press("b").shows("2 of 3 fitted");
 
+    let mut terminal = resumed("v6.workbench");
+    terminal.shows("converged").press("6").shows("p ≥ 0.20").press("A").shows("1 row removed");
+    terminal.press(":command\r").shows("--l1 2").shows("--categorical");
+
     // These two are of one table, with a gap in its row numbers and a full stop for a missing number.
     let mut terminal = resumed("v1-stops.workbench");
     terminal.shows("max-steps · step 2 ").shows("5 features").press("b").shows("step 1 ").press("d").shows("earlier");

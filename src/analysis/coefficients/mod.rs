@@ -284,8 +284,8 @@ fn flagged(
     let levels = terms.iter().filter_map(|term| Some((&term.term, term.rows?)));
     let few = levels.chain(references.iter().map(|(name, rows)| (name, *rows))).filter(|level| level.1 < FEW_ROWS);
     [
-        ("Separated perfectly, so the estimate is really infinite and has no error", named(SEPARATED)),
-        ("Collinear, so other estimates fit as well and there is no error", named(COLLINEAR)),
+        ("Terms that are separated, and so really infinite, with no error", named(SEPARATED)),
+        ("Terms that are collinear, so that other estimates fit as well, with no error", named(COLLINEAR)),
         ("Levels with few rows", text::some_of(few.map(|(name, rows)| format!("{name} ({rows})")), 8)),
     ]
     .into_iter()

@@ -1,5 +1,6 @@
 //! The whole interface without a terminal or a thread: effects are carried out on the spot.
 
+mod analysis;
 mod behaviour;
 mod classes;
 mod manual;

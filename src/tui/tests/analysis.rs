@@ -1,0 +1,72 @@
+//! Coefficients, importance, paths, thresholds and suspect labels in the workbench.
+
+use insta::assert_snapshot;
+
+use super::Harness;
+use crate::numeric::Threads;
+use crate::testing::assert_close;
+
+const SMALL: (u16, u16) = (80, 24);
+const LARGE: (u16, u16) = (160, 48);
+
+/// Sixty rows whose class follows a region's code, which is no quantity, and a little of `age`.
+fn regions() -> String {
+    let line = |row: usize| {
+        let region = 10 + 10 * (row % 5);
+        let leaves = (region % 20 == 0) != (row % 7 == 0);
+        format!("{region},{},{}\n", 20 + row * 13 % 41 + 3 * usize::from(leaves), if leaves { "yes" } else { "no" })
+    };
+    format!("region,age,churn\n{}", (0..60).map(line).collect::<String>())
+}
+
+#[test]
+fn screens() {
+    let mut harness = Harness::open(&regions(), "categorical=region", SMALL);
+    assert_snapshot!("forest", harness.press("f5↓").screen());
+    assert_snapshot!("importance", harness.press(":importance\n").screen());
+    assert_snapshot!("reliability", harness.press("R").screen());
+    assert_snapshot!("suspects", harness.press("At").screen());
+    assert_snapshot!("path", harness.press("ufT").screen());
+}
+
+#[test]
+fn a_column_of_codes_is_named_and_a_key_makes_it_categories() {
+    let mut harness = Harness::open(&regions(), "", LARGE);
+    let as_a_number = harness.press("fd").shows("may be codes").press("\x1b").objective();
+    let as_categories = harness.press("4Cf5").shows("region=20").objective();
+    assert!(as_categories < 0.7 * as_a_number);
+    assert_close(harness.press("uf").objective(), as_a_number, 1e-9);
+}
+
+#[test]
+fn the_threshold_on_the_screen_is_the_model_s() {
+    let mut harness = Harness::open(&regions(), "categorical=region", SMALL);
+    harness.press("f6←←").shows("positive at f ≥ -0.");
+    let threshold = harness.app.step_view().unwrap().fit(&Threads::ONE).0.threshold();
+    assert!(threshold < 0.0);
+    harness.shows(&format!("{threshold:.3}"));
+    harness.press(":set threshold p=0.2\n").shows("p ≥ 0.20");
+    assert_close(harness.app.step_view().unwrap().fit(&Threads::ONE).0.threshold(), 0.25f64.ln(), 1e-12);
+}
+
+#[test]
+fn a_point_of_a_path_is_adopted() {
+    let mut harness = Harness::open("breast-cancer", "l1=1", SMALL);
+    harness.press("fT→→→").shows("Weights along l1").press("\nf");
+    let l1 = harness.app.prepared().unwrap().settings().get("l1").unwrap().to_owned();
+    assert_ne!(l1, "1");
+    let straight = Harness::open("breast-cancer", &format!("l1={l1}"), SMALL).press("f").objective();
+    assert_close(harness.objective(), straight, 1e-6);
+}
+
+#[test]
+fn suspects_are_relabelled_and_removed_and_each_edit_is_listed_and_undone() {
+    for size in [SMALL, LARGE] {
+        let mut harness = Harness::open(&regions(), "categorical=region l2=1", size);
+        let unedited = harness.press("f").objective();
+        harness.press("At↓x").shows("1 row relabelled").shows("1 row removed");
+        assert_eq!(harness.app.prepared().unwrap().problem.train.len(), 59);
+        assert!(harness.press("f").objective() < unedited - 2.0);
+        assert_close(harness.press("uuf").shows("None yet").objective(), unedited, 1e-6);
+    }
+}
