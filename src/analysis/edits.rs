@@ -8,12 +8,13 @@ use crate::run::Prepared;
 pub fn edits_table(prepared: &Prepared) -> Vec<Vec<String>> {
     let dataset = &prepared.problem.train.dataset;
     let name = |label: u32| dataset.labels.as_ref().and_then(|labels| labels.names.get(label as usize)).cloned();
+    let name_of = dataset.distinct_ids();
     let line = |(row, correction): (u32, Correction)| {
         let (action, label) = match correction {
             Correction::Remove => (REMOVE, None),
             Correction::Relabel(label) => (RELABEL, name(label)),
         };
-        vec![dataset.row_id(row as usize), action.into(), label.unwrap_or_default()]
+        vec![name_of(row as usize), action.into(), label.unwrap_or_default()]
     };
     [EDITS_HEADING.map(String::from).into()]
         .into_iter()

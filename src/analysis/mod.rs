@@ -33,7 +33,7 @@ pub use formula::Comparison;
 pub use grid::{GridAxis, try_cell};
 pub use penalty_path::{PathPoint, Penalty, PenaltyPath};
 pub use picture::{AxisNames, Content, Histogram, Path, Picture, PictureKind, Request, Subproblem, column_names};
-pub use reliance::{Dependence, Importance, Importances, Probe, check_shuffling};
+pub use reliance::{DEPENDENCE_ROWS, Dependence, Importance, Importances, Probe, SHUFFLED_ROWS, check_shuffling};
 pub use report::report;
 pub use rows::{Field, Order, Ranking};
 pub use tradeoff::{Tradeoff, Tradeoffs};

@@ -31,6 +31,8 @@ const NAMED: [(&str, Colour); 6] = [
     ("6", Colour::Class(4)),
 ];
 const MOST_DRAWN: usize = 40;
+/// The round values in one power of ten, the finest first.
+const RUNGS: [&[f64]; 3] = [&[1.0, 1.5, 2.0, 3.0, 5.0, 7.0], &[1.0, 2.0, 5.0], &[1.0, 3.0]];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Penalty {
@@ -109,13 +111,19 @@ impl Penalty {
     pub fn axis(self, prepared: &Prepared) -> Result<GridAxis> {
         let weight = prepared.problem.train.total_weight();
         let (rungs, top, count): (&[f64], f64, usize) = match self {
-            Self::L1 => (&[1.0, 1.5, 2.0, 3.0, 5.0, 7.0], steepest_slope(prepared)?, 16),
+            Self::L1 => {
+                let (usual, steepest) = slopes_at_zero(prepared)?;
+                // Unscaled columns enter far apart, and the path must still reach down to most of them.
+                let decades = (steepest / (usual / 3.0)).log10();
+                let rungs = RUNGS.into_iter().find(|rungs| decades * rungs.len() as f64 <= 16.0);
+                (rungs.unwrap_or(&[1.0]), steepest, 16)
+            }
             Self::L2 => (&[1.0, 2.0, 5.0], weight, 15),
             // Row weights multiply C, so the path is placed by their mean.
             Self::C => (&[1.0, 3.0], 300.0 * prepared.problem.train.len() as f64 / weight, 11),
         };
         let decade = top.clamp(1e-100, 1e100).log10().floor() as i32;
-        let ladder = (decade - 8..=decade + 1)
+        let ladder = (decade - 16..=decade + 1)
             .flat_map(|power| rungs.iter().flat_map(move |rung| format!("{rung}e{power}").parse::<f64>()));
         let ladder: Vec<f64> = ladder.collect();
         let last = ladder.partition_point(|&rung| rung < top).clamp(count - 1, ladder.len() - 1);
@@ -136,15 +144,17 @@ impl Penalty {
     }
 }
 
-/// max |∇ⱼ| where only the bias is fitted: the least λ₁ that leaves every weight 0.
-fn steepest_slope(prepared: &Prepared) -> Result<f64> {
+/// The median and the greatest |∇ⱼ| where only the bias is fitted. The greatest is the least λ₁ that leaves every weight 0.
+fn slopes_at_zero(prepared: &Prepared) -> Result<(f64, f64)> {
     let mut run = Penalty::L1.run_at(prepared, "1e300")?;
     run.finish();
     let step_view = run.step_view();
-    let steepest = |slopes: &mut dyn Iterator<Item = f64>| slopes.fold(0.0, |most: f64, slope| most.max(slope.abs()));
-    let of_two = step_view.weights().map(|fit| steepest(&mut fit.objective.weights_of(&fit.plain_slopes()[0])));
-    let of_many = step_view.softmax().map(|fit| steepest(&mut fit.objective.weights_of(&fit.plain_slopes()[0])));
-    Ok(of_two.or(of_many).filter(|&slope| slope > 0.0).unwrap_or(1.0))
+    let of_two = step_view.weights().map(|fit| fit.objective.weights_of(&fit.plain_slopes()[0]).collect());
+    let of_many = step_view.softmax().map(|fit| fit.objective.weights_of(&fit.plain_slopes()[0]).collect());
+    let slopes: Vec<f64> = of_two.or(of_many).unwrap_or_default();
+    let mut sizes: Vec<f64> = slopes.into_iter().map(f64::abs).filter(|&size| size > 0.0).collect();
+    sizes.sort_by(f64::total_cmp);
+    Ok(sizes.last().map_or((1.0, 1.0), |&steepest| (sizes[sizes.len() / 2], steepest)))
 }
 
 /// What a fit is made of: its places in θ that are not 0 with their weights, or its support vectors.
@@ -227,8 +237,8 @@ impl PenaltyPath {
         if self.penalty == Penalty::C { "support vector" } else { "weight" }
     }
 
-    /// One point in words.
-    pub(crate) fn about(&self, place: usize) -> Option<String> {
+    /// One point in words, which name up to `most_names` of what came and went.
+    pub(crate) fn about(&self, place: usize, most_names: usize) -> Option<String> {
         let point = self.points.get(place)?;
         let mut words = text::counted(point.size, self.noun());
         words += &if self.penalty == Penalty::C {
@@ -239,7 +249,12 @@ impl PenaltyPath {
         words.extend((point.status != Status::Converged).then(|| format!(" ({})", point.status.name())));
         let is_strongest = place == if self.penalty == Penalty::C { 0 } else { self.points.len() - 1 };
         for (verb, names) in [("in", &point.came), ("out", &point.went)].into_iter().filter(|_| !is_strongest) {
-            words.extend((!names.is_empty()).then(|| format!("; {verb}: {}", text::some_of(names, 3))));
+            let told = if most_names == 0 {
+                format!("{} {verb}", text::grouped(names.len()))
+            } else {
+                format!("{verb}: {}", text::some_of(names, most_names))
+            };
+            words.extend((!names.is_empty()).then(|| format!("; {told}")));
         }
         Some(words)
     }

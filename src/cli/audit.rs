@@ -22,6 +22,9 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     if let Some(test) = &prepared.problem.test {
         output::say("note", &format!("the {} are not audited", text::counted(test.len(), "held-out row")));
     }
+    if prepared.settings().params().threshold.is_some() {
+        output::say("note", &"--threshold is ignored: a label is judged by its probability");
+    }
     let spinner = output::spinner("fitting the folds");
     let audit = Audit::new(prepared)?;
     drop(spinner);

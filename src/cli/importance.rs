@@ -36,13 +36,14 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let file = flags::path_given(matches, "MODEL").map(|path| path.display().to_string()).unwrap_or_default();
     let source = format!("{file} on {}", data.name);
 
+    let threads = Threads::new(settings.params().thread_count());
     let spinner = output::spinner("scoring");
     if let Some(column) = matches.get_one::<String>("dependence") {
-        let dependence = model.dependence(&data, column)?;
+        let dependence = model.dependence_on(&data, column, &threads)?;
         drop(spinner);
         return output::write_table_or_plot(matches, &dependence.table(), || Sheet { source, ..dependence.sheet(0) });
     }
-    let threads = Threads::new(settings.params().thread_count());
+
     let importances = Importances::of_dataset(&model, &data, flags::metric_given(matches), &threads)?;
     drop(spinner);
     output::say("note", &importances.about());

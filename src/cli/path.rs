@@ -6,6 +6,8 @@ use super::{Outcome, flags, output};
 use crate::analysis::{Penalty, PenaltyPath};
 use crate::plot::Sheet;
 use crate::run::validation::best;
+use crate::solver::Status;
+use crate::text;
 
 pub fn command() -> Command {
     Command::new("path")
@@ -28,6 +30,15 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let path = PenaltyPath::new(prepared, penalty, &axis)?;
     let cells = path.cross_validated(prepared, &axis)?;
     drop(spinner);
+
+    let failures = path.points.iter().map(|point| point.status).zip(&cells).zip(&axis.values);
+    let failed = failures.filter(|((status, cell), _)| cell.merit(metric).is_none() || *status != Status::Converged);
+    let failed = text::some_of(failed.map(|(_, value)| value), 16);
+    if !failed.is_empty() {
+        let words =
+            format!("at {} {failed}, a fit did not converge or the folds could not meet the threshold", penalty.name());
+        output::say("warning", &words);
+    }
 
     let mut by_strength: Vec<_> = cells.iter().zip(&axis.values).collect();
     if penalty != Penalty::C {

@@ -94,6 +94,17 @@ impl Dataset {
         }
     }
 
+    /// A row's id; or its line, as `line 17`, where several rows have that id.
+    pub(crate) fn distinct_ids(&self) -> impl Fn(usize) -> String {
+        let mut counts = rustc_hash::FxHashMap::<String, u32>::default();
+        (0..self.len()).for_each(|row| *counts.entry(self.row_id(row)).or_default() += 1);
+        move |row| Some(self.row_id(row)).filter(|id| counts[id] == 1).unwrap_or_else(|| self.line_id(row))
+    }
+
+    pub(crate) fn line_id(&self, row: usize) -> String {
+        format!("line {}", self.ids.lines[row])
+    }
+
     /// Every guess made and every row or column left out while reading. [`Run::notes`](crate::Run::notes) adds those of
     /// preparing and fitting.
     pub fn notes(&self) -> &[String] {
@@ -165,7 +176,7 @@ impl Dataset {
     pub(crate) fn cells(&self, row: usize, most: usize) -> Vec<(String, String)> {
         match &self.content {
             Content::Table(columns) => {
-                columns.iter().take(most).map(|column| (column.name.clone(), column.values.text(row))).collect()
+                columns.iter().take(most).map(|column| (column.name.clone(), column.values.cell(row))).collect()
             }
             Content::Sparse { matrix, names } => {
                 let mut cells = Vec::new();
@@ -235,6 +246,16 @@ impl Values {
             _ if self.is_missing(row) => "missing".into(),
             Self::Numbers(numbers) => text::exact(numbers[row]),
             Self::Categories { names, codes, .. } => names[codes[row] as usize].clone(),
+        }
+    }
+
+    /// As [`Self::text`], with a long whole number spelled out: an account or a time can then be found in the file.
+    pub fn cell(&self, row: usize) -> String {
+        match self {
+            Self::Numbers(numbers) if numbers[row].fract() == 0.0 && (1e9..1e16).contains(&numbers[row].abs()) => {
+                numbers[row].to_string()
+            }
+            Self::Numbers(_) | Self::Categories { .. } => self.text(row),
         }
     }
 }

@@ -57,12 +57,12 @@ pub fn read_edits(path: &Path, dataset: &Dataset) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// Each id stands both as it is and as it is written in a CSV file.
+/// Each id stands both as it is and as it is written in a CSV file. A row also goes by its line.
 fn rows_by_id(dataset: &Dataset) -> RowsById {
     let mut rows = RowsById::default();
     for row in 0..dataset.len() as u32 {
         let id = dataset.row_id(row as usize);
-        for spelling in [text::csv_cell(&id), id] {
+        for spelling in [text::csv_cell(&id), id, dataset.line_id(row as usize)] {
             rows.entry(spelling).and_modify(|known| *known = known.filter(|&known| known == row)).or_insert(Some(row));
         }
     }
@@ -73,7 +73,10 @@ fn find_row(id: &str, rows: &RowsById, dataset: &Dataset) -> std::result::Result
     let file = &dataset.name;
     match rows.get(id) {
         Some(Some(row)) => Ok(*row),
-        Some(None) => Err(format!("several rows of {file} have the id {}. Give each row its own.", text::quoted(id))),
+        Some(None) => Err(format!(
+            "several rows of {file} have the id {}. Name the row by its line, such as line 17.",
+            text::quoted(id)
+        )),
         None => Err(format!(
             "{file} has no row {}. Its rows go by their {}, such as {}.",
             text::quoted(id),

@@ -1,6 +1,6 @@
 //! The values of `--reference`, held against the data.
 
-use super::Params;
+use super::{Params, Setting, Settings, join_list};
 use crate::data::{Dataset, Values};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
@@ -9,7 +9,24 @@ use crate::text;
 impl Params {
     /// Each column that is given a reference, and that level, as the data spells them.
     pub(crate) fn references<'a>(&self, dataset: &'a Dataset) -> Result<Vec<(&'a str, &'a str)>> {
-        self.reference.iter().flat_map(|given| &given.0).map(|item| reference(item, dataset)).collect()
+        let given = self.reference.iter().flat_map(|given| &given.0);
+        let found: Vec<(&str, &str)> = given.map(|item| reference(item, dataset)).collect::<Result<_>>()?;
+        match found.iter().find(|one| found.iter().any(|other| one.0 == other.0 && one.1 != other.1)) {
+            Some((column, _)) => {
+                Err(Error::usage(say![setting!("reference"), " names two levels of {column}. Keep one."]))
+            }
+            None => Ok(found),
+        }
+    }
+}
+
+impl Settings {
+    /// Keeps only the references that this reading of the data has a column and a level for.
+    pub(crate) fn drop_references_lacking_in(&mut self, dataset: &Dataset) -> Result<()> {
+        let given = self.params().reference.iter().flat_map(|given| &given.0);
+        let kept: Vec<String> = given.filter(|item| reference(item, dataset).is_ok()).cloned().collect();
+        self.unset(Setting::Reference.name());
+        if kept.is_empty() { Ok(()) } else { self.set(Setting::Reference.name(), join_list(&kept)) }
     }
 }
 

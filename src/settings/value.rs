@@ -71,7 +71,9 @@ impl Kind {
             Self::Charset => "auto, or an encoding's label, such as utf-8, latin2 or shift_jis".into(),
             Self::Columns => "a list of columns, such as a,b".into(),
             Self::Classes => "all, or a list of classes, such as a,b,c".into(),
-            Self::Levels => "COL=LEVEL, or a list of those".into(),
+            Self::Levels => {
+                "COL=LEVEL, or a list of those, with \"double quotes\" around one that holds a comma".into()
+            }
             Self::Threshold => {
                 "p=X, recall=X or precision=X with X between 0 and 1, score=X, or cost=X with X above 0".into()
             }

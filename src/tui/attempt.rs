@@ -58,6 +58,9 @@ impl Attempt {
         // From here on each model keeps its own run, so a later --kernel must not change which this one is.
         settings.set(Setting::Model.name(), settings.params().model_kind(inputs.train.sequences().is_some()).name())?;
         settings.adopt_suggestions(&[Group::Rows, Group::Reading]);
+        if self.is_reread {
+            settings.drop_references_lacking_in(&inputs.train)?;
+        }
         if let Some(file) = &self.edits_file {
             self.edits = read_edits(file, &inputs.train)?;
         }

@@ -29,6 +29,11 @@ pub fn export(app: &mut App, path: PathBuf) -> Result<Effect> {
             let what = table.what;
             if what == Table::EDITS {
                 app.edits_file = Some(path.clone());
+            } else if app.edits_file.as_ref().is_some_and(|file| system::is_same_file(file, &path)) {
+                return Err(Error::usage(format!(
+                    "{} holds your edits, and this would write {what} over it. Go to the Edits pane with :edits.",
+                    path.display()
+                )));
             }
             Ok(Effect::write(move || table.write(&path).map(|()| done(what, &path))))
         }

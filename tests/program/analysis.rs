@@ -85,3 +85,29 @@ fn a_report_stands_alone_and_users_text_stays_text() {
         }
     }
 }
+
+#[test]
+fn suspects_with_one_id_go_by_their_lines_which_a_file_of_edits_takes() {
+    let folder = Folder::new();
+    folder.write("a.csv", doses().replace("r1,", "r0,"));
+    let rows = folder.run("audit a.csv --id id --top 40").column("row");
+    assert!(["line 2", "line 3", "r2"].iter().all(|row| rows.contains(&row.to_string())));
+    folder.write("e.csv", "row,action\nline 3,remove\n");
+    assert_eq!(folder.run("train a.csv --id id --edits e.csv --json").json()["rows"], 39);
+}
+
+#[test]
+fn class_weights_do_not_bend_the_audit() {
+    let folder = Folder::new();
+    let count =
+        |words: &str| folder.run(&format!("audit breast-cancer --use mean_radius,mean_texture {words}")).rows().len();
+    assert!(count("--class-weight malignant=30").abs_diff(count("")) < 12);
+}
+
+#[test]
+fn a_path_reaches_most_of_the_unscaled_columns_and_tells_of_failures() {
+    let folder = Folder::new();
+    let sizes = folder.run("path breast-cancer --scale none").column("nonzero");
+    assert!(sizes[0].parse::<usize>().unwrap() >= 6 && sizes[15] == "0", "{sizes:?}");
+    assert!(folder.run("path sonar --max-steps 1").said.contains("did not converge"));
+}

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use crate::data::{Class, Content, Problem};
 use crate::error::Result;
-
 use crate::numeric::scalar::sigmoid;
 
 use crate::run::{Prepared, Run};
@@ -47,6 +46,8 @@ pub struct Audit {
     /// How many of them the folds give another class.
     pub disputed: usize,
     pub failure: Option<Status>,
+    /// Whether class weights act on the scores, with no calibration to take that back.
+    is_bent: bool,
 }
 
 impl Audit {
@@ -75,6 +76,7 @@ impl Audit {
             disputed: ranked.partition_point(|doubt| doubt.margin < 0.0),
             ranked,
             failure,
+            is_bent: prepared.problem.classes.are_many() && !prepared.plan.class_weights.are_all_one(),
         })
     }
 
@@ -87,8 +89,9 @@ impl Audit {
         let of_failure = self
             .failure
             .map(|status| format!(" A fold ended as {}, so the figures' sizes mean little.", status.name()));
+        let of_weights = if self.is_bent { " Class weights make the heavier classes likelier." } else { "" };
         format!(
-            "Models fitted without them give {} of {} another class.{}",
+            "Models fitted without them give {} of {} another class.{of_weights}{}",
             text::grouped(self.disputed),
             text::counted(self.ranked.len(), "row"),
             of_failure.unwrap_or_default()
@@ -141,8 +144,10 @@ impl Audit {
                 Content::Sequences(_) => cells.map(|cell| cell.1).collect(),
             }
         };
+        let name_of = train.dataset.distinct_ids();
         let line = |doubt: &Doubt| {
-            let Suspect { row, label, suggested, margin, probability } = self.suspect(doubt);
+            let Suspect { label, suggested, margin, probability, .. } = self.suspect(doubt);
+            let row = name_of(train.rows[doubt.index] as usize);
             [
                 vec![row, label, suggested, spell(probability.unwrap_or(margin))],
                 values(train.rows[doubt.index] as usize),

@@ -21,7 +21,9 @@ pub fn out_of_fold(prepared: &Arc<Prepared>) -> Result<(Scores, Option<Status>)>
     let can_calibrate = !problem.classes.are_many() && platt::check_size(problem).is_ok();
     // A wrong label far from the boundary pulls hard on logistic regression, and so hides others.
     let set_aside = (can_calibrate && first.failure.is_none() && plan.model() == ModelKind::Logistic)
-        .then(|| surest_disputed(&problem.train, &first.scores));
+        .then(|| as_log_odds(&problem.train, &first.scores))
+        .flatten()
+        .map(|log_odds| surest_disputed(&problem.train, &log_odds));
 
     let mut divisions = vec![first.scores.clone()];
     let mut failure = first.failure;
@@ -37,7 +39,7 @@ pub fn out_of_fold(prepared: &Arc<Prepared>) -> Result<(Scores, Option<Status>)>
         }
     }
     let mean = mean_of(&divisions).under(first.scores.decision);
-    let log_odds = can_calibrate.then(|| as_log_odds(prepared, &mean)).flatten();
+    let log_odds = can_calibrate.then(|| as_log_odds(&problem.train, &mean)).flatten();
     Ok((log_odds.unwrap_or(mean), failure))
 }
 
@@ -81,11 +83,10 @@ fn mean_of(divisions: &[Scores]) -> Scores {
     means
 }
 
-/// Platt's fit makes the two classes' scores comparable, and takes back the sureness that setting rows aside adds.
-fn as_log_odds(prepared: &Prepared, scores: &Scores) -> Option<Scores> {
-    let train = &prepared.problem.train;
-    let weight = |index: usize| train.weight(index) * prepared.plan.class_weights[train.class[index]];
-    let weights: Vec<f64> = (0..train.len()).map(weight).collect();
+/// Platt's fit makes the two classes' scores comparable. It takes back the bend that class weights give, and the sureness
+/// that setting rows aside adds.
+fn as_log_odds(train: &Part, scores: &Scores) -> Option<Scores> {
+    let weights: Vec<f64> = (0..train.len()).map(|index| train.weight(index)).collect();
     let platt = platt::of_two(scores, Truth { classes: &train.class, weights: Some(&weights) }).ok()?;
     let log_odds = scores.of_positive().iter().map(|&score| platt.log_odds(score)).collect();
     Some(Scores::of_two(log_odds).under(Decision { threshold: 0.0, platt: Some(Platt::IDENTITY) }))

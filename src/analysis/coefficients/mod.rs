@@ -5,7 +5,7 @@ mod terms;
 mod tests;
 
 use ndarray::Array1;
-use terms::{INTERCEPT, Term, Terms};
+use terms::{INTERCEPT, Reference, Term, Terms};
 
 use crate::data::Class;
 use crate::diagnostic::{Diagnostic, say, setting};
@@ -122,9 +122,7 @@ impl Coefficients {
                 " logistic, or look at the importance."
             ]
         } else if plan.kernel_spec.kernel != Kernel::Linear || plan.kernel_spec.normalize {
-            say![
-                "this kernel's weights are on its own features, and not on the columns. Look at the weights, or the importance."
-            ]
+            say!["this kernel's weights are on its own features, and not on the columns. Look at the weights."]
         } else {
             return Ok(());
         };
@@ -162,6 +160,17 @@ impl Coefficients {
         let mut notes: Vec<Diagnostic> =
             no_errors.map(|why| say!["There are no standard errors", why, "."]).into_iter().collect();
         notes.extend(flagged(&terms, &references, covariance.is_some()));
+        let train = &prepared.problem.train;
+        if covariance.is_some() && train.total_weight() != train.len() as f64 {
+            let copies = text::short(train.total_weight());
+            notes.push(
+                format!("A row's weight counts as that many copies, so the errors are those of {copies} rows.").into(),
+            );
+        }
+        let kept = text::some_of(references.iter().filter(|own| theta[own.place] != 0.0).map(|own| &own.name), 8);
+        if !kept.is_empty() && prepared.plan.logistic().is_some_and(|params| params.l1 > 0.0) {
+            notes.push(format!("L1 kept these references, so their columns' dropped levels share an estimate that is not 0: {kept}.").into());
+        }
         if prepared.plan.logistic().is_some_and(|params| !params.intercept)
             && terms.iter().any(Coefficient::is_intercept)
         {
@@ -169,7 +178,7 @@ impl Coefficients {
                 "The bias is fixed at 0, but centring the columns and taking references leave an intercept.".into(),
             );
         }
-        let named = text::some_of(references.iter().map(|reference| &reference.0), 20);
+        let named = text::some_of(references.iter().map(|reference| &reference.name), 20);
         notes.extend(
             (!references.is_empty())
                 .then(|| say!["Levels are measured from {named}; ", setting!("reference"), " overrides."]),
@@ -273,16 +282,12 @@ fn why_no_errors(step_view: &StepView) -> Option<&'static str> {
     })
 }
 
-fn flagged(
-    terms: &[Coefficient],
-    references: &[(String, usize)],
-    has_errors: bool,
-) -> impl Iterator<Item = Diagnostic> {
+fn flagged(terms: &[Coefficient], references: &[Reference], has_errors: bool) -> impl Iterator<Item = Diagnostic> {
     let named = |flag| {
         text::some_of(terms.iter().filter(|term| has_errors && term.flag == Some(flag)).map(|term| &term.term), 8)
     };
     let levels = terms.iter().filter_map(|term| Some((&term.term, term.rows?)));
-    let few = levels.chain(references.iter().map(|(name, rows)| (name, *rows))).filter(|level| level.1 < FEW_ROWS);
+    let few = levels.chain(references.iter().map(|own| (&own.name, own.rows))).filter(|level| level.1 < FEW_ROWS);
     [
         ("Terms that are separated, and so really infinite, with no error", named(SEPARATED)),
         ("Terms that are collinear, so that other estimates fit as well, with no error", named(COLLINEAR)),

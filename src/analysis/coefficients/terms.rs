@@ -24,8 +24,15 @@ pub struct Term {
 
 pub struct Terms {
     pub all: Vec<Term>,
-    /// Each reference, as `column=level`, with its rows.
-    pub references: Vec<(String, usize)>,
+    pub references: Vec<Reference>,
+}
+
+pub struct Reference {
+    /// As `column=level`.
+    pub name: String,
+    pub rows: usize,
+    /// Its place in θ.
+    pub place: usize,
 }
 
 impl Terms {
@@ -76,9 +83,12 @@ impl Terms {
         let given = asked.map(|asked| levels.iter().position(|level| level == asked).ok_or_else(|| absent(asked)));
         let commonest = (0..levels.len()).rev().max_by(|&a, &b| totals[a].total_cmp(&totals[b]));
         let Some(reference) = given.transpose()?.or(commonest) else { return Ok(None) };
-        self.references.push((format!("{name}={}", levels[reference]), counts[reference]));
-
         let against = (features.start + reference, -1.0);
+        self.references.push(Reference {
+            name: format!("{name}={}", levels[reference]),
+            rows: counts[reference],
+            place: against.0,
+        });
         let term = |level: &str, combination, rows| Term {
             name: format!("{name}={level}"),
             combination,

@@ -178,7 +178,10 @@ impl Dependence {
 impl Model {
     /// The partial dependence on a column, as a mean over at most 1,000 of these rows.
     pub fn dependence(&self, data: &Dataset, column: &str) -> Result<Dependence> {
-        let threads = Threads::new(Threads::default_count());
-        Dependence::new(&Probe::of_dataset(self, data, MOST_ROWS, false, &threads)?, column, &threads)
+        self.dependence_on(data, column, &Threads::new(Threads::default_count()))
+    }
+
+    pub(crate) fn dependence_on(&self, data: &Dataset, column: &str, threads: &Threads) -> Result<Dependence> {
+        Dependence::new(&Probe::of_dataset(self, data, MOST_ROWS, false, threads)?, column, threads)
     }
 }

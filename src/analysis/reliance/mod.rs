@@ -18,6 +18,9 @@ use crate::text;
 
 /// Each column takes several passes over the rows.
 const MOST_COLUMNS: usize = 1000;
+/// The most rows that the workbench and the report shuffle, and take a dependence over. Someone is waiting for those.
+pub const SHUFFLED_ROWS: usize = 2000;
+pub const DEPENDENCE_ROWS: usize = 300;
 
 /// A model, and labelled rows to try it on.
 pub struct Probe {

@@ -6,7 +6,8 @@ use askama::Template;
 use page::Page;
 
 use super::{
-    Audit, Coefficients, Dependence, Importances, Judged, Outcome, Probe, Tradeoff, edits_table, summarise_columns,
+    Audit, Coefficients, DEPENDENCE_ROWS, Dependence, Importances, Judged, Outcome, Probe, SHUFFLED_ROWS, Tradeoff,
+    edits_table, summarise_columns,
 };
 use crate::data::{Class, Problem, Role};
 use crate::error::{Error, Result};
@@ -24,8 +25,7 @@ const SUSPECTS: usize = 15;
 const SUSPECTS_COLUMNS: usize = 12;
 /// The letters that a table has room for across a printed page.
 const PAGE_WIDTH: usize = 112;
-const SHUFFLED_ROWS: usize = 3000;
-const DEPENDENCE_ROWS: usize = 500;
+
 /// With more classes, a confusion matrix is too wide for a page.
 const MOST_IN_MATRIX: usize = 12;
 
@@ -105,6 +105,9 @@ impl Writer<'_> {
         let sets: Vec<&Judged> = [&training].into_iter().chain(&unseen).collect();
         self.page.table(figures_table(&sets), MOST_LINES);
 
+        if problem.train.dataset.weights.is_some() {
+            self.page.paragraph("Rows count by their weights, in the figures above and in the counts below.");
+        }
         let set = sets[sets.len() - 1];
         let threshold = self.figures.model.threshold();
         if problem.classes.len() <= MOST_IN_MATRIX {

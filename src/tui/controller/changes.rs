@@ -131,10 +131,10 @@ impl Controller {
         Ok(())
     }
 
-    pub(super) fn edit_all(&mut self, edits: Vec<Edit>) -> Result<()> {
+    pub(super) fn change_edits(&mut self, change: impl FnOnce(&mut Vec<Edit>)) -> Result<()> {
         let Some(workspace) = &self.workspace else { return Ok(()) };
         let mut setup = workspace.front.prepared().setup.clone();
-        setup.edits.extend(edits);
+        change(&mut setup.edits);
         if let Some(undo) = self.change(setup)? {
             self.remember(undo);
         }

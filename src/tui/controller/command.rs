@@ -22,6 +22,8 @@ pub enum Command {
     Edit(Edit),
     /// Many at once, which one undo takes back.
     Edits(Vec<Edit>),
+    /// Takes back every edit of this row's label or presence.
+    Restore(u32),
     Undo,
     SwitchModel,
     SideBySide,

@@ -61,7 +61,8 @@ impl Controller {
             Command::Restart => self.restart()?,
             Command::Set(assignments) => self.assign(&assignments)?,
             Command::Edit(edit) => self.edit(edit)?,
-            Command::Edits(edits) => self.edit_all(edits)?,
+            Command::Edits(edits) => self.change_edits(|all| all.extend(edits))?,
+            Command::Restore(row) => self.change_edits(|all| all.retain(|edit| edit.corrected_row() != Some(row)))?,
             Command::Undo => self.undo()?,
             Command::SwitchModel => self.switch_model()?,
             Command::SideBySide => {

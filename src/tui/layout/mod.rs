@@ -67,7 +67,7 @@ impl Layout {
 
     /// The panes that a pane's own key is offered to, in order.
     pub fn listeners(&self) -> impl Iterator<Item = &dyn Pane> {
-        self.of_view().chain(RESIDENTS.iter().copied())
+        self.focused().into_iter().chain(self.of_view()).chain(RESIDENTS.iter().copied())
     }
 
     fn of_view(&self) -> impl Iterator<Item = &dyn Pane> {

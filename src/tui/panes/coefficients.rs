@@ -21,8 +21,9 @@ use crate::tui::state::{App, Question};
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, chart, intervals, styled, window};
 
 /// The least width of the plot. Columns of numbers are left out to keep it.
-const LEAST_PLOT: u16 = 22;
-const NUMBER_WIDTH: u16 = 11;
+const LEAST_PLOT: u16 = 18;
+/// Room for `0.9999350`, and for the longest title.
+const NUMBER_WIDTH: u16 = 10;
 
 #[derive(Hash)]
 pub struct Forest;
@@ -85,7 +86,7 @@ impl Pane for Forest {
         painter.footnote(within, &styled![Dim format!("drawn per s.d. or level{of_lines}")], Align::Right);
 
         let longest = terms.iter().map(|term| term.term.chars().count() + 2).max().unwrap_or(0);
-        let name_width = longest.min(usize::from(within.width) * 2 / 5) as u16;
+        let name_width = longest.min(usize::from(within.width) / 3) as u16;
         let room = within.width.saturating_sub(name_width + LEAST_PLOT) / (NUMBER_WIDTH + 1);
         let filled = COLUMNS.iter().filter(|column| terms.iter().any(|term| column.1(term).is_some()));
         let columns: Vec<&Column> = filled.take(room.max(1).into()).collect();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::suspects::Suspects;
-use super::{Pane, Place, RankedHint, Table};
+use super::{Key, Pane, Place, RankedHint, Table};
 use crate::analysis::edits_table;
 use crate::data::EditCounts;
 use crate::error::Error;
@@ -11,13 +11,13 @@ use crate::formats::read_edits;
 use crate::text;
 use crate::tui::controller::Command;
 use crate::tui::jobs::Need;
-use crate::tui::keys::Rank;
+use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Effect, Reply};
 use crate::tui::notice::Notice;
 use crate::tui::paths;
 use crate::tui::requests::run::{no_data, tell};
 use crate::tui::state::{App, Identified, Question};
-use crate::tui::widgets::{Align, Painter, StyledLine, styled};
+use crate::tui::widgets::{Align, Painter, StyledLine, styled, window};
 
 #[derive(Hash)]
 pub struct Edits;
@@ -25,6 +25,8 @@ pub struct Edits;
 struct Listed {
     /// As in their file, under its heading.
     lines: Vec<Vec<String>>,
+    /// The dataset's row for each edit.
+    rows: Vec<u32>,
     counts: Option<EditCounts>,
 }
 
@@ -43,19 +45,30 @@ impl Pane for Edits {
         let how = if place.is_focused { "" } else { "Tab, " };
         painter.footnote(within, &styled![Dim format!("{how}:export FILE.csv for --edits")], Align::Right);
         let noun = place.step_view.prepared.problem.train.dataset.row_noun();
-        let first = 1 + place.line.min((lines.len() - 1).saturating_sub(within.height.into()));
-        for (row, line) in (0..within.height).zip(&lines[first..]) {
+        let shown = window(place.line, lines.len() - 1, within.height);
+        for (row, line) in (0..).zip(&lines[1..][shown.clone()]) {
             let [id, action, label] = &line[..] else { continue };
+            let noun = if id.starts_with("line ") { "the row at" } else { noun };
             let row_name = format!(" {noun} {}", text::abridged(id, 24));
             let new_label = if label.is_empty() { StyledLine::new() } else { styled![Dim " as ", Strong label] };
             painter.line(within, row, &[styled![Dim format!("{action:7}"), Plain row_name], new_label].concat());
+        }
+        if place.is_focused {
+            painter.select(within, place.line.saturating_sub(shown.start) as u16);
         }
     }
 
     fn needs(&self, app: &App) -> Vec<Need> {
         let Some(prepared) = app.prepared() else { return Vec::new() };
         let own = prepared.clone();
-        let list = move || Some(Listed { lines: edits_table(&own), counts: own.corrections().counts() });
+        let list = move || {
+            let corrections = own.corrections();
+            Some(Listed {
+                lines: edits_table(&own),
+                counts: corrections.counts(),
+                rows: corrections.by_row.into_keys().collect(),
+            })
+        };
         vec![Need::of_step(prepared, app.snapshot_number(), list)]
     }
 
@@ -65,7 +78,11 @@ impl Pane for Edits {
     }
 
     fn hints(&self, _app: &App) -> &'static [RankedHint] {
-        &[(Rank::Second, ("A", "leave"))]
+        &[(Rank::First, ("x", "take back")), (Rank::Second, ("A", "leave"))]
+    }
+
+    fn keys(&self) -> &'static [Key] {
+        &[(PaneAction::Remove, take_back), (PaneAction::Flip, take_back)]
     }
 
     fn answer(&self, app: &mut App, question: Question, file: &str) -> Option<Reply> {
@@ -81,6 +98,11 @@ fn show(app: &mut App) -> Reply {
     Suspects::show(app);
     app.focus = Some(Edits.id());
     DONE
+}
+
+fn take_back(app: &mut App) -> Reply {
+    let row = app.results.get::<Listed>().and_then(|listed| listed.rows.get(Edits.line(app)).copied());
+    row.map_or(DONE, |row| tell(Command::Restore(row)))
 }
 
 fn apply(app: &App, typed: &str) -> Reply {

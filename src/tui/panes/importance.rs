@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use super::pane::clicked_line;
 use super::shared::{explanation, page};
 use super::{Key, Later, Pane, Place, RankedHint, Table};
-use crate::analysis::{Dependence, Importance, Importances, Probe};
+use crate::analysis::{DEPENDENCE_ROWS, Dependence, Importance, Importances, Probe, SHUFFLED_ROWS};
 use crate::error::Result;
 use crate::numeric::{self, Threads};
 use crate::plot::{Axis, Colour, Interval, Sheet, axis_of};
@@ -25,9 +25,6 @@ use crate::tui::widgets::{
     Align, Painter, StyledLine, below, chart, figure, intervals, lines_under_heading, styled, window,
 };
 
-/// Fewer than the commands use, since someone is waiting.
-const SHUFFLED_ROWS: usize = 2000;
-const DEPENDENCE_ROWS: usize = 300;
 const VALUE_WIDTH: u16 = 7;
 const LEAST_PLOT: u16 = 12;
 

@@ -58,7 +58,10 @@ impl Pane for Path {
             courses.marks.insert(0, Mark::Line(rule.into(), Colour::Black, Stroke::Dashed));
             figure::draw_aligned(painter, below(within, height), courses);
         }
-        painter.footnote(within, &styled![Plain path.about(selected).unwrap_or_default()], Align::Left);
+        let mut wordings =
+            (0..=3).rev().filter_map(|names| path.about(selected, names)).map(|words| styled![Plain words]);
+        let fitting = wordings.find(|words| painter.theme.width(words) + 2 <= usize::from(within.width));
+        painter.footnote(within, &fitting.unwrap_or_default(), Align::Left);
     }
 
     fn catch_up(&self, app: &mut App) {

@@ -1,13 +1,13 @@
 //! The ROC, precision-recall and reliability curves of the Evaluate view.
 
 use super::shared::evaluation::{self, ROLES, ShowsReliability, positive, sets, threshold};
-use super::{Key, Later, Pane, Place, Table};
+use super::{Key, Later, Pane, Place, RankedHint, Table};
 use crate::analysis::{Judged, Tradeoff};
 use crate::model::Metric;
 use crate::plot::{Axis, Sheet};
 use crate::text::{self, abridged, exact};
 use crate::tui::jobs::Need;
-use crate::tui::keys::PaneAction;
+use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
 use crate::tui::notice::worded;
 use crate::tui::state::{App, Identified, View};
@@ -98,6 +98,10 @@ impl Pane for Tradeoff {
             Self::PrecisionRecall => vec!["auprc", "precision"],
             Self::Reliability => vec!["reliability", "brier", "logloss"],
         }
+    }
+
+    fn hints(&self, app: &App) -> &'static [RankedHint] {
+        if app.has_many_classes() { &[] } else { &[(Rank::First, ("←→", "threshold"))] }
     }
 
     fn keys(&self) -> &'static [Key] {

@@ -17,7 +17,7 @@ use crate::tui::jobs::Need;
 use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
 use crate::tui::notation::{fixed, named, row_glyph};
-use crate::tui::requests::pair::class_choices;
+use crate::tui::requests::pair::other_labels;
 use crate::tui::requests::run::tell;
 use crate::tui::state::{self, App, Dialog, Identified, Picker, Purpose, Question, View};
 
@@ -167,13 +167,14 @@ fn sort_by_next_field(app: &mut App) -> Reply {
     })
 }
 
-/// Among many classes, it asks which.
+/// It asks for the label if there is a choice.
 fn flip(app: &mut App) -> Reply {
-    let of_many = selection::index(app).zip(app.prepared()).filter(|_| app.has_many_classes());
-    let Some((index, prepared)) = of_many else { return edit_selected(app, |row| Edit::Flip { row }) };
-    let train = &prepared.problem.train;
-    let mut choices = class_choices(app);
-    let (own, _) = choices.remove(train.class[index].index());
+    let choice = selection::index(app).zip(app.prepared()).and_then(|(index, prepared)| {
+        Some((index, &prepared.problem, other_labels(app, prepared.problem.train.class[index])?))
+    });
+    let Some((index, problem, choices)) = choice else { return edit_selected(app, |row| Edit::Flip { row }) };
+    let train = &problem.train;
+    let own = problem.classes.name(train.class[index]);
     let title = format!("Make {} {} which class, in place of {own}?", train.dataset.row_noun(), train.short_id(index));
     app.dialog = Some(Picker::dialog(title, Purpose::Pane(Question::Relabel), choices));
     DONE

@@ -20,7 +20,7 @@ use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
 use crate::tui::notation::fixed;
 use crate::tui::notice::worded;
-use crate::tui::requests::pair::class_choices;
+use crate::tui::requests::pair::other_labels;
 use crate::tui::requests::run::tell;
 use crate::tui::state::{App, PaneState, Picker, Purpose, Question, View};
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, styled, window};
@@ -163,7 +163,7 @@ fn verdict(audit: &Audit, doubt: &Doubt, now: &Prepared, width: usize) -> Styled
     let own = then.train.class[doubt.index];
     let done = match now.problem.train.index_of(then.train.rows[doubt.index]) {
         None => "x",
-        Some(index) if now.problem.train.class[index] != own => "✓",
+        Some(index) if now.problem.train.class[index] != own => "*",
         Some(_) => " ",
     };
     let name = |class| (TextRole::of_class(class), format!(" {:width$}", then.classes.short_name(class, width)));
@@ -183,11 +183,12 @@ fn toggle(app: &mut App) -> Reply {
     DONE
 }
 
-/// Among many classes it asks which, with the rival first.
+/// Where it has to ask for the label, the rival comes first.
 fn relabel(app: &mut App) -> Reply {
-    let of_many = selected(app).zip(audit(app)).filter(|_| app.has_many_classes());
-    let Some(((doubt, _), audit)) = of_many else { return edit_and_go_on(app, |row| Edit::Flip { row }) };
-    let mut choices = class_choices(app);
+    let Some(((doubt, _), audit)) = selected(app).zip(audit(app)) else { return DONE };
+    let Some(mut choices) = other_labels(app, audit.problem.train.class[doubt.index]) else {
+        return edit_and_go_on(app, |row| Edit::Flip { row });
+    };
     choices.sort_by_key(|choice| choice.0 != audit.problem.classes.name(doubt.rival));
     let train = &audit.problem.train;
     let title = format!("Make {} {} which class?", train.dataset.row_noun(), train.short_id(doubt.index));
@@ -198,7 +199,7 @@ fn relabel(app: &mut App) -> Reply {
 fn edit_and_go_on(app: &mut App, edit: impl Fn(u32) -> Edit) -> Reply {
     let Some(((_, row), prepared)) = selected(app).zip(app.prepared()) else { return DONE };
     if prepared.problem.train.index_of(row).is_none() {
-        return Err(Error::usage("this row is removed. u takes the last edit back."));
+        return Err(Error::usage("this row is removed. In the Edits pane, x brings it back."));
     }
     Suspects.scroll(app, 1)?;
     tell(Command::Edit(edit(row)))

@@ -4,6 +4,7 @@ use super::shared::explanation::{self, bars_sheet, signed_bars};
 use super::shared::page;
 use super::{Key, Later, Pane, Place, RankedHint, Table};
 use crate::analysis::Explanation;
+use crate::data::Input;
 
 use crate::data::Scale;
 use crate::model::SupportVector;
@@ -41,8 +42,11 @@ fn title(step_view: &StepView) -> &'static str {
 /// What a column's weight is for.
 fn units(step_view: &StepView) -> &'static str {
     let prepared = &step_view.prepared;
+    let has_levels = prepared.problem.preparation.inputs().iter().any(|input| matches!(input, Input::Category { .. }));
     match prepared.settings().problem_options(&prepared.problem.train.dataset).scale {
+        Scale::Standard if has_levels => "per s.d. or level",
         Scale::Standard => "per s.d.",
+        Scale::MaxAbs if has_levels => "per max |x| or level",
         Scale::MaxAbs => "per max |x|",
         Scale::None => "own units",
     }

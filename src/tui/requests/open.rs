@@ -45,6 +45,9 @@ pub fn loaded(app: &mut App, number: u64, attempt: Attempt, outcome: Result<Box<
     app.notice.take_if(|_| app.loads > 1);
     if attempt.is_reread {
         app.kept.forget_rows();
+        if attempt.edits.is_empty() && app.prepared().is_some_and(|before| !before.setup.edits.is_empty()) {
+            app.notice = Some(Notice::info("The file was read again, without your edits. u brings both back."));
+        }
     } else {
         app.kept = Kept::default();
         app.lines.clear();

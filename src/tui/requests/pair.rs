@@ -1,6 +1,7 @@
 //! Opening one pair of many classes, and leaving it.
 
 use super::run::{no_data, tell};
+use crate::data::Class;
 use crate::data::ClassPair;
 use crate::error::Error;
 use crate::text;
@@ -53,4 +54,16 @@ pub fn class_choices(app: &App) -> Vec<(String, String)> {
     let Some(problem) = app.prepared().map(|prepared| &prepared.problem) else { return Vec::new() };
     let counts = problem.train.counts().into_iter().map(|count| text::counted(count, "row"));
     problem.classes.names().iter().cloned().zip(counts).collect()
+}
+
+/// The labels that a row of class `own` could be given. `None` if there is only one, so that nothing need be asked.
+pub fn other_labels(app: &App, own: Class) -> Option<Vec<(String, String)>> {
+    let classes = &app.prepared()?.problem.classes;
+    if classes.are_many() {
+        let mut choices = class_choices(app);
+        choices.remove(own.index());
+        return Some(choices);
+    }
+    let members = classes.members(own.opposite());
+    (members.len() > 1).then(|| members.iter().map(|label| (label.clone(), String::new())).collect())
 }

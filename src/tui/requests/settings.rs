@@ -60,10 +60,7 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Reply {
                 .into_iter()
                 .for_each(|name| settings.unset(name));
         }
-        // A reference names a column and its level, which another reading may not have.
-        if assignments.iter().any(|assignment| ["label", "use", "ignore"].contains(&assignment.0)) {
-            settings.unset("reference");
-        }
+
         // Edits name rows by place and class, which only a change of features leaves as they were.
         let keeps_rows = assignments
             .iter()

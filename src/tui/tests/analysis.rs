@@ -13,7 +13,7 @@ const LARGE: (u16, u16) = (160, 48);
 fn regions() -> String {
     let line = |row: usize| {
         let region = 10 + 10 * (row % 5);
-        let leaves = (region % 20 == 0) != (row % 7 == 0);
+        let leaves = region.is_multiple_of(20) != row.is_multiple_of(7);
         format!("{region},{},{}\n", 20 + row * 13 % 41 + 3 * usize::from(leaves), if leaves { "yes" } else { "no" })
     };
     format!("region,age,churn\n{}", (0..60).map(line).collect::<String>())
@@ -69,4 +69,31 @@ fn suspects_are_relabelled_and_removed_and_each_edit_is_listed_and_undone() {
         assert!(harness.press("f").objective() < unedited - 2.0);
         assert_close(harness.press("uuf").shows("None yet").objective(), unedited, 1e-6);
     }
+}
+
+#[test]
+fn one_edit_is_taken_back_in_the_list_of_edits() {
+    let mut harness = Harness::open(&regions(), "categorical=region l2=1", SMALL);
+    harness.press("fAxt:edits\n").shows("x take back").shows("1 row relabelled, 1 row removed");
+    let first = harness.app.prepared().unwrap().corrections().by_row.pop_first().unwrap().0;
+    let left = harness.press("x").app.prepared().unwrap().corrections().by_row;
+    assert!(left.len() == 1 && !left.contains_key(&first));
+}
+
+#[test]
+fn a_side_of_several_labels_asks_which() {
+    let mut harness = Harness::open("iris", "classes=all positive=versicolor l2=1", SMALL);
+    harness.press("fA");
+    let asked = (0..6).any(|_| harness.press("t").screen().contains("which class?"));
+    assert!(asked);
+    harness.shows("setosa").shows("virginica");
+}
+
+#[test]
+fn reading_again_keeps_the_references_that_it_can_and_says_if_edits_are_lost() {
+    let mut harness = Harness::open(&regions(), "categorical=region reference=region=40", LARGE);
+    harness.press(":set ignore age\nf5").shows("measured from region=40");
+    harness.press("2x:set keep-case true\n").shows("without your edits");
+    harness.press(":unset categorical\nf5").shows("(intercept)");
+    assert_eq!(harness.app.prepared().unwrap().settings().get("reference"), None);
 }

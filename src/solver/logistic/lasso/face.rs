@@ -14,7 +14,6 @@ const MOST_HALVINGS: i32 = 6;
 const MOST_PIECES: usize = 8;
 
 /// How a descent on the face ended.
-
 pub enum Descent {
     /// At the face's minimum, as nearly as was asked.
     Arrived,
