@@ -65,6 +65,7 @@ mod cli;
 #[cfg(test)]
 mod testing;
 
+pub use analysis::sequence::Motif;
 pub use analysis::{Coefficient, Coefficients, Dependence, Importance, PathPoint, PenaltyPath, Suspect};
 pub use cli::main;
 pub use data::{Alphabet, Dataset, EditCounts};

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::kernel::Kernel;
+use crate::kernel::mismatch::{Inexact, Tolerance};
 use crate::run::Prepared;
 use crate::run::validation::log::Log;
 use crate::run::validation::{Cell, Point, Validation};
@@ -12,6 +13,21 @@ use crate::text;
 pub struct GridAxis {
     pub name: &'static str,
     pub values: Vec<String>,
+}
+
+/// The values of ℓ, k or d that go with the other two.
+fn motif_sizes(kernel: &Kernel, name: &str) -> std::ops::RangeInclusive<usize> {
+    let Some(Inexact { tolerance, length, mismatches, .. }) = kernel.inexact() else { return 1..=8 };
+    // The letters that must agree.
+    let fixed = match tolerance {
+        Tolerance::Gapped { informative } | Tolerance::Gkm { informative } => informative,
+        Tolerance::Neighbourhood => 1,
+    };
+    match name {
+        "length" => (fixed + mismatches).max(length.saturating_sub(2))..=length + 1,
+        "informative" => fixed.saturating_sub(2).max(1)..=(length - mismatches).min(fixed + 2),
+        _ => 0..=(length - fixed).min(mismatches + 1),
+    }
 }
 
 impl GridAxis {
@@ -41,7 +57,8 @@ impl GridAxis {
             Kernel::Gaussian { .. } => Setting::Sigma,
             Kernel::Poly { .. } => Setting::Degree,
             Kernel::Tanh { .. } => Setting::K1,
-            Kernel::Linear => Setting::ClassWeight,
+            Kernel::Linear | Kernel::Precomputed => Setting::ClassWeight,
+            Kernel::Gkm { .. } | Kernel::Gapped { .. } | Kernel::Mismatch { .. } => Setting::Mismatches,
             Kernel::Spectrum { .. } | Kernel::MixedSpectrum { .. } | Kernel::WeightedDegree { .. } => Setting::Length,
         };
         let penalty = match prepared.plan.model() {
@@ -70,7 +87,9 @@ impl GridAxis {
         let mut values: Vec<String> = match (name, spec.map(|spec| spec.kind)) {
             ("coef0" | "k2", _) => listed(&["-1", "-0.5", "0", "0.5", "1", "2"]),
             ("degree", _) => listed(&["1", "2", "3", "4"]),
-            ("length", _) => (1..=8).map(|length| length.to_string()).collect(),
+            ("length" | "informative" | "mismatches", _) => {
+                motif_sizes(&prepared.plan.kernel_spec.kernel, name).map(|size| size.to_string()).collect()
+            }
             ("split", _) => (1..8)
                 .map(|eighth| (eighth * sequences.map_or(8, |all| all.length_range().1.max(8)) / 8).to_string())
                 .collect(),

@@ -16,6 +16,7 @@ mod picture;
 mod reliance;
 mod report;
 mod rows;
+pub mod sequence;
 mod tradeoff;
 mod weight_names;
 mod weight_table;

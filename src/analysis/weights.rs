@@ -63,7 +63,7 @@ impl Explanation {
         let of_class = model.filter(|_| problem.classes.are_many()).map(|model| model.of_class(class));
         let model = of_class.as_ref().or(model);
         let weights = match model {
-            _ if !kernel_spec.kernel.has_feature_map() => Ok(weights_of_rows(&step_view, class)),
+            _ if !kernel_spec.kernel.has_weights() => Ok(weights_of_rows(&step_view, class)),
             Some(model) => model.weights(LISTED).map_err(Diagnostic::from),
             None => Ok(Vec::new()),
         };

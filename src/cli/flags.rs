@@ -35,7 +35,7 @@ pub fn json() -> Arg {
 }
 
 pub fn data() -> Arg {
-    let help = "A file, - for standard input, or a bundled dataset; or two FASTA files, positives first";
+    let help = "A file, - for standard input, or a bundled dataset; or two FASTA or BED files, positives first";
     path("data", "DATA", help).num_args(1..=2).required(true)
 }
 
@@ -62,6 +62,7 @@ fn setting(spec: &'static Spec) -> Arg {
         Kind::Number(..) => arg.value_name("X"),
         Kind::Whole(..) => arg.value_name("N"),
         Kind::Text | Kind::Charset => arg.value_name("NAME"),
+        Kind::File => arg.value_name("FILE").value_hint(ValueHint::FilePath),
         Kind::Columns => arg.value_name("COL,...").action(ArgAction::Append),
         Kind::Classes => arg.value_name("CLASS,...").action(ArgAction::Append),
         Kind::Levels => arg.value_name("COL=LEVEL").action(ArgAction::Append),

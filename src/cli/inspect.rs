@@ -96,7 +96,7 @@ pub fn run_vectors(matches: &ArgMatches) -> Outcome {
 
 pub fn run_weights(matches: &ArgMatches) -> Outcome {
     let model = load(matches)?;
-    if !model.kernel().has_feature_map() {
+    if !model.kernel().has_weights() {
         let why =
             format!("this model's {} kernel has no finite feature map, and so no weights.", model.kernel().name());
         return Err(Error::data(format!("{why} `marginscope vectors` lists its support vectors.")).into());

@@ -67,7 +67,8 @@ fn prepare(matches: &ArgMatches, usual_kernel: KernelName) -> Result<KernelInput
         )));
     }
     let x = preparation.apply(&dataset, &rows, &mut notes)?;
-    let kernel_spec = settings.params().kernel_spec(&x, &|index| dataset.weight(rows[index]), usual_kernel)?;
+    let kernel_spec =
+        settings.params().kernel_spec(&dataset, &x, &|index| dataset.weight(rows[index]), usual_kernel)?;
     kernel_spec.kernel.check_lengths(&dataset, &rows, &x, None)?;
     let used = kernel_spec.settings();
     let is_idle = |setting, group| {

@@ -16,6 +16,7 @@ mod path;
 mod predict;
 mod protect;
 mod report;
+mod sequences;
 mod show;
 mod train;
 mod workbench;
@@ -55,6 +56,10 @@ const COMMANDS: &[Entry] = &[
     (importance::command, importance::run),
     (path::command, path::run),
     (audit::command, audit::run),
+    (sequences::mutate::command, sequences::mutate::run),
+    (sequences::variants::command, sequences::variants::run),
+    (sequences::scan::command, sequences::scan::run),
+    (sequences::motifs::command, sequences::motifs::run),
     (info::command, info::run),
     (show::command, show::run),
     (matrices::gram, matrices::run_gram),

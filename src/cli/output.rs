@@ -103,10 +103,15 @@ pub fn write_table(matches: &ArgMatches, table: &[Vec<String>]) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
+pub fn wants_plot(matches: &ArgMatches) -> bool {
+    flags::path_given(matches, "out")
+        .and_then(|path| path.extension())
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("svg"))
+}
+
 /// Writes the plot if `--out` ends in `.svg`, and else the table.
 pub fn write_table_or_plot(matches: &ArgMatches, table: &[Vec<String>], plot: impl FnOnce() -> Sheet) -> Outcome {
-    let ending = flags::path_given(matches, "out").and_then(|path| path.extension());
-    if !ending.is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
+    if !wants_plot(matches) {
         return write_table(matches, table);
     }
     write_result(matches, |out| Ok(out.write_all(plot().to_svg().as_bytes())?))?;

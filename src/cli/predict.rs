@@ -27,7 +27,7 @@ pub fn command() -> Command {
 }
 
 /// The most notes that are kept. Each batch has its own.
-const MOST_NOTES: usize = 20;
+pub const MOST_NOTES: usize = 20;
 
 /// What is gathered over the batches.
 #[derive(Default)]

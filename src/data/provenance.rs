@@ -14,6 +14,7 @@ pub enum Format {
     Libsvm,
     Arff,
     Fasta,
+    Bed,
     Toy,
 }
 
@@ -32,6 +33,8 @@ pub struct Provenance {
     /// The cells of the column that assigns rows to folds or groups.
     pub groups: Option<(Texts, Matching)>,
     pub chosen: ColumnChoice,
+    /// Whether the rows are those of a kernel matrix: see `kernel/precomputed.rs`.
+    pub is_gram: bool,
     /// A checksum of the file's content, to tell whether it has changed.
     pub fingerprint: u32,
     pub spelling: Spelling,

@@ -62,6 +62,11 @@ impl Alphabet {
         char::from(self.letters().get(usize::from(code)).copied().unwrap_or(unknown))
     }
 
+    pub(crate) fn encode(self, letters: &[u8]) -> Vec<u8> {
+        let table = self.code_table();
+        letters.iter().map(|&letter| table[usize::from(letter)]).collect()
+    }
+
     fn code_table(self) -> [u8; 256] {
         let mut table = [UNKNOWN; 256];
         let uracil = (self == Self::Dna).then_some((3, &b'U'));
@@ -80,6 +85,16 @@ impl Sequences {
         let table = alphabet.code_table();
         letters.iter_mut().for_each(|letter| *letter = table[usize::from(*letter)]);
         Self { alphabet, codes: letters, ends }
+    }
+
+    /// Takes codes, not letters.
+    pub fn from_codes<S: AsRef<[u8]>>(alphabet: Alphabet, sequences: impl IntoIterator<Item = S>) -> Self {
+        let mut all = Self { alphabet, codes: Vec::new(), ends: Vec::new() };
+        for sequence in sequences {
+            all.codes.extend_from_slice(sequence.as_ref());
+            all.ends.push(all.codes.len());
+        }
+        all
     }
 
     pub fn from_texts<S: AsRef<str>>(texts: impl IntoIterator<Item = S>, alphabet: Option<Alphabet>) -> Self {
@@ -120,12 +135,7 @@ impl Sequences {
     }
 
     pub fn select(&self, rows: &[u32]) -> Self {
-        let mut chosen = Self { alphabet: self.alphabet, codes: Vec::new(), ends: Vec::new() };
-        for &row in rows {
-            chosen.codes.extend_from_slice(self.get(row as usize));
-            chosen.ends.push(chosen.codes.len());
-        }
-        chosen
+        Self::from_codes(self.alphabet, rows.iter().map(|&row| self.get(row as usize)))
     }
 }
 
@@ -140,4 +150,9 @@ impl From<Sequences> for Spelled {
         let letters = (0..sequences.len()).map(|row| sequences.spell(row, usize::MAX)).collect();
         Self { alphabet: sequences.alphabet, letters }
     }
+}
+
+/// The other strand of DNA, as codes.
+pub fn reverse_complement(codes: &[u8]) -> Vec<u8> {
+    codes.iter().rev().map(|&code| if code == UNKNOWN { code } else { 3 - code }).collect()
 }

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use super::{Features, Row, UNKNOWN};
+use super::{Features, Row, reverse_complement};
 use crate::numeric::Threads;
 
 /// So many leading values tell most rows apart, and spare reading the rest.
@@ -82,6 +82,5 @@ impl Rows<'_> {
 
 /// Whichever of a sequence and its reverse complement sorts first.
 fn lesser_strand(letters: &[u8]) -> Cow<'_, [u8]> {
-    let other = letters.iter().rev().map(|&code| if code == UNKNOWN { code } else { 3 - code });
-    if other.clone().lt(letters.iter().copied()) { other.collect() } else { letters.into() }
+    Cow::from(letters).min(reverse_complement(letters).into())
 }

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 const SAMPLE: usize = 1 << 16;
 
 /// Whether over 60% of the letters are ACGTUN. In proteins about a quarter are. A masking X has no say.
-fn is_mostly_bases(letters: impl Iterator<Item = u8>) -> bool {
+pub fn is_mostly_bases(letters: impl Iterator<Item = u8>) -> bool {
     let mut bases = 0;
     let mut all = 0;
     for letter in letters.filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_uppercase()).take(SAMPLE) {

@@ -1,7 +1,7 @@
 //! Telling a file's format from its first lines.
 
 use super::lines::Lines;
-use super::{ReadOptions, delimited, libsvm};
+use super::{ReadOptions, bed, delimited, libsvm};
 use crate::data::Format;
 use crate::error::{Error, Result};
 
@@ -19,6 +19,9 @@ pub fn format_of(lines: &mut Lines, options: &ReadOptions) -> Result<Format> {
         return Ok(given);
     }
     let by_content = by_content(&name, filled.clone());
+    if matches!(by_content, Ok(Format::Csv)) && bed::resembles(&name, filled.clone(), options) {
+        return Ok(Format::Bed);
+    }
     // The training file may have needed --format, and a file that can be read as it was is of its kind.
     match options.like.as_ref().and_then(|schema| schema.layout.format) {
         Some(Format::Csv) if !matches!(by_content, Ok(Format::Csv)) && delimited::is_as_trained(head, options) => {
@@ -42,6 +45,8 @@ fn by_content<'a>(name: &str, lines: impl Iterator<Item = &'a str> + Clone) -> R
     let is_xhtml = starts(first, &["<?xml"]) && lines.clone().take(3).any(|line| line.contains("html"));
     if starts(first, &WEB_PAGE) || is_xhtml {
         not_data("is a web page (HTML), not data. A download may have failed; fetch the raw file.")
+    } else if starts(first, &["##fileformat=VCF"]) {
+        not_data("is VCF. To score its variants with a model, use `marginscope variants`.")
     } else if starts(first, &["version https://git-lfs"]) {
         not_data("is a Git LFS pointer, not data. Fetch the file with `git lfs pull`.")
     } else if first_past(&[';', '#']).starts_with('>') {

@@ -2,30 +2,41 @@
 
 mod alphabet;
 mod arff;
+mod bed;
 pub mod bundled;
 mod decode;
 mod delimited;
 mod detect;
 mod edits;
 mod fasta;
+mod genome;
+mod gram;
 mod libsvm;
 mod lines;
+mod negatives;
 mod options;
 mod progress;
+mod records;
 mod source;
 mod table;
 #[cfg(test)]
 mod tests;
 mod unpack;
+mod vcf;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub use edits::{EDITS_HEADING, RELABEL, REMOVE, read_edits};
+pub use fasta::{Piece, each_piece};
+pub use genome::Genome;
+pub use negatives::Negatives;
 pub use options::{Layout, ReadOptions, Rules, Schema};
 pub use progress::Progress;
 pub use source::Source;
+pub use vcf::{Variant, Variants};
 
-use crate::data::{Dataset, Format, merged_note};
+use crate::data::{Dataset, Format, Preparation, merged_note};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::text;
@@ -45,7 +56,7 @@ impl Batches<'_> {
     }
 }
 
-/// Reads one file, or two FASTA files: the positives, then the negatives.
+/// Reads one file, or two of sequences: the positives, then the negatives.
 pub fn read(sources: &[Source], options: &ReadOptions, progress: &Progress) -> Result<Dataset> {
     read_in_batches(sources, options, progress, &mut Batches { bytes: usize::MAX, take: &mut |_| true })
 }
@@ -57,36 +68,50 @@ pub fn read_in_batches(
     progress: &Progress,
     batches: &mut Batches,
 ) -> Result<Dataset> {
+    if let Some(file) = &options.gram {
+        return read_beside_gram(sources, file, options, progress);
+    }
     let mut dataset = match sources {
         [Source::Toy(toy)] => table::with_chosen_columns(toy.generate(options.seed), options)?,
         [source] => {
             let mut lines = Lines::open(source, options.charset(), progress)?;
-            let dataset = match format_of(&mut lines, options)? {
-                Format::Fasta => fasta::read(&mut lines, options, batches),
-                Format::Arff => arff::read(&mut lines, options, batches),
-                Format::Libsvm => libsvm::read(&mut lines, options, batches),
-                Format::Csv | Format::Toy => delimited::read(&mut lines, options, batches),
+            let format = format_of(&mut lines, options)?;
+            let dataset = match (format, gram::trained_rows(options)) {
+                (Format::Fasta | Format::Bed, _) => records::read(&mut lines, format, options, batches),
+                (Format::Arff, _) => arff::read(&mut lines, options, batches),
+                (Format::Libsvm, Some(_)) => gram::from_libsvm(
+                    libsvm::read(&mut lines, options, &mut Batches { bytes: usize::MAX, take: &mut |_| true })?,
+                    options,
+                ),
+                (Format::Libsvm, None) => gram::from_libsvm(libsvm::read(&mut lines, options, batches)?, options),
+                (Format::Csv | Format::Toy, Some(trained)) => gram::alone(&mut lines, trained),
+                (Format::Csv | Format::Toy, None) => delimited::read(&mut lines, options, batches),
             }?;
             with_provenance(dataset, &[lines], options)
         }
         [positives, negatives] => {
             let open = |source| Lines::open(source, options.charset(), progress);
             let mut pair = [open(positives)?, open(negatives)?];
-            for lines in &mut pair {
-                if format_of(lines, options)? != Format::Fasta {
-                    let advice = "Give one file, and a file to test on with --test.";
-                    return Err(Error::usage(format!(
-                        "two files must both be FASTA, and {} is not. {advice}",
-                        lines.name
-                    )));
-                }
-            }
-            with_provenance(fasta::read_pair(&mut pair, options)?, &pair, options)
+            let [first, second] = pair.each_mut().map(|lines| match format_of(lines, options)? {
+                format @ (Format::Fasta | Format::Bed) => Ok(format),
+                Format::Csv | Format::Libsvm | Format::Arff | Format::Toy => Err(Error::usage(format!(
+                    "two files must both be FASTA or BED, and {} is not. Give one file, and a file to test on with --test.",
+                    lines.name
+                ))),
+            });
+            with_provenance(records::read_pair(&mut pair, [first?, second?], options)?, &pair, options)
         }
         _ => return Err(Error::usage("give one data file, or two FASTA files: the positives, then the negatives")),
     };
     if dataset.is_empty() {
         return Err(Error::data(format!("{} has no rows of data. Check that it was saved whole.", dataset.name)));
+    }
+    let takes_negatives = sources.len() == 1 && [Format::Fasta, Format::Bed].contains(&dataset.provenance.format);
+    if options.negatives.is_some() && options.like.is_none() && !takes_negatives {
+        return Err(Error::usage(say![
+            setting!("negatives"),
+            " is for one FASTA or BED file, of positives alone. Leave it out."
+        ]));
     }
     if options.weight.is_some() && options.like.is_none() && dataset.weights.is_none() {
         return Err(Error::data(say![
@@ -96,6 +121,20 @@ pub fn read_in_batches(
     }
     Arc::make_mut(&mut dataset.provenance).chosen = options.chosen.clone();
     Ok(dataset)
+}
+
+/// The data gives only the rows' ids, labels and weights.
+fn read_beside_gram(sources: &[Source], file: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset> {
+    if options.like.as_ref().is_some_and(|schema| !schema.is_gram) {
+        return Err(Error::usage(say![
+            setting!("gram"),
+            " is for a model of the precomputed kernel, and this is not one. Leave it out."
+        ]));
+    }
+    let of_labels = |schema: Schema| Schema { preparation: Preparation::Table(Vec::new()), is_gram: false, ..schema };
+    let plain =
+        ReadOptions { gram: None, wants_gram: false, like: options.like.clone().map(of_labels), ..options.clone() };
+    gram::beside(read(sources, &plain, progress)?, file, options, progress)
 }
 
 fn with_provenance(mut dataset: Dataset, files: &[Lines], options: &ReadOptions) -> Dataset {

@@ -1,7 +1,10 @@
 //! What a reader is told before it starts: the user's answers, and what the training file looked like.
 
+use std::path::PathBuf;
+
 use encoding_rs::Encoding;
 
+use super::Negatives;
 use super::decode::Charset;
 use crate::data::{Alphabet, ColumnChoice, Format, Input, Matching, Preparation, Spelling};
 
@@ -18,7 +21,14 @@ pub struct ReadOptions {
     pub weight: Option<String>,
     pub alphabet: Option<Alphabet>,
     pub keep_case: bool,
-    /// Seeds the toys.
+    /// What a BED file's intervals are taken from.
+    pub genome: Option<PathBuf>,
+    pub negatives: Option<Negatives>,
+    /// The kernel values of the file's rows.
+    pub gram: Option<PathBuf>,
+    /// Whether the user has asked for a kernel of their own.
+    pub wants_gram: bool,
+    /// Seeds the toys and shuffled negatives.
     pub seed: u64,
     /// Whether a table with no evident label is an error, and a row with none is left out.
     pub needs_label: bool,
@@ -58,6 +68,8 @@ pub struct Schema {
     /// The column that the user chose as the id, or "none".
     pub id: Option<String>,
     pub spelling: Spelling,
+    /// Whether it was a kernel matrix.
+    pub is_gram: bool,
 }
 
 impl ReadOptions {

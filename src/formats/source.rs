@@ -103,7 +103,7 @@ impl Source {
     }
 }
 
-fn cannot_open(path: &Path, error: &io::Error) -> Error {
+pub(super) fn cannot_open(path: &Path, error: &io::Error) -> Error {
     let name = path.display().to_string();
     if error.kind() != io::ErrorKind::NotFound {
         return cannot_read(&name, error);

@@ -5,6 +5,7 @@
 
 mod features;
 mod gram;
+pub mod precomputed;
 mod sequence;
 mod spec;
 #[cfg(test)]
@@ -16,7 +17,7 @@ pub use gram::{
     BlockGram, Budget, EmbeddedRows, FittedKernel, Gram, Keeps, LazyGram, Loan, ManySums, PackedRows, RowCache,
     SharedRows, Subset,
 };
-pub use sequence::{default_beta, kmers};
+pub use sequence::{default_beta, kmers, mismatch};
 pub(crate) use spec::KernelName;
 pub use spec::{Kernel, KernelSpec, gamma_of_width};
 

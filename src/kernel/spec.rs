@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::sequence::kmers::Counting;
+use super::sequence::mismatch::{Inexact, Tolerance};
 use super::vector::{Polynomial, Rbf, Tanh, VectorKernel};
+use crate::data::Features;
 
 /// A similarity between two rows, `K(x, x′)`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
@@ -64,6 +66,39 @@ pub enum Kernel {
         /// The weight of each length.
         beta: Vec<f64>,
     },
+    /// LS-GKM's default kernel: the inner product of ℓ-mer counts as gapped k-mers estimate them. For DNA.
+    Gkm {
+        /// ℓ.
+        length: usize,
+        /// k, the places of an ℓ-mer that are not gaps.
+        informative: usize,
+        /// d, the most places in which two ℓ-mers may differ and still count.
+        mismatches: usize,
+        /// Compares with both strands.
+        revcomp: bool,
+    },
+    /// The number of gapped k-mers that two sequences share.
+    Gapped {
+        /// ℓ.
+        length: usize,
+        /// k, the places of an ℓ-mer that are not gaps.
+        informative: usize,
+        /// d, the most places in which two ℓ-mers may differ and still count.
+        mismatches: usize,
+        /// Compares with both strands.
+        revcomp: bool,
+    },
+    /// The inner product of the counts of all ℓ-mers, each found with up to d mismatches.
+    Mismatch {
+        /// ℓ.
+        length: usize,
+        /// d, the most places in which an ℓ-mer may differ from one that it counts as.
+        mismatches: usize,
+        /// Compares with both strands.
+        revcomp: bool,
+    },
+    /// A matrix of the user's own.
+    Precomputed,
 }
 
 /// A kernel as a run uses it.
@@ -79,6 +114,8 @@ pub(crate) enum Family {
     Vector(VectorKernel),
     Spectrum(Counting),
     WeightedDegree(Counting),
+    Inexact(Inexact),
+    Precomputed,
 }
 
 /// The RBF kernel's γ that equals a Gaussian kernel of width σ.
@@ -96,14 +133,17 @@ impl KernelSpec {
 impl KernelName {
     pub fn is_for_sequences(self) -> bool {
         match self {
-            Self::Linear | Self::Poly | Self::Gaussian | Self::Rbf | Self::Tanh => false,
-            Self::Spectrum | Self::MixedSpectrum | Self::WeightedDegree => true,
+            Self::Linear | Self::Poly | Self::Gaussian | Self::Rbf | Self::Tanh | Self::Precomputed => false,
+            Self::Spectrum | Self::MixedSpectrum | Self::WeightedDegree | Self::Gkm | Self::Gapped | Self::Mismatch => {
+                true
+            }
         }
     }
 
     /// The names of the kernels for sequences, or else of those for vectors.
     pub fn all_for(sequences: bool) -> Vec<&'static str> {
-        Self::VARIANTS.iter().filter(|name| name.is_for_sequences() == sequences).map(Into::into).collect()
+        let fits = |name: &&Self| name.is_for_sequences() == sequences && **name != Self::Precomputed;
+        Self::VARIANTS.iter().filter(fits).map(Into::into).collect()
     }
 }
 
@@ -114,7 +154,9 @@ impl Kernel {
     }
 
     pub(crate) fn family(&self) -> Family {
-        let spectrum = |beta, split, revcomp| Family::Spectrum(Counting { beta, split, revcomp, positional: false });
+        let inexact = |tolerance, length, mismatches, revcomp| {
+            Family::Inexact(Inexact { tolerance, length, mismatches, revcomp })
+        };
         match *self {
             Self::Linear => Family::Vector(VectorKernel::Linear),
             Self::Poly { degree, gamma, coef0 } => {
@@ -123,21 +165,33 @@ impl Kernel {
             Self::Gaussian { sigma } => Family::Vector(VectorKernel::Rbf(Rbf { gamma: gamma_of_width(sigma) })),
             Self::Rbf { gamma } => Family::Vector(VectorKernel::Rbf(Rbf { gamma })),
             Self::Tanh { k1, k2 } => Family::Vector(VectorKernel::Tanh(Tanh { k1, k2 })),
-            Self::Spectrum { length, split, revcomp } => {
-                spectrum((1..=length).map(|d| f64::from(d == length)).collect(), split, revcomp)
+            Self::Spectrum { length, split, revcomp } => Family::Spectrum(Counting::of_length(length, split, revcomp)),
+            Self::MixedSpectrum { ref beta, split, revcomp } => {
+                Family::Spectrum(Counting { beta: beta.clone(), split, revcomp, positional: false })
             }
-            Self::MixedSpectrum { ref beta, split, revcomp } => spectrum(beta.clone(), split, revcomp),
             Self::WeightedDegree { ref beta } => {
                 Family::WeightedDegree(Counting { beta: beta.clone(), split: None, revcomp: false, positional: true })
             }
+            Self::Gkm { length, informative, mismatches, revcomp } => {
+                inexact(Tolerance::Gkm { informative }, length, mismatches, revcomp)
+            }
+            Self::Gapped { length, informative, mismatches, revcomp } => {
+                inexact(Tolerance::Gapped { informative }, length, mismatches, revcomp)
+            }
+            Self::Mismatch { length, mismatches, revcomp } => {
+                inexact(Tolerance::Neighbourhood, length, mismatches, revcomp)
+            }
+            Self::Precomputed => Family::Precomputed,
         }
     }
 
     /// Whether it is positive semi-definite, so that `|w|`, the margin and the duality gap are defined.
+    ///
+    /// For `gkm`, `gapped` and `precomputed` that depends on the rows. They are taken to be, and the diagnosis says if not.
     pub fn is_definite(&self) -> bool {
         match self.family() {
             Family::Vector(kernel) => kernel.is_definite(),
-            Family::Spectrum(_) | Family::WeightedDegree(_) => true,
+            Family::Spectrum(_) | Family::WeightedDegree(_) | Family::Inexact(_) | Family::Precomputed => true,
         }
     }
 
@@ -146,7 +200,23 @@ impl Kernel {
         match self.family() {
             Family::Vector(kernel) => kernel.has_feature_map(),
             Family::Spectrum(_) | Family::WeightedDegree(_) => true,
+            Family::Inexact(_) | Family::Precomputed => false,
         }
+    }
+
+    /// Whether a model's score is a sum of weights: of its features, or of a sequence's ℓ-mers.
+    pub(crate) fn has_weights(&self) -> bool {
+        self.has_feature_map() || self.inexact().is_some()
+    }
+
+    /// The kernel, if it allows mismatches.
+    pub(crate) fn inexact(&self) -> Option<Inexact> {
+        if let Family::Inexact(inexact) = self.family() { Some(inexact) } else { None }
+    }
+
+    /// These training rows, with no more than a model needs of its support vectors.
+    pub(crate) fn as_support(&self, x: Features) -> Features {
+        if *self == Self::Precomputed { super::precomputed::numbers_alone(&x) } else { x }
     }
 
     /// γ, for the kernels of the form exp(−γ·|x − x′|²).
@@ -157,7 +227,8 @@ impl Kernel {
     /// How a sequence kernel counts.
     pub(crate) fn counting(&self) -> Option<Counting> {
         match self.family() {
-            Family::Vector(_) => None,
+            Family::Vector(_) | Family::Precomputed => None,
+            Family::Inexact(inexact) => Some(inexact.counting()),
             Family::Spectrum(counting) | Family::WeightedDegree(counting) => Some(counting),
         }
     }

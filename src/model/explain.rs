@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Model, Predictor};
+use super::{Model, Predictor, Support};
 use crate::data::{Features, Texts};
-use crate::error::Result;
+use crate::diagnostic::{say, setting};
+use crate::error::{Error, Result};
 use crate::kernel::kmers::{self, Key};
-use crate::kernel::{FeatureMap, FittedKernel};
+use crate::kernel::{FeatureMap, FittedKernel, Kernel, KernelSpec};
 use crate::numeric::{self, Threads};
+
+type Keyed = (Key, f64);
 
 /// What a position-dependent model makes of each letter at each position.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,9 +31,21 @@ impl Profile {
 impl Model {
     /// The `most` weights of greatest magnitude, by feature name, in the scaled units.
     ///
-    /// An SVM's are recovered as `w = Σ αᵢ·yᵢ·φ(xᵢ)`. That fails for a kernel with no finite feature map. For many
+    /// An SVM's are recovered as `w = Σ αᵢ·yᵢ·φ(xᵢ)`. Under a kernel that allows mismatches, they are what
+    /// each ℓ-mer adds to a score before that is normalised. Any other kernel with no finite feature map has none. For many
     /// classes, see [`Self::weights_by_class`].
     pub fn weights(&self, most: usize) -> Result<Vec<(String, f64)>> {
+        let (kept, map) = self.greatest_weights(most, |_, _| true)?;
+        let columns: Arc<Texts> = self.preparation.feature_names();
+        Ok(kept.into_iter().map(|(key, weight)| (map.name(key, &columns), weight)).collect())
+    }
+
+    /// Of the weights that are chosen, the `most` of greatest magnitude, and a map that can name them.
+    fn greatest_weights(
+        &self,
+        most: usize,
+        is_chosen: impl Fn(Key, f64) -> bool,
+    ) -> Result<(Vec<Keyed>, Arc<FeatureMap>)> {
         let mut kept = Vec::new();
         let mut bar = 0.0;
         let cut = |mut kept: Vec<(Key, f64)>| {
@@ -38,14 +53,13 @@ impl Model {
             numeric::largest(kept, most, |weight| weight.1.abs())
         };
         let map = self.each_weight(&mut |key, weight| {
-            kept.extend((weight.abs() >= bar).then_some((key, weight)));
+            kept.extend((weight.abs() >= bar && is_chosen(key, weight)).then_some((key, weight)));
             if kept.len() > most.saturating_mul(4).max(1 << 16) {
                 kept = cut(std::mem::take(&mut kept));
                 bar = kept.last().map_or(0.0, |weight| weight.1.abs());
             }
         })?;
-        let columns: Arc<Texts> = self.preparation.feature_names();
-        Ok(cut(kept).into_iter().map(|(key, weight)| (map.name(key, &columns), weight)).collect())
+        Ok((cut(kept), map))
     }
 
     /// Every weight, in the order of the features.
@@ -60,6 +74,9 @@ impl Model {
     /// Visits every weight, and returns a map that can name their keys.
     fn each_weight(&self, visit: &mut dyn FnMut(Key, f64)) -> Result<Arc<FeatureMap>> {
         let (x, coefficients) = match self.predictor("weights_by_class")? {
+            Predictor::Support(support) if self.kernel().inexact().is_some() => {
+                return self.each_kmer_weight(support, visit);
+            }
             Predictor::Support(support) => (&support.features(), &support.coefficients()),
             Predictor::Weights { map, w } => {
                 w.iter().enumerate().for_each(|(column, &weight)| visit(map.key(column), weight));
@@ -77,6 +94,35 @@ impl Model {
             (0..).zip(coefficients).map(|(row, coefficient)| coefficient * embedded.factor(row)).collect();
         counting.each_sum(sequences, &weights, visit);
         FeatureMap::with_keys(&self.kernel_spec, x, Vec::new()).map(Arc::new)
+    }
+
+    /// As [`Self::each_weight`], under a kernel that allows mismatches. Of an ℓ-mer's two strands, the first is visited.
+    fn each_kmer_weight(&self, support: &Support, visit: &mut dyn FnMut(Key, f64)) -> Result<Arc<FeatureMap>> {
+        let x = support.features();
+        let unlisted = || {
+            Error::data(say![
+                "there are too many words of this length to weigh each. The greatest ",
+                setting!("length"),
+                " for that is 12, or 5 for protein."
+            ])
+        };
+        let (inexact, sequences) = self.kernel().inexact().zip(x.sequences()).ok_or_else(unlisted)?;
+        support.table(&self.kernel_spec, &Threads::ONE).ok_or_else(unlisted)?.each(|word, weight| {
+            if !inexact.revcomp || word.iter().copied().le(word.iter().rev().map(|code| 3 - code)) {
+                visit(kmers::key_of(word, sequences.alphabet), weight);
+            }
+        });
+        let kernel = Kernel::Spectrum { length: inexact.length, split: None, revcomp: inexact.revcomp };
+        FeatureMap::with_keys(&KernelSpec { kernel, normalize: false }, &x, Vec::new()).map(Arc::new)
+    }
+
+    /// The `most` ℓ-mers of greatest weight above 0, as codes. Of several lengths, only the longest counts.
+    pub(crate) fn heaviest_kmers(&self, most: usize) -> Result<Vec<(Vec<u8>, f64)>> {
+        let alphabet = self.alphabet()?;
+        let length = self.kernel().counting().and_then(|counting| counting.lengths().last()).map(|last| last.0);
+        let (kept, _) =
+            self.greatest_weights(most, |key, weight| weight > 0.0 && Some(kmers::length_of(key)) == length)?;
+        Ok(kept.into_iter().map(|(key, weight)| (kmers::codes_of(key, alphabet).collect(), weight)).collect())
     }
 
     /// For the weighted-degree kernel on sequences like `x`.
@@ -108,6 +154,16 @@ impl Model {
     /// Each letter's share of a sequence's score. With the bias they add up to `f(x)`.
     pub(crate) fn letter_shares(&self, x: &Features, row: usize) -> Option<Vec<f64>> {
         let (counting, sequences) = self.kernel().counting().zip(x.sequences())?;
+        if let (Some(inexact), Ok(Predictor::Support(support))) = (self.kernel().inexact(), self.predictor("")) {
+            let sequence = sequences.get(row);
+            let own = inexact.on(sequences.alphabet).product(sequence, sequence);
+            let divisor = inexact.length as f64 * if self.kernel_spec.normalize { own.sqrt() } else { 1.0 };
+            let mut shares = vec![0.0; sequence.len()];
+            support.table(&self.kernel_spec, &Threads::ONE)?.each_in(sequence, |weight, start| {
+                shares[start..start + inexact.length].iter_mut().for_each(|share| *share += weight / divisor);
+            });
+            return Some(shares);
+        }
         let (mut weights, mut counts) = (FxHashMap::<Key, f64>::default(), FxHashMap::<Key, f64>::default());
         counting.each(sequences.alphabet, sequences.get(row), |key, _, _| *counts.entry(key).or_default() += 1.0);
         let map = self

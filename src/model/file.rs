@@ -15,7 +15,7 @@ use crate::settings::ModelKind;
 use crate::system;
 
 const FORMAT: &str = "marginscope-model";
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 #[derive(Deserialize)]
 struct Header {
@@ -88,7 +88,9 @@ impl Model {
     fn least_version(&self) -> u32 {
         let is_strict = |input: &Input| matches!(input, Input::Category { matching, .. } if !matching.is_default());
         let has_strict_names = !self.classes.matching.is_default() || self.preparation.inputs().iter().any(is_strict);
-        if self.about.threshold.is_some() {
+        if self.kernel().inexact().is_some() || *self.kernel() == Kernel::Precomputed {
+            5
+        } else if self.about.threshold.is_some() {
             4
         } else if self.classes.are_many() {
             3
@@ -200,7 +202,9 @@ impl Stored {
                     (1..=kmers::longest(*alphabet)).contains(&counting.beta.len())
                         && counting.beta.iter().all(|beta| *beta >= 0.0)
                 };
-                let is_short = !matches!(self.kernel.kernel, Kernel::Spectrum { length: 51.., .. });
+                // The length is checked first, since counting makes a list as long.
+                let is_short = !matches!(self.kernel.kernel, Kernel::Spectrum { length: 51.., .. })
+                    && self.kernel.kernel.inexact().is_none_or(|inexact| inexact.is_sound(*alphabet));
                 (
                     Features::Sequences(Arc::new(Sequences::new(Vec::new(), Vec::new(), Some(*alphabet)))),
                     is_short && self.kernel.kernel.counting().is_some_and(fits),
@@ -217,9 +221,15 @@ impl Stored {
                 };
                 let is_for_vectors = match &self.kernel.kernel {
                     Kernel::Linear | Kernel::Tanh { .. } => true,
+                    Kernel::Precomputed => !self.kernel.normalize,
                     Kernel::Poly { degree, .. } => (1..=20).contains(degree),
                     kernel @ (Kernel::Rbf { .. } | Kernel::Gaussian { .. }) => kernel.decay() > Some(0.0),
-                    Kernel::Spectrum { .. } | Kernel::MixedSpectrum { .. } | Kernel::WeightedDegree { .. } => false,
+                    Kernel::Spectrum { .. }
+                    | Kernel::MixedSpectrum { .. }
+                    | Kernel::WeightedDegree { .. }
+                    | Kernel::Gkm { .. }
+                    | Kernel::Gapped { .. }
+                    | Kernel::Mismatch { .. } => false,
                 };
                 (Matrix::Dense(Array2::zeros((0, width))).into(), width > 0 && divides && is_for_vectors)
             }

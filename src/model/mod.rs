@@ -22,6 +22,7 @@ use many::{Functions, Sums};
 pub use metric::Metric;
 pub use metrics::Metrics;
 pub use scores::Scores;
+pub(crate) use scoring::all_cores;
 pub use scoring::{LabelledScores, ScoredRows};
 
 use serde::{Deserialize, Serialize};
@@ -223,7 +224,8 @@ impl Model {
                 Rule::Two { bias: bias - offset, predictor: Predictor::Weights { map: Arc::new(map), w } },
             );
         }
-        let predictor = Predictor::Support(Arc::new(Support::among(&problem.train.x, terms)));
+        let pool = plan.kernel_spec.kernel.as_support(problem.train.x.clone());
+        let predictor = Predictor::Support(Arc::new(Support::among(&pool, terms)));
         Self::new(problem, plan, Rule::Two { bias, predictor })
     }
 

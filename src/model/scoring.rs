@@ -5,10 +5,11 @@ use std::path::Path;
 use ndarray::Array2;
 
 use super::{Metrics, Model, Predictor, Scores};
-use crate::data::{Class, ColumnChoice, Content, Dataset, Features, Gaps, Preparation, Truth};
+use crate::data::{Alphabet, Class, ColumnChoice, Content, Dataset, Features, Gaps, Preparation, Truth};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions, Schema, Source};
+use crate::kernel::Kernel;
 use crate::numeric::Threads;
 use crate::settings::Settings;
 
@@ -61,11 +62,21 @@ impl LabelledScores {
     }
 }
 
-fn all_cores() -> Threads {
+pub(crate) fn all_cores() -> Threads {
     Threads::new(Threads::default_count())
 }
 
 impl Model {
+    /// The letters of its sequences. It is an error for a model of other data.
+    pub(crate) fn alphabet(&self) -> Result<Alphabet> {
+        match self.preparation {
+            Preparation::Sequences(alphabet) => Ok(alphabet),
+            Preparation::Table(_) | Preparation::Sparse { .. } => {
+                Err(Error::data("this model was not trained on sequences. Give one that was."))
+            }
+        }
+    }
+
     /// Reads a file to be scored. It needs no labels, and is read as the training file was wherever that fits it.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Dataset> {
         formats::read(&[Source::named(path.as_ref())], &self.read_options(&Settings::new()), &Progress::default())
@@ -185,6 +196,7 @@ impl Model {
             label: self.about.label.clone(),
             sequence: self.about.sequence.clone(),
             weight: trained.weight,
+            is_gram: *self.kernel() == Kernel::Precomputed,
             layout: trained.layout,
             id: self.about.spelling.id.clone().or(trained.chosen.id),
             spelling: self.about.spelling.clone(),
@@ -216,7 +228,7 @@ impl Model {
     }
 
     /// A file that does not record them has the support vectors to go by.
-    fn training_lengths(&self) -> Option<(usize, usize)> {
+    pub(crate) fn training_lengths(&self) -> Option<(usize, usize)> {
         self.about.lengths.or_else(|| match self.predictor("").ok()? {
             Predictor::Support(support) if matches!(self.preparation, Preparation::Sequences(_)) => {
                 Features::sequences(&support.features()).map(|sequences| sequences.length_range())

@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::data::{Features, Matrix};
 use crate::error::Result;
+use crate::kernel::mismatch::KmerWeights;
 use crate::kernel::{EmbeddedRows, FittedKernel, KernelSpec, Term};
 use crate::numeric::Threads;
 
@@ -19,18 +20,19 @@ pub struct Support {
     /// Each one's row in the pool, ascending, and its α·y.
     terms: Vec<Term>,
     fitted_rows: OnceLock<Result<(FittedKernel, EmbeddedRows)>>,
+    table: OnceLock<Option<KmerWeights>>,
 }
 
 impl Support {
     /// With a coefficient for each row of `x`.
     pub fn new(x: Features, coefficients: impl IntoIterator<Item = f64>) -> Self {
         let terms = (0..).zip(coefficients).map(|(row, weight)| Term { row, weight }).collect();
-        Self { pool: x, terms, fitted_rows: OnceLock::new() }
+        Self { pool: x, terms, fitted_rows: OnceLock::new(), table: OnceLock::new() }
     }
 
     /// Those rows of `x` that have a term.
     pub fn among(x: &Features, terms: Vec<Term>) -> Self {
-        let shared = Self { pool: x.clone(), terms, fitted_rows: OnceLock::new() };
+        let shared = Self { pool: x.clone(), terms, fitted_rows: OnceLock::new(), table: OnceLock::new() };
         if x.is_dense() && 2 * shared.len() > x.rows() {
             shared
         } else {
@@ -59,15 +61,29 @@ impl Support {
         if self.terms.is_empty() {
             return Ok(vec![0.0; x.rows()]);
         }
+        let (fitted, embedded) = self.fitted_rows(kernel_spec, threads)?;
+        let own = fitted.embed(x, threads);
+        let rows: Vec<u32> = (0..x.rows() as u32).collect();
+        if fitted.is_worth_a_table(embedded, &self.terms)
+            && let Some(table) = self.table(kernel_spec, threads)
+        {
+            return Ok(own.sums_by(table, &rows, threads));
+        }
+        Ok(fitted.sums(embedded, &self.terms, &own, &rows, threads))
+    }
+
+    /// Each ℓ-mer's weight, under a kernel that allows mismatches. `None` if there are too many ℓ-mers.
+    pub fn table(&self, kernel_spec: &KernelSpec, threads: &Threads) -> Option<&KmerWeights> {
+        let make = || {
+            let (fitted, embedded) = self.fitted_rows(kernel_spec, threads).ok()?;
+            fitted.table(embedded, &self.terms, threads)
+        };
+        self.table.get_or_init(make).as_ref()
+    }
+
+    fn fitted_rows(&self, kernel_spec: &KernelSpec, threads: &Threads) -> Result<&(FittedKernel, EmbeddedRows)> {
         let embed = || fit_kernel(kernel_spec, &self.pool, &self.rows(), threads);
-        let (fitted, embedded) = self.fitted_rows.get_or_init(embed).as_ref().map_err(Clone::clone)?;
-        Ok(fitted.sums(
-            embedded,
-            &self.terms,
-            &fitted.embed(x, threads),
-            &(0..x.rows() as u32).collect::<Vec<_>>(),
-            threads,
-        ))
+        self.fitted_rows.get_or_init(embed).as_ref().map_err(Clone::clone)
     }
 }
 

@@ -18,6 +18,11 @@ pub fn null_vectors(h: Array2<f64>, least_pivot: f64) -> Vec<Array1<f64>> {
     Factor::new(h, least_pivot).null_vectors()
 }
 
+/// Whether `h` is positive definite. It reads the lower triangle.
+pub fn is_definite(h: Array2<f64>) -> bool {
+    factor(h, 0.0).diag().iter().all(|root| root.is_finite())
+}
+
 /// L, where H = L·Lᵀ within the span of the columns that are kept.
 pub struct Factor(Array2<f64>);
 

@@ -64,6 +64,8 @@ pub enum Mark {
     Label(Point, String, Colour),
     /// Two corners, and an opacity.
     Box([Point; 2], Colour, f64),
+    /// A capital, stretched to these two corners.
+    Letter([Point; 2], char, Colour),
     /// A cell of a heat map, with its heat from 0 to 1 and what is written on it.
     Cell([usize; 2], Option<f64>, String),
 }
@@ -96,6 +98,8 @@ pub struct Sheet {
     /// The data, the settings and the step.
     pub source: String,
     pub figures: Vec<Figure>,
+    /// Whether the figures are wide and low, and lie one under another.
+    pub is_stacked: bool,
     pub legend: Vec<Legend>,
     /// The ends of a heat map's scale.
     pub scale: Option<[String; 2]>,

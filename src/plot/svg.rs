@@ -18,6 +18,9 @@ const LETTER_WIDTH: f64 = 7.2;
 /// The size of a plot that is alone on its sheet, and of one among others.
 const WHOLE: [f64; 2] = [600.0, 380.0];
 const SHARED: [f64; 2] = [380.0, 320.0];
+const STACKED: [f64; 2] = [720.0, 130.0];
+/// The room under a plot for its ticks and their name.
+const FOOT: f64 = 52.0;
 
 /// The tiles of a shaded ground, across and up.
 const TILES: [usize; 2] = [90, 60];
@@ -50,6 +53,17 @@ fn width_of(words: &str) -> f64 {
 
 fn label([x, y]: [f64; 2], anchor: &str, attributes: &str, words: &str) -> String {
     format!(r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" {attributes}>{}</text>"#, escaped(words))
+}
+
+/// A capital that fills the box between two corners of the page.
+fn stretched([[left, bottom], [right, top]]: [[f64; 2]; 2], letter: char, colour: Colour) -> String {
+    /// A bold capital's width and height at a font size of 100.
+    const SIZE: [f64; 2] = [58.0, 73.0];
+    let scale = [(right - left) / SIZE[0], (bottom - top) / SIZE[1]];
+    let font = r#"font-family="monospace" font-weight="bold" font-size="100""#;
+    let transform =
+        format!("translate({:.1} {bottom:.1}) scale({:.4} {:.4})", left.midpoint(right), scale[0], scale[1]);
+    label([0.0; 2], "middle", &format!(r#"transform="{transform}" {font} {}"#, filled(colour)), &letter.to_string())
 }
 
 fn filled(colour: Colour) -> String {
@@ -87,9 +101,16 @@ impl Sheet {
 
     /// With its figures numbered from `first`, so that several sheets can share a page.
     pub fn to_svg_numbered(&self, first: usize, is_beside_another: bool) -> String {
-        let size = if is_beside_another || self.figures.len() > 1 { SHARED } else { WHOLE };
+        let size = if self.is_stacked {
+            STACKED
+        } else if is_beside_another || self.figures.len() > 1 {
+            SHARED
+        } else {
+            WHOLE
+        };
         let gutter = |figure| 40.0 + ticks(figure, 1).iter().map(|tick| width_of(&tick.1)).fold(20.0, f64::max);
-        let of_figures: f64 = self.figures.iter().map(|figure| gutter(figure) + size[0] + MARGIN).sum();
+        let widths = self.figures.iter().map(|figure| gutter(figure) + size[0] + MARGIN);
+        let of_figures: f64 = if self.is_stacked { widths.fold(0.0, f64::max) } else { widths.sum() };
         let width = (MARGIN + of_figures).max(if is_beside_another { 0.0 } else { WHOLE[0] }).ceil();
         let text_width = width - 2.0 * MARGIN;
 
@@ -102,11 +123,15 @@ impl Sheet {
         y = self.write_legend(&mut body, y, width) + 12.0;
         let mut right = 0.0;
         for (number, figure) in self.figures.iter().enumerate() {
+            if self.is_stacked && number > 0 {
+                right = 0.0;
+                y += size[1] + FOOT + LINE_HEIGHT;
+            }
             let plot = Plot { figure, left: right + MARGIN + gutter(figure), top: y, size };
             body.extend(plot.elements(first + number));
             right = plot.left + size[0];
         }
-        y += if self.figures.is_empty() { 0.0 } else { size[1] + 52.0 };
+        y += if self.figures.is_empty() { 0.0 } else { size[1] + FOOT };
         for line in self.caption.iter().flat_map(|paragraph| wrapped(paragraph, text_width)) {
             y += LINE_HEIGHT;
             body.push(label([MARGIN, y], "start", "", &line));
@@ -217,6 +242,7 @@ impl Plot<'_> {
                 label([x, y], anchor, &filled(*colour), words)
             }
             Mark::Box(corners, colour, opacity) => rectangle(corners.map(|at| self.place(at)), colour.rgb(), *opacity),
+            Mark::Letter(corners, letter, colour) => stretched(corners.map(|at| self.place(at)), *letter, *colour),
             Mark::Cell(place, heat, words) => self.cell(*place, *heat, words),
         }
     }

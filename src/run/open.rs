@@ -40,6 +40,12 @@ impl Origin {
         Ok(Self { data: kept(&self.data)?, test: kept(&self.test)?, rules: self.rules })
     }
 
+    /// With the files that settings name, such as a genome, among those that are not to be overwritten.
+    pub fn with_side_files(&self, settings: &Settings) -> Self {
+        let side_files = settings.side_files().map(|(_, file)| Source::File(file.into()));
+        Self { test: self.test.iter().cloned().chain(side_files).collect(), ..self.clone() }
+    }
+
     /// Refuses to let an output replace the data that it comes from.
     pub fn protect(&self, output: &Path) -> Result<()> {
         let is_it = |source: &Source| match source {
@@ -59,7 +65,8 @@ impl Origin {
     pub fn load(&self, settings: &Settings, progress: &Progress) -> Result<Inputs> {
         let options = ReadOptions { needs_label: true, rules: self.rules, ..settings.read_options() };
         let train = formats::read(&self.data, &options, progress)?;
-        let read_test = || formats::read(&self.test, &options.clone().like(train.schema()), progress);
+        let of_test = ReadOptions { gram: settings.params().test_gram.as_ref().map(Into::into), ..options };
+        let read_test = || formats::read(&self.test, &of_test.like(train.schema()), progress);
         Ok(Inputs { test: (!self.test.is_empty()).then(read_test).transpose()?, train })
     }
 
@@ -109,14 +116,15 @@ impl Dataset {
             layout: as_read.read_options().layout,
             id: self.provenance.spelling.id.clone(),
             spelling: self.provenance.spelling.clone(),
+            is_gram: self.provenance.is_gram,
         }
     }
 
     /// Whether two readings of one file give the same rows, classes and features.
     pub(crate) fn reads_like(&self, other: &Self) -> bool {
         let outline = |data: &Self| {
-            let Schema { preparation, classes, label, .. } = data.schema();
-            (data.len(), preparation, classes, label)
+            let Schema { preparation, classes, label, is_gram, .. } = data.schema();
+            (data.len(), preparation, classes, label, is_gram)
         };
         outline(self) == outline(other)
     }

@@ -1,7 +1,7 @@
 //! From settings to a kernel, with its defaults filled in from the data, and back.
 
 use super::{Params, Setting};
-use crate::data::{Alphabet, Features, Matrix, Moments};
+use crate::data::{Alphabet, Dataset, Features, Matrix, Moments};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, KernelName, KernelSpec, default_beta, kmers};
@@ -17,11 +17,15 @@ impl Params {
     /// The kernel for `x`. `usual` is the one for vectors when none is set, and `weight` is each row's.
     pub(crate) fn kernel_spec(
         &self,
+        dataset: &Dataset,
         x: &Features,
         weight: &(dyn Fn(usize) -> f64 + Sync),
         usual: KernelName,
     ) -> Result<KernelSpec> {
         let has_sequences = x.sequences().is_some();
+        if dataset.provenance.is_gram {
+            return self.precomputed(dataset);
+        }
         let name = self.kernel.unwrap_or(if has_sequences { KernelName::Spectrum } else { usual });
         let unfit = || {
             let data = if has_sequences { "sequences" } else { "numbers" };
@@ -36,6 +40,25 @@ impl Params {
         let usual_gamma = |matrix: &Matrix| default_gamma(&matrix.moments(weight, &Threads::ONE));
         let kernel = self.kernel_named(name, matrix, alphabet, usual_gamma)?;
         Ok(KernelSpec { kernel, normalize: self.normalize.unwrap_or(has_sequences) })
+    }
+
+    fn precomputed(&self, dataset: &Dataset) -> Result<KernelSpec> {
+        let why = match self.kernel.filter(|&name| name != KernelName::Precomputed) {
+            Some(other) => say![
+                format!(
+                    "this is a kernel matrix, which holds no features for the {} kernel. Use ",
+                    <&str>::from(other)
+                ),
+                setting!("kernel"),
+                " precomputed."
+            ],
+            None if self.normalize == Some(true) => say![
+                setting!("normalize"),
+                " needs K(x, x), which a new row of a kernel matrix lacks. Normalise the matrix itself."
+            ],
+            None => return Ok(KernelSpec { kernel: Kernel::Precomputed, normalize: false }),
+        };
+        Err(Error::data(why.in_file(&dataset.name)))
     }
 
     /// Of `matrix` and `alphabet`, the one that the data lacks is the error for a kernel that needs it.
@@ -75,6 +98,54 @@ impl Params {
                 Ok(Kernel::MixedSpectrum { beta, split: self.split, revcomp: self.revcomp_for(alphabet)? })
             }
             KernelName::WeightedDegree => Ok(Kernel::WeightedDegree { beta: self.beta_for(listed_beta, alphabet?)? }),
+            KernelName::Gkm | KernelName::Gapped | KernelName::Mismatch => self.inexact(name, alphabet?),
+            KernelName::Precomputed => Err(Error::usage(say![
+                "the precomputed kernel needs its matrix. Give ",
+                setting!("gram"),
+                " FILE, or a LIBSVM file whose rows start with 0:1, 0:2 and so on."
+            ])),
+        }
+    }
+
+    /// A kernel that allows mismatches. Where only some of ℓ, k and d are given, the others follow them.
+    fn inexact(&self, name: KernelName, alphabet: Alphabet) -> Result<Kernel> {
+        let is_mismatch = name == KernelName::Mismatch;
+        let length = self.length.unwrap_or(if is_mismatch { 5 } else { 11 });
+        check_length(length, alphabet)?;
+        let informative = self.informative.unwrap_or(length.saturating_sub(4).max(length.div_ceil(2)));
+        let most = if is_mismatch { length - 1 } else { length.saturating_sub(informative) };
+        let mismatches = self.mismatches.unwrap_or(most.min(if is_mismatch { 1 } else { 3 }));
+        let revcomp = self.revcomp_for(alphabet)?;
+        let kernel = if is_mismatch {
+            Kernel::Mismatch { length, mismatches, revcomp }
+        } else if name == KernelName::Gkm {
+            Kernel::Gkm { length, informative, mismatches, revcomp }
+        } else {
+            Kernel::Gapped { length, informative, mismatches, revcomp }
+        };
+
+        if name == KernelName::Gkm && alphabet != Alphabet::Dna {
+            Err(Error::data(say![
+                "the gkm kernel is for DNA, and these sequences are protein. Use ",
+                setting!("kernel"),
+                " gapped or mismatch."
+            ]))
+        } else if !is_mismatch && informative > length {
+            Err(Error::usage(say![
+                setting!("informative"),
+                " is {informative}, but must be at most ",
+                setting!("length"),
+                ", which is {length}."
+            ]))
+        } else if mismatches > most {
+            let why = if is_mismatch {
+                say!["one less than ", setting!("length")]
+            } else {
+                say![setting!("length"), " {length} less ", setting!("informative"), " {informative}"]
+            };
+            Err(Error::usage(say![setting!("mismatches"), " is {mismatches}, but must be at most {most}: ", why, "."]))
+        } else {
+            Ok(kernel)
         }
     }
 
@@ -90,13 +161,7 @@ impl Params {
                 " is {length}. Give one for each length."
             ]));
         }
-        if length > kmers::longest(alphabet) {
-            return Err(Error::usage(say![
-                setting!("length"),
-                format!(" must be from 1 to {} for {} sequences.", kmers::longest(alphabet), alphabet.name())
-            ]));
-        }
-        Ok(beta)
+        check_length(length, alphabet).map(|()| beta)
     }
 
     fn revcomp_for(&self, alphabet: Alphabet) -> Result<bool> {
@@ -113,6 +178,16 @@ impl Params {
     }
 }
 
+fn check_length(length: usize, alphabet: Alphabet) -> Result<()> {
+    if length > kmers::longest(alphabet) {
+        return Err(Error::usage(say![
+            setting!("length"),
+            format!(" must be from 1 to {} for {} sequences.", kmers::longest(alphabet), alphabet.name())
+        ]));
+    }
+    Ok(())
+}
+
 impl KernelSpec {
     /// The settings that make this kernel; `None` for one that is off.
     pub(crate) fn settings(&self) -> Vec<(Setting, Option<String>)> {
@@ -124,7 +199,7 @@ impl KernelSpec {
             (Setting::Beta, Some(beta.iter().map(|&weight| text::exact(weight)).collect::<Vec<_>>().join(",")))
         };
         let mut values = match self.kernel {
-            Kernel::Linear => Vec::new(),
+            Kernel::Linear | Kernel::Precomputed => Vec::new(),
             Kernel::Poly { degree, gamma, coef0 } => vec![
                 number(Setting::Degree, degree.into()),
                 number(Setting::Gamma, gamma),
@@ -140,6 +215,16 @@ impl KernelSpec {
                 vec![length(weights.len()), split(at), truth(Setting::Revcomp, revcomp), beta(weights)]
             }
             Kernel::WeightedDegree { beta: ref weights } => vec![length(weights.len()), beta(weights)],
+            Kernel::Gkm { length: letters, informative, mismatches, revcomp }
+            | Kernel::Gapped { length: letters, informative, mismatches, revcomp } => vec![
+                length(letters),
+                number(Setting::Informative, informative as f64),
+                number(Setting::Mismatches, mismatches as f64),
+                truth(Setting::Revcomp, revcomp),
+            ],
+            Kernel::Mismatch { length: letters, mismatches, revcomp } => {
+                vec![length(letters), number(Setting::Mismatches, mismatches as f64), truth(Setting::Revcomp, revcomp)]
+            }
         };
         values.push((Setting::Kernel, Some(self.kernel.name().into())));
         values.push(truth(Setting::Normalize, self.normalize));

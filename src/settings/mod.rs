@@ -181,6 +181,12 @@ impl Settings {
         self.copy_groups(&self.clone(), groups);
     }
 
+    /// The settings that name a file, with their values.
+    pub(crate) fn side_files(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let of_files = SPECS.iter().filter(|spec| matches!(spec.kind, Kind::File));
+        of_files.filter_map(|spec| Some((spec.name, self.get(spec.name)?)))
+    }
+
     /// Takes the settings of some groups from `other`.
     pub(crate) fn copy_groups(&mut self, other: &Self, groups: &[Group]) {
         for spec in SPECS.iter().filter(|spec| groups.contains(&spec.group)) {

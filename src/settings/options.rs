@@ -4,6 +4,7 @@ use super::Settings;
 use super::value::DecimalMark;
 use crate::data::{ClassChoice, ColumnChoice, Content, Dataset, ProblemOptions, Scale};
 use crate::formats::{Layout, ReadOptions};
+use crate::kernel::KernelName;
 
 impl Settings {
     pub(crate) fn read_options(&self) -> ReadOptions {
@@ -28,6 +29,10 @@ impl Settings {
             keep_case: params.keep_case.unwrap_or(false),
             sequence: params.sequence.clone(),
             alphabet: params.alphabet,
+            genome: params.genome.as_ref().map(Into::into),
+            negatives: params.negatives,
+            gram: params.gram.as_ref().map(Into::into),
+            wants_gram: params.kernel == Some(KernelName::Precomputed),
             seed: self.seed(),
             ..ReadOptions::default()
         }
@@ -46,7 +51,7 @@ impl Settings {
                 negative: params.negative.clone(),
             },
             missing: params.missing.unwrap_or_default(),
-            scale: params.scale.unwrap_or(usual_scale),
+            scale: params.scale.filter(|_| !dataset.provenance.is_gram).unwrap_or(usual_scale),
             holdout: params.holdout.filter(|&share| share > 0.0),
             sample: params.sample,
             seed: self.seed(),

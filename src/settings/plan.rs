@@ -6,7 +6,7 @@ use super::estimator::{
 use super::table::Params;
 use super::threshold::Policy;
 use super::value::Weighting;
-use crate::data::{Class, ClassPair, ClassWeights, Features, Part, Problem, TwoClass, Whole};
+use crate::data::{Class, ClassPair, ClassWeights, Dataset, Features, Part, Problem, TwoClass, Whole};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, KernelName, KernelSpec};
@@ -133,8 +133,9 @@ impl Plan {
 }
 
 impl Params {
-    pub(crate) fn model_kind(&self, has_sequences: bool) -> ModelKind {
-        let suggests_svm = has_sequences || self.kernel.is_some() || self.c.is_some();
+    pub(crate) fn model_kind(&self, dataset: &Dataset) -> ModelKind {
+        let suggests_svm =
+            dataset.sequences().is_some() || dataset.provenance.is_gram || self.kernel.is_some() || self.c.is_some();
         self.model.unwrap_or(if suggests_svm { ModelKind::Svm } else { ModelKind::Logistic })
     }
 
@@ -147,14 +148,14 @@ impl Params {
             return Ok(self.plan(problem)?.of_pair(*pair));
         }
         let train = &problem.train;
-        let model = self.model_kind(train.x.sequences().is_some());
+        let model = self.model_kind(&train.dataset);
         self.check_threshold(problem, model)?;
         self.references(&train.dataset)?;
         let (usual_kernel, usual_tol) = match model {
             ModelKind::Logistic => (KernelName::Linear, 1e-6),
             ModelKind::Svm => (KernelName::Rbf, 1e-3),
         };
-        let kernel_spec = self.kernel_spec(&train.x, &|index| train.weight(index), usual_kernel)?;
+        let kernel_spec = self.kernel_spec(&train.dataset, &train.x, &|index| train.weight(index), usual_kernel)?;
         kernel_spec.kernel.check_parts(train, problem.test.as_ref())?;
         let estimator = match model {
             ModelKind::Logistic => Estimator::Logistic(self.logistic(&kernel_spec.kernel, problem)?),
@@ -213,7 +214,7 @@ impl Params {
                 setting!("model"),
                 " svm, or ",
                 setting!("kernel"),
-                " linear or poly."
+                if problem.train.x.sequences().is_some() { " spectrum." } else { " linear or poly." }
             ]));
         }
         let l1 = self.l1.unwrap_or(0.0);

@@ -10,6 +10,7 @@ use super::value::{
     ANY, DecimalMark, NOT_NEGATIVE, Names, Numbers, POSITIVE, POSITIVE_OR_INFINITE, SHARE, Separator, Weighting,
 };
 use crate::data::{Alphabet, Format, Missing, Scale};
+use crate::formats::Negatives;
 use crate::kernel::KernelName;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
@@ -103,13 +104,17 @@ settings! {
     K2 "k2" => k2: f64, Model, Kernel, ANY,
         "tanh: the constant. Default 0";
     Length "length" => length: usize, Model, Kernel, Whole(1, 50),
-        "Sequence kernels: the motifs' length, at most 20 for protein. Default 3";
+        "Sequence kernels: the motifs' length, at most 20 for protein. Default 3; 11 for gkm and gapped, 5 for mismatch";
+    Informative "informative" => informative: usize, Model, Kernel, Whole(1, 50),
+        "gkm, gapped: the letters of a motif that are not gaps. Default 7, or the length less 4";
+    Mismatches "mismatches" => mismatches: usize, Model, Kernel, Whole(0, 50),
+        "gkm, gapped, mismatch: the most letters that may differ. Default 3, or 1 for mismatch";
     Split "split" => split: usize, Model, Kernel, Whole(1, 1 << 28),
         "Spectrum kernels: count this many first letters apart from the rest";
     Beta "beta" => beta: Numbers, Model, Kernel, Weights,
         "mixed-spectrum, weighted-degree: a weight for each length from 1";
     Revcomp "revcomp" => revcomp: bool, Model, Kernel, Switch,
-        "Spectrum kernels: count a DNA motif and its reverse complement as one";
+        "Sequence kernels but weighted-degree: count a DNA motif and its reverse complement as one";
     Optimizer "optimizer" => optimizer: Optimizer, Model, Always, Choice(&["auto", "gd", "newton", "lbfgs", "smo", "cd"]),
         "gd, newton or lbfgs for logistic; smo, or cd with the linear kernel, for an SVM";
     Lr "lr" => lr: f64, Model, Gd, POSITIVE,
@@ -147,7 +152,7 @@ settings! {
     Sample "sample" => sample: usize, Rows, Always, Whole(2, LARGEST),
         "Use only this many rows, chosen at random";
     Seed "seed" => seed: u64, Rows, Always, Whole(0, LARGEST),
-        "Seeds the sample, the hold-out and the toys. Default 0";
+        "Seeds the sample, the hold-out, shuffled negatives and the toys. Default 0";
     MaxSteps "max-steps" => max_steps: u64, Model, Always, Whole(0, LARGEST),
         "Default: 10,000,000 or 100 a row for smo, else 100,000. With many classes, an SVM has so many for each pair";
     MaxSeconds "max-seconds" => max_seconds: f64, Limits, Always, NOT_NEGATIVE,
@@ -174,7 +179,15 @@ settings! {
         "The column that holds sequences";
     Alphabet "alphabet" => alphabet: Alphabet, Reading, Data, Choice(&["auto", "dna", "protein"]),
         "The sequences' letters";
-    Format "format" => format: Format, Reading, Data, Choice(&["auto", "csv", "libsvm", "arff", "fasta"]),
+    Genome "genome" => genome: String, Reading, Data, Kind::File,
+        "The FASTA file that a BED file's intervals are taken from";
+    Negatives "negatives" => negatives: Negatives, Reading, Data, Choice(&["auto", "shuffled"]),
+        "Make a negative for each sequence: a shuffle of it that keeps its dimers";
+    Gram "gram" => gram: String, Reading, Data, Kind::File,
+        "A kernel of your own: a line for each row, with its value for each training row";
+    TestGram "test-gram" => test_gram: String, Reading, Data, Kind::File,
+        "The same for the rows of --test";
+    Format "format" => format: Format, Reading, Data, Choice(&["auto", "csv", "libsvm", "arff", "fasta", "bed"]),
         "The file's format; auto tells it from the content";
     Charset "charset" => charset: String, Reading, Data, Charset,
         "The file's text encoding";
@@ -231,6 +244,7 @@ impl Spec {
             | Switch
             | Truth
             | Text
+            | Kind::File
             | Charset
             | Columns
             | Kind::Classes

@@ -78,6 +78,17 @@ impl Settings {
             Some(sequences) => (Setting::Alphabet, Some(sequences.alphabet.name().into())),
             None => (Setting::Scale, Some(options.scale.to_string())),
         }];
+        if provenance.is_gram {
+            used.clear();
+        }
+        let side_files = [
+            (Setting::Genome, provenance.format == Format::Bed),
+            (Setting::Negatives, dataset.sequences().is_some()),
+            (Setting::Gram, provenance.is_gram),
+            (Setting::TestGram, provenance.is_gram),
+        ];
+        let applying = side_files.into_iter().filter(|(_, applies)| *applies);
+        used.extend(applying.map(|(setting, _)| (setting, self.text(setting).map(String::from))));
         if matches!(dataset.content, Content::Table(_)) {
             used.push((Setting::Missing, Some(options.missing.to_string())));
             used.push((Setting::Categorical, self.text(Setting::Categorical).map(String::from)));
@@ -88,7 +99,7 @@ impl Settings {
             used.push((Setting::Id, provenance.chosen.id.clone()));
             used.push((Setting::Sequence, self.params().sequence.clone()));
         }
-        if has_columns || dataset.sequences().is_none() {
+        if !provenance.is_gram && (has_columns || dataset.sequences().is_none()) {
             used.push((Setting::Use, listed(&provenance.chosen.only)));
             used.push((Setting::Ignore, listed(&provenance.chosen.ignore)));
         }
@@ -106,7 +117,17 @@ impl Settings {
             (spec.name.to_owned(), value.map_or(Value::Null, |value| spec.json(&value)))
         };
         // These are told only where they are in force.
-        let if_any = [Setting::Classes, Setting::Weight, Setting::Categorical, Setting::Threshold, Setting::Reference];
+        let if_any = [
+            Setting::Classes,
+            Setting::Weight,
+            Setting::Categorical,
+            Setting::Threshold,
+            Setting::Reference,
+            Setting::Genome,
+            Setting::Negatives,
+            Setting::Gram,
+            Setting::TestGram,
+        ];
         let is_told = |(spec, value): &(&Spec, Used)| value.is_some() || !if_any.contains(&spec.id);
         self.used(plan, problem).into_iter().filter(is_told).map(typed).collect()
     }
@@ -167,7 +188,9 @@ impl Spec {
             Kind::Switch | Kind::Truth => json!(value == "true"),
             Kind::Columns | Kind::Classes | Kind::Levels => json!(split_list(value)),
             Kind::Weights => value.split(',').map(number).collect(),
-            Kind::Choice(_) | Kind::Text | Kind::Charset | Kind::ClassWeights | Kind::Threshold => json!(value),
+            Kind::Choice(_) | Kind::Text | Kind::File | Kind::Charset | Kind::ClassWeights | Kind::Threshold => {
+                json!(value)
+            }
         }
     }
 }

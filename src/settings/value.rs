@@ -25,6 +25,7 @@ pub enum Kind {
     Charset,
     Columns,
     Classes,
+    File,
     /// `COL=LEVEL,…`
     Levels,
     Weights,
@@ -68,6 +69,7 @@ impl Kind {
             Self::Whole(least, most) => format!("a whole number from {least} to {}", text::grouped(most)),
             Self::Switch | Self::Truth => "true or false".into(),
             Self::Text => "a name".into(),
+            Self::File => "a file's name".into(),
             Self::Charset => "auto, or an encoding's label, such as utf-8, latin2 or shift_jis".into(),
             Self::Columns => "a list of columns, such as a,b".into(),
             Self::Classes => "all, or a list of classes, such as a,b,c".into(),
@@ -91,7 +93,13 @@ impl Kind {
             Self::ClassWeights => &["none", "balanced"],
             Self::Charset => &["auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"],
             Self::Threshold => &["p=", "score=", "recall=", "precision=", "cost="],
-            Self::Number(..) | Self::Whole(..) | Self::Text | Self::Columns | Self::Levels | Self::Weights => &[],
+            Self::Number(..)
+            | Self::Whole(..)
+            | Self::Text
+            | Self::File
+            | Self::Columns
+            | Self::Levels
+            | Self::Weights => &[],
         }
     }
 
@@ -121,7 +129,7 @@ impl Kind {
                 "false" | "no" | "off" | "0" => Some("false".into()),
                 _ => None,
             },
-            Self::Text => (!value.is_empty()).then(|| value.into()),
+            Self::Text | Self::File => (!value.is_empty()).then(|| value.into()),
             Self::Columns | Self::Classes => Some(join_list(&split_list(value))).filter(|list| !list.is_empty()),
             Self::Levels => {
                 Self::Columns.canonical(value).filter(|list| split_list(list).iter().all(|item| item.contains('=')))

@@ -56,7 +56,7 @@ impl Attempt {
         let inputs = self.inputs.take().map_or_else(|| self.origin.load(&self.settings, progress), Ok)?;
         let mut settings = self.settings.clone();
         // From here on each model keeps its own run, so a later --kernel must not change which this one is.
-        settings.set(Setting::Model.name(), settings.params().model_kind(inputs.train.sequences().is_some()).name())?;
+        settings.set(Setting::Model.name(), settings.params().model_kind(&inputs.train).name())?;
         settings.adopt_suggestions(&[Group::Rows, Group::Reading]);
         if self.is_reread {
             settings.drop_references_lacking_in(&inputs.train)?;

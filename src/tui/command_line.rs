@@ -22,6 +22,8 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("derive", "[DIRECTION]", "derive the formulas; the gradient along a feature, the bias or the next step"),
     ("explain", "[WORD]", "say what a setting or a figure is, and what it means for this run"),
     ("pair", "[CLASS CLASS]", "open one pair of many classes as a two-class workbench; with none, leave it"),
+    ("motifs", "", "show a sequence model's motifs as logos"),
+    ("mutate", "[POSITION LETTER]", "show what each letter does to the selected sequence's score, or change one"),
     ("coefficients", "", "show logistic regression's coefficients, with their intervals"),
     ("importance", "", "show what shuffling each column costs, and how the answer follows it"),
     ("path", "[l1|l2|C]", "show the fits along a penalty, under their cross-validated curve"),

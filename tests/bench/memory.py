@@ -20,6 +20,8 @@ SHAPES = [
     ("table", 60_000, 2, ["rbf"]),
     ("classes", 20_000, 16, ["rbf", "rbf --probability --threads 8"]),
     ("dna", 10_000, 300, ["spectrum --length 8", "spectrum --length 20", "mixed-spectrum --length 12"]),
+    ("dna", 10_000, 300, ["gkm --revcomp"]),
+    ("dna", 2_048, 300, ["gkm --revcomp", "mismatch"]),
     ("dna", 2_048, 300, ["spectrum --length 5", "spectrum --length 6", "mixed-spectrum --length 20 --revcomp"]),
     ("dna", 500, 10_000, ["spectrum --length 7", "mixed-spectrum --length 14", "weighted-degree --length 20"]),
     ("dna", 4, 1_000_000, ["spectrum --length 16 --revcomp --threads 8"]),

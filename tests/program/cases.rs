@@ -94,6 +94,11 @@ fn check_file(name: &str) {
 }
 
 #[test]
+fn sequences() {
+    check_file("sequences");
+}
+
+#[test]
 fn core() {
     check_file("core");
 }

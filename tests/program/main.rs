@@ -9,6 +9,7 @@ mod folder;
 mod link;
 mod models;
 mod outputs;
+mod sequences;
 mod signals;
 mod terminal;
 mod workbench;

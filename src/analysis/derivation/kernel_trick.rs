@@ -28,6 +28,10 @@ pub fn kernel_formula(kernel: &Kernel) -> String {
         Kernel::Spectrum { length, .. } => format!("⟨counts of {length}-mers in x, in x′⟩"),
         Kernel::MixedSpectrum { beta, .. } => format!("Σ β·⟨counts of d-mers in x, in x′⟩ for d up to {}", beta.len()),
         Kernel::WeightedDegree { beta } => format!("Σ β·(d-mers that match in place) for d up to {}", beta.len()),
+        Kernel::Gkm { length, .. } | Kernel::Gapped { length, .. } | Kernel::Mismatch { length, .. } => {
+            format!("Σ c[mismatches] over the pairs of {length}-mers of x and x′")
+        }
+        Kernel::Precomputed => "the matrix's value for x and x′".into(),
     }
 }
 
@@ -49,6 +53,8 @@ pub fn lines(step_view: &StepView, rows: [usize; 2]) -> Vec<Line> {
         .map_or(f64::NAN, |fitted| fitted.matrix(&fitted.embed(&two, threads), &[0], &[1], threads)[0]);
 
     let work = match (x.matrix(), x.sequences()) {
+        (Some(_), _) if spec.kernel == Kernel::Precomputed => "one look-up".into(),
+        (None, Some(_)) if spec.kernel.inexact().is_some() => "comparing every pair of ℓ-mers".into(),
         (Some(matrix), _) => format!("one pass over {}", text::counted(matrix.width(), "column")),
         (None, letters) => {
             format!("one pass over {}", text::counted(letters.map_or(0, |all| all.get(rows[0]).len()), "letter"))
@@ -69,7 +75,9 @@ pub fn lines(step_view: &StepView, rows: [usize; 2]) -> Vec<Line> {
             })
         }
         _ => Line::new(NAME, FORMULA, f64::NAN, "The long way: write φ out for both rows, and multiply.")
-            .without_value(if spec.kernel.is_definite() {
+            .without_value(if spec.kernel == Kernel::Precomputed {
+                "Only this kernel's values are known, and not its φ."
+            } else if spec.kernel.is_definite() {
                 "This kernel's φ has too many features to be written out."
             } else {
                 "This kernel is not positive semi-definite, so it is no inner product of any φ."

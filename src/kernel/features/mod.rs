@@ -47,15 +47,17 @@ impl FeatureMap {
             Family::Vector(VectorKernel::Poly(Polynomial { degree, gamma, coef0 })) => {
                 width.map(|columns| Expansion::Monomials(Monomials { degree, gamma, coef0, columns }))
             }
-            Family::Vector(VectorKernel::Rbf(_) | VectorKernel::Tanh(_)) => None,
+            Family::Vector(VectorKernel::Rbf(_) | VectorKernel::Tanh(_)) | Family::Inexact(_) | Family::Precomputed => {
+                None
+            }
         };
         let expansion = expansion.filter(|_| kernel.has_feature_map()).ok_or_else(|| {
             Error::usage(say![
-                format!("the {} kernel has no finite feature map. Use ", kernel.name()),
+                format!("the {} kernel has no finite feature map to write out. Use ", kernel.name()),
                 setting!("kernel"),
                 " linear, poly (with ",
                 setting!("coef0"),
-                " 0 or more) or a sequence kernel."
+                " 0 or more), or a sequence kernel that allows no mismatch."
             ])
         })?;
         Ok(Self { expansion, normalize: kernel_spec.normalize, keys, columns: OnceLock::new() })

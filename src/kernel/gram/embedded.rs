@@ -1,6 +1,7 @@
 //! Rows in the form on which a kernel takes its inner product.
 
 use super::line_store::StoredRows;
+use super::whole::WholeRows;
 use crate::data::{Features, Row};
 use crate::numeric::vector;
 
@@ -19,6 +20,10 @@ pub struct EmbeddedRows {
     pub(super) is_tiled: bool,
     /// Where their inner products may be kept.
     pub(super) stored: Option<StoredRows>,
+    /// Where their whole kernel matrix is kept.
+    pub(super) whole: Option<WholeRows>,
+    /// The operations in one inner product, where those are not as many as a row has values.
+    pub(super) cost: Option<usize>,
 }
 
 impl EmbeddedRows {
@@ -34,6 +39,8 @@ impl EmbeddedRows {
             factors: at(places, &self.factors),
             diagonal: at(places, &self.diagonal),
             is_tiled: self.is_tiled,
+            cost: self.cost,
+            whole: (self.whole.as_ref()).map(|all| WholeRows { places: at(places, &all.places), ..all.clone() }),
             stored: (self.stored.as_ref()).map(|all| StoredRows { places: at(places, &all.places), ..all.clone() }),
         }
     }
@@ -79,9 +86,14 @@ impl EmbeddedRows {
 
     /// Roughly how many operations one inner product takes.
     pub fn cost(&self) -> usize {
-        match &self.x {
-            Features::Vectors { matrix, .. } => matrix.stored() / matrix.rows().max(1),
-            Features::Sequences(sequences) => sequences.total_letters() / sequences.len().max(1),
-        }
+        if self.whole.is_some() { 1 } else { self.cost.unwrap_or_else(|| mean_size(&self.x)) }
+    }
+}
+
+/// The values or the letters in a row.
+pub(super) fn mean_size(x: &Features) -> usize {
+    match x {
+        Features::Vectors { matrix, .. } => matrix.stored() / matrix.rows().max(1),
+        Features::Sequences(sequences) => sequences.total_letters() / sequences.len().max(1),
     }
 }

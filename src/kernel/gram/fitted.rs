@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use ndarray::Array1;
 
-use super::embedded::EmbeddedRows;
+use super::embedded::{EmbeddedRows, mean_size};
 use crate::data::{Features, Matrix, Row, Sequences};
 use crate::error::{Error, Result};
 use crate::kernel::features::FeatureMap;
+use crate::kernel::precomputed;
+use crate::kernel::sequence::mismatch::MismatchKernel;
 use crate::kernel::sequence::spectrum::{self, Spectrum};
 use crate::kernel::sequence::weighted_degree;
 use crate::kernel::spec::{Family, KernelSpec};
@@ -42,6 +44,10 @@ pub(super) enum Backend {
     KmerIndex(Spectrum),
     /// From the letters, position by position.
     Positions { beta: Vec<f64> },
+    /// From the letters, by comparing every pair of ℓ-mers.
+    Mismatches(MismatchKernel),
+    /// Read from the rows.
+    Given,
 }
 
 impl FittedKernel {
@@ -72,8 +78,12 @@ impl FittedKernel {
                 }
             }
             (Family::WeightedDegree(counting), Features::Sequences(_)) => Backend::Positions { beta: counting.beta },
-            (Family::Vector(_), Features::Sequences(_))
-            | (Family::Spectrum(_) | Family::WeightedDegree(_), Features::Vectors { .. }) => {
+            (Family::Inexact(inexact), Features::Sequences(sequences)) => {
+                Backend::Mismatches(inexact.on(sequences.alphabet))
+            }
+            (Family::Precomputed, Features::Vectors { .. }) => Backend::Given,
+            (Family::Vector(_) | Family::Precomputed, Features::Sequences(_))
+            | (Family::Spectrum(_) | Family::WeightedDegree(_) | Family::Inexact(_), Features::Vectors { .. }) => {
                 return Err(Error::data(format!("the {} kernel does not fit this data.", kernel_spec.kernel.name())));
             }
         };
@@ -85,7 +95,11 @@ impl FittedKernel {
     pub(super) fn outer(&self) -> VectorKernel {
         match self.backend {
             Backend::Vectors { kernel, .. } => kernel,
-            Backend::Counts(_) | Backend::KmerIndex(_) | Backend::Positions { .. } => VectorKernel::Linear,
+            Backend::Counts(_)
+            | Backend::KmerIndex(_)
+            | Backend::Positions { .. }
+            | Backend::Mismatches(_)
+            | Backend::Given => VectorKernel::Linear,
         }
     }
 
@@ -99,7 +113,8 @@ impl FittedKernel {
         match self.backend {
             Backend::Vectors { kernel, .. } => kernel == VectorKernel::Linear,
             Backend::Counts(_) | Backend::KmerIndex(_) => true,
-            Backend::Positions { .. } => false,
+            Backend::Mismatches(ref kernel) => kernel.table_size().is_some(),
+            Backend::Positions { .. } | Backend::Given => false,
         }
     }
 
@@ -109,13 +124,19 @@ impl FittedKernel {
             Backend::Vectors { shift, .. } => {
                 matches!(&other.backend, Backend::Vectors { shift: its, .. } if shift == its)
             }
-            Backend::Counts(_) | Backend::KmerIndex(_) | Backend::Positions { .. } => false,
+            Backend::Counts(_)
+            | Backend::KmerIndex(_)
+            | Backend::Positions { .. }
+            | Backend::Mismatches(_)
+            | Backend::Given => false,
         }
     }
 
     /// Whether values come from inner products that have the same bits whichever others they are found with.
     pub(super) fn has_repeatable_products(&self, embedded: &EmbeddedRows) -> bool {
-        embedded.is_tiled && self.spectrum_of(embedded).is_none_or(|(spectrum, _)| spectrum.is_exact)
+        embedded.is_tiled
+            && embedded.whole.is_none()
+            && self.spectrum_of(embedded).is_none_or(|(spectrum, _)| spectrum.is_exact)
     }
 
     /// The sequences, if this is a spectrum kernel that reads their letters.
@@ -124,16 +145,31 @@ impl FittedKernel {
         Some((spectrum, embedded.x.sequences()?))
     }
 
+    pub(super) fn mismatches(&self) -> Option<&MismatchKernel> {
+        if let Backend::Mismatches(kernel) = &self.backend { Some(kernel) } else { None }
+    }
+
+    fn is_given(&self) -> bool {
+        matches!(self.backend, Backend::Given)
+    }
+
     pub fn embed(&self, x: &Features, threads: &Threads) -> EmbeddedRows {
         let (x, origin) = self.mapped(x, threads);
         let square = |row| match &x {
+            Features::Vectors { matrix, .. } if self.is_given() => {
+                precomputed::value(matrix.row(row), matrix.row(row), matrix.width())
+            }
             Features::Vectors { matrix, .. } => match matrix.row(row) {
                 Row::Dense(values) => vector::squared_distance(values, &origin) + x.unseen(row),
                 Row::Sparse(_, values) => vector::dot(values, values) + x.unseen(row),
             },
             Features::Sequences(sequences) => self.product_of_letters(sequences.get(row), sequences.get(row)),
         };
-        let squares = threads.ranges(x.rows(), 512, |rows| rows.map(square).collect::<Vec<_>>()).concat();
+        let squares = threads
+            .ranges(x.rows(), if self.mismatches().is_some() { 32 } else { 512 }, |rows| {
+                rows.map(square).collect::<Vec<_>>()
+            })
+            .concat();
         let normalize = self.kernel_spec.normalize;
         let unnormalised = || squares.iter().map(|&square| self.outer().on_diagonal(square));
         let factor = |own: f64| match normalize {
@@ -145,7 +181,12 @@ impl FittedKernel {
         let diagonal =
             unnormalised().map(|own| if normalize && own.is_finite() { f64::from(own > 0.0) } else { own }).collect();
         let is_tiled = self.can_tile(largest(squares.iter().copied()));
-        EmbeddedRows { x, origin, squares, factors, diagonal, is_tiled, stored: None }
+        let cost = match &self.backend {
+            Backend::Mismatches(kernel) => Some(kernel.cost(mean_size(&x))),
+            Backend::Given => Some(1),
+            Backend::Vectors { .. } | Backend::Counts(_) | Backend::KmerIndex(_) | Backend::Positions { .. } => None,
+        };
+        EmbeddedRows { x, origin, squares, factors, diagonal, is_tiled, cost, stored: None, whole: None }
     }
 
     /// As [`Self::embed`], for use of `rows` alone, so that the others have no say in how values are computed.
@@ -161,7 +202,7 @@ impl FittedKernel {
     }
 
     fn can_tile(&self, largest_square: f64) -> bool {
-        !self.is_far(largest_square) || largest_square < LARGEST_TILED_SQUARE
+        !self.is_given() && (!self.is_far(largest_square) || largest_square < LARGEST_TILED_SQUARE)
     }
 
     /// The rows as the back end takes them, and what is still to be taken from each dense one.
@@ -171,10 +212,18 @@ impl FittedKernel {
             (Backend::Vectors { shift, .. }, Features::Vectors { matrix, .. }) if x.is_dense() => {
                 (x.clone(), shift.as_ref().map_or_else(|| vec![0.0; matrix.width()], |shift| shift.to_vec()))
             }
+            (Backend::Given, Features::Vectors { matrix, .. }) => (x.clone(), vec![0.0; matrix.width()]),
             (Backend::Vectors { shift: Some(shift), .. }, Features::Vectors { matrix, unseen }) => {
                 (Features::Vectors { matrix: Arc::new(matrix.shifted(shift)), unseen: unseen.clone() }, Vec::new())
             }
-            (Backend::Vectors { .. } | Backend::KmerIndex(_) | Backend::Positions { .. }, _) => (x.clone(), Vec::new()),
+            (
+                Backend::Vectors { .. }
+                | Backend::KmerIndex(_)
+                | Backend::Positions { .. }
+                | Backend::Mismatches(_)
+                | Backend::Given,
+                _,
+            ) => (x.clone(), Vec::new()),
         }
     }
 
@@ -197,14 +246,21 @@ impl FittedKernel {
         match &self.backend {
             Backend::KmerIndex(spectrum) => spectrum.product(a, b),
             Backend::Positions { beta } => weighted_degree::product(beta, a, b),
+            Backend::Mismatches(kernel) => kernel.product(a, b),
             // These embed rows as vectors, which have no letters.
-            Backend::Vectors { .. } | Backend::Counts(_) => 0.0,
+            Backend::Vectors { .. } | Backend::Counts(_) | Backend::Given => 0.0,
         }
     }
 
     /// K(aᵢ, bⱼ), where `a` has no unseen features.
     pub fn value(&self, a: &EmbeddedRows, i: usize, b: &EmbeddedRows, j: usize) -> f64 {
+        if let Some(kept) = a.whole.as_ref().zip(b.whole.as_ref()).and_then(|(a, b)| a.value(i, b, j)) {
+            return kept;
+        }
         let raw = match (&a.x, &b.x) {
+            (Features::Vectors { matrix: left, .. }, Features::Vectors { matrix: right, .. }) if self.is_given() => {
+                precomputed::value(left.row(i), right.row(j), right.width())
+            }
             (Features::Vectors { matrix: left, .. }, Features::Vectors { matrix: right, .. }) => {
                 self.outer().value(left.row(i), right.row(j), b.x.unseen(j))
             }

@@ -19,12 +19,12 @@ pub struct LazyGram {
 }
 
 impl LazyGram {
-    /// `None` for a kernel whose values are found from the letters, many lines at a time.
+    /// `None` for a kernel whose values are found from the letters, many lines at a time or all at once.
     pub fn new(gram: &Gram) -> Option<Self> {
         let Gram { fitted, embedded, .. } = gram;
         let rows = gram.all_rows();
         let stride = rows.len().next_multiple_of(scan::PADDING);
-        fitted.spectrum_of(embedded).is_none().then(|| Self {
+        (fitted.spectrum_of(embedded).is_none() && embedded.whole.is_none()).then(|| Self {
             packed: PackedRows::new(fitted, embedded, embedded, &rows, &Threads::ONE),
             slots: vec![ABSENT; rows.len()],
             values: Vec::with_capacity(rows.len() * stride),

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::embedded::EmbeddedRows;
 use super::fitted::FittedKernel;
+use super::whole::WholeRows;
 use crate::data::{Features, twins};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
@@ -23,7 +24,8 @@ impl Gram {
     /// `block_size` is that of the square blocks that will be asked for, if any will.
     pub fn new(spec: &KernelSpec, x: &Features, block_size: Option<usize>, threads: &Threads) -> Result<Self> {
         let fitted = FittedKernel::fit_for(spec, x, block_size, threads)?;
-        let embedded = fitted.embed(x, threads);
+        let mut embedded = fitted.embed(x, threads);
+        embedded.whole = WholeRows::of(&fitted, &embedded);
         if !embedded.diagonal.iter().all(|value| value.abs() < LARGEST_VALUE) {
             return Err(Error::data(say![
                 "the kernel's values are too large to compute with. Use ",

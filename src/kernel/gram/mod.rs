@@ -19,6 +19,7 @@ mod packed_chunk;
 mod packed_rows;
 mod shared_rows;
 mod sums;
+mod whole;
 
 pub use block::BlockGram;
 pub use budget::{Budget, Loan};

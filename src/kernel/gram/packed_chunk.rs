@@ -9,6 +9,7 @@ use super::fitted::{Backend, FittedKernel};
 use super::inverted::Inverted;
 use super::line_store::StoredRows;
 use crate::data::{Features, Matrix};
+use crate::kernel::sequence::mismatch::PackedMatches;
 use crate::kernel::sequence::weighted_degree::PackedLetters;
 use crate::kernel::vector::VectorKernel;
 use crate::numeric::lanes::Real;
@@ -110,6 +111,7 @@ enum Store<T> {
     Packed(Packed<T>),
     Inverted(Inverted<T>),
     Letters(PackedLetters),
+    Matches(PackedMatches),
     Plain,
 }
 
@@ -154,6 +156,10 @@ impl<T: Real> Store<T> {
                 let chosen = || rows.iter().map(|&row| sequences.get(row as usize));
                 let length = chosen().map(<[u8]>::len).max().unwrap_or(0);
                 Self::Letters(PackedLetters::pack(chosen(), padded, length, beta))
+            }
+            (Layout::Letters, Features::Sequences(sequences), Backend::Mismatches(kernel)) => {
+                let chosen: Vec<&[u8]> = rows.iter().map(|&row| sequences.get(row as usize)).collect();
+                Self::Matches(PackedMatches::pack(kernel, &chosen))
             }
             (Layout::Packed | Layout::Inverted | Layout::Letters | Layout::Plain, ..) => Self::Plain,
         }
@@ -254,7 +260,10 @@ impl<T: Real> PackedChunk<T> {
                 (Some(Store::Letters(letters)), _, Features::Sequences(sequences)) => {
                     letters.products(sequences.get(row as usize), line)
                 }
-                (Some(Store::Inverted(_) | Store::Letters(_) | Store::Plain), ..) => {
+                (Some(Store::Matches(matches)), _, Features::Sequences(sequences)) => {
+                    matches.products(sequences.get(row as usize), line)
+                }
+                (Some(Store::Inverted(_) | Store::Letters(_) | Store::Matches(_) | Store::Plain), ..) => {
                     for (value, &mine) in line.iter_mut().zip(&self.rows) {
                         *value = T::of(fitted.value(left, row as usize, own, mine as usize));
                     }

@@ -6,7 +6,7 @@
 use pulp::Simd;
 
 use super::cache::{RowCache, Shelf, Slot};
-use super::embedded::EmbeddedRows;
+use super::embedded::{EmbeddedRows, mean_size};
 use super::fitted::FittedKernel;
 use super::line_store::StoredRows;
 use super::packed_chunk::{Layout, Output, PackedChunk, Tile};
@@ -58,7 +58,8 @@ impl<T: Real> PackedRows<T> {
         rows: &[u32],
         threads: &Threads,
     ) -> Self {
-        let layout = Layout::of(left);
+        let whole = left.whole_with(embedded).inspect(|whole| whole.complete(fitted, threads));
+        let layout = if whole.is_some() { Layout::Plain } else { Layout::of(left) };
         let chunk_rows = layout.chunk_rows::<T>(left);
         // Allocated by the caller, or the allocator would keep as much again for each helper.
         let width = embedded.x.matrix().filter(|_| layout == Layout::Packed).map(|matrix| matrix.width());
@@ -88,7 +89,7 @@ impl<T: Real> PackedRows<T> {
                 let share_of_set = matrix.width() / 4 / Layout::Inverted.chunk_rows::<T>(embedded);
                 share_of_set + embedded.cost() * (8 + 4 * size_of::<T>())
             }
-            (Layout::Packed | Layout::Inverted | Layout::Letters | Layout::Plain, _) => embedded.cost(),
+            (Layout::Packed | Layout::Inverted | Layout::Letters | Layout::Plain, _) => mean_size(&embedded.x),
         };
         rows * (packed + 4 + 2 * size_of::<T>())
     }
@@ -187,7 +188,7 @@ impl<T: Real> PackedRows<T> {
 
 /// How many rows like those of `embedded` make whole tiles, at least one, of about `bytes` in all.
 fn most_rows_in_tiles<T>(embedded: &EmbeddedRows, bytes: usize) -> usize {
-    (bytes / (TILE_ROWS * size_of::<T>() * embedded.cost().max(1))).max(1) * TILE_ROWS
+    (bytes / (TILE_ROWS * size_of::<T>() * mean_size(&embedded.x).max(1))).max(1) * TILE_ROWS
 }
 
 /// Each stretch is the terms, by weight and supply, that go with one tile.

@@ -6,6 +6,7 @@ use super::fitted::FittedKernel;
 use super::packed_chunk::Layout;
 use super::packed_rows::{PackedRows, SLICE_BYTES};
 use crate::kernel::Term;
+use crate::kernel::sequence::mismatch::KmerWeights;
 use crate::numeric::Threads;
 use crate::numeric::lanes::Real;
 
@@ -45,6 +46,12 @@ impl FittedKernel {
                 spectrum.sums(of_terms, &terms.iter().map(normalised).collect::<Vec<_>>(), of_rows, rows, threads);
             return rows.iter().zip(sums).map(|(&row, sum)| sum * own.factors[row as usize]).collect();
         }
+        if left.whole_with(own).is_none()
+            && self.is_worth_a_table(left, terms)
+            && let Some(table) = self.table(left, terms, threads)
+        {
+            return own.sums_by(&table, rows, threads);
+        }
         let slice = |rows| {
             let packed = PackedRows::<T>::new(self, left, own, rows, threads);
             packed.sums(self, (left, terms), own, (&mut RowCache::default(), &|_| false), threads)
@@ -53,6 +60,21 @@ impl FittedKernel {
         rows.chunks((SLICE_BYTES / PackedRows::<T>::bytes(left, 1)).max(chunk_for_each_thread))
             .flat_map(slice)
             .collect()
+    }
+
+    /// The terms' weight for every ℓ-mer, under a kernel that allows mismatches. `None` if there are too many ℓ-mers.
+    pub fn table(&self, left: &EmbeddedRows, terms: &[Term], threads: &Threads) -> Option<KmerWeights> {
+        let sequences = left.x.sequences()?;
+        let weighted =
+            |&Term { row, weight }: &Term| (sequences.get(row as usize), weight * left.factors[row as usize]);
+        KmerWeights::new(self.mismatches()?, terms.iter().map(weighted), threads)
+    }
+
+    /// Whether sums go through [`Self::table`]. The terms alone decide, so that no score depends on the rows beside it.
+    pub fn is_worth_a_table(&self, left: &EmbeddedRows, terms: &[Term]) -> bool {
+        self.mismatches().zip(left.x.sequences()).is_some_and(|(kernel, sequences)| {
+            kernel.is_worth_a_table(terms.iter().map(|term| sequences.get(term.row as usize).len()).sum())
+        })
     }
 
     /// Σ weight·x over the terms, if the kernel is the plain inner product of the embedded vectors.
@@ -105,5 +127,14 @@ impl FittedKernel {
                 store(line, j, kept[i][stored.places[column as usize] as usize]);
             }
         }
+    }
+}
+
+impl EmbeddedRows {
+    /// The sum that `table` stands for, for each of `rows`.
+    pub fn sums_by(&self, table: &KmerWeights, rows: &[u32], threads: &Threads) -> Vec<f64> {
+        let Some(sequences) = self.x.sequences() else { return vec![0.0; rows.len()] };
+        let score = |&row: &u32| table.sum(sequences.get(row as usize)) * self.factors[row as usize];
+        threads.map(rows.chunks(256), |rows| rows.iter().map(score).collect::<Vec<_>>()).concat()
     }
 }

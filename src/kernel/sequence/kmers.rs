@@ -28,6 +28,11 @@ fn key(place: usize, length: usize, letters: u128) -> Key {
     ((place as u128) << LENGTH_BITS | length as u128) << LETTER_BITS | letters
 }
 
+/// The key of these letters, in no place.
+pub fn key_of(codes: &[u8], alphabet: Alphabet) -> Key {
+    key(0, codes.len(), codes.iter().fold(0, |letters, &code| letters << bits(alphabet) | u128::from(code)))
+}
+
 pub fn place_of(key: Key) -> usize {
     (key >> (LETTER_BITS + LENGTH_BITS)) as usize
 }
@@ -86,6 +91,11 @@ pub struct Counting {
 }
 
 impl Counting {
+    /// The ℓ-mers of one length, wherever they are.
+    pub fn of_length(length: usize, split: Option<usize>, revcomp: bool) -> Self {
+        Self { beta: (1..=length).map(|d| f64::from(d == length)).collect(), split, revcomp, positional: false }
+    }
+
     /// Each length that counts, with the value of one occurrence: √β, so that products carry β.
     pub fn lengths(&self) -> impl Iterator<Item = (usize, f64)> {
         (1..).zip(&self.beta).filter(|(_, beta)| **beta > 0.0).map(|(length, beta)| (length, beta.sqrt()))

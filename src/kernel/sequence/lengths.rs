@@ -1,6 +1,7 @@
 //! Sequences that a kernel cannot take, or can make little of.
 
 use super::kmers;
+use super::mismatch::LONGEST_SEQUENCE;
 use crate::data::{Dataset, Features, Part, UNKNOWN};
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
@@ -47,7 +48,9 @@ impl Kernel {
         notes
     }
 
-    /// Refuses sequences that the weighted-degree kernel cannot line up. `length` is that of the training rows.
+    /// Refuses sequences that are too long to compare, or that the weighted-degree kernel cannot line up.
+    ///
+    /// `length` is that of the training rows.
     pub(crate) fn check_lengths(
         &self,
         dataset: &Dataset,
@@ -55,6 +58,17 @@ impl Kernel {
         x: &Features,
         length: Option<usize>,
     ) -> Result<()> {
+        let all = x.sequences().filter(|_| self.inexact().is_some()).into_iter().flat_map(|all| all.iter().zip(rows));
+        if let Some((sequence, &row)) = { all }.find(|(sequence, _)| sequence.len() > LONGEST_SEQUENCE) {
+            return Err(Error::data(format!(
+                "{}: {} has {} letters, and the {} kernel takes at most {}. Cut it into windows, as `marginscope scan` does.",
+                dataset.name,
+                dataset.row_id(row as usize),
+                text::grouped(sequence.len()),
+                self.name(),
+                text::grouped(LONGEST_SEQUENCE)
+            )));
+        }
         let Some(sequences) = x.sequences().filter(|_| matches!(self, Self::WeightedDegree { .. })) else {
             return Ok(());
         };

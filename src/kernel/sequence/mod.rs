@@ -3,6 +3,7 @@
 mod kmer_index;
 pub mod kmers;
 mod lengths;
+pub mod mismatch;
 pub mod spectrum;
 pub mod weighted_degree;
 

@@ -38,7 +38,13 @@ impl Model {
             Kernel::Tanh { k1, k2 } => format!("sigmoid\ngamma {}\ncoef0 {}", exact(k1), exact(k2)),
             Kernel::Rbf { gamma } => format!("rbf\ngamma {}", exact(gamma)),
             Kernel::Gaussian { sigma } => format!("rbf\ngamma {}", exact(gamma_of_width(sigma))),
-            Kernel::Spectrum { .. } | Kernel::MixedSpectrum { .. } | Kernel::WeightedDegree { .. } => {
+            Kernel::Spectrum { .. }
+            | Kernel::MixedSpectrum { .. }
+            | Kernel::WeightedDegree { .. }
+            | Kernel::Gkm { .. }
+            | Kernel::Gapped { .. }
+            | Kernel::Mismatch { .. }
+            | Kernel::Precomputed => {
                 return Err(refuse("a kernel on sequences"));
             }
         };

@@ -121,7 +121,7 @@ impl Functions {
             fit.iter().flat_map(|fit| &fit.support).map(term).collect()
         };
         let terms = of_each().zip(problem.classes.pairs()).map(terms).collect();
-        Self { biases, sums: Sums::of_support(train.x.select(&indices), terms) }
+        Self { biases, sums: Sums::of_support(kernel_spec.kernel.as_support(train.x.select(&indices)), terms) }
     }
 
     pub fn len(&self) -> usize {

@@ -21,12 +21,16 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
     let mut findings: Vec<Finding> = notes(Code::Reading, of_reading).collect();
     findings.extend(notes(Code::Rows, problem.notes.clone()));
     findings.extend(of_ignored(prepared));
+    // A kernel matrix's columns are no features.
+    let of_columns = |check: fn(&Prepared) -> Option<Finding>| {
+        (!train.dataset.provenance.is_gram).then(|| check(prepared)).flatten()
+    };
     findings.extend(
         [
-            uneven_scales(prepared),
+            of_columns(uneven_scales),
             kernel_width(prepared),
-            giveaway(prepared),
-            stray_value(prepared),
+            of_columns(giveaway),
+            of_columns(stray_value),
             classes::rare(prepared),
             coded::coded_categories(prepared),
         ]
@@ -48,15 +52,8 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
     if plan.optimizer() == Optimizer::Cd {
         findings.push(Finding::note(Code::PenalisedBias, "Coordinate descent penalises the bias, as LIBLINEAR does, so it solves a slightly different problem from SMO."));
     }
-    if let Some((shortest, longest)) = train.x.sequences().map(|sequences| sequences.length_range())
-        && shortest == longest
-        && prepared.settings().text(Setting::Kernel).is_none()
-    {
-        let text = format!(
-            "All sequences have {longest} letters. If they are aligned, a kernel that knows positions may do better."
-        );
-        findings.push(Finding::note(Code::EqualLengths, text).set(Setting::Kernel, "weighted-degree"));
-    }
+    findings.extend(super::sequences::of_prepared(prepared));
+    findings.extend(super::definiteness::of_prepared(prepared));
     findings
 }
 

@@ -22,6 +22,10 @@ pub enum Code {
     StrayValue,
     OddSequences,
     EqualLengths,
+    /// The default motif is too short for binding sites.
+    ShortMotifs,
+    /// The classes differ in GC content or in length, which a model can learn in place of a motif.
+    UnmatchedBackground,
     SplitPastEnd,
     Contradictions,
     ReverseComplements,

@@ -3,10 +3,12 @@
 mod classes;
 mod coded;
 mod data;
+mod definiteness;
 mod finding;
 mod fit;
 mod probabilities;
 mod repeats;
+mod sequences;
 
 pub use data::{of_prepared, of_sequences};
 pub use finding::{Code, Finding};

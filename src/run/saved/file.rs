@@ -21,7 +21,8 @@ const MAGIC: &str = "marginscope workbench ";
 /// Versions 1 and 2 are laid out alike, and differ in the [`Rules`] by which their data is read. Version 3 has leaps,
 /// and names its rules. Version 4 has trails, and steps past `separable`. Version 5 has many classes, their pairs
 /// and row weights. Version 6 has the L1 penalty, thresholds and columns that are read as categories.
-const VERSION: u32 = 6;
+/// Version 7 has the kernels that allow mismatches, and settings that name a file.
+const VERSION: u32 = 7;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -43,6 +44,9 @@ struct Stored<C> {
     /// Whether the data is read as under version 1.
     #[serde(default)]
     first_rules: bool,
+    /// The working folder, which the files that settings name are found from.
+    #[serde(default)]
+    folder: Option<String>,
 }
 
 impl Saved {
@@ -60,6 +64,7 @@ impl Saved {
             test: sources(&self.origin.test),
             content: &self.content,
             first_rules: self.origin.rules == Rules::Version1,
+            folder: working_folder().filter(|_| self.content.names_a_file()),
         };
         let mut start = Vec::new();
         std::fs::File::open(path)
@@ -111,6 +116,9 @@ impl Saved {
         let sources =
             |saved: Vec<SavedSource>| saved.into_iter().map(source).collect::<Option<_>>().ok_or_else(damaged);
         stored.content.is_sound().then_some(()).ok_or_else(damaged)?;
+        if let Some(folder) = stored.folder.filter(|folder| Some(folder) != working_folder().as_ref()) {
+            stored.content.find_files_from(folder.as_ref())?;
+        }
         if version < 3 {
             stored.content.runs.iter_mut().try_for_each(SavedRun::turn_leaps_off)?;
         }
@@ -125,7 +133,26 @@ impl Saved {
     }
 }
 
+fn working_folder() -> Option<String> {
+    std::env::current_dir().ok()?.into_os_string().into_string().ok()
+}
+
 impl Content {
+    fn names_a_file(&self) -> bool {
+        self.runs.iter().flat_map(|run| &run.changes).any(|change| change.setup.settings.side_files().next().is_some())
+    }
+
+    fn find_files_from(&mut self, folder: &Path) -> Result<()> {
+        for change in self.runs.iter_mut().flat_map(|run| &mut run.changes) {
+            let settings = &mut change.setup.settings;
+            settings
+                .clone()
+                .side_files()
+                .try_for_each(|(name, file)| settings.set(name, folder.join(file).display()))?;
+        }
+        self.around.as_deref_mut().map_or(Ok(()), |around| around.find_files_from(folder))
+    }
+
     fn is_sound(&self) -> bool {
         let is_sound = |run: &SavedRun| {
             !run.changes.is_empty() && run.changes.iter().all(|change| change.setup.settings.is_well_formed())

@@ -191,7 +191,7 @@ impl Controller {
             return Ok(());
         };
         let front_model = workspace.front.prepared().plan.model();
-        let has_sequences = workspace.front.inputs().train.sequences().is_some();
+        let dataset = workspace.front.inputs().train.clone();
         let what = match undo {
             Undo::Open(old) => {
                 *workspace = *old;
@@ -226,7 +226,7 @@ impl Controller {
                     self.leave_pair()?;
                 }
                 let setup = Setup { pair, ..setup };
-                if setup.settings.params().model_kind(has_sequences) != front_model {
+                if setup.settings.params().model_kind(&dataset) != front_model {
                     self.switch_model()?;
                 }
                 // The change may lie ahead of the step on screen.

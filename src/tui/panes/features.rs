@@ -29,6 +29,9 @@ impl Pane for RowFeatures {
         let within = place.padded_frame(painter, title, &with_class(&known.step_view, name, known.index));
         if known.shares.is_some() {
             let used = letters(painter, within, known, place.line);
+            if known.feature_count == 0 {
+                return;
+            }
             let mut listed = styled![Strong "φ(x) ", Dim format!("{} not 0:  ", text::grouped(known.feature_count))];
             for (name, value) in &known.features {
                 listed.extend(styled![Plain format!("{name}\u{a0}"), Dim format!("{}  ", text::short(*value))]);

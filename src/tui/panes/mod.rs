@@ -17,6 +17,8 @@ pub mod grid;
 pub mod grid_cell;
 pub mod importance;
 pub mod kernel_matrix;
+pub mod letters;
+pub mod logos;
 pub mod now;
 pub mod optimality;
 pub mod pairs;

@@ -32,7 +32,7 @@ fn weights(app: &App) -> Option<&[(String, f64)]> {
 
 fn title(step_view: &StepView) -> &'static str {
     let prepared = &step_view.prepared;
-    match (prepared.plan.kernel_spec.kernel.has_feature_map(), prepared.problem.train.x.sequences()) {
+    match (prepared.plan.kernel_spec.kernel.has_weights(), prepared.problem.train.x.sequences()) {
         (false, _) => "Weights of rows",
         (true, Some(_)) => "Top motifs",
         (true, None) => "Weights",
@@ -86,7 +86,7 @@ impl Pane for Weights {
             kernel.name()
         );
         let whys = [
-            (!kernel.has_feature_map()).then_some(why),
+            (!kernel.has_weights()).then_some(why),
             place.step_view.pairs().map(|_| "These are means over the class's pairs.".into()),
         ];
         let why = whys.into_iter().flatten().collect::<Vec<String>>().join(" ");
@@ -127,7 +127,7 @@ impl Pane for Weights {
                 weights(app)?.iter().map(line),
             ));
         }
-        if !figures.model.kernel().has_feature_map() {
+        if !figures.model.kernel().has_weights() {
             return Some(Table::later("the rows' weights", &["row", "weight"], move || {
                 let signed = |vector: &SupportVector| if vector.positive { vector.alpha } else { -vector.alpha };
                 figures

@@ -33,6 +33,8 @@ pub enum Question {
     Page,
     /// The penalty that a path goes along.
     Penalty,
+    /// The position and the letter of `:mutate`.
+    Mutate,
     /// The file of `:edits`.
     Edits,
     /// The direction that a derivation differentiates along.

@@ -6,6 +6,7 @@ mod classes;
 mod manual;
 mod mathematics;
 mod screens;
+mod sequences;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};

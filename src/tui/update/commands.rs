@@ -53,7 +53,8 @@ fn interpret(app: &mut App, line: &str) -> Reply {
         ("model", file) => Ok(vec![export::save_model(app, output(app, file)?, false)?]),
         ("export", file) => output(app, file).and_then(|path| Ok(vec![export::export(app, path)?])),
         ("report", file) => output(app, file).and_then(|path| export::report(app, path)),
-        ("coefficients" | "importance", "") => ask_of_a_run(app, Question::Page, name),
+        ("coefficients" | "importance" | "motifs", "") => ask_of_a_run(app, Question::Page, name),
+        ("mutate", change) => ask_of_a_run(app, Question::Mutate, change),
         ("path", penalty) => ask_of_a_run(app, Question::Penalty, penalty),
         ("edits", file) => ask_of_a_run(app, Question::Edits, file),
         ("grid", files) => {
@@ -165,7 +166,9 @@ fn show_headless_command(app: &mut App) -> Reply {
 /// A file to write, which must not be the data.
 fn output(app: &App, typed: &str) -> Result<PathBuf> {
     let path = paths::one(typed)?;
-    app.snapshot.as_ref().map(|snapshot| snapshot.saved.origin.protect(&path)).transpose()?;
+    if let Some((snapshot, prepared)) = app.snapshot.as_ref().zip(app.prepared()) {
+        snapshot.saved.origin.with_side_files(prepared.settings()).protect(&path)?;
+    }
     Ok(path)
 }
 

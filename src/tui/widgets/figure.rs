@@ -86,8 +86,8 @@ pub fn draw(painter: &mut Painter, area: Rect, figure: &Figure) -> Rect {
                     .into_iter()
                     .for_each(|at| label(painter, plot, at, &styled![(TextRole::from(*colour)) words]));
             }
-            // Bars and heat maps go cell by cell, and so their panes draw them.
-            Mark::Box(..) | Mark::Cell(..) => {}
+            // Bars, logos and heat maps go cell by cell, and so their panes draw them.
+            Mark::Box(..) | Mark::Letter(..) | Mark::Cell(..) => {}
         }
     }
     plot

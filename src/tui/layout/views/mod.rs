@@ -26,6 +26,7 @@ pub const RESIDENTS: &[&dyn Pane] = &[
     &coefficients::Forest,
     &Tradeoff::Reliability,
     &path::Path,
+    &letters::Letters,
 ];
 
 /// The room there is, and what is to go in it.
@@ -56,6 +57,7 @@ pub fn arrange(app: &App, area: Rect) -> Vec<Placed> {
         View::Weights => match Page::shown(app) {
             Page::Coefficients => room.coefficients(),
             Page::Weights => room.weights(),
+            Page::Motifs => room.logos(),
             Page::Importance => room.importance(),
         },
         View::Evaluate => room.evaluate(),

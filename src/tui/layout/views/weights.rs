@@ -47,6 +47,9 @@ impl Room<'_> {
     pub(super) fn weights(&self) -> Vec<Placed> {
         let Some(prepared) = self.app.prepared() else { return Vec::new() };
         let spec = &prepared.plan.kernel_spec;
+        if spec.kernel.inexact().is_some() {
+            return self.motifs();
+        }
         let Some(count) = FeatureMap::dimension(spec, &prepared.problem.train.x) else {
             let [weights, matrix] = across(self.area, [Fill(1); 2]);
             let [weights, rows] = down(weights, [Fill(1), Length(if self.is_large { weights.height / 2 } else { 0 })]);
@@ -76,6 +79,14 @@ impl Room<'_> {
         vec![at(weights::Weights, weights), at(features::RowFeatures, features)]
     }
 
+    pub(super) fn logos(&self) -> Vec<Placed> {
+        let sequences = self.app.prepared().and_then(|prepared| prepared.problem.train.x.sequences());
+        let letters = sequences.map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
+        let height = (letters + 5 + self.area.height / 8).min(self.area.height * 11 / 20);
+        let [logos, letters] = down(self.area, [Fill(1), Length(height)]);
+        vec![at(letters::Letters, letters), at(logos::Logos, logos)]
+    }
+
     fn motifs(&self) -> Vec<Placed> {
         let prepared = self.app.prepared();
         let counting = prepared.and_then(|prepared| prepared.plan.kernel_spec.kernel.counting());
@@ -84,6 +95,20 @@ impl Room<'_> {
         let letters = sequences.map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
         let positions_height = (letters + 4 + self.area.height / 8).min(self.area.height * 2 / 3);
         let [positions, rest] = down(self.area, [Length(if is_positional { positions_height } else { 0 }), Fill(1)]);
+        if prepared.is_some_and(|prepared| prepared.plan.kernel_spec.kernel.inexact().is_some()) {
+            // With no features to list, the selected sequence needs only its own lines.
+            let [weights, right] = across(rest, [Fill(2), Fill(3)]);
+            let lines = sequences.map_or(1, |all| all.length_range().1).div_ceil(usize::from(right.width.max(5) - 4));
+            let heights =
+                [Fill(1), Length(if self.is_large { right.height / 3 } else { 0 }), Length(lines.min(5) as u16 + 2)];
+            let [matrix, logos, features] = down(right, heights);
+            return vec![
+                at(weights::Weights, weights),
+                at(kernel_matrix::KernelMatrix, matrix),
+                at(logos::Logos, logos),
+                at(features::RowFeatures, features),
+            ];
+        }
         let [weights, matrix, features] = if is_positional && !self.is_large {
             let [top, features] = down(rest, [Fill(1), Length(4)]);
             let [weights, matrix] = across(top, [Fill(2), Fill(1)]);

@@ -7,18 +7,19 @@ pub use many::ClassMatrix;
 pub use two::Matrix;
 
 use super::shared::evaluation::{self, threshold};
+use super::shared::trial::{self, Subject};
 use super::shared::values;
-use super::{Pane, Place, RankedHint, Table};
+use super::{Key, Pane, Place, RankedHint, Table};
 use crate::analysis::{Judged, Outcome};
 use crate::data::{Class, ClassPair};
 use crate::text;
 use crate::tui::jobs::Need;
-use crate::tui::keys::Rank;
+use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::Reply;
 use crate::tui::notation::fixed;
 use crate::tui::notice::worded;
 use crate::tui::state::{App, Identified};
-use crate::tui::widgets::{Painter, lines_under_heading, styled};
+use crate::tui::widgets::{Painter, below, styled, window};
 
 #[derive(Hash)]
 pub struct CellRows;
@@ -51,6 +52,23 @@ fn about(place: &Place) -> String {
     }
 }
 
+/// The most confident rows are listed first, on either side of the threshold.
+fn place_of(app: &App, outcome: Outcome, line: usize, count: usize) -> usize {
+    if !app.has_many_classes() && outcome.predicted == Class::NEGATIVE { count - 1 - line } else { line }
+}
+
+/// The selected one of the selected cell's rows.
+fn subject(app: &App) -> Option<Subject> {
+    let (set, outcome) = selected(app)?;
+    let rows = Some(set.rows(outcome, threshold(app))).filter(|rows| !rows.is_empty())?;
+    let (_, index) = rows[place_of(app, outcome, CellRows.line(app), rows.len())];
+    let is_held_out = !std::ptr::eq(set.part(), &app.prepared()?.problem.train);
+    Some(Subject { is_held_out, row: set.part().rows[index as usize] })
+}
+
+/// Shows the letters of that row.
+const MUTATE: Key = (PaneAction::Mutate, |app| trial::open(app, subject(app)));
+
 impl Pane for CellRows {
     fn draw(&self, painter: &mut Painter, place: &Place) {
         let Some((set, outcome)) = selected(place.app) else { return place.waiting(painter, "Rows", "") };
@@ -64,13 +82,20 @@ impl Pane for CellRows {
         }
         let part = set.part();
         let scored = |line: usize| {
-            // The most confident come first, on either side of the threshold.
-            let is_negative = !classes.are_many() && outcome.predicted == Class::NEGATIVE;
-            let (score, index) = rows[if is_negative { rows.len() - 1 - line } else { line }];
+            let (score, index) = rows[place_of(place.app, outcome, line, rows.len())];
             (index as usize, styled![Strong format!("{:>7}", fixed(score))])
         };
-        let listed = lines_under_heading(place.line, rows.len(), within).map(scored);
-        values::draw(painter, within, part, if classes.are_many() { "  score" } else { "   f(x)" }, listed);
+        let shown = window(place.line, rows.len(), within.height.saturating_sub(1));
+        values::draw(
+            painter,
+            within,
+            part,
+            if classes.are_many() { "  score" } else { "   f(x)" },
+            shown.clone().map(scored),
+        );
+        if place.is_focused {
+            painter.select(below(within, 1), place.line.saturating_sub(shown.start) as u16);
+        }
     }
 
     fn needs(&self, app: &App) -> Vec<Need> {
@@ -89,7 +114,13 @@ impl Pane for CellRows {
 
     fn hints(&self, app: &App) -> &'static [RankedHint] {
         const BACK: RankedHint = (Rank::First, ("Esc", "back"));
-        if app.has_many_classes() { &[BACK, (Rank::First, ("V", "open pair"))] } else { &[BACK] }
+        const ALL: [RankedHint; 3] = [(Rank::First, ("M", "letters")), BACK, (Rank::First, ("V", "open pair"))];
+        let has_letters = app.prepared().is_some_and(|prepared| prepared.problem.train.x.sequences().is_some());
+        &ALL[usize::from(!has_letters)..2 + usize::from(app.has_many_classes())]
+    }
+
+    fn keys(&self) -> &'static [Key] {
+        &[MUTATE]
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {

@@ -121,6 +121,7 @@ impl Pane for Grid {
             | Question::Page
             | Question::Penalty
             | Question::Edits
+            | Question::Mutate
             | Question::Direction
             | Question::Relabel
             | Question::ClassToAdd => None,

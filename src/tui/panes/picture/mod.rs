@@ -157,6 +157,7 @@ impl Pane for Pictures {
             | Question::Page
             | Question::Penalty
             | Question::Edits
+            | Question::Mutate
             | Question::Direction
             | Question::Relabel => None,
         }

@@ -6,5 +6,6 @@ pub mod explanation;
 pub mod page;
 pub mod pins;
 pub mod selection;
+pub mod trial;
 pub mod tuning;
 pub mod values;

@@ -1,4 +1,4 @@
-//! The Weights view's pages: three ways to say what a model goes by.
+//! The Weights view's pages: ways to say what a model goes by.
 
 use strum::{EnumString, IntoStaticStr};
 
@@ -19,6 +19,7 @@ const MOST_TERMS: usize = 5000;
 pub enum Page {
     Coefficients,
     Weights,
+    Motifs,
     Importance,
 }
 
@@ -28,7 +29,7 @@ struct Chosen(Option<Page>);
 impl PaneState for Chosen {}
 
 impl Page {
-    const ALL: [Self; 3] = [Self::Coefficients, Self::Weights, Self::Importance];
+    const ALL: [Self; 4] = [Self::Coefficients, Self::Weights, Self::Motifs, Self::Importance];
 
     /// Says why a model does not have it, if it does not.
     fn check(self, prepared: &Prepared) -> Result<()> {
@@ -39,6 +40,11 @@ impl Page {
             )),
             Self::Coefficients => Coefficients::check(prepared),
             Self::Weights => Ok(()),
+            Self::Motifs if prepared.problem.train.x.sequences().is_some() => Ok(()),
+            Self::Motifs => Err(Error::usage("motifs and letters are of sequences, and this data has none.")),
+            Self::Importance if prepared.problem.train.dataset.provenance.is_gram => {
+                Err(Error::usage("a kernel matrix has no columns to shuffle."))
+            }
             Self::Importance => check_shuffling(preparation),
         }
     }
@@ -46,7 +52,7 @@ impl Page {
     /// The one that the user has chosen, or else the one that says most of this model.
     pub fn shown(app: &App) -> Self {
         let Some(prepared) = app.prepared() else { return Self::Weights };
-        let usual = match prepared.plan.kernel_spec.kernel.has_feature_map() {
+        let usual = match prepared.plan.kernel_spec.kernel.has_weights() {
             true => (!prepared.problem.preparation.inputs().is_empty()).then_some(Self::Coefficients),
             false => Some(Self::Importance),
         };
@@ -82,6 +88,7 @@ pub fn hints(app: &App) -> &'static [RankedHint] {
         Some(Page::Coefficients) => &[CLASS, (Rank::First, ("s", "coefficients"))],
         Some(Page::Weights) => &[CLASS, (Rank::First, ("s", "weights"))],
         Some(Page::Importance) => &[CLASS, (Rank::First, ("s", "importance"))],
+        Some(Page::Motifs) => &[CLASS, (Rank::First, ("s", "logos"))],
         None => &[CLASS],
     };
     &all[usize::from(!app.has_many_classes())..]

@@ -1,0 +1,81 @@
+//! `marginscope mutate`
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Command};
+
+use crate::analysis::sequence::{Effects, Scorer};
+use crate::cli::output::{self, Csv};
+use crate::cli::predict::MOST_NOTES;
+use crate::cli::{Failure, Outcome, flags};
+use crate::data::Dataset;
+use crate::formats::{self, Batches, Progress};
+use crate::model::Model;
+use crate::settings::Group;
+use crate::text;
+
+/// How much of the file is held at a time.
+const BATCH_BYTES: usize = 1 << 20;
+
+pub fn command() -> Command {
+    Command::new("mutate")
+        .about("Score every change of one letter in each sequence, as CSV")
+        .args([flags::model(), flags::data().value_name("SEQUENCES"), flags::out(), super::class()])
+        .args(flags::settings(&[Group::Reading, Group::Limits]))
+}
+
+pub fn run(matches: &ArgMatches) -> Outcome {
+    let model = flags::load_model(matches)?;
+    let scorer = super::scorer(matches, &model)?;
+    let options = model.read_options(&flags::given_settings(matches)?);
+    let spinner = output::spinner("changing letters");
+    let mut notes = Vec::new();
+    let mut done = 0;
+    output::write_result(matches, |out| {
+        let mut csv = Csv::new(out);
+        csv.row(Effects::HEADING)?;
+        let mut mutate = |batch: Dataset| {
+            let advanced = |count| {
+                done += count;
+                spinner.set_message(format!("changing letters: {}", text::counted(done, "sequence")));
+            };
+            write_batch(&model, &scorer, &batch, &mut csv, advanced).map(|said| notes.extend(said))
+        };
+        let mut failure = None;
+        let take = &mut |batch| mutate(batch).map_err(|error| failure = Some(error)).is_ok();
+        let last = formats::read_in_batches(
+            &flags::origin(matches).data,
+            &options,
+            &Progress::default(),
+            &mut Batches { bytes: BATCH_BYTES, take },
+        );
+        failure.map_or(Ok(()), Err)?;
+        mutate(last?)?;
+        Ok(csv.finish()?.flush()?)
+    })?;
+    drop(spinner);
+    notes.iter().take(MOST_NOTES).for_each(|note| output::say("note", note));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Returns the notes that `predict` would give.
+fn write_batch(
+    model: &Model,
+    scorer: &Scorer,
+    batch: &Dataset,
+    csv: &mut Csv<impl Write>,
+    mut advanced: impl FnMut(usize),
+) -> Result<Vec<String>, Failure> {
+    let notes = model.notes_on(batch)?;
+    let sequences: Vec<&[u8]> = batch.sequences().into_iter().flat_map(|all| all.iter()).collect();
+    let longest = sequences.iter().map(|sequence| sequence.len()).max().unwrap_or(0);
+    let size = Effects::batch_size(scorer.alphabet, longest);
+    for (first, few) in (0..).step_by(size).zip(sequences.chunks(size)) {
+        for (row, effects) in (first..).zip(Effects::of_each(scorer, few, 0..longest)?) {
+            effects.lines(&text::csv_cell(&batch.row_id(row))).try_for_each(|line| csv.row(line))?;
+        }
+        advanced(few.len());
+    }
+    Ok(notes)
+}

@@ -1,0 +1,76 @@
+//! `marginscope variants`
+
+use std::process::ExitCode;
+
+use clap::{Arg, ArgMatches, Command, ValueHint};
+
+use crate::analysis::sequence::Windows;
+use crate::cli::output::{self, Csv};
+use crate::cli::{Outcome, flags};
+use crate::data::Alphabet;
+use crate::error::Error;
+use crate::formats::{Genome, Progress, Variants};
+use crate::settings::Group;
+use crate::text;
+
+pub fn command() -> Command {
+    let genome = Arg::new("genome").long("genome").value_name("FILE").value_hint(ValueHint::FilePath).required(true);
+    Command::new("variants")
+        .about("Score each variant by what it does to the window around it, as CSV")
+        .args([
+            flags::model(),
+            flags::path("data", "FILE", "VCF, or - for standard input").required(true),
+            flags::out(),
+        ])
+        .args([genome.help("The FASTA file that the variants are of"), super::window(), super::class()])
+        .args(flags::settings(&[Group::Limits]))
+}
+
+pub fn run(matches: &ArgMatches) -> Outcome {
+    let model = flags::load_model(matches)?;
+    let scorer = super::scorer(matches, &model)?;
+    if scorer.alphabet != Alphabet::Dna {
+        return Err(Error::data(
+            "this model was trained on protein, and variants are of DNA. Use `marginscope mutate`.",
+        )
+        .into());
+    }
+    let window = super::window_given(matches, &scorer)?;
+    let spinner = output::spinner("opening the genome");
+    let genome = Genome::open(matches.get_one::<String>("genome").map_or("", String::as_str).as_ref())?;
+    let mut variants = Variants::open(&flags::origin(matches).data[0], &Progress::default())?;
+    let mut windows = Windows::new(genome, window);
+    output::write_result(matches, |out| {
+        let mut csv = Csv::new(out);
+        csv.row(Windows::HEADING)?;
+        let mut count = 0;
+        loop {
+            let variant = variants.next_variant()?;
+            let is_last = variant.is_none();
+            variant.map(|variant| windows.add(variant)).transpose().map_err(|why| variants.error(why))?;
+            if is_last || windows.is_full() {
+                spinner.set_message(format!("scoring {}", text::counted(count, "variant")));
+                windows
+                    .take_lines(&scorer)?
+                    .iter()
+                    .try_for_each(|line| csv.row(line.iter().map(|cell| text::csv_cell(cell))))?;
+            }
+            if is_last {
+                return Ok(csv.finish()?.flush()?);
+            }
+            count += 1;
+        }
+    })?;
+    drop(spinner);
+    super::say_count(
+        windows.unscored,
+        "alternative",
+        "with no delta, for an allele that is symbolic or longer than the window",
+    );
+    super::say_count(
+        windows.overhanging,
+        "variant",
+        "near a chromosome's end, past which the letters count as unknown",
+    );
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,185 @@
+//! Kernel matrices: a file of numbers beside a table of labels, or LIBSVM's rows that start with `0:i`.
+//!
+//! Either becomes the rows of `kernel/precomputed.rs`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ndarray::{Array2, s};
+
+use super::decode::Charset;
+use super::lines::Lines;
+use super::{Progress, ReadOptions, Source};
+use crate::data::{Content, Dataset, Format, Matrix, Provenance, RowIds};
+use crate::diagnostic::{say, setting};
+use crate::error::{Error, Result};
+use crate::numeric::pages;
+use crate::{system, text};
+
+/// K(a, b) and K(b, a) may differ by this share of the largest value, as they do when they are rounded for writing.
+const ASYMMETRY: f64 = 1e-5;
+
+/// The number of training rows, if the file is to be scored by a kernel of the user's own.
+pub fn trained_rows(options: &ReadOptions) -> Option<usize> {
+    options.like.as_ref().filter(|schema| schema.is_gram).map(|schema| schema.preparation.width() - 1)
+}
+
+/// The rows of `labelled`, with the values in `file` in place of their own.
+pub fn beside(labelled: Dataset, file: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset> {
+    let mut lines = Lines::open(&Source::File(file.into()), Charset::Unknown, progress)?;
+    let trained = trained_rows(options);
+    let (mut rows, _) = read_numbers(&mut lines, trained.unwrap_or(labelled.len()))?;
+    if rows.nrows() != labelled.len() {
+        let [given, needed] = [rows.nrows(), labelled.len()].map(|count| text::counted(count, "row"));
+        let advice = "Give it a line for each, in the same order, with no header.";
+        return Err(Error::data(format!("{} has {given}, but {} has {needed}. {advice}", lines.name, labelled.name)));
+    }
+    if trained.is_none() {
+        rows.column_mut(0).iter_mut().zip(1..).for_each(|(cell, number)| *cell = f64::from(number));
+        make_symmetric(&mut rows, &lines.name)?;
+    }
+    let mut dataset = with_rows(labelled, rows);
+    Arc::make_mut(&mut dataset.provenance).fingerprint ^= lines.decoding.checksum().rotate_left(13);
+    Ok(dataset)
+}
+
+/// A file of numbers alone, as rows to be scored against so many training rows.
+pub fn alone(lines: &mut Lines, trained: usize) -> Result<Dataset> {
+    let advice = |why: Error| {
+        Error::data(say![
+            why,
+            " If it is a table of labels, give its matrix with ",
+            setting!("gram"),
+            ", or beside --test with ",
+            setting!("test-gram"),
+            "."
+        ])
+    };
+    let (rows, line_numbers) = read_numbers(lines, trained).map_err(advice)?;
+    let bare = Dataset {
+        name: lines.name.clone(),
+        ids: Arc::new(RowIds { lines: line_numbers, ..RowIds::default() }),
+        labels: None,
+        weights: None,
+        content: Content::Table(Arc::default()),
+        provenance: Arc::new(Provenance { format: Format::Csv, ..Provenance::default() }),
+    };
+    Ok(with_rows(bare, rows))
+}
+
+/// LIBSVM's rows as a kernel matrix, if that is asked for or is plainly what they are.
+pub fn from_libsvm(dataset: Dataset, options: &ReadOptions) -> Result<Dataset> {
+    let Content::Sparse { matrix, names } = &dataset.content else { return Ok(dataset) };
+    let trained = trained_rows(options);
+    let is_asked_for = options.wants_gram || trained.is_some();
+    let may_be_one = options.like.is_none() && options.has_current_rules() && names.iter().next() == Some("0");
+    if !is_asked_for && !may_be_one {
+        return Ok(dataset);
+    }
+    let indices: Vec<usize> = names.iter().map(|name| name.parse().unwrap_or(usize::MAX)).collect();
+    let last = indices.last().copied().unwrap_or(0);
+    if !is_asked_for && (last != dataset.len() || last < 2) {
+        return Ok(dataset);
+    }
+    if let Some(trained) = trained.filter(|&trained| last > trained) {
+        let message = format!("has a value for training row {last}, but the model's matrix had {trained} rows.");
+        return Err(Error::data(format!("{} {message} Give one value for each of those.", dataset.name)));
+    }
+
+    let width = trained.unwrap_or(last.max(dataset.len())).saturating_add(1);
+    reserve(&dataset.name, dataset.len(), width)?;
+    let mut rows = pages::zeros(dataset.len(), width);
+    (0..dataset.len()).for_each(|row| matrix.row(row).for_each(|column, value| rows[[row, indices[column]]] = value));
+    if trained.is_some() {
+        rows.column_mut(0).fill(0.0);
+        return Ok(with_rows(dataset, rows));
+    }
+    match check_numbers(&rows, &dataset).and_then(|()| make_symmetric(&mut rows, &dataset.name)) {
+        Err(why) if is_asked_for => Err(why),
+        Err(_) => Ok(dataset),
+        Ok(()) => {
+            let mut dataset = with_rows(dataset, rows);
+            let note =
+                say!["its rows start with 0:1, 0:2 and so on, so it is read as a kernel matrix"].in_file(&dataset.name);
+            Arc::make_mut(&mut dataset.provenance).notes.extend((!is_asked_for).then_some(note));
+            Ok(dataset)
+        }
+    }
+}
+
+fn with_rows(mut dataset: Dataset, rows: Array2<f64>) -> Dataset {
+    let names = Arc::new((0..rows.ncols()).map(|column| column.to_string()).collect());
+    dataset.content = Content::Sparse { matrix: Arc::new(Matrix::Dense(rows)), names };
+    Arc::make_mut(&mut dataset.provenance).is_gram = true;
+    dataset
+}
+
+/// The matrix is held as read, as prepared, and for a fold.
+fn reserve(name: &str, rows: usize, width: usize) -> Result<()> {
+    system::reserve(24.0 * rows as f64 * width as f64, || (format!("the kernel matrix in {name}"), "Give fewer rows."))
+}
+
+/// Lines of `count` numbers, each after a 0, and where each stood.
+fn read_numbers(lines: &mut Lines, count: usize) -> Result<(Array2<f64>, Vec<u32>)> {
+    let mut values = Vec::new();
+    let mut line_numbers = Vec::new();
+    while lines.advance()? {
+        // Semicolons part the cells where commas are decimal marks.
+        let line = if lines.text().contains(';') { lines.text().replace(',', ".") } else { lines.text().into() };
+        let cells = line.split([',', ';', ' ', '\t', '"']).filter(|cell| !cell.is_empty());
+        if cells.clone().next().is_none() {
+            continue;
+        }
+        let start = values.len();
+        values.push(0.0);
+        for cell in cells {
+            let advice = "A kernel matrix has numbers alone, with no header or row names.";
+            let value = fast_float2::parse(cell).ok().filter(|value: &f64| value.is_finite());
+            values.push(value.ok_or_else(|| lines.error(format!("{} is not a number. {advice}", text::quoted(cell))))?);
+        }
+        let found = values.len() - start - 1;
+        if found != count {
+            let [found, needed] = [text::counted(found, "value"), text::counted(count, "training row")];
+            return Err(lines.error(format!("this line has {found}, but needs one for each of the {needed}.")));
+        }
+        line_numbers.push(lines.number);
+        lines.check_memory(8 * values.len())?;
+    }
+    let rows = Array2::from_shape_vec((line_numbers.len(), count + 1), values);
+    Ok((rows.map_err(|error| Error::data(error.to_string()))?, line_numbers))
+}
+
+/// Each row's number must be that of a column, and its own.
+fn check_numbers(rows: &Array2<f64>, dataset: &Dataset) -> Result<()> {
+    let mut is_taken = vec![false; rows.ncols()];
+    for (&number, &line) in rows.column(0).iter().zip(&dataset.ids.lines) {
+        let place = Some(number as usize).filter(|&place| place as f64 == number && (1..rows.ncols()).contains(&place));
+        if place.is_none_or(|place| std::mem::replace(&mut is_taken[place], true)) {
+            let message = format!(
+                "a row of a kernel matrix starts with 0:i, where i is its own number from 1 to {}.",
+                rows.ncols() - 1
+            );
+            return Err(Error::at_line(&dataset.name, line, message));
+        }
+    }
+    Ok(())
+}
+
+/// Gives K(a, b) and K(b, a) their mean, so that SMO may read either. More than rounding between them is an error.
+fn make_symmetric(rows: &mut Array2<f64>, name: &str) -> Result<()> {
+    let largest = rows.slice(s![.., 1..]).fold(0.0f64, |most, value| most.max(value.abs()));
+    let numbers: Vec<usize> = rows.column(0).iter().map(|&number| number as usize).collect();
+    for (a, &of_a) in numbers.iter().enumerate() {
+        for (b, &of_b) in numbers.iter().enumerate().take(a) {
+            let [below, above] = [rows[[a, of_b]], rows[[b, of_a]]];
+            if (below - above).abs() > ASYMMETRY * largest {
+                return Err(Error::data(format!(
+                    "{name} is not symmetric: K({of_a}, {of_b}) is {below}, but K({of_b}, {of_a}) is {above}. Check that its rows and columns are in one order."
+                )));
+            }
+            rows[[a, of_b]] = below.midpoint(above);
+            rows[[b, of_a]] = below.midpoint(above);
+        }
+    }
+    Ok(())
+}
