@@ -104,9 +104,9 @@ fn with_shuffles(mut records: Records, name: String, format: Format, options: &R
         let letters = records.letters[row.checked_sub(1).map_or(0, |before| records.ends[before])..records.ends[row]]
             .to_ascii_uppercase();
         let header = records.headers.get(row).to_owned();
-        let id_end = header.find(char::is_whitespace).unwrap_or(header.len());
+
         let chromosome = records.chromosomes.get(row).to_owned();
-        records.start(&format!("{}/{SHUFFLED}{}", &header[..id_end], &header[id_end..]), records.lines[row]);
+        records.start(&format!("{SHUFFLED}:{header}"), records.lines[row]);
         records.chromosomes.push(&chromosome);
         records.extend(negatives::shuffled(&letters, &mut random));
     }

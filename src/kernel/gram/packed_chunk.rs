@@ -9,7 +9,7 @@ use super::fitted::{Backend, FittedKernel};
 use super::inverted::Inverted;
 use super::line_store::StoredRows;
 use crate::data::{Features, Matrix};
-use crate::kernel::sequence::mismatch::PackedMatches;
+use crate::kernel::sequence::mismatch::{PackedMatches, ShortWords};
 use crate::kernel::sequence::weighted_degree::PackedLetters;
 use crate::kernel::vector::VectorKernel;
 use crate::numeric::lanes::Real;
@@ -112,6 +112,7 @@ enum Store<T> {
     Inverted(Inverted<T>),
     Letters(PackedLetters),
     Matches(PackedMatches),
+    Words(ShortWords),
     Plain,
 }
 
@@ -159,7 +160,8 @@ impl<T: Real> Store<T> {
             }
             (Layout::Letters, Features::Sequences(sequences), Backend::Mismatches(kernel)) => {
                 let chosen: Vec<&[u8]> = rows.iter().map(|&row| sequences.get(row as usize)).collect();
-                Self::Matches(PackedMatches::pack(kernel, &chosen))
+                ShortWords::pack(kernel, &chosen)
+                    .map_or_else(|| Self::Matches(PackedMatches::pack(kernel, &chosen)), Self::Words)
             }
             (Layout::Packed | Layout::Inverted | Layout::Letters | Layout::Plain, ..) => Self::Plain,
         }
@@ -263,7 +265,13 @@ impl<T: Real> PackedChunk<T> {
                 (Some(Store::Matches(matches)), _, Features::Sequences(sequences)) => {
                     matches.products(sequences.get(row as usize), line)
                 }
-                (Some(Store::Inverted(_) | Store::Letters(_) | Store::Matches(_) | Store::Plain), ..) => {
+                (Some(Store::Words(words)), _, Features::Sequences(sequences)) => {
+                    words.products(sequences.get(row as usize), line)
+                }
+                (
+                    Some(Store::Inverted(_) | Store::Letters(_) | Store::Matches(_) | Store::Words(_) | Store::Plain),
+                    ..,
+                ) => {
                     for (value, &mine) in line.iter_mut().zip(&self.rows) {
                         *value = T::of(fitted.value(left, row as usize, own, mine as usize));
                     }

@@ -50,19 +50,13 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
 }
 
 fn longer_motifs(prepared: &Prepared) -> Finding {
-    let why = "Motifs of 3 letters see little but composition. Binding sites are longer, and face either way";
+    let why = "Binding sites are longer than 3 letters, and face either way.";
     match prepared.plan.model() {
         ModelKind::Svm => {
-            let text = say![
-                "{why}: ",
-                setting!("length"),
-                " 7 with ",
-                setting!("revcomp"),
-                " is quick, and a kernel that allows mismatches is often better still."
-            ];
+            let text = say!["{why} Allow mismatches, or for speed use ", setting!("length"), " 7."];
             Finding::note(Code::ShortMotifs, text).set(Setting::Kernel, "gkm")
         }
-        ModelKind::Logistic => Finding::note(Code::ShortMotifs, format!("{why}.")).set(Setting::Length, 7),
+        ModelKind::Logistic => Finding::note(Code::ShortMotifs, why).set(Setting::Length, 7),
     }
     .set(Setting::Revcomp, true)
 }

@@ -72,7 +72,9 @@ impl Pane for Letters {
         }
         remark.extend(styled![Strong fixed(effects.score)]);
         let within = place.padded_frame(painter, &title, &remark);
-        let [negative, positive] = explanation::sides(place.app).map(|name| text::abridged(name, 20));
+        let classes = &place.step_view.prepared.problem.classes;
+        let [negative, positive] =
+            explanation::sides_of(classes, explanation::class(place.app)).map(|name| text::abridged(name, 20));
         let legend = styled![Dim "a change towards  ", Positive format!("CAPITAL: {positive}"), Negative format!("  small: {negative}")];
         painter.footnote(within, &legend, Align::Right);
         if within.height > OTHER_ROWS && within.width > 2 && !effects.sequence.is_empty() {

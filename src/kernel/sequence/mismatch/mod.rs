@@ -6,6 +6,7 @@
 
 mod coefficients;
 mod packed;
+mod short_words;
 mod sliced;
 mod table;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod tests;
 
 pub use coefficients::Tolerance;
 pub use packed::PackedMatches;
+pub use short_words::ShortWords;
 pub use table::KmerWeights;
 
 use super::kmers::Counting;

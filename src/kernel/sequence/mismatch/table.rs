@@ -15,7 +15,7 @@ const MOST_KMERS: usize = 1 << 24;
 #[derive(Debug)]
 pub struct KmerWeights {
     kernel: MismatchKernel,
-    weights: Vec<f64>,
+    pub(super) weights: Vec<f64>,
 }
 
 impl MismatchKernel {
@@ -34,7 +34,7 @@ impl MismatchKernel {
 
     /// Visits the number of each ℓ-mer with no unknown letter, and where it starts.
     #[inline]
-    fn each_number(&self, sequence: &[u8], mut visit: impl FnMut(usize, usize)) {
+    pub(super) fn each_number(&self, sequence: &[u8], mut visit: impl FnMut(usize, usize)) {
         let letters = self.letters();
         let first_digit = letters.pow(self.length as u32 - 1);
         let mut number = 0;

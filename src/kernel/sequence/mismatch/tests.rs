@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{Inexact, KmerWeights, PackedMatches, Tolerance};
+use super::{Inexact, KmerWeights, PackedMatches, ShortWords, Tolerance};
 use crate::data::{Alphabet, UNKNOWN, reverse_complement};
 use crate::numeric::Threads;
 use crate::testing::{assert_close, cases};
@@ -30,6 +30,11 @@ fn check(inexact: Inexact, alphabet: Alphabet, texts: &[String], worth: impl Fn(
     let many: Vec<&[u8]> = codes.iter().map(Vec::as_slice).cycle().take(260).collect();
     let mut packed = vec![0.0f64; many.len()];
     PackedMatches::pack(&kernel, &many).products(&codes[0], &mut packed);
+    if let Some(words) = ShortWords::pack(&kernel, &many) {
+        let mut looked_up = vec![0.0f64; many.len()];
+        words.products(&codes[0], &mut looked_up);
+        assert_eq!(looked_up, packed);
+    }
     let is_small = kernel.table_size().is_some_and(|size| size <= 1 << 18);
     let table = is_small.then(|| KmerWeights::new(&kernel, [(&codes[0][..], 1.0)].into_iter(), &Threads::ONE).unwrap());
     for (place, other) in codes.iter().enumerate() {

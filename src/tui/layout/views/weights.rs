@@ -97,7 +97,7 @@ impl Room<'_> {
         let [positions, rest] = down(self.area, [Length(if is_positional { positions_height } else { 0 }), Fill(1)]);
         if prepared.is_some_and(|prepared| prepared.plan.kernel_spec.kernel.inexact().is_some()) {
             // With no features to list, the selected sequence needs only its own lines.
-            let [weights, right] = across(rest, [Fill(2), Fill(3)]);
+            let [weights, right] = across(rest, [Fill(if self.is_large { 2 } else { 3 }), Fill(3)]);
             let lines = sequences.map_or(1, |all| all.length_range().1).div_ceil(usize::from(right.width.max(5) - 4));
             let heights =
                 [Fill(1), Length(if self.is_large { right.height / 3 } else { 0 }), Length(lines.min(5) as u16 + 2)];

@@ -5,7 +5,7 @@ use ratatui::style::Modifier;
 
 use super::selection;
 use crate::analysis::Explanation;
-use crate::data::Class;
+use crate::data::{Class, Classes};
 use crate::numeric;
 use crate::plot::{Axis, Colour, Figure, Mark, Sheet};
 use crate::text;
@@ -43,8 +43,11 @@ pub fn next_class(app: &mut App, by: i8) -> Reply {
 /// What a negative weight and a positive one speak for, in the explanation on screen.
 pub fn sides(app: &App) -> [&str; 2] {
     let Some(known) = app.results.get::<Explanation>() else { return [""; 2] };
-    let classes = &known.step_view.prepared.problem.classes;
-    [if classes.are_many() { "the rest" } else { classes.name(Class::NEGATIVE) }, classes.name(known.class)]
+    sides_of(&known.step_view.prepared.problem.classes, known.class)
+}
+
+pub fn sides_of(classes: &Classes, class: Class) -> [&str; 2] {
+    [if classes.are_many() { "the rest" } else { classes.name(Class::NEGATIVE) }, classes.name(class)]
 }
 
 /// The explanation of the selected row, and the ranking that says which that is.
