@@ -28,6 +28,7 @@
 //! | fit many classes, or weigh rows | [`Model::class_scores`], [`Model::probabilities`], [`Model::weights_by_class`], [`Model::pair`], [`Run::pair`], [`Dataset::with_weights`] |
 //! | defend a fit | [`Run::coefficients`], [`Run::importance`], [`Model::dependence`], [`Run::path`], [`Run::audit`], [`Run::apply_edits`], [`Run::report`] |
 //! | use a model | [`Model::predict`], [`Model::metrics`], [`Model::save`], [`Model::to_json`] |
+#![warn(clippy::wildcard_enum_match_arm)]
 
 // Each module imports only from those listed above it.
 mod text;

@@ -66,6 +66,9 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     lines.push(line("rows", text::grouped(rows.len())));
     lines.push(match dataset.sequences().map(|all| all.length_range()) {
         Some((shortest, longest)) => line("letters", format!("{shortest} to {longest}")),
+        None if dataset.provenance.is_gram => {
+            line("kernel", format!("a matrix of {0} by {0}", text::grouped(features - 1)))
+        }
         None => line("features", text::grouped(features)),
     });
     let doubt = labels.map_or("", |labels| labels.doubt());

@@ -250,10 +250,10 @@ fn summary(report: &Report, prepared: &Prepared) -> Vec<Vec<String>> {
         .as_ref()
         .and_then(|labels| Some(format!(", from column {}{}", labels.column.as_ref()?, labels.doubt())));
 
-    let features = report
-        .features
-        .as_u64()
-        .map_or_else(|| format!("{} features", report.features), |n| text::counted(n as usize, "feature"));
+    let features = report.features.as_u64().map_or_else(
+        || format!("{} features", text::figure(report.features.as_f64().unwrap_or(f64::INFINITY))),
+        |n| text::counted(n as usize, "feature"),
+    );
     let weights = report.weights.as_ref().filter(|_| report.biases.is_none()).map(|all| {
         text::some_of(all.iter().map(|(name, w)| format!("{name} {}", text::figure(w.as_f64().unwrap_or(f64::NAN)))), 5)
     });

@@ -59,7 +59,7 @@ impl Problem {
                 setting!("sample"),
                 ")"
             ]);
-            train = divide(&train, count, 0, options.seed).0;
+            train = divide(file, &train, count, 0, options.seed).0;
         }
         notes.extend(idle_edits(file, &train, edits));
         // The split comes before the edits, so that an edit never moves other rows across it.
@@ -71,7 +71,7 @@ impl Problem {
             }
             test = Some((test_file, usable_rows(test_file, &classes, options.missing, &mut notes)?));
         } else if let Some(share) = options.holdout {
-            let (mut held, rest) = divide(&train, (share * train.len() as f64).round() as usize, 1, options.seed);
+            let (mut held, rest) = divide(file, &train, (share * train.len() as f64).round() as usize, 1, options.seed);
             // Added points are for training, so the held rows are edited as the file has them.
             edit::apply(&mut held, edits, file, file.len() as u32, &classes);
             (test, train) = (Some((file, held)), rest);
@@ -197,8 +197,16 @@ fn idle_edits(file: &Dataset, rows: &[Labelled], edits: &[Edit]) -> Option<Diagn
     })
 }
 
-fn divide(rows: &[Labelled], count: usize, spare: usize, seed: u64) -> (Vec<Labelled>, Vec<Labelled>) {
-    let mut chosen = split::choose(&rows.iter().map(|row| row.1).collect::<Vec<_>>(), count, spare, seed).into_iter();
+fn divide(
+    dataset: &Dataset,
+    rows: &[Labelled],
+    count: usize,
+    spare: usize,
+    seed: u64,
+) -> (Vec<Labelled>, Vec<Labelled>) {
+    let mut chosen = split::choose(&rows.iter().map(|row| row.1).collect::<Vec<_>>(), count, spare, seed);
+    split::keep_shuffles_beside(dataset, &rows.iter().map(|row| row.0).collect::<Vec<_>>(), &mut chosen);
+    let mut chosen = chosen.into_iter();
     rows.iter().partition(|_| chosen.next() == Some(true))
 }
 

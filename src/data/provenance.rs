@@ -35,6 +35,8 @@ pub struct Provenance {
     pub chosen: ColumnChoice,
     /// Whether the rows are those of a kernel matrix: see `kernel/precomputed.rs`.
     pub is_gram: bool,
+    /// Whether the second half of the rows are shuffles of the first, in its order.
+    pub has_shuffles: bool,
     /// A checksum of the file's content, to tell whether it has changed.
     pub fingerprint: u32,
     pub spelling: Spelling,

@@ -2,7 +2,7 @@
 
 use rand::seq::SliceRandom;
 
-use super::Class;
+use super::{Class, Dataset};
 use crate::numeric::seeded;
 
 /// The places of each class's rows, shuffled.
@@ -27,4 +27,16 @@ pub fn choose(classes: &[Class], count: usize, spare: usize, seed: u64) -> Vec<b
         rows_left -= places.len();
     }
     chosen
+}
+
+/// Puts each shuffled negative where its positive is. Apart, their likeness would count against a model.
+///
+/// `rows` are of `dataset` and ascend, and `places` has one entry for each.
+pub fn keep_shuffles_beside<T: Copy>(dataset: &Dataset, rows: &[u32], places: &mut [T]) {
+    let positives = dataset.len() as u32 / 2;
+    for (index, row) in rows.iter().enumerate().filter(|_| dataset.provenance.has_shuffles) {
+        if let Some(source) = row.checked_sub(positives).and_then(|source| rows.binary_search(&source).ok()) {
+            places[index] = places[source];
+        }
+    }
 }

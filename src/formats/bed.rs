@@ -17,9 +17,15 @@ struct Interval<'a> {
     is_reversed: bool,
 }
 
+/// Also a line of column names.
 fn is_remark(line: &str) -> bool {
-    let first = line.split_ascii_whitespace().next();
-    first.is_none_or(|word| word.starts_with('#') || ["track", "browser"].contains(&word))
+    let mut words = line.split_ascii_whitespace();
+    words.next().is_none_or(|word| word.starts_with('#') || ["track", "browser"].contains(&word))
+        || words.next().is_some_and(is_start_heading)
+}
+
+fn is_start_heading(word: &str) -> bool {
+    word.to_ascii_lowercase().trim_matches('"').ends_with("start")
 }
 
 fn parse(line: &str) -> std::result::Result<Interval<'_>, String> {
@@ -55,9 +61,10 @@ fn parse(line: &str) -> std::result::Result<Interval<'_>, String> {
 }
 
 /// Whether these first lines are BED. With no genome given, a table of numbers must not pass for it.
-pub fn resembles<'a>(file: &str, lines: impl Iterator<Item = &'a str>, options: &ReadOptions) -> bool {
+pub fn resembles<'a>(file: &str, lines: impl Iterator<Item = &'a str> + Clone, options: &ReadOptions) -> bool {
     let file = file.to_lowercase();
     let is_named = [".bed", "peak"].iter().any(|ending| file.trim_end_matches(".gz").ends_with(ending));
+    let has_heading = lines.clone().any(|line| line.split_ascii_whitespace().nth(1).is_some_and(is_start_heading));
     let intervals: Vec<_> = lines.filter(|line| !is_remark(line)).map(parse).collect();
     if options.genome.is_some() {
         return is_named || intervals.first().is_some_and(|first| first.is_ok());
@@ -65,7 +72,7 @@ pub fn resembles<'a>(file: &str, lines: impl Iterator<Item = &'a str>, options: 
     let is_plain = |interval: &Interval| interval.chromosome.to_lowercase().starts_with("chr");
     let is_bed = match &intervals[..] {
         [Ok(_), ..] if is_named => true,
-        all => !all.is_empty() && all.iter().all(|interval| interval.as_ref().is_ok_and(is_plain)),
+        all => !has_heading && !all.is_empty() && all.iter().all(|interval| interval.as_ref().is_ok_and(is_plain)),
     };
     is_bed
         && options.has_current_rules()
@@ -77,44 +84,56 @@ fn complement(letter: u8) -> u8 {
     b"ACGTU".iter().position(|&base| base == letter.to_ascii_uppercase()).map_or(b'N', |place| b"TGCAA"[place])
 }
 
+/// Visits each interval's chromosome, its header as FASTA would have it, and its letters.
+pub fn each_interval<E: From<Error>>(
+    lines: &mut Lines,
+    options: &ReadOptions,
+    visit: &mut impl FnMut([&str; 2], &[u8], &Lines) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    let no_genome = || {
+        Error::data(say![
+            format!("{} is BED, which has intervals but no letters. Give ", lines.name),
+            setting!("genome"),
+            " with the FASTA file that they are of. If it is a table, give ",
+            setting!("format"),
+            " csv."
+        ])
+    };
+    let mut genome = Genome::open(options.genome.as_ref().ok_or_else(no_genome)?)?;
+    while lines.advance()? {
+        if is_remark(lines.text()) || lines.number as usize <= options.layout.skip.unwrap_or(0) {
+            continue;
+        }
+        let Interval { chromosome, range, name, is_reversed } = parse(lines.text()).map_err(|why| lines.error(why))?;
+        if range.len() > LONGEST {
+            return Err(lines.error("this interval is longer than the limit of 256 MiB. Cut it into windows.").into());
+        }
+        let mut letters = genome.letters(chromosome, range.clone()).map_err(|why| lines.error(why))?;
+        if is_reversed {
+            letters = letters.into_iter().rev().map(complement).collect();
+        }
+        let place = format!("{chromosome}:{}-{}", range.start, range.end);
+        let header = name.map_or_else(|| place.clone(), |name| format!("{name} {place}"));
+        visit([chromosome, &header], &letters, lines)?;
+    }
+    Ok(())
+}
+
 impl Records {
-    /// Adds each interval under a header as FASTA would have it. `between` is as for [`Self::read_fasta`].
+    /// `between` is as for [`Self::read_fasta`].
     pub fn read_bed(
         &mut self,
         lines: &mut Lines,
         options: &ReadOptions,
         between: &mut dyn FnMut(&mut Self, usize) -> Result<()>,
     ) -> Result<()> {
-        let no_genome = || {
-            Error::data(say![
-                format!("{} is BED, which has intervals but no letters. Give ", lines.name),
-                setting!("genome"),
-                " with the FASTA file that they are of."
-            ])
-        };
-        let mut genome = Genome::open(options.genome.as_ref().ok_or_else(no_genome)?)?;
-        while lines.advance()? {
-            if is_remark(lines.text()) {
-                continue;
-            }
-            let Interval { chromosome, range, name, is_reversed } =
-                parse(lines.text()).map_err(|why| lines.error(why))?;
-            if range.len() > LONGEST {
-                return Err(lines.error("this interval is longer than the limit of 256 MiB. Cut it into windows."));
-            }
-            let mut letters = genome.letters(chromosome, range.clone()).map_err(|why| lines.error(why))?;
-            if is_reversed {
-                letters = letters.into_iter().rev().map(complement).collect();
-            }
-            let place = format!("{chromosome}:{}-{}", range.start, range.end);
-            let header = name.map_or_else(|| place.clone(), |name| format!("{name} {place}"));
+        each_interval(lines, options, &mut |[chromosome, header], letters, lines| {
             between(self, self.held())?;
-            self.start(&header, lines.number);
+            self.start(header, lines.number);
             self.chromosomes.push(chromosome);
-            self.genome_checksum = crc32fast::hash(&letters) ^ self.genome_checksum.rotate_left(1);
+            self.checksum = crc32fast::hash(letters) ^ self.checksum.rotate_left(1);
             self.extend(letters);
-            lines.check_memory(self.held())?;
-        }
-        Ok(())
+            lines.check_memory(self.held())
+        })
     }
 }

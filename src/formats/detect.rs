@@ -23,7 +23,7 @@ pub fn format_of(lines: &mut Lines, options: &ReadOptions) -> Result<Format> {
         return Ok(Format::Bed);
     }
     // The training file may have needed --format, and a file that can be read as it was is of its kind.
-    match options.like.as_ref().and_then(|schema| schema.layout.format) {
+    match options.like.as_ref().filter(|schema| !schema.is_gram).and_then(|schema| schema.layout.format) {
         Some(Format::Csv) if !matches!(by_content, Ok(Format::Csv)) && delimited::is_as_trained(head, options) => {
             Ok(Format::Csv)
         }

@@ -22,23 +22,40 @@ pub enum Piece<'a> {
 pub fn each_piece<E: From<Error>>(
     source: &Source,
     alphabet: Alphabet,
+    options: &ReadOptions,
     progress: &Progress,
     mut visit: impl FnMut(Piece) -> std::result::Result<(), E>,
 ) -> std::result::Result<(), E> {
     let mut lines = Lines::open(source, Charset::Unknown, progress)?;
-    if format_of(&mut lines, &ReadOptions::default())? != Format::Fasta {
-        return Err(
-            Error::data(format!("{} is not FASTA. Start each sequence with a line like >ID.", lines.name)).into()
-        );
+    match format_of(&mut lines, options)? {
+        Format::Fasta if options.genome.is_none() => {}
+        Format::Bed if alphabet == Alphabet::Dna => {
+            return super::bed::each_interval(&mut lines, options, &mut |[_, header], letters, _| {
+                visit(Piece::Header(header))?;
+                visit(Piece::Letters(letters))
+            });
+        }
+        Format::Fasta | Format::Bed | Format::Csv | Format::Libsvm | Format::Arff | Format::Toy => {
+            return Err(Error::data(say![
+                format!("{} cannot be scanned. Give FASTA, or for a model of DNA give BED with ", lines.name),
+                setting!("genome"),
+                "."
+            ])
+            .into());
+        }
     }
     let first_letters =
         lines.head(0)?.iter().filter(|line| !line.starts_with(['>', ';', '#'])).flat_map(|line| line.bytes());
-    if alphabet == Alphabet::Dna && !is_mostly_bases(first_letters) {
-        return Err(Error::data(format!(
-            "{} looks like protein, but the model was trained on DNA. Give it DNA.",
-            lines.name
-        ))
-        .into());
+    let first_letters: Vec<u8> = first_letters.collect();
+    let unlike = match alphabet {
+        Alphabet::Dna => {
+            (!is_mostly_bases(first_letters.into_iter())).then_some("protein, but the model was trained on DNA")
+        }
+        Alphabet::Protein => (first_letters.len() > 100 && Alphabet::detect(&first_letters) == Alphabet::Dna)
+            .then_some("DNA, but the model was trained on protein"),
+    };
+    if let Some(unlike) = unlike {
+        return Err(Error::data(format!("{} looks like {unlike}. Give it sequences of that kind.", lines.name)).into());
     }
     walk(&mut lines, &mut |piece, _| visit(piece))
 }

@@ -8,8 +8,10 @@ use noodles_core::{Position, Region};
 use noodles_fasta::io::{BufReader, IndexedReader, indexed_reader};
 use rustc_hash::FxHashMap;
 
+use super::genome_index::{fits_its_index, index_of};
+use super::source::cannot_open;
 use crate::error::{Error, Result};
-use crate::{system, text};
+use crate::text;
 
 pub struct Genome {
     pub name: String,
@@ -21,20 +23,28 @@ impl Genome {
     /// With no `.fai` beside it, one pass over the file makes an index, which is kept only in memory.
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let unusable = |error: std::io::Error| {
-            let advice = "Give plain FASTA whose lines are of one length, or use bgzip and then `samtools faidx`.";
-            Error::data(format!("cannot use {name} as a genome: {}. {advice}", system::reason(&error)))
-        };
         let changed = |path: &Path| path.metadata().and_then(|about| about.modified());
-        let genome_changed = changed(path).map_err(|error| super::source::cannot_open(path, &error))?;
+        let genome_changed = changed(path).map_err(|error| cannot_open(path, &error))?;
         let is_compressed = path.extension().is_some_and(|ending| ending == "gz" || ending == "bgz");
-        // An index from before the last change would give the wrong letters.
-        let has_index = changed(&path.with_added_extension("fai")).is_ok_and(|index| index >= genome_changed);
-        let mut builder = indexed_reader::Builder::default();
-        if !has_index && !is_compressed {
-            builder = builder.set_index(noodles_fasta::fs::index(path).map_err(unusable)?);
-        }
-        let reader = builder.build_from_path(path).map_err(unusable)?;
+
+        // An index of an earlier genome would give the wrong letters.
+        let is_newer = changed(&path.with_added_extension("fai")).is_ok_and(|index| index >= genome_changed);
+        let indexed = (is_newer || is_compressed)
+            .then(|| indexed_reader::Builder::default().build_from_path(path).ok())
+            .flatten();
+        let reader = match indexed.and_then(|mut reader| fits_its_index(&mut reader).then_some(reader)) {
+            Some(reader) => reader,
+            None if is_compressed => {
+                let advice = "Unpack it, or compress it with `bgzip` and then run `samtools faidx`.";
+                return Err(Error::data(format!(
+                    "{name} is compressed, and has no .fai and .gzi that fit it. {advice}"
+                )));
+            }
+            None => {
+                let builder = indexed_reader::Builder::default().set_index(index_of(path, &name)?);
+                builder.build_from_path(path).map_err(|error| cannot_open(path, &error))?
+            }
+        };
         let records = reader.index().as_ref().iter();
         let lengths = records.map(|record| (record.name().to_string(), record.length() as usize)).collect();
         Ok(Self { name, reader, lengths })

@@ -24,6 +24,15 @@ pub fn trained_rows(options: &ReadOptions) -> Option<usize> {
     options.like.as_ref().filter(|schema| schema.is_gram).map(|schema| schema.preparation.width() - 1)
 }
 
+/// For the precomputed kernel on data that is no matrix.
+pub fn missing() -> Error {
+    Error::usage(say![
+        "the precomputed kernel needs its matrix. Give the labels as the data and the matrix as ",
+        setting!("gram"),
+        " FILE, or give a LIBSVM file whose rows start with 0:1, 0:2 and so on."
+    ])
+}
+
 /// The rows of `labelled`, with the values in `file` in place of their own.
 pub fn beside(labelled: Dataset, file: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset> {
     let mut lines = Lines::open(&Source::File(file.into()), Charset::Unknown, progress)?;
@@ -70,41 +79,59 @@ pub fn alone(lines: &mut Lines, trained: usize) -> Result<Dataset> {
 /// LIBSVM's rows as a kernel matrix, if that is asked for or is plainly what they are.
 pub fn from_libsvm(dataset: Dataset, options: &ReadOptions) -> Result<Dataset> {
     let Content::Sparse { matrix, names } = &dataset.content else { return Ok(dataset) };
-    let trained = trained_rows(options);
-    let is_asked_for = options.wants_gram || trained.is_some();
-    let may_be_one = options.like.is_none() && options.has_current_rules() && names.iter().next() == Some("0");
-    if !is_asked_for && !may_be_one {
-        return Ok(dataset);
-    }
-    let indices: Vec<usize> = names.iter().map(|name| name.parse().unwrap_or(usize::MAX)).collect();
-    let last = indices.last().copied().unwrap_or(0);
-    if !is_asked_for && (last != dataset.len() || last < 2) {
-        return Ok(dataset);
-    }
-    if let Some(trained) = trained.filter(|&trained| last > trained) {
-        let message = format!("has a value for training row {last}, but the model's matrix had {trained} rows.");
-        return Err(Error::data(format!("{} {message} Give one value for each of those.", dataset.name)));
-    }
-
-    let width = trained.unwrap_or(last.max(dataset.len())).saturating_add(1);
-    reserve(&dataset.name, dataset.len(), width)?;
-    let mut rows = pages::zeros(dataset.len(), width);
-    (0..dataset.len()).for_each(|row| matrix.row(row).for_each(|column, value| rows[[row, indices[column]]] = value));
-    if trained.is_some() {
+    let has_numbers = names.iter().next() == Some("0");
+    let indices = || names.iter().map(|name| name.parse().unwrap_or(usize::MAX)).collect::<Vec<usize>>();
+    if let Some(trained) = trained_rows(options) {
+        let indices = indices();
+        let last = indices.last().copied().unwrap_or(0);
+        if !has_numbers || last != trained {
+            return Err(Error::data(format!(
+                "{} does not fit this model's kernel matrix. Start each row with 0:i, and give a value for each training row from 1 to {trained}, zeros too.",
+                dataset.name
+            )));
+        }
+        let mut rows = spread(&dataset, matrix, &indices, trained + 1)?;
         rows.column_mut(0).fill(0.0);
         return Ok(with_rows(dataset, rows));
     }
-    match check_numbers(&rows, &dataset).and_then(|()| make_symmetric(&mut rows, &dataset.name)) {
-        Err(why) if is_asked_for => Err(why),
-        Err(_) => Ok(dataset),
-        Ok(()) => {
-            let mut dataset = with_rows(dataset, rows);
-            let note =
-                say!["its rows start with 0:1, 0:2 and so on, so it is read as a kernel matrix"].in_file(&dataset.name);
-            Arc::make_mut(&mut dataset.provenance).notes.extend((!is_asked_for).then_some(note));
-            Ok(dataset)
-        }
+    let may_be_one = options.like.is_none() && options.has_current_rules() && has_numbers;
+    if !(options.wants_gram || may_be_one && is_numbered(matrix)) {
+        return Ok(dataset);
     }
+
+    let indices = indices();
+    let width = indices.last().map_or(0, |&last| last.max(dataset.len())).saturating_add(1);
+    let checked = spread(&dataset, matrix, &indices, width).and_then(|mut rows| {
+        check_numbers(&rows, &dataset)?;
+        make_symmetric(&mut rows, &dataset.name).map(|()| rows)
+    });
+    let starts = "its rows start with 0:1, 0:2 and so on";
+    let (mut dataset, note) = match checked {
+        checked if options.wants_gram => return checked.map(|rows| with_rows(dataset, rows)),
+        Ok(rows) => (with_rows(dataset, rows), say!["{starts}, so it is read as a kernel matrix"]),
+        Err(why) => (dataset, say!["{starts}, but it is read as features, since it is no sound kernel matrix. ", why]),
+    };
+    Arc::make_mut(&mut dataset.provenance).notes.push(note.in_file(&dataset.name));
+    Ok(dataset)
+}
+
+/// Whether the first column counts the rows, and there are about as many values in a row as there are rows, or more.
+fn is_numbered(matrix: &Matrix) -> bool {
+    let rows = matrix.rows();
+    let mut numbers: Vec<f64> = (0..rows).map(|row| matrix.row(row).get(0)).collect();
+    numbers.sort_by(f64::total_cmp);
+    let is_a_column = |number: &f64| number.fract() == 0.0 && (0.0..=matrix.width() as f64).contains(number);
+    rows > 1 && matrix.width() >= rows && numbers.iter().all(is_a_column) && numbers.is_sorted_by(|a, b| a < b)
+}
+
+/// Sparse rows written out, with each value in the column of its index.
+fn spread(dataset: &Dataset, matrix: &Matrix, indices: &[usize], width: usize) -> Result<Array2<f64>> {
+    // The matrix is held as read, as prepared, and for a fold.
+    let bytes = 24.0 * matrix.rows() as f64 * width as f64;
+    system::reserve(bytes, || (format!("the kernel matrix in {}", dataset.name), "Give fewer rows."))?;
+    let mut rows = pages::zeros(matrix.rows(), width);
+    (0..matrix.rows()).for_each(|row| matrix.row(row).for_each(|column, value| rows[[row, indices[column]]] = value));
+    Ok(rows)
 }
 
 fn with_rows(mut dataset: Dataset, rows: Array2<f64>) -> Dataset {
@@ -112,11 +139,6 @@ fn with_rows(mut dataset: Dataset, rows: Array2<f64>) -> Dataset {
     dataset.content = Content::Sparse { matrix: Arc::new(Matrix::Dense(rows)), names };
     Arc::make_mut(&mut dataset.provenance).is_gram = true;
     dataset
-}
-
-/// The matrix is held as read, as prepared, and for a fold.
-fn reserve(name: &str, rows: usize, width: usize) -> Result<()> {
-    system::reserve(24.0 * rows as f64 * width as f64, || (format!("the kernel matrix in {name}"), "Give fewer rows."))
 }
 
 /// Lines of `count` numbers, each after a 0, and where each stood.
@@ -127,7 +149,7 @@ fn read_numbers(lines: &mut Lines, count: usize) -> Result<(Array2<f64>, Vec<u32
         // Semicolons part the cells where commas are decimal marks.
         let line = if lines.text().contains(';') { lines.text().replace(',', ".") } else { lines.text().into() };
         let cells = line.split([',', ';', ' ', '\t', '"']).filter(|cell| !cell.is_empty());
-        if cells.clone().next().is_none() {
+        if cells.clone().next().is_none_or(|first| first.starts_with('#')) {
             continue;
         }
         let start = values.len();

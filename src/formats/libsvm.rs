@@ -18,7 +18,7 @@ fn without_comment(line: &str) -> &str {
 pub fn resembles<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
     let is_pair = |word: &str| {
         word.split_once(':').is_some_and(|(index, value)| {
-            index == "qid" || index.parse::<u64>().is_ok() && value.parse::<f64>().is_ok()
+            index == "qid" || word == "0:?" || index.parse::<u64>().is_ok() && value.parse::<f64>().is_ok()
         })
     };
     let mut with_pairs = 0;
@@ -103,7 +103,10 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
         if let Some(label) = label.filter(|label| label.contains(',')) {
             return Err(lines.error(format!("{} is several labels. Keep one for each row.", text::quoted(label))));
         }
-        parse_pairs(rest, &mut pairs).map_err(|message| lines.error(message))?;
+        // A new row of a kernel matrix has no number of its own.
+        let unnumbered = rest.trim_start().strip_prefix("0:?").filter(|_| super::gram::trained_rows(options).is_some());
+        pairs.extend(unnumbered.map(|_| (0, 0.0)));
+        parse_pairs(unnumbered.unwrap_or(rest), &mut pairs).map_err(|message| lines.error(message))?;
         pairs.drain(..).for_each(|(index, value)| rows.matrix.push(rows.columns.of(index) as usize, value));
         rows.matrix.end_row();
         rows.labels.push(label.filter(|label| !super::table::cell::is_missing(label)));

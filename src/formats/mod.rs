@@ -10,6 +10,7 @@ mod detect;
 mod edits;
 mod fasta;
 mod genome;
+mod genome_index;
 mod gram;
 mod libsvm;
 mod lines;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 pub use edits::{EDITS_HEADING, RELABEL, REMOVE, read_edits};
 pub use fasta::{Piece, each_piece};
 pub use genome::Genome;
+pub use gram::missing as missing_gram;
 pub use negatives::Negatives;
 pub use options::{Layout, ReadOptions, Rules, Schema};
 pub use progress::Progress;
@@ -85,6 +87,7 @@ pub fn read_in_batches(
                 ),
                 (Format::Libsvm, None) => gram::from_libsvm(libsvm::read(&mut lines, options, batches)?, options),
                 (Format::Csv | Format::Toy, Some(trained)) => gram::alone(&mut lines, trained),
+                (Format::Csv | Format::Toy, None) if options.wants_gram => Err(gram::missing()),
                 (Format::Csv | Format::Toy, None) => delimited::read(&mut lines, options, batches),
             }?;
             with_provenance(dataset, &[lines], options)

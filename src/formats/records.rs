@@ -26,8 +26,8 @@ pub struct Records {
     ends: Vec<usize>,
     /// Each record's, if it is an interval of a genome; else empty.
     pub chromosomes: Texts,
-    /// Of the letters that came from a genome, to tell whether that has changed.
-    pub genome_checksum: u32,
+    /// Of the letters that the file does not hold, to tell whether a genome or a seed has changed.
+    pub checksum: u32,
 }
 
 pub fn read(lines: &mut Lines, format: Format, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
@@ -35,7 +35,14 @@ pub fn read(lines: &mut Lines, format: Format, options: &ReadOptions, batches: &
     let name = lines.name.clone();
     if options.negatives.is_some() {
         records.read(lines, format, options, &mut |_, _| Ok(()))?;
-        return with_shuffles(records, name, format, options);
+        // A file to test on may bring its own negatives.
+        let has_own =
+            options.like.is_some() && records.headers.iter().any(|header| field_in(header, "label").is_some());
+        return if has_own {
+            labelled(records, &name, format, options)
+        } else {
+            with_shuffles(records, name, format, options)
+        };
     }
     let mut offer =
         |records: &mut Records, held| batches.offer(held, || labelled(std::mem::take(records), &name, format, options));
@@ -110,7 +117,17 @@ fn with_shuffles(mut records: Records, name: String, format: Format, options: &R
         records.chromosomes.push(&chromosome);
         records.extend(negatives::shuffled(&letters, &mut random));
     }
-    of_two_classes(records, positives, [class.unwrap_or("positive".into()), SHUFFLED.into()], name, format, options)
+    records.checksum ^= crc32fast::hash(&records.letters);
+    let mut dataset = of_two_classes(
+        records,
+        positives,
+        [class.unwrap_or("positive".into()), SHUFFLED.into()],
+        name,
+        format,
+        options,
+    )?;
+    Arc::make_mut(&mut dataset.provenance).has_shuffles = true;
+    Ok(dataset)
 }
 
 /// The first so many records are of the first of `classes`, which is the positive one.
@@ -229,7 +246,7 @@ impl Records {
         labels: Option<Labels>,
         options: &ReadOptions,
     ) -> Result<Dataset> {
-        let mut provenance = Provenance { format, fingerprint: self.genome_checksum, ..Provenance::default() };
+        let mut provenance = Provenance { format, fingerprint: self.checksum, ..Provenance::default() };
         if let Some(key) = &options.group {
             let groups = self.groups(key);
             if groups.joined().is_empty() {

@@ -34,6 +34,9 @@ impl Variants {
                 return parse(line).map(Some).map_err(|why| self.error(why));
             }
         }
+        if self.0.number == 0 {
+            return Err(Error::data(format!("{} is empty. Check that it was saved whole.", self.0.name)));
+        }
         Ok(None)
     }
 }

@@ -101,9 +101,9 @@ impl Model {
         let x = support.features();
         let unlisted = || {
             Error::data(say![
-                "there are too many words of this length to weigh each. The greatest ",
+                "words are weighed only up to 12 letters, or 5 for protein. For weights and motifs, lower ",
                 setting!("length"),
-                " for that is 12, or 5 for protein."
+                "."
             ])
         };
         let (inexact, sequences) = self.kernel().inexact().zip(x.sequences()).ok_or_else(unlisted)?;

@@ -132,7 +132,8 @@ impl Report {
         let kernel = &prepared.plan.kernel_spec.kernel;
         let features = match kernel.counting().zip(problem.train.x.sequences()) {
             Some((counting, sequences)) => counting.dimension(sequences.alphabet, sequences.length_range().1),
-            None => problem.preparation.width() as f64,
+            // A kernel matrix's first column only numbers its rows.
+            None => (problem.preparation.width() - usize::from(*kernel == Kernel::Precomputed)) as f64,
         };
         let is_linear = step_view.weights().is_some() || *kernel == Kernel::Linear;
         let weights = is_linear.then(|| figures.model.weights(MOST_WEIGHTS).ok()).flatten().map(by_name);

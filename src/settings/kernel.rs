@@ -99,11 +99,7 @@ impl Params {
             }
             KernelName::WeightedDegree => Ok(Kernel::WeightedDegree { beta: self.beta_for(listed_beta, alphabet?)? }),
             KernelName::Gkm | KernelName::Gapped | KernelName::Mismatch => self.inexact(name, alphabet?),
-            KernelName::Precomputed => Err(Error::usage(say![
-                "the precomputed kernel needs its matrix. Give ",
-                setting!("gram"),
-                " FILE, or a LIBSVM file whose rows start with 0:1, 0:2 and so on."
-            ])),
+            KernelName::Precomputed => Err(crate::formats::missing_gram()),
         }
     }
 

@@ -205,6 +205,22 @@ impl Params {
     }
 
     fn logistic(&self, kernel: &Kernel, problem: &Problem) -> Result<LogisticParams> {
+        if *kernel == Kernel::Precomputed {
+            return Err(Error::usage(say![
+                "a kernel matrix has no features for logistic regression. Use ",
+                setting!("model"),
+                " svm."
+            ]));
+        }
+        if kernel.inexact().is_some() {
+            return Err(Error::usage(say![
+                format!("the {} kernel is for the SVM alone. Use ", kernel.name()),
+                setting!("model"),
+                " svm, or ",
+                setting!("kernel"),
+                " spectrum."
+            ]));
+        }
         if !kernel.has_feature_map() {
             return Err(Error::usage(say![
                 format!(
@@ -214,7 +230,7 @@ impl Params {
                 setting!("model"),
                 " svm, or ",
                 setting!("kernel"),
-                if problem.train.x.sequences().is_some() { " spectrum." } else { " linear or poly." }
+                " linear or poly."
             ]));
         }
         let l1 = self.l1.unwrap_or(0.0);

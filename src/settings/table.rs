@@ -106,7 +106,7 @@ settings! {
     Length "length" => length: usize, Model, Kernel, Whole(1, 50),
         "Sequence kernels: the motifs' length, at most 20 for protein. Default 3; 11 for gkm and gapped, 5 for mismatch";
     Informative "informative" => informative: usize, Model, Kernel, Whole(1, 50),
-        "gkm, gapped: the letters of a motif that are not gaps. Default 7, or the length less 4";
+        "gkm, gapped: the letters of a motif that are not gaps. Default: the length less 4, but at least half of it";
     Mismatches "mismatches" => mismatches: usize, Model, Kernel, Whole(0, 50),
         "gkm, gapped, mismatch: the most letters that may differ. Default 3, or 1 for mismatch";
     Split "split" => split: usize, Model, Kernel, Whole(1, 1 << 28),

@@ -15,10 +15,11 @@ impl Settings {
     pub(crate) fn used(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, Used)> {
         let dataset = &problem.train.dataset;
         let of_kernel = plan.kernel_spec.settings();
-        let of_data = self.of_data(dataset);
+
         let with_defaults = self.with_defaults(plan, problem);
         let is_held_from_training = |test: &Dataset| test.name == dataset.name && self.params().holdout > Some(0.0);
         let has_test_file = problem.test.as_ref().is_some_and(|test| !is_held_from_training(&test.dataset));
+        let of_data = self.of_data(dataset, has_test_file);
         let of = |spec: &Spec| {
             let among = |values: &[(Setting, Used)]| Some(values.iter().find(|value| value.0 == spec.id)?.1.clone());
             let value = || among(&with_defaults).unwrap_or_else(|| self.text(spec.id).map(String::from));
@@ -69,7 +70,7 @@ impl Settings {
 
     /// The settings that this kind of data has. Values come from the dataset where it has them, since a library's
     /// user may have opened it under other settings.
-    fn of_data(&self, dataset: &Dataset) -> Vec<(Setting, Used)> {
+    fn of_data(&self, dataset: &Dataset, has_test_file: bool) -> Vec<(Setting, Used)> {
         let provenance = &dataset.provenance;
         let options = self.problem_options(dataset);
         let listed = |columns: &[String]| Some(join_list(columns)).filter(|list| !list.is_empty());
@@ -85,7 +86,7 @@ impl Settings {
             (Setting::Genome, provenance.format == Format::Bed),
             (Setting::Negatives, dataset.sequences().is_some()),
             (Setting::Gram, provenance.is_gram),
-            (Setting::TestGram, provenance.is_gram),
+            (Setting::TestGram, provenance.is_gram && has_test_file),
         ];
         let applying = side_files.into_iter().filter(|(_, applies)| *applies);
         used.extend(applying.map(|(setting, _)| (setting, self.text(setting).map(String::from))));

@@ -58,6 +58,9 @@ fn files_of_each_format_version_open_whole() {
     let calls = numbers(thresholded.column("probability")).into_iter().zip(thresholded.column("prediction"));
     let called_positive: Vec<f64> = calls.filter(|call| call.1 == "virginica").map(|call| call.0).collect();
     assert!(called_positive.iter().all(|&p| p >= 0.2) && called_positive.iter().any(|&p| p < 0.5));
+    assert!(folder.run(&format!("motifs {}", fixture("v5-gkm.json"))).out.contains("TGACTCA"));
+    folder.write("row.svm", "0 0:0 1:-3 2:3\n");
+    assert_eq!(folder.run(&format!("predict {} row.svm", fixture("v5-precomputed.json"))).column("score"), ["3"]);
     folder.write("genes.csv", "gene\nAA\nAa\naa\n");
     assert_eq!(
         folder.run(&format!("predict {} genes.csv", fixture("v2-genes.json"))).column("prediction"),

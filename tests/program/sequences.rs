@@ -1,6 +1,7 @@
 //! Genomes, variants and kernels of the user's own, through the commands.
 
 use crate::folder::Folder;
+use crate::terminal::Terminal;
 
 const GENOME: &str = ">chr1 first\nGGGGAGGGCG\nGGGacgtNNA\nCCA\n>chr2\nTTTTACCCAT\nT\n";
 
@@ -20,11 +21,11 @@ fn numbers(cells: Vec<String>) -> Vec<f64> {
 #[test]
 fn indels_symbolic_alleles_and_a_chromosome_s_ends() {
     let folder = with_a_model();
-    folder.write("v.vcf", "#CHROM\nchr1\t5\ti\tA\tAAA,<DEL>\nchr1\t14\td\tACG\tA\nchr2\t1\te\tt\tA\n");
+    folder.write("v.vcf", "#CHROM\nchr1\t5\ti\tA\tAAA,<DEL>,N\nchr1\t14\td\tACG\tA\nchr2\t1\te\tt\tA\n");
     let scored = folder.run("variants m.json v.vcf --genome g.fa --window 5");
     // GAAAG against GGAGG; GGATN against GACGT; NNATT against NNTTT.
-    assert_eq!(scored.column("delta"), ["1", "", "0.5", "0.5"]);
-    assert!(scored.said.contains("1 alternative with no delta") && scored.said.contains("1 variant near"));
+    assert_eq!(scored.column("delta"), ["1", "", "", "0.5", "0.5"]);
+    assert!(scored.said.contains("2 alternatives with no delta") && scored.said.contains("1 variant near"));
 }
 
 #[test]
@@ -48,12 +49,35 @@ fn what_does_not_fit_the_genome_is_refused_with_its_line() {
 }
 
 #[test]
-fn a_genome_s_own_index_is_used() {
+fn a_genome_s_index_is_used_only_if_it_fits() {
     let folder = with_a_model();
-    folder.write("g.fa.fai", "other\t11\t44\t10\t11\n");
-    folder.write("p.bed", "other\t3\t11\tsite\t0\t-\n");
     // TACCCATT, on its other strand.
-    assert_eq!(folder.run("predict m.json p.bed --genome g.fa").rows()[1], ["site", "1", "1.5"]);
+    folder.write("p.bed", "chrom\tstart\tend\nchr2\t3\t11\tsite\t0\t-\n");
+    let score = || folder.run("predict m.json p.bed --genome g.fa");
+    let index = "chr1\t23\t12\t10\t11\nchr2\t11\t44\t10\t11\n";
+    for genome in
+        [GENOME.replace(" first", ""), GENOME.replace('\n', "\r\n"), GENOME.replace(">chr2", "\n>chr2") + "\n"]
+    {
+        folder.write("g.fa", genome);
+        folder.write("g.fa.fai", index);
+        assert_eq!(score().rows()[1], ["site", "1", "1.5"]);
+    }
+    assert_eq!(folder.run("scan m.json p.bed --genome g.fa --window 8").rows()[1], ["site", "0", "8", "1.5"]);
+    // No index could be made of this, so only its own can serve.
+    folder.write("g.fa", GENOME.replace("CG\nG", "C\nGG"));
+    folder.write("g.fa.fai", "");
+    score().assert_refused(1, "g.fa, line 3");
+    folder.write("g.fa.fai", index);
+    assert_eq!(score().rows()[1], ["site", "1", "1.5"]);
+}
+
+#[test]
+fn a_shuffle_stays_beside_its_positive_so_that_dimers_tell_nothing() {
+    let folder = Folder::new();
+    folder.shell("marginscope audit promoters --top 106 | awk -F, 'NR > 1 { print \">\" $1; print $NF }' > p.fa");
+    let fit = "p.fa --negatives shuffled --length 2 --json";
+    assert_eq!(folder.run(&format!("cv {fit}")).json()["best"]["auroc"], 0.5);
+    assert_eq!(folder.run(&format!("train {fit} --holdout 0.3")).json()["test"]["auroc"], 0.5);
 }
 
 #[test]
@@ -118,6 +142,10 @@ fn libsvm_s_matrix_is_noticed_and_so_is_one_that_is_not_definite() {
     assert_eq!(trained.json()["objective"], 0.5);
     folder.write("b.svm", "+1 0:0 1:-3 2:3\n");
     assert_eq!(folder.run("predict m.json b.svm").column("score"), ["3"]);
+    folder.write("b.svm", "+1 0:? 1:-3\n");
+    folder.run("predict m.json b.svm").assert_refused(1, "from 1 to 2");
+    folder.write("b.svm", "-1 0:1 1:1 2:-1\n+1 0:2 1:-0.5 2:1\n");
+    assert!(folder.run("train b.svm").said.contains("not symmetric"));
     folder.write("c.svm", "-1 0:1 1:1 2:2\n+1 0:2 1:2 2:1\n");
     assert!(folder.run("train c.svm").said.contains("not positive semi-definite"));
 }
@@ -141,4 +169,15 @@ fn impossible_sizes_and_unmatched_backgrounds_are_named() {
             .all(|words| said.contains(words)),
         "{said}"
     );
+}
+
+#[test]
+fn a_save_finds_its_genome_from_another_folder() {
+    let folder = with_a_model();
+    folder.write("p.bed", "chr1\t0\t12\nchr2\t0\t11\n");
+    folder.run("train p.bed --genome g.fa --negatives shuffled --checkpoint run.ckpt");
+    assert_eq!(folder.run("train p.bed --genome ./g.fa --negatives shuffled --checkpoint run.ckpt").code, 0);
+    Terminal::start(&folder, "mkdir away; cd away; exec marginscope resume ../run.ckpt")
+        .shows("converged")
+        .shows("4 rows");
 }

@@ -226,6 +226,14 @@ fn a_workbench_of_each_format_version_opens_whole() {
     terminal.shows("converged").press("6").shows("p ≥ 0.20").press("A").shows("1 row removed");
     terminal.press(":command\r").shows("--l1 2").shows("--categorical");
 
+    resumed("v7.workbench")
+        .shows("paused · step 30 ")
+        .shows("gkm")
+        .press("b")
+        .shows("step 29 ")
+        .press("fM")
+        .shows("Motifs of");
+
     // These two are of one table, with a gap in its row numbers and a full stop for a missing number.
     let mut terminal = resumed("v1-stops.workbench");
     terminal.shows("max-steps · step 2 ").shows("5 features").press("b").shows("step 1 ").press("d").shows("earlier");

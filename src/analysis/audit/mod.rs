@@ -115,6 +115,7 @@ impl Audit {
         let figure = if self.ranked.iter().any(|doubt| doubt.probability.is_some()) { "probability" } else { "margin" };
         let mut heading: Vec<String> = ["row", "label", "suggested", figure].map(String::from).into();
         let names: Vec<&str> = match &train.dataset.content {
+            _ if train.dataset.provenance.is_gram => Vec::new(),
             Content::Table(columns) => columns.iter().take(most_columns).map(|column| &*column.name).collect(),
             Content::Sparse { .. } => vec!["values"],
             Content::Sequences(_) => vec!["sequence"],
@@ -130,6 +131,7 @@ impl Audit {
         let values = |row: usize| -> Vec<String> {
             let cells = train.dataset.cells(row, most_columns).into_iter();
             match &train.dataset.content {
+                _ if train.dataset.provenance.is_gram => Vec::new(),
                 Content::Table(columns) => cells
                     .zip(&**columns)
                     .map(|(cell, column)| if column.values.is_missing(row) { String::new() } else { cell.1 })

@@ -47,7 +47,9 @@ impl PictureKind {
     /// The kinds that suit a run, the usual one first.
     pub fn choices(prepared: &Prepared) -> Vec<Self> {
         let preparation = &prepared.problem.preparation;
-        let mut kinds = match preparation.width() {
+        // A kernel matrix's columns span no space that rows could be seen in.
+        let columns = if prepared.problem.train.dataset.provenance.is_gram { 0 } else { preparation.width() };
+        let mut kinds = match columns {
             _ if preparation.inputs().len() == 1 => vec![Self::Histogram],
             0 | 1 => vec![Self::Histogram],
             2 => vec![Self::Columns, Self::Histogram],

@@ -85,7 +85,7 @@ impl Probe {
 impl Dependence {
     pub(crate) fn new(probe: &Probe, column: &str, threads: &Threads) -> Result<Self> {
         let model = &probe.model;
-        let columns = columns(&model.preparation)?;
+        let columns = columns(model)?;
         let names = || columns.iter().map(|column| column.0);
         let place = names().position(|name| name == column).ok_or_else(|| {
             let near = text::suggestion(column, names());

@@ -73,7 +73,7 @@ impl Importances {
             let needs = if metric.is_loss() { "a model with probabilities" } else { "rows of two classes" };
             Error::data(format!("there is no {} to judge the columns by: it needs {needs}.", metric.name()))
         })?;
-        let all_columns = probes.iter().map(|probe| columns(&probe.model.preparation)).collect::<Result<Vec<_>>>()?;
+        let all_columns = probes.iter().map(|probe| columns(&probe.model)).collect::<Result<Vec<_>>>()?;
         let shuffles = if probes.len() == 1 { SHUFFLES } else { SHUFFLES_OF_A_FOLD };
 
         let of_column = |column: usize| {
@@ -104,7 +104,7 @@ impl Importances {
     /// Of a step's own model on the held-out rows; if there are none, of each fold's finished model on that fold.
     pub fn of_step(step_view: &StepView, most_rows: usize, threads: &Threads) -> Result<Self> {
         let prepared = &step_view.prepared;
-        columns(&prepared.problem.preparation)?;
+        super::check_shuffling(&prepared.problem.preparation, &prepared.plan.kernel_spec.kernel)?;
         if let Some(test) = &prepared.problem.test {
             let probe = Probe::of_part(step_view.scorer(threads).0, test, most_rows);
             return Self::new(&[probe], "held-out row", Metric::default(), threads);

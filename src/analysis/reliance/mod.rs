@@ -12,6 +12,7 @@ pub use importance::{Importance, Importances};
 
 use crate::data::{Class, Dataset, Features, Part, Preparation, split};
 use crate::error::{Error, Result};
+use crate::kernel::Kernel;
 use crate::model::{Model, ScoredRows};
 use crate::numeric::Threads;
 use crate::text;
@@ -33,8 +34,13 @@ pub struct Probe {
 }
 
 /// Says why the columns cannot be tried, if they cannot.
-pub fn check_shuffling(preparation: &Preparation) -> Result<()> {
+pub fn check_shuffling(preparation: &Preparation, kernel: &Kernel) -> Result<()> {
     let count = match preparation {
+        _ if *kernel == Kernel::Precomputed => {
+            return Err(Error::usage(
+                "a kernel matrix has no columns to shuffle. Its support vectors tell what the model uses.",
+            ));
+        }
         Preparation::Table(inputs) => inputs.len(),
         Preparation::Sparse { .. } => preparation.width(),
         Preparation::Sequences(_) => {
@@ -51,8 +57,8 @@ pub fn check_shuffling(preparation: &Preparation) -> Result<()> {
 }
 
 /// The file's columns, each with its features.
-fn columns(preparation: &Preparation) -> Result<Vec<(&str, Range<usize>)>> {
-    check_shuffling(preparation).map(|()| preparation.columns())
+fn columns(model: &Model) -> Result<Vec<(&str, Range<usize>)>> {
+    check_shuffling(&model.preparation, model.kernel()).map(|()| model.preparation.columns())
 }
 
 impl Probe {
@@ -77,7 +83,7 @@ impl Probe {
 
     /// On the rows of the model's classes. Where `needs_labels` is false and there are none, on all rows.
     fn of_dataset(model: &Model, data: &Dataset, most: usize, needs_labels: bool, threads: &Threads) -> Result<Self> {
-        columns(&model.preparation)?;
+        columns(model)?;
         let ScoredRows { x, .. } = model.score_dataset(data, threads)?;
         let classes = model.classes.of_rows(data, &mut Vec::new())?;
         let stand_in = (!needs_labels && classes.iter().all(Option::is_none)).then_some(Class::NEGATIVE);

@@ -5,6 +5,7 @@ mod page;
 use askama::Template;
 use page::Page;
 
+use super::sequence::{Scorer, logos};
 use super::{
     Audit, Coefficients, DEPENDENCE_ROWS, Dependence, Importances, Judged, Outcome, Probe, SHUFFLED_ROWS, Tradeoff,
     edits_table, summarise_columns,
@@ -168,14 +169,23 @@ impl Writer<'_> {
             }
             Err(why) => {
                 self.page.paragraph(&text::capitalised(&why.to_string()));
+                self.motifs();
                 self.weights();
             }
         }
     }
 
+    fn motifs(&mut self) {
+        const DRAWN: usize = 3;
+        let model = &self.figures.model;
+        let Ok(scorer) = Scorer::new(model, None, self.threads.clone()) else { return };
+        let motifs = scorer.motifs(DRAWN).ok().filter(|motifs| !motifs.is_empty());
+        self.page.figures(motifs.map(|motifs| logos(&motifs, scorer.alphabet, model.classes.name(Class::POSITIVE))));
+    }
+
     fn weights(&mut self) {
         const LISTED: usize = 20;
-        let classes = self.figures.model.weights_by_class(LISTED).unwrap_or_default();
+        let Ok(classes) = self.figures.model.weights_by_class(LISTED) else { return };
         let mut lines = vec![["feature", "weight", "class", "against"].map(String::from).into()];
         for set in classes {
             let against = set.against.unwrap_or_default();

@@ -18,6 +18,8 @@ const MOST_KMERS: usize = 5000;
 const LEAST_SHARE: f64 = 0.3;
 /// Each pass lets in what the matrix has come to fit.
 const PASSES: usize = 3;
+/// An ℓ-mer joins if half of its letters agree, and so many bits: over four bases, or two amino acids.
+const LEAST_AGREEMENT: f64 = 8.4;
 const MOST_SEEDS: usize = 30;
 /// Each column is also given this share of the fullest one's weight, evenly, so that one with few ℓ-mers says little.
 const PRIOR: f64 = 0.05;
@@ -79,7 +81,7 @@ impl Pile {
             let starts = 0..=2 * self.reach;
             let ways =
                 [word].into_iter().chain(&other_strand).flat_map(|word| starts.clone().map(move |start| (word, start)));
-            let enough = (0.5 * word.len() as f64).max(4.2);
+            let enough = (0.5 * word.len() as f64).max(LEAST_AGREEMENT / -chance.log2());
             let best = ways.max_by(|a, b| fit(a).total_cmp(&fit(b))).filter(|way| fit(way) >= enough);
             best.inspect(|&(word, start)| self.add(word, start, *weight)).is_none()
         });

@@ -115,7 +115,7 @@ fn the_letters_shares_and_the_words_weights_add_up_to_the_score() {
     assert_close(of_words + model.bias(), score(&model, &text), 1e-10);
 
     let model = fitted(&data, KERNELS[0]);
-    let x = crate::data::Features::Sequences(data.sequences().unwrap().clone().into());
+    let x = crate::data::Features::Sequences(data.sequences().unwrap().clone());
     assert_close(model.letter_shares(&x, 3).unwrap().iter().sum::<f64>() + model.bias(), score(&model, &text), 1e-10);
 }
 

@@ -1,7 +1,7 @@
 //! The windows of a genome around each allele of a variant.
 
 use super::{BATCH_LETTERS, Scorer};
-use crate::data::Alphabet;
+use crate::data::{Alphabet, UNKNOWN};
 use crate::error::Result;
 use crate::formats::{Genome, Variant};
 use crate::text;
@@ -31,7 +31,10 @@ impl Windows {
         let start = position - 1;
         let end = start + reference.len();
         let found = self.genome.letters(chromosome, start..end)?;
-        if Alphabet::Dna.encode(&found) != Alphabet::Dna.encode(reference.as_bytes()) {
+        // Callers of structural variants write N for any letter.
+        if !reference.eq_ignore_ascii_case("N")
+            && Alphabet::Dna.encode(&found) != Alphabet::Dna.encode(reference.as_bytes())
+        {
             let [found, reference] = [&*String::from_utf8_lossy(&found), reference].map(text::quoted);
             return Err(format!(
                 "REF is {reference}, but {} has {found} at {chromosome}:{position}. Check that it is the same assembly.",
@@ -94,7 +97,7 @@ impl Windows {
     }
 }
 
-/// Not `<DEL>`, `*`, a full stop or a breakend.
+/// Not `N`, `<DEL>`, `*`, a full stop or a breakend.
 fn is_spelled(allele: &str) -> bool {
-    !allele.is_empty() && allele.bytes().all(|letter| letter.is_ascii_alphabetic())
+    !allele.is_empty() && !Alphabet::Dna.encode(allele.as_bytes()).contains(&UNKNOWN)
 }

@@ -6,7 +6,7 @@ pub mod scan;
 pub mod variants;
 
 use clap::builder::RangedU64ValueParser;
-use clap::{Arg, ArgMatches};
+use clap::{Arg, ArgMatches, ValueHint};
 
 use super::{flags, output};
 use crate::analysis::sequence::Scorer;
@@ -33,6 +33,10 @@ fn letters(name: &'static str, help: &'static str) -> Arg {
         .value_name("N")
         .value_parser(RangedU64ValueParser::<usize>::new().range(1..=MOST_LETTERS))
         .help(help)
+}
+
+fn genome(help: &'static str) -> Arg {
+    Arg::new("genome").long("genome").value_name("FILE").value_hint(ValueHint::FilePath).help(help)
 }
 
 fn window() -> Arg {

@@ -35,6 +35,12 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     if motifs.is_empty() {
         return Err(Error::data(format!("no weight of this model speaks for {class}, so it has no motifs.")).into());
     }
+    if motifs.iter().all(|motif| motif.kmers == 1) {
+        output::say(
+            "note",
+            &"no words could be gathered, so each motif is a single one. A greater --length gives better motifs",
+        );
+    }
     let written = if output::wants_plot(matches) {
         let source = flags::path_given(matches, "MODEL").map(|path| path.display().to_string()).unwrap_or_default();
         Sheet { source, ..logos(&motifs, scorer.alphabet, class) }.to_svg()

@@ -18,7 +18,7 @@ pub fn command() -> Command {
         .about("Score windows along each sequence, as CSV or bedGraph")
         .args([
             flags::model(),
-            flags::path("data", "FILE", "FASTA, or - for standard input").required(true),
+            flags::path("data", "FILE", "FASTA or BED, or - for standard input").required(true),
             flags::out(),
         ])
         .args([
@@ -27,6 +27,7 @@ pub fn command() -> Command {
             super::class(),
         ])
         .arg(flags::switch("bedgraph", "Write bedGraph, as an --out that ends in .bedgraph or .bg does"))
+        .arg(super::genome("The FASTA file that a BED file's intervals are taken from"))
         .args(flags::settings(&[Group::Limits]))
 }
 
@@ -40,6 +41,10 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let is_bedgraph =
         matches.get_flag("bedgraph") || ending.is_some_and(|ending| ending == "bedgraph" || ending == "bg");
 
+    let options = flags::given_settings(matches)?.read_options();
+    if is_bedgraph && options.genome.is_some() {
+        return Err(Error::usage("windows of BED intervals count from each interval's start, which bedGraph cannot say. Write CSV, or scan the genome.").into());
+    }
     let source = &flags::origin(matches).data[0];
     let spinner = output::spinner("scanning");
     let mut scan = Scan::new(&scorer, window, step);
@@ -52,7 +57,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
             }
             Ok::<(), Failure>(write(id, start, score)?)
         };
-        formats::each_piece(source, scorer.alphabet, &Progress::default(), |piece| match piece {
+        formats::each_piece(source, scorer.alphabet, &options, &Progress::default(), |piece| match piece {
             Piece::Header(header) => {
                 scan.begin(header.split_whitespace().next().unwrap_or("."));
                 Ok(())

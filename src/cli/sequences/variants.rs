@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use clap::{Arg, ArgMatches, Command, ValueHint};
+use clap::{ArgMatches, Command};
 
 use crate::analysis::sequence::Windows;
 use crate::cli::output::{self, Csv};
@@ -14,7 +14,6 @@ use crate::settings::Group;
 use crate::text;
 
 pub fn command() -> Command {
-    let genome = Arg::new("genome").long("genome").value_name("FILE").value_hint(ValueHint::FilePath).required(true);
     Command::new("variants")
         .about("Score each variant by what it does to the window around it, as CSV")
         .args([
@@ -22,7 +21,11 @@ pub fn command() -> Command {
             flags::path("data", "FILE", "VCF, or - for standard input").required(true),
             flags::out(),
         ])
-        .args([genome.help("The FASTA file that the variants are of"), super::window(), super::class()])
+        .args([
+            super::genome("The FASTA file that the variants are of").required(true),
+            super::window(),
+            super::class(),
+        ])
         .args(flags::settings(&[Group::Limits]))
 }
 
@@ -65,7 +68,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     super::say_count(
         windows.unscored,
         "alternative",
-        "with no delta, for an allele that is symbolic or longer than the window",
+        "with no delta, for an allele that is not all A, C, G and T or is longer than the window",
     );
     super::say_count(
         windows.overhanging,

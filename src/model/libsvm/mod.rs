@@ -38,13 +38,17 @@ impl Model {
             Kernel::Tanh { k1, k2 } => format!("sigmoid\ngamma {}\ncoef0 {}", exact(k1), exact(k2)),
             Kernel::Rbf { gamma } => format!("rbf\ngamma {}", exact(gamma)),
             Kernel::Gaussian { sigma } => format!("rbf\ngamma {}", exact(gamma_of_width(sigma))),
+            Kernel::Precomputed => {
+                return Err(Error::data(
+                    "a model of a precomputed kernel is not exported. Use `marginscope predict` with it.",
+                ));
+            }
             Kernel::Spectrum { .. }
             | Kernel::MixedSpectrum { .. }
             | Kernel::WeightedDegree { .. }
             | Kernel::Gkm { .. }
             | Kernel::Gapped { .. }
-            | Kernel::Mismatch { .. }
-            | Kernel::Precomputed => {
+            | Kernel::Mismatch { .. } => {
                 return Err(refuse("a kernel on sequences"));
             }
         };

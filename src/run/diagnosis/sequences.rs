@@ -40,7 +40,7 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
         && !(shortest == longest && is_aligned(train, sequences));
     let for_peaks =
         (may_be_peaks && is_unset(Setting::Kernel) && is_unset(Setting::Length)).then(|| longer_motifs(prepared));
-    let for_aligned = (shortest == longest && is_unset(Setting::Kernel)).then(|| {
+    let for_aligned = (shortest == longest && !may_be_peaks && is_unset(Setting::Kernel)).then(|| {
         let text = format!(
             "All sequences have {longest} letters. If they are aligned, a kernel that knows positions may do better."
         );

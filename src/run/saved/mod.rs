@@ -14,7 +14,7 @@ use crate::data::Inputs;
 use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Result};
 use crate::formats::{Progress, Source};
-use crate::settings::{Group, Settings};
+use crate::settings::{Group, Kind, Settings, Spec};
 use crate::solver::Status;
 
 /// How often a long run saves itself.
@@ -126,7 +126,9 @@ impl Saved {
             let path = path.display();
             Error::data(say!["{path} ", why, ". Name another checkpoint, or remove this one to start afresh."])
         };
-        if let Some(spec) = settings.differences(&self.settings()).find(|spec| spec.group == Group::Reading) {
+        // A file that a setting names may be spelled otherwise. Its content is part of the data's fingerprint.
+        let reads_otherwise = |spec: &&Spec| spec.group == Group::Reading && !matches!(spec.kind, Kind::File);
+        if let Some(spec) = settings.differences(&self.settings()).find(reads_otherwise) {
             let differing = Diagnostic::setting(spec.name);
             return Err(afresh(say!["is of a run that read the data with other settings (", differing, ")"]));
         }

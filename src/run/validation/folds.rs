@@ -104,6 +104,7 @@ impl Folds {
                     .into_iter()
                     .enumerate()
                     .for_each(|(dealt, row)| of_row[row] = dealt % count);
+                split::keep_shuffles_beside(&train.dataset, &train.rows, &mut of_row);
                 Self { count, of_row, note, names }
             }
         })

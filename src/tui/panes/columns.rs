@@ -94,6 +94,9 @@ impl Pane for Columns {
     fn enter(&self, app: &mut App) -> Reply {
         let Some((prepared, columns)) = app.prepared().zip(summaries(app)) else { return DONE };
         let Some(ColumnSummary { name, role, .. }) = columns.get(self.line(app)) else { return DONE };
+        if prepared.problem.train.dataset.provenance.is_gram {
+            return Err(Error::usage("a kernel matrix is used whole. To leave out a row, press x in view 2."));
+        }
         let [used, ignored] =
             ["use", "ignore"].map(|list| prepared.settings().get(list).map(split_list).unwrap_or_default());
         let is_feature = |column: &&ColumnSummary| column.role == Role::Feature;

@@ -54,6 +54,7 @@ fn size(problem: &Problem) -> String {
     let width = match problem.train.x.sequences().map(|sequences| sequences.length_range()) {
         Some((shortest, longest)) if shortest == longest => text::counted(longest, "letter"),
         Some((shortest, longest)) => format!("{shortest}–{longest} letters"),
+        None if problem.train.dataset.provenance.is_gram => "kernel matrix".into(),
         None => text::counted(problem.preparation.width(), "feature"),
     };
     format!("{} · {width}", text::counted(problem.train.len(), "row"))

@@ -86,6 +86,9 @@ fn letters(painter: &mut Painter, area: Rect, known: &Explanation, first: usize)
         String::new()
     };
     let sums = format!("{whose}letters {} + b {} = ", text::significant(sum, 3), text::significant(*bias, 3));
-    painter.footnote(area, &styled![Dim sums, Strong text::significant(sum + bias, 3)], Align::Right);
+    let total = styled![Strong text::significant(sum + bias, 3)];
+    let in_full = [styled![Dim sums], total.clone()].concat();
+    let fits = painter.theme.width(&in_full) + 2 <= width;
+    painter.footnote(area, &if fits { in_full } else { [styled![Dim "score "], total].concat() }, Align::Right);
     lines.min(area.height.into()) as u16
 }

@@ -66,6 +66,8 @@ impl Pane for Letters {
             if subject.is_held_out { "Held-out" } else { "Training" },
             text::abridged(id, usize::from(place.area.width) / 3)
         );
+        let is_stale = trial::current(place.app)
+            .is_some_and(|(_, trial)| trial.changes.iter().any(|(&at, code)| effects.sequence.get(at) != Some(code)));
         let mut remark = styled![(TextRole::of_class(*class)) class_name(&place.step_view.prepared.problem.classes, *class), Dim "  score "];
         if effects.sequence != original.0 {
             remark.extend(styled![Dim format!("{} → ", fixed(original.1))]);
@@ -80,7 +82,12 @@ impl Pane for Letters {
         if within.height > OTHER_ROWS && within.width > 2 && !effects.sequence.is_empty() {
             let at = cursor(place.app, tried);
             columns(painter, Rect { height: within.height - 1, ..within }, tried, at);
-            painter.line(within, within.height - 1, &in_words(tried, at, within.width));
+            let is_known = !is_stale && effects.positions.contains(&at);
+            painter.line(
+                within,
+                within.height - 1,
+                &if is_known { in_words(tried, at, within.width) } else { styled![Dim "working…"] },
+            );
         }
     }
 
@@ -279,7 +286,7 @@ fn in_words(Tried { original, effects, .. }: &Tried, cursor: usize, width: u16) 
     let was = if was == own { String::new() } else { format!(" (was {})", letter(was)) };
     let mut words = styled![Strong format!("{} at {}", letter(own), cursor + 1), Dim was, Dim ".  To"];
     let others = (0..effects.alphabet.letters().len() as u8).filter(|&code| code != own);
-    let room = usize::from(width).saturating_sub(LEAD) / EACH;
+    let room = usize::from(width).saturating_sub(LEAD).max(EACH) / EACH;
     for code in numeric::largest(others, room, |&code| effects.delta(cursor, code).abs()) {
         let delta = effects.delta(cursor, code);
         let sign = if delta > 0.0 { "+" } else { "" };

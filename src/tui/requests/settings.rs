@@ -51,9 +51,10 @@ pub fn assign(app: &mut App, mut assignments: Vec<Assignment>) -> Reply {
             DONE
         };
     }
-    let is_toy = prepared.problem.train.dataset.provenance.format == Format::Toy;
+    let provenance = &prepared.problem.train.dataset.provenance;
+    let is_made = provenance.format == Format::Toy || provenance.has_shuffles;
     let needs_reading =
-        |name: &str| name == "seed" && is_toy || Spec::named(name).is_some_and(|spec| spec.group == Group::Reading);
+        |name: &str| name == "seed" && is_made || Spec::named(name).is_some_and(|spec| spec.group == Group::Reading);
     if assignments.iter().any(|assignment| needs_reading(assignment.0)) {
         if settings.text(Setting::Label) != prepared.settings().text(Setting::Label) {
             ["classes", "positive", "negative", "class-weight", "threshold"]

@@ -3,7 +3,7 @@
 //! The weights are the sequences' ℓ-mer counts times the matrix c[h(u, v)]. That matrix is diagonal once each place's
 //! letters are turned into their mean and their contrasts, so the product costs 2ℓ passes, whatever d is.
 
-use super::MismatchKernel;
+use super::{Inexact, MismatchKernel};
 use crate::data::{Alphabet, UNKNOWN, reverse_complement};
 use crate::numeric::lanes::with_simd;
 use crate::numeric::{Threads, pages};
@@ -16,6 +16,13 @@ const MOST_KMERS: usize = 1 << 24;
 pub struct KmerWeights {
     kernel: MismatchKernel,
     pub(super) weights: Vec<f64>,
+}
+
+impl Inexact {
+    /// Whether each ℓ-mer can be given a weight.
+    pub fn has_table(self, alphabet: Alphabet) -> bool {
+        alphabet.letters().len().checked_pow(self.length as u32).is_some_and(|size| size <= MOST_KMERS)
+    }
 }
 
 impl MismatchKernel {

@@ -4,6 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 
 use super::{Placed, Room, across, at, down};
 use crate::kernel::FeatureMap;
+use crate::run::Prepared;
 use crate::tui::panes::*;
 
 impl Room<'_> {
@@ -84,7 +85,20 @@ impl Room<'_> {
         let letters = sequences.map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
         let height = (letters + 5 + self.area.height / 8).min(self.area.height * 11 / 20);
         let [logos, letters] = down(self.area, [Fill(1), Length(height)]);
+        if self.has_no_word_weights() {
+            return vec![at(letters::Letters, self.area)];
+        }
         vec![at(letters::Letters, letters), at(logos::Logos, logos)]
+    }
+
+    fn has_no_word_weights(&self) -> bool {
+        let of = |prepared: &Prepared| {
+            prepared.plan.kernel_spec.kernel.inexact().zip(prepared.problem.train.x.sequences().map(|all| all.alphabet))
+        };
+        self.app
+            .prepared()
+            .and_then(|prepared| of(prepared))
+            .is_some_and(|(inexact, alphabet)| !inexact.has_table(alphabet))
     }
 
     fn motifs(&self) -> Vec<Placed> {
@@ -96,6 +110,10 @@ impl Room<'_> {
         let positions_height = (letters + 4 + self.area.height / 8).min(self.area.height * 2 / 3);
         let [positions, rest] = down(self.area, [Length(if is_positional { positions_height } else { 0 }), Fill(1)]);
         if prepared.is_some_and(|prepared| prepared.plan.kernel_spec.kernel.inexact().is_some()) {
+            if self.has_no_word_weights() {
+                let [why, matrix] = down(rest, [Length(4), Fill(1)]);
+                return vec![at(weights::Weights, why), at(kernel_matrix::KernelMatrix, matrix)];
+            }
             // With no features to list, the selected sequence needs only its own lines.
             let [weights, right] = across(rest, [Fill(if self.is_large { 2 } else { 3 }), Fill(3)]);
             let lines = sequences.map_or(1, |all| all.length_range().1).div_ceil(usize::from(right.width.max(5) - 4));

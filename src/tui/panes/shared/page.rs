@@ -42,10 +42,8 @@ impl Page {
             Self::Weights => Ok(()),
             Self::Motifs if prepared.problem.train.x.sequences().is_some() => Ok(()),
             Self::Motifs => Err(Error::usage("motifs and letters are of sequences, and this data has none.")),
-            Self::Importance if prepared.problem.train.dataset.provenance.is_gram => {
-                Err(Error::usage("a kernel matrix has no columns to shuffle."))
-            }
-            Self::Importance => check_shuffling(preparation),
+
+            Self::Importance => check_shuffling(preparation, &prepared.plan.kernel_spec.kernel),
         }
     }
 
