@@ -61,9 +61,15 @@ impl Pane for Logos {
             &title,
             &styled![Dim format!("height: 0 to {:.1} bits", motifs[0].most_bits())],
         );
-        let bands = (within.height / LEAST_HEIGHT).max(1);
+        // Logos that all fit side by side take the whole height, and wider letters.
+        let side_by_side = |letter_width: u16| {
+            let width = |motif: &Motif| (letter_width * motif.probabilities.nrows() as u16).max(LEAST_WIDTH) + GAP;
+            motifs[place.line.min(motifs.len())..].iter().map(width).sum::<u16>() <= within.width + GAP
+        };
+        let roomy = [5, 3].into_iter().find(|&width| side_by_side(width) && within.height >= 4 * width);
+        let bands = if roomy.is_some() { 1 } else { (within.height / LEAST_HEIGHT).max(1) };
         let height = (within.height + 1) / bands - 1;
-        let letter_width = if within.width >= 120 { 3 } else { 2 };
+        let letter_width = roomy.unwrap_or(if within.width >= 120 { 3 } else { 2 });
 
         let mut left = motifs.iter().zip(1..).skip(place.line).peekable();
         let mut last = place.line;
