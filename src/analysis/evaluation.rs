@@ -168,6 +168,10 @@ impl Judged {
         }
     }
 
+    pub fn is_held_out(&self) -> bool {
+        self.is_test && self.problem.test.is_some()
+    }
+
     pub fn part(&self) -> &Part {
         self.problem.test.as_ref().filter(|_| self.is_test).unwrap_or(&self.problem.train)
     }

@@ -153,6 +153,16 @@ pub fn path_given<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a PathBuf
     matches.try_get_one(name).ok().flatten()
 }
 
+/// The ending of `--out`, in lower case.
+pub fn out_ending(matches: &ArgMatches) -> Option<String> {
+    Some(path_given(matches, "out")?.extension()?.to_string_lossy().to_lowercase())
+}
+
+/// The model's file, as a plot names its source.
+pub fn model_name(matches: &ArgMatches) -> String {
+    path_given(matches, "MODEL").map(|path| path.display().to_string()).unwrap_or_default()
+}
+
 pub fn load_model(matches: &ArgMatches) -> Result<Model> {
     Model::load(path_given(matches, "MODEL").cloned().unwrap_or_default())
 }

@@ -33,8 +33,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let settings = flags::given_settings(matches)?;
     let data = formats::read(&flags::origin(matches).data, &model.read_options(&settings), &Progress::default())?;
     model.notes_on(&data)?.iter().for_each(|note| output::say("note", note));
-    let file = flags::path_given(matches, "MODEL").map(|path| path.display().to_string()).unwrap_or_default();
-    let source = format!("{file} on {}", data.name);
+    let source = format!("{} on {}", flags::model_name(matches), data.name);
 
     let threads = Threads::new(settings.params().thread_count());
     let spinner = output::spinner("scoring");

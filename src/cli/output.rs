@@ -104,9 +104,7 @@ pub fn write_table(matches: &ArgMatches, table: &[Vec<String>]) -> Outcome {
 }
 
 pub fn wants_plot(matches: &ArgMatches) -> bool {
-    flags::path_given(matches, "out")
-        .and_then(|path| path.extension())
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("svg"))
+    flags::out_ending(matches).is_some_and(|ending| ending == "svg")
 }
 
 /// Writes the plot if `--out` ends in `.svg`, and else the table.

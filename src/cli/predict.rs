@@ -9,7 +9,7 @@ use super::output::{self, Csv};
 use super::{Failure, Outcome, flags, train};
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
-use crate::formats::{self, Batches, Progress, Source};
+use crate::formats::{self, Source};
 use crate::model::{LabelledScores, Model, ScoredRows};
 use crate::numeric::Threads;
 use crate::settings::Group;
@@ -53,18 +53,9 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         let mut unheard = IgnoreClosed(out);
         let out: &mut dyn Write = if may_be_endless { unheard.0 } else { &mut unheard };
         let mut csv = Csv::new(out);
-        let mut failure = None;
-        let mut take = |batch: Dataset| {
-            score(&model, &batch, &threads, &mut csv, &mut gathered).map_err(|error| failure = Some(error)).is_ok()
-        };
-        let last = formats::read_in_batches(
-            &sources,
-            &model.read_options(&settings),
-            &Progress::default(),
-            &mut Batches { bytes: BATCH_BYTES, take: &mut take },
-        );
-        failure.map_or(Ok(()), Err)?;
-        score(&model, &last?, &threads, &mut csv, &mut gathered)?;
+        formats::each_batch(&sources, &model.read_options(&settings), BATCH_BYTES, |batch| {
+            score(&model, &batch, &threads, &mut csv, &mut gathered)
+        })?;
         Ok(csv.finish().map(drop)?)
     })?;
     model

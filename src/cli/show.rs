@@ -36,10 +36,8 @@ pub fn command() -> Command {
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
-    let out = flags::path_given(matches, "out");
-
     let what = matches.get_one::<String>("what").filter(|what| *what != DERIVATION);
-    let ending = out.and_then(|path| Some(path.extension()?.to_string_lossy().to_lowercase()));
+    let ending = flags::out_ending(matches);
     if ending.as_deref().is_some_and(|ending| ending != "csv" && (ending != "svg" || what.is_none())) {
         return Err(Error::usage(
             "a picture is written as .svg or .csv, and the derivation as .csv. Name such a file.",

@@ -96,8 +96,12 @@ impl Dataset {
 
     /// A row's id; or its line, as `line 17`, where several rows have that id.
     pub(crate) fn distinct_ids(&self) -> impl Fn(usize) -> String {
-        let mut counts = rustc_hash::FxHashMap::<String, u32>::default();
-        (0..self.len()).for_each(|row| *counts.entry(self.row_id(row)).or_default() += 1);
+        // Counting takes a pass over every row, which a caller with no row to name is spared.
+        let counts = std::cell::LazyCell::new(|| {
+            let mut counts = rustc_hash::FxHashMap::<String, u32>::default();
+            (0..self.len()).for_each(|row| *counts.entry(self.row_id(row)).or_default() += 1);
+            counts
+        });
         move |row| Some(self.row_id(row)).filter(|id| counts[id] == 1).unwrap_or_else(|| self.line_id(row))
     }
 

@@ -43,7 +43,7 @@ pub use prepare::{Input, Preparation, Scale};
 pub use problem::{Inputs, Problem, ProblemOptions, Whole};
 pub use provenance::{ColumnChoice, Format, Provenance, Role, Spelling, Unused};
 pub use row::Row;
-pub use sequences::{Alphabet, Sequences, UNKNOWN, reverse_complement};
+pub use sequences::{Alphabet, Sequences, UNKNOWN, reverse_complement, strands};
 pub use sparse::Sparse;
 pub use tally::Tally;
 pub use texts::Texts;

@@ -1,5 +1,7 @@
 //! DNA and protein sequences, held as one small code a letter.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 /// The code of a letter outside the alphabet.
@@ -155,4 +157,9 @@ impl From<Sequences> for Spelled {
 /// The other strand of DNA, as codes.
 pub fn reverse_complement(codes: &[u8]) -> Vec<u8> {
     codes.iter().rev().map(|&code| if code == UNKNOWN { code } else { 3 - code }).collect()
+}
+
+/// A sequence, and then its other strand if `revcomp` is set.
+pub fn strands(codes: &[u8], revcomp: bool) -> impl Iterator<Item = Cow<'_, [u8]>> {
+    std::iter::once(codes.into()).chain(revcomp.then(|| reverse_complement(codes).into()))
 }

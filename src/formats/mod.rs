@@ -47,8 +47,8 @@ use lines::Lines;
 
 /// Takes the rows read so far whenever they fill `bytes`, and says whether to go on.
 pub struct Batches<'a> {
-    pub bytes: usize,
-    pub take: &'a mut dyn FnMut(Dataset) -> bool,
+    bytes: usize,
+    take: &'a mut dyn FnMut(Dataset) -> bool,
 }
 
 impl Batches<'_> {
@@ -58,13 +58,27 @@ impl Batches<'_> {
     }
 }
 
+/// Visits a file's rows about `bytes` at a time, so that it need never be held whole. It stops at the first error.
+pub fn each_batch<E: From<Error>>(
+    sources: &[Source],
+    options: &ReadOptions,
+    bytes: usize,
+    mut visit: impl FnMut(Dataset) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    let mut failure = None;
+    let take = &mut |batch| visit(batch).map_err(|error| failure = Some(error)).is_ok();
+    let last = read_in_batches(sources, options, &Progress::default(), &mut Batches { bytes, take });
+    failure.map_or(Ok(()), Err)?;
+    visit(last?)
+}
+
 /// Reads one file, or two of sequences: the positives, then the negatives.
 pub fn read(sources: &[Source], options: &ReadOptions, progress: &Progress) -> Result<Dataset> {
     read_in_batches(sources, options, progress, &mut Batches { bytes: usize::MAX, take: &mut |_| true })
 }
 
 /// As [`read`], returning only the rows that `batches` has not taken.
-pub fn read_in_batches(
+fn read_in_batches(
     sources: &[Source],
     options: &ReadOptions,
     progress: &Progress,

@@ -168,7 +168,7 @@ pub fn field_in<'a>(header: &'a str, key: &str) -> Option<&'a str> {
     value.filter(|value| !value.trim().is_empty())
 }
 
-/// The chromosome of a header's first word like `chr10:100-200`.
+/// The chromosome of the first word in a header that is like `chr10:100-200`.
 fn chromosome_in(header: &str) -> Option<&str> {
     header.split_whitespace().find_map(|word| {
         let (before, rest) = word.rsplit_once(':')?;

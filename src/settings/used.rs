@@ -15,7 +15,6 @@ impl Settings {
     pub(crate) fn used(&self, plan: &Plan, problem: &Problem) -> Vec<(&'static Spec, Used)> {
         let dataset = &problem.train.dataset;
         let of_kernel = plan.kernel_spec.settings();
-
         let with_defaults = self.with_defaults(plan, problem);
         let is_held_from_training = |test: &Dataset| test.name == dataset.name && self.params().holdout > Some(0.0);
         let has_test_file = problem.test.as_ref().is_some_and(|test| !is_held_from_training(&test.dataset));
@@ -82,13 +81,13 @@ impl Settings {
         if provenance.is_gram {
             used.clear();
         }
-        let side_files = [
+        let of_some_data = [
             (Setting::Genome, provenance.format == Format::Bed),
             (Setting::Negatives, dataset.sequences().is_some()),
             (Setting::Gram, provenance.is_gram),
             (Setting::TestGram, provenance.is_gram && has_test_file),
         ];
-        let applying = side_files.into_iter().filter(|(_, applies)| *applies);
+        let applying = of_some_data.into_iter().filter(|(_, applies)| *applies);
         used.extend(applying.map(|(setting, _)| (setting, self.text(setting).map(String::from))));
         if matches!(dataset.content, Content::Table(_)) {
             used.push((Setting::Missing, Some(options.missing.to_string())));

@@ -148,7 +148,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("Look", &["g"], OfPane(NextPicture), "picture", "next picture: loss, landscape, KKT"),
     bind("Look", &["D"], OfPane(Derive), "derive", "derive the formulas, line by line"),
     bind("Look", &["M"], OfPane(Mutate), "mutate", "motifs, and a sequence's letters"),
-bind("Look", &["R"], OfPane(Reliability), "reliability", "are the probabilities true?"),
+    bind("Look", &["R"], OfPane(Reliability), "reliability", "are the probabilities true?"),
     bind("Look", &["T"], OfPane(NextPath), "path", "the path along l1, l2 or C"),
     bind("Look", &["w"], Explain, "explain", "what is this setting or figure?"),
     bind("Look", &["X"], OfPane(ChooseAxis(0)), "across", "choose what goes across"),

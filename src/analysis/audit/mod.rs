@@ -7,7 +7,6 @@ use std::sync::Arc;
 use crate::data::{Class, Content, Problem};
 use crate::error::Result;
 use crate::numeric::scalar::sigmoid;
-
 use crate::run::{Prepared, Run};
 use crate::solver::Status;
 use crate::text;
@@ -149,12 +148,8 @@ impl Audit {
         let name_of = train.dataset.distinct_ids();
         let line = |doubt: &Doubt| {
             let Suspect { label, suggested, margin, probability, .. } = self.suspect(doubt);
-            let row = name_of(train.rows[doubt.index] as usize);
-            [
-                vec![row, label, suggested, spell(probability.unwrap_or(margin))],
-                values(train.rows[doubt.index] as usize),
-            ]
-            .concat()
+            let row = train.rows[doubt.index] as usize;
+            [vec![name_of(row), label, suggested, spell(probability.unwrap_or(margin))], values(row)].concat()
         };
         [heading].into_iter().chain(self.top(count).iter().map(line)).collect()
     }

@@ -3,7 +3,7 @@
 use super::{Probe, columns};
 use crate::data::{Class, Dataset, Input};
 use crate::error::{Error, Result};
-use crate::model::{Model, ScoredRows};
+use crate::model::{Model, ScoredRows, all_cores};
 use crate::numeric::{self, Threads};
 use crate::plot::{Axis, Colour, Figure, Mark, Sheet, Stroke};
 use crate::system::cancel;
@@ -178,7 +178,7 @@ impl Dependence {
 impl Model {
     /// The partial dependence on a column, as a mean over at most 1,000 of these rows.
     pub fn dependence(&self, data: &Dataset, column: &str) -> Result<Dependence> {
-        self.dependence_on(data, column, &Threads::new(Threads::default_count()))
+        self.dependence_on(data, column, &all_cores())
     }
 
     pub(crate) fn dependence_on(&self, data: &Dataset, column: &str, threads: &Threads) -> Result<Dependence> {

@@ -8,7 +8,7 @@ use super::{Probe, columns};
 use crate::data::{Dataset, Features, Truth};
 use crate::error::{Error, Result};
 use crate::model::metrics::{deviation, mean};
-use crate::model::{Metric, Metrics, Model};
+use crate::model::{Metric, Metrics, Model, all_cores};
 use crate::numeric::{Threads, seeded};
 use crate::plot::{Colour, Figure, Interval, Sheet};
 use crate::run::validation::{Validation, Visits};
@@ -166,8 +166,7 @@ impl Model {
     /// # Ok::<(), marginscope::Error>(())
     /// ```
     pub fn importance(&self, data: &Dataset, metric: &str) -> Result<Vec<Importance>> {
-        Ok(Importances::of_dataset(self, data, Metric::named(metric)?, &Threads::new(Threads::default_count()))?
-            .columns)
+        Ok(Importances::of_dataset(self, data, Metric::named(metric)?, &all_cores())?.columns)
     }
 }
 

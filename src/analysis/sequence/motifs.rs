@@ -8,7 +8,7 @@ use std::fmt::Write;
 use ndarray::{Array2, Axis, s};
 
 use super::Scorer;
-use crate::data::{Alphabet, reverse_complement};
+use crate::data::{Alphabet, strands};
 use crate::error::Result;
 use crate::model::{Model, all_cores};
 use crate::system::cancel;
@@ -74,13 +74,11 @@ impl Pile {
         let chance = (self.weights.ncols() as f64).recip();
         let worth = (self.probabilities() - chance) / (1.0 - chance);
         left.retain(|(word, weight)| {
-            let fit = |&(word, start): &(&Vec<u8>, usize)| {
+            let fit = |&(word, start): &(&[u8], usize)| {
                 (start..).zip(word).map(|(column, &code)| worth[[column, code.into()]]).sum::<f64>()
             };
-            let other_strand = both_strands.then(|| reverse_complement(word));
-            let starts = 0..=2 * self.reach;
-            let ways =
-                [word].into_iter().chain(&other_strand).flat_map(|word| starts.clone().map(move |start| (word, start)));
+            let strands: Vec<_> = strands(word, both_strands).collect();
+            let ways = strands.iter().flat_map(|strand| (0..=2 * self.reach).map(|start| (&**strand, start)));
             let enough = (0.5 * word.len() as f64).max(LEAST_AGREEMENT / -chance.log2());
             let best = ways.max_by(|a, b| fit(a).total_cmp(&fit(b))).filter(|way| fit(way) >= enough);
             best.inspect(|&(word, start)| self.add(word, start, *weight)).is_none()

@@ -42,8 +42,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         );
     }
     let written = if output::wants_plot(matches) {
-        let source = flags::path_given(matches, "MODEL").map(|path| path.display().to_string()).unwrap_or_default();
-        Sheet { source, ..logos(&motifs, scorer.alphabet, class) }.to_svg()
+        Sheet { source: flags::model_name(matches), ..logos(&motifs, scorer.alphabet, class) }.to_svg()
     } else {
         to_meme(&motifs, scorer.alphabet, scorer.has_both_strands())
     };

@@ -10,7 +10,7 @@ use crate::cli::output::{self, Csv};
 use crate::cli::predict::MOST_NOTES;
 use crate::cli::{Failure, Outcome, flags};
 use crate::data::Dataset;
-use crate::formats::{self, Batches, Progress};
+use crate::formats;
 use crate::model::Model;
 use crate::settings::Group;
 use crate::text;
@@ -35,23 +35,13 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     output::write_result(matches, |out| {
         let mut csv = Csv::new(out);
         csv.row(Effects::HEADING)?;
-        let mut mutate = |batch: Dataset| {
+        formats::each_batch(&flags::origin(matches).data, &options, BATCH_BYTES, |batch| {
             let advanced = |count| {
                 done += count;
                 spinner.set_message(format!("changing letters: {}", text::counted(done, "sequence")));
             };
             write_batch(&model, &scorer, &batch, &mut csv, advanced).map(|said| notes.extend(said))
-        };
-        let mut failure = None;
-        let take = &mut |batch| mutate(batch).map_err(|error| failure = Some(error)).is_ok();
-        let last = formats::read_in_batches(
-            &flags::origin(matches).data,
-            &options,
-            &Progress::default(),
-            &mut Batches { bytes: BATCH_BYTES, take },
-        );
-        failure.map_or(Ok(()), Err)?;
-        mutate(last?)?;
+        })?;
         Ok(csv.finish()?.flush()?)
     })?;
     drop(spinner);

@@ -36,10 +36,8 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let scorer = super::scorer(matches, &model)?;
     let window = super::window_given(matches, &scorer)?;
     let step = matches.get_one("step").copied().unwrap_or(window.div_ceil(2));
-    let ending =
-        flags::path_given(matches, "out").and_then(|path| path.extension()).map(|ending| ending.to_ascii_lowercase());
-    let is_bedgraph =
-        matches.get_flag("bedgraph") || ending.is_some_and(|ending| ending == "bedgraph" || ending == "bg");
+    let is_bedgraph = matches.get_flag("bedgraph")
+        || flags::out_ending(matches).is_some_and(|ending| ending == "bedgraph" || ending == "bg");
 
     let options = flags::given_settings(matches)?.read_options();
     if is_bedgraph && options.genome.is_some() {

@@ -6,7 +6,7 @@ use clap::{ArgMatches, Command};
 
 use crate::analysis::sequence::Windows;
 use crate::cli::output::{self, Csv};
-use crate::cli::{Outcome, flags};
+use crate::cli::{Failure, Outcome, flags};
 use crate::data::Alphabet;
 use crate::error::Error;
 use crate::formats::{Genome, Progress, Variants};
@@ -46,23 +46,23 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     output::write_result(matches, |out| {
         let mut csv = Csv::new(out);
         csv.row(Windows::HEADING)?;
+        let mut write_waiting = |windows: &mut Windows, count: usize| {
+            spinner.set_message(format!("scoring {}", text::counted(count, "variant")));
+            for line in windows.take_lines(&scorer)? {
+                csv.row(line.iter().map(|cell| text::csv_cell(cell)))?;
+            }
+            Ok::<(), Failure>(())
+        };
         let mut count = 0;
-        loop {
-            let variant = variants.next_variant()?;
-            let is_last = variant.is_none();
-            variant.map(|variant| windows.add(variant)).transpose().map_err(|why| variants.error(why))?;
-            if is_last || windows.is_full() {
-                spinner.set_message(format!("scoring {}", text::counted(count, "variant")));
-                windows
-                    .take_lines(&scorer)?
-                    .iter()
-                    .try_for_each(|line| csv.row(line.iter().map(|cell| text::csv_cell(cell))))?;
-            }
-            if is_last {
-                return Ok(csv.finish()?.flush()?);
-            }
+        while let Some(variant) = variants.next_variant()? {
+            windows.add(variant).map_err(|why| variants.error(why))?;
             count += 1;
+            if windows.is_full() {
+                write_waiting(&mut windows, count)?;
+            }
         }
+        write_waiting(&mut windows, count)?;
+        Ok(csv.finish()?.flush()?)
     })?;
     drop(spinner);
     super::say_count(

@@ -165,11 +165,9 @@ impl FittedKernel {
             },
             Features::Sequences(sequences) => self.product_of_letters(sequences.get(row), sequences.get(row)),
         };
-        let squares = threads
-            .ranges(x.rows(), if self.mismatches().is_some() { 32 } else { 512 }, |rows| {
-                rows.map(square).collect::<Vec<_>>()
-            })
-            .concat();
+        // A product with mismatches is slow, so fewer rows are worth a thread.
+        let rows_in_a_piece = if self.mismatches().is_some() { 32 } else { 512 };
+        let squares = threads.ranges(x.rows(), rows_in_a_piece, |rows| rows.map(square).collect::<Vec<_>>()).concat();
         let normalize = self.kernel_spec.normalize;
         let unnormalised = || squares.iter().map(|&square| self.outer().on_diagonal(square));
         let factor = |own: f64| match normalize {

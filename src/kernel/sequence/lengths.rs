@@ -58,8 +58,10 @@ impl Kernel {
         x: &Features,
         length: Option<usize>,
     ) -> Result<()> {
-        let all = x.sequences().filter(|_| self.inexact().is_some()).into_iter().flat_map(|all| all.iter().zip(rows));
-        if let Some((sequence, &row)) = { all }.find(|(sequence, _)| sequence.len() > LONGEST_SEQUENCE) {
+        let limited = x.sequences().filter(|_| self.inexact().is_some());
+        let too_long =
+            limited.and_then(|all| all.iter().zip(rows).find(|(sequence, _)| sequence.len() > LONGEST_SEQUENCE));
+        if let Some((sequence, &row)) = too_long {
             return Err(Error::data(format!(
                 "{}: {} has {} letters, and the {} kernel takes at most {}. Cut it into windows, as `marginscope scan` does.",
                 dataset.name,

@@ -19,7 +19,6 @@ use crate::tui::keys::PaneAction;
 use crate::tui::message::{DONE, Reply};
 use crate::tui::notation::fixed;
 use crate::tui::notice::worded;
-use crate::tui::requests::run;
 use crate::tui::state::App;
 use crate::tui::widgets::{
     Align, Painter, StyledLine, below, chart, figure, intervals, lines_under_heading, styled, window,
@@ -69,10 +68,6 @@ fn need_dependence(app: &App) -> Option<Need> {
         Some(Dependence::new(&probe, &column, &Threads::ONE))
     };
     Some(Need::of_step(prepared, key, work).unawaited())
-}
-
-fn next_class_or_step(app: &mut App, by: i8) -> Reply {
-    if app.has_many_classes() { explanation::next_class(app, by) } else { run::move_by(app, by.into()) }
 }
 
 /// Lists names and values beside their plot, under its ticks. Returns the area of the names and values.
@@ -134,7 +129,7 @@ impl Pane for ByImportance {
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {
-        next_class_or_step(app, by)
+        explanation::next_class_or_step(app, by)
     }
 
     fn keys(&self) -> &'static [Key] {
@@ -190,7 +185,7 @@ impl Pane for PartialDependence {
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {
-        next_class_or_step(app, by)
+        explanation::next_class_or_step(app, by)
     }
 
     fn line_count(&self, app: &App) -> usize {

@@ -20,7 +20,7 @@ use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
 use crate::tui::notation::{class_name, fixed};
 use crate::tui::notice::worded;
-use crate::tui::state::{App, Question};
+use crate::tui::state::{App, Question, View};
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, chart, styled};
 
 /// Of a long sequence, the effects are worked out for the stretch around the cursor, which moves by so many letters.
@@ -35,8 +35,9 @@ struct Tried {
     subject: Subject,
     id: String,
     class: Class,
-    /// As it is in the data, and its score.
-    original: (Vec<u8>, f64),
+    /// The sequence as it is in the data.
+    original: Vec<u8>,
+    original_score: f64,
     effects: Effects,
 }
 
@@ -60,7 +61,8 @@ impl Pane for Letters {
                 &failure.map_or("working…".into(), |why| worded(why.diagnostic())),
             );
         };
-        let Tried { subject, id, class, original, effects } = tried;
+        let Tried { subject, id, class, original, original_score, effects } = tried;
+        let classes = &place.step_view.prepared.problem.classes;
         let title = format!(
             "{} {}",
             if subject.is_held_out { "Held-out" } else { "Training" },
@@ -68,13 +70,12 @@ impl Pane for Letters {
         );
         let is_stale = trial::current(place.app)
             .is_some_and(|(_, trial)| trial.changes.iter().any(|(&at, code)| effects.sequence.get(at) != Some(code)));
-        let mut remark = styled![(TextRole::of_class(*class)) class_name(&place.step_view.prepared.problem.classes, *class), Dim "  score "];
-        if effects.sequence != original.0 {
-            remark.extend(styled![Dim format!("{} → ", fixed(original.1))]);
+        let mut remark = styled![(TextRole::of_class(*class)) class_name(classes, *class), Dim "  score "];
+        if effects.sequence != *original {
+            remark.extend(styled![Dim format!("{} → ", fixed(*original_score))]);
         }
         remark.extend(styled![Strong fixed(effects.score)]);
         let within = place.padded_frame(painter, &title, &remark);
-        let classes = &place.step_view.prepared.problem.classes;
         let [negative, positive] =
             explanation::sides_of(classes, explanation::class(place.app)).map(|name| text::abridged(name, 20));
         let legend = styled![Dim "a change towards  ", Positive format!("CAPITAL: {positive}"), Negative format!("  small: {negative}")];
@@ -101,22 +102,20 @@ impl Pane for Letters {
             let key = (app.step_key(), subject, changes.clone(), first, class);
             let work = move || {
                 let (part, index) = subject.find(&prepared)?;
-                let original = part.x.sequences()?.get(index).to_vec();
+                let original = part.x.sequences()?.get(index);
                 let changed: Vec<u8> =
-                    (0..).zip(&original).map(|(at, code)| *changes.get(&at).unwrap_or(code)).collect();
-                let try_it = || -> Result<Tried> {
-                    let scorer = Scorer::new(&figures.model, Some(class), Threads::new(prepared.plan.threads))?;
-                    let score = scorer.scores([&original])?[0];
-                    let effects = Effects::of_each(&scorer, &[&changed], first..first + 3 * STRETCH)?.remove(0);
+                    (0..).zip(original).map(|(at, code)| *changes.get(&at).unwrap_or(code)).collect();
+                let scorer = Scorer::new(&figures.model, Some(class), Threads::new(prepared.plan.threads));
+                Some(scorer.and_then(|scorer| {
                     Ok(Tried {
                         subject,
                         id: part.id(index),
                         class: part.class[index],
-                        original: (original.clone(), score),
-                        effects,
+                        original: original.to_vec(),
+                        original_score: scorer.scores([original])?[0],
+                        effects: Effects::of_each(&scorer, &[&changed], first..first + 3 * STRETCH)?.remove(0),
                     })
-                };
-                Some(try_it())
+                }))
             };
             Some(Need::of_step(app.prepared()?, key, work))
         };
@@ -163,7 +162,7 @@ impl Pane for Letters {
     fn down(&self, app: &mut App, by: i8) -> Reply {
         let Some((tried, (_, trial))) = tried(app).zip(trial::current(app)) else { return DONE };
         let at = cursor(app, tried);
-        let Some(&now) = trial.changes.get(&at).or(tried.original.0.get(at)) else { return DONE };
+        let Some(&now) = trial.changes.get(&at).or(tried.original.get(at)) else { return DONE };
         let letters = tried.effects.alphabet.letters().len() as i16;
         let next = if now == UNKNOWN { 0 } else { (i16::from(now) + i16::from(by)).rem_euclid(letters) };
         change(app, at, next as u8)
@@ -186,7 +185,7 @@ impl Pane for Letters {
     }
 
     fn back_out(&self, app: &mut App) -> bool {
-        let is_shown = app.view == crate::tui::state::View::Weights && page::Page::shown(app) == page::Page::Motifs;
+        let is_shown = app.view == View::Weights && page::Page::shown(app) == page::Page::Motifs;
         is_shown && app.kept.change(|trial: &mut Trial| !std::mem::take(&mut trial.changes).is_empty())
     }
 
@@ -198,7 +197,7 @@ impl Pane for Letters {
 
 fn move_cursor(app: &mut App, by: isize) -> Reply {
     if let Some((tried, (_, trial))) = tried(app).zip(trial::current(app)) {
-        let to = cursor(app, tried).saturating_add_signed(by).min(tried.original.0.len().saturating_sub(1));
+        let to = cursor(app, tried).saturating_add_signed(by).min(tried.original.len().saturating_sub(1));
         app.kept.set(Trial { cursor: Some(to), ..trial });
     }
     DONE
@@ -250,16 +249,19 @@ fn columns(painter: &mut Painter, area: Rect, Tried { original, effects, .. }: &
         chart::column(painter, bars, x, worth.abs() / tallest, TextRole::of_sign(worth > 0.0));
         let own = effects.sequence[position];
         let cell = Rect::new(bars.x + x, bars.bottom(), 1, 1);
-        let role = if own == original.0[position] { TextRole::Plain } else { TextRole::Warning };
+        let role = if own == original[position] { TextRole::Plain } else { TextRole::Warning };
         painter.sign(cell.as_position(), &effects.alphabet.letter(own).to_string(), role);
-        if own != original.0[position] {
+        if own != original[position] {
             painter.emphasise(cell, Modifier::UNDERLINED | Modifier::BOLD);
         }
         // With too few rows for every letter, each position lists its strongest.
-        let size = |&code: &u8| if rows == letters { -f64::from(code) } else { effects.delta(position, code).abs() };
-        for (y, code) in
-            (cell.bottom()..).zip(numeric::largest(0..letters as u8, rows, size)).filter(|&(_, code)| code != own)
-        {
+        let all = 0..letters as u8;
+        let listed = if rows == letters {
+            all.collect()
+        } else {
+            numeric::largest(all, rows, |&code| effects.delta(position, code).abs())
+        };
+        for (y, code) in (cell.bottom()..).zip(listed).filter(|&(_, code)| code != own) {
             let share = effects.delta(position, code) / strongest;
             weighted_letter(painter, Position::new(cell.x, y), effects.alphabet.letter(code), share, '·');
         }
@@ -282,7 +284,7 @@ fn in_words(Tried { original, effects, .. }: &Tried, cursor: usize, width: u16) 
     const EACH: usize = 12;
     const LEAD: usize = 26;
     let letter = |code| effects.alphabet.letter(code);
-    let Some((&own, &was)) = effects.sequence.get(cursor).zip(original.0.get(cursor)) else { return StyledLine::new() };
+    let Some((&own, &was)) = effects.sequence.get(cursor).zip(original.get(cursor)) else { return StyledLine::new() };
     let was = if was == own { String::new() } else { format!(" (was {})", letter(was)) };
     let mut words = styled![Strong format!("{} at {}", letter(own), cursor + 1), Dim was, Dim ".  To"];
     let others = (0..effects.alphabet.letters().len() as u8).filter(|&code| code != own);

@@ -15,7 +15,6 @@ use crate::tui::jobs::Need;
 use crate::tui::keys::PaneAction;
 use crate::tui::message::Reply;
 use crate::tui::notice::worded;
-use crate::tui::requests::run;
 use crate::tui::state::App;
 use crate::tui::widgets::{Align, Painter, below, styled};
 
@@ -142,7 +141,7 @@ impl Pane for Logos {
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {
-        if app.has_many_classes() { explanation::next_class(app, by) } else { run::move_by(app, by.into()) }
+        explanation::next_class_or_step(app, by)
     }
 
     fn line_count(&self, app: &App) -> usize {

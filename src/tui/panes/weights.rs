@@ -4,9 +4,7 @@ use super::shared::explanation::{self, bars_sheet, signed_bars};
 use super::shared::page;
 use super::{Key, Later, Pane, Place, RankedHint, Table};
 use crate::analysis::Explanation;
-use crate::data::Input;
-
-use crate::data::Scale;
+use crate::data::{Input, Scale};
 use crate::model::SupportVector;
 use crate::plot::{Colour, Sheet};
 use crate::run::StepView;
@@ -15,7 +13,6 @@ use crate::tui::jobs::Need;
 use crate::tui::keys::PaneAction;
 use crate::tui::message::Reply;
 use crate::tui::notice::worded;
-use crate::tui::requests::run;
 use crate::tui::state::App;
 use crate::tui::widgets::{Align, Painter, StyledLine, below, styled};
 
@@ -166,7 +163,7 @@ impl Pane for Weights {
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {
-        if app.has_many_classes() { explanation::next_class(app, by) } else { run::move_by(app, by.into()) }
+        explanation::next_class_or_step(app, by)
     }
 
     fn line_count(&self, app: &App) -> usize {

@@ -1,8 +1,7 @@
 //! Opening one pair of many classes, and leaving it.
 
 use super::run::{no_data, tell};
-use crate::data::Class;
-use crate::data::ClassPair;
+use crate::data::{Class, ClassPair};
 use crate::error::Error;
 use crate::text;
 use crate::tui::controller::Command;

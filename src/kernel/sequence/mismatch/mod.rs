@@ -3,6 +3,7 @@
 //!
 //! `coefficients.rs` has each kernel's c. `packed.rs` counts the pairs at each distance, which is quadratic in the
 //! sequences' length. `table.rs` turns a weighted sum of sequences into a weight for every ℓ-mer, which is linear.
+//! `short_words.rs` has products by look-up for a small ℓ, and `sliced.rs` the arithmetic that `packed.rs` counts in.
 
 mod coefficients;
 mod packed;

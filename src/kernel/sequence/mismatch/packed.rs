@@ -7,7 +7,7 @@ use pulp::Simd;
 
 use super::MismatchKernel;
 use super::sliced::{Bits, LANES, Sliced, Tally};
-use crate::data::{UNKNOWN, reverse_complement};
+use crate::data::{UNKNOWN, strands};
 use crate::numeric::lanes::{Real, with_simd};
 use crate::system::cancel;
 
@@ -35,7 +35,7 @@ struct Counts {
 #[derive(Clone, Copy)]
 enum Diagonals {
     All,
-    /// The lanes are shifts of one sequence, which take the place of the others.
+    /// The lanes are shifts of one sequence, so one pass along them covers 256 of its diagonals.
     OfShifts {
         period: usize,
     },
@@ -142,8 +142,7 @@ impl Group {
     fn counts(&self, kernel: &MismatchKernel, sequence: &[u8], diagonals: Diagonals) -> Vec<[u32; LANES]> {
         let at_least = [(); 2].map(|()| Tally::new(sequence.len()));
         let mut counts = Counts { at_least, rare: vec![[0; LANES]; kernel.reach().saturating_sub(1)] };
-        let other_strand = kernel.revcomp.then(|| reverse_complement(sequence));
-        for strand in [sequence].into_iter().chain(other_strand.as_deref()) {
+        for strand in strands(sequence, kernel.revcomp) {
             for known in strand.split(|&code| code == UNKNOWN).filter(|known| known.len() >= kernel.length) {
                 // The last slide of a diagonal takes in one more letter, which is never counted.
                 let letters = known.iter().chain(&[0]).enumerate();

@@ -4,7 +4,7 @@
 //! letters are turned into their mean and their contrasts, so the product costs 2ℓ passes, whatever d is.
 
 use super::{Inexact, MismatchKernel};
-use crate::data::{Alphabet, UNKNOWN, reverse_complement};
+use crate::data::{Alphabet, UNKNOWN, strands};
 use crate::numeric::lanes::with_simd;
 use crate::numeric::{Threads, pages};
 
@@ -18,17 +18,21 @@ pub struct KmerWeights {
     pub(super) weights: Vec<f64>,
 }
 
+/// How many ℓ-mers there are, if a table can hold them.
+fn table_size(alphabet: Alphabet, length: usize) -> Option<usize> {
+    alphabet.letters().len().checked_pow(length as u32).filter(|&size| size <= MOST_KMERS)
+}
+
 impl Inexact {
     /// Whether each ℓ-mer can be given a weight.
     pub fn has_table(self, alphabet: Alphabet) -> bool {
-        alphabet.letters().len().checked_pow(self.length as u32).is_some_and(|size| size <= MOST_KMERS)
+        table_size(alphabet, self.length).is_some()
     }
 }
 
 impl MismatchKernel {
-    /// How many ℓ-mers there are, if a table can hold them.
     pub fn table_size(&self) -> Option<usize> {
-        self.letters().checked_pow(self.length as u32).filter(|&size| size <= MOST_KMERS)
+        table_size(self.alphabet, self.length)
     }
 
     /// Whether a table pays for the products of so many letters with a megabase.
@@ -73,9 +77,8 @@ impl KmerWeights {
     ) -> Option<Self> {
         let mut weights: Vec<f64> = pages::list(kernel.table_size()?);
         for (sequence, weight) in terms {
-            let other_strand = kernel.revcomp.then(|| reverse_complement(sequence));
-            for strand in [sequence].into_iter().chain(other_strand.as_deref()) {
-                kernel.each_number(strand, |number, _| weights[number] += weight);
+            for strand in strands(sequence, kernel.revcomp) {
+                kernel.each_number(&strand, |number, _| weights[number] += weight);
             }
         }
         match kernel.alphabet {

@@ -31,9 +31,15 @@ struct Direction {
     unit: f64,
 }
 
+struct Face {
+    directions: Vec<Direction>,
+    /// How many of them make a thread's piece of a product. It depends on the data alone.
+    piece: usize,
+}
+
 impl Model<'_> {
-    fn face(&self) -> Vec<Direction> {
-        let mut face = Vec::new();
+    fn face(&self) -> Face {
+        let mut directions = Vec::new();
         for (number, block) in self.blocks.iter().enumerate() {
             let direction = |feature, of_bias, curvature: f64| Direction {
                 block: number,
@@ -42,12 +48,12 @@ impl Model<'_> {
                 unit: curvature.sqrt().recip(),
             };
             let free = block.coordinates.iter().filter(|own| self.target[block.start + own.feature] != 0.0);
-            face.extend(
+            directions.extend(
                 free.map(|&Coordinate { feature, mean, curvature }| direction(Some(feature), -mean, curvature)),
             );
-            face.extend((block.total > 0.0).then(|| direction(None, 1.0, block.total)));
+            directions.extend((block.total > 0.0).then(|| direction(None, 1.0, block.total)));
         }
-        face
+        Face { piece: self.piece(&directions), directions }
     }
 
     fn place_of(&self, direction: &Direction) -> Option<usize> {
@@ -58,21 +64,23 @@ impl Model<'_> {
         self.blocks[block].start + self.objective.n()
     }
 
-    /// How many of the face's directions make a thread's piece of a product. It depends on the data alone.
-    fn piece(&self, face: &[Direction]) -> usize {
-        let values: usize =
-            face.iter().filter_map(|own| own.feature).map(|feature| self.columns.row(feature).values().len()).sum();
+    fn piece(&self, directions: &[Direction]) -> usize {
+        let values: usize = directions
+            .iter()
+            .filter_map(|own| own.feature)
+            .map(|feature| self.columns.row(feature).values().len())
+            .sum();
         // Each piece has scores of its own to clear and add up, which must be a small part of its work.
         let worth = (16 * self.objective.y.len() * self.blocks.len()).max(1 << 16);
-        face.len().div_ceil((values / worth).clamp(1, MOST_PIECES))
+        directions.len().div_ceil((values / worth).clamp(1, MOST_PIECES))
     }
 
     /// The change in each block's scores, for a move of `lengths` along the face's directions as they are unscaled.
-    fn scores_along(&self, face: &[Direction], lengths: &[f64]) -> Vec<Array1<f64>> {
+    fn scores_along(&self, face: &Face, lengths: &[f64]) -> Vec<Array1<f64>> {
         let rows = self.objective.y.len();
-        let pieces = self.objective.threads.ranges(face.len(), self.piece(face), |piece| {
+        let pieces = self.objective.threads.ranges(face.directions.len(), face.piece, |piece| {
             let mut dz = vec![vec![0.0; rows]; self.blocks.len()];
-            for (direction, &length) in face[piece.clone()].iter().zip(&lengths[piece]) {
+            for (direction, &length) in face.directions[piece.clone()].iter().zip(&lengths[piece]) {
                 if let Some(feature) = direction.feature {
                     self.columns.row(feature).add_to(&mut dz[direction.block], length);
                 }
@@ -80,7 +88,10 @@ impl Model<'_> {
             dz
         });
         let mut biases = vec![0.0; self.blocks.len()];
-        face.iter().zip(lengths).for_each(|(direction, length)| biases[direction.block] += length * direction.of_bias);
+        face.directions
+            .iter()
+            .zip(lengths)
+            .for_each(|(direction, length)| biases[direction.block] += length * direction.of_bias);
         let of_block = |(block, bias): (usize, f64)| {
             pieces.iter().fold(Array1::from_elem(rows, bias), |sum, piece: &Vec<Vec<f64>>| sum + aview1(&piece[block]))
         };
@@ -88,7 +99,7 @@ impl Model<'_> {
     }
 
     /// The rows' part of the slope along each direction, where the scores have changed by `dz`.
-    fn slopes_along(&self, face: &[Direction], dz: &[Array1<f64>]) -> Array1<f64> {
+    fn slopes_along(&self, face: &Face, dz: &[Array1<f64>]) -> Array1<f64> {
         let slopes = self.all_row_slopes(dz);
         let sums: Vec<f64> = slopes.iter().map(|slopes| slopes.sum()).collect();
         let along = |direction: &Direction| {
@@ -96,23 +107,24 @@ impl Model<'_> {
                 direction.feature.map(|feature| self.columns.row(feature).dot(slice(&slopes[direction.block])));
             of_weight.unwrap_or(0.0) + direction.of_bias * sums[direction.block]
         };
-        let pieces = face.chunks(self.piece(face).max(1));
+        let pieces = face.directions.chunks(face.piece.max(1));
         self.objective.threads.map(pieces, |piece| piece.iter().map(along).collect::<Vec<_>>()).concat().into()
     }
 
     /// Goes towards the face's minimum.
     pub fn descend_on_face(&mut self, enough: f64) -> Descent {
         let face = self.face();
-        let units: Array1<f64> = face.iter().map(|direction| direction.unit).collect();
+        let units: Array1<f64> = face.directions.iter().map(|direction| direction.unit).collect();
         let l1 = self.objective.l1;
         let own_slope = |direction: &Direction| {
             let of_weight =
                 self.place_of(direction).map(|place| self.own_slope(place) + l1.copysign(self.target[place]));
             of_weight.unwrap_or(0.0) + direction.of_bias * self.point.gradient[self.bias_of(direction.block)]
         };
-        let slopes = self.slopes_along(&face, &self.dz) + face.iter().map(own_slope).collect::<Array1<f64>>();
+        let slopes =
+            self.slopes_along(&face, &self.dz) + face.directions.iter().map(own_slope).collect::<Array1<f64>>();
         let ridge: Array1<f64> =
-            face.iter().map(|direction| direction.feature.map_or(0.0, |_| self.objective.l2)).collect();
+            face.directions.iter().map(|direction| direction.feature.map_or(0.0, |_| self.objective.l2)).collect();
         let hessian_times = |v: &Array1<f64>| {
             crate::system::cancel::check();
             let lengths = v * &units;
@@ -122,14 +134,14 @@ impl Model<'_> {
         let scaled = |(direction, slope): (&Direction, &f64)| {
             slope * self.objective.units[direction.feature.unwrap_or(self.objective.n())]
         };
-        let violation = face.iter().zip(&slopes).map(scaled).fold(0.0, f64::hypot);
+        let violation = face.directions.iter().zip(&slopes).map(scaled).fold(0.0, f64::hypot);
         let accuracy = (0.8 * enough / violation).clamp(1e-8, 0.2);
         let lengths = conjugate_gradients(hessian_times, &(slopes * &units), accuracy) * &units;
 
         let crossing = |(direction, length): (&Direction, &f64)| {
             Some(-self.target[self.place_of(direction)?] / length).filter(|&rate| rate > 0.0)
         };
-        let first_crossing = face.iter().zip(&lengths).filter_map(crossing).fold(1.0, f64::min);
+        let first_crossing = face.directions.iter().zip(&lengths).filter_map(crossing).fold(1.0, f64::min);
         let halved = (0..MOST_HALVINGS).map(|halvings| 0.5f64.powi(halvings)).take_while(|&rate| rate > first_crossing);
         let before = self.value();
         let mut moves = halved.chain([first_crossing]).map(|rate| self.moved(&face, &(rate * &lengths)));
@@ -143,10 +155,10 @@ impl Model<'_> {
     }
 
     /// The target and the scores after a move. A weight stops at 0.
-    fn moved(&self, face: &[Direction], lengths: &Array1<f64>) -> (Array1<f64>, Vec<Array1<f64>>) {
+    fn moved(&self, face: &Face, lengths: &Array1<f64>) -> (Array1<f64>, Vec<Array1<f64>>) {
         let mut target = self.target.clone();
         let mut taken = lengths.to_vec();
-        for (direction, length) in face.iter().zip(&mut taken) {
+        for (direction, length) in face.directions.iter().zip(&mut taken) {
             if let Some(place) = self.place_of(direction) {
                 // The first crossing is itself rounded, and must still end exactly on 0.
                 if -*length / target[place] >= 1.0 - 1e-12 {

@@ -43,7 +43,6 @@ const NEAR_THE_GOAL: f64 = 10.0;
 pub struct Lasso<L> {
     objective: Arc<L>,
     stopping: StoppingRule,
-
     state: LogisticState,
     /// With the L1 penalty.
     value: Value,
@@ -106,7 +105,6 @@ impl<L: Likelihood> Lasso<L> {
         let scaled_gradient = objective.by_column(&gradient, Objective::standardise);
         let mut solver = Self {
             stopping: StoppingRule::new(&objective, &scaled_gradient, plan.tol, LogisticMethod::Newton),
-
             violation: violation(&objective, &theta, &gradient),
             objective: Arc::new(objective),
             state: LogisticState::new(theta, z),

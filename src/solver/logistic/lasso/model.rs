@@ -68,7 +68,6 @@ impl<'a> Model<'a> {
             model.blocks.iter_mut().for_each(|block| block.coordinates.shuffle(&mut order));
             let before = model.target.clone();
             let violation = model.pass();
-
             model.centre_weights();
             if violation <= enough {
                 break;

@@ -1,10 +1,12 @@
 //! The Weights view's pages.
 
+use std::sync::Arc;
+
 use ratatui::layout::Constraint::{Fill, Length};
 
 use super::{Placed, Room, across, at, down};
-use crate::kernel::FeatureMap;
-use crate::run::Prepared;
+use crate::data::Sequences;
+use crate::kernel::{FeatureMap, Kernel};
 use crate::tui::panes::*;
 
 impl Room<'_> {
@@ -29,9 +31,8 @@ impl Room<'_> {
             inputs => inputs,
         });
         let shares = [Fill(1), if self.is_large { Fill(1) } else { Length(0) }];
-        let (list, [dependence, rows]) = if columns + 3
-            <= usize::from(if self.is_large { self.area.height * 2 / 3 } else { self.area.height / 2 })
-        {
+        let room_above = if self.is_large { self.area.height * 2 / 3 } else { self.area.height / 2 };
+        let (list, [dependence, rows]) = if columns + 3 <= usize::from(room_above) {
             let [list, rest] = down(self.area, [Length(columns as u16 + 3), Fill(1)]);
             (list, across(rest, shares))
         } else {
@@ -49,7 +50,7 @@ impl Room<'_> {
         let Some(prepared) = self.app.prepared() else { return Vec::new() };
         let spec = &prepared.plan.kernel_spec;
         if spec.kernel.inexact().is_some() {
-            return self.motifs();
+            return self.weights_of_words();
         }
         let Some(count) = FeatureMap::dimension(spec, &prepared.problem.train.x) else {
             let [weights, matrix] = across(self.area, [Fill(1); 2]);
@@ -81,52 +82,57 @@ impl Room<'_> {
     }
 
     pub(super) fn logos(&self) -> Vec<Placed> {
-        let sequences = self.app.prepared().and_then(|prepared| prepared.problem.train.x.sequences());
-        let letters = sequences.map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
-        let height = (letters + 5 + self.area.height / 8).min(self.area.height * 11 / 20);
-        let [logos, letters] = down(self.area, [Fill(1), Length(height)]);
         if self.has_no_word_weights() {
             return vec![at(letters::Letters, self.area)];
         }
+        let height = (self.letter_count() + 5 + self.area.height / 8).min(self.area.height * 11 / 20);
+        let [logos, letters] = down(self.area, [Fill(1), Length(height)]);
         vec![at(letters::Letters, letters), at(logos::Logos, logos)]
     }
 
+    fn kernel(&self) -> Option<&Kernel> {
+        Some(&self.app.prepared()?.plan.kernel_spec.kernel)
+    }
+
+    fn sequences(&self) -> Option<&Arc<Sequences>> {
+        self.app.prepared()?.problem.train.x.sequences()
+    }
+
+    fn letter_count(&self) -> u16 {
+        self.sequences().map_or(0, |sequences| sequences.alphabet.letters().len() as u16)
+    }
+
+    /// Whether the kernel allows mismatches, in words too long to be given a weight each.
     fn has_no_word_weights(&self) -> bool {
-        let of = |prepared: &Prepared| {
-            prepared.plan.kernel_spec.kernel.inexact().zip(prepared.problem.train.x.sequences().map(|all| all.alphabet))
-        };
-        self.app
-            .prepared()
-            .and_then(|prepared| of(prepared))
-            .is_some_and(|(inexact, alphabet)| !inexact.has_table(alphabet))
+        let inexact = self.kernel().and_then(Kernel::inexact);
+        inexact.zip(self.sequences()).is_some_and(|(inexact, sequences)| !inexact.has_table(sequences.alphabet))
+    }
+
+    /// For a kernel that allows mismatches.
+    fn weights_of_words(&self) -> Vec<Placed> {
+        if self.has_no_word_weights() {
+            let [why, matrix] = down(self.area, [Length(4), Fill(1)]);
+            return vec![at(weights::Weights, why), at(kernel_matrix::KernelMatrix, matrix)];
+        }
+        // With no features to list, the selected sequence needs only its own lines.
+        let [weights, right] = across(self.area, [Fill(if self.is_large { 2 } else { 3 }), Fill(3)]);
+        let longest = self.sequences().map_or(1, |all| all.length_range().1);
+        let lines = longest.div_ceil(usize::from(right.width.max(5) - 4));
+        let heights =
+            [Fill(1), Length(if self.is_large { right.height / 3 } else { 0 }), Length(lines.min(5) as u16 + 2)];
+        let [matrix, logos, features] = down(right, heights);
+        vec![
+            at(weights::Weights, weights),
+            at(kernel_matrix::KernelMatrix, matrix),
+            at(logos::Logos, logos),
+            at(features::RowFeatures, features),
+        ]
     }
 
     fn motifs(&self) -> Vec<Placed> {
-        let prepared = self.app.prepared();
-        let counting = prepared.and_then(|prepared| prepared.plan.kernel_spec.kernel.counting());
-        let is_positional = counting.is_some_and(|counting| counting.positional);
-        let sequences = prepared.and_then(|prepared| prepared.problem.train.x.sequences());
-        let letters = sequences.map_or(0, |sequences| sequences.alphabet.letters().len() as u16);
-        let positions_height = (letters + 4 + self.area.height / 8).min(self.area.height * 2 / 3);
+        let is_positional = self.kernel().and_then(Kernel::counting).is_some_and(|counting| counting.positional);
+        let positions_height = (self.letter_count() + 4 + self.area.height / 8).min(self.area.height * 2 / 3);
         let [positions, rest] = down(self.area, [Length(if is_positional { positions_height } else { 0 }), Fill(1)]);
-        if prepared.is_some_and(|prepared| prepared.plan.kernel_spec.kernel.inexact().is_some()) {
-            if self.has_no_word_weights() {
-                let [why, matrix] = down(rest, [Length(4), Fill(1)]);
-                return vec![at(weights::Weights, why), at(kernel_matrix::KernelMatrix, matrix)];
-            }
-            // With no features to list, the selected sequence needs only its own lines.
-            let [weights, right] = across(rest, [Fill(if self.is_large { 2 } else { 3 }), Fill(3)]);
-            let lines = sequences.map_or(1, |all| all.length_range().1).div_ceil(usize::from(right.width.max(5) - 4));
-            let heights =
-                [Fill(1), Length(if self.is_large { right.height / 3 } else { 0 }), Length(lines.min(5) as u16 + 2)];
-            let [matrix, logos, features] = down(right, heights);
-            return vec![
-                at(weights::Weights, weights),
-                at(kernel_matrix::KernelMatrix, matrix),
-                at(logos::Logos, logos),
-                at(features::RowFeatures, features),
-            ];
-        }
         let [weights, matrix, features] = if is_positional && !self.is_large {
             let [top, features] = down(rest, [Fill(1), Length(4)]);
             let [weights, matrix] = across(top, [Fill(2), Fill(1)]);

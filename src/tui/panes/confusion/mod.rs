@@ -62,8 +62,7 @@ fn subject(app: &App) -> Option<Subject> {
     let (set, outcome) = selected(app)?;
     let rows = Some(set.rows(outcome, threshold(app))).filter(|rows| !rows.is_empty())?;
     let (_, index) = rows[place_of(app, outcome, CellRows.line(app), rows.len())];
-    let is_held_out = !std::ptr::eq(set.part(), &app.prepared()?.problem.train);
-    Some(Subject { is_held_out, row: set.part().rows[index as usize] })
+    Some(Subject { is_held_out: set.is_held_out(), row: set.part().rows[index as usize] })
 }
 
 /// Shows the letters of that row.

@@ -12,6 +12,7 @@ use crate::text;
 use crate::tui::jobs::Need;
 use crate::tui::message::{DONE, Reply};
 use crate::tui::notation::fixed;
+use crate::tui::requests::run;
 use crate::tui::state::{App, PaneState};
 use crate::tui::widgets::{Align, Painter, TextRole, chart, styled};
 
@@ -38,6 +39,11 @@ pub fn next_class(app: &mut App, by: i8) -> Reply {
     let count = app.prepared().map_or(1, |prepared| prepared.problem.classes.len());
     app.kept.set(ShownClass((class(app).index() + count).saturating_add_signed(by.into()) % count));
     DONE
+}
+
+/// What ← and → do: go through the classes where there are many, and else through the steps.
+pub fn next_class_or_step(app: &mut App, by: i8) -> Reply {
+    if app.has_many_classes() { next_class(app, by) } else { run::move_by(app, by.into()) }
 }
 
 /// What a negative weight and a positive one speak for, in the explanation on screen.

@@ -42,7 +42,6 @@ impl Page {
             Self::Weights => Ok(()),
             Self::Motifs if prepared.problem.train.x.sequences().is_some() => Ok(()),
             Self::Motifs => Err(Error::usage("motifs and letters are of sequences, and this data has none.")),
-
             Self::Importance => check_shuffling(preparation, &prepared.plan.kernel_spec.kernel),
         }
     }
