@@ -144,7 +144,7 @@ impl Pane for Letters {
     }
 
     fn keys(&self) -> &'static [Key] {
-        &[(PaneAction::Mutate, |app| trial::open(app, None))]
+        &[(PaneAction::Mutate, |app| trial::open(app, None)), (PaneAction::Sort, page::turn)]
     }
 
     fn across(&self, app: &mut App, by: i8) -> Reply {

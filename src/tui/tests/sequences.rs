@@ -53,6 +53,12 @@ fn a_held_out_row_is_opened_from_its_cell_with_its_own_score() {
 }
 
 #[test]
+fn the_page_turns_where_words_are_too_long_for_logos() {
+    let mut harness = Harness::open("motif", "kernel=gkm length=13 sample=40", SMALL);
+    harness.press("fM").shows("s weights").press("s").shows("s logos");
+}
+
+#[test]
 fn a_table_has_no_letters() {
     Harness::open("penguins", "", SMALL).press("M").shows("this data has none");
 }
