@@ -16,6 +16,8 @@ pub struct Diagnostic {
 pub struct Place {
     pub file: String,
     pub line: Option<u32>,
+    /// What the file calls that: a line, or a row.
+    noun: &'static str,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -64,11 +66,16 @@ impl Diagnostic {
     }
 
     pub fn in_file(self, file: &str) -> Self {
-        Self { place: Some(Place { file: file.into(), line: None }), ..self }
+        Self { place: Some(Place { file: file.into(), line: None, noun: "line" }), ..self }
     }
 
     pub fn at_line(self, file: &str, line: u32) -> Self {
-        Self { place: Some(Place { file: file.into(), line: Some(line) }), ..self }
+        Self { place: Some(Place { file: file.into(), line: Some(line), noun: "line" }), ..self }
+    }
+
+    /// For data that has rows and no lines.
+    pub fn by_rows(self) -> Self {
+        Self { place: self.place.map(|place| Place { noun: "row", ..place }), ..self }
     }
 
     /// The place and the text, with each setting named by `way_to_set`.
@@ -101,7 +108,7 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = text::visible(&self.file);
         match self.line {
-            Some(line) => write!(f, "{file}, line {line}: "),
+            Some(line) => write!(f, "{file}, {} {line}: ", self.noun),
             None => write!(f, "{file}: "),
         }
     }

@@ -52,6 +52,11 @@ impl Error {
         Self::data(message.into().at_line(file, line))
     }
 
+    /// For data that has rows and no lines.
+    pub(crate) fn by_rows(self) -> Self {
+        Self { diagnostic: Box::new(self.diagnostic.by_rows()), ..self }
+    }
+
     pub(crate) fn asking(self, question: Question) -> Self {
         Self { question: Some(Box::new(question)), ..self }
     }
@@ -64,7 +69,7 @@ impl Error {
         &self.diagnostic
     }
 
-    /// The line of a file at which the fault lies, counted from 1, if it lies at one.
+    /// The line of a file at which the fault lies, or the row of a binary one, counted from 1, if it lies at one.
     pub fn line(&self) -> Option<u32> {
         self.diagnostic.place.as_ref()?.line
     }

@@ -156,24 +156,30 @@ impl Dataset {
     /// "line 4" or "lines 4, 9 and 2 more"; ids stand by themselves.
     pub(crate) fn name_rows(&self, rows: &[u32]) -> String {
         let ids = text::some_of(rows.iter().map(|&row| self.row_id(row as usize)), 5);
-        let noun = if self.ids.names.is_empty() { "line" } else { "id" };
+        let noun = if self.ids.names.is_empty() { self.row_noun() } else { "id" };
         format!("{noun}{} {ids}", if rows.len() == 1 { "" } else { "s" })
     }
 
+    /// An error at a row's place in its file.
+    pub(crate) fn error_at(&self, row: usize, message: impl Into<Diagnostic>) -> Error {
+        let error = Error::at_line(&self.name, self.ids.lines[row], message);
+        if self.provenance.format.has_lines() { error } else { error.by_rows() }
+    }
+
     /// Whether there is a file, and it names none of its rows. Those that were added to it have names and no lines.
-    fn goes_by_lines(&self) -> bool {
+    fn goes_by_place(&self) -> bool {
         let is_unnamed = |(name, &line): (&str, &u32)| name.is_empty() || line == 0;
         self.provenance.format != super::Format::Toy && self.ids.names.iter().zip(&self.ids.lines).all(is_unnamed)
     }
 
     /// What [`Self::row_id`] gives, as a heading.
     pub(crate) fn id_noun(&self) -> &'static str {
-        if self.goes_by_lines() { "line" } else { "id" }
+        if self.goes_by_place() { self.row_noun() } else { "id" }
     }
 
     /// The word that goes before a row's id.
     pub(crate) fn row_noun(&self) -> &'static str {
-        if self.goes_by_lines() { "line" } else { "row" }
+        if self.provenance.format.has_lines() && self.goes_by_place() { "line" } else { "row" }
     }
 
     /// A row's values as they were read, by column.

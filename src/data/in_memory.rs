@@ -124,7 +124,7 @@ impl Dataset {
             return Err(Error::data(format!("{} was given {counts}. Give one for each row.", self.name)));
         }
         if let Some(row) = weights.iter().position(|&weight| !super::is_weight(weight)) {
-            return Err(Error::at_line(&self.name, self.ids.lines[row], "a weight must be a number from 0 up."));
+            return Err(self.error_at(row, "a weight must be a number from 0 up."));
         }
         Ok(Self { weights: Some(Arc::new(weights.into())), ..self })
     }
@@ -174,7 +174,7 @@ impl Dataset {
     }
 
     /// Rows are known by their numbers from 1, as a file's are by their lines.
-    fn unlabelled(name: &str, format: Format, content: Content, rows: usize) -> Self {
+    pub(crate) fn unlabelled(name: &str, format: Format, content: Content, rows: usize) -> Self {
         let ids = Arc::new(RowIds { lines: (1..=rows as u32).collect(), ..RowIds::default() });
         let provenance = Arc::new(Provenance { format, ..Provenance::default() });
         Self { name: name.into(), ids, labels: None, weights: None, content, provenance }

@@ -2,7 +2,7 @@
 
 use super::{Column, Dataset, Values};
 use crate::diagnostic::{Diagnostic, say, setting};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::text;
 
 /// What to do with a row that has a missing value.
@@ -67,7 +67,7 @@ impl<'a> Gaps<'a> {
                 let name = text::quoted(&column.name);
                 let message =
                     say!["column {name} has no value. Fill it in, or use ", setting!("missing"), " mean or drop."];
-                Err(Error::at_line(&dataset.name, dataset.ids.lines[rows[0] as usize], message))
+                Err(dataset.error_at(rows[0] as usize, message))
             }
         }
     }

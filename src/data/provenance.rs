@@ -15,6 +15,10 @@ pub enum Format {
     Arff,
     Fasta,
     Bed,
+    Parquet,
+    Xlsx,
+    Npy,
+    Npz,
     Toy,
 }
 
@@ -114,6 +118,14 @@ impl Format {
     pub fn name(self) -> &'static str {
         self.into()
     }
+
+    /// Whether its rows stand on lines of text.
+    pub fn has_lines(self) -> bool {
+        match self {
+            Self::Csv | Self::Libsvm | Self::Arff | Self::Fasta | Self::Bed => true,
+            Self::Parquet | Self::Xlsx | Self::Npy | Self::Npz | Self::Toy => false,
+        }
+    }
 }
 
 /// Why a column is not used.
@@ -133,6 +145,7 @@ pub enum Unused {
     Dates,
     Codes,
     MostlyDifferent,
+    NotSparse,
 }
 
 impl Unused {
@@ -150,7 +163,8 @@ impl Unused {
             Self::Weights => {
                 say!["the header marks it as weights, which count only if it is named in ", setting!("weight")]
             }
-            Self::ByHeader => say!["the header says that it is no feature"],
+            Self::ByHeader => say!["the file marks it as no feature"],
+            Self::NotSparse => say!["sparse rows hold only numbers and declared values"],
             Self::Dates => say!["it holds dates"],
             Self::Codes => say!["it holds codes, not measurements"],
             Self::MostlyDifferent => say!["its values are mostly different"],

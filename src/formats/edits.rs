@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::decode::Charset;
 use super::lines::Lines;
+use super::typed;
+use super::unpack::{Unpacked, unpack};
 use super::{Progress, Source, delimited};
 use crate::data::{Dataset, Edit};
 use crate::error::{Error, Result};
@@ -20,21 +22,27 @@ type RowsById = FxHashMap<String, Option<u32>>;
 
 /// The edits that a file lists for `dataset`. Any fault in it refuses them all.
 pub fn read_edits(path: &Path, dataset: &Dataset) -> Result<Vec<Edit>> {
-    let mut lines = Lines::open(&Source::File(path.into()), Charset::Unknown, &Progress::default())?;
-    let mut records = delimited::plain_records(&mut lines)?.into_iter();
+    let name = path.display().to_string();
+    let records = match unpack(&Source::File(path.into()), &Progress::default())? {
+        Unpacked::Text(first, rest) => {
+            delimited::plain_records(&mut Lines::new(name.clone(), &first, rest, Charset::Unknown)?)?
+        }
+        Unpacked::Typed(stored) => typed::plain_records(&stored)?,
+    };
+    let mut records = records.into_iter();
     let (line, heading) = records.next().unwrap_or((1, Vec::new()));
     let places = EDITS_HEADING.map(|title| heading.iter().position(|cell| cell.eq_ignore_ascii_case(title)));
     if places[..2].contains(&None) {
         let message =
             "a file of edits needs the columns row and action, and label to relabel. Start it with row,action,label.";
-        return Err(Error::at_line(&lines.name, line, message));
+        return Err(Error::at_line(&name, line, message));
     }
 
     let rows = rows_by_id(dataset);
     let mut earlier = FxHashMap::default();
     let mut edits = Vec::new();
     for (line, cells) in records.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())) {
-        let fault = |message: String| Error::at_line(&lines.name, line, message);
+        let fault = |message: String| Error::at_line(&name, line, message);
         let [id, action, label] =
             places.map(|place| place.and_then(|place| cells.get(place)).map_or("", String::as_str));
         let row = find_row(id, &rows, dataset).map_err(fault)?;

@@ -35,7 +35,16 @@ pub fn each_piece<E: From<Error>>(
                 visit(Piece::Letters(letters))
             });
         }
-        Format::Fasta | Format::Bed | Format::Csv | Format::Libsvm | Format::Arff | Format::Toy => {
+        Format::Fasta
+        | Format::Bed
+        | Format::Csv
+        | Format::Libsvm
+        | Format::Arff
+        | Format::Parquet
+        | Format::Xlsx
+        | Format::Npy
+        | Format::Npz
+        | Format::Toy => {
             return Err(Error::data(say![
                 format!("{} cannot be scanned. Give FASTA, or for a model of DNA give BED with ", lines.name),
                 setting!("genome"),

@@ -9,8 +9,10 @@ use ndarray::{Array2, s};
 
 use super::decode::Charset;
 use super::lines::Lines;
+use super::typed::{self, Stored};
+use super::unpack::{Unpacked, unpack};
 use super::{Progress, ReadOptions, Source};
-use crate::data::{Content, Dataset, Format, Matrix, Provenance, RowIds};
+use crate::data::{Content, Dataset, Format, Matrix, Provenance, RowIds, Values};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::numeric::pages;
@@ -35,20 +37,29 @@ pub fn missing() -> Error {
 
 /// The rows of `labelled`, with the values in `file` in place of their own.
 pub fn beside(labelled: Dataset, file: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset> {
-    let mut lines = Lines::open(&Source::File(file.into()), Charset::Unknown, progress)?;
+    let name = file.display().to_string();
     let trained = trained_rows(options);
-    let (mut rows, _) = read_numbers(&mut lines, trained.unwrap_or(labelled.len()))?;
+    let count = trained.unwrap_or(labelled.len());
+    let (mut rows, checksum) = match unpack(&Source::File(file.into()), progress)? {
+        Unpacked::Text(first, rest) => {
+            let mut lines = Lines::new(name.clone(), &first, rest, Charset::Unknown)?;
+            (read_numbers(&mut lines, count)?.0, lines.decoding.checksum())
+        }
+        Unpacked::Typed(stored) => {
+            let table = typed::matrix(&stored, progress)?;
+            (numbers_in(&table, count)?, table.provenance.fingerprint)
+        }
+    };
     if rows.nrows() != labelled.len() {
         let [given, needed] = [rows.nrows(), labelled.len()].map(|count| text::counted(count, "row"));
         let advice = "Give it a line for each, in the same order, with no header.";
-        return Err(Error::data(format!("{} has {given}, but {} has {needed}. {advice}", lines.name, labelled.name)));
+        return Err(Error::data(format!("{name} has {given}, but {} has {needed}. {advice}", labelled.name)));
     }
     if trained.is_none() {
-        rows.column_mut(0).iter_mut().zip(1..).for_each(|(cell, number)| *cell = f64::from(number));
-        make_symmetric(&mut rows, &lines.name)?;
+        number_training_rows(&mut rows, &name)?;
     }
     let mut dataset = with_rows(labelled, rows);
-    Arc::make_mut(&mut dataset.provenance).fingerprint ^= lines.decoding.checksum().rotate_left(13);
+    Arc::make_mut(&mut dataset.provenance).fingerprint ^= checksum.rotate_left(13);
     Ok(dataset)
 }
 
@@ -74,6 +85,50 @@ pub fn alone(lines: &mut Lines, trained: usize) -> Result<Dataset> {
         provenance: Arc::new(Provenance { format: Format::Csv, ..Provenance::default() }),
     };
     Ok(with_rows(bare, rows))
+}
+
+/// As [`alone`], from a NumPy array.
+pub fn alone_in_matrix(stored: &Stored, trained: usize, progress: &Progress) -> Result<Dataset> {
+    let table = typed::matrix(stored, progress)?;
+    numbers_in(&table, trained).map(|rows| with_rows(table, rows))
+}
+
+/// The rows of `dataset`, with a line of `values` each: among the training rows, or else against them.
+#[cfg(feature = "python")]
+pub fn of_array(dataset: Dataset, values: ndarray::ArrayView2<f64>, is_training: bool) -> Result<Dataset> {
+    let mut rows = pages::zeros(values.nrows(), values.ncols() + 1);
+    rows.slice_mut(s![.., 1..]).assign(&values);
+    if is_training {
+        number_training_rows(&mut rows, &dataset.name)?;
+    }
+    Ok(with_rows(dataset, rows))
+}
+
+/// Gives the rows of a square matrix their numbers.
+fn number_training_rows(rows: &mut Array2<f64>, name: &str) -> Result<()> {
+    rows.column_mut(0).iter_mut().zip(1..).for_each(|(cell, number)| *cell = f64::from(number));
+    make_symmetric(rows, name)
+}
+
+/// A table's `count` columns, after one of zeros.
+fn numbers_in(table: &Dataset, count: usize) -> Result<Array2<f64>> {
+    let columns = table.columns();
+    if columns.len() != count {
+        let [found, needed] = [text::counted(columns.len(), "column"), text::counted(count, "training row")];
+        return Err(Error::data(format!("{} has {found}, but needs one for each of the {needed}.", table.name)));
+    }
+    let mut rows = pages::zeros(table.len(), count + 1);
+    for (place, column) in (1..).zip(columns) {
+        match &column.values {
+            Values::Numbers(numbers) if column.values.missing() == 0 => {
+                rows.column_mut(place).assign(&ndarray::aview1(numbers))
+            }
+            Values::Numbers(_) | Values::Categories { .. } => {
+                return Err(Error::data(format!("{}: column {place} needs a number in every row.", table.name)));
+            }
+        }
+    }
+    Ok(rows)
 }
 
 /// LIBSVM's rows as a kernel matrix, if that is asked for or is plainly what they are.

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::Progress;
 use super::decode::{Charset, Decoding, is_utf16};
-use super::source::{Source, cannot_read};
-use super::unpack::unpack;
+use super::source::{Bytes, Source, cannot_read};
+use super::unpack::{Unpacked, unpack};
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::system;
@@ -28,14 +28,18 @@ pub struct Lines {
 
 impl Lines {
     pub fn open(source: &Source, charset: Charset, progress: &Progress) -> Result<Self> {
-        let name = source.name();
-        let (stored, size) = source.open()?;
-        let (first, rest) = unpack(&name, progress.counting(stored, size))?;
-        let decoding = Decoding::new(&first, rest, charset);
+        match unpack(source, progress)? {
+            Unpacked::Text(first, rest) => Self::new(source.name(), &first, rest, charset),
+            Unpacked::Typed(stored) => Err(stored.not_text()),
+        }
+    }
+
+    pub fn new(name: String, first: &[u8], rest: Bytes, charset: Charset) -> Result<Self> {
+        let decoding = Decoding::new(first, rest, charset);
         let control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26 | 28..=31);
         if !is_utf16(decoding.encoding()) && first.iter().filter(control).count() > 2 + first.len() / 20 {
             return Err(Error::data(format!(
-                "{name} is a binary file, not text. Export the data as CSV, LIBSVM text, ARFF or FASTA."
+                "{name} is a binary file, not text. Export the data as CSV, Parquet, LIBSVM text, ARFF or FASTA."
             )));
         }
         Ok(Self {

@@ -22,6 +22,7 @@ mod source;
 mod table;
 #[cfg(test)]
 mod tests;
+mod typed;
 mod unpack;
 mod vcf;
 
@@ -32,6 +33,8 @@ pub use edits::{EDITS_HEADING, RELABEL, REMOVE, read_edits};
 pub use fasta::{Piece, each_piece};
 pub use genome::Genome;
 pub use gram::missing as missing_gram;
+#[cfg(feature = "python")]
+pub use gram::of_array as gram_of_array;
 pub use negatives::Negatives;
 pub use options::{Layout, ReadOptions, Rules, Schema};
 pub use progress::Progress;
@@ -44,6 +47,7 @@ use crate::error::{Error, Result};
 use crate::text;
 use detect::format_of;
 use lines::Lines;
+use unpack::{Unpacked, unpack};
 
 /// Takes the rows read so far whenever they fill `bytes`, and says whether to go on.
 pub struct Batches<'a> {
@@ -52,6 +56,16 @@ pub struct Batches<'a> {
 }
 
 impl Batches<'_> {
+    /// For a file that is read whole.
+    fn none() -> Self {
+        // A closure that captures nothing takes no memory to leak.
+        Self { bytes: usize::MAX, take: Box::leak(Box::new(|_| true)) }
+    }
+
+    fn takes_none(&self) -> bool {
+        self.bytes == usize::MAX
+    }
+
     /// To be called before a row is added, so that the last batch is never empty.
     fn offer(&mut self, held: usize, batch: impl FnOnce() -> Result<Dataset>) -> Result<()> {
         (held < self.bytes || (self.take)(batch()?)).then_some(()).ok_or_else(|| Error::data("reading was called off"))
@@ -74,7 +88,7 @@ pub fn each_batch<E: From<Error>>(
 
 /// Reads one file, or two of sequences: the positives, then the negatives.
 pub fn read(sources: &[Source], options: &ReadOptions, progress: &Progress) -> Result<Dataset> {
-    read_in_batches(sources, options, progress, &mut Batches { bytes: usize::MAX, take: &mut |_| true })
+    read_in_batches(sources, options, progress, &mut Batches::none())
 }
 
 /// As [`read`], returning only the rows that `batches` has not taken.
@@ -89,29 +103,22 @@ fn read_in_batches(
     }
     let mut dataset = match sources {
         [Source::Toy(toy)] => table::with_chosen_columns(toy.generate(options.seed), options)?,
-        [source] => {
-            let mut lines = Lines::open(source, options.charset(), progress)?;
-            let format = format_of(&mut lines, options)?;
-            let dataset = match (format, gram::trained_rows(options)) {
-                (Format::Fasta | Format::Bed, _) => records::read(&mut lines, format, options, batches),
-                (Format::Arff, _) => arff::read(&mut lines, options, batches),
-                (Format::Libsvm, Some(_)) => gram::from_libsvm(
-                    libsvm::read(&mut lines, options, &mut Batches { bytes: usize::MAX, take: &mut |_| true })?,
-                    options,
-                ),
-                (Format::Libsvm, None) => gram::from_libsvm(libsvm::read(&mut lines, options, batches)?, options),
-                (Format::Csv | Format::Toy, Some(trained)) => gram::alone(&mut lines, trained),
-                (Format::Csv | Format::Toy, None) if options.wants_gram => Err(gram::missing()),
-                (Format::Csv | Format::Toy, None) => delimited::read(&mut lines, options, batches),
-            }?;
-            with_provenance(dataset, &[lines], options)
-        }
+        [source] => match unpack(source, progress)? {
+            Unpacked::Text(first, rest) => {
+                read_text(Lines::new(source.name(), &first, rest, options.charset())?, options, batches)?
+            }
+            Unpacked::Typed(stored) => match gram::trained_rows(options) {
+                Some(trained) => gram::alone_in_matrix(&stored, trained, progress)?,
+                None if options.wants_gram => return Err(gram::missing()),
+                None => with_provenance(typed::read(&stored, options, progress, batches)?, &[], options),
+            },
+        },
         [positives, negatives] => {
             let open = |source| Lines::open(source, options.charset(), progress);
             let mut pair = [open(positives)?, open(negatives)?];
             let [first, second] = pair.each_mut().map(|lines| match format_of(lines, options)? {
                 format @ (Format::Fasta | Format::Bed) => Ok(format),
-                Format::Csv | Format::Libsvm | Format::Arff | Format::Toy => Err(Error::usage(format!(
+                Format::Csv | Format::Libsvm | Format::Arff | Format::Parquet | Format::Xlsx | Format::Npy | Format::Npz | Format::Toy => Err(Error::usage(format!(
                     "two files must both be FASTA or BED, and {} is not. Give one file, and a file to test on with --test.",
                     lines.name
                 ))),
@@ -138,6 +145,27 @@ fn read_in_batches(
     }
     Arc::make_mut(&mut dataset.provenance).chosen = options.chosen.clone();
     Ok(dataset)
+}
+
+fn read_text(mut lines: Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {
+    let format = format_of(&mut lines, options)?;
+    let dataset = match (format, gram::trained_rows(options)) {
+        (Format::Fasta | Format::Bed, _) => records::read(&mut lines, format, options, batches),
+        (Format::Arff, _) => arff::read(&mut lines, options, batches),
+        (Format::Libsvm, Some(_)) => {
+            gram::from_libsvm(libsvm::read(&mut lines, options, &mut Batches::none())?, options)
+        }
+        (Format::Libsvm, None) => gram::from_libsvm(libsvm::read(&mut lines, options, batches)?, options),
+        (Format::Csv | Format::Toy, Some(trained)) => gram::alone(&mut lines, trained),
+        (Format::Csv | Format::Toy, None) if options.wants_gram => Err(gram::missing()),
+        (Format::Csv | Format::Toy, None) => delimited::read(&mut lines, options, batches),
+        (Format::Parquet | Format::Xlsx | Format::Npy | Format::Npz, _) => Err(Error::data(say![
+            format!("{} is text, and not {}. Leave out ", lines.name, format.name()),
+            setting!("format"),
+            "."
+        ])),
+    }?;
+    Ok(with_provenance(dataset, &[lines], options))
 }
 
 /// The data gives only the rows' ids, labels and weights.
@@ -172,7 +200,9 @@ fn with_provenance(mut dataset: Dataset, files: &[Lines], options: &ReadOptions)
     provenance.notes.extend(note);
     provenance.notes.extend(merged_note(&dataset.name, merged.as_slice()));
     provenance.guesses.insert(0, ("format", provenance.format.name().into()));
-    provenance.guesses.insert(1, ("charset", files[0].decoding.encoding().name().to_lowercase()));
+    if let Some(first) = files.first() {
+        provenance.guesses.insert(1, ("charset", first.decoding.encoding().name().to_lowercase()));
+    }
     for Lines { name, decoding, .. } in files {
         provenance.fingerprint = provenance.fingerprint.rotate_left(7) ^ decoding.checksum();
         provenance.spelling.is_utf8_by_force |= decoding.has_faults && decoding.encoding() == encoding_rs::UTF_8;

@@ -12,6 +12,8 @@ use crate::data::{Alphabet, ColumnChoice, Format, Input, Matching, Preparation, 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ReadOptions {
     pub layout: Layout,
+    /// A workbook's, by name or by number from 1.
+    pub sheet: Option<String>,
     pub decimal_comma: Option<bool>,
     pub label: Option<String>,
     pub chosen: ColumnChoice,
@@ -32,6 +34,8 @@ pub struct ReadOptions {
     pub seed: u64,
     /// Whether a table with no evident label is an error, and a row with none is left out.
     pub needs_label: bool,
+    /// Whether every column is a feature, whatever it looks like.
+    pub is_matrix: bool,
     /// Set when the file is to be scored, so that its columns are read as they were in training.
     pub like: Option<Schema>,
     pub rules: Rules,
@@ -65,6 +69,7 @@ pub struct Schema {
     pub sequence: Option<String>,
     pub weight: Option<String>,
     pub layout: Layout,
+    pub sheet: Option<String>,
     /// The column that the user chose as the id, or "none".
     pub id: Option<String>,
     pub spelling: Spelling,
@@ -76,6 +81,11 @@ impl ReadOptions {
     /// The same options, for a file that is to be scored.
     pub fn like(self, schema: Schema) -> Self {
         Self { like: Some(schema), ..self }
+    }
+
+    /// For a matrix with no label and no ids.
+    pub(super) fn of_features_alone() -> Self {
+        Self { is_matrix: true, ..Self::default() }
     }
 
     pub(super) fn has_current_rules(&self) -> bool {

@@ -21,6 +21,11 @@ impl Progress {
         (self.0.done.load(Relaxed), self.0.total.load(Relaxed))
     }
 
+    /// For a file that is read out of order: says how many bytes are still to come.
+    pub(super) fn leave(&self, bytes: u64) {
+        self.0.done.store(self.0.total.load(Relaxed).saturating_sub(bytes), Relaxed);
+    }
+
     /// The same `size` bytes, counted as they are read.
     pub(super) fn counting(&self, bytes: Bytes, size: u64) -> Bytes {
         self.0.total.fetch_add(size, Relaxed);

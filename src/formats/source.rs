@@ -75,10 +75,7 @@ impl Source {
             return Ok(self.clone());
         }
         let name = self.name();
-        let mut bytes = Vec::new();
-        let mut reader = self.open()?.0.take((system::memory_limit() / 5.0) as u64);
-        reader.read_to_end(&mut bytes).map_err(|error| cannot_read(&name, &error))?;
-        system::reserve(4.0 * bytes.len() as f64, || (name.clone(), "Save it to a file, and open that."))?;
+        let bytes = drain(&name, self.open()?.0)?;
         Ok(Self::Memory { name, bytes: bytes.into() })
     }
 
@@ -101,6 +98,15 @@ impl Source {
             Self::Toy(_) => (Box::new(io::empty()), 0),
         })
     }
+}
+
+/// All of a stream, unless it is too large to hold.
+pub(super) fn drain(name: &str, stream: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut stream = stream.take((system::memory_limit() / 5.0) as u64);
+    stream.read_to_end(&mut bytes).map_err(|error| cannot_read(name, &error))?;
+    system::reserve(4.0 * bytes.len() as f64, || (name.into(), "Save it to a file, unpacked, and open that."))?;
+    Ok(bytes)
 }
 
 pub(super) fn cannot_open(path: &Path, error: &io::Error) -> Error {

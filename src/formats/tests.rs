@@ -146,7 +146,7 @@ fn a_fault_is_named_with_its_place_and_its_remedy() {
         (b"1 1:2\n0 1:nan\n1 1:3\n", &["line 2", "1:nan"]),
         (b"@relation r\n@attribute y {a,b}\n@data\nc\n", &["line 4", "\"c\""]),
         (b">s1 label=a\nAC\n>s2\nGT\n", &["line 3", "s2", "label=NAME"]),
-        (b"PK\x03\x04....", &["spreadsheet", "CSV"]),
+        (b"PK\x03\x04....", &["damaged", "save it again"]),
         (b"\x1f\x8b\x08\0\0\0\0\0\0\x03\x4b", &["cut short"]),
         (b"a,y\n", &["no rows"]),
         (wide.as_bytes(), &["100,000"]),
@@ -398,4 +398,43 @@ fn a_column_in_use_that_cannot_be_a_feature_is_refused() {
     assert!(refusal(table, "use=x,label label=label").contains("since it is the label"));
     let sequences = "x,dna,label\n1,ACGTACGTACGTACGTA,a\n2,TTGTACGTACGTACGTA,b\n";
     assert!(refusal(sequences, "use=x,dna").contains("the sequences are the data"));
+}
+
+#[test]
+fn a_wide_sparse_arff_file_stays_sparse_and_fits_as_its_table_does() {
+    let mut rows = rows(5, 60, 120);
+    for (row, (values, _)) in rows.iter_mut().enumerate() {
+        values.iter_mut().enumerate().filter(|(column, _)| (row + column) % 7 > 0).for_each(|(_, value)| *value = 0.0);
+    }
+    let [dense, sparse] = [false, true].map(|is_sparse| arff(&rows, is_sparse));
+    assert!(!start(&read(&sparse, "").unwrap(), "").prepared().problem.train.x.is_dense());
+    for words in ["l2=1 tol=1e-10", "kernel=rbf tol=1e-8", "l2=1 tol=1e-10 ignore=3,4", "l2=1 tol=1e-10 use=1,2,9"] {
+        let [of_table, of_sparse] = [&dense, &sparse].map(|file| {
+            let mut run = start(&read(file, words).unwrap(), words);
+            run.finish();
+            let model = run.model();
+            [&dense, &sparse].map(|other| {
+                let source = super::Source::Memory { name: "new".into(), bytes: other.as_bytes().into() };
+                let new = super::read(&[source], &model.read_options(&settings("")), &Default::default());
+                model.scores(&new.unwrap()).unwrap()
+            })
+        });
+        for (got, wanted) in of_sparse.concat().into_iter().zip(of_table.concat()) {
+            crate::testing::assert_close(got, wanted, 1e-5);
+        }
+    }
+}
+
+#[test]
+fn sparse_arff_takes_words_as_features_and_tells_of_missing_values() {
+    let words: String = (0..120).map(|word| format!("@attribute w{word} numeric\n")).collect();
+    let file = format!(
+        "@relation r\n@attribute @@class@@ {{ham,spam}}\n@attribute target numeric\n@attribute size {{s,m,l}}\n{words}\
+         @data\n{{1 2,2 l}}\n{{0 spam,5 ?,4 1.5}}\n"
+    );
+    let data = read(file, "").unwrap();
+    assert_eq!(data.labels.as_ref().unwrap().names, ["ham", "spam"]);
+    let cells = |row| data.cells(row, 9).iter().map(|(name, value)| format!("{name}:{value}")).collect::<Vec<_>>();
+    assert_eq!([cells(0), cells(1)].concat(), ["target:2", "size=l:1", "w1:1.5"]);
+    assert!(data.notes().iter().any(|note| note.contains("took 1 missing value as 0")));
 }

@@ -4,18 +4,14 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use flate2::bufread::GzDecoder;
 
-use super::source::{Bytes, cannot_read};
+use super::Progress;
+use super::source::{Bytes, Source, cannot_read};
+use super::typed::{Container, Stored};
 use crate::error::{Error, Result};
-
-const SPREADSHEET: &str = "Save the sheet as CSV, or run `libreoffice --headless --convert-to csv FILE`.";
 
 /// How a binary file starts, what it is, and how to turn it into text.
 const BINARY: &[(&[u8], &str, &str)] = &[
-    (b"PK\x03\x04", "a spreadsheet (.xlsx, .ods) or a zip archive", "Save the sheet as CSV, or unzip the archive."),
-    (b"\xd0\xcf\x11\xe0", "an Excel spreadsheet (.xls)", SPREADSHEET),
-    (b"PAR1\x15", "a Parquet file", "Convert it with pandas: read_parquet(FILE).to_csv(OUT)."),
-    (b"ARROW1\0", "an Arrow or Feather file", "Convert it with pandas: read_feather(FILE).to_csv(OUT)."),
-    (b"\x93NUMPY", "a NumPy array", "Convert it with numpy.savetxt(OUT, array, delimiter=',')."),
+    (b"ARROW1\0", "an Arrow or Feather file", "Convert it with pandas: read_feather(FILE).to_parquet(OUT)."),
     (b"\x89HDF", "an HDF5 file", "Export the table as CSV."),
     (b"SQLite format", "an SQLite database", "Export the table with `sqlite3 -csv -header`."),
     (b"%PDF-", "a PDF document", "Export the table as CSV."),
@@ -24,8 +20,19 @@ const BINARY: &[(&[u8], &str, &str)] = &[
     (b"\x28\xb5\x2f\xfd", "compressed with zstd", "Pipe it in: zstdcat FILE | marginscope -"),
 ];
 
-/// Undoes gzip and refuses other binary files. Returns the text's first bytes, and the rest.
-pub fn unpack(name: &str, mut bytes: Bytes) -> Result<(Vec<u8>, Bytes)> {
+/// What a source holds, under any gzip.
+pub enum Unpacked {
+    /// Its first bytes, and the rest.
+    Text(Vec<u8>, Bytes),
+    Typed(Stored),
+}
+
+/// Undoes gzip, and refuses the binary files that cannot be read.
+pub fn unpack(source: &Source, progress: &Progress) -> Result<Unpacked> {
+    let name = &source.name();
+    let (stored, size) = source.open()?;
+    let mut bytes = progress.counting(stored, size);
+    let mut is_as_stored = true;
     let mut start = Vec::new();
     // Twice packed is an easy slip; deeper than that is not data.
     for _ in 0..3 {
@@ -33,11 +40,33 @@ pub fn unpack(name: &str, mut bytes: Bytes) -> Result<(Vec<u8>, Bytes)> {
         if !start.starts_with(b"\x1f\x8b") {
             break;
         }
+        is_as_stored = false;
         bytes = Box::new(Members::new(Box::new(Cursor::new(std::mem::take(&mut start)).chain(bytes))));
     }
-    match BINARY.iter().find(|(magic, ..)| start.starts_with(magic)) {
-        Some((_, kind, advice)) => Err(Error::data(format!("{name} is {kind}, not text. {advice}"))),
-        None => Ok((start, bytes)),
+    if let Some((kind, advice)) = unreadable(&start) {
+        return Err(Error::data(format!("{name} is {kind}. {advice}")));
+    }
+    match (Container::of(&start), source) {
+        (None, _) => Ok(Unpacked::Text(start, bytes)),
+        (Some(container), Source::File(path)) if is_as_stored && !source.is_pipe() => {
+            Ok(Unpacked::Typed(Stored::in_file(name.clone(), container, path.clone(), size)))
+        }
+        (Some(container), _) => {
+            Stored::in_memory(name.clone(), container, Cursor::new(start).chain(bytes)).map(Unpacked::Typed)
+        }
+    }
+}
+
+/// What a binary file is, and how to turn it into one that can be read.
+fn unreadable(start: &[u8]) -> Option<(&'static str, &'static str)> {
+    match start {
+        [0x80, 2..=5, ..] => {
+            Some(("a Python pickle, which is not safe to read", "In Python, save the table with to_parquet."))
+        }
+        [b'P', b'A', b'R', b'E', rest @ ..] if rest.contains(&0) => {
+            Some(("an encrypted Parquet file", "Save a copy with no encryption."))
+        }
+        _ => BINARY.iter().find(|(magic, ..)| start.starts_with(magic)).map(|&(_, kind, advice)| (kind, advice)),
     }
 }
 

@@ -169,7 +169,8 @@ impl Model {
         Ok(self.score_dataset(data, &all_cores())?.notes.iter().map(ToString::to_string).collect())
     }
 
-    pub(crate) fn score_dataset(&self, data: &Dataset, threads: &Threads) -> Result<ScoredRows> {
+    /// A dataset's rows as the model takes them, and what is odd about them.
+    pub(crate) fn prepare(&self, data: &Dataset) -> Result<(Features, Vec<Diagnostic>)> {
         let data = &self.without_dropped_features(data);
         let rows: Vec<u32> = (0..data.len() as u32).collect();
         let mut notes = data.provenance.notes.clone();
@@ -177,11 +178,16 @@ impl Model {
         self.kernel().check_lengths(data, &rows, &x, self.about.length)?;
         notes.extend(Gaps::find(data, rows.iter().copied()).filled());
         notes.extend(self.kernel().odd_sequences(data, &rows, &x, self.training_lengths()));
+        Ok((x, notes))
+    }
+
+    pub(crate) fn score_dataset(&self, data: &Dataset, threads: &Threads) -> Result<ScoredRows> {
+        let (x, notes) = self.prepare(data)?;
         let scores = self.score(&x, threads)?;
         match scores.first_not_finite() {
             Some(row) => {
                 let message = "the score is not finite. Check this row for huge values.";
-                Err(Error::at_line(&data.name, data.ids.lines[row], message))
+                Err(data.error_at(row, message))
             }
             None => Ok(ScoredRows { x, scores, notes }),
         }
@@ -196,6 +202,7 @@ impl Model {
             label: self.about.label.clone(),
             sequence: self.about.sequence.clone(),
             weight: trained.weight,
+            sheet: trained.sheet,
             is_gram: *self.kernel() == Kernel::Precomputed,
             layout: trained.layout,
             id: self.about.spelling.id.clone().or(trained.chosen.id),

@@ -114,6 +114,7 @@ impl Dataset {
             sequence: self.column_in_role(&Role::Sequence),
             weight: self.column_in_role(&Role::Weight),
             layout: as_read.read_options().layout,
+            sheet: as_read.read_options().sheet,
             id: self.provenance.spelling.id.clone(),
             spelling: self.provenance.spelling.clone(),
             is_gram: self.provenance.is_gram,

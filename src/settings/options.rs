@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::value::DecimalMark;
-use crate::data::{ClassChoice, ColumnChoice, Content, Dataset, ProblemOptions, Scale};
+use crate::data::{ClassChoice, ColumnChoice, Content, Dataset, Format, ProblemOptions, Scale};
 use crate::formats::{Layout, ReadOptions};
 use crate::kernel::KernelName;
 
@@ -18,6 +18,7 @@ impl Settings {
                 skip: params.skip,
             },
             decimal_comma: params.decimal.map(|mark| mark == DecimalMark::Comma),
+            sheet: params.sheet.clone(),
             label: params.label.clone(),
             weight: params.weight.clone(),
             chosen: ColumnChoice {
@@ -42,6 +43,8 @@ impl Settings {
         let params = self.params();
         let usual_scale = match dataset.content {
             Content::Table(_) => Scale::Standard,
+            // An ARFF file is a table, however it is held.
+            Content::Sparse { .. } if dataset.provenance.format == Format::Arff => Scale::Standard,
             Content::Sparse { .. } | Content::Sequences(_) => Scale::None,
         };
         ProblemOptions {

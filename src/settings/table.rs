@@ -187,8 +187,10 @@ settings! {
         "A kernel of your own: a line for each row, with its value for each training row";
     TestGram "test-gram" => test_gram: String, Reading, Data, Kind::File,
         "The same for the rows of --test";
-    Format "format" => format: Format, Reading, Data, Choice(&["auto", "csv", "libsvm", "arff", "fasta", "bed"]),
+    Format "format" => format: Format, Reading, Data, Choice(&["auto", "csv", "libsvm", "arff", "fasta", "bed", "parquet", "xlsx", "npy", "npz"]),
         "The file's format; auto tells it from the content";
+    Sheet "sheet" => sheet: String, Reading, Data, Text,
+        "A workbook's sheet, by name or by number from 1. Default: the first that has cells";
     Charset "charset" => charset: String, Reading, Data, Charset,
         "The file's text encoding";
     Separator "separator" => separator: Separator, Reading, Data, Choice(&["auto", "comma", "semicolon", "tab", "pipe", "space", "colon"]),

@@ -1,6 +1,7 @@
 //! What the operating system allows and guarantees: memory, files that are whole or absent, and ways to stop.
 
 pub mod cancel;
+mod contain;
 mod destination;
 mod memory;
 mod output;
@@ -10,6 +11,7 @@ mod stream;
 use std::io;
 use std::path::Path;
 
+pub use contain::contain;
 pub use destination::{Destination, is_open_as, is_same_file};
 pub use memory::{memory_limit, reserve};
 pub use output::{AtomicFile, check_writable, discard_unfinished, write_atomically, write_text};

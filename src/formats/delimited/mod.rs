@@ -4,6 +4,7 @@ mod dialect;
 mod header;
 mod orange;
 mod records;
+mod sheet;
 mod tidier;
 mod trained;
 
@@ -18,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::text;
 use dialect::{Dialect, separator_name};
 use records::{Record, Records};
+pub use sheet::headings_of_cut_rows;
 
 /// Whether a file to be scored can be read as the training file was.
 pub fn is_as_trained(head: &[String], options: &ReadOptions) -> bool {
@@ -38,7 +40,7 @@ pub fn read(lines: &mut Lines, options: &ReadOptions, batches: &mut Batches) -> 
     let mut head = first_records(&mut records)?;
     let has_header = as_trained.map(|layout| layout.1).or(options.layout.header);
     let headings = take_headings(&name, &mut head, has_header, dialect, options, &mut provenance);
-    let table = Table::new(records.lines(), headings, options)?;
+    let table = Table::of_text(records.lines(), headings, options)?;
     let mut body = Body { table, separator: dialect.separator, options, comments: 0, wrapped: Vec::new() };
     for record in head {
         body.push(&record, records.lines())?;
@@ -92,10 +94,8 @@ fn skip_to_table(
         skipped += usize::from(!lines.text().trim().is_empty());
     }
     let name = &lines.name;
-    if skipped > 0 && options.layout.skip.is_none() {
-        let count = text::counted(skipped, "line");
-        provenance.notes.push(say!["skipped {count} above the table; ", setting!("skip"), " overrides"].in_file(name));
-    }
+    note_skipped(name, skipped, options, provenance);
+
     if dialect.commented_header {
         provenance.notes.push(
             say!["took the line that starts with # as the header; ", setting!("skip"), " overrides"].in_file(name),
@@ -104,6 +104,13 @@ fn skip_to_table(
     provenance.guesses.push(("separator", separator_name(dialect.separator)));
     provenance.guesses.push(("skip", dialect.skip.to_string()));
     Ok(())
+}
+
+fn note_skipped(file: &str, skipped: usize, options: &ReadOptions, provenance: &mut Provenance) {
+    if skipped > 0 && options.layout.skip.is_none() {
+        let count = text::counted(skipped, if provenance.format.has_lines() { "line" } else { "row" });
+        provenance.notes.push(say!["skipped {count} above the table; ", setting!("skip"), " overrides"].in_file(file));
+    }
 }
 
 /// Enough records to tell a header by.

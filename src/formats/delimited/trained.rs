@@ -15,7 +15,8 @@ const ROWS_CHECKED: usize = 3;
 
 /// The dialect, and whether there is a header. `None` if the training file's do not fit.
 pub fn layout(head: &[String], options: &ReadOptions) -> Option<(Dialect, bool)> {
-    let schema = options.like.as_ref().filter(|schema| schema.layout.format == Some(Format::Csv))?;
+    let schema =
+        options.like.as_ref().filter(|schema| matches!(schema.layout.format, Some(Format::Csv | Format::Xlsx)))?;
     let given = options.layout;
     let trained = schema.layout;
     let separator = given.separator.or(trained.separator)?;

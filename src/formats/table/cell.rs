@@ -9,6 +9,8 @@ pub enum Kind {
     PointOrThousands,
     Comma,
     CommaOrThousands,
+    /// Stored as a number, and so with no decimal mark.
+    Fraction,
     Missing,
     Text,
 }

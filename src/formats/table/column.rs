@@ -13,6 +13,9 @@ use crate::text;
 /// A column with more spellings of numbers than this is not a label, so they need not be kept.
 const SPELLINGS: usize = 24;
 
+/// What a number takes: its kind and its value.
+pub const CELL_BYTES: usize = 9;
+
 /// What the file says of a column, apart from its cells.
 #[derive(Debug, Clone, Default)]
 pub struct Heading {
@@ -26,6 +29,12 @@ pub struct Heading {
     pub is_verbatim: bool,
     /// Whether the user has said that its values are categories.
     pub is_categorical: bool,
+    /// Whether the reader gives it no cells.
+    pub is_unread: bool,
+    /// Whether its type is for measurements, so that it does not name the rows.
+    pub is_fractional: bool,
+    /// Whether it was stored as strings, which have been parsed.
+    pub was_text: bool,
 }
 
 /// What an Orange file says that a column is for.
@@ -36,12 +45,14 @@ pub enum Purpose {
     Weights,
 }
 
-/// A column's type in an ARFF or Orange file.
+/// A column's type, in a file that states one.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Declared {
     Numeric,
     Nominal(Vec<String>),
     Text,
+    /// Text in a binary file, which may yet spell dates or measurements.
+    Strings,
     Date,
 }
 
@@ -110,9 +121,40 @@ impl Cells {
                 }
             }
         }
+        self.push_value(kind, value);
+        CELL_BYTES
+    }
+
+    #[inline]
+    pub(super) fn push_value(&mut self, kind: Kind, value: f64) {
         self.kinds.push(kind);
         self.values.push(value);
-        9
+    }
+
+    /// Adds a cell that its format has told to be text (`true`) or not.
+    #[inline]
+    pub fn push_marked(&mut self, (cell, is_text): (&str, bool)) -> usize {
+        if is_text { self.push_text(cell) } else { self.push(cell) }
+    }
+
+    /// The same column with no cells.
+    pub fn emptied(&self) -> Self {
+        Self::new(self.name.clone(), self.heading.clone())
+    }
+
+    pub fn reserve(&mut self, rows: usize) {
+        self.kinds.reserve(rows);
+        self.values.reserve(rows);
+    }
+
+    pub fn bytes(&self) -> usize {
+        CELL_BYTES * self.len() + 8 * self.texts.len() + self.texts.joined().len()
+    }
+
+    pub fn add_to_checksum(&self, checksum: &mut crc32fast::Hasher) {
+        checksum.update(self.name.as_bytes());
+        checksum.update(pulp::bytemuck::cast_slice(&self.values));
+        checksum.update(self.texts.joined().as_bytes());
     }
 
     /// Adds a cell that is text whatever it looks like.
@@ -133,7 +175,12 @@ impl Cells {
         match self.kinds[row] {
             Kind::Missing => None,
             Kind::Text => Some(self.texts.get(value as usize).into()),
-            Kind::Whole | Kind::Point | Kind::PointOrThousands | Kind::Comma | Kind::CommaOrThousands => {
+            Kind::Whole
+            | Kind::Point
+            | Kind::PointOrThousands
+            | Kind::Comma
+            | Kind::CommaOrThousands
+            | Kind::Fraction => {
                 let same = self.spellings.iter().filter_map(|(word, count)| {
                     let spelled = str::from_utf8(word).ok()?.trim_end_matches('\0');
                     (cell::classify(spelled).1 == value).then_some((
@@ -166,9 +213,12 @@ impl Cells {
                         keys.insert(self.heading.matching.key(spelling));
                     }
                 }
-                Kind::Whole | Kind::Point | Kind::PointOrThousands | Kind::Comma | Kind::CommaOrThousands => {
-                    _ = numbers.insert((value + 0.0).to_bits().rotate_left(20))
-                }
+                Kind::Whole
+                | Kind::Point
+                | Kind::PointOrThousands
+                | Kind::Comma
+                | Kind::CommaOrThousands
+                | Kind::Fraction => _ = numbers.insert((value + 0.0).to_bits().rotate_left(20)),
             }
             if numbers.len() + keys.len() > most {
                 break;
@@ -235,6 +285,7 @@ impl Cells {
             | Kind::PointOrThousands
             | Kind::Comma
             | Kind::CommaOrThousands
+            | Kind::Fraction
             | Kind::Missing) => plain,
         };
         self.kinds.iter().zip(&self.values).map(kind_of)

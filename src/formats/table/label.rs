@@ -12,7 +12,7 @@ use crate::text;
 pub const LABEL_NAMES: [&str; 5] = ["label", "class", "target", "outcome", "y"];
 
 /// A column with more values than this is not taken as the label for its place alone.
-const MOST_CLASSES: usize = 20;
+pub const MOST_CLASSES: usize = 20;
 
 pub struct Guessing<'a> {
     pub file: &'a str,

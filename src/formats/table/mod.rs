@@ -1,11 +1,13 @@
-//! Turns rows of cells, from CSV or ARFF, into a dataset.
+//! Turns rows of cells, from any file that is a table, into a dataset.
 
 pub mod cell;
 mod column;
 mod decimal;
 mod label;
 mod nature;
+mod needs;
 mod roles;
+mod typed;
 mod weights;
 
 use std::sync::Arc;
@@ -19,10 +21,10 @@ use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
 use crate::text;
 
-use column::Cells;
-pub use column::{Declared, Heading, Purpose};
+pub use column::{CELL_BYTES, Cells, Declared, Heading, Purpose};
 pub use label::LABEL_NAMES;
 use roles::{Casting, GROUPS, ONE_VALUE};
+pub use typed::truth;
 
 pub const MOST_COLUMNS: usize = 100_000;
 
@@ -58,8 +60,20 @@ pub fn unique_names<'a>(headings: impl Iterator<Item = Option<&'a str>>) -> impl
 }
 
 impl Table {
-    pub fn new(lines: &Lines, headings: Vec<Heading>, options: &ReadOptions) -> Result<Self> {
-        check_width(&lines.name, headings.len())?;
+    pub fn new(file: &str, headings: Vec<Heading>, options: &ReadOptions) -> Result<Self> {
+        check_width(file, headings.len()).map(|()| Self::of_any_width(file, headings, options))
+    }
+
+    /// As [`Self::new`], for a file whose bytes may not all have decoded.
+    pub fn of_text(lines: &Lines, headings: Vec<Heading>, options: &ReadOptions) -> Result<Self> {
+        let mut table = Self::new(&lines.name, headings, options)?;
+        for (number, cells) in (1..).zip(&mut table.columns).filter(|(_, cells)| lines.is_garbled(&cells.name)) {
+            cells.garbled = Some(Box::new(lines.garbled(cells.heading.line, &format!("the name of column {number}"))));
+        }
+        Ok(table)
+    }
+
+    pub fn of_any_width(file: &str, headings: Vec<Heading>, options: &ReadOptions) -> Self {
         let names: Vec<_> = unique_names(headings.iter().map(|heading| heading.name.as_deref())).collect();
         let renamed = names.iter().filter(|name| name.1).map(|name| name.0.clone()).collect();
         let trained_id = options.like.as_ref().and_then(|schema| schema.id.as_ref());
@@ -68,15 +82,10 @@ impl Table {
             heading.is_verbatim =
                 id.is_some_and(|word| word.to_lowercase() == name.to_lowercase() || word.parse() == Ok(index + 1));
             heading.matching = heading.matching.max(options.matching());
-            let garbled = lines
-                .is_garbled(&name)
-                .then(|| lines.garbled(heading.line, &format!("the name of column {}", index + 1)));
-            let mut cells = Cells::new(name, heading);
-            cells.garbled = garbled.map(Box::new);
-            cells
+            Cells::new(name, heading)
         };
         let columns = headings.into_iter().zip(names).enumerate().map(column).collect();
-        Ok(Self { file: lines.name.clone(), columns, lines: Vec::new(), renamed, held: 0 })
+        Self { file: file.into(), columns, lines: Vec::new(), renamed, held: 0 }
     }
 
     pub fn held(&self) -> usize {
@@ -85,8 +94,7 @@ impl Table {
 
     /// Takes the rows so far, and leaves the table empty.
     pub fn drain(&mut self) -> Self {
-        let columns =
-            self.columns.iter().map(|column| Cells::new(column.name.clone(), column.heading.clone())).collect();
+        let columns = self.columns.iter().map(Cells::emptied).collect();
         std::mem::replace(
             self,
             Self { file: self.file.clone(), columns, lines: Vec::new(), renamed: Vec::new(), held: 0 },
@@ -114,7 +122,7 @@ impl Table {
             if lines.is_garbled(cell) && column.garbled.is_none() {
                 column.garbled = Some(Box::new(lines.garbled(line, &format!("column {}", text::quoted(&column.name)))));
             }
-            self.held += if is_text { column.push_text(cell) } else { column.push(cell) };
+            self.held += column.push_marked((cell, is_text));
         }
         lines.check_memory(self.held)
     }
@@ -173,6 +181,7 @@ impl Table {
                     let alphabet = alphabet::choose(&file, texts.joined().as_bytes(), options, &mut provenance)?;
                     sequences = Some(Sequences::from_texts(texts.iter(), Some(alphabet)));
                 }
+                Role::Feature if cells.heading.is_unread => {}
                 Role::Feature if numeric => {
                     let unit = (cells.usual_unit().0.to_owned(), cells.usual_unit().1.to_owned());
                     let trained = options

@@ -35,14 +35,17 @@ impl Cells {
             Some(Declared::Numeric) => Nature::Numbers,
             Some(Declared::Date) => Nature::Dates,
             Some(Declared::Nominal(_) | Declared::Text) => Nature::Words,
-            None if !self.is_meant_as_numbers() => {
-                let dates = self.texts().iter().filter(|text| cell::is_date(text)).count();
-                if 10 * dates >= 9 * self.present() { Nature::Dates } else { Nature::Words }
-            }
+            Some(Declared::Strings) => self.dates_or_words(),
+            None if !self.is_meant_as_numbers() => self.dates_or_words(),
             None if self.is_capped_count() => Nature::Words,
             None if self.holds_codes() => Nature::Codes,
             None => Nature::Numbers,
         }
+    }
+
+    fn dates_or_words(&self) -> Nature {
+        let dates = self.texts().iter().filter(|text| cell::is_date(text)).count();
+        if 10 * dates >= 9 * self.present() { Nature::Dates } else { Nature::Words }
     }
 
     /// Whether any words in it must be slips.

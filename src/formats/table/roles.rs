@@ -31,6 +31,14 @@ impl Casting<'_> {
         if let Some(schema) = &options.like {
             return Ok(self.assign_like(schema));
         }
+        if options.is_matrix {
+            return Ok(vec![(Role::Feature, true); self.columns.len()]);
+        }
+        for word in &options.categorical {
+            let column = self.find("categorical", word)?;
+            self.columns[column].heading.is_categorical = true;
+        }
+        self.columns.iter_mut().filter(|cells| !cells.heading.is_categorical).for_each(Cells::parse_measurements);
         if options.has_current_rules() {
             self.columns.iter_mut().for_each(Cells::take_stops_as_missing);
         }
@@ -50,18 +58,18 @@ impl Casting<'_> {
             roles[column] = Some(Role::Sequence);
         }
         if !roles.contains(&Some(Role::Label)) {
-            let open: Vec<usize> =
-                (0..roles.len()).filter(|&column| roles[column].is_none() && !is_wanted[column]).collect();
+            let is_open = |&column: &usize| {
+                roles[column].is_none() && !is_wanted[column] && !self.columns[column].heading.is_unread
+            };
+            let open: Vec<usize> = (0..roles.len()).filter(is_open).collect();
             let guessing = label::Guessing { file: self.file, columns: self.columns, natures: &natures, options };
             if let Some(column) = guessing.among(&open, self.provenance)? {
                 roles[column] = Some(Role::Label);
             }
         }
-        for word in &options.categorical {
-            let column = self.find("categorical", word)?;
-            self.columns[column].heading.is_categorical = true;
-            if natures[column] != Nature::Empty {
-                natures[column] = Nature::Words;
+        for (nature, cells) in natures.iter_mut().zip(&*self.columns) {
+            if cells.heading.is_categorical && *nature != Nature::Empty {
+                *nature = Nature::Words;
             }
         }
         let has_sequences = roles.contains(&Some(Role::Sequence));
@@ -71,6 +79,9 @@ impl Casting<'_> {
             let column = &self.columns[index];
             let nature = natures[index];
             let role = role.unwrap_or_else(|| match nature {
+                _ if column.heading.is_unread && has_sequences => Role::Unused(Unused::BesideSequences),
+                _ if column.heading.is_unread && (is_wanted[index] || options.chosen.only.is_empty()) => Role::Feature,
+                _ if column.heading.is_unread => NOT_USED,
                 Nature::Empty => EMPTY,
                 _ if is_wanted[index] && !has_sequences => Role::Feature,
                 _ if column.heading.is_categorical && options.chosen.only.is_empty() && !has_sequences => Role::Feature,
@@ -180,6 +191,9 @@ impl Casting<'_> {
             roles[column] = Some(Role::Feature);
             numeric[column] = matches!(input, Input::Number { .. });
             self.columns[column].name = input.name().into();
+            if numeric[column] {
+                self.columns[column].parse_strings();
+            }
         }
         if options.has_current_rules() {
             // Where the model has categories, a full stop may be one of them.
@@ -220,13 +234,9 @@ impl Casting<'_> {
         roles.zip(numeric).collect()
     }
 
-    /// A column by its name, or by its number from 1.
     fn find(&self, flag: &str, word: &str) -> Result<usize> {
         let names = || self.columns.iter().map(|column| column.name.as_str());
-        let by_name = names()
-            .position(|name| name == word)
-            .or_else(|| names().position(|name| name.to_lowercase() == word.to_lowercase()));
-        by_name.or_else(|| by_number(word, self.columns.len())).ok_or_else(|| {
+        place_of(self.columns, word).ok_or_else(|| {
             let near = text::suggestion(word, names());
             let all = text::some_of(names(), 12);
             Error::data(format!(
@@ -266,9 +276,28 @@ impl Casting<'_> {
                 Role::Feature | Role::Label | Role::Id | Role::Sequence | Role::Weight | Role::Unused(_) => None,
             });
         }
+        self.report_stored_numbers(plans);
         if self.options.chosen.only.is_empty() {
             self.report_possible_ids(plans);
         }
+    }
+
+    /// Numbers that are stored as strings may be amounts or codes, so either reading is told.
+    fn report_stored_numbers(&mut self, plans: &[Plan]) {
+        let names = |is_meant: &dyn Fn(&Cells, &Role) -> bool| {
+            let meant = self.columns.iter().zip(plans).filter(|(cells, plan)| is_meant(cells, &plan.0));
+            Some(text::some_of(meant.map(|(cells, _)| &cells.name), 5)).filter(|names| !names.is_empty())
+        };
+        let parsed = names(&|cells, role| cells.heading.was_text && *role == Role::Feature);
+        let kept = names(&|cells, role| {
+            let is_would_be_feature = [Role::Feature, Role::Unused(Unused::MostlyDifferent)].contains(role);
+            is_would_be_feature && !cells.heading.is_categorical && cells.spells_numbers()
+        });
+        let parsed = parsed.map(|which| {
+            say!["read strings as the numbers that they spell ({which}); ", setting!("categorical"), " overrides"]
+        });
+        let kept = kept.map(|which| say!["took whole numbers that are stored as strings for categories ({which}); store them as numbers if they are amounts"]);
+        self.provenance.notes.extend(parsed.into_iter().chain(kept).map(|note| note.in_file(self.file)));
     }
 
     /// A number that only names the rows would mislead as a feature, and nothing else would show it.
@@ -311,6 +340,13 @@ fn usual_role(column: &Cells, nature: Nature) -> Role {
             _ => Role::Feature,
         },
     }
+}
+
+/// A column by its name, or by its number from 1.
+pub fn place_of(columns: &[Cells], word: &str) -> Option<usize> {
+    let exactly = columns.iter().position(|column| column.name == word);
+    let in_any_case = || columns.iter().position(|column| column.name.to_lowercase() == word.to_lowercase());
+    exactly.or_else(in_any_case).or_else(|| by_number(word, columns.len()))
 }
 
 /// The column that a number from 1 stands for.

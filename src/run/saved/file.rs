@@ -21,8 +21,9 @@ const MAGIC: &str = "marginscope workbench ";
 /// Versions 1 and 2 are laid out alike, and differ in the [`Rules`] by which their data is read. Version 3 has leaps,
 /// and names its rules. Version 4 has trails, and steps past `separable`. Version 5 has many classes, their pairs
 /// and row weights. Version 6 has the L1 penalty, thresholds and columns that are read as categories.
-/// Version 7 has the kernels that allow mismatches, and settings that name a file.
-const VERSION: u32 = 7;
+/// Version 7 has the kernels that allow mismatches, and settings that name a file. Version 8 has binary tables,
+/// and ARFF that stays sparse.
+const VERSION: u32 = 8;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
