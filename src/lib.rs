@@ -63,6 +63,9 @@ mod tui;
 
 mod cli;
 
+#[cfg(feature = "python")]
+mod python;
+
 #[cfg(test)]
 mod testing;
 

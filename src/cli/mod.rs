@@ -83,7 +83,12 @@ fn command() -> Command {
 
 /// Runs the `marginscope` program on this process's arguments.
 pub fn main() -> ExitCode {
-    let matches = command().get_matches();
+    run(std::env::args_os().collect())
+}
+
+/// The first argument is the program's name.
+pub(crate) fn run(arguments: Vec<std::ffi::OsString>) -> ExitCode {
+    let matches = command().get_matches_from(arguments);
     let chosen = matches
         .subcommand()
         .and_then(|(name, matches)| Some((COMMANDS.iter().find(|entry| entry.0().get_name() == name)?, matches)));

@@ -1,6 +1,6 @@
 //! `marginscope [DATA]` and `marginscope resume [FILE]`: the workbench.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,8 +10,8 @@ use super::{Outcome, flags};
 use crate::error::{Error, Result};
 use crate::formats::Source;
 use crate::run::{Origin, Saved};
+use crate::text;
 use crate::tui::{self, Attempt, PREFERENCES, Preferences};
-use crate::{system, text};
 
 /// Opened when no data is named: small, real, and worth watching.
 const FIRST_DATASET: &str = "penguins";
@@ -92,16 +92,6 @@ fn preferences(matches: &ArgMatches) -> Result<Preferences> {
 }
 
 fn open(attempt: Attempt, matches: &ArgMatches) -> Outcome {
-    if !io::stdout().is_terminal() || !io::stdin().is_terminal() && std::fs::File::open("/dev/tty").is_err() {
-        let advice = "To fit without the screen, use `marginscope train DATA`; over SSH, connect with `ssh -t`.";
-        return Err(Error::usage(format!("the workbench needs a terminal, and there is none. {advice}")).into());
-    }
-    if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
-        let advice = "To fit without the screen, use `marginscope train DATA`.";
-        return Err(Error::usage(format!("the workbench cannot draw on this terminal (TERM=dumb). {advice}")).into());
-    }
-    let code = tui::run(attempt, &preferences(matches)?);
-    // A file that was given up on quitting is still being written by its thread.
-    system::discard_unfinished();
-    Ok(ExitCode::from(code?))
+    tui::check_terminal()?;
+    Ok(ExitCode::from(tui::run(attempt, &preferences(matches)?)?.0))
 }

@@ -18,6 +18,8 @@ pub struct Threads(Option<Arc<Helpers>>);
 struct Helpers {
     pool: rayon::ThreadPool,
     idle: AtomicUsize,
+    /// A fork has none of its parent's threads.
+    process: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -42,12 +44,19 @@ impl Drop for Hire<'_> {
 impl Helpers {
     fn start(count: usize) -> Option<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count).thread_name(|_| "helper".into()).build().ok()?;
-        Some(Self { pool, idle: AtomicUsize::new(count) })
+        Some(Self { pool, idle: AtomicUsize::new(count), process: std::process::id() })
+    }
+
+    fn are_here(&self) -> bool {
+        self.process == std::process::id()
     }
 
     /// Runs `work` on the calling thread and on up to `wanted` helpers. Only idle ones are asked, so that a
     /// short job never queues behind a long one.
     fn join_in(&self, wanted: usize, work: &(dyn Fn(Worker) + Sync)) {
+        if !self.are_here() {
+            return work(Worker::Caller);
+        }
         let before =
             self.idle.fetch_update(Ordering::AcqRel, Ordering::Acquire, |idle| Some(idle.saturating_sub(wanted)));
         let hired = before.unwrap_or(0).min(wanted);
@@ -86,6 +95,10 @@ impl Threads {
             return Self::ONE;
         }
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        if shared.0.as_ref().is_some_and(|helpers| !helpers.are_here()) {
+            // Dropping the pool would try to wake threads that are gone.
+            std::mem::forget(std::mem::take(&mut *shared));
+        }
         if shared.count() != count {
             *shared = Self(Helpers::start(count - 1).map(Arc::new));
         }

@@ -2,7 +2,7 @@
 
 use super::Run;
 use super::diagnosis::Finding;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{Metrics, Model};
 use crate::solver::Step;
 
@@ -100,13 +100,7 @@ impl Run {
     /// ```
     pub fn try_model(&self) -> Result<Model> {
         let model = self.model();
-        if !model.is_finite() {
-            return Err(Error::data("the model's numbers are not finite. Mend the fit first."));
-        }
-        match self.prepared.decided().findings(&self.prepared).find(|finding| finding.is_warning) {
-            Some(lacking) => Err(Error::data(lacking.diagnostic)),
-            None => Ok(model),
-        }
+        self.step_view().check_model(&model).map(|()| model)
     }
 
     /// Why the fit at the current step may mislead, as `train` would say it.

@@ -6,6 +6,7 @@ use super::diagnosis::{self, Code, Finding};
 use super::{Prepared, Setup};
 use crate::data::{Class, Part, Problem};
 use crate::diagnostic::say;
+use crate::error::{Error, Result};
 use crate::model::{InPair, Metrics, Model, Scores, SupportVector, log_odds};
 use crate::numeric::Threads;
 use crate::numeric::scalar::softplus;
@@ -166,6 +167,15 @@ impl StepView {
             model.about.vectors = self.vectors_of_pairs(fits);
         }
         (model, margins)
+    }
+
+    /// Refuses what [`Self::fit`] gave if it is not finite, or lacks the probabilities or the threshold that were asked for.
+    pub fn check_model(&self, model: &Model) -> Result<()> {
+        if !model.is_finite() {
+            return Err(Error::data("the model's numbers are not finite. Mend the fit first."));
+        }
+        let lacking = self.prepared.decided().findings(&self.prepared).find(|finding| finding.is_warning);
+        lacking.map_or(Ok(()), |lacking| Err(Error::data(lacking.diagnostic)))
     }
 
     fn vectors_of_pairs(&self, fits: &PairFits) -> Vec<SupportVector> {

@@ -43,10 +43,12 @@ pub use saves::latest as latest_save;
 use signal_hook::consts::{SIGHUP, SIGINT};
 use state::App;
 use terminal::Screen;
+pub use terminal::check as check_terminal;
 use widgets::Colours;
 use worker::Worker;
 
 use crate::diagnostic::{say, setting};
+use crate::run::Saved;
 use crate::text;
 
 const PANICKED: u8 = 101;
@@ -68,8 +70,8 @@ struct Workbench {
     stale_since: Option<Instant>,
 }
 
-/// Runs the workbench until it is quit, and returns the exit code.
-pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<u8> {
+/// Runs the workbench until it is quit. Returns the exit code, and the work as it was left.
+pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<(u8, Option<Saved>)> {
     let detected = preferences::detect(|name| std::env::var(name).ok());
     let stored = Preferences::stored();
     let mut preferences = stored.clone().unwrap_or_default();
@@ -92,8 +94,10 @@ pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<u8> {
     let code = workbench.carry_out(effects).and_then(|_| workbench.serve()).unwrap_or(128 + SIGHUP as u8);
     let never_opened =
         workbench.app.snapshot.is_none() && workbench.app.notice.as_ref().is_some_and(|notice| notice.is_error);
-    workbench.leave(code);
-    Ok(if code == 0 && never_opened { 1 } else { code })
+    let saved = workbench.leave(code);
+    // A file that was given up on quitting is still being written by its thread.
+    crate::system::discard_unfinished();
+    Ok((if code == 0 && never_opened { 1 } else { code }, saved))
 }
 
 impl Workbench {
@@ -237,15 +241,15 @@ impl Workbench {
     }
 
     /// Restores the terminal, saves, and says how to go on.
-    fn leave(mut self, code: u8) {
+    fn leave(mut self, code: u8) -> Option<Saved> {
         terminal::restore();
         self.wind_down(code);
         let Some(saved) = self.app.saved() else {
-            return self
-                .app
+            self.app
                 .notice
                 .iter()
                 .for_each(|notice| _ = writeln!(io::stderr(), "error: {}", text::visible(&notice.text)));
+            return None;
         };
         let outcome = saves::write_automatic(&saved, self.app.save_path().as_deref());
         let command = headless::Headless::of(&self.app).map(|headless| headless.command()).unwrap_or_default();
@@ -256,5 +260,6 @@ impl Workbench {
             Ok(()) => writeln!(io::stdout(), "Saved. To go on from here: marginscope resume"),
             Err(error) => writeln!(io::stderr(), "error: the workbench was not saved: {error}"),
         };
+        Some(saved)
     }
 }

@@ -37,6 +37,32 @@ impl Model {
         })
     }
 
+    /// Each row's value of each function, row by row, in the order of [`Self::biases`].
+    #[cfg(feature = "python")]
+    pub(crate) fn function_values(&self, x: &Features, threads: &Threads) -> Result<Vec<f64>> {
+        let Some(functions) = self.functions() else { return Ok(self.score(x, threads)?.of_positive().into()) };
+        functions.reduce(&self.kernel_spec, x, threads, |band| {
+            let mut values = Vec::new();
+            (0..band.rows.len())
+                .flat_map(|offset| {
+                    band.fill_row(offset, &mut values);
+                    values.clone()
+                })
+                .collect()
+        })
+    }
+
+    /// Each function's w, in the same order.
+    #[cfg(feature = "python")]
+    pub(crate) fn function_weights(&self) -> Result<Vec<Vec<(String, f64)>>> {
+        match self.functions() {
+            Some(functions) => {
+                (0..functions.len()).map(|place| self.of_function(functions, place).all_weights()).collect()
+            }
+            None => Ok(vec![self.all_weights()?]),
+        }
+    }
+
     /// Each pair that has a vote, with its place. One that is not fitted yet has none.
     fn voters(&self, functions: &Functions) -> Vec<(usize, ClassPair)> {
         self.classes.pairs().enumerate().filter(|&(place, _)| !functions.is_zero(place)).collect()

@@ -85,7 +85,7 @@ impl Model {
     }
 
     /// One of the functions by itself, for its weights.
-    fn of_function(&self, functions: &Functions, function: usize) -> Self {
+    pub(super) fn of_function(&self, functions: &Functions, function: usize) -> Self {
         self.with_rule(Rule::Two { bias: functions.biases[function], predictor: functions.predictor(function) })
     }
 

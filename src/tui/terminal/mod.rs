@@ -4,7 +4,7 @@ pub mod input;
 pub mod link;
 mod paint;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -16,6 +16,8 @@ use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, queue};
 use link::link;
 use ratatui::buffer::Buffer;
+
+use crate::error::Error;
 
 /// Clicks and the wheel, but not motion, which crossterm's own command would also turn on.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
@@ -43,6 +45,19 @@ pub struct Screen {
     asks_background: bool,
     /// When the budget has room for a frame that no key asked for.
     free_at: Instant,
+}
+
+/// Refuses to start where the workbench could not be seen or used.
+pub fn check() -> Result<(), Error> {
+    if !io::stdout().is_terminal() || !io::stdin().is_terminal() && std::fs::File::open("/dev/tty").is_err() {
+        let advice = "To fit without the screen, use `marginscope train DATA`; over SSH, connect with `ssh -t`.";
+        return Err(Error::usage(format!("the workbench needs a terminal, and there is none. {advice}")));
+    }
+    if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        let advice = "To fit without the screen, use `marginscope train DATA`.";
+        return Err(Error::usage(format!("the workbench cannot draw on this terminal (TERM=dumb). {advice}")));
+    }
+    Ok(())
 }
 
 /// Columns and rows. A serial line, or a terminal that nobody has sized, reports none.

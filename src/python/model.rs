@@ -1,0 +1,166 @@
+//! A fitted model, for Python.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+
+use super::rows::{File, Rows};
+use super::{Given, interruptibly, keyword, settings_of};
+use crate::data::{Class, Dataset, Input, Preparation};
+use crate::error::{Error, Result};
+use crate::formats::{self, Progress, Source};
+use crate::kernel::Kernel;
+use crate::model::ScoredRows;
+use crate::numeric::Threads;
+
+#[pyclass(frozen, module = "marginscope._core")]
+#[derive(Clone)]
+pub struct Model(Arc<crate::Model>);
+
+impl From<crate::Model> for Model {
+    fn from(model: crate::Model) -> Self {
+        Self(Arc::new(model))
+    }
+}
+
+#[derive(FromPyObject)]
+enum ToScore<'py> {
+    File(File<'py>),
+    Rows(Rows<'py>),
+}
+
+/// What is asked of each row.
+#[derive(Clone, Copy, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+enum Wanted {
+    /// The place of its predicted class.
+    Class,
+    /// f(x), or a score for each of many classes.
+    Scores,
+    /// f(x), or the value of each pair's or class's function.
+    Functions,
+    Probabilities,
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn from_json(json: &str) -> PyResult<Self> {
+        Ok(crate::Model::from_json(json)?.into())
+    }
+
+    fn __getnewargs__(&self) -> PyResult<(String,)> {
+        Ok((self.0.to_json()?,))
+    }
+
+    #[staticmethod]
+    fn load(path: PathBuf) -> PyResult<Self> {
+        Ok(crate::Model::load(path)?.into())
+    }
+
+    fn save(&self, path: PathBuf) -> PyResult<()> {
+        Ok(self.0.save(path)?)
+    }
+
+    #[getter]
+    fn classes(&self) -> Vec<&str> {
+        self.0.classes()
+    }
+
+    /// What it was trained on.
+    #[getter]
+    fn takes(&self) -> &'static str {
+        match self.0.preparation {
+            Preparation::Table(_) => "table",
+            Preparation::Sparse { .. } if *self.0.kernel() == Kernel::Precomputed => "gram",
+            Preparation::Sparse { .. } => "vectors",
+            Preparation::Sequences(_) => "sequences",
+        }
+    }
+
+    /// The columns that it reads.
+    #[getter]
+    fn columns(&self) -> Vec<String> {
+        match &self.0.preparation {
+            Preparation::Table(inputs) => inputs.iter().map(Input::name).map(String::from).collect(),
+            Preparation::Sparse { names, .. } => names.iter().map(String::from).collect(),
+            Preparation::Sequences(_) => self.0.about.sequence.iter().cloned().collect(),
+        }
+    }
+
+    /// The settings that it was fitted with, as JSON.
+    #[getter]
+    fn settings(&self) -> String {
+        serde_json::Value::from(self.0.about.settings.clone()).to_string()
+    }
+
+    #[getter]
+    fn has_probabilities(&self) -> bool {
+        self.0.has_probabilities()
+    }
+
+    #[getter]
+    fn threshold(&self) -> f64 {
+        self.0.threshold()
+    }
+
+    #[getter]
+    fn biases(&self) -> Vec<f64> {
+        self.0.biases()
+    }
+
+    /// Platt's slope and offset for each pair.
+    #[getter]
+    fn platts(&self) -> Vec<(f64, f64)> {
+        let about = &self.0.about;
+        about.platt.iter().chain(&about.platts).map(|platt| (platt.slope, platt.offset)).collect()
+    }
+
+    /// Each function's w, by feature name.
+    fn weights(&self, py: Python) -> PyResult<Vec<Vec<(String, f64)>>> {
+        interruptibly(py, || self.0.function_weights())
+    }
+
+    /// The numbers that are `wanted`, row by row, and the notes on the rows. Vectors take `names`, or else the model's.
+    fn apply<'py>(
+        &self,
+        py: Python<'py>,
+        wanted: &str,
+        x: ToScore,
+        names: Option<Vec<String>>,
+        settings: Given,
+    ) -> PyResult<(Bound<'py, PyArray1<f64>>, Vec<String>)> {
+        let wanted = wanted.parse().map_err(|_| Error::usage(format!("a model has no {wanted}.")))?;
+        let settings = settings_of(&settings)?;
+        let given: std::result::Result<Dataset, Source> = match x {
+            ToScore::File(file) => Err(file.source()),
+            ToScore::Rows(rows) if *self.0.kernel() == Kernel::Precomputed => Ok(rows.gram(false)?),
+            ToScore::Rows(rows) => Ok(rows.dataset(names.or_else(|| Some(self.columns())), self.0.alphabet().ok())?),
+        };
+        let read = |source| formats::read(&[source], &self.0.read_options(&settings), &Progress::default());
+        let threads = || Threads::new(settings.params().thread_count());
+        let (numbers, notes) = interruptibly(py, || self.work_out(wanted, &given.or_else(read)?, &threads()))?;
+        Ok((numbers.into_pyarray(py), notes))
+    }
+}
+
+impl Model {
+    fn work_out(&self, wanted: Wanted, data: &Dataset, threads: &Threads) -> Result<(Vec<f64>, Vec<String>)> {
+        let model = &self.0;
+        if wanted == Wanted::Functions {
+            let (x, _) = model.prepare(data)?;
+            return Ok((model.function_values(&x, threads)?, Vec::new()));
+        }
+        let ScoredRows { x, scores, notes } = model.score_dataset(data, threads)?;
+        let numbers = match wanted {
+            Wanted::Class => (0..scores.len()).map(|row| Class::index(scores.predicted(row)) as f64).collect(),
+            Wanted::Scores | Wanted::Functions => scores.rows().flatten().copied().collect(),
+            Wanted::Probabilities => model.probabilities_of(&x, &scores, threads)?.ok_or_else(|| {
+                Error::usage("this SVM was fitted without probability, so it has only decision_function.")
+            })?,
+        };
+        Ok((numbers, notes.iter().map(|note| note.worded(keyword)).collect()))
+    }
+}
