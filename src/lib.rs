@@ -66,6 +66,10 @@ mod cli;
 #[cfg(feature = "python")]
 mod python;
 
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
+
 #[cfg(test)]
 mod testing;
 

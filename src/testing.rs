@@ -12,11 +12,11 @@ use crate::numeric::seeded;
 use crate::run::{Origin, Run};
 use crate::settings::Settings;
 
-/// The same cases on every run.
+/// The same cases on every run. `TEST_SEED` gives others, for a longer search.
 pub fn cases(count: u32) -> Config {
     Config {
         cases: count,
-        rng_seed: RngSeed::Fixed(7),
+        rng_seed: RngSeed::Fixed(std::env::var("TEST_SEED").map_or(7, |seed| seed.parse().unwrap())),
         failure_persistence: None,
         max_shrink_iters: 50,
         ..Config::default()

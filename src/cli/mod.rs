@@ -6,6 +6,7 @@ mod cv;
 mod datasets;
 mod flags;
 mod grid_report;
+mod help;
 mod importance;
 mod info;
 mod inspect;
@@ -88,23 +89,11 @@ pub fn main() -> ExitCode {
 
 /// The first argument is the program's name.
 pub(crate) fn run(arguments: Vec<std::ffi::OsString>) -> ExitCode {
-    let matches = command().get_matches_from(arguments);
-    let chosen = matches
-        .subcommand()
-        .and_then(|(name, matches)| Some((COMMANDS.iter().find(|entry| entry.0().get_name() == name)?, matches)));
-    // Without handlers a signal still ends the program, only less tidily.
-    let _ = signals::survive_size_limit();
-    let outcome = match chosen {
-        Some((entry, matches)) => {
-            // The workbench listens for itself, since it has a terminal to give back.
-            if entry.0().get_name() != workbench::RESUME {
-                let _ = signals::listen();
-            }
-            protect::outputs(matches, None).map_err(Failure::from).and_then(|()| entry.1(matches))
-        }
-        None => workbench::run(&matches),
-    };
-    match outcome {
+    let outcome = arguments.get(1).map_or(Ok(()), |word| help::refuse_mistyped_command(word));
+    match outcome
+        .map_err(Failure::from)
+        .and_then(|()| carry_out(&help::abridged(command()).get_matches_from(arguments)))
+    {
         Ok(code) => code,
         // Only a command that has nothing left to do but print lets a closed pipe stop it.
         Err(Failure::Output(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
@@ -118,4 +107,27 @@ pub(crate) fn run(arguments: Vec<std::ffi::OsString>) -> ExitCode {
             })
         }
     }
+}
+
+fn carry_out(matches: &ArgMatches) -> Outcome {
+    // Without handlers a signal still ends the program, only less tidily.
+    let _ = signals::survive_size_limit();
+    let entry_of = |name| COMMANDS.iter().find(|entry| entry.0().get_name() == name);
+    let Some((name, entry, own)) = matches.subcommand().and_then(|(name, own)| Some((name, entry_of(name)?, own)))
+    else {
+        return workbench::run(matches);
+    };
+    // The workbench listens for itself, since it has a terminal to give back.
+    if name != workbench::RESUME {
+        let _ = signals::listen();
+    }
+    protect::outputs(own, None)?;
+    entry.1(own)
+}
+
+/// The settings that a command line gives, with nothing read or written.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn settings_in(arguments: &[&str]) -> Option<crate::Settings> {
+    let matches = command().try_get_matches_from(["marginscope"].iter().chain(arguments)).ok()?;
+    flags::given_settings(matches.subcommand().map_or(&matches, |(_, own)| own)).ok()
 }

@@ -8,7 +8,7 @@ use clap::ArgMatches;
 use super::flags;
 use crate::error::{Error, Result};
 use crate::formats::Source;
-use crate::settings::{Kind, SPECS};
+
 use crate::system::{self, Destination};
 
 const OUTPUTS: [&str; 6] = ["out", "trace", "checkpoint", "scores", "log", "range"];
@@ -22,9 +22,8 @@ pub fn outputs(matches: &ArgMatches, implied: Option<&PathBuf>) -> Result<()> {
     let mut inputs = flags::origin(matches);
     let others = ["MODEL", "edits"].into_iter().filter_map(|name| flags::path_given(matches, name));
     inputs.test.extend(others.cloned().map(Source::File));
-    let side_files =
-        SPECS.iter().filter(|spec| matches!(spec.kind, Kind::File)).filter_map(|spec| flags::typed(matches, spec));
-    inputs.test.extend(side_files.map(|file| Source::File(file.into())));
+    // A setting that is out of range is for the command to report.
+    let inputs = inputs.with_side_files(&flags::given_settings(matches).unwrap_or_default());
     let outputs: Vec<&PathBuf> =
         OUTPUTS.into_iter().filter_map(|name| flags::path_given(matches, name)).chain(implied).collect();
     for (place, output) in outputs.iter().enumerate() {

@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use clap::{Arg, ArgMatches, Command};
 
 use super::{Outcome, flags};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::Source;
 use crate::run::{Origin, Saved};
-use crate::text;
+
 use crate::tui::{self, Attempt, PREFERENCES, Preferences};
 
 /// Opened when no data is named: small, real, and worth watching.
@@ -29,6 +29,7 @@ fn looks() -> impl Iterator<Item = Arg> {
 
 pub fn command() -> Command {
     Command::new("marginscope")
+        .bin_name("marginscope")
         .about("A debugger for classifiers: step through logistic regression and kernel SVMs")
         .after_help("With no command it opens the workbench, where ? lists the keys.")
         .args([flags::data().required(false), flags::test(), flags::edits()])
@@ -53,26 +54,9 @@ pub fn run(matches: &ArgMatches) -> Outcome {
             Source::built_in(FIRST_DATASET).into_iter().collect()
         };
     }
-    refuse_mistyped_command(&origin)?;
+
     let settings = origin.suit(&flags::given_settings(matches)?);
     open(Attempt::open(origin, settings).edited_by(flags::path_given(matches, "edits").cloned()), matches)
-}
-
-/// A first word that names no file and is nearly a command was meant as that command.
-fn refuse_mistyped_command(origin: &Origin) -> Result<()> {
-    let Some(Source::File(path)) = origin.data.first() else { return Ok(()) };
-    if path.exists() {
-        return Ok(());
-    }
-    let word = path.to_string_lossy();
-    let mut commands = super::COMMANDS.iter().map(|entry| entry.0().get_name().to_owned());
-    let is_near = |name: &String| strsim::damerau_levenshtein(&word, name) <= (name.len() / 3).clamp(1, 2);
-    match commands.find(is_near) {
-        Some(name) => {
-            Err(Error::usage(format!("there is no command or file {}. Did you mean {name}?", text::quoted(&word))))
-        }
-        None => Ok(()),
-    }
 }
 
 pub fn resume(matches: &ArgMatches) -> Outcome {

@@ -9,7 +9,7 @@ use super::model::Model;
 use super::rows::File;
 use super::{Found, Given, found, interruptibly, keyword, settings_of, watched};
 use crate::error::{Error, Result};
-use crate::formats::{Progress, Rules};
+use crate::formats::Progress;
 use crate::run::Origin;
 use crate::solver::Status;
 
@@ -31,7 +31,7 @@ impl Run {
 impl Run {
     #[new]
     fn new(py: Python, file: File, settings: Given) -> PyResult<Self> {
-        let origin = Origin { data: vec![file.source()], test: Vec::new(), rules: Rules::Current };
+        let origin = Origin::of(file.source());
         let settings = origin.suit(&settings_of(&settings)?);
         let start = || crate::Run::start(origin.load(&settings, &Progress::default())?, settings.into(), true);
         Ok(Self(Mutex::new(interruptibly(py, start)?)))

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use super::rows::{File, in_memory};
 use super::{Given, settings_of};
-use crate::formats::{Progress, Rules, Source};
+use crate::formats::{Progress, Source};
 use crate::run::{Origin, Saved};
 use crate::tui::{self, Attempt, Preferences};
 use crate::{Model, Result, system};
@@ -23,7 +23,7 @@ pub fn explore(py: Python, file: File, is_temporary: bool, settings: Given, out:
             source
         }
     };
-    let origin = Origin { data: vec![source], test: Vec::new(), rules: Rules::Current };
+    let origin = Origin::of(source);
     let settings = origin.suit(&settings_of(&settings)?);
     let (code, saved) = py.detach(|| tui::run(Attempt::open(origin, settings), &Preferences::default()))?;
     if let Some(model) = saved.filter(|_| code == 0).map(model_of).transpose()?.flatten() {

@@ -19,7 +19,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing, feature = "python"))]
     pub fn of(source: Source) -> Self {
         Self { data: vec![source], test: Vec::new(), rules: Rules::Current }
     }

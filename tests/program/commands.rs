@@ -121,7 +121,11 @@ fn completions_and_the_manual_page_know_the_flags() {
 
 #[test]
 fn a_mistyped_command_gets_the_nearest_one() {
-    Folder::new().run("trian sonar").assert_refused(2, "Did you mean train?");
+    for (line, meant) in
+        [("trian sonar --out m.json", "train"), ("Predict m a b", "predict"), ("coef iris", "coefficients")]
+    {
+        Folder::new().run(line).assert_refused(2, &format!("Did you mean {meant}?"));
+    }
 }
 
 #[test]

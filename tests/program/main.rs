@@ -5,6 +5,7 @@ mod analysis;
 mod cases;
 mod classes;
 mod commands;
+mod crossing;
 mod folder;
 mod link;
 mod models;

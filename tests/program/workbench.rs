@@ -234,6 +234,14 @@ fn a_workbench_of_each_format_version_opens_whole() {
         .press("fM")
         .shows("Motifs of");
 
+    resumed("v8.workbench")
+        .shows("converged · step 3 ")
+        .shows("24 rows")
+        .press("b")
+        .shows("step 2 ")
+        .press(":command\r")
+        .shows("--sheet Data");
+
     // These two are of one table, with a gap in its row numbers and a full stop for a missing number.
     let mut terminal = resumed("v1-stops.workbench");
     terminal.shows("max-steps · step 2 ").shows("5 features").press("b").shows("step 1 ").press("d").shows("earlier");

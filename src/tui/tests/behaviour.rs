@@ -1,13 +1,9 @@
 //! What keys do.
 
-use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use proptest::prelude::*;
-use proptest::sample::select;
-
 use super::Harness;
 use crate::analysis::{Detail, Explanation};
 use crate::data::Class;
-use crate::testing::{assert_close, cases};
+use crate::testing::assert_close;
 use crate::tui::message::Message;
 use crate::tui::panes::shared::{evaluation, selection};
 
@@ -136,64 +132,6 @@ fn splice_sites_stand_out() {
         effects[30][2] > 0.1 && effects[31][3] > 0.1 && effects[9].iter().all(|effect| effect.abs() < 0.1),
         "{effects:?}"
     );
-}
-
-const AWKWARD: &str =
-    "名前,\u{1b}[2Jx,größe\u{9b},label\n甲\u{7},1,2,陽性\u{1b}\n乙,2,1,陰性\n丙,3,5,陽性\u{1b}\n丁,1,1,陰性\n";
-
-#[derive(Debug, Clone)]
-enum Input {
-    Keys(&'static str),
-    Mouse(MouseEventKind, u16, u16),
-    Resize(u16, u16),
-}
-
-fn inputs() -> impl Strategy<Value = Vec<Input>> {
-    let keys = "1 2 3 4 5 6 7 n N b B f r e m c p z v g g g D w X Y G s S x t i I a u d L P V V ? / : o \t \t \n \n \x1b \x1b ← → → ↑ ↓ ↓ ↓↓↓→ :set\u{a0}";
-    let buttons = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
-    let clicks: Vec<_> = buttons
-        .into_iter()
-        .flat_map(|button| [MouseEventKind::Down(button), MouseEventKind::Up(button)])
-        .chain([MouseEventKind::ScrollDown])
-        .collect();
-    let input = prop_oneof![
-        10 => select(keys.split(' ').collect::<Vec<_>>()).prop_map(Input::Keys),
-        2 => (select(clicks), 0..130u16, 0..40u16).prop_map(|(kind, x, y)| Input::Mouse(kind, x, y)),
-        1 => (0..170u16, 0..50u16).prop_map(|(width, height)| Input::Resize(width, height)),
-        1 => (0..14u16, 0..9u16).prop_map(|(width, height)| Input::Resize(width, height)),
-    ];
-    prop::collection::vec(input, 60)
-}
-
-proptest! {
-    #![proptest_config(cases(130))]
-
-    #[test]
-    fn nothing_panics_and_no_control_character_is_drawn(
-        (data, words) in select(vec![
-            ("moons", ""), ("overlap", "holdout=0.2"), ("iris", "sample=40"), ("motif", "sample=30"),
-            ("promoters", "kernel=weighted-degree sample=20"), ("trio", "sample=30"), ("trio", "sample=30 model=svm"), ("digits", "sample=60 kernel=linear"),
-            ("splice", "classes=all sample=30"), ("x,n,label\n1,2,a\n2,0.5,b\n3,1,c\n4,3,a\n5,0,b\n", "weight=n"),
-            (AWKWARD, ""), ("1 1:1\n0 2:1 7:3\n1 1:2 7:1\n0 2:2\n", "model=svm"),
-        ]),
-        inputs in inputs(),
-        ascii: bool,
-    ) {
-        let mut harness = Harness::open(data, &format!("{words} max-steps=300"), (130, 40));
-        harness.press(if ascii { ":set plots ascii\n" } else { "" });
-        for input in inputs {
-            match input {
-                // The file picker would open whatever lies in the folder that the tests run in.
-                Input::Keys("o") => drop(harness.press("o\x1b")),
-                Input::Keys(keys) => drop(harness.press(keys)),
-                Input::Mouse(kind, column, row) => harness.send(Message::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })),
-                Input::Resize(width, height) => harness.send(Message::Resize(width, height)),
-            }
-            let screen = harness.screen();
-            let is_ascii = harness.app.theme().marks == super::Marks::Ascii;
-            prop_assert!(screen.chars().all(|sign| (sign == '\n' || !sign.is_control()) && (sign.is_ascii() || !is_ascii)), "{screen}");
-        }
-    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod behaviour;
 mod classes;
 mod manual;
 mod mathematics;
+mod random;
 mod screens;
 mod sequences;
 
@@ -31,19 +32,19 @@ struct Harness {
 }
 
 impl Harness {
-    /// `data` is a built-in name, or a file's content.
+    /// `data` is a built-in name, a path, or a file's content.
     fn open(data: &str, words: &str, size: (u16, u16)) -> Self {
-        let source = Source::built_in(data)
-            .unwrap_or_else(|| Source::Memory { name: "file".into(), bytes: data.as_bytes().into() });
-        let origin = Origin::of(source);
+        let in_memory = Source::Memory { name: "file".into(), bytes: data.as_bytes().into() };
+        let origin = Origin::of(if data.contains('\n') { in_memory } else { Source::named(data.as_ref()) });
+        Self::of(Attempt::open(origin.clone(), origin.suit(&settings(&format!("threads=1 {words}")))), size)
+    }
+
+    fn of(attempt: Attempt, size: (u16, u16)) -> Self {
         let mut harness = Self {
             app: App::new(size, THEME, Preferences::default(), None, Instant::now()),
             controller: Controller::default(),
         };
-        let effects = super::requests::open::load(
-            &mut harness.app,
-            Attempt::open(origin.clone(), origin.suit(&settings(&format!("threads=1 {words}")))),
-        );
+        let effects = super::requests::open::load(&mut harness.app, attempt);
         harness.settle(effects);
         harness
     }

@@ -6,6 +6,16 @@ use crate::tui::widgets::{StyledLine, TextRole, Theme, styled};
 
 const COLUMN: usize = 37;
 
+fn to_begin() -> [StyledLine; 5] {
+    [
+        styled![Strong "To begin"],
+        styled![Key "space", Plain " runs the fit, ", Key "n", Plain " takes one step, and ", Key "b", Plain " goes back one."],
+        styled![Key "e", Plain " switches the labels between 0/1 and ±1, and ", Key "3", Plain " shows the formulas."],
+        styled![Key "m", Plain " switches to an SVM; ", Key "2", Plain " lists its support vectors, and ", Key "Enter", Plain " opens one."],
+        styled![Key "o", Plain " opens your data, ", Key ":model FILE", Plain " saves a model, and ", Key "q", Plain " saves all and quits."],
+    ]
+}
+
 pub fn lines(theme: Theme, width: u16) -> Vec<StyledLine> {
     let section = |bindings: &[crate::tui::keys::Binding]| {
         let key_width =
@@ -32,7 +42,9 @@ pub fn lines(theme: Theme, width: u16) -> Vec<StyledLine> {
         };
         columns.iter().flat_map(padded).collect()
     };
-    let mut lines: Vec<StyledLine> = (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(joined).collect();
+    let mut lines: Vec<StyledLine> = to_begin().iter().flat_map(|paragraph| theme.wrap(paragraph, width)).collect();
+    lines.push(StyledLine::new());
+    lines.extend((0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(joined));
     let commands = COMMANDS
         .iter()
         .map(|(name, usage, help)| styled![Key format!(":{name} "), Accent format!("{usage}  "), Plain help]);

@@ -205,7 +205,6 @@ fn decoder(kind: &TypeStr) -> Option<Decoder> {
 }
 
 /// So many units after the start of 1970.
-
 fn moment(count: i128, unit: TimeUnits) -> String {
     time::moment(match unit {
         TimeUnits::Year => return (1970 + count).to_string(),

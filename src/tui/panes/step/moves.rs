@@ -31,8 +31,12 @@ pub fn start(step_view: &StepView) -> Vec<StyledLine> {
         ),
         None => "Every α is 0, so there are no support vectors yet and the dual is 0.".into(),
     };
-    let keys = styled![Key "space", Plain " runs, ", Key "n", Plain " steps, ", Key "g", Plain " shows other pictures, ", Key "o", Plain " opens other data."];
-    vec![styled![Plain first], keys]
+    let run = styled![Key "space", Plain " runs, ", Key "n", Plain " steps, "];
+    let next = match step_view.is_svm() {
+        true => styled![Key "2", Plain " lists the support vectors, ", Key "g", Plain " shows pictures."],
+        false => styled![Key "e", Plain " switches the labels, ", Key "m", Plain " shows an SVM's vectors."],
+    };
+    vec![styled![Plain first], [run, next].concat()]
 }
 
 pub fn descent(step_view: &StepView, step: &Descent) -> Vec<StyledLine> {
