@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, ValueHint, value_parser};
 
 use crate::data::Inputs;
+use crate::diagnostic::say;
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress};
 use crate::model::{Metric, Model};
@@ -164,5 +165,14 @@ pub fn model_name(matches: &ArgMatches) -> String {
 }
 
 pub fn load_model(matches: &ArgMatches) -> Result<Model> {
-    Model::load(path_given(matches, "MODEL").cloned().unwrap_or_default())
+    Model::load(path_given(matches, "MODEL").cloned().unwrap_or_default()).map_err(|error| {
+        let is_model = |path: &&PathBuf| path.extension().is_some_and(|ending| ending == "json");
+        match path_given(matches, "data").filter(is_model) {
+            Some(path) => Error::data(say![
+                error.diagnostic().clone(),
+                format!(" If {} is the model, put it first.", path.display())
+            ]),
+            None => error,
+        }
+    })
 }

@@ -44,6 +44,7 @@ fn poor_threshold(log: &Log, metric: Metric) -> Option<String> {
 pub fn print(log: &Log, metric: Metric, wants_json: bool, is_whole: bool) -> Outcome {
     let best = best(log.cells(), metric);
     let failed = log.cells().filter(|cell| cell.status != Status::Converged).count();
+    let is_one_cell = log.cells().all(|cell| cell.point.is_empty());
     let shortfall = log.shortfall().filter(|_| is_whole);
     if let Some(missing) = shortfall {
         output::say("warning", &format!("{missing}; run the rest with the same --log"));
@@ -57,14 +58,16 @@ pub fn print(log: &Log, metric: Metric, wants_json: bool, is_whole: bool) -> Out
         output::say("warning", &format!("there is no {} for {}: {why}", metric.name(), text::counted(count, "cell")));
     }
     if failed > 0 {
-        let advice = "`marginscope train` with a cell's settings says why";
-        output::say(
-            "warning",
-            &format!(
-                "{} did not converge in every fold, and cannot be the best; {advice}",
+        let warning = if is_one_cell {
+            "the fit did not converge in every fold; `marginscope train` with the same settings says why".into()
+        } else {
+            format!(
+                "{} did not converge in every fold, and cannot be the best; `marginscope train` with a cell's settings \
+                 says why",
                 text::counted(failed, "cell")
-            ),
-        );
+            )
+        };
+        output::say("warning", &warning);
     }
     if wants_json {
         let as_json = |cell| as_json(cell, best, metric);
@@ -83,7 +86,8 @@ pub fn print(log: &Log, metric: Metric, wants_json: bool, is_whole: bool) -> Out
             let figures = shown.iter().map(|&metric| cell.figure(metric)).chain([cell.sd(metric)]);
             let figures = figures.map(|figure| figure.map_or("-".into(), |figure| format!("{figure:.4}")));
             let remark = match cell.status {
-                Status::Converged if Some(cell) == best => format!("best of {} folds", log.search.folds),
+                Status::Converged if is_one_cell => format!("over {} folds", log.search.folds),
+                Status::Converged if Some(cell) == best => format!("best, over {} folds", log.search.folds),
                 Status::Converged if best.is_some_and(|best| cell.is_near(best, metric)) => {
                     "within one standard error".into()
                 }

@@ -6,7 +6,7 @@ use clap::{ArgMatches, Command};
 use serde_json::{Map, Value, json};
 
 use super::{Outcome, flags, output};
-use crate::data::{Class, Classes, Dataset, Preparation, Role, Scale};
+use crate::data::{Class, Classes, Content, Dataset, Preparation, Role, Scale};
 use crate::formats::{self, Progress, ReadOptions};
 use crate::settings::Group;
 use crate::text;
@@ -93,8 +93,11 @@ fn column_lines(dataset: &Dataset) -> Vec<Vec<String>> {
         };
         vec![name.clone(), role.name().into(), about]
     };
-    let lines: Vec<_> = dataset.provenance.roles.iter().take(200).map(line).collect();
-    let more = (dataset.provenance.roles.len() > 200)
-        .then(|| vec![format!("and {} more; --json lists all", dataset.provenance.roles.len() - 200)]);
+    // Sparse features have only their names to show.
+    let most = if matches!(dataset.content, Content::Sparse { .. }) { 10 } else { 200 };
+    let roles = &dataset.provenance.roles;
+    let lines: Vec<_> = roles.iter().take(most).map(line).collect();
+    let more =
+        (roles.len() > most).then(|| vec![format!("and {} more; --json lists all", text::grouped(roles.len() - most))]);
     (!lines.is_empty()).then(Vec::new).into_iter().chain(lines).chain(more).collect()
 }

@@ -10,10 +10,10 @@ use super::{Failure, Outcome, flags, train};
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
 use crate::formats::{self, Source};
-use crate::model::{LabelledScores, Model, ScoredRows};
+use crate::model::{LabelledScores, Model, ScoredRows, Scores};
 use crate::numeric::Threads;
 use crate::settings::Group;
-use crate::system::IgnoreClosed;
+use crate::system::{IgnoreClosed, memory_limit};
 use crate::text;
 
 /// How much of the file is held at a time.
@@ -35,10 +35,43 @@ struct Gathered {
     has_header: bool,
     notes: Vec<Diagnostic>,
     labelled: LabelledScores,
-    /// Set once a label is none of the model's classes, and so probably stands for "unknown".
-    has_placeholders: bool,
+    /// Why the rows are only scored, once there is a reason.
+    unjudged: Option<String>,
     /// Rows whose class is not their likeliest one.
     disagreements: usize,
+}
+
+impl Gathered {
+    /// Keeps a batch's labels and scores for the figures at the end, if there can be any.
+    fn keep(
+        &mut self,
+        model: &Model,
+        batch: &Dataset,
+        scores: &Scores,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<(), Failure> {
+        if self.unjudged.is_some() {
+            return Ok(());
+        }
+        // Such a label probably stands for "unknown".
+        if let Some(label) = model.classes.unknown_in(batch) {
+            let label = text::quoted(label);
+            let classes = text::some_of(model.classes.all(), 5);
+            self.give_up(format!("{}: the label {label} is none of the model's classes ({classes})", batch.name));
+            return Ok(());
+        }
+        self.labelled.extend(model, batch, scores, notes)?;
+        if self.labelled.bytes_to_judge() > memory_limit() / 2.0 {
+            let rows = text::grouped(self.labelled.len());
+            self.give_up(format!("{}: ranking {rows} labelled rows or more would take too much memory", batch.name));
+        }
+        Ok(())
+    }
+
+    fn give_up(&mut self, why: String) {
+        self.labelled = LabelledScores::default();
+        self.unjudged = Some(why);
+    }
 }
 
 pub fn run(matches: &ArgMatches) -> Outcome {
@@ -71,7 +104,10 @@ pub fn run(matches: &ArgMatches) -> Outcome {
         );
     }
     gathered.notes.iter().for_each(|note| output::say("note", note));
-    if let Some(metrics) = gathered.labelled.metrics().filter(|_| !gathered.has_placeholders) {
+    if let Some(why) = gathered.unjudged {
+        output::say("note", &format!("{why}, so the rows are scored but not judged"));
+    }
+    if let Some(metrics) = gathered.labelled.metrics() {
         let rows = text::counted(gathered.labelled.len(), "labelled row");
         output::say(
             &if gathered.labelled.is_weighted() { format!("{rows}, weighted") } else { rows },
@@ -89,19 +125,7 @@ fn score(
     gathered: &mut Gathered,
 ) -> Result<(), Failure> {
     let ScoredRows { x, scores, mut notes } = model.score_dataset(batch, threads)?;
-    match model.classes.unknown_in(batch) {
-        Some(label) if !std::mem::replace(&mut gathered.has_placeholders, true) => gathered.notes.push(
-            format!(
-                "{}: the label {} is none of the model's classes ({}), so the rows are scored but not judged",
-                batch.name,
-                text::quoted(label),
-                text::some_of(model.classes.all(), 5)
-            )
-            .into(),
-        ),
-        Some(_) => {}
-        None => gathered.labelled.extend(model, batch, &scores, &mut notes)?,
-    }
+    gathered.keep(model, batch, &scores, &mut notes)?;
     notes.retain(|note| !gathered.notes.contains(note) && gathered.notes.len() < MOST_NOTES);
     gathered.notes.extend(notes);
     let classes = &model.classes;

@@ -79,7 +79,8 @@ fn rows_by_id(dataset: &Dataset) -> RowsById {
 
 fn find_row(id: &str, rows: &RowsById, dataset: &Dataset) -> std::result::Result<u32, String> {
     let file = &dataset.name;
-    match rows.get(id) {
+    // pandas writes whole numbers so once their column has a gap.
+    match rows.get(id).or_else(|| rows.get(id.strip_suffix(".0")?)) {
         Some(Some(row)) => Ok(*row),
         Some(None) => Err(format!(
             "several rows of {file} have the id {}. Name the row by its line, such as line 17.",

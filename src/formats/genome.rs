@@ -78,7 +78,7 @@ impl Genome {
         let Some((first, last)) = ends.filter(|_| !range.is_empty()) else { return Ok(Vec::new()) };
         let record = self.reader.query(&Region::new(chromosome, first..=last));
         let letters = record.ok().map(|record| record.sequence().as_ref().to_vec());
-        letters.filter(|letters| letters.len() == range.len()).ok_or_else(|| {
+        letters.filter(|letters| letters.len() == range.len() && !letters.contains(&b' ')).ok_or_else(|| {
             format!("{} does not match its index at {chromosome}. Make that again with `samtools faidx`.", self.name)
         })
     }

@@ -62,7 +62,12 @@ pub fn index_of(path: &Path, name: &str) -> Result<Index> {
             chromosomes.push(Chromosome { name, offset, letters: 0, ending, width: 0, has_short_line: false });
             continue;
         }
-        let (bytes, letters) = skip_line(&mut file).map_err(unread)?;
+        let Line { bytes, letters, has_space } = skip_line(&mut file).map_err(unread)?;
+        if has_space {
+            let message =
+                "this line has a space or a tab, which would count as a letter. Remove those, as `seqkit seq -g` does.";
+            return Err(Error::at_line(name, line, message));
+        }
         offset += bytes;
         match chromosomes.last_mut() {
             None if letters > 0 => {
@@ -93,8 +98,15 @@ pub fn index_of(path: &Path, name: &str) -> Result<Index> {
     Ok(records.into())
 }
 
-/// Passes over a line, and says how many bytes it has, and how many of them are not its end.
-fn skip_line(file: &mut impl BufRead) -> io::Result<(u64, u64)> {
+struct Line {
+    bytes: u64,
+    /// The bytes that are not its end.
+    letters: u64,
+    has_space: bool,
+}
+
+fn skip_line(file: &mut impl BufRead) -> io::Result<Line> {
+    let mut has_space = false;
     let mut bytes = 0;
     let mut ends = 0;
     loop {
@@ -104,9 +116,10 @@ fn skip_line(file: &mut impl BufRead) -> io::Result<(u64, u64)> {
         let length = piece.len();
         ends += piece.iter().rev().take_while(|byte| b"\r\n".contains(byte)).count() as u64;
         bytes += length as u64;
+        has_space |= memchr::memchr2(b' ', b'\t', piece).is_some();
         file.consume(length);
         if end.is_some() || length == 0 {
-            return Ok((bytes, bytes - ends));
+            return Ok(Line { bytes, letters: bytes - ends, has_space });
         }
     }
 }

@@ -114,14 +114,21 @@ fn read_in_batches(
             },
         },
         [positives, negatives] => {
-            let open = |source| Lines::open(source, options.charset(), progress);
+            let open = |source: &Source| match unpack(source, progress)? {
+                Unpacked::Text(first, rest) => Lines::new(source.name(), &first, rest, options.charset()),
+                Unpacked::Typed(stored) => Err(not_of_a_pair(&stored.name)),
+            };
             let mut pair = [open(positives)?, open(negatives)?];
             let [first, second] = pair.each_mut().map(|lines| match format_of(lines, options)? {
                 format @ (Format::Fasta | Format::Bed) => Ok(format),
-                Format::Csv | Format::Libsvm | Format::Arff | Format::Parquet | Format::Xlsx | Format::Npy | Format::Npz | Format::Toy => Err(Error::usage(format!(
-                    "two files must both be FASTA or BED, and {} is not. Give one file, and a file to test on with --test.",
-                    lines.name
-                ))),
+                Format::Csv
+                | Format::Libsvm
+                | Format::Arff
+                | Format::Parquet
+                | Format::Xlsx
+                | Format::Npy
+                | Format::Npz
+                | Format::Toy => Err(not_of_a_pair(&lines.name)),
             });
             with_provenance(records::read_pair(&mut pair, [first?, second?], options)?, &pair, options)
         }
@@ -145,6 +152,11 @@ fn read_in_batches(
     }
     Arc::make_mut(&mut dataset.provenance).chosen = options.chosen.clone();
     Ok(dataset)
+}
+
+fn not_of_a_pair(file: &str) -> Error {
+    let advice = "Give one file that holds the labels too, and a file to test on with --test.";
+    Error::usage(format!("two files must both be FASTA or BED, and {file} is not. {advice}"))
 }
 
 fn read_text(mut lines: Lines, options: &ReadOptions, batches: &mut Batches) -> Result<Dataset> {

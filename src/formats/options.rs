@@ -34,6 +34,8 @@ pub struct ReadOptions {
     pub seed: u64,
     /// Whether a table with no evident label is an error, and a row with none is left out.
     pub needs_label: bool,
+    /// Whether it is the file of `--test`, whose sheet has a setting of its own.
+    pub is_test_file: bool,
     /// Whether every column is a feature, whatever it looks like.
     pub is_matrix: bool,
     /// Set when the file is to be scored, so that its columns are read as they were in training.

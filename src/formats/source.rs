@@ -126,7 +126,7 @@ pub(super) fn cannot_open(path: &Path, error: &io::Error) -> Error {
 pub(super) fn cannot_read(name: &str, error: &io::Error) -> Error {
     use io::ErrorKind::{InvalidData, InvalidInput, IsADirectory, UnexpectedEof};
     let advice = match error.kind() {
-        IsADirectory => "Name a file inside it.",
+        IsADirectory => "Name one file. A dataset in parts must be saved as one first.",
         InvalidData | InvalidInput | UnexpectedEof => "The compressed file is damaged or cut short; copy it again.",
         _ => "Check the file and its permissions.",
     };

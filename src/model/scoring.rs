@@ -5,7 +5,7 @@ use std::path::Path;
 use ndarray::Array2;
 
 use super::{Metrics, Model, Predictor, Scores};
-use crate::data::{Alphabet, Class, ColumnChoice, Content, Dataset, Features, Gaps, Preparation, Truth};
+use crate::data::{Alphabet, Class, ColumnChoice, Content, Dataset, Features, Format, Gaps, Preparation, Truth};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::formats::{self, Progress, ReadOptions, Schema, Source};
@@ -50,6 +50,11 @@ impl LabelledScores {
 
     pub fn len(&self) -> usize {
         self.classes.len()
+    }
+
+    /// About the most memory that judging them takes, with the lists' spare room and the sorted copies.
+    pub fn bytes_to_judge(&self) -> f64 {
+        (self.len() * (16 * self.scores.class_count() + 64)) as f64
     }
 
     pub fn is_weighted(&self) -> bool {
@@ -214,10 +219,15 @@ impl Model {
         Settings::of_reading(&self.about.settings).read_options()
     }
 
+    /// Whether its features are LIBSVM's indices. Those of a table and of sparse ARFF have names.
+    pub(crate) fn goes_by_indices(&self) -> bool {
+        matches!(self.preparation, Preparation::Sparse { .. })
+            && self.training_options().layout.format != Some(Format::Arff)
+    }
+
     /// Which indices of a LIBSVM file were kept, if some were dropped.
     pub(super) fn chosen_features(&self) -> Option<ColumnChoice> {
-        let is_sparse = matches!(self.preparation, Preparation::Sparse { .. });
-        Some(self.training_options().chosen).filter(|chosen| is_sparse && !chosen.keeps_all())
+        Some(self.training_options().chosen).filter(|chosen| self.goes_by_indices() && !chosen.keeps_all())
     }
 
     /// An index that training dropped must not count in a distance, as one that it never saw does.

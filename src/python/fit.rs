@@ -43,7 +43,7 @@ impl Fit {
 fn parameter(setting: &str) -> String {
     match setting {
         "max-steps" => "max_iter".into(),
-        "l2" | "l1" => "C".into(),
+        "l2" => "1/C".into(),
         "k1" => "gamma".into(),
         "k2" => "coef0".into(),
         other => keyword(other),
@@ -63,7 +63,11 @@ pub fn fit(
 ) -> PyResult<Fit> {
     let settings = settings_of(&settings)?;
     let is_gram = settings.params().kernel == Some(KernelName::Precomputed);
-    let mut data = if is_gram { x.gram(true) } else { x.dataset(names, settings.params().alphabet) }?;
+    let mut data = if is_gram {
+        x.gram(true)
+    } else {
+        x.dataset(names.map(|names| Arc::new(names.into())), settings.params().alphabet)
+    }?;
     let codes = codes.as_array().to_vec();
     if codes.len() != data.len() || codes.iter().any(|&code| code as usize >= classes.len()) {
         return Err(Error::data("y needs a class for each row of X.").into());

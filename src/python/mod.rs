@@ -27,7 +27,7 @@ const SIGNAL_PERIOD: Duration = Duration::from_millis(20);
 type Given = Vec<(String, String)>;
 
 /// A finding's code, whether it is a warning, its text and its remedy.
-type Found = (&'static str, bool, String, Vec<(&'static str, Option<String>)>);
+type Found = (&'static str, bool, String, Vec<(String, Option<String>)>);
 
 #[pymodule(name = "_core")]
 fn extension(module: &Bound<PyModule>) -> PyResult<()> {
@@ -64,7 +64,8 @@ fn settings_of(given: &Given) -> Result<Settings> {
 }
 
 fn found(finding: &Finding, way_to_set: fn(&str) -> String) -> Found {
-    (finding.code(), finding.is_warning, finding.diagnostic.worded(way_to_set), finding.remedy.clone())
+    let remedy = finding.remedy.iter().map(|(name, value)| (way_to_set(name), value.clone())).collect();
+    (finding.code(), finding.is_warning, finding.diagnostic.worded(way_to_set), remedy)
 }
 
 /// Does `work` on another thread, without the GIL. Ctrl-C raises its flag, and then the exception.

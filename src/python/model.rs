@@ -8,9 +8,10 @@ use pyo3::prelude::*;
 
 use super::rows::{File, Rows};
 use super::{Given, interruptibly, keyword, settings_of};
-use crate::data::{Class, Dataset, Input, Preparation};
+use crate::data::{Dataset, Input, Preparation};
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::formats::{self, Progress, Source};
+use crate::formats::{self, Progress};
 use crate::kernel::Kernel;
 use crate::model::ScoredRows;
 use crate::numeric::Threads;
@@ -75,6 +76,7 @@ impl Model {
         match self.0.preparation {
             Preparation::Table(_) => "table",
             Preparation::Sparse { .. } if *self.0.kernel() == Kernel::Precomputed => "gram",
+            Preparation::Sparse { .. } if self.0.goes_by_indices() => "indices",
             Preparation::Sparse { .. } => "vectors",
             Preparation::Sequences(_) => "sequences",
         }
@@ -94,11 +96,6 @@ impl Model {
     #[getter]
     fn settings(&self) -> String {
         serde_json::Value::from(self.0.about.settings.clone()).to_string()
-    }
-
-    #[getter]
-    fn has_probabilities(&self) -> bool {
-        self.0.has_probabilities()
     }
 
     #[getter]
@@ -134,33 +131,38 @@ impl Model {
     ) -> PyResult<(Bound<'py, PyArray1<f64>>, Vec<String>)> {
         let wanted = wanted.parse().map_err(|_| Error::usage(format!("a model has no {wanted}.")))?;
         let settings = settings_of(&settings)?;
-        let given: std::result::Result<Dataset, Source> = match x {
-            ToScore::File(file) => Err(file.source()),
-            ToScore::Rows(rows) if *self.0.kernel() == Kernel::Precomputed => Ok(rows.gram(false)?),
-            ToScore::Rows(rows) => Ok(rows.dataset(names.or_else(|| Some(self.columns())), self.0.alphabet().ok())?),
+        let threads = Threads::new(settings.params().thread_count());
+        let data = match x {
+            ToScore::File(file) => {
+                let source = file.source();
+                interruptibly(py, || formats::read(&[source], &self.0.read_options(&settings), &Progress::default()))?
+            }
+            ToScore::Rows(rows) if *self.0.kernel() == Kernel::Precomputed => rows.gram(false)?,
+            ToScore::Rows(rows) => rows.dataset(
+                Some(names.map_or_else(|| self.0.preparation.feature_names(), |names| Arc::new(names.into()))),
+                self.0.alphabet().ok(),
+            )?,
         };
-        let read = |source| formats::read(&[source], &self.0.read_options(&settings), &Progress::default());
-        let threads = || Threads::new(settings.params().thread_count());
-        let (numbers, notes) = interruptibly(py, || self.work_out(wanted, &given.or_else(read)?, &threads()))?;
+        let (numbers, notes) = interruptibly(py, || self.work_out(wanted, &data, &threads))?;
+        let notes = notes.iter().map(|note| note.worded(keyword)).collect();
         Ok((numbers.into_pyarray(py), notes))
     }
 }
 
 impl Model {
-    fn work_out(&self, wanted: Wanted, data: &Dataset, threads: &Threads) -> Result<(Vec<f64>, Vec<String>)> {
+    fn work_out(&self, wanted: Wanted, data: &Dataset, threads: &Threads) -> Result<(Vec<f64>, Vec<Diagnostic>)> {
         let model = &self.0;
         if wanted == Wanted::Functions {
-            let (x, _) = model.prepare(data)?;
-            return Ok((model.function_values(&x, threads)?, Vec::new()));
+            let (x, notes) = model.prepare(data)?;
+            return Ok((model.function_values(&x, threads)?, notes));
         }
         let ScoredRows { x, scores, notes } = model.score_dataset(data, threads)?;
+        let lacking = || Error::usage("this SVM was fitted without probability, so it has only decision_function.");
         let numbers = match wanted {
-            Wanted::Class => (0..scores.len()).map(|row| Class::index(scores.predicted(row)) as f64).collect(),
+            Wanted::Class => (0..scores.len()).map(|row| scores.predicted(row).index() as f64).collect(),
             Wanted::Scores | Wanted::Functions => scores.rows().flatten().copied().collect(),
-            Wanted::Probabilities => model.probabilities_of(&x, &scores, threads)?.ok_or_else(|| {
-                Error::usage("this SVM was fitted without probability, so it has only decision_function.")
-            })?,
+            Wanted::Probabilities => model.probabilities_of(&x, &scores, threads)?.ok_or_else(lacking)?,
         };
-        Ok((numbers, notes.iter().map(|note| note.worded(keyword)).collect()))
+        Ok((numbers, notes))
     }
 }

@@ -68,8 +68,8 @@ impl Rows<'_> {
         }
     }
 
-    /// Vectors take these `names`, or else their numbers from 1. Sequences are in `alphabet`, or in the one that they show.
-    pub fn dataset(&self, names: Option<Vec<String>>, alphabet: Option<Alphabet>) -> Result<Dataset> {
+    /// Vectors take these `names`, or else scikit-learn's: `x0`, `x1`, …. Sequences are in `alphabet`, or in the one that they show.
+    pub fn dataset(&self, names: Option<Arc<Texts>>, alphabet: Option<Alphabet>) -> Result<Dataset> {
         if let Self::Sequences(texts) = self {
             let content = Content::Sequences(Arc::new(Sequences::from_texts(texts, alphabet)));
             return Ok(Dataset::unlabelled(NAME, Format::Npy, content, texts.len()));
@@ -78,12 +78,12 @@ impl Rows<'_> {
             Matrix::Sparse(sparse) => sparse.compact(),
             dense @ Matrix::Dense(_) => dense,
         };
-        let names: Texts = names.map_or_else(|| (1..=matrix.width()).map(|j| j.to_string()).collect(), Texts::from);
+        let names = names.unwrap_or_else(|| Arc::new((0..matrix.width()).map(|j| format!("x{j}")).collect()));
         if names.len() != matrix.width() {
             return Err(Error::data("X needs a name for each column."));
         }
         let rows = matrix.rows();
-        Ok(Dataset::unlabelled(NAME, Format::Npy, Content::Sparse { matrix: matrix.into(), names: names.into() }, rows))
+        Ok(Dataset::unlabelled(NAME, Format::Npy, Content::Sparse { matrix: matrix.into(), names }, rows))
     }
 
     /// As a kernel matrix: of the training rows, or of new rows against them.

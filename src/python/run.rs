@@ -51,15 +51,17 @@ impl Run {
     }
 
     /// Goes on from the current solution, with these settings changed.
-    fn change(&self, py: Python, given: Given) -> PyResult<()> {
+    fn change(&self, py: Python, given: Given, to_default: Vec<String>) -> PyResult<()> {
         let run = &mut *self.run()?;
         let mut settings = run.settings().clone();
-        for (name, value) in given {
-            if crate::Settings::spec(&name)?.group == crate::settings::Group::Reading {
-                return Err(Error::usage(format!("{} concerns reading. Start another run.", keyword(&name))).into());
+        for name in given.iter().map(|(name, _)| name).chain(&to_default) {
+            let spec = crate::Settings::spec(name)?;
+            if spec.group == crate::settings::Group::Reading {
+                return Err(Error::usage(format!("{} concerns reading. Start another run.", keyword(name))).into());
             }
-            settings.set(&name, value)?;
+            settings.unset(spec.name);
         }
+        given.iter().try_for_each(|(name, value)| settings.set(name, value))?;
         Ok(py.detach(|| run.change(&settings))?)
     }
 
@@ -103,6 +105,11 @@ impl Run {
         let run = &mut *self.run()?;
         let model = move || if is_whole { run.try_model() } else { Ok(run.step_view().scorer(&run.threads()).0) };
         interruptibly(py, model).map(Model::from)
+    }
+
+    /// What can be said before any step is taken.
+    fn first_findings(&self) -> PyResult<Vec<Found>> {
+        Ok(self.run()?.prepared().findings().iter().map(|finding| found(finding, keyword)).collect())
     }
 
     fn findings(&self, py: Python) -> PyResult<Vec<Found>> {

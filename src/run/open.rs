@@ -65,7 +65,12 @@ impl Origin {
     pub fn load(&self, settings: &Settings, progress: &Progress) -> Result<Inputs> {
         let options = ReadOptions { needs_label: true, rules: self.rules, ..settings.read_options() };
         let train = formats::read(&self.data, &options, progress)?;
-        let of_test = ReadOptions { gram: settings.params().test_gram.as_ref().map(Into::into), ..options };
+        let of_test = ReadOptions {
+            gram: settings.params().test_gram.as_ref().map(Into::into),
+            sheet: settings.params().test_sheet.clone(),
+            is_test_file: true,
+            ..options
+        };
         let read_test = || formats::read(&self.test, &of_test.like(train.schema()), progress);
         Ok(Inputs { test: (!self.test.is_empty()).then(read_test).transpose()?, train })
     }

@@ -124,7 +124,7 @@ settings! {
     L2 "l2" => l2: f64, Model, Logistic, NOT_NEGATIVE,
         "Logistic: the penalty on the weights, 1/C in scikit-learn. Default 0";
     Scale "scale" => scale: Scale, Rows, Data, Choice(&["auto", "none", "standard", "maxabs"]),
-        "auto is standard for tables and none for LIBSVM files";
+        "auto is standard for tables and ARFF, and none for LIBSVM files";
     ClassWeight "class-weight" => class_weight: Weighting, Rows, Always, ClassWeights,
         "none, balanced, or NAME=X to weigh one class X times";
     Holdout "holdout" => holdout: f64, Rows, NoTestFile, SHARE,
@@ -191,6 +191,8 @@ settings! {
         "The file's format; auto tells it from the content";
     Sheet "sheet" => sheet: String, Reading, Data, Text,
         "A workbook's sheet, by name or by number from 1. Default: the first that has cells";
+    TestSheet "test-sheet" => test_sheet: String, Reading, Data, Text,
+        "The same for --test. Default: the one named as the training sheet is, or else the first";
     Charset "charset" => charset: String, Reading, Data, Charset,
         "The file's text encoding";
     Separator "separator" => separator: Separator, Reading, Data, Choice(&["auto", "comma", "semicolon", "tab", "pipe", "space", "colon"]),

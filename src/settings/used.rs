@@ -86,6 +86,7 @@ impl Settings {
             (Setting::Negatives, dataset.sequences().is_some()),
             (Setting::Gram, provenance.is_gram),
             (Setting::TestGram, provenance.is_gram && has_test_file),
+            (Setting::TestSheet, has_test_file),
         ];
         let applying = of_some_data.into_iter().filter(|(_, applies)| *applies);
         used.extend(applying.map(|(setting, _)| (setting, self.text(setting).map(String::from))));
@@ -127,6 +128,7 @@ impl Settings {
             Setting::Negatives,
             Setting::Gram,
             Setting::TestGram,
+            Setting::TestSheet,
         ];
         let is_told = |(spec, value): &(&Spec, Used)| value.is_some() || !if_any.contains(&spec.id);
         self.used(plan, problem).into_iter().filter(is_told).map(typed).collect()

@@ -130,7 +130,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("Change", &["C"], OfPane(Categorical), "categorical", "a column as categories, or numbers"),
     bind("Change", &["V"], OpenPair, "pair", "open a pair of classes, or leave it"),
     bind("Rows", &["x"], OfPane(Remove), "remove", "remove the selected row"),
-    bind("Rows", &["t"], OfPane(Flip), "flip", "flip its label, or choose its class"),
+    bind("Rows", &["t"], OfPane(Flip), "flip", "flip its label, or pick a class"),
     bind("Rows", &["i"], OfPane(AddPositive), "", "add a positive point at the cursor"),
     bind("Rows", &["I"], OfPane(AddNegative), "", "add a negative point"),
     bind("Rows", &["A"], OfPane(Audit), "audit", "suspect labels, and your edits"),

@@ -13,9 +13,9 @@ pub fn row_glyph(classes: &Classes, class: Class, kind: AlphaStatus) -> &'static
     if classes.are_many() { classes.glyphs()[class.index()] } else { glyph(class, kind) }
 }
 
-/// A class's glyph and name, unless they are one.
-pub fn class_name(classes: &Classes, class: Class) -> String {
-    named(row_glyph(classes, class, AlphaStatus::Zero), classes.name(class))
+/// A class's glyph and name, unless they are one, in about `width` characters.
+pub fn class_name(classes: &Classes, class: Class, width: usize) -> String {
+    named(row_glyph(classes, class, AlphaStatus::Zero), &classes.short_name(class, width.saturating_sub(2)))
 }
 
 pub fn named(glyph: &str, name: &str) -> String {
@@ -31,7 +31,7 @@ pub fn with_class(step_view: &StepView, name: String, index: usize) -> StyledLin
     let problem = &step_view.prepared.problem;
     let class = problem.train.class[index];
     let shown = if problem.classes.are_many() {
-        format!(" ({})", text::abridged(problem.classes.name(class), 12))
+        format!(" ({})", problem.classes.short_name(class, 12))
     } else {
         format!(" {}", glyph(class, AlphaStatus::Zero))
     };

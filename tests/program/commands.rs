@@ -78,6 +78,48 @@ fn endless_input_is_refused_within_the_memory_limit() {
     folder.shell("ulimit -v 2097152; yes 1 | tr -d '\\n' | marginscope train -").assert_refused(1, "256 MiB");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn more_labelled_rows_than_can_be_judged_are_still_scored() {
+    let folder = Folder::new();
+    folder.write("few.csv", "x,label\n1,a\n2,b\n3,a\n4,b\n");
+    folder.run("train few.csv --out m.json");
+    let rows = "(echo x,label; yes 1000000.000000000000000,a | head -n 3000000)";
+    let finished =
+        folder.shell(&format!("ulimit -d 400000; {rows} | marginscope predict m.json - --threads 1 | wc -l"));
+    assert_eq!(finished.out.trim(), "3000001", "{}", finished.said);
+    assert!(finished.said.contains("scored but not judged"), "{}", finished.said);
+}
+
+#[test]
+fn a_model_given_after_its_data_is_pointed_out() {
+    let folder = Folder::new();
+    folder.write("few.csv", "x,label\n1,a\n2,b\n3,a\n4,b\n");
+    folder.run("train few.csv --out m.json");
+    folder.run("predict few.csv m.json").assert_refused(1, "If m.json is the model, put it first");
+}
+
+/// A small class amid a large one leaves a linear SVM with w = 0.
+#[test]
+fn a_flat_svm_is_offered_class_weights() {
+    let folder = Folder::new();
+    let row = |x: usize| format!("{x},{}\n", if x % 5 == 3 { "rare" } else { "usual" });
+    folder.write("amid.csv", format!("x,label\n{}", (0..50).map(row).collect::<String>()));
+    let said = folder.run("train amid.csv --kernel linear --use x").said;
+    assert!(said.contains("all alike") && said.contains("--class-weight balanced"), "{said}");
+}
+
+#[test]
+fn sparse_counts_that_are_scaled_by_default_get_a_note() {
+    let folder = Folder::new();
+    let words: String = (0..200).map(|word| format!("@attribute w{word} numeric\n")).collect();
+    let rows: String =
+        (0..40).map(|row| format!("{{{} 1, {} 2, 200 {}}}\n", row % 7, 10 + row, ["a", "b"][row % 2])).collect();
+    folder.write("words.arff", format!("@relation words\n{words}@attribute class {{a,b}}\n@data\n{rows}"));
+    assert!(folder.run("train words.arff --l2 1").said.contains("--scale none"));
+    assert!(!folder.run("train words.arff --l2 1 --scale standard").said.contains("--scale none"));
+}
+
 #[test]
 fn the_tours_commands_run() {
     for tour in ["tour-student", "tour-biologist", "tour-engineer", "classes"] {

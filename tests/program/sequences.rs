@@ -181,3 +181,13 @@ fn a_save_finds_its_genome_from_another_folder() {
         .shows("converged")
         .shows("4 rows");
 }
+
+#[test]
+fn spaces_in_a_genome_do_not_shift_its_letters() {
+    let folder = Folder::new();
+    folder.write("g.fa", ">chr1\nACGT \nACGT \nAC\n");
+    folder.write("p.bed", "chr1\t5\t9\nchr1\t0\t4\n");
+    folder
+        .run("train p.bed --genome g.fa --negatives shuffled")
+        .assert_refused(1, "g.fa, line 2: this line has a space");
+}

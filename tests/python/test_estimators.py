@@ -225,3 +225,19 @@ def test_diagnoses_are_warnings_in_the_estimators_terms(bundled):
 def test_what_is_not_supported_is_an_error(bundled, estimator):
     with pytest.raises(ValueError, match="must be|needs|supported"):
         estimator.fit(*bundled("iris"))
+
+
+@pytest.mark.parametrize("weightless", [[0], [0, 1], [1, 3], [0, 1, 2]])
+def test_a_class_may_weigh_nothing(bundled, weightless):
+    x, y = bundled("iris")
+    y = np.unique(y, return_inverse=True)[1] + (np.arange(len(y)) > 125)
+    weights = ~np.isin(y, weightless) * 1.0
+    ours = LogisticRegression(tol=1e-10).fit(x, y, sample_weight=weights)
+    theirs = PAIRS[1][1](tol=1e-12, max_iter=10_000).fit(x, y, sample_weight=weights)
+    assert_allclose(ours.predict_proba(x), theirs.predict_proba(x), atol=1e-4)
+
+
+def test_labels_are_taken_as_they_are(bundled):
+    x, y = bundled("iris")
+    labels = np.array(["Yes", "", "Yes "])[np.unique(y, return_inverse=True)[1]]
+    assert_array_equal(SVC().fit(x, labels).predict(x), sklearn.svm.SVC().fit(x, labels).predict(x))

@@ -155,3 +155,24 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     results = runpy.run_path("manual.py")
     assert results["search"].best_score_ > 0.95
     assert_array_equal(results["model"].predict(results["X"]), results["y"] == 0)
+
+
+@pytest.mark.parametrize("width", [4, 150])
+def test_sparse_rows_keep_their_columns_labels_and_weights(width):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(60, width)) * (rng.random((60, width)) < 0.3) * (np.arange(width) > 0)
+    y, weights = rng.choice(["NA", "it's, {so}"], 60), rng.uniform(1, 2, 60)
+    dense, thin = (Run(rows, y, sample_weight=weights, l2=1, tol=1e-10) for rows in (x, sparse.csr_array(x)))
+    dense.finish(), thin.finish()
+    assert_allclose(thin.w, dense.w, atol=1e-7)
+    assert_array_equal(thin.model().predict(x), dense.model().predict(pd.DataFrame(x)))
+    with pytest.raises(ValueError, match="the model"):
+        thin.model().predict(x[:, 1:])
+
+
+def test_a_run_tells_what_it_leaves_out_and_takes_a_remedy(bundled):
+    x, y = bundled("sonar")
+    with pytest.warns(DiagnosisWarning, match="left out 1 row with no label"):
+        run = Run(x.assign(kind=[None, *y[1:]], w=2), "kind", sample_weight="w", kernel="rbf", C=10)
+    run.change(C=None)
+    assert run.model().settings["C"] == 1 and len(run.rows) == len(y) - 1

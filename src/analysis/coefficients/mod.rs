@@ -197,7 +197,12 @@ impl Coefficients {
 
     /// What one term says.
     pub(crate) fn in_words(&self, term: &Coefficient) -> String {
-        let Self { positive, .. } = self;
+        // A bare "odds of 1" would read as a figure.
+        let positive = if self.positive.parse::<f64>().is_ok() {
+            format!("class {}", self.positive)
+        } else {
+            self.positive.clone()
+        };
         let name = &term.term;
         let odds = |log_odds: f64| text::ratio(log_odds.exp());
         let ratio = odds(term.estimate);

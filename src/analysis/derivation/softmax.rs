@@ -43,7 +43,7 @@ pub fn chain(step_view: &StepView, weights: &SoftmaxWeights, row: Option<usize>)
         let rival = numeric::largest(others, 1, |class| symbols.z[[row, class.index()]])[0];
         pair_of(own, rival)
     });
-    let [a, b] = pair.map(|class| text::abridged(classes.name(class), 16));
+    let [a, b] = pair.map(|class| classes.short_name(class, 16));
 
     let what = name_of_f(plan);
     let names = WeightNames::of(step_view, softmax.column());

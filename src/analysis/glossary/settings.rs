@@ -62,6 +62,7 @@ pub fn meaning(setting: Setting) -> &'static str {
         Setting::Alphabet => "Whether letters are read as DNA or as protein.",
         Setting::Format => "How the file is laid out.",
         Setting::Sheet => "Which of a workbook's sheets holds the data.",
+        Setting::TestSheet => "Which of a workbook's sheets holds the rows to test on.",
         Setting::Charset => "How the file's bytes stand for letters. Change it if names look garbled.",
         Setting::Separator => "How a line is cut into cells.",
         Setting::Decimal => "Whether one and a half is written 1.5 or 1,5.",

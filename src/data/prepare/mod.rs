@@ -140,7 +140,7 @@ impl Preparation {
     fn kind(&self) -> &'static str {
         match self {
             Self::Table(_) => "a table",
-            Self::Sparse { .. } => "sparse vectors (LIBSVM text)",
+            Self::Sparse { .. } => "sparse vectors (LIBSVM text or sparse ARFF)",
             Self::Sequences(Alphabet::Dna) => "DNA sequences",
             Self::Sequences(Alphabet::Protein) => "protein sequences",
         }

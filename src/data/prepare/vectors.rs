@@ -40,7 +40,8 @@ pub fn divisors(matrix: &Matrix, rows: &[u32], weight: impl Fn(u32) -> f64, scal
 
 pub fn apply(known: (&Arc<Texts>, &[f64], bool), matrix: &Arc<Matrix>, names: &Arc<Texts>, rows: &[u32]) -> Features {
     let (known, divisors, dense) = known;
-    if Arc::ptr_eq(known, names) && rows.len() == matrix.rows() && divisors.iter().all(|&divisor| divisor == 1.0) {
+    let is_as_trained = Arc::ptr_eq(known, names) && dense == matches!(**matrix, Matrix::Dense(_));
+    if is_as_trained && rows.len() == matrix.rows() && divisors.iter().all(|&divisor| divisor == 1.0) {
         return Features::Vectors { matrix: matrix.clone(), unseen: Arc::default() };
     }
     let places: Vec<Option<usize>> = if Arc::ptr_eq(known, names) {

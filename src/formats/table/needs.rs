@@ -93,13 +93,14 @@ impl Table {
         let needed = self.with_roles(options);
         let is_numeric = |cells: &Cells| cells.heading.declared == Some(Declared::Numeric);
         // Among the counts of a text's words, "class" and "target" are words.
-        let has_only_numbers = self.columns.iter().all(is_numeric);
         let last = self.width() - 1;
+        let ends_are_numbers = [0, last].iter().all(|&end| is_numeric(&self.columns[end]));
         self.read_only(|column, cells| {
             let is_named = LABEL_NAMES.iter().any(|name| cells.name.eq_ignore_ascii_case(name));
-            let may_be_label = (is_named || column == 0 || column == last) && (has_only_numbers || !is_numeric(cells));
+            let may_be_label = (is_named || column == last) && (ends_are_numbers || !is_numeric(cells));
             let is_text = matches!(cells.heading.declared, Some(Declared::Text | Declared::Date));
-            needed.contains(&column) || may_be_label || is_text || cells.is_named_as_id()
+            // The first may be the label or the ids.
+            column == 0 || needed.contains(&column) || may_be_label || is_text
         });
     }
 }

@@ -296,7 +296,7 @@ impl Casting<'_> {
         let parsed = parsed.map(|which| {
             say!["read strings as the numbers that they spell ({which}); ", setting!("categorical"), " overrides"]
         });
-        let kept = kept.map(|which| say!["took whole numbers that are stored as strings for categories ({which}); store them as numbers if they are amounts"]);
+        let kept = kept.map(|which| say!["whole numbers that are stored as strings count as words ({which}); store them as numbers if they are amounts"]);
         self.provenance.notes.extend(parsed.into_iter().chain(kept).map(|note| note.in_file(self.file)));
     }
 

@@ -57,9 +57,9 @@ impl Cells {
 
     /// Bytes that are not text, such as a UUID's, are spelled in hexadecimal.
     pub fn push_bytes(&mut self, bytes: &[u8]) {
-        match str::from_utf8(bytes) {
-            Ok(string) => self.push_string(string),
-            Err(_) => self.push_string(&bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()),
+        match str::from_utf8(bytes).ok().filter(|string| !string.contains('\0')) {
+            Some(string) => self.push_string(string),
+            None => self.push_string(&bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()),
         }
     }
 

@@ -68,6 +68,7 @@ pub(super) struct Member {
     pub name: String,
     /// Unpacked.
     pub size: u64,
+    pub packed_size: u64,
 }
 
 impl Stored {
@@ -100,7 +101,11 @@ impl Stored {
             if member.encrypted() {
                 return Err(self.encrypted());
             }
-            Ok(Member { name: String::from_utf8_lossy(member.name_raw()).into(), size: member.size() })
+            Ok(Member {
+                name: String::from_utf8_lossy(member.name_raw()).into(),
+                size: member.size(),
+                packed_size: member.compressed_size(),
+            })
         };
         (0..self.archive()?.len()).map(member).collect()
     }

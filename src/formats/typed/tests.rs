@@ -92,7 +92,7 @@ fn types_keep_their_values() {
         ]
     );
     let notes = data.notes().join("\n");
-    assert!(notes.contains("they spell (weight)") && notes.contains("for categories (zip)"), "{notes}");
+    assert!(notes.contains("they spell (weight)") && notes.contains("count as words (zip)"), "{notes}");
 }
 
 #[test]
@@ -180,4 +180,34 @@ fn damage_anywhere_is_an_error_or_a_table() {
         };
         assert!((0..file.len()).step_by(5).filter(|&place| is_refused(place)).count() > 10, "{name}");
     }
+}
+
+#[test]
+fn a_duration_is_no_number_in_any_unit() {
+    for name in ["spans.parquet", "spans-polars.parquet", "spans.npz"] {
+        assert_eq!(
+            spelled(&open(name, "use=wait id=none").unwrap()),
+            ["1 wait=00:01:30 0", "2 wait=25:00:00 1"],
+            "{name}"
+        );
+    }
+    assert!(open("spans.parquet", "").unwrap().notes()[0].contains("left out 2 columns (wait, month)"));
+    assert_eq!(spelled(&open("spans-polars.parquet", "").unwrap()), ["1 n=-3 0", "2 n=7 1"]);
+}
+
+#[test]
+fn merged_cells_fill_their_rows_and_a_remark_is_no_column() {
+    let data = open("merged.xlsx", "").unwrap();
+    assert_eq!(spelled(&data)[2..], ["4 ward=a bed=3 0", "5 ward=b bed=1 1", "6 ward=b bed=2 1"]);
+    assert!(data.notes().iter().any(|note| note.contains("left out 1 cell beside the table")));
+
+    let both = crate::run::Origin::named(&[path("merged.xlsx")], &[path("merged.xlsx")]);
+    let test_rows = |words| both.load(&settings(words), &Default::default()).unwrap().test.unwrap();
+    assert_eq!(test_rows("sheet=train test-sheet=test").len(), 2);
+    assert!(test_rows("sheet=train").notes()[0].ends_with("and not test; --test-sheet overrides"));
+}
+
+#[test]
+fn names_that_cannot_be_read_are_told() {
+    assert!(open("names.npz", "").unwrap().notes()[0].contains("did not read feature_names"));
 }

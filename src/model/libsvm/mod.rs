@@ -7,7 +7,7 @@ use std::fmt::Write;
 use machine::Machine;
 
 use super::Model;
-use crate::data::Preparation;
+
 use crate::diagnostic::{Diagnostic, say, setting};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, gamma_of_width};
@@ -54,13 +54,9 @@ impl Model {
         };
         let machine = Machine::of(self).map_err(refuse)?;
         let names = self.preparation.feature_names();
-        let index = |(place, name): (usize, &str)| {
-            if matches!(self.preparation, Preparation::Sparse { .. }) {
-                name.parse().ok()
-            } else {
-                i32::try_from(place + 1).ok()
-            }
-        };
+        let has_indices = self.goes_by_indices();
+        let index =
+            |(place, name): (usize, &str)| if has_indices { name.parse().ok() } else { i32::try_from(place + 1).ok() };
         let indices: Vec<i32> = names
             .iter()
             .enumerate()
@@ -76,7 +72,7 @@ impl Model {
         if self.about.threshold.is_some() {
             notes.push("the threshold is taken into the bias; svm-predict keeps to it, except under -b 1".into());
         }
-        if matches!(self.preparation, Preparation::Table(_)) {
+        if !has_indices {
             let listed = text::some_of(names.iter().zip(&indices).map(|(name, index)| format!("{index}:{name}")), 12);
             notes.push(say![
                 "features are numbered in the model's order, with missing values filled beforehand: {listed}"

@@ -33,6 +33,8 @@ SEQUENCE_KERNELS = {
 }
 _FOR_SEQUENCES = ["length", "revcomp", "informative", "mismatches", "alphabet", "normalize"]
 
+_MOST_CLASSES = 200
+
 # The findings that scikit-learn's users expect as its own warning.
 _UNCONVERGED = {"out-of-budget", "stalled", "diverged"}
 
@@ -82,8 +84,8 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _sequence_settings(self) -> dict[str, object]:
         allowed = SEQUENCE_KERNELS[self.kernel] | {"alphabet", "normalize"} if self._takes_sequences() else set()
         settings = {name: value for name in _FOR_SEQUENCES if (value := getattr(self, name, None)) is not None}
-        for name in settings.keys() - allowed:
-            raise self._refuse(name, f"None under the kernel {self.kernel!r}")
+        if unused := sorted(settings.keys() - allowed):
+            raise self._refuse(unused[0], f"None under the kernel {self.kernel!r}")
         return settings
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
@@ -108,6 +110,8 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes, codes = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise ValueError(f"y has only one class, {classes[0]}; a classifier needs two classes.")
+        if len(classes) > _MOST_CLASSES:
+            raise ValueError(f"y has {len(classes)} classes, and the limit is {_MOST_CLASSES}.")
         self.classes_ = classes
         return codes.astype(np.uint32)
 
@@ -121,17 +125,19 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("sample_weight is all zero. Give some rows a weight above zero.")
         return weights
 
-    def _fit(self, X: Any, codes: NDArray[np.uint32], weights: Floats, settings: Mapping[str, object]) -> _core.Fit:
-        for weightless in self.classes_[np.bincount(codes, weights) == 0]:
-            raise ValueError(f"every row of class {weightless} weighs 0. Give it some weight, or leave its rows out.")
-        is_vectors = not isinstance(X, list)
-        names = getattr(self, "feature_names_in_", None)
-        if is_vectors and (names is None or len(names) != X.shape[1]):
-            names = [f"x{place}" for place in range(X.shape[1])]
+    def _fit(
+        self, X: Any, classes: Array, codes: NDArray[np.uint32], weights: Floats, settings: Mapping[str, object]
+    ) -> _core.Fit:
+
+        if len(weightless := classes[np.bincount(codes, weights) == 0]):
+            raise ValueError(f"every row of class {weightless[0]} weighs 0. Give it weight, or leave its rows out.")
+        columns = getattr(self, "feature_names_in_", None)
+        names = [str(name) for name in classes]
         fit = _core.fit(
-            _tables.vectors(X) if is_vectors else X,
-            list(names) if is_vectors and names is not None else None,
-            [str(name) for name in self.classes_],
+            X if isinstance(X, list) else _tables.vectors(X),
+            list(columns) if columns is not None and len(columns) == X.shape[1] else None,
+            # The core would take names that differ only in their padding for one.
+            names if all(name and name == name.strip() for name in names) else list(map(repr, names)),
             codes,
             None if (weights == 1).all() else weights,
             _settings.given({"threads": _settings.threads(), **settings}),
@@ -147,8 +153,8 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _advised(self, text: str, remedy: Mapping[str, str | None]) -> str:
         """A finding, with as much of its remedy as an estimator has."""
-        named = {"max_iter" if name == "max-steps" else name.replace("-", "_"): value for name, value in remedy.items()}
-        if penalty := named.get("l2"):
+        named = dict(remedy)
+        if penalty := remedy.get("1/C"):
             named["C"] = f"{1 / float(penalty):g}"
         own = {name: value for name, value in named.items() if name in self.get_params() and value is not None}
         scaling = " Put a StandardScaler before it in a Pipeline." if "scale" in remedy else ""
@@ -158,7 +164,9 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """A row of numbers for each of the checked rows."""
         check_is_fitted(self)
         rows = X if isinstance(X, list) else _tables.vectors(X)
-        numbers, _ = self._model.apply(wanted, rows, None, _settings.given({"threads": _settings.threads()}))
+        numbers, notes = self._model.apply(wanted, rows, None, _settings.given({"threads": _settings.threads()}))
+        for note in notes:
+            warn(note)
         if not np.isfinite(numbers).all():
             raise ValueError("a score is not finite. Check X for huge values.")
         return numbers.reshape(len(X) if isinstance(X, list) else X.shape[0], -1)

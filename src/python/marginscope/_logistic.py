@@ -8,6 +8,7 @@ import numpy as np
 import sklearn.linear_model
 from scipy import sparse
 from scipy.special import log_softmax, softmax
+from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,6 +16,10 @@ from ._estimator import Array, Estimator, Floats, default_of
 
 _USUAL_PENALTY = default_of(sklearn.linear_model.LogisticRegression, "penalty", "deprecated")
 _USUAL_L1_RATIO = default_of(sklearn.linear_model.LogisticRegression, "l1_ratio", 0.0)
+
+
+# A bias at which a class has no probability to speak of.
+_NEVER = -100.0
 
 
 class LogisticRegression(Estimator):
@@ -26,6 +31,9 @@ class LogisticRegression(Estimator):
     ``kernel`` may be ``spectrum``, ``mixed-spectrum`` or ``weighted-degree``. X is then a list of strings, and
     ``coef_`` has a weight for each of ``motifs_``.
     """
+
+    coef_: Any
+    intercept_: Floats
 
     def __init__(
         self,
@@ -92,25 +100,49 @@ class LogisticRegression(Estimator):
             constant = np.full((len(codes), 1), float(self.intercept_scaling))
             X = sparse.hstack([X, constant]) if sparse.issparse(X) else np.hstack([X, constant])
         settings["no_intercept"] = has_constant or not self.fit_intercept
-        fit = self._fit(X, codes, weights * of_classes[codes], settings)
-
-        functions = fit.model.weights()
-        self.coef_ = np.array([[weight for _, weight in weights] for weights in functions])
-        self.intercept_ = np.array(fit.model.biases)
-        self.n_iter_ = np.array(fit.steps, dtype=np.int32)
+        self._fit_classes_that_weigh(X, codes, weights * of_classes[codes], settings)
         if has_constant:
             self.intercept_ = self.coef_[:, -1] * self.intercept_scaling
             self.coef_ = self.coef_[:, :-1]
+        return self
+
+    def _fit_classes_that_weigh(self, X: Any, codes: Array, weights: Floats, settings: dict[str, Any]) -> None:
+        """Bagging can leave a class with no weight. Its optimum has w = 0 and a bias of minus infinity."""
+        weighs = np.bincount(codes, weights) > 0
+        if weighs.all() or self._takes_sequences() or settings["no_intercept"] or not weighs.any():
+            self.coef_, self.intercept_ = self._solve(X, self.classes_, codes, weights, settings)
+            return
+        coef = np.zeros((len(weighs), X.shape[1]))
+        intercept = np.where(weighs, 0.0, _NEVER)
+        self.n_iter_ = np.zeros(1, dtype=np.int32)
+        if weighs.sum() > 1:
+            # Two columns of softmax are ±w/2, which halves their penalty.
+            halves = np.array([[-0.5], [0.5]]) if weighs.sum() == 2 else np.ones((1, 1))
+            settings = settings | {"l2": settings["l2"] / len(halves)}
+            places = (np.cumsum(weighs) - 1).clip(0).astype(np.uint32)
+            w, b = self._solve(X, self.classes_[weighs], places[codes], weights, settings)
+            coef[weighs], intercept[weighs] = halves * w, halves[:, 0] * b
+        is_two = len(weighs) == 2
+        self.coef_ = np.diff(coef, axis=0) if is_two else coef
+        self.intercept_ = np.diff(intercept) if is_two else intercept
+
+    def _solve(
+        self, X: Any, classes: Array, codes: Array, weights: Floats, settings: Mapping[str, object]
+    ) -> tuple[Floats, Floats]:
+        fit = self._fit(X, classes, codes, weights, settings)
+        functions = fit.model.weights()
+        self.n_iter_ = np.array(fit.steps, dtype=np.int32)
         if self._takes_sequences():
             self._model = fit.model
             self.motifs_ = np.array([name for name, _ in functions[0]], dtype=object)
-        return self
+        return np.array([[weight for _, weight in own] for own in functions]), np.array(fit.model.biases)
 
     def _settings(self) -> dict[str, object]:
         self._choice("kernel", "linear", "spectrum", "mixed-spectrum", "weighted-degree")
         self._choice("solver", "lbfgs", "newton-cholesky", "newton-cg", "sag", "saga", "liblinear")
         self._choice("fit_intercept", True, False)
         self._choice("dual", False)
+        check_random_state(self.random_state)
         self._choice("warm_start", False)
         if self.solver != "liblinear":
             self._choice("intercept_scaling", 1)
@@ -152,7 +184,7 @@ class LogisticRegression(Estimator):
         if self._takes_sequences():
             scores = self._apply("functions", X)
         else:
-            coef = self.coef_.toarray() if sparse.issparse(self.coef_) else self.coef_  # type: ignore[attr-defined]
+            coef = self.coef_.toarray() if sparse.issparse(self.coef_) else self.coef_
             scores = X @ coef.T + self.intercept_
         return scores.reshape(-1) if scores.shape[1] == 1 else scores
 

@@ -93,7 +93,7 @@ class Model:
         names = None
         if isinstance(X, str | os.PathLike):
             rows = X
-        elif self._core.takes in ("vectors", "gram"):
+        elif self._core.takes in ("indices", "vectors", "gram"):
             rows, names = self._vectors(X)
         else:
             columns = self._columns(X)
@@ -107,10 +107,14 @@ class Model:
 
     def _columns(self, X: Any) -> dict[str, _tables.Array]:
         needed = self._core.columns
+        wanted = {name.lower() for name in needed}
+        # A named index was a column in the frame's file.
+        if any(str(name).lower() in wanted for name in getattr(getattr(X, "index", None), "names", [])):
+            X = X.reset_index()
         if (names := _tables.column_names(X)) is not None:
-            wanted = {name.lower() for name in needed}
             used = [name for name in names if str(name).strip().lower() in wanted]
-            return _tables.columns_of_frame(X, used or names)
+            if used or names != list(range(len(names))):
+                return _tables.columns_of_frame(X, used or names)
         array = X.toarray() if sparse.issparse(X) else _tables.as_array(X)
         if self._core.takes == "sequences":
             if not _tables.is_sequences(array):
@@ -124,6 +128,10 @@ class Model:
     def _vectors(self, X: Any) -> tuple["_Rows", list[str] | None]:
         known = self._core.columns
         names = _tables.column_names(X)
+        if self._core.takes == "vectors" and names is not None:
+            if lacking := sorted(set(known) - set(names)):
+                raise ValueError(f"X has no column {lacking[0]!r}, which the model needs.")
+            X = np.column_stack([X[name] for name in known])
         X = X if sparse.issparse(X) else np.asarray(X, dtype=np.float64)
         if X.ndim != 2 or not np.isfinite(X.tocsr().data if sparse.issparse(X) else X).all():
             raise ValueError("this model takes a matrix of finite numbers.")
@@ -131,12 +139,10 @@ class Model:
         if self._core.takes == "gram":
             if width != len(known) - 1:
                 raise ValueError(f"X has {width} columns, but needs one for each of {len(known) - 1} training rows.")
-        elif all(name.isdecimal() for name in known):
+        elif self._core.takes == "indices":
             # As scikit-learn reads LIBSVM text: from 1, unless there is an index 0.
             first = 0 if "0" in known else 1
             return _tables.vectors(X), [str(first + place) for place in range(width)]
-        elif names is not None and set(known) <= set(names):
-            return _tables.vectors(X[:, [names.index(name) for name in known]]), known
-        elif names is not None or width != len(known):
+        elif width != len(known):
             raise ValueError(f"X needs the model's {len(known)} features, from {known[0]} to {known[-1]}.")
         return _tables.vectors(X), None

@@ -11,6 +11,9 @@ from . import _core, _settings, _tables
 from ._diagnosis import Finding, warn
 from ._model import Model
 
+# The notes that say what of the caller's rows, columns or settings was not used as given.
+_LEFT_OUT = {"reading", "rows", "ignored-setting"}
+
 
 def _count(steps: int) -> int:
     if not 0 <= operator.index(steps) < 2**64:
@@ -36,6 +39,9 @@ class Run:
         training = _tables.training(X, y, sample_weight)
         self._core = _core.Run(training.file, _settings.given(training.settings | settings))
         self._labels = training.labels
+        for code, _, text, _ in self._core.first_findings():
+            if code in _LEFT_OUT:
+                warn(text)
 
     def __repr__(self) -> str:
         return f"<marginscope.Run: {self.status or 'paused'} at step {self.steps}, objective {self.objective:.6g}>"
@@ -66,8 +72,11 @@ class Run:
         return self.status
 
     def change(self, **settings: Any) -> None:
-        """Goes on from the current solution with these settings changed. Later steps are forgotten."""
-        self._core.change(_settings.given(settings))
+        """Goes on from the current solution with these settings changed, or for None at their defaults. Later steps
+        are forgotten.
+        """
+        to_default = [name.replace("_", "-") for name, value in settings.items() if value is None]
+        self._core.change(_settings.given(settings), to_default)
 
     def pair(self, one: object, other: object) -> "Run":
         """A run of two of many classes, at step 0."""
@@ -131,8 +140,7 @@ class Run:
     def diagnose(self) -> list[Finding]:
         """What the data and the fit show, warnings first."""
         return [
-            Finding(code, is_warning, text, {name.replace("-", "_"): value for name, value in remedy})
-            for code, is_warning, text, remedy in self._core.findings()
+            Finding(code, is_warning, text, dict(remedy)) for code, is_warning, text, remedy in self._core.findings()
         ]
 
     def model(self) -> Model:

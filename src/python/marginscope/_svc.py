@@ -90,7 +90,7 @@ class SVC(Estimator):
         self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_[codes])
         weights = self._sample_weights(sample_weight, len(codes)) * self.class_weight_[codes]
         self._training_rows = X if callable(self.kernel) else None
-        fit = self._fit(self._against_training(X), codes, weights, settings | self._kernel_settings(X))
+        fit = self._fit(self._against_training(X), self.classes_, codes, weights, settings | self._kernel_settings(X))
         self._model = fit.model
         self._describe(fit, X, codes)
         return self
@@ -103,6 +103,11 @@ class SVC(Estimator):
         self._choice("decision_function_shape", "ovr", "ovo")
         self._choice("break_ties", True, False)
         max_iter = self._whole("max_iter", -1)
+        self._whole("degree", 0)
+        self._number("coef0", -np.inf)
+        if self.gamma not in ("scale", "auto"):
+            self._number("gamma", 0)
+        random = check_random_state(self.random_state)
         settings: dict[str, object] = {
             "model": "svm",
             "C": self._number("C", 0, above=True),
@@ -112,7 +117,7 @@ class SVC(Estimator):
             **self._sequence_settings(),
         }
         if self._has_probabilities():
-            settings |= {"probability": True, "seed": check_random_state(self.random_state).randint(2**31 - 1)}
+            settings |= {"probability": True, "seed": random.randint(2**31 - 1)}
         return settings
 
     def _kernel_settings(self, X: Any) -> dict[str, object]:
@@ -121,13 +126,11 @@ class SVC(Estimator):
         if self.gamma == "scale":
             variance = X.multiply(X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
             gamma = 1 / (X.shape[1] * variance) if variance > 0 else 1.0
-        elif isinstance(self.gamma, str):
-            self._choice("gamma", "scale", "auto")
+        elif self.gamma == "auto":
             gamma = 1 / X.shape[1]
         else:
             gamma = self._number("gamma", 0, above=True)
-        self._gamma = gamma
-        coef0 = self._number("coef0", -np.inf)
+        coef0 = self.coef0
         if self.kernel == "sigmoid":
             return {"kernel": "tanh", "k1": gamma, "k2": coef0}
         if self.kernel == "poly":

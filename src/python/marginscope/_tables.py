@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
@@ -99,11 +99,25 @@ def vectors(x: Any) -> "_Rows":
     return x.indptr.astype(np.uintp), x.indices.astype(np.uint32), x.data, x.shape[1]
 
 
-def _libsvm(x: Any, labels: list[str]) -> bytes:
+def _sparse_arff(x: Any, labels: list[str], weights: Array | None) -> bytes:
+    """The one format that has sparse rows, named classes and weights."""
     x = canonical_csr(x)
-    pairs = [f"{index + 1}:{value!r}" for index, value in zip(x.indices.tolist(), x.data.tolist())]
-    rows = zip(labels, x.indptr, x.indptr[1:])
-    return "".join(f"{label or '?'} {' '.join(pairs[start:end])}\n" for label, start, end in rows).encode()
+    width = x.shape[1]
+    if not len(labels) == x.shape[0] == len(labels if weights is None else weights):
+        raise ValueError(f"X has {x.shape[0]} rows. Give one label, and any one weight, for each.")
+
+    def quoted(label: str) -> str:
+        return "'" + re.sub(r"(['\\])", r"\\\1", " ".join(label.splitlines())) + "'" if label else "?"
+
+    classes = ",".join(quoted(label) for label in dict.fromkeys(labels) if label)
+    lines = ["@relation X", *(f"@attribute x{number + 1} numeric" for number in range(width))]
+    lines += [f"@attribute y {{{classes}}}", *["@attribute weight numeric"] * (weights is not None), "@data"]
+    pairs = [f"{index} {value!r}" for index, value in zip(x.indices.tolist(), x.data.tolist())]
+    for row, label in enumerate(labels):
+        weight = [] if weights is None else [f"{width + 1} {weights[row]}"]
+        entries = [*pairs[x.indptr[row] : x.indptr[row + 1]], f"{width} {quoted(label)}", *weight]
+        lines.append("{" + ",".join(entries) + "}")
+    return "\n".join(lines).encode()
 
 
 @dataclass
@@ -124,43 +138,49 @@ def _unused(name: str, columns: Mapping[str, Array]) -> str:
 
 
 def training(x: Any, y: Any, sample_weight: Any) -> Training:
-    """`x` may be a file's name, and `y` the name of one of its columns."""
+    """`x` may be a file's name. Beside a file or a frame, `y` and `sample_weight` may name columns."""
+    names = column_names(x)
     if isinstance(x, str | os.PathLike):
         if not all(isinstance(named, str | None) for named in (y, sample_weight)):
             raise ValueError("beside a file, y and sample_weight name its columns.")
         return Training(x, {"label": y, "weight": sample_weight})
-    names = column_names(x)
+    if names is not None and y is None:
+        return _with_weights(columns_of_frame(x, names), sample_weight, Training(b"", {"keep_case": True}))
     if names is not None and isinstance(y, str):
         if y not in names:
             raise ValueError(f"X has no column {y!r}. Its columns are {', '.join(map(str, names[:12]))}.")
         names.remove(y)
         y = x[y]
+
     values = as_array(y)
-    if values.ndim != 1:
+    if values.ndim == 0 or values.size != len(values):
         raise ValueError("y needs one label for each row of X.")
-    spelled = ["" if _is_missing(label) else str(label).strip() for label in values.tolist()]
+    labels = values.reshape(-1).tolist()
+    spelled = ["" if _is_missing(label) else str(label).strip() for label in labels]
+    given = Training(b"", {"keep_case": True, "label": "y"}, dict(zip(spelled, labels)))
 
     if sparse.issparse(x):
-        if sample_weight is not None or x.shape[0] != len(spelled):
-            raise ValueError("sparse rows need a label each, and take sample_weight only in the estimators.")
-        spelled = [re.sub(r"[\s:,#]", "_", label) for label in spelled]
-        settings: dict[str, object] = {"format": "libsvm", "keep_case": True}
-        return Training(_libsvm(x, spelled), settings, dict(zip(spelled, values.tolist())))
-
-    settings = {"keep_case": True}
+        weights = None if sample_weight is None else column(sample_weight, "sample_weight")
+        given.settings |= {"id": "none", "weight": None if weights is None else "weight"}
+        return replace(given, file=_sparse_arff(x, spelled, weights))
     if names is not None:
         columns = columns_of_frame(x, names)
     elif is_sequences(x := as_array(x)):
         columns = {SEQUENCE: x.astype(str)}
-        settings["sequence"] = SEQUENCE
+        given.settings["sequence"] = SEQUENCE
     elif x.ndim == 2:
         columns = columns_of_array(x, [f"x{number + 1}" for number in range(x.shape[1])])
-        settings["id"] = "none"
+        given.settings["id"] = "none"
     else:
         raise ValueError(f"X has the shape {x.shape}. Give a row for each example, or a list of sequences.")
-    settings["label"] = label = _unused(str(getattr(y, "name", None) or "y"), columns)
-    columns[label] = np.array(spelled)
-    if sample_weight is not None:
-        settings["weight"] = weight = _unused("weight", columns)
-        columns[weight] = column(sample_weight, "sample_weight")
-    return Training(npz(columns), settings, dict(zip(spelled, values.tolist())))
+    given.settings["label"] = label = _unused(str(getattr(y, "name", None) or "y"), columns)
+    return _with_weights(columns | {label: np.array(spelled)}, sample_weight, given)
+
+
+def _with_weights(columns: dict[str, Array], sample_weight: Any, given: Training) -> Training:
+    if isinstance(sample_weight, str | None):
+        given.settings["weight"] = sample_weight
+    else:
+        given.settings["weight"] = name = _unused("weight", columns)
+        columns[name] = column(sample_weight, "sample_weight")
+    return replace(given, file=npz(columns))

@@ -2,7 +2,7 @@
 
 use super::finding::{Code, Finding};
 use super::{classes, coded, repeats};
-use crate::data::{Column, Dataset, Features, MISSING, Matrix, Part, Scale, Values};
+use crate::data::{Column, Content, Dataset, Features, MISSING, Matrix, Part, Scale, Values};
 use crate::diagnostic::{Diagnostic, say};
 use crate::kernel::{FittedKernel, Kernel};
 use crate::numeric::{self, Threads};
@@ -28,6 +28,7 @@ pub fn of_prepared(prepared: &Prepared) -> Vec<Finding> {
     findings.extend(
         [
             of_columns(uneven_scales),
+            scaled_sparse(prepared),
             kernel_width(prepared),
             of_columns(giveaway),
             of_columns(stray_value),
@@ -115,6 +116,17 @@ fn uneven_scales(prepared: &Prepared) -> Option<Finding> {
         names.get(small)
     );
     (ratio >= 100.0).then(|| Finding::warning(Code::UnevenScales, text).set(Setting::Scale, "standard"))
+}
+
+/// Sparse ARFF is scaled like any ARFF file, though it mostly holds counts.
+fn scaled_sparse(prepared: &Prepared) -> Option<Finding> {
+    let dataset = &prepared.problem.train.dataset;
+    let is_sparse = matches!(dataset.content, Content::Sparse { .. });
+    let is_by_default = prepared.settings().params().scale.is_none();
+    let text =
+        "Dividing by the standard deviation makes the rarest features the largest. Counts often fit better unscaled.";
+    (is_sparse && is_by_default && !prepared.is_unscaled())
+        .then(|| Finding::note(Code::ScaledSparse, text).set(Setting::Scale, "none"))
 }
 
 /// A width so small that K is nearly the identity, or so large that it is nearly constant.

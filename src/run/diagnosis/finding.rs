@@ -15,6 +15,8 @@ pub enum Code {
     Rows,
     IgnoredSetting,
     UnevenScales,
+    /// Sparse columns are standardised by default.
+    ScaledSparse,
     KernelWidth,
     IndefiniteKernel,
     PenalisedBias,

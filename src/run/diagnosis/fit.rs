@@ -198,13 +198,21 @@ fn one_class(step_view: &StepView, scores: &Scores) -> Option<Finding> {
         format!("Every row is predicted to be {}, the class of {share} of them.", problem.classes.name(predicted));
     let finding = Finding::warning(Code::OneClass, &text);
     let totals = Class::BOTH.map(|class| plan.class_weights[class] * of_rows[class.index()]);
+    let is_unbalanced = totals[0].max(totals[1]) >= 1.5 * totals[0].min(totals[1]);
+    // The hinge loss can give up on a small class with w = 0, and then no threshold tells the rows apart.
+    let (lowest, highest) = numeric::extent(scores.of_positive().iter().copied())?;
+    let is_flat = highest - lowest < 10.0 * plan.tol;
     Some(match plan.model() {
         _ if step_view.stats.nonzero == Some(0) && plan.l1() > 0.0 => {
             Finding::warning(Code::OneClass, text + " The L1 penalty leaves no weight.")
                 .set(Setting::L1, text::short(plan.l1() / 10.0))
         }
         _ if scores.decision.threshold != 0.0 => finding.unset(Setting::Threshold),
-        _ if totals[0].max(totals[1]) >= 1.5 * totals[0].min(totals[1]) => {
+        ModelKind::Svm if is_unbalanced && is_flat => {
+            Finding::warning(Code::OneClass, text + " The scores are all alike, so no threshold would mend that.")
+                .set(Setting::ClassWeight, "balanced")
+        }
+        _ if is_unbalanced => {
             let advice = say![
                 text,
                 " A threshold mends that most simply; failing that, ",

@@ -16,7 +16,7 @@ impl Pane for Cells {
         let within = place.padded_frame(painter, "Rows", &styled![Dim "as read, before scaling"]);
         let with_class = |index: usize| {
             let class = train.class[index];
-            (index, styled![(TextRole::of_class(class)) class_name(&problem.classes, class)])
+            (index, styled![(TextRole::of_class(class)) class_name(&problem.classes, class, 16)])
         };
         values::draw(
             painter,

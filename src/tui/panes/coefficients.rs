@@ -76,7 +76,7 @@ impl Pane for Forest {
             Some(Ok(drawn)) => drawn,
         };
         let terms = &coefficients.terms;
-        let positive = text::abridged(place.step_view.prepared.problem.classes.name(Class::POSITIVE), 16);
+        let positive = place.step_view.prepared.problem.classes.short_name(Class::POSITIVE, 16);
         let units = styled![Dim "log-odds of ", Positive positive, Dim ", in each column's own units"];
         let within = place.padded_frame(painter, "Coefficients", &units);
         let position = format!("{} of {}", place.line + 1, text::grouped(terms.len()));

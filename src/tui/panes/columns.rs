@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use super::pane::clicked_line;
 use super::{Key, Pane, Place, RankedHint, Table};
 use crate::analysis::{ColumnSummary, summarise_columns};
-use crate::data::{Class, Role};
+use crate::data::{Class, Content, Role};
 use crate::error::Error;
 use crate::settings::{join_list, split_list};
 use crate::text;
@@ -33,6 +33,13 @@ impl Pane for Columns {
         let Some(columns) = summaries(place.app) else { return place.waiting(painter, "Columns", "counting…") };
         let position = format!("{} of {}", (place.line + 1).min(columns.len()), text::grouped(columns.len()));
         let within = place.frame(painter, "Columns", &styled![Dim position]);
+        // Of very wide sparse data, only the first are summed up.
+        if let Content::Sparse { names, .. } = &place.step_view.prepared.problem.train.dataset.content
+            && names.len() > columns.len()
+        {
+            let note = format!("the first {} of {}", text::grouped(columns.len()), text::grouped(names.len()));
+            painter.footnote(within, &styled![Dim note], Align::Right);
+        }
         let is_wide = within.width >= WIDE;
         let longest_name = columns.iter().map(|column| column.name.chars().count()).max().unwrap_or(0) as u16;
         let name_width = longest_name.clamp(6, (within.width / 4).max(6));
@@ -152,6 +159,8 @@ fn toggle_categorical(app: &mut App) -> Reply {
         without(listed, name)
     } else if *role != Role::Feature {
         return Err(Error::usage(format!("{name} is no feature, so its type does not matter.")));
+    } else if prepared.problem.train.dataset.columns().is_empty() {
+        return Err(Error::usage(format!("{name} is a sparse feature, and only a table's columns can be categories.")));
     } else if *kind == "category" {
         return Err(Error::usage(format!("{name} is not made of numbers, so it can only be categories.")));
     } else {

@@ -65,7 +65,6 @@ fn classes(painter: &mut Painter, within: Rect, prepared: &Prepared) {
     let counts = [Class::POSITIVE, Class::NEGATIVE].map(|class| (class, text::grouped(problem.train.count(class))));
     let count_width = counts.iter().map(|count| count.1.len()).max().unwrap_or(0) as u16;
     for (row, (class, count)) in (1..).zip(counts) {
-        let name = styled![(TextRole::of_class(class)) class_name(&problem.classes, class)];
         let own = label(prepared.plan.encoding, class);
         // An SVM's formulas use ±1, however the labels are written.
         let label = match (prepared.plan.model(), prepared.plan.encoding) {
@@ -77,8 +76,10 @@ fn classes(painter: &mut Painter, within: Rect, prepared: &Prepared) {
             }
         };
         let label_width = painter.theme.width(&label) as u16;
+        let name_width = within.width.saturating_sub(count_width + label_width + 2);
+        let name = styled![(TextRole::of_class(class)) class_name(&problem.classes, class, name_width.into())];
         let cells = [
-            (name, within.width.saturating_sub(count_width + label_width + 2), Align::Left),
+            (name, name_width, Align::Left),
             (styled![Plain count], count_width, Align::Right),
             (label, label_width, Align::Right),
         ];

@@ -70,7 +70,7 @@ impl Pane for Letters {
         );
         let is_stale = trial::current(place.app)
             .is_some_and(|(_, trial)| trial.changes.iter().any(|(&at, code)| effects.sequence.get(at) != Some(code)));
-        let mut remark = styled![(TextRole::of_class(*class)) class_name(classes, *class), Dim "  score "];
+        let mut remark = styled![(TextRole::of_class(*class)) class_name(classes, *class, 22), Dim "  score "];
         if effects.sequence != *original {
             remark.extend(styled![Dim format!("{} → ", fixed(*original_score))]);
         }

@@ -24,9 +24,9 @@ impl Pane for Now {
         if within.height > 4 {
             lines.extend(of_curves(step_view));
         }
+        let room = usize::from(within.height).saturating_sub(lines.len());
         if step_view.stats.nll.is_some() {
-            lines.extend(of_logistic(step_view));
-            lines.extend(accuracies(place, within.width));
+            lines.extend(making_room(of_logistic(step_view), accuracies(place, within.width), room));
         } else if let Some(fits) = step_view.pairs() {
             lines.push(line(
                 "pairs",
@@ -37,8 +37,7 @@ impl Pane for Now {
             lines.push(line("support", text::grouped(step_view.stats.free + step_view.stats.bounded), "rows"));
             lines.push(line("violation", step_view.stats.residual.map_or("n/a".into(), text::figure), "worst pair"));
         } else {
-            lines.extend(of_optimality(place, within.width));
-            lines.extend(accuracies(place, within.width));
+            lines.extend(making_room(of_optimality(place, within.width), accuracies(place, within.width), room));
             lines.extend(of_support(place, within.width));
         }
         if !step_view.has_many_classes() {
@@ -58,6 +57,11 @@ impl Pane for Now {
     fn takes_focus(&self) -> bool {
         false
     }
+}
+
+/// As many of the `first` lines as leave `room` for all the `needed` ones, and then those.
+fn making_room(first: impl IntoIterator<Item = StyledLine>, needed: Vec<StyledLine>, room: usize) -> Vec<StyledLine> {
+    first.into_iter().take(room.saturating_sub(needed.len())).chain(needed).collect()
 }
 
 fn line(name: &str, value: String, remark: &str) -> StyledLine {

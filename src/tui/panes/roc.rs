@@ -5,7 +5,7 @@ use super::{Key, Later, Pane, Place, RankedHint, Table};
 use crate::analysis::{Judged, Tradeoff};
 use crate::model::Metric;
 use crate::plot::{Axis, Sheet};
-use crate::text::{self, abridged, exact};
+use crate::text::{self, exact};
 use crate::tui::jobs::Need;
 use crate::tui::keys::{PaneAction, Rank};
 use crate::tui::message::{DONE, Reply};
@@ -17,7 +17,7 @@ use crate::tui::widgets::{Align, Dots, Painter, StyledLine, TextRole, styled};
 /// Among many classes, it names the one that is set against the rest.
 fn title(tradeoff: Tradeoff, app: &App) -> String {
     let classes = app.prepared().map(|prepared| &prepared.problem.classes).filter(|classes| classes.are_many());
-    let class = classes.map(|classes| format!(" of {}", abridged(classes.name(positive(app)), 12)));
+    let class = classes.map(|classes| format!(" of {}", classes.short_name(positive(app), 12)));
     tradeoff.names()[0].to_owned() + &class.unwrap_or_default()
 }
 

@@ -314,7 +314,8 @@ fn cell(ranking: &Ranking, index: usize, field: Field, width: u16) -> StyledLine
         }
         (Field::Id, _) => styled![Plain text::abridged(&problem.train.id(index), width.into())],
         (Field::Class, _) => {
-            styled![(TextRole::of_class(class)) named(row_glyph(&problem.classes, class, kind), &problem.classes.short_name(class, if problem.classes.are_many() { usize::from(width) - 2 } else { usize::MAX }))]
+            let name = problem.classes.short_name(class, usize::from(width).saturating_sub(2));
+            styled![(TextRole::of_class(class)) named(row_glyph(&problem.classes, class, kind), &name)]
         }
         (Field::Predicted, Some(called)) => {
             let called = Class::at(called as usize);

@@ -25,7 +25,8 @@ use crate::tui::requests::run::tell;
 use crate::tui::state::{App, PaneState, Picker, Purpose, Question, View};
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, styled, window};
 
-const WIDEST_CLASS: usize = 9;
+/// The least that a long class name is cut to. A wide pane gives it more.
+const CLASS_WIDTH: usize = 9;
 
 #[derive(Hash)]
 pub struct Suspects;
@@ -83,7 +84,8 @@ impl Pane for Suspects {
         painter.footnote(within, &styled![Dim position], Align::Left);
 
         let names = audit.problem.classes.names();
-        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp(5, WIDEST_CLASS);
+        let widest = CLASS_WIDTH.max(usize::from(within.width) / 7);
+        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp(5, widest);
         let figure = if audit.ranked.iter().take(1).any(|doubt| doubt.probability.is_some()) { "p" } else { "margin" };
         let title = format!("  {:width$} {:width$} {figure:>7}", "label", "rival");
         let shown = window(place.line, audit.ranked.len(), within.height.saturating_sub(1));

@@ -50,6 +50,24 @@ fn the_threshold_on_the_screen_is_the_model_s() {
 }
 
 #[test]
+fn long_class_names_that_begin_alike_are_told_apart() {
+    let data = regions().replace(",yes", ",customer account closed").replace(",no", ",customer account open");
+    for size in [SMALL, LARGE] {
+        let mut harness = Harness::open(&data, "categorical=region", size);
+        for keys in ["f", "2", "A", "A6"] {
+            let screen = harness.press(keys).screen();
+            assert!(screen.contains("closed") && screen.contains("open"), "{screen}");
+        }
+    }
+}
+
+#[test]
+fn folds_are_not_passed_off_as_of_an_early_step() {
+    let mut harness = Harness::open(&regions(), "", LARGE);
+    harness.press("n6").shows("Training is at this step").press("f").shows("Training flatters");
+}
+
+#[test]
 fn a_point_of_a_path_is_adopted() {
     let mut harness = Harness::open("breast-cancer", "l1=1", SMALL);
     harness.press("fT→→→").shows("Weights along l1").press("\nf");

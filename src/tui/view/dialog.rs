@@ -37,10 +37,11 @@ fn page(app: &App, dialog: &Dialog) -> (String, Vec<StyledLine>) {
                 let mut diagnostic = finding.diagnostic.clone();
                 diagnostic.place.take_if(|place| Some(&place.file) == open_file && place.line.is_none());
                 let lead = if finding.is_warning { styled![Warning "warning "] } else { styled![Accent "note "] };
-                [
-                    [lead, styled![Plain worded(&diagnostic), Strong format!(" {}", worded_remedy(finding))]].concat(),
-                    StyledLine::new(),
-                ]
+                let mut paragraph = [lead, styled![Plain worded(&diagnostic)]].concat();
+                if finding.remedy().next().is_some() {
+                    paragraph.extend(styled![Dim " Remedy: ", Strong worded_remedy(finding)]);
+                }
+                [paragraph, StyledLine::new()]
             };
             let mut paragraphs: Vec<StyledLine> = app.findings().iter().flat_map(paragraph).collect();
             paragraphs.pop();

@@ -9,7 +9,7 @@ const COLUMN: usize = 37;
 fn to_begin() -> [StyledLine; 5] {
     [
         styled![Strong "To begin"],
-        styled![Key "space", Plain " runs the fit, ", Key "n", Plain " takes one step, and ", Key "b", Plain " goes back one."],
+        styled![Key "space", Plain " runs the fit, ", Key "n", Plain " takes a step, ", Key "b", Plain " goes back, and ", Key "v", Plain " shows the boundary."],
         styled![Key "e", Plain " switches the labels between 0/1 and ±1, and ", Key "3", Plain " shows the formulas."],
         styled![Key "m", Plain " switches to an SVM; ", Key "2", Plain " lists its support vectors, and ", Key "Enter", Plain " opens one."],
         styled![Key "o", Plain " opens your data, ", Key ":model FILE", Plain " saves a model, and ", Key "q", Plain " saves all and quits."],

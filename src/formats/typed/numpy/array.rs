@@ -117,7 +117,7 @@ impl Array {
         }
         let heading = |(name, kind): &(Option<String>, TypeStr)| {
             let is_text = matches!(kind.type_char(), TypeChar::ByteStr | TypeChar::UnicodeStr);
-            let is_date = kind.type_char() == TypeChar::DateTime;
+            let is_date = matches!(kind.type_char(), TypeChar::DateTime | TypeChar::TimeDelta);
             let declared = is_text.then_some(Declared::Strings).or(is_date.then_some(Declared::Date));
             Heading { name: name.clone(), declared, ..Heading::default() }
         };
@@ -175,8 +175,14 @@ fn decoder(kind: &TypeStr) -> Option<Decoder> {
     fn real<T: Deserialize + Into<f64> + 'static>(kind: &TypeStr) -> Option<Decoder> {
         of(kind, |cells, number: T| cells.push_number(number.into()))
     }
-    const NOT_A_TIME: i64 = i64::MIN;
-    let unit = kind.time_units();
+    fn of_time(kind: &TypeStr, spell: fn(i128, TimeUnits) -> String) -> Option<Decoder> {
+        const NOT_A_TIME: i64 = i64::MIN;
+        let unit = kind.time_units()?;
+        of(kind, move |cells, count: i64| match count {
+            NOT_A_TIME => cells.push_missing(),
+            count => cells.push_string(&spell(count.into(), unit)),
+        })
+    }
     match (kind.type_char(), kind.size_field()) {
         (TypeChar::Bool, _) => of(kind, Cells::push_truth),
         (TypeChar::Int, 1) => whole::<i8>(kind),
@@ -192,23 +198,26 @@ fn decoder(kind: &TypeStr) -> Option<Decoder> {
         (TypeChar::Float, 8) => real::<f64>(kind),
         (TypeChar::UnicodeStr, _) => of(kind, |cells, text: String| cells.push_string(&text)),
         (TypeChar::ByteStr, _) => of(kind, |cells, bytes: Vec<u8>| cells.push_bytes(&bytes)),
-        (TypeChar::DateTime, _) => of(kind, move |cells, count: i64| match unit.filter(|_| count != NOT_A_TIME) {
-            Some(unit) => cells.push_string(&moment(count.into(), unit)),
-            None => cells.push_missing(),
-        }),
-        (TypeChar::TimeDelta, _) => of(kind, |cells, count: i64| match count {
-            NOT_A_TIME => cells.push_missing(),
-            count => cells.push_number(count as f64),
-        }),
+        (TypeChar::DateTime, _) => of_time(kind, moment),
+        (TypeChar::TimeDelta, _) => {
+            of_time(kind, |count, unit| nanos(count, unit).map_or(count.to_string(), time::of_day))
+        }
         _ => None,
     }
 }
 
 /// So many units after the start of 1970.
 fn moment(count: i128, unit: TimeUnits) -> String {
-    time::moment(match unit {
-        TimeUnits::Year => return (1970 + count).to_string(),
-        TimeUnits::Month => return format!("{}-{:02}", 1970 + count.div_euclid(12), 1 + count.rem_euclid(12)),
+    match nanos(count, unit) {
+        Some(nanos) => time::moment(nanos),
+        None if unit == TimeUnits::Month => format!("{}-{:02}", 1970 + count.div_euclid(12), 1 + count.rem_euclid(12)),
+        None => (1970 + count).to_string(),
+    }
+}
+
+/// Months and years have no one length.
+fn nanos(count: i128, unit: TimeUnits) -> Option<i128> {
+    Some(match unit {
         TimeUnits::Week => count * 7 * NANOS_IN_DAY,
         TimeUnits::Day => count * NANOS_IN_DAY,
         TimeUnits::Hour => count * 3600 * NANOS_IN_SECOND,
@@ -220,6 +229,8 @@ fn moment(count: i128, unit: TimeUnits) -> String {
         TimeUnits::Picosecond => count / 1_000,
         TimeUnits::Femtosecond => count / 1_000_000,
         TimeUnits::Attosecond => count / NANOS_IN_SECOND,
-        _ => return count.to_string(),
+        TimeUnits::Year | TimeUnits::Month => return None,
+        // One that NumPy may add.
+        _ => return None,
     })
 }

@@ -77,7 +77,7 @@ impl<'a> Arrays<'a> {
     fn arrange(&mut self, options: &ReadOptions, provenance: &mut Provenance) -> Result<(Vec<usize>, Vec<Heading>)> {
         let file = &self.stored.name;
         let all = text::some_of(self.arrays.iter().map(Array::name), 12);
-        if self.named(&["indptr"]).and(self.named(&["indices"])).is_some() {
+        if ["indptr", "indices", "format", "shape"].iter().all(|name| self.named(&[name]).is_some()) {
             let advice = "Save it with its labels as LIBSVM text, by sklearn.datasets.dump_svmlight_file.";
             return Err(Error::data(format!("{file} is SciPy's sparse matrix. {advice}")));
         }
@@ -116,7 +116,7 @@ impl<'a> Arrays<'a> {
             provenance.notes.push(say!["left out {which}: not a plain array with a value for each row"].in_file(file));
         }
 
-        let mut headings = x.map(|x| self.headings_of_matrix(x, names)).transpose()?.unwrap_or_default();
+        let mut headings = x.map(|x| self.headings_of_matrix(x, names, provenance)).transpose()?.unwrap_or_default();
         for place in columns.iter().copied().chain(y) {
             let purpose = if y == Some(place) { Purpose::Label } else { Purpose::Aside };
             let array = &self.arrays[place];
@@ -130,7 +130,12 @@ impl<'a> Arrays<'a> {
         Ok((used, headings))
     }
 
-    fn headings_of_matrix(&mut self, x: usize, names: Option<usize>) -> Result<Vec<Heading>> {
+    fn headings_of_matrix(
+        &mut self,
+        x: usize,
+        names: Option<usize>,
+        provenance: &mut Provenance,
+    ) -> Result<Vec<Heading>> {
         let mut headings = self.arrays[x].headings(self.stored)?;
         let fits = |names: &Array| names.rows() == headings.len() && names.width() == 1 && !names.is_pickled();
         if let Some(names) = names.filter(|&names| fits(&self.arrays[names])) {
@@ -141,6 +146,11 @@ impl<'a> Arrays<'a> {
                 .iter_mut()
                 .zip(cells[0].to_texts().iter())
                 .for_each(|(heading, name)| heading.name = Some(name.into()));
+        } else if names.is_some() {
+            let advice = "It needs a string for each column of X: save it with .astype(str)";
+            provenance.notes.push(
+                say!["did not read {FEATURE_NAMES}, so columns go by their order. {advice}"].in_file(&self.stored.name),
+            );
         }
         Ok(headings)
     }

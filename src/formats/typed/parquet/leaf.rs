@@ -8,12 +8,13 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::FileReader;
 use parquet::schema::types::ColumnDescriptor;
 
+use super::arrow::ArrowType;
 use crate::formats::table::{Cells, Declared};
 use crate::formats::typed::time::{self, NANOS_IN_DAY};
 
 /// What a column's stored numbers or bytes stand for.
 #[derive(Clone, Copy, PartialEq)]
-enum Meaning {
+pub enum Meaning {
     Plain,
     Unsigned,
     /// With so many digits after the point.
@@ -21,13 +22,23 @@ enum Meaning {
     Half,
     /// A count of so many nanoseconds each, since 1970.
     Moment(i128),
-    /// The same, since midnight.
+    /// The same, since midnight or as a duration.
     TimeOfDay(i128),
+    /// A date that only names itself.
+    Period,
+    /// In bytes, with the least first.
+    Whole,
 }
 
 impl Meaning {
     #[expect(clippy::wildcard_enum_match_arm, reason = "an enum of another crate")]
-    fn of(column: &ColumnDescriptor) -> Self {
+    pub fn of(column: &ColumnDescriptor, arrow: Option<ArrowType>) -> Self {
+        match arrow {
+            Some(ArrowType::Duration(unit)) => return Self::TimeOfDay(unit),
+            Some(ArrowType::Period) => return Self::Period,
+            Some(ArrowType::Int128) => return Self::Whole,
+            None => {}
+        }
         let nanos = |unit: &TimeUnit| match unit {
             TimeUnit::MILLIS => 1_000_000,
             TimeUnit::MICROS => 1_000,
@@ -56,7 +67,8 @@ impl Meaning {
     /// `unsigned` is the same bits as `signed`.
     fn push_integer(self, cells: &mut Cells, signed: i64, unsigned: u64) {
         match self {
-            Self::Plain | Self::Half => cells.push_whole(signed.into()),
+            Self::Period => cells.push_string(&format!("period {signed}")),
+            Self::Plain | Self::Half | Self::Whole => cells.push_whole(signed.into()),
             Self::Unsigned => cells.push_whole(unsigned.into()),
             Self::Decimal(scale) => push_decimal(cells, signed.into(), scale),
             Self::Moment(unit) => cells.push_string(&time::moment(i128::from(signed) * unit)),
@@ -67,6 +79,7 @@ impl Meaning {
     fn push_bytes(self, cells: &mut Cells, bytes: &[u8]) {
         match (self, bytes) {
             (Self::Half, &[low, high]) => cells.push_number(half::f16::from_le_bytes([low, high]).into()),
+            (Self::Whole, _) if let Ok(bytes) = bytes.try_into() => cells.push_whole(i128::from_le_bytes(bytes)),
             (Self::Decimal(scale), _) => {
                 let digits = BigInt::from_signed_bytes_be(bytes);
                 match i128::try_from(&digits) {
@@ -95,18 +108,18 @@ fn nearest(digits: impl std::fmt::Display, scale: i32) -> f64 {
     format!("{digits}e{}", -i64::from(scale)).parse().unwrap_or(f64::NAN)
 }
 
-pub fn declared(column: &ColumnDescriptor) -> Option<Declared> {
+pub fn declared(column: &ColumnDescriptor, meaning: Meaning) -> Option<Declared> {
     let has_bytes = matches!(column.physical_type(), Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY);
-    match Meaning::of(column) {
-        Meaning::Moment(_) | Meaning::TimeOfDay(_) => Some(Declared::Date),
+    match meaning {
+        Meaning::Period | Meaning::Moment(_) | Meaning::TimeOfDay(_) => Some(Declared::Date),
         Meaning::Plain if has_bytes => Some(Declared::Strings),
-        Meaning::Plain | Meaning::Unsigned | Meaning::Decimal(_) | Meaning::Half => None,
+        Meaning::Plain | Meaning::Unsigned | Meaning::Decimal(_) | Meaning::Half | Meaning::Whole => None,
     }
 }
 
-pub fn is_fractional(column: &ColumnDescriptor) -> bool {
+pub fn is_fractional(column: &ColumnDescriptor, meaning: Meaning) -> bool {
     matches!(column.physical_type(), Type::FLOAT | Type::DOUBLE)
-        || matches!(Meaning::of(column), Meaning::Half | Meaning::Decimal(1..))
+        || matches!(meaning, Meaning::Half | Meaning::Decimal(1..))
 }
 
 /// A column within one row group.
@@ -116,8 +129,7 @@ pub struct Leaf {
 }
 
 impl Leaf {
-    pub fn open(file: &dyn FileReader, group: usize, place: usize) -> Result<Self> {
-        let meaning = Meaning::of(file.metadata().row_group(group).column(place).column_descr());
+    pub fn open(file: &dyn FileReader, group: usize, place: usize, meaning: Meaning) -> Result<Self> {
         Ok(Self { reader: file.get_row_group(group)?.get_column_reader(place)?, meaning })
     }
 

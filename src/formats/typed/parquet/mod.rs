@@ -1,5 +1,6 @@
 //! Parquet: only the columns in use are read, one at a time.
 
+mod arrow;
 mod leaf;
 mod pandas;
 
@@ -18,7 +19,7 @@ use crate::formats::source::cannot_open;
 use crate::formats::table::{CELL_BYTES, Cells, Heading, Table};
 use crate::formats::{Batches, ReadOptions};
 use crate::text;
-use leaf::Leaf;
+use leaf::{Leaf, Meaning};
 use pandas::{Index, RangeIndex};
 
 /// Rows that are decoded at a time. Writers end a page only after a multiple of so many.
@@ -28,7 +29,7 @@ const STRIDE: usize = 1024;
 #[derive(Clone, Copy)]
 enum Field {
     /// The place of its chunk in each row group.
-    Leaf(usize),
+    Leaf(usize, Meaning),
     /// Lists, maps or structs.
     Nested,
     Counted(RangeIndex),
@@ -107,14 +108,17 @@ impl<'a> Parquet<'a> {
 
     fn columns(&self) -> Vec<(Heading, Field)> {
         let schema = self.reader.metadata().file_metadata().schema_descr();
+        let arrow_types = arrow::types(self.reader.metadata().file_metadata());
         let nested = |name: &str| (Heading { name: Some(name.trim().into()), ..Heading::default() }, Field::Nested);
         let mut columns: Vec<_> = schema.root_schema().get_fields().iter().map(|field| nested(field.name())).collect();
         for (place, leaf) in schema.columns().iter().enumerate() {
             if leaf.path().parts().len() == 1 && leaf.max_rep_level() == 0 {
-                let (heading, field) = &mut columns[schema.get_column_root_idx(place)];
-                heading.declared = leaf::declared(leaf);
-                heading.is_fractional = leaf::is_fractional(leaf);
-                *field = Field::Leaf(place);
+                let column = schema.get_column_root_idx(place);
+                let meaning = Meaning::of(leaf, arrow_types.get(column).copied().flatten());
+                let (heading, field) = &mut columns[column];
+                heading.declared = leaf::declared(leaf, meaning);
+                heading.is_fractional = leaf::is_fractional(leaf, meaning);
+                *field = Field::Leaf(place, meaning);
             }
         }
         columns
@@ -123,7 +127,7 @@ impl<'a> Parquet<'a> {
     /// At least what a row of these columns takes, once it is read.
     fn bytes_per_row(&self, used: &[(usize, Field)]) -> usize {
         let of_column = |&(_, field): &(usize, Field)| {
-            let Field::Leaf(place) = field else { return CELL_BYTES };
+            let Field::Leaf(place, _) = field else { return CELL_BYTES };
             let unpacked = |group: &RowGroupMetaData| {
                 let chunk = group.column(place);
                 chunk.unencoded_byte_array_data_bytes().unwrap_or(0).max(chunk.uncompressed_size()) as f64
@@ -148,7 +152,7 @@ impl<'a> Parquet<'a> {
                     ];
                     return Err(Error::data(message.in_file(file)));
                 }
-                Field::Leaf(place) => {
+                Field::Leaf(place, _) => {
                     let mut codecs = self.groups().iter().map(|group| group.column(place).compression());
                     if codecs.any(|codec| matches!(codec, Compression::BROTLI(_) | Compression::LZO)) {
                         let advice = "Save it with snappy, gzip, zstd or lz4.";
@@ -176,8 +180,8 @@ impl<'a> Parquet<'a> {
         rows: std::ops::Range<usize>,
     ) -> Result<()> {
         cells.reserve(rows.len());
-        let place = match field {
-            Field::Leaf(place) => place,
+        let (place, meaning) = match field {
+            Field::Leaf(place, meaning) => (place, meaning),
             Field::Counted(range) => {
                 rows.for_each(|row| cells.push_whole(range.at(row)));
                 return Ok(());
@@ -186,7 +190,7 @@ impl<'a> Parquet<'a> {
         };
         let leaf = match leaf {
             Some(leaf) => leaf,
-            None => leaf.insert(decoding(self.stored, || Leaf::open(&*self.reader, group, place))?),
+            None => leaf.insert(decoding(self.stored, || Leaf::open(&*self.reader, group, place, meaning))?),
         };
         for start in rows.clone().step_by(STRIDE) {
             crate::system::cancel::check();

@@ -2,20 +2,26 @@
 
 mod rows;
 
-use calamine::{Reader as _, SheetType, SheetVisible, Xlsx, XlsxError};
+use std::sync::Arc;
 
-use super::stored::Reader;
+use calamine::{Reader as _, SheetType, SheetVisible, Xlsx, XlsxError};
+use rustc_hash::FxHashSet;
+
+use super::stored::{Member, Reader};
 use super::{Stored, check_memory, decoding};
-use crate::data::{Dataset, Provenance};
-use crate::diagnostic::{say, setting};
+use crate::data::{Dataset, Provenance, Role, Unused};
+use crate::diagnostic::{Diagnostic, say};
 use crate::error::{Error, Question, Result};
-use crate::formats::table::Table;
+use crate::formats::table::{Heading, Table};
 use crate::formats::{Batches, ReadOptions, delimited};
 use crate::{system, text};
 use rows::{Row, Rows};
 
 /// A sheet's XML is at least so many times the size of its cells, once they are read.
 const XML_PER_CELL_BYTE: f64 = 3.0;
+
+/// Rows of data pack less tightly than this.
+const MOST_PACKING: u64 = 50;
 
 /// Why a compound file cannot be read.
 pub fn refusal_of_compound(stored: &Stored) -> Error {
@@ -36,21 +42,26 @@ pub fn read(
 ) -> Result<Dataset> {
     let mut workbook = open(stored, batches.takes_none())?;
     let filled = filled_sheets(stored, &mut workbook)?;
-    let asked = asked_sheet(stored, &workbook.sheet_names(), options)?;
-    let sheet = asked.clone().or(filled.first().cloned()).ok_or_else(|| is_empty(stored))?;
+    // A file to test on has a setting of its own.
+    let setting = if options.is_test_file { "test-sheet" } else { "sheet" };
+    let asked =
+        options.sheet.as_ref().map(|word| find_sheet(stored, &workbook.sheet_names(), word, setting)).transpose()?;
+    let trained = options.like.as_ref().and_then(|schema| schema.sheet.as_ref());
+    let usual = filled.iter().find(|&name| Some(name) == trained).or(filled.first());
+    let sheet = asked.clone().or(usual.cloned()).ok_or_else(|| is_empty(stored))?;
     provenance.guesses.push(("sheet", sheet.clone()));
 
     let others: Vec<&String> = filled.iter().filter(|&other| *other != sheet && asked.is_none()).collect();
     let choice = (!others.is_empty()).then(|| {
         let (sheet, others) = (text::quoted(&sheet), text::some_of(&others, 8));
-        say!["sheet {sheet}, and not {others}; ", setting!("sheet"), " overrides"]
+        say!["sheet {sheet}, and not {others}; ", Diagnostic::setting(setting), " overrides"]
     });
     provenance.notes.extend(choice.clone().map(|choice| say!["read ", choice].in_file(&stored.name)));
-    let rows = Rows::of(stored, &mut workbook, &sheet)?;
+    let rows = Rows::with_merges(stored, &mut workbook, &sheet)?;
     read_sheet(stored, rows, provenance, options, report, batches).map_err(|error| match choice {
         Some(choice) => {
             let choices = filled.iter().map(|name| (name.clone(), String::new())).collect();
-            let of_sheet = Question { setting: "sheet", prompt: "Which sheet holds the data?".into(), choices };
+            let of_sheet = Question { setting, prompt: "Which sheet holds the data?".into(), choices };
             let question = error.question().cloned().unwrap_or(of_sheet);
             Error::data(say![error, " That is of ", choice, "."]).asking(question)
         }
@@ -58,26 +69,34 @@ pub fn read(
     })
 }
 
-/// The first sheet's rows as text.
+/// The first sheet's rows as text, in the columns that its first row heads.
 pub fn plain_records(stored: &Stored) -> Result<Vec<(u32, Vec<String>)>> {
     let mut workbook = open(stored, true)?;
     let sheet = filled_sheets(stored, &mut workbook)?.into_iter().next().ok_or_else(|| is_empty(stored))?;
     let mut rows = Rows::of(stored, &mut workbook, &sheet)?;
-    let mut records = Vec::new();
+    let mut all = Vec::new();
+    let mut cells = 0;
     while let Some(row) = rows.next()? {
-        records.push((row.number, row.spelled(&(0..16).collect::<Vec<_>>())));
-        check_memory(stored, 500.0 * records.len() as f64)?;
+        cells += row.columns().count();
+        check_memory(stored, (cells * size_of::<[String; 3]>()) as f64)?;
+        all.push(row);
     }
-    Ok(records)
+    let columns: Vec<u32> = all.iter().take(1).flat_map(Row::columns).collect();
+    Ok(all.iter().map(|row| (row.number, row.spelled(&columns))).collect())
 }
 
 /// Opening unpacks all but the sheets. `is_held_whole` says that a sheet will be too.
 fn open(stored: &Stored, is_held_whole: bool) -> Result<Xlsx<Reader>> {
     let (sheets, others): (Vec<_>, Vec<_>) =
         stored.members()?.into_iter().partition(|member| member.name.contains("worksheets/"));
-    let largest_sheet = sheets.iter().map(|sheet| sheet.size).max().filter(|_| is_held_whole).unwrap_or(0);
+    let of_sheet = |sheet: &Member| match sheet.size as f64 {
+        // It may be a single cell, which is held whole and more than once.
+        size if sheet.size / MOST_PACKING > sheet.packed_size => 2.0 * size,
+        size if is_held_whole => size / XML_PER_CELL_BYTE,
+        _ => 0.0,
+    };
     let shared = others.iter().filter(|member| member.name.ends_with(".xml")).map(|member| member.size as f64);
-    check_memory(stored, shared.sum::<f64>() + largest_sheet as f64 / XML_PER_CELL_BYTE)?;
+    check_memory(stored, shared.sum::<f64>() + sheets.iter().map(of_sheet).fold(0.0, f64::max))?;
     let reader = stored.reader()?;
     decoding(stored, || Xlsx::new(reader))
 }
@@ -98,18 +117,14 @@ fn filled_sheets(stored: &Stored, workbook: &mut Xlsx<Reader>) -> Result<Vec<Str
     Ok(filled)
 }
 
-/// The sheet that the user names, by name or by number from 1; or else the one of the training sheet's name.
-fn asked_sheet(stored: &Stored, names: &[String], options: &ReadOptions) -> Result<Option<String>> {
-    let named = |word: &str| names.iter().find(|name| name.trim().to_lowercase() == word.trim().to_lowercase());
-    let numbered = |word: &str| names.get(word.parse::<usize>().ok()?.checked_sub(1)?);
-    let as_trained = options.like.as_ref().and_then(|schema| named(schema.sheet.as_ref()?));
-    // A file to test on is read under the training file's settings, which need not fit it.
-    let is_to_test_on = options.like.is_some() && options.needs_label;
-    let Some(word) = options.sheet.as_ref().filter(|_| !is_to_test_on) else { return Ok(as_trained.cloned()) };
-    named(word).or_else(|| numbered(word)).cloned().map(Some).ok_or_else(|| {
+/// A sheet by its name, or by its number from 1.
+fn find_sheet(stored: &Stored, names: &[String], word: &str, setting: &'static str) -> Result<String> {
+    let named = names.iter().find(|name| name.trim().to_lowercase() == word.to_lowercase());
+    let numbered = || names.get(word.parse::<usize>().ok()?.checked_sub(1)?);
+    named.or_else(numbered).cloned().ok_or_else(|| {
         let near = text::suggestion(word, names.iter().map(String::as_str));
         let lacks = format!("{} has no sheet {}.{near} Give ", stored.name, text::quoted(word));
-        Error::data(say![lacks, setting!("sheet"), " one of: ", text::some_of(names, 12), "."])
+        Error::data(say![lacks, Diagnostic::setting(setting), " one of: ", text::some_of(names, 12), "."])
     })
 }
 
@@ -126,9 +141,11 @@ fn read_sheet(
     columns.sort_unstable();
     columns.dedup();
     let spelled = head.iter().map(|row| (row.number, row.spelled(&columns))).collect();
-    let (headings, first_row) = delimited::headings_of_cut_rows(&stored.name, spelled, options, &mut provenance);
+    let (mut headings, first_row) = delimited::headings_of_cut_rows(&stored.name, spelled, options, &mut provenance);
+    headings.truncate(width_without_remarks(&headings, &columns));
     columns.truncate(headings.len());
 
+    let named: FxHashSet<String> = headings.iter().filter_map(|heading| heading.name.clone()).collect();
     let mut table = Table::new(&stored.name, headings, options)?;
     let mut head = head.into_iter().filter(|row| row.number >= first_row);
     let mut strays = 0;
@@ -146,5 +163,21 @@ fn read_sheet(
         let count = text::counted(strays, "cell");
         provenance.notes.push(say!["left out {count} beside the table, from row {row} on"].in_file(&stored.name));
     }
-    table.into_typed_dataset(provenance, options)
+    let mut dataset = table.into_typed_dataset(provenance, options)?;
+    let has_no_labels = dataset.labels.as_ref().is_some_and(|labels| labels.names.is_empty());
+    let Provenance { roles, notes, .. } = Arc::make_mut(&mut dataset.provenance);
+    if has_no_labels || roles.iter().any(|(name, role)| *role == Role::Unused(Unused::Empty) && named.contains(name)) {
+        let advice = "formulas have values only once a spreadsheet program has opened and saved the workbook";
+        notes.push(say!["a column is empty; {advice}"].in_file(&stored.name));
+    }
+    Ok(dataset)
+}
+
+/// Cells with no heading, past a gap on the table's right, are remarks or sums.
+fn width_without_remarks(headings: &[Heading], columns: &[u32]) -> usize {
+    let Some(last_named) = headings.iter().rposition(|heading| heading.name.as_deref() != Some("")) else {
+        return headings.len();
+    };
+    let follows_a_gap = |&place: &usize| columns.get(place).is_none_or(|&column| column > columns[place - 1] + 1);
+    (last_named + 1..headings.len()).find(follows_a_gap).unwrap_or(headings.len())
 }

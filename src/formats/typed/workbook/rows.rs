@@ -1,8 +1,10 @@
 //! A sheet's rows, one at a time. A cell far from the others costs nothing.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use calamine::{Cell, DataRef, ExcelDateTime, Xlsx, XlsxCellReader};
+use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::formats::table::{Cells, Table, truth};
@@ -25,12 +27,31 @@ pub struct Rows<'a> {
     ahead: Option<Cell<DataRef<'a>>>,
     /// As the sheet states it, which may be wrong.
     last_row: u32,
+    /// The last row of each cell that is merged downwards, by its first row and its column.
+    merges: FxHashMap<(u32, u32), u32>,
+    /// By column, the last row and the value of such a cell that has begun.
+    merged: BTreeMap<u32, (u32, DataRef<'a>)>,
 }
 
 impl<'a> Rows<'a> {
     pub fn of(stored: &'a Stored, workbook: &'a mut Xlsx<Reader>, sheet: &str) -> Result<Self> {
         let reader = decoding(stored, move || Xlsx::worksheet_cells_reader(workbook, sheet))?;
-        Ok(Self { stored, last_row: reader.dimensions().end.0, reader: Some(reader), ahead: None })
+        Ok(Self {
+            stored,
+            last_row: reader.dimensions().end.0,
+            reader: Some(reader),
+            ahead: None,
+            merges: FxHashMap::default(),
+            merged: BTreeMap::new(),
+        })
+    }
+
+    /// A cell that is merged downwards then stands in each of its rows. Finding those takes a pass over the sheet.
+    pub fn with_merges(stored: &'a Stored, workbook: &'a mut Xlsx<Reader>, sheet: &str) -> Result<Self> {
+        let areas = decoding(stored, || workbook.merge_cells_by_sheet_name(sheet))?;
+        let merges =
+            areas.iter().filter(|area| area.end.0 > area.start.0).map(|area| (area.start, area.end.0)).collect();
+        Ok(Self { merges, ..Self::of(stored, workbook, sheet)? })
     }
 
     pub fn share_at(&self, row: u32) -> f64 {
@@ -52,7 +73,21 @@ impl<'a> Rows<'a> {
             }
             row.cells.push((column, cell.get_value().clone()));
         }
+        row.iter_mut().for_each(|row| self.fill_merged(row));
         Ok(row)
+    }
+
+    fn fill_merged(&mut self, row: &mut Row<'a>) {
+        let index = row.number - 1;
+        self.merged.retain(|_, (last, _)| *last >= index);
+        for (&column, (_, value)) in &self.merged {
+            if let Err(place) = row.cells.binary_search_by_key(&column, |cell| cell.0) {
+                row.cells.insert(place, (column, value.clone()));
+            }
+        }
+        for (column, value) in &row.cells {
+            self.merged.extend(self.merges.remove(&(index, *column)).map(|last| (*column, (last, value.clone()))));
+        }
     }
 
     fn next_cell(&mut self) -> Result<Option<Cell<DataRef<'a>>>> {

@@ -47,6 +47,9 @@ fn about(place: &Place) -> String {
     }
     match evaluation::folds(place.app) {
         Some(Err(error)) => worded(error.diagnostic()),
+        Some(Ok(_)) if place.step_view.status.is_none() => {
+            "Training is at this step, but each fold is fitted to its end.".into()
+        }
         Some(Ok(_)) => "Training flatters. Folds pool scores from fits made without each row.".into(),
         None => "Fitting five folds in the background…".into(),
     }
@@ -73,7 +76,8 @@ impl Pane for CellRows {
         let Some((set, outcome)) = selected(place.app) else { return place.waiting(painter, "Rows", "") };
         let classes = &place.step_view.prepared.problem.classes;
         let rows = set.rows(outcome, threshold(place.app));
-        let title = format!("{} predicted {}", classes.name(outcome.actual), classes.name(outcome.predicted));
+        let name = |class| classes.short_name(class, (place.area.width / 4).into());
+        let title = format!("{} predicted {}", name(outcome.actual), name(outcome.predicted));
         let remark = format!("{}, {}", set.name(), text::counted(rows.len(), "row"));
         let within = place.padded_frame(painter, &title, &styled![Dim remark]);
         if rows.is_empty() {

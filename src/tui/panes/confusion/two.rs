@@ -14,6 +14,8 @@ use crate::tui::panes::{Pane, Place, RankedHint, Table};
 use crate::tui::state::{App, Identified};
 use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, below, styled};
 
+const NAME_WIDTH: u16 = 12;
+
 /// Its line is the selected cell, counted through one set's matrix and then the other's.
 #[derive(Hash)]
 pub struct Matrix;
@@ -36,13 +38,13 @@ impl Pane for Matrix {
         painter.footnote(within, &styled![Dim rule(place)], Align::Right);
 
         let is_roomy = within.height > 24;
-        let mut lines = matrices(place, is_roomy);
+        let width = (within.width.saturating_sub(14) / 2).min(16);
+        let mut lines = matrices(place, width, is_roomy);
         lines.extend((within.height > 18).then(Line::default));
         lines.extend(figures(place.app, usize::from(within.height).saturating_sub(lines.len() + 1)));
         let rest = below(within, lines.len() as u16 + u16::from(is_roomy));
-        let width = (within.width.saturating_sub(14) / 2).min(16);
         for (row, [name, first, second]) in (0..).zip(lines) {
-            let cells = [(name, 12, Align::Left), (first, width, Align::Right), (second, width, Align::Right)];
+            let cells = [(name, NAME_WIDTH, Align::Left), (first, width, Align::Right), (second, width, Align::Right)];
             painter.cells(within, row, cells);
         }
         painter.paragraphs(rest, &[styled![Dim about(place)]], 0);
@@ -106,10 +108,10 @@ fn rule(place: &Place) -> String {
     format!("{lead} f ≥ {}{}", text::significant(threshold, 3), on_p.unwrap_or_default())
 }
 
-fn matrices(place: &Place, is_roomy: bool) -> Vec<Line> {
+fn matrices(place: &Place, width: u16, is_roomy: bool) -> Vec<Line> {
     let classes = &place.step_view.prepared.problem.classes;
-    let name = |class: Class| styled![(TextRole::of_class(class)) classes.name(class)];
-    let mut lines = vec![[styled![Dim "predicted:"], name(Class::POSITIVE), name(Class::NEGATIVE)]];
+    let name = |class: Class, width: u16| styled![(TextRole::of_class(class)) classes.short_name(class, width.into())];
+    let mut lines = vec![[styled![Dim "predicted:"], name(Class::POSITIVE, width), name(Class::NEGATIVE, width)]];
     for (number, set) in sets(place.app).into_iter().enumerate() {
         let Some(set) = set else { continue };
         let count = |cell: usize| {
@@ -128,7 +130,7 @@ fn matrices(place: &Place, is_roomy: bool) -> Vec<Line> {
         let failure = set.failure.map_or("", |status| status.name());
         lines.push([styled![(ROLES[number]) set.rows_name], styled![Warning failure], StyledLine::new()]);
         for first in [0, 2] {
-            let actual = [styled![Plain " "], name(Outcome::ALL[first].actual)].concat();
+            let actual = [styled![Plain " "], name(Outcome::ALL[first].actual, NAME_WIDTH - 1)].concat();
             lines.push([actual, count(first), count(first + 1)]);
         }
     }
@@ -149,7 +151,7 @@ fn figures(app: &App, room: usize) -> Vec<Line> {
         })
     };
     let area = |area: Option<f64>| area.map(|area| format!("{area:.4}"));
-    let title = |number: usize| sets[number].map_or(styled![Dim "…"], |set| styled![(ROLES[number]) set.name()]);
+    let title = |number: usize| sets[number].map_or(styled![Dim "…"], |set| styled![(ROLES[number]) set.rows_name]);
     // Each has its turn to be left out, the highest first.
     let of_losses = if evaluation::shows_reliability(app) { 0 } else { 4 };
     let mut lines = vec![

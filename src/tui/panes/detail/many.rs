@@ -19,7 +19,7 @@ fn ranking(detail: &Detail, width: usize) -> Vec<StyledLine> {
     let score = |class: Class| detail.figures.train.scores.of(detail.index, class);
     let mut best = numeric::largest(problem.classes.iter(), LISTED, |&class| score(class));
     best.extend((!best.contains(&own)).then_some(own));
-    let name = |class: Class| text::abridged(problem.classes.name(class), 12);
+    let name = |class: Class| problem.classes.short_name(class, 12);
     let name_width = best.iter().map(|&class| name(class).chars().count()).max().unwrap_or(0);
     let most_votes = (problem.classes.len() - 1) as f64;
     let line = |&class: &Class| {
@@ -47,7 +47,7 @@ fn pairs(detail: &Detail) -> Vec<StyledLine> {
     let supported = numeric::largest(supported, usize::MAX, |(_, vector)| vector.alpha);
     let title = styled![Strong format!("Supports {}", text::counted(supported.len(), "pair"))];
     let lines = supported.into_iter().map(|(other, vector)| {
-        let name = text::abridged(problem.classes.name(other), 12);
+        let name = problem.classes.short_name(other, 12);
         styled![Dim "vs ", (TextRole::of_class(other)) name, Dim " α ", Plain fixed(vector.alpha), Dim " y·f ", Plain fixed(vector.margin)]
     });
     [title].into_iter().chain(lines).collect()

@@ -34,7 +34,7 @@ pub fn draw(painter: &mut Painter, place: &Place, within: Rect, step_view: &Step
         let area = Rect { y, height: half, ..plot };
         let text_role = TextRole::of_class(class);
         let peak = bars(painter, area, &counts[class.index()], text_role);
-        let name = class_name(&problem.classes, class);
+        let name = class_name(&problem.classes, class, 22);
         painter.aligned(area, 0, &styled![(text_role) name, Dim format!(" peak {}", text::grouped(peak))], align);
     }
 
