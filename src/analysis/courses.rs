@@ -25,7 +25,7 @@ impl Courses {
         // Chosen by the furthest step, so that going back keeps the same lines.
         let last = waypoints.last()?;
         let names = WeightNames::of(step_view, objective);
-        let is_free = |place: &usize| objective.has_bias() || place % (objective.n() + 1) < objective.n();
+        let is_free = |&place: &usize| objective.has_bias() || objective.is_weight(place);
         let places = numeric::largest((0..now.len()).filter(is_free), COLOURS.len(), |&place| last.theta[place].abs());
         let values = waypoints.iter().flat_map(|point| places.iter().map(|&place| point.theta[place]));
         let up = Axis::linear(numeric::extent(values.chain([0.0]))?).padded(0.05);

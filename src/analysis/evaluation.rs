@@ -132,7 +132,7 @@ impl Judged {
             ranked[cell].rows.push((scores.single(index), index as u32));
         }
         ranked.iter_mut().for_each(|ranked| ranked.sort(part));
-        let positives = classes.iter().skip(usize::from(!classes.are_many()));
+        let positives = classes.reported();
         Self {
             rows_name: name.into(),
             failure: None,

@@ -40,7 +40,7 @@ pub use rows::{Field, Order, Ranking};
 pub use tradeoff::{Tradeoff, Tradeoffs};
 pub use weight_names::WeightNames;
 pub use weight_table::WeightTable;
-pub use weights::Explanation;
+pub use weights::{Explanation, weights_of_rows};
 
 /// The most names that a user is offered to choose among.
 const MOST_CHOICES: usize = 5000;

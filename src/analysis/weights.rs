@@ -32,8 +32,8 @@ pub struct Explanation {
     pub shares: Option<(Vec<f64>, f64)>,
 }
 
-/// Each support vector's α·y. Among many classes, its mean over the pairs of `class`, with that as the positive one.
-fn weights_of_rows(step_view: &StepView, class: Class) -> Vec<(String, f64)> {
+/// The largest support vectors' α·y. Among many classes, its mean over the pairs of `class`, with that as the positive one.
+pub fn weights_of_rows(step_view: &StepView, class: Class, most: usize) -> Vec<(String, f64)> {
     let train = &step_view.prepared.problem.train;
     let classes = &step_view.prepared.problem.classes;
     let mut terms = step_view.duals().map(|duals| duals.terms()).unwrap_or_default();
@@ -48,7 +48,7 @@ fn weights_of_rows(step_view: &StepView, class: Class) -> Vec<(String, f64)> {
         terms.extend((0..).zip(weights).map(|(row, weight)| Term { row, weight }).filter(|term| term.weight != 0.0));
     }
     let noun = train.dataset.row_noun();
-    let largest = numeric::largest(terms, LISTED, |term| term.weight.abs());
+    let largest = numeric::largest(terms, most, |term| term.weight.abs());
     largest.into_iter().map(|term| (format!("{noun} {}", train.id(term.row as usize)), term.weight)).collect()
 }
 
@@ -63,7 +63,7 @@ impl Explanation {
         let of_class = model.filter(|_| problem.classes.are_many()).map(|model| model.of_class(class));
         let model = of_class.as_ref().or(model);
         let weights = match model {
-            _ if !kernel_spec.kernel.has_weights() => Ok(weights_of_rows(&step_view, class)),
+            _ if !kernel_spec.kernel.has_weights() => Ok(weights_of_rows(&step_view, class, LISTED)),
             Some(model) => model.weights(LISTED).map_err(Diagnostic::from),
             None => Ok(Vec::new()),
         };

@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::{Failure, Outcome, flags};
+use crate::diagnostic::Diagnostic;
 use crate::plot::Sheet;
 use crate::run::diagnosis::Finding;
 use crate::system::{AtomicFile, IgnoreClosed, cannot_write};
@@ -123,4 +124,24 @@ pub fn spinner(doing: &'static str) -> ProgressBar {
         ProgressStyle::with_template("{elapsed:>4} {msg}").unwrap_or_else(|_| ProgressStyle::default_spinner()),
     );
     bar
+}
+
+/// The notes on a file that is read in batches, each of which has its own.
+#[derive(Default)]
+pub struct Notes(Vec<Diagnostic>);
+
+impl Notes {
+    const MOST: usize = 20;
+
+    pub fn add(&mut self, notes: Vec<Diagnostic>) {
+        for note in notes {
+            if self.0.len() < Self::MOST && !self.0.contains(&note) {
+                self.0.push(note);
+            }
+        }
+    }
+
+    pub fn say(&self) {
+        self.0.iter().for_each(|note| say("note", note));
+    }
 }

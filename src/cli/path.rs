@@ -41,7 +41,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     }
 
     let mut by_strength: Vec<_> = cells.iter().zip(&axis.values).collect();
-    if penalty != Penalty::C {
+    if penalty.strengthens_upwards() {
         by_strength.reverse();
     }
     if let Some(best) = best(by_strength.iter().map(|point| point.0), metric) {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, Command};
 
-use super::output::{self, Csv};
+use super::output::{self, Csv, Notes};
 use super::{Failure, Outcome, flags, train};
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
@@ -26,14 +26,11 @@ pub fn command() -> Command {
         .args(flags::settings(&[Group::Reading, Group::Limits]))
 }
 
-/// The most notes that are kept. Each batch has its own.
-pub const MOST_NOTES: usize = 20;
-
 /// What is gathered over the batches.
 #[derive(Default)]
 struct Gathered {
     has_header: bool,
-    notes: Vec<Diagnostic>,
+    notes: Notes,
     labelled: LabelledScores,
     /// Why the rows are only scored, once there is a reason.
     unjudged: Option<String>,
@@ -103,7 +100,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
             &format!("on {rows} the prediction, which goes by the SVM's score, is not the likeliest class{advice}"),
         );
     }
-    gathered.notes.iter().for_each(|note| output::say("note", note));
+    gathered.notes.say();
     if let Some(why) = gathered.unjudged {
         output::say("note", &format!("{why}, so the rows are scored but not judged"));
     }
@@ -126,15 +123,14 @@ fn score(
 ) -> Result<(), Failure> {
     let ScoredRows { x, scores, mut notes } = model.score_dataset(batch, threads)?;
     gathered.keep(model, batch, &scores, &mut notes)?;
-    notes.retain(|note| !gathered.notes.contains(note) && gathered.notes.len() < MOST_NOTES);
-    gathered.notes.extend(notes);
+    gathered.notes.add(notes);
     let classes = &model.classes;
-    // Of two classes, only the positive one's probability is written.
-    let skipped = usize::from(!classes.are_many());
+
     if !std::mem::replace(&mut gathered.has_header, true) {
-        let title =
-            |name: &String| if classes.are_many() { format!("probability:{name}") } else { "probability".into() };
-        let titles = classes.names()[skipped..].iter().filter(|_| model.has_probabilities()).map(title);
+        let title = |class| {
+            if classes.are_many() { format!("probability:{}", classes.name(class)) } else { "probability".into() }
+        };
+        let titles = classes.reported().filter(|_| model.has_probabilities()).map(title);
         csv.row(["row", "prediction", "score"].map(String::from).into_iter().chain(titles))?;
     }
     let probabilities = model.probabilities_of(&x, &scores, threads)?.unwrap_or_default();
@@ -147,7 +143,8 @@ fn score(
         ];
         let p = probabilities.next().unwrap_or_default();
         gathered.disagreements += usize::from(p.iter().any(|&other| other > p[scores.predicted(row).index()]));
-        csv.row(cells.into_iter().chain(p.iter().skip(skipped).map(|&p| text::exact(p))))?;
+        let reported = classes.reported().filter_map(|class| p.get(class.index()));
+        csv.row(cells.into_iter().chain(reported.map(|&p| text::exact(p))))?;
     }
     Ok(())
 }

@@ -76,9 +76,10 @@ pub fn index_of(path: &Path, name: &str) -> Result<Index> {
             None => {}
             Some(own) => {
                 own.width = if own.letters == 0 { letters } else { own.width };
-                if letters > own.width
-                    || letters > 0 && (own.has_short_line || bytes > letters && bytes != letters + own.ending)
-                {
+                let is_too_long = letters > own.width;
+                let follows_short_line = letters > 0 && own.has_short_line;
+                let ends_otherwise = letters > 0 && bytes > letters && bytes != letters + own.ending;
+                if is_too_long || follows_short_line || ends_otherwise {
                     let message = "a chromosome's lines must be of one length, but for its last. Rewrap it, as `seqkit seq` does.";
                     return Err(Error::at_line(name, line, message));
                 }

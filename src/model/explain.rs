@@ -154,7 +154,7 @@ impl Model {
     /// Each letter's share of a sequence's score. With the bias they add up to `f(x)`.
     pub(crate) fn letter_shares(&self, x: &Features, row: usize) -> Option<Vec<f64>> {
         let (counting, sequences) = self.kernel().counting().zip(x.sequences())?;
-        if let (Some(inexact), Ok(Predictor::Support(support))) = (self.kernel().inexact(), self.predictor("")) {
+        if let (Some(inexact), Some(Predictor::Support(support))) = (self.kernel().inexact(), self.sole_predictor()) {
             let sequence = sequences.get(row);
             let own = inexact.on(sequences.alphabet).product(sequence, sequence);
             let divisor = inexact.length as f64 * if self.kernel_spec.normalize { own.sqrt() } else { 1.0 };

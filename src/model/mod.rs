@@ -233,15 +233,19 @@ impl Model {
         if let Rule::Many(functions) = &self.rule { Some(functions) } else { None }
     }
 
-    /// The one function of two classes. `instead` names what serves many.
-    fn predictor(&self, instead: &str) -> Result<&Predictor> {
+    /// The one function of two classes.
+    fn sole_predictor(&self) -> Option<&Predictor> {
         match &self.rule {
-            Rule::Two { predictor, .. } => Ok(predictor),
-            Rule::Many(_) => Err(Error::usage(format!(
-                "this model has {} classes, and so no one f(x). Use {instead}.",
-                self.classes.len()
-            ))),
+            Rule::Two { predictor, .. } => Some(predictor),
+            Rule::Many(_) => None,
         }
+    }
+
+    /// As [`Self::sole_predictor`], for a caller who must be told. `instead` names what serves many classes.
+    fn predictor(&self, instead: &str) -> Result<&Predictor> {
+        self.sole_predictor().ok_or_else(|| {
+            Error::usage(format!("this model has {} classes, and so no one f(x). Use {instead}.", self.classes.len()))
+        })
     }
 
     /// The kernel, with its defaults filled in.

@@ -171,7 +171,7 @@ impl Model {
 
     /// The notes that `predict` gives on these rows, for any number of classes.
     pub fn notes_on(&self, data: &Dataset) -> Result<Vec<String>> {
-        Ok(self.score_dataset(data, &all_cores())?.notes.iter().map(ToString::to_string).collect())
+        Ok(self.prepare(data)?.1.iter().map(ToString::to_string).collect())
     }
 
     /// A dataset's rows as the model takes them, and what is odd about them.
@@ -226,7 +226,7 @@ impl Model {
     }
 
     /// Which indices of a LIBSVM file were kept, if some were dropped.
-    pub(super) fn chosen_features(&self) -> Option<ColumnChoice> {
+    pub(crate) fn chosen_features(&self) -> Option<ColumnChoice> {
         Some(self.training_options().chosen).filter(|chosen| self.goes_by_indices() && !chosen.keeps_all())
     }
 
@@ -246,7 +246,7 @@ impl Model {
 
     /// A file that does not record them has the support vectors to go by.
     pub(crate) fn training_lengths(&self) -> Option<(usize, usize)> {
-        self.about.lengths.or_else(|| match self.predictor("").ok()? {
+        self.about.lengths.or_else(|| match self.sole_predictor()? {
             Predictor::Support(support) if matches!(self.preparation, Preparation::Sequences(_)) => {
                 Features::sequences(&support.features()).map(|sequences| sequences.length_range())
             }

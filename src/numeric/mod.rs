@@ -1,6 +1,7 @@
 //! Arithmetic that knows nothing of datasets or models.
 
 pub mod cholesky;
+pub mod conjugate_gradients;
 pub mod factor;
 pub mod gram;
 pub mod lanes;

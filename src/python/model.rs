@@ -92,6 +92,20 @@ impl Model {
         }
     }
 
+    /// The index of an array's first column, for a model of LIBSVM text: as scikit-learn reads it, 1 unless the file had a 0.
+    fn first_index(&self) -> PyResult<usize> {
+        let chosen = self.0.chosen_features().unwrap_or_default();
+        let is_zero = |name: &str| name == "0";
+        if self.0.preparation.feature_names().iter().any(is_zero) || chosen.ignore.iter().any(|name| is_zero(name)) {
+            return Ok(0);
+        }
+        if !chosen.only.is_empty() {
+            let why = "this model was trained with --use, and does not know whether its file's indices began at 0 or 1";
+            return Err(Error::usage(format!("{why}. Give it the path of a LIBSVM file.")).into());
+        }
+        Ok(1)
+    }
+
     /// The settings that it was fitted with, as JSON.
     #[getter]
     fn settings(&self) -> String {
@@ -152,17 +166,23 @@ impl Model {
 impl Model {
     fn work_out(&self, wanted: Wanted, data: &Dataset, threads: &Threads) -> Result<(Vec<f64>, Vec<Diagnostic>)> {
         let model = &self.0;
-        if wanted == Wanted::Functions {
-            let (x, notes) = model.prepare(data)?;
-            return Ok((model.function_values(&x, threads)?, notes));
-        }
-        let ScoredRows { x, scores, notes } = model.score_dataset(data, threads)?;
         let lacking = || Error::usage("this SVM was fitted without probability, so it has only decision_function.");
-        let numbers = match wanted {
-            Wanted::Class => (0..scores.len()).map(|row| scores.predicted(row).index() as f64).collect(),
-            Wanted::Scores | Wanted::Functions => scores.rows().flatten().copied().collect(),
-            Wanted::Probabilities => model.probabilities_of(&x, &scores, threads)?.ok_or_else(lacking)?,
+        let of_scores = |numbers: &dyn Fn(&ScoredRows) -> Result<Vec<f64>>| {
+            let scored = model.score_dataset(data, threads)?;
+            Ok((numbers(&scored)?, scored.notes))
         };
-        Ok((numbers, notes))
+        match wanted {
+            Wanted::Class => of_scores(&|ScoredRows { scores, .. }| {
+                Ok((0..scores.len()).map(|row| scores.predicted(row).index() as f64).collect())
+            }),
+            Wanted::Scores => of_scores(&|scored| Ok(scored.scores.rows().flatten().copied().collect())),
+            Wanted::Probabilities => {
+                of_scores(&|scored| model.probabilities_of(&scored.x, &scored.scores, threads)?.ok_or_else(lacking))
+            }
+            Wanted::Functions => {
+                let (x, notes) = model.prepare(data)?;
+                Ok((model.function_values(&x, threads)?, notes))
+            }
+        }
     }
 }

@@ -46,8 +46,12 @@ impl Run {
     }
 
     fn go_to(&self, py: Python, step: u64) -> PyResult<()> {
-        let run = &mut *self.run()?;
-        Ok(py.detach(|| run.go_to(step))?)
+        let left = {
+            let run = &mut *self.run()?;
+            py.detach(|| run.approach(step))?;
+            step.saturating_sub(run.steps())
+        };
+        self.step(py, left).map(drop)
     }
 
     /// Goes on from the current solution, with these settings changed.
@@ -96,8 +100,9 @@ impl Run {
         Ok(self.run()?.alpha().map(|alpha| alpha.into_pyarray(py)))
     }
 
-    fn pair(&self, one: &str, other: &str) -> PyResult<Self> {
-        Ok(Self(Mutex::new(self.run()?.pair(one, other)?)))
+    fn pair(&self, py: Python, one: &str, other: &str) -> PyResult<Self> {
+        let run = &mut *self.run()?;
+        Ok(Self(Mutex::new(interruptibly(py, move || run.pair(one, other))?)))
     }
 
     /// The model of this step. Only a whole one has probabilities and a threshold, which may take five fits.

@@ -33,9 +33,14 @@ fn system_limits() -> Option<[Option<u64>; 2]> {
     Some([Some(system.total_memory()).filter(|&bytes| bytes > 0), of_groups.map(|limits| limits.total_memory)])
 }
 
-/// Refuses work that needs more than three quarters of the memory this process may use.
+/// The rest of the limit is left to the program and its threads.
+pub fn most_reserved() -> f64 {
+    0.75 * memory_limit()
+}
+
+/// Refuses work that needs more than [`most_reserved`].
 pub fn reserve<A: Into<Diagnostic>>(bytes: f64, describe: impl FnOnce() -> (String, A)) -> Result<()> {
-    if bytes <= 0.75 * memory_limit() {
+    if bytes <= most_reserved() {
         return Ok(());
     }
     let (what, advice) = describe();

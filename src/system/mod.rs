@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub use contain::contain;
 pub use destination::{Destination, is_open_as, is_same_file};
-pub use memory::{memory_limit, reserve};
+pub use memory::{memory_limit, most_reserved, reserve};
 pub use output::{AtomicFile, check_writable, discard_unfinished, write_atomically, write_text};
 pub use stream::IgnoreClosed;
 

@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::error::{Error, Result};
+
 use crate::run::Prepared;
 use crate::settings::{SPECS, Setting, Spec};
 use crate::system::cancel::Cancel;
@@ -144,6 +146,15 @@ impl Need {
 impl Results {
     pub fn get<T: Any>(&self) -> Option<&Arc<T>> {
         self.numbered(0)
+    }
+
+    /// The result of a job that can fail, if it did not.
+    pub fn success<T: Any>(&self) -> Option<&T> {
+        self.get::<Result<T>>()?.as_ref().as_ref().ok()
+    }
+
+    pub fn failure<T: Any>(&self) -> Option<&Error> {
+        self.get::<Result<T>>()?.as_ref().as_ref().err()
     }
 
     pub fn numbered<T: Any>(&self, number: usize) -> Option<&Arc<T>> {

@@ -157,7 +157,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("Look", &["c"], SideBySide, "compare", "both models side by side"),
     bind("Look", &["p"], Pin, "pin", "pin this run, to draw others over"),
     bind("Look", &["z"], Zoom, "zoom", "zoom the focused pane"),
-    bind("Look", &["d"], Findings, "notes", "all warnings and notes"),
+    bind("Look", &["d"], Findings, "notes", "all warnings and notes; the banner then folds"),
     bind("Move", &["Tab"], NextPane(true), "", "next pane"),
     bind("Move", &["Shift-Tab"], NextPane(false), "", "previous pane"),
     bind("Move", &["↑", "k"], Navigate(Down(-1)), "", "up"),

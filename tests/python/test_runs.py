@@ -59,6 +59,20 @@ def test_models_of_vectors_and_sequences(command, bundled, promoters):
             model.predict_proba(given)
 
 
+def test_dropping_index_0_does_not_shift_the_columns(command, bundled):
+    x, y = bundled("sonar")
+    x = x.to_numpy()
+    dump_svmlight_file(x, y == "rock", "x.txt", zero_based=True)
+    command("train", "x.txt", "--l2", 1, "--ignore", 0, "--out", "m.json")
+    command("predict", "m.json", "x.txt", "--out", "p.csv")
+    assert_allclose(marginscope.load("m.json").decision_function(x), pd.read_csv("p.csv").score, atol=1e-9)
+
+    command("train", "x.txt", "--l2", 1, "--use", "3,4", "--out", "m.json")
+    with pytest.raises(ValueError, match="began at 0 or 1"):
+        marginscope.load("m.json").predict(x)
+    assert len(marginscope.load("m.json").predict("x.txt")) == len(x)
+
+
 def test_bad_input_is_a_value_error(bundled, tmp_path):
     x, y = bundled("iris")
     model = Run(x, y).model()

@@ -24,7 +24,8 @@ pub struct Suspect {
     pub label: String,
     /// The likeliest other class.
     pub suggested: String,
-    /// By how much its own class beats that one out of fold, in log-odds if there is a `probability`. Below 0 it loses.
+    /// By how much its own class beats that one out of fold. Below 0 it loses. With two classes and a `probability`, it is
+    /// in log-odds.
     pub margin: f64,
     /// The out-of-fold probability of its own class. An SVM has one only for two classes of ten rows or more.
     pub probability: Option<f64>,

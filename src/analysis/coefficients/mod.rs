@@ -23,6 +23,8 @@ const Z_95: f64 = 1.959_963_984_540_054;
 const FEW_ROWS: usize = 10;
 /// The errors take the cube of the number of features.
 const MOST_FEATURES: usize = 1500;
+/// Past this tolerance an estimate may be far from the optimum, at which alone the errors hold.
+const LOOSEST_TOL: f64 = 1e-3;
 const MOST_DRAWN: usize = 24;
 
 const COLLINEAR: &str = "collinear";
@@ -280,7 +282,7 @@ fn why_no_errors(step_view: &StepView) -> Option<&'static str> {
         _ if plan.is_penalised() => " under a penalty, which pulls each estimate towards 0",
         _ if !plan.class_weights.are_all_one() => " under class weights, which count rows that are not there",
         _ if problem.preparation.width() > MOST_FEATURES => " past 1,500 features",
-        Some(Status::Converged) if plan.tol > 1e-3 => " at so loose a tolerance",
+        Some(Status::Converged) if plan.tol > LOOSEST_TOL => " at so loose a tolerance",
         Some(Status::Converged) => return None,
         Some(Status::Separable) => ", and the estimates mean nothing: the classes are separable",
         _ => " until the fit has converged",

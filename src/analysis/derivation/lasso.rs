@@ -13,10 +13,10 @@ const LISTED: usize = 3;
 pub fn section<L: Likelihood>(step_view: &StepView, weights: &Fitted<L>) -> Option<Section> {
     let objective = &*weights.objective;
     let l1 = Some(objective.column().l1).filter(|&l1| l1 > 0.0)?;
-    let n = objective.column().n();
     let names = WeightNames::of(step_view, objective.column());
     let [gradient, subgradient] = weights.plain_slopes();
-    let zeros = || (0..gradient.len()).filter(|&place| place % (n + 1) < n && weights.theta[place] == 0.0);
+    let zeros =
+        || (0..gradient.len()).filter(|&place| objective.column().is_weight(place) && weights.theta[place] == 0.0);
 
     let whole = Line::new(
         "objective",

@@ -1,9 +1,9 @@
 //! Partial dependence: the model's mean answer when every row is given the same value of one column.
 
 use super::{Probe, columns};
-use crate::data::{Class, Dataset, Input};
+use crate::data::{Class, Dataset, Features, Input};
 use crate::error::{Error, Result};
-use crate::model::{Model, ScoredRows, all_cores};
+use crate::model::{Model, all_cores};
 use crate::numeric::{self, Threads};
 use crate::plot::{Axis, Colour, Figure, Mark, Sheet, Stroke};
 use crate::system::cancel;
@@ -49,7 +49,7 @@ impl Probe {
     fn numbers(&self, feature: usize, (centre, divisor): (f64, f64)) -> Vec<f64> {
         // Rounding takes off what scaling there and back has added.
         let own =
-            |row: usize| text::significant(self.value(row, feature) * divisor + centre, 12).parse().unwrap_or(centre);
+            |row: usize| format!("{:.11e}", self.value(row, feature) * divisor + centre).parse().unwrap_or(centre);
         let mut values: Vec<f64> = (0..self.classes.len()).map(own).collect();
         values.iter_mut().filter(|value| value.abs() < 1e-12 * centre.abs()).for_each(|value| *value = 0.0);
         values.sort_by(f64::total_cmp);
@@ -63,12 +63,8 @@ impl Probe {
         (0..MOST_VALUES).map(|step| axis.value(step as f64 / (MOST_VALUES - 1) as f64)).collect()
     }
 
-    fn mean_answers(
-        &self,
-        ScoredRows { x, scores, .. }: &ScoredRows,
-        classes: &[Class],
-        threads: &Threads,
-    ) -> Result<Vec<f64>> {
+    fn mean_answers(&self, x: &Features, classes: &[Class], threads: &Threads) -> Result<Vec<f64>> {
+        let scores = &self.model.score(x, threads)?;
         let probabilities = self.model.probabilities_of(x, scores, threads)?;
         let answer = |row: usize, class: Class| match &probabilities {
             Some(p) => p[row * self.model.classes.len() + class.index()],
@@ -105,15 +101,11 @@ impl Dependence {
                 (numbers.iter().map(|&x| (text::exact(x), vec![(x - centre) / divisor])).collect(), Some(numbers))
             }
         };
-        let classes: Vec<Class> = model.classes.iter().skip(usize::from(!model.classes.are_many())).collect();
+        let classes: Vec<Class> = model.classes.reported().collect();
         let at = |(_, values): &Setting| {
             cancel::check();
             let x = probe.x.with_columns(features.clone(), |_, feature| values[feature - features.start]);
-            probe.mean_answers(
-                &ScoredRows { scores: model.score(&x, threads)?, x, notes: Vec::new() },
-                &classes,
-                threads,
-            )
+            probe.mean_answers(&x, &classes, threads)
         };
         Ok(Self {
             column: column.into(),

@@ -49,8 +49,9 @@ pub fn check_shuffling(preparation: &Preparation, kernel: &Kernel) -> Result<()>
     };
     if count > MOST_COLUMNS {
         return Err(Error::usage(format!(
-            "there are {}, and at most 1,000 can be shuffled. The weights tell what a linear model uses.",
-            text::counted(count, "column")
+            "there are {}, and at most {} can be shuffled. The weights tell what a linear model uses.",
+            text::counted(count, "column"),
+            text::grouped(MOST_COLUMNS)
         )));
     }
     Ok(())
@@ -84,6 +85,7 @@ impl Probe {
     /// On the rows of the model's classes. Where `needs_labels` is false and there are none, on all rows.
     fn of_dataset(model: &Model, data: &Dataset, most: usize, needs_labels: bool, threads: &Threads) -> Result<Self> {
         columns(model)?;
+        // Scoring finds any row whose score is not finite.
         let ScoredRows { x, .. } = model.score_dataset(data, threads)?;
         let classes = model.classes.of_rows(data, &mut Vec::new())?;
         let stand_in = (!needs_labels && classes.iter().all(Option::is_none)).then_some(Class::NEGATIVE);

@@ -54,3 +54,15 @@ fn dependence_is_the_mean_of_the_predictions_with_the_column_changed() {
     }
     assert!(model.dependence(&data, "sight").unwrap_err().to_string().contains("Did you mean site?"));
 }
+
+#[test]
+fn dependence_keeps_large_neighbouring_values_apart() {
+    let line =
+        |row: u64| format!("{},{}\n", 1_700_000_000 + row % 5, ["no", "yes"][usize::from(row % 5 + row % 3 > 3)]);
+    let data = read(format!("when,label\n{}", (0..30).map(line).collect::<String>()), "").unwrap();
+    let mut run = start(&data, "l2=1");
+    run.finish();
+    let values = run.model().dependence(&data, "when").unwrap().values;
+    let past_the_first: Vec<f64> = values.iter().map(|value| value.parse::<f64>().unwrap() - 1.7e9).collect();
+    assert_eq!(past_the_first, [0.0, 1.0, 2.0, 3.0, 4.0]);
+}

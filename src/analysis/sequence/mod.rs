@@ -1,6 +1,6 @@
 //! Putting a sequence model to work: changed letters, variants, windows along a genome, and motifs.
 //!
-//! Each changed sequence or window is scored as `predict` would score it, so every kernel is served alike.
+//! Each changed sequence or window is scored whole, by a [`Scorer`], so every kernel is served alike.
 
 mod logo;
 mod motifs;

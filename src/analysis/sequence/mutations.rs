@@ -61,7 +61,8 @@ impl Effects {
 
     /// How many sequences of this length make a batch of changed ones.
     pub fn batch_size(alphabet: Alphabet, length: usize) -> usize {
-        BATCH_LETTERS.div_ceil(alphabet.letters().len() * length.max(1).pow(2)).min(4096)
+        const MOST_SEQUENCES: usize = 4096;
+        BATCH_LETTERS.div_ceil(alphabet.letters().len() * length.max(1).pow(2)).min(MOST_SEQUENCES)
     }
 
     /// Each position with each letter that it does not have.

@@ -73,7 +73,9 @@ impl Windows {
     }
 
     pub fn is_full(&self) -> bool {
-        self.codes.len() + 100 * self.waiting.len() >= BATCH_LETTERS
+        // A variant's own fields take about as much room as so many letters.
+        const OVERHEAD: usize = 100;
+        self.codes.len() + OVERHEAD * self.waiting.len() >= BATCH_LETTERS
     }
 
     /// Scores those that are waiting, and gives a line under [`Self::HEADING`] for each alternative.

@@ -6,12 +6,12 @@ use std::process::ExitCode;
 use clap::{ArgMatches, Command};
 
 use crate::analysis::sequence::{Effects, Scorer};
-use crate::cli::output::{self, Csv};
-use crate::cli::predict::MOST_NOTES;
+use crate::cli::output::{self, Csv, Notes};
+
 use crate::cli::{Failure, Outcome, flags};
 use crate::data::Dataset;
 use crate::formats;
-use crate::model::Model;
+
 use crate::settings::Group;
 use crate::text;
 
@@ -30,7 +30,7 @@ pub fn run(matches: &ArgMatches) -> Outcome {
     let scorer = super::scorer(matches, &model)?;
     let options = model.read_options(&flags::given_settings(matches)?);
     let spinner = output::spinner("changing letters");
-    let mut notes = Vec::new();
+    let mut notes = Notes::default();
     let mut done = 0;
     output::write_result(matches, |out| {
         let mut csv = Csv::new(out);
@@ -40,24 +40,22 @@ pub fn run(matches: &ArgMatches) -> Outcome {
                 done += count;
                 spinner.set_message(format!("changing letters: {}", text::counted(done, "sequence")));
             };
-            write_batch(&model, &scorer, &batch, &mut csv, advanced).map(|said| notes.extend(said))
+            notes.add(model.prepare(&batch)?.1);
+            write_batch(&scorer, &batch, &mut csv, advanced)
         })?;
         Ok(csv.finish()?.flush()?)
     })?;
     drop(spinner);
-    notes.iter().take(MOST_NOTES).for_each(|note| output::say("note", note));
+    notes.say();
     Ok(ExitCode::SUCCESS)
 }
 
-/// Returns the notes that `predict` would give.
 fn write_batch(
-    model: &Model,
     scorer: &Scorer,
     batch: &Dataset,
     csv: &mut Csv<impl Write>,
     mut advanced: impl FnMut(usize),
-) -> Result<Vec<String>, Failure> {
-    let notes = model.notes_on(batch)?;
+) -> Result<(), Failure> {
     let sequences: Vec<&[u8]> = batch.sequences().into_iter().flat_map(|all| all.iter()).collect();
     let longest = sequences.iter().map(|sequence| sequence.len()).max().unwrap_or(0);
     let size = Effects::batch_size(scorer.alphabet, longest);
@@ -67,5 +65,5 @@ fn write_batch(
         }
         advanced(few.len());
     }
-    Ok(notes)
+    Ok(())
 }

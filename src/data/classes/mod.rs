@@ -70,6 +70,11 @@ impl Classes {
         pair.map(|class| self.short_name(class, most)).join(" vs ")
     }
 
+    /// The classes that get a probability or a curve of their own: of two, only the positive one.
+    pub fn reported(&self) -> impl Iterator<Item = Class> + use<> {
+        Class::first(self.len()).skip(usize::from(!self.are_many()))
+    }
+
     /// A name in at most so many characters. The words that all the names start or end with go first.
     pub fn short_name(&self, class: Class, most: usize) -> String {
         let name = self.name(class);

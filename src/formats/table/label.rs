@@ -12,7 +12,7 @@ use crate::text;
 pub const LABEL_NAMES: [&str; 5] = ["label", "class", "target", "outcome", "y"];
 
 /// A column with more values than this is not taken as the label for its place alone.
-pub const MOST_CLASSES: usize = 20;
+pub const MOST_LABEL_VALUES: usize = 20;
 
 pub struct Guessing<'a> {
     pub file: &'a str,
@@ -60,7 +60,7 @@ impl Guessing<'_> {
             let named = |name| candidates.iter().copied().find(|&column| self.is_named(column, name) && fits(column));
             names.iter().copied().find_map(named)
         };
-        let has_few_values = |column: usize| self.values(column) <= MOST_CLASSES;
+        let has_few_values = |column: usize| self.values(column) <= MOST_LABEL_VALUES;
         let has_many_classes = |column: usize| self.options.has_current_rules() && self.has_many_classes(column);
         let (surest, others) = LABEL_NAMES.split_at(2);
         // The last name, y, is as often a coordinate.
@@ -88,7 +88,7 @@ impl Guessing<'_> {
         let could_be = |&column: &usize| {
             let values = self.values(column);
             let is_no_feature = values == 2 && self.columns[column].len() > 2 || self.natures[column] == Nature::Words;
-            (2..=MOST_CLASSES).contains(&values) && (self.options.needs_label || is_no_feature)
+            (2..=MOST_LABEL_VALUES).contains(&values) && (self.options.needs_label || is_no_feature)
         };
         let at_either_end = |first: Option<usize>, last: Option<usize>| {
             last.filter(could_be).or(first.filter(|column| self.values(*column) == 2 && could_be(column)))
@@ -116,8 +116,11 @@ impl Guessing<'_> {
             say!["cannot tell which column is the label. {hint} Name it with ", setting!("label"), " COLUMN."]
                 .in_file(file),
         );
-        let few_valued: Vec<usize> =
-            candidates.iter().copied().filter(|&column| (2..=MOST_CLASSES).contains(&self.values(column))).collect();
+        let few_valued: Vec<usize> = candidates
+            .iter()
+            .copied()
+            .filter(|&column| (2..=MOST_LABEL_VALUES).contains(&self.values(column)))
+            .collect();
         if few_valued.is_empty() { error } else { error.asking(self.question(&few_valued)) }
     }
 
@@ -134,9 +137,9 @@ impl Guessing<'_> {
         self.columns[column].name.eq_ignore_ascii_case(name)
     }
 
-    /// How many different values a column has, counted to just past [`MOST_CLASSES`].
+    /// How many different values a column has, counted to just past [`MOST_LABEL_VALUES`].
     fn values(&self, column: usize) -> usize {
-        self.columns[column].distinct(MOST_CLASSES)
+        self.columns[column].distinct(MOST_LABEL_VALUES)
     }
 
     fn names(&self, columns: &[usize]) -> String {

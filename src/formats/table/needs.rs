@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::column::{Cells, Declared};
-use super::label::{LABEL_NAMES, MOST_CLASSES};
+use super::label::{LABEL_NAMES, MOST_LABEL_VALUES};
 use super::{Table, roles};
 use crate::data::{Input, Preparation};
 use crate::formats::ReadOptions;
@@ -70,7 +70,8 @@ impl Table {
             None => {
                 needed.extend(self.places(&options.chosen.only).filter(|column| !ignored.contains(column)));
                 if options.label.is_none() {
-                    let has_few_values = |column| (1..=MOST_CLASSES).contains(&sample(column).distinct(MOST_CLASSES));
+                    let has_few_values =
+                        |column| (1..=MOST_LABEL_VALUES).contains(&sample(column).distinct(MOST_LABEL_VALUES));
                     let is_evident = open().filter(is_named_as_label).any(has_few_values);
                     // A guess by position needs to see every column.
                     needed.extend(open().filter(|column| !is_evident || is_named_as_label(column)));

@@ -45,12 +45,11 @@ pub fn read(stored: &Stored, options: &ReadOptions, progress: &Progress, batches
     let format = format_of(stored)?;
     let provenance = Provenance { format, ..Provenance::default() };
     let report = &|share: f64| progress.leave((stored.size as f64 * (1.0 - share)) as u64);
-    let read = if format == Format::Parquet {
-        parquet::read(stored, provenance, options, report, batches)
-    } else if format == Format::Xlsx {
-        workbook::read(stored, provenance, options, report, batches)
-    } else {
-        numpy::read(stored, provenance, options)
+    let read = match stored.container {
+        Container::Parquet => parquet::read(stored, provenance, options, report, batches),
+        Container::Zip if format == Format::Npz => numpy::read(stored, provenance, options),
+        Container::Zip | Container::Compound => workbook::read(stored, provenance, options, report, batches),
+        Container::Npy => numpy::read(stored, provenance, options),
     };
     let mut dataset = read.map_err(Error::by_rows)?;
     let notes = &mut Arc::make_mut(&mut dataset.provenance).notes;
@@ -60,10 +59,7 @@ pub fn read(stored: &Stored, options: &ReadOptions, progress: &Progress, batches
 
 /// A small table's rows as plain text, each with its number.
 pub fn plain_records(stored: &Stored) -> Result<Vec<(u32, Vec<String>)>> {
-    match format_of(stored)? == Format::Xlsx {
-        true => workbook::plain_records(stored),
-        false => Err(stored.not_text()),
-    }
+    if format_of(stored)? == Format::Xlsx { workbook::plain_records(stored) } else { Err(stored.not_text()) }
 }
 
 /// The columns of a NumPy file that is one matrix of numbers.
@@ -80,8 +76,16 @@ fn decoding<T, E: Display>(stored: &Stored, decode: impl FnOnce() -> std::result
     outcome.flatten().map_err(|why| stored.damaged(&why))
 }
 
+/// Preparing and fitting take about so many times the cells' own size.
+const COPIES: f64 = 3.0;
+
+/// What [`check_memory`] lets through.
+fn most_cell_bytes() -> f64 {
+    system::most_reserved() / COPIES
+}
+
 /// Refuses a file whose cells will take `bytes`, if preparing and fitting them would not fit in memory.
 fn check_memory(stored: &Stored, bytes: f64) -> Result<()> {
     let advice = "Use part of the file, or a machine with more memory.";
-    system::reserve(3.0 * bytes, || (format!("{}, unpacked,", stored.name), advice))
+    system::reserve(COPIES * bytes, || (format!("{}, unpacked,", stored.name), advice))
 }

@@ -17,6 +17,22 @@ pub fn moment(nanos: i128) -> String {
 
 /// The time so long after midnight. The hours of a duration may pass 24.
 pub fn of_day(nanos: i128) -> String {
-    let seconds = nanos / NANOS_IN_SECOND;
-    format!("{:02}:{:02}:{:02}", seconds / 3600, (seconds / 60 % 60).abs(), (seconds % 60).abs())
+    let sign = if nanos < 0 { "-" } else { "" };
+    let seconds = (nanos / NANOS_IN_SECOND).abs();
+    let fraction = match (nanos % NANOS_IN_SECOND).abs() {
+        0 => String::new(),
+        rest => format!(".{rest:09}").trim_end_matches('0').into(),
+    };
+    format!("{sign}{:02}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_keep_their_sign_and_fraction() {
+        let spelled = [-1_800_000, 1_800_000, 100, 90_000_900].map(|millis| of_day(millis * 1_000_000));
+        assert_eq!(spelled, ["-00:30:00", "00:30:00", "00:00:00.1", "25:00:00.9"]);
+    }
 }

@@ -108,7 +108,7 @@ impl Model {
             return Ok(Some(scores.rows().flatten().copied().map(sigmoid).collect()));
         }
         let couple = |_, f: &[f64], p: &mut [f64]| {
-            let of_pairs = f.iter().zip(&self.about.platts).map(|(f, platt)| sigmoid(platt.slope * f + platt.offset));
+            let of_pairs = f.iter().zip(&self.about.platts).map(|(&f, platt)| sigmoid(platt.log_odds(f)));
             let coupled = combine::couple(p.len(), of_pairs);
             p.iter_mut().zip(coupled).for_each(|(p, coupled)| *p = coupled);
         };

@@ -140,8 +140,7 @@ class Model:
             if width != len(known) - 1:
                 raise ValueError(f"X has {width} columns, but needs one for each of {len(known) - 1} training rows.")
         elif self._core.takes == "indices":
-            # As scikit-learn reads LIBSVM text: from 1, unless there is an index 0.
-            first = 0 if "0" in known else 1
+            first = self._core.first_index()
             return _tables.vectors(X), [str(first + place) for place in range(width)]
         elif width != len(known):
             raise ValueError(f"X needs the model's {len(known)} features, from {known[0]} to {known[-1]}.")

@@ -12,7 +12,7 @@ const MOST_LEVELS: usize = 30;
 /// The least gain in a column's own auROC that is worth a word.
 const LEAST_GAIN: f64 = 0.1;
 /// Past this many classes the pairs cost too much to go through for every column.
-const MOST_CLASSES: usize = 30;
+const MOST_CLASSES_TRIED: usize = 30;
 
 /// A value, and what each class's rows with it count for.
 type Level = (f64, Vec<f64>);
@@ -20,7 +20,7 @@ type Level = (f64, Vec<f64>);
 /// A linear model follows a number only up or down, where as categories each value has its own weight.
 pub fn coded_categories(prepared: &Prepared) -> Option<Finding> {
     let problem = &prepared.problem;
-    if prepared.plan.kernel_spec.kernel != Kernel::Linear || problem.classes.len() > MOST_CLASSES {
+    if prepared.plan.kernel_spec.kernel != Kernel::Linear || problem.classes.len() > MOST_CLASSES_TRIED {
         return None;
     }
     let columns = problem.train.dataset.columns().iter();

@@ -31,6 +31,10 @@ pub trait Likelihood: Send + Sync + Sized + 'static {
 
     fn column_count(&self) -> usize;
 
+    fn zero_theta(&self) -> Array1<f64> {
+        Array1::zeros(self.column_count() * (self.column().n() + 1))
+    }
+
     /// z = Xw + b, row by row.
     fn scores(&self, theta: &Array1<f64>) -> Array1<f64>;
 

@@ -111,7 +111,7 @@ fn stats_at(objective: &impl Likelihood, theta: &Array1<f64>, value: objective::
 
 impl<L: Likelihood> Logistic<L> {
     fn new(objective: L, plan: &Plan, params: LogisticParams, warm: Option<Array1<f64>>) -> Self {
-        let theta = Array1::zeros(objective.column_count() * (objective.column().n() + 1));
+        let theta = objective.zero_theta();
         let (z, value, gradient) = objective.all_at(&theta);
         let scaled_gradient = objective.by_column(&gradient, Objective::standardise);
         let stopping = StoppingRule::new(&objective, &scaled_gradient, plan.tol, params.method);
@@ -130,8 +130,7 @@ impl<L: Likelihood> Logistic<L> {
         };
         if let Some(theta) = warm {
             let point = Trial::at(&*solver.objective, theta, 1.0);
-            // A start worse than w = 0 is a diverged run's, from which the rows give no curvature to go by.
-            if point.value.objective <= 3.0 * value.objective {
+            if point.is_usable_start(value) {
                 solver.move_to(point);
             }
         }

@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, s};
 use super::objective::{Objective, slice};
 use crate::data::Matrix;
 use crate::numeric::scalar::{sigmoid, sigmoid_slope};
-use crate::numeric::{cholesky, gram, vector};
+use crate::numeric::{cholesky, conjugate_gradients, gram, vector};
 
 /// Past this many features the Hessian is never formed.
 const MOST_FACTORED: usize = 1000;
@@ -52,7 +52,7 @@ pub fn solve(objective: &Objective, curvatures: &Array1<f64>, gradient: &Array1<
         let change = objective.unstandardise(v);
         objective.standardise(&objective.pull_back(&change, &(objective.scores(&change) * curvatures)))
     };
-    objective.unstandardise(&conjugate_gradients(hessian_times, &objective.standardise(gradient), accuracy))
+    objective.unstandardise(&conjugate_gradients::unguided(hessian_times, &objective.standardise(gradient), accuracy))
 }
 
 fn is_factored(objective: &Objective) -> bool {
@@ -159,32 +159,4 @@ impl Hessian {
         let of_bias = if *total > 0.0 { -gradient[n] / total - centre.dot(&of_weights) } else { 0.0 };
         of_weights.into_iter().chain([of_bias]).collect()
     }
-}
-
-/// Solves in the centred and scaled coordinates, and may leave the share `accuracy` of the gradient unexplained.
-pub fn conjugate_gradients(
-    hessian_times: impl Fn(&Array1<f64>) -> Array1<f64>,
-    gradient: &Array1<f64>,
-    accuracy: f64,
-) -> Array1<f64> {
-    let mut solution = Array1::zeros(gradient.len());
-    let mut residual = -gradient;
-    let mut search = residual.clone();
-    let mut squares = residual.dot(&residual);
-    let enough = accuracy * accuracy * squares;
-    for _ in 0..500 {
-        let product = hessian_times(&search);
-        let curvature = search.dot(&product);
-        if curvature <= 1e-14 * search.dot(&search) {
-            break;
-        }
-        solution.scaled_add(squares / curvature, &search);
-        residual.scaled_add(-squares / curvature, &product);
-        let before = std::mem::replace(&mut squares, residual.dot(&residual));
-        if squares <= enough {
-            break;
-        }
-        search = search * (squares / before) + &residual;
-    }
-    solution
 }

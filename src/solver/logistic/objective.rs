@@ -146,6 +146,11 @@ impl Objective {
         Self { y, formula: Formula::of(formula), threads: Threads::ONE, ..self.clone() }
     }
 
+    /// Whether a place in θ holds a weight. Each class's weights are followed by its bias.
+    pub fn is_weight(&self, place: usize) -> bool {
+        place % (self.n() + 1) < self.n()
+    }
+
     /// The number of weights, which is also the bias's place in θ.
     pub fn n(&self) -> usize {
         self.x.width()

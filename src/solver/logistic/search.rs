@@ -32,11 +32,16 @@ impl Trial {
         Self { theta, z, value, gradient, rate, halvings: 0 }
     }
 
+    /// A warm start that is far worse than w = 0 is a diverged run's, from which the rows give no curvature to go by.
+    pub fn is_usable_start(&self, at_zero: Value) -> bool {
+        const FAR_WORSE: f64 = 3.0;
+        self.value.objective <= FAR_WORSE * at_zero.objective
+    }
+
     /// The record of the step to here from `theta`, where the objective had the value `before`.
     pub fn record(&self, objective: &impl Likelihood, theta: &Array1<f64>, before: Value) -> Descent {
         let change = objective.by_column(&(&self.theta - theta), Objective::plain_theta);
-        let n = objective.column().n();
-        let weights = (0..change.len()).filter(|place| place % (n + 1) < n);
+        let weights = (0..change.len()).filter(|&place| objective.column().is_weight(place));
         let lead = weights.max_by(|&a, &b| change[a].abs().total_cmp(&change[b].abs())).unwrap_or(0);
         Descent {
             rate: self.rate,

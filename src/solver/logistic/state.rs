@@ -32,6 +32,17 @@ pub(super) struct Checks {
     pub(super) wait: u32,
 }
 
+impl Checks {
+    /// Puts convergence off for one more step, or lets it come.
+    pub(super) fn hold(&mut self, is_held: bool) {
+        self.wait = is_held.into();
+    }
+
+    pub(super) fn is_held(self) -> bool {
+        self.wait > 0
+    }
+}
+
 /// Steps without a new low in the objective or the gradient, after which none is expected.
 pub(super) const PATIENCE: u32 = 200;
 

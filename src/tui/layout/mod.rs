@@ -32,7 +32,8 @@ fn banner_height(app: &App) -> u16 {
     let Some(finding) = app.headline() else { return 0 };
     let length = finding.text().chars().count() + worded_remedy(finding).len() + 24;
     let lines = length.div_ceil(usize::from(width.max(20)) - 4) as u16;
-    lines.min(3).min(height / 7)
+    let most = if app.is_headline_read() { 1 } else { 3 };
+    lines.min(most).min(height / 7)
 }
 
 impl Layout {

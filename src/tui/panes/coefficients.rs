@@ -54,7 +54,7 @@ fn known(app: &App) -> Option<&Arc<Result<Drawn>>> {
 }
 
 fn drawn(app: &App) -> Option<&Drawn> {
-    known(app)?.as_ref().as_ref().ok()
+    app.results.success()
 }
 
 fn needs(app: &App) -> Vec<Need> {

@@ -87,7 +87,10 @@ fn classes(painter: &mut Painter, within: Rect, prepared: &Prepared) {
     }
 }
 
-/// With their counts if there is room, else by name, and else by glyph.
+/// The widths that names are cut to, with their glyphs, before the glyphs stand alone.
+const NAME_WIDTHS: std::ops::RangeInclusive<usize> = 6..=24;
+
+/// With their counts if there is room, else by name, whole or cut, and else by glyph.
 fn many_classes(painter: &mut Painter, area: Rect, problem: &Problem) {
     let classes = &problem.classes;
     let glyphs = classes.glyphs();
@@ -110,7 +113,11 @@ fn many_classes(painter: &mut Painter, area: Rect, problem: &Problem) {
     let by_name = list("", &|class| styled![(TextRole::of_class(class)) name(class)]);
     let by_name = if by_name.len() == 1 { [vec![styled![Dim lead]], by_name].concat() } else { by_name };
     let by_glyph = list(&lead, &|class| styled![(TextRole::of_class(class)) glyphs[class.index()]]);
-    let lines = [counted, by_name].into_iter().find(|lines| lines.len() <= area.height.into()).unwrap_or(by_glyph);
+    let by_short_name = NAME_WIDTHS
+        .rev()
+        .map(|width| list("", &|class| styled![(TextRole::of_class(class)) class_name(classes, class, width)]));
+    let mut wordings = [counted, by_name].into_iter().chain(by_short_name);
+    let lines = wordings.find(|lines| lines.len() <= area.height.into()).unwrap_or(by_glyph);
     painter.lines(area, &lines);
 }
 

@@ -38,11 +38,11 @@ fn known(app: &App) -> Option<&Arc<Result<Importances>>> {
 }
 
 fn importances(app: &App) -> Option<&Importances> {
-    known(app)?.as_ref().as_ref().ok()
+    app.results.success()
 }
 
 fn dependence(app: &App) -> Option<&Dependence> {
-    app.results.get::<Result<Dependence>>()?.as_ref().as_ref().ok()
+    app.results.success()
 }
 
 /// With held-out rows it follows the step. Without, it is of the folds' finished fits.

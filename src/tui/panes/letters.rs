@@ -11,7 +11,7 @@ use super::shared::{page, selection};
 use super::{Key, Later, Pane, Place, RankedHint, Table};
 use crate::analysis::sequence::{Effects, Scorer};
 use crate::data::{Class, UNKNOWN};
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::numeric::{self, Threads};
 use crate::plot::Sheet;
 use crate::text;
@@ -42,7 +42,7 @@ struct Tried {
 }
 
 fn tried(app: &App) -> Option<&Tried> {
-    let known = app.results.get::<Result<Tried>>()?.as_ref().as_ref().ok()?;
+    let known = app.results.success::<Tried>()?;
     (known.subject == trial::current(app)?.0).then_some(known)
 }
 
@@ -54,7 +54,7 @@ fn cursor(app: &App, tried: &Tried) -> usize {
 impl Pane for Letters {
     fn draw(&self, painter: &mut Painter, place: &Place) {
         let Some(tried) = tried(place.app) else {
-            let failure = place.app.results.get::<Result<Tried>>().and_then(|known| known.as_ref().as_ref().err());
+            let failure = place.app.results.failure::<Tried>();
             return place.waiting(
                 painter,
                 "Letters",
@@ -124,12 +124,26 @@ impl Pane for Letters {
 
     fn table(&self, app: &App) -> Option<Table> {
         let Tried { id, effects, .. } = tried(app)?;
-        Some(Table::new("the letters' effects", &Effects::HEADING, effects.lines(id).map(Vec::from)))
+        let id = id.clone();
+        let sequence = effects.sequence.clone();
+        let figures = app.figures(0)?.clone();
+        let class = explanation::class(app);
+        let threads = Threads::new(app.prepared()?.plan.threads);
+        // The pane has only the stretch around the cursor.
+        Some(Table::attempted("the letters' effects", &Effects::HEADING, move || {
+            let scorer = Scorer::new(&figures.model, Some(class), threads)?;
+            let whole = Effects::of_each(&scorer, &[&sequence], 0..sequence.len())?.remove(0);
+            Ok(whole.lines(&id).map(Vec::from).collect())
+        }))
     }
 
     fn figure(&self, app: &App) -> Option<Later<Sheet>> {
         let Tried { id, effects, .. } = tried(app)?;
-        let sheet = effects.sheet(format!("Letters of {id}"));
+        let mut title = format!("Letters of {id}");
+        if effects.positions.len() < effects.sequence.len() {
+            title += &format!(", {} to {}", effects.positions.start + 1, effects.positions.end);
+        }
+        let sheet = effects.sheet(title);
         Some(Box::new(|| sheet))
     }
 

@@ -36,7 +36,7 @@ struct Gathered {
 }
 
 fn gathered(app: &App) -> Option<&Gathered> {
-    app.results.get::<Result<Gathered>>()?.as_ref().as_ref().ok()
+    app.results.success()
 }
 
 impl Pane for Logos {

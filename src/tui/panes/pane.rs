@@ -117,6 +117,9 @@ pub trait Pane: Identified {
         false
     }
 
+    /// Leaves the screen, if it has taken the place of its view's usual panes.
+    fn close(&self, _app: &mut App) {}
+
     // The mouse over it.
 
     fn wheel(&self, app: &mut App, by: i8) -> Reply {

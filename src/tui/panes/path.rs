@@ -49,8 +49,8 @@ impl Pane for Path {
         };
         let Sheet { title, legend, mut figures, .. } = path.sheet();
         let within = place.padded_frame(painter, &title, &styled![Dim "finished fits, on all training rows"]);
-        let legend = painter.theme.wrap(&figure::legend(painter.theme, &legend), within.width);
-        let height = (legend.len() as u16).min(within.height / 5).max(1);
+        let legend = figure::wrapped_legend(painter.theme, &legend, within.width, (within.height / 4).max(1));
+        let height = legend.len() as u16;
         painter.lines(Rect { height, ..within }, &legend);
         let selected = tuning.cursor[0];
         for courses in &mut figures {
@@ -105,6 +105,10 @@ impl Pane for Path {
 
     fn enter(&self, app: &mut App) -> Reply {
         Grid.enter(app)
+    }
+
+    fn close(&self, app: &mut App) {
+        app.kept.change(|tuning: &mut Tuning| tuning.begin(None));
     }
 
     fn keys(&self) -> &'static [Key] {

@@ -58,7 +58,7 @@ fn known(app: &App) -> Option<&Arc<Result<Audit>>> {
 }
 
 fn audit(app: &App) -> Option<&Audit> {
-    known(app)?.as_ref().as_ref().ok()
+    app.results.success()
 }
 
 /// The selected suspect, and its row of the dataset.
@@ -71,7 +71,7 @@ fn selected(app: &App) -> Option<(&Doubt, u32)> {
 impl Pane for Suspects {
     fn draw(&self, painter: &mut Painter, place: &Place) {
         let audit = match known(place.app).map(|known| &**known) {
-            None => return place.waiting(painter, "Suspect labels", "Fitting fifteen folds…"),
+            None => return place.waiting(painter, "Suspect labels", "Fitting the folds…"),
             Some(Err(why)) => return place.waiting(painter, "Suspect labels", &worded(why.diagnostic())),
             Some(Ok(audit)) => audit,
         };
@@ -148,6 +148,10 @@ impl Pane for Suspects {
 
     fn back_out(&self, app: &mut App) -> bool {
         app.view == View::Vectors && app.kept.change(|opened: &mut Opened| opened.0.take().is_some())
+    }
+
+    fn close(&self, app: &mut App) {
+        self.back_out(app);
     }
 
     fn mouse(&self, app: &mut App, event: MouseEvent, area: Rect) -> Reply {

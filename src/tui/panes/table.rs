@@ -12,7 +12,7 @@ pub struct Table {
     /// Such as "the weights".
     pub what: &'static str,
     /// The heading first.
-    lines: Later<Vec<Vec<String>>>,
+    lines: Later<Result<Vec<Vec<String>>>>,
 }
 
 impl Table {
@@ -30,13 +30,22 @@ impl Table {
         heading: &[&str],
         rows: impl FnOnce() -> Vec<Vec<String>> + Send + 'static,
     ) -> Self {
+        Self::attempted(what, heading, || Ok(rows()))
+    }
+
+    /// As [`Self::later`], where the work can fail.
+    pub fn attempted(
+        what: &'static str,
+        heading: &[&str],
+        rows: impl FnOnce() -> Result<Vec<Vec<String>>> + Send + 'static,
+    ) -> Self {
         let heading: Vec<String> = heading.iter().map(|title| title.to_string()).collect();
-        Self::with_heading(what, || [heading].into_iter().chain(rows()).collect())
+        Self { what, lines: Box::new(|| Ok([heading].into_iter().chain(rows()?).collect())) }
     }
 
     /// From lines whose first is the heading.
     pub fn with_heading(what: &'static str, lines: impl FnOnce() -> Vec<Vec<String>> + Send + 'static) -> Self {
-        Self { what, lines: Box::new(lines) }
+        Self { what, lines: Box::new(|| Ok(lines())) }
     }
 
     /// A number in full precision, or an empty cell.
@@ -45,7 +54,7 @@ impl Table {
     }
 
     pub fn write(self, path: &Path) -> Result<()> {
-        let lines = (self.lines)();
+        let lines = (self.lines)()?;
         system::write_atomically(path, |file| {
             let mut csv = csv::WriterBuilder::new().flexible(true).from_writer(file);
             for row in &lines {

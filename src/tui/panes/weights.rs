@@ -3,7 +3,7 @@
 use super::shared::explanation::{self, bars_sheet, signed_bars};
 use super::shared::page;
 use super::{Key, Later, Pane, Place, RankedHint, Table};
-use crate::analysis::Explanation;
+use crate::analysis::{Explanation, weights_of_rows};
 use crate::data::{Input, Scale};
 use crate::model::SupportVector;
 use crate::plot::{Colour, Sheet};
@@ -115,14 +115,17 @@ impl Pane for Weights {
     fn table(&self, app: &App) -> Option<Table> {
         let figures = app.figures(0)?.clone();
         if app.has_many_classes() {
-            let line = |(name, weight): &(String, f64)| {
-                vec![name.clone(), text::exact(*weight), explanation::sides(app)[1].into()]
-            };
-            return Some(Table::new(
-                "the class's weights",
-                &["feature", "weight", "class"],
-                weights(app)?.iter().map(line),
-            ));
+            let step_view = app.step_view()?.clone();
+            let class = explanation::class(app);
+            let side = explanation::sides(app)[1].to_owned();
+            return Some(Table::attempted("the class's weights", &["feature", "weight", "class"], move || {
+                let weights = if figures.model.kernel().has_weights() {
+                    figures.model.of_class(class).weights(MOST_EXPORTED)?
+                } else {
+                    weights_of_rows(&step_view, class, MOST_EXPORTED)
+                };
+                Ok(weights.into_iter().map(|(name, weight)| vec![name, text::exact(weight), side.clone()]).collect())
+            }));
         }
         if !figures.model.kernel().has_weights() {
             return Some(Table::later("the rows' weights", &["row", "weight"], move || {
@@ -135,9 +138,9 @@ impl Pane for Weights {
                     .collect()
             }));
         }
-        Some(Table::later("the weights", &["feature", "weight"], move || {
-            let weights = figures.model.weights(MOST_EXPORTED).unwrap_or_default();
-            weights.into_iter().map(|(name, weight)| vec![name, text::exact(weight)]).collect()
+        Some(Table::attempted("the weights", &["feature", "weight"], move || {
+            let weights = figures.model.weights(MOST_EXPORTED)?;
+            Ok(weights.into_iter().map(|(name, weight)| vec![name, text::exact(weight)]).collect())
         }))
     }
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Dialog, Kept, PaneId, View};
 use crate::formats::Progress;
 use crate::numeric::Threads;
-use crate::run::diagnosis::Finding;
+use crate::run::diagnosis::{Code, Finding};
 use crate::run::{AUTOSAVE, Figures, Prepared, Saved, StepView};
 use crate::settings::Spec;
 use crate::system::cancel::Cancel;
@@ -60,6 +60,8 @@ pub struct App {
 
     pub dialog: Option<Dialog>,
     pub notice: Option<Notice>,
+    /// The kinds of finding that the user has read in full.
+    pub read: Vec<Code>,
     pub command_history: Vec<String>,
     /// The file of edits that was last read or written.
     pub edits_file: Option<PathBuf>,
@@ -126,6 +128,7 @@ impl App {
             watched: None,
             dialog: None,
             notice: None,
+            read: Vec::new(),
             command_history: Vec::new(),
             edits_file: None,
             writes: 0,
@@ -228,6 +231,11 @@ impl App {
     pub fn headline(&self) -> Option<&Finding> {
         let all = self.findings();
         all.iter().find(|finding| finding.is_warning).or(all.iter().find(|finding| !finding.remedy.is_empty()))
+    }
+
+    /// A headline that has been read gives its room back to the panes.
+    pub fn is_headline_read(&self) -> bool {
+        self.headline().is_some_and(|finding| self.read.contains(&finding.code))
     }
 
     pub fn is_running(&self) -> bool {

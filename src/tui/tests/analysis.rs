@@ -78,6 +78,14 @@ fn a_point_of_a_path_is_adopted() {
 }
 
 #[test]
+fn a_small_path_names_each_coloured_weight_and_closes_on_the_views_number() {
+    let mut harness = Harness::open("breast-cancer", "l1=1", SMALL);
+    let screen = harness.press("fT").screen();
+    assert!((1..=6).all(|number| screen.contains(&format!("{number}\u{a0}"))), "{screen}");
+    assert!(!harness.press("7").screen().contains("Weights along"));
+}
+
+#[test]
 fn suspects_are_relabelled_and_removed_and_each_edit_is_listed_and_undone() {
     for size in [SMALL, LARGE] {
         let mut harness = Harness::open(&regions(), "categorical=region l2=1", size);
@@ -114,4 +122,24 @@ fn reading_again_keeps_the_references_that_it_can_and_says_if_edits_are_lost() {
     harness.press("2x:set keep-case true\n").shows("without your edits");
     harness.press(":unset categorical\nf5").shows("(intercept)");
     assert_eq!(harness.app.prepared().unwrap().settings().get("reference"), None);
+}
+
+#[test]
+fn the_views_number_leaves_the_suspects_only_from_within() {
+    let mut harness = Harness::open(&regions(), "categorical=region l2=1", SMALL);
+    harness.press("fA62").shows("Suspect labels");
+    assert!(!harness.press("2").screen().contains("Suspect labels"));
+}
+
+#[test]
+fn a_warning_that_has_been_read_folds_to_a_line_and_keeps_its_remedy() {
+    let banner = |harness: &Harness| {
+        let screen = harness.screen();
+        let from_banner = screen.lines().skip_while(|line| !line.starts_with(" ! "));
+        from_banner.take_while(|line| !line.contains("· step")).map(String::from).collect::<Vec<_>>()
+    };
+    let mut harness = Harness::open("blobs", "model=logistic", SMALL);
+    assert!(banner(harness.press("f")).len() > 1);
+    let folded = banner(harness.press("dd"));
+    assert!(folded.len() == 1 && folded[0].contains("…  a "), "{folded:?}");
 }

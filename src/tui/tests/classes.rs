@@ -78,3 +78,16 @@ fn a_cell_of_the_matrix_lists_its_rows_and_tune_fills_its_grid() {
     harness.press("f6\n").shows(" predicted v").shows("petal").press("\x1b7").shows("* best");
     harness.press("3").shows("softmax").shows("σ(");
 }
+
+#[test]
+fn all_of_a_class_s_weights_are_exported() {
+    let table = Harness::open("digits", "model=logistic kernel=poly degree=2 l2=1 sample=60", SMALL).exported("f5");
+    assert!(table.starts_with("feature,weight,class") && table.lines().count() > 1000, "{table}");
+}
+
+#[test]
+fn long_class_names_are_cut_to_say_what_their_glyphs_stand_for() {
+    let names = ["Barolo from the northern hills", "Barolo from the southern hills", "Grignolino"];
+    let rows: String = (0..30).map(|row| format!("{},{},{}\n", row % 7, row % 5, names[row % 3])).collect();
+    Harness::open(&format!("x,y,label\n{rows}"), "", SMALL).shows("G\u{a0}Grignolino");
+}

@@ -113,6 +113,14 @@ impl Harness {
         self
     }
 
+    /// The CSV that `:export` writes after these keys.
+    fn exported(&mut self, keys: &str) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("table.csv");
+        self.press(&format!("{keys}:export {}\n", path.display()));
+        std::fs::read_to_string(path).unwrap()
+    }
+
     fn objective(&self) -> f64 {
         assert_eq!(self.app.snapshot.as_ref().unwrap().motion, Motion::Paused);
         self.app.step_view().unwrap().stats.objective

@@ -62,3 +62,13 @@ fn the_page_turns_where_words_are_too_long_for_logos() {
 fn a_table_has_no_letters() {
     Harness::open("penguins", "", SMALL).press("M").shows("this data has none");
 }
+
+#[test]
+fn a_long_sequence_s_letters_are_exported_whole() {
+    let letter = |row: usize, place: usize| char::from(b"ACGT"[(place * place / (row + 3) + row) % 4]);
+    let line = |row| format!("{},{}\n", (0..1500).map(|place| letter(row, place)).collect::<String>(), row % 2);
+    let data = format!("sequence,label\n{}", (0..8).map(line).collect::<String>());
+    let table = Harness::open(&data, "kernel=spectrum length=3", SMALL).exported("f:mutate 1 A\n");
+    assert!(table.starts_with("row,position,"), "{table}");
+    assert_eq!(table.lines().count(), 1 + 3 * 1500);
+}

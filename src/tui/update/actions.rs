@@ -36,18 +36,15 @@ pub fn act(app: &mut App, action: Action) -> Reply {
         Action::ChoosePositive => settings::offer(app, Setting::Positive),
         Action::OpenPair => open_or_leave_pair(app),
         Action::Remedy => apply_remedy(app),
-        Action::Findings => show_dialog(app, Dialog::Findings(0)),
+        Action::Findings => {
+            app.read = app.findings().iter().map(|finding| finding.code).collect();
+            show_dialog(app, Dialog::Findings(0))
+        }
         Action::Explain => explain(app),
         Action::Navigate(navigation) => navigate(app, navigation),
         Action::OfPane(action) => pass_to_its_pane(app, action),
         Action::NextPane(forward) => next_pane(app, forward),
-        Action::Show(view) => {
-            let_go(app);
-            app.focus.take_if(|_| app.view != view);
-            app.go_to(view);
-            app.shows_detail = false;
-            DONE
-        }
+        Action::Show(view) => show_view(app, view),
         Action::Zoom => {
             app.zoomed = !app.zoomed;
             DONE
@@ -87,6 +84,19 @@ fn navigate(app: &mut App, navigation: Navigation) -> Reply {
         Navigation::End(end) => pane.end(app, end),
         Navigation::Enter => pane.enter(app),
     }
+}
+
+/// The number of the view that is open closes what has taken the place of its panes.
+fn show_view(app: &mut App, view: View) -> Reply {
+    let_go(app);
+    if app.view == view {
+        Layout::of(app).focusable().for_each(|pane| pane.close(app));
+    } else {
+        app.focus = None;
+    }
+    app.go_to(view);
+    app.shows_detail = false;
+    DONE
 }
 
 fn next_pane(app: &mut App, forward: bool) -> Reply {

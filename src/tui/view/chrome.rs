@@ -11,7 +11,7 @@ use crate::tui::layout::Layout;
 use crate::tui::notation::encoding_name;
 use crate::tui::notice::{worded, worded_remedy};
 use crate::tui::state::{App, Dialog, Purpose, View};
-use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, styled};
+use crate::tui::widgets::{Align, Painter, StyledLine, TextRole, Theme, styled};
 
 pub fn draw(painter: &mut Painter, app: &App, layout: &Layout) {
     tabs(painter, app, layout.tabs);
@@ -85,14 +85,23 @@ fn banner(painter: &mut Painter, app: &App, area: Rect) {
     let more = app.findings().iter().filter(|other| other.is_warning && *other != finding).count();
     let more = if more > 0 { styled![Plain "  ", Key "d", Dim format!(" {more} more")] } else { Vec::new() };
     let lead = if finding.is_warning { styled![Warning "! "] } else { styled![Accent "tip: "] };
-    let mut lines = painter
-        .theme
-        .wrap(&[lead, styled![Plain worded(&finding.diagnostic)], remedy.clone(), more.clone()].concat(), area.width);
+    let message = [lead, styled![Plain worded(&finding.diagnostic)]].concat();
+    let keys = [remedy, more].concat();
+    let theme = painter.theme;
+    let mut lines = theme.wrap(&[message.clone(), keys.clone()].concat(), area.width);
     // The remedy matters more than the end of the explanation.
-    if lines.len() > area.height.into() && area.height > 1 {
-        lines[usize::from(area.height) - 1] = [styled![Dim "…"], remedy, more].concat();
+    if lines.len() > area.height.into() && area.height > 0 {
+        let ending = [styled![Dim "…"], keys].concat();
+        let last = usize::from(area.height) - 1;
+        lines[last] = if last > 0 { ending } else { cut_before(theme, &message, ending, area.width) };
     }
     painter.lines(area, &lines);
+}
+
+/// As many words of the message as leave room for the ending. They keep half of the line in any case.
+fn cut_before(theme: Theme, message: &StyledLine, ending: StyledLine, width: u16) -> StyledLine {
+    let room = width.saturating_sub(theme.width(&ending) as u16).max(width / 2);
+    theme.wrap(message, room).into_iter().take(1).flatten().chain(ending).collect()
 }
 
 fn state(app: &App) -> (TextRole, &'static str) {

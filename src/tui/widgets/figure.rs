@@ -7,6 +7,7 @@ use super::chart::Frame;
 use super::{Colours, Dots, Marks, Painter, StyledLine, TextRole, Theme, scatter, styled};
 use crate::data::Class;
 use crate::plot::{Colour, Field, Figure, Legend, Mark, Point, Stroke, region_at};
+use crate::text;
 
 /// Few levels of tint make long runs of one colour, which cost few bytes.
 const SIDE_LEVELS: f64 = 3.0;
@@ -51,6 +52,17 @@ pub fn legend(theme: Theme, entries: &[Legend]) -> StyledLine {
         styled![(TextRole::from(*colour)) format!("{sign} {words}").replace(' ', "\u{a0}"), Plain "  "]
     };
     entries.iter().flat_map(entry).collect()
+}
+
+/// In at most `height` lines. Long names are cut, so that each entry is seen.
+pub fn wrapped_legend(theme: Theme, entries: &[Legend], width: u16, height: u16) -> Vec<StyledLine> {
+    const LEAST_NAME: usize = 10;
+    let cut_to = |most: usize| {
+        let cut = |(sign, colour, words): &Legend| (*sign, *colour, text::abridged(words, most));
+        theme.wrap(&legend(theme, &entries.iter().map(cut).collect::<Vec<_>>()), width)
+    };
+    let fitting = (LEAST_NAME..usize::from(width)).rev().map(cut_to).find(|lines| lines.len() <= height.into());
+    fitting.unwrap_or_else(|| cut_to(LEAST_NAME).into_iter().take(height.into()).collect())
 }
 
 /// Draws it with its axes, and returns the plot's area.

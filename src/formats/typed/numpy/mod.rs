@@ -73,25 +73,33 @@ impl<'a> Arrays<'a> {
         names.iter().find_map(named)
     }
 
-    /// The arrays that make the table, and its headings. With no matrix among them, each is a column.
-    fn arrange(&mut self, options: &ReadOptions, provenance: &mut Provenance) -> Result<(Vec<usize>, Vec<Heading>)> {
+    /// The matrix of features: the one called X, or else the only one.
+    fn matrix(&self) -> Result<Option<usize>> {
         let file = &self.stored.name;
-        let all = text::some_of(self.arrays.iter().map(Array::name), 12);
         if ["indptr", "indices", "format", "shape"].iter().all(|name| self.named(&[name]).is_some()) {
             let advice = "Save it with its labels as LIBSVM text, by sklearn.datasets.dump_svmlight_file.";
             return Err(Error::data(format!("{file} is SciPy's sparse matrix. {advice}")));
         }
         let matrices: Vec<usize> = (0..self.arrays.len()).filter(|&place| self.arrays[place].is_table()).collect();
-        let x = match (self.named(&["X", "arr_0"]).filter(|x| matrices.contains(x)), &matrices[..]) {
-            (Some(x), _) | (None, &[x]) => Some(x),
-            (None, []) => None,
-            (None, _) => {
-                let advice = "Save the features as X and the labels as y.";
-                return Err(Error::data(format!(
-                    "{file} has several matrices, and none is called X: it has {all}. {advice}"
-                )));
-            }
-        };
+        match (self.named(&["X", "arr_0"]).filter(|x| matrices.contains(x)), &matrices[..]) {
+            (Some(x), _) | (None, &[x]) => Ok(Some(x)),
+            (None, []) => Ok(None),
+            (None, _) => Err(Error::data(format!(
+                "{file} has several matrices, and none is called X: it has {}. Save the features as X and the labels as y.",
+                self.listed()
+            ))),
+        }
+    }
+
+    fn listed(&self) -> String {
+        text::some_of(self.arrays.iter().map(Array::name), 12)
+    }
+
+    /// The arrays that make the table, and its headings. With no matrix among them, each is a column.
+    fn arrange(&mut self, options: &ReadOptions, provenance: &mut Provenance) -> Result<(Vec<usize>, Vec<Heading>)> {
+        let file = &self.stored.name;
+        let all = self.listed();
+        let x = self.matrix()?;
         let y = self.named(&["y", "arr_1", "target", "label", "labels"]).filter(|_| x.is_some());
         let names = self.named(&[FEATURE_NAMES]).filter(|_| x.is_some());
         let rows = self.arrays[x.unwrap_or(0)].rows();

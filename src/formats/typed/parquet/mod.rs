@@ -11,7 +11,7 @@ use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::stored::Place;
-use super::{Stored, check_memory, decoding};
+use super::{Stored, check_memory, decoding, most_cell_bytes};
 use crate::data::{Dataset, Provenance};
 use crate::diagnostic::{say, setting};
 use crate::error::{Error, Result};
@@ -194,7 +194,7 @@ impl<'a> Parquet<'a> {
         };
         for start in rows.clone().step_by(STRIDE) {
             crate::system::cancel::check();
-            let room = crate::system::memory_limit() / 4.0 - (held + cells.bytes()) as f64;
+            let room = most_cell_bytes() - (held + cells.bytes()) as f64;
             let text_bytes = decoding(self.stored, || leaf.read(STRIDE.min(rows.end - start), room, cells))?;
             // A dictionary can unpack to far more than the footer says.
             check_memory(self.stored, (held + cells.bytes() + text_bytes) as f64)?;
@@ -205,7 +205,8 @@ impl<'a> Parquet<'a> {
     /// A column's first rows, or none if they cannot be read.
     fn sample(&self, field: Field, cells: &mut Cells) {
         let rows = self.groups().first().map_or(0, rows_in).min(STRIDE);
-        if self.bytes_per_row(&[(0, field)]) < 1000 {
+        const MOST_BYTES_IN_A_VALUE: usize = 1000;
+        if self.bytes_per_row(&[(0, field)]) < MOST_BYTES_IN_A_VALUE {
             let _ = self.fill(cells, 0, (0, field), &mut None, 0..rows);
         }
     }

@@ -103,9 +103,12 @@ impl<'a> Rows<'a> {
 
     /// Enough rows to tell a title and a header by, from below row `skip`.
     pub fn head(&mut self, skip: usize) -> Result<Vec<Row<'a>>> {
+        const LEAST_ROWS: usize = 3;
+        const MOST_ROWS: usize = 1000;
+        const MOST_CELLS: usize = 1 << 18;
         let mut head = Vec::new();
         let mut cells = 0;
-        while head.len() < 1000 && (cells < 1 << 18 || head.len() < 3) {
+        while head.len() < LEAST_ROWS || (head.len() < MOST_ROWS && cells < MOST_CELLS) {
             match self.next()? {
                 Some(row) if row.number as usize <= skip => {}
                 Some(row) => {
@@ -174,9 +177,11 @@ fn spelled<'a>(value: &'a DataRef) -> Cow<'a, str> {
 }
 
 fn spelled_time(time: &ExcelDateTime) -> String {
+    /// From 1900 to just past the year 9999. Below that is a time of day.
+    const DATES: std::ops::Range<f64> = 1.0..3e6;
     let days = time.as_f64();
-    if time.is_duration() || !(1.0..3e6).contains(&days) {
-        return time::of_day((days * 86_400.0).round() as i64 as i128 * time::NANOS_IN_SECOND);
+    if time.is_duration() || !DATES.contains(&days) {
+        return time::of_day((days * 86_400_000.0).round() as i64 as i128 * (time::NANOS_IN_SECOND / 1000));
     }
     match time.to_ymd_hms_milli() {
         (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),

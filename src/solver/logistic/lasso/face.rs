@@ -6,7 +6,7 @@
 use ndarray::{Array1, aview1};
 
 use super::model::{Coordinate, Model};
-use crate::solver::logistic::newton::conjugate_gradients;
+use crate::numeric::conjugate_gradients;
 use crate::solver::logistic::objective::slice;
 
 /// How often the move is halved, with any weight that crosses 0 left there, before it stops at the first crossing.
@@ -136,7 +136,7 @@ impl Model<'_> {
         };
         let violation = face.directions.iter().zip(&slopes).map(scaled).fold(0.0, f64::hypot);
         let accuracy = (0.8 * enough / violation).clamp(1e-8, 0.2);
-        let lengths = conjugate_gradients(hessian_times, &(slopes * &units), accuracy) * &units;
+        let lengths = conjugate_gradients::unguided(hessian_times, &(slopes * &units), accuracy) * &units;
 
         let crossing = |(direction, length): (&Direction, &f64)| {
             Some(-self.target[self.place_of(direction)?] / length).filter(|&rate| rate > 0.0)

@@ -100,7 +100,7 @@ pub(super) fn direction(objective: &impl Likelihood, point: &Point) -> Array1<f6
 
 impl<L: Likelihood> Lasso<L> {
     pub fn new(objective: L, plan: &Plan, warm: Option<Array1<f64>>) -> Self {
-        let theta = Array1::zeros(objective.column_count() * (objective.column().n() + 1));
+        let theta = objective.zero_theta();
         let Trial { theta, z, value, gradient, .. } = Trial::at(&objective, theta, 1.0);
         let scaled_gradient = objective.by_column(&gradient, Objective::standardise);
         let mut solver = Self {
@@ -112,10 +112,11 @@ impl<L: Likelihood> Lasso<L> {
             gradient,
         };
         let warm = warm.map(|theta| solver.trial_at(theta, 1.0));
-        if let Some(trial) = warm.filter(|trial| trial.value.objective <= 3.0 * value.objective) {
+        if let Some(trial) = warm.filter(|trial| trial.is_usable_start(value)) {
             solver.move_to(trial);
         }
-        solver.state.checks.wait = solver.is_deceptive(&solver.point(), solver.value).into();
+        let is_deceptive = solver.is_deceptive(&solver.point(), solver.value);
+        solver.state.checks.hold(is_deceptive);
         solver
     }
 
@@ -189,7 +190,7 @@ impl<L: Likelihood> Solver for Lasso<L> {
         let there = Point { theta: &trial.theta, z: &trial.z, gradient: &trial.gradient };
         // If this step promised little, the objective was near its minimum even before it.
         let is_deceptive = !self.promises_little(&model, trial.value) && self.is_deceptive(&there, trial.value);
-        self.state.checks.wait = is_deceptive.into();
+        self.state.checks.hold(is_deceptive);
         self.move_to(trial);
         self.state.note_progress(self.value.objective, self.violation, record.objective_fall);
         Ok(Step::Descent(record))
@@ -198,7 +199,7 @@ impl<L: Likelihood> Solver for Lasso<L> {
     fn ending(&self) -> Option<Status> {
         if !self.value.objective.is_finite() || !self.violation.is_finite() {
             Some(Status::Diverged)
-        } else if self.violation <= self.stopping.goal && self.state.checks.wait == 0 {
+        } else if self.violation <= self.stopping.goal && !self.state.checks.is_held() {
             Some(Status::Converged)
         } else {
             (self.state.idle >= PATIENCE).then_some(Status::Stalled)

@@ -8,8 +8,8 @@ use ndarray::Array1;
 use super::Softmax;
 use super::hessian::Hessian;
 use crate::data::Matrix;
+use crate::numeric::conjugate_gradients;
 use crate::solver::logistic::likelihood::Likelihood;
-use crate::solver::logistic::newton::conjugate_gradients;
 use crate::solver::logistic::objective::Objective;
 
 /// Past this many unknowns the Hessian is never formed.
@@ -36,40 +36,17 @@ pub fn solve(softmax: &Softmax, p: &Array1<f64>, gradient: &Array1<f64>, accurac
     let gradient = standardise(gradient);
     let unknowns = (softmax.classes - 1) * (softmax.column.n() + 1);
     if matches!(*softmax.column.x, Matrix::Sparse(_)) || unknowns > MOST_FACTORED {
-        return unstandardise(&conjugate_gradients(hessian_times, &gradient, accuracy));
+        return unstandardise(&conjugate_gradients::unguided(hessian_times, &gradient, accuracy));
     }
     let hessian = Hessian::new(softmax, p);
     let is_tall = unknowns >= LEAST_ESTIMATED && softmax.y.len() >= ROWS_FOR_EACH * unknowns;
-    let by_estimate =
-        || guided(hessian_times, hessian.estimated_inverse(), &gradient, accuracy, unknowns / UNKNOWNS_PER_PRODUCT);
-    unstandardise(&is_tall.then(by_estimate).flatten().unwrap_or_else(|| -hessian.solve(&gradient)))
-}
-
-/// Preconditioned conjugate gradients: Nocedal and Wright's Algorithm 5.3. `None` if so many products do not do.
-fn guided(
-    hessian_times: impl Fn(&Array1<f64>) -> Array1<f64>,
-    estimated_inverse: impl Fn(&Array1<f64>) -> Array1<f64>,
-    gradient: &Array1<f64>,
-    accuracy: f64,
-    most_products: usize,
-) -> Option<Array1<f64>> {
-    let mut solution = Array1::zeros(gradient.len());
-    let mut residual = -gradient;
-    let mut search = estimated_inverse(&residual);
-    // About twice what the quadratic model has still to gain.
-    let mut left = residual.dot(&search);
-    let enough = accuracy * accuracy * left;
-    for _ in 0..most_products {
-        let product = hessian_times(&search);
-        let rate = Some(left / search.dot(&product)).filter(|rate| rate.is_normal() && *rate > 0.0)?;
-        solution.scaled_add(rate, &search);
-        residual.scaled_add(-rate, &product);
-        let guided = estimated_inverse(&residual);
-        let before = std::mem::replace(&mut left, residual.dot(&guided));
-        if left <= enough {
-            return Some(solution);
+    if is_tall {
+        let most_products = unknowns / UNKNOWNS_PER_PRODUCT;
+        let iterate =
+            conjugate_gradients::guided(hessian_times, hessian.estimated_inverse(), &gradient, accuracy, most_products);
+        if iterate.is_accurate {
+            return unstandardise(&iterate.x);
         }
-        search = search * (left / before) + guided;
     }
-    None
+    unstandardise(&-hessian.solve(&gradient))
 }

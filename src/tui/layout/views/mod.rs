@@ -310,7 +310,7 @@ impl Room<'_> {
     fn tune(&self) -> Vec<Placed> {
         let has_path = path::Path::penalty(self.app).is_some();
         let [top, cell] = down(self.area, [Fill(1), Length(if has_path && !self.is_large { 3 } else { 5 })]);
-        let of_path = if has_path { Fill(4) } else { Length(0) };
+        let of_path = if has_path { Fill(5) } else { Length(0) };
         let [grid, path] = down(top, [Fill(3), of_path]);
         vec![at(grid::Grid, grid), at(path::Path, path), at(grid_cell::SelectedCell, cell)]
     }
