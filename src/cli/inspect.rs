@@ -86,7 +86,7 @@ pub fn run_vectors(matches: &ArgMatches) -> Outcome {
             kind.into(),
             text::exact(vector.margin),
         ];
-        let against: Vec<String> = vector.pairs.iter().map(|own| own.against.clone()).collect();
+        let against: Vec<String> = vector.pairs.iter().map(|own| own.against.to_string()).collect();
         cells.extend(model.classes.are_many().then(|| text::csv_cell(&join_list(&against))));
         cells
     };

@@ -1,5 +1,6 @@
 //! Saved models: versioned JSON that reloads to the same scores, bit for bit.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -24,7 +25,7 @@ struct Header {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored<X = Features> {
+struct Stored<'a, X = Features> {
     format: String,
     version: u32,
     classes: Classes,
@@ -35,7 +36,7 @@ struct Stored<X = Features> {
     /// Of many: for each class or each pair.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     biases: Vec<f64>,
-    about: About,
+    about: Cow<'a, About>,
     preparation: Preparation,
     predictor: StoredPredictor<X>,
 }
@@ -127,7 +128,7 @@ impl Model {
         serde_json::to_string(&self.stored()?).map_err(|error| Error::data(error.to_string()))
     }
 
-    fn stored(&self) -> Result<Stored<&Support>> {
+    fn stored(&self) -> Result<Stored<'_, &Support>> {
         if !self.is_finite() {
             return Err(Error::data("the model's numbers are not finite, so it is not saved. Mend the fit first."));
         }
@@ -156,7 +157,7 @@ impl Model {
             kernel: self.kernel_spec.clone(),
             bias: self.functions().is_none().then(|| self.bias()),
             biases: self.functions().map(|functions| functions.biases.clone()).unwrap_or_default(),
-            about: self.about.clone(),
+            about: Cow::Borrowed(&self.about),
             preparation: self.preparation.clone(),
             predictor,
         })
@@ -193,7 +194,7 @@ impl Model {
     }
 }
 
-impl Stored {
+impl Stored<'_> {
     fn into_model(self) -> Option<Model> {
         let width = self.preparation.width();
         let (like, is_sound) = match &self.preparation {
@@ -282,7 +283,7 @@ impl Stored {
             classes: self.classes,
             preparation: self.preparation,
             kernel_spec: self.kernel,
-            about: self.about,
+            about: self.about.into_owned(),
             rule,
         })
     }

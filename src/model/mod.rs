@@ -124,7 +124,7 @@ pub struct SupportVector {
 #[non_exhaustive]
 pub struct InPair {
     /// The pair's other class.
-    pub against: String,
+    pub against: Arc<str>,
     /// Its α.
     pub alpha: f64,
     /// Whether α is at its bound, C.

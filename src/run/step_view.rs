@@ -180,13 +180,17 @@ impl StepView {
 
     fn vectors_of_pairs(&self, fits: &PairFits) -> Vec<SupportVector> {
         let Problem { train, classes, .. } = &*self.prepared.problem;
-        let mut by_row = vec![Vec::new(); train.len()];
+        // Each row may be in every pair of its class, so the names are shared and the lists have no spare room.
+        let names: Vec<Arc<str>> = classes.iter().map(|class| classes.name(class).into()).collect();
+        let mut counts = vec![0; train.len()];
+        fits.begun().flat_map(|fit| &fit.support).for_each(|vector| counts[vector.index as usize] += 1);
+        let mut by_row: Vec<Vec<InPair>> = counts.into_iter().map(Vec::with_capacity).collect();
         for (fit, [negative, positive]) in fits.0.iter().zip(classes.pairs()) {
             for vector in fit.iter().flat_map(|fit| &fit.support) {
                 let index = vector.index as usize;
-                let against = classes.name(if train.class[index] == positive { negative } else { positive }).into();
+                let against = if train.class[index] == positive { negative } else { positive };
                 by_row[index].push(InPair {
-                    against,
+                    against: names[against.index()].clone(),
                     alpha: vector.alpha,
                     bounded: vector.is_bounded,
                     margin: vector.margin,

@@ -62,7 +62,7 @@ impl Model {
         let names = pair.map(|class| self.classes.name(class));
         let in_pair = |vector: &SupportVector| {
             let side = names.iter().position(|&name| Some(name) == vector.class.as_deref())?;
-            let own = vector.pairs.iter().find(|own| own.against == names[1 - side])?;
+            let own = vector.pairs.iter().find(|own| *own.against == *names[1 - side])?;
             Some(SupportVector::of_two(vector.row.clone(), side == 1, own.alpha, own.bounded, own.margin))
         };
         let about = About {
