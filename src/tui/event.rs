@@ -20,6 +20,8 @@ const LONGEST_ESCAPE_WAIT: Duration = Duration::from_millis(500);
 
 pub enum Event {
     Message(Message),
+    /// A key, a click or a paste, and when it arrived.
+    Typed(Message, Instant),
     SnapshotReady,
     /// The terminal has received a frame.
     FrameArrived,
@@ -95,27 +97,29 @@ fn forward_input(pieces: &Receiver<Vec<u8>>, events: &Sender<Event>) {
     loop {
         let wait = (ESCAPE_WAIT + link().round_trip()).min(LONGEST_ESCAPE_WAIT);
         let piece = if decoder.is_in_doubt() { pieces.recv_timeout(wait) } else { pieces.recv().map_err(Into::into) };
+        let now = Instant::now();
         let inputs = match piece {
-            Ok(bytes) => decoder.decode(&bytes, Instant::now()),
-            Err(RecvTimeoutError::Timeout) => vec![decoder.time_out(Instant::now())],
+            Ok(bytes) => decoder.decode(&bytes, now),
+            Err(RecvTimeoutError::Timeout) => vec![decoder.time_out(now)],
             Err(RecvTimeoutError::Disconnected) => return,
         };
-        inputs.into_iter().filter_map(event_of).for_each(|event| _ = events.send(event));
+        inputs.into_iter().filter_map(|input| event_of(input, now)).for_each(|event| _ = events.send(event));
     }
 }
 
-fn event_of(input: Input) -> Option<Event> {
-    Some(Event::Message(match input {
+fn event_of(input: Input, arrived: Instant) -> Option<Event> {
+    let typed = |message| Some(Event::Typed(message, arrived));
+    match input {
         Input::CursorReport => {
-            link().note_answer(Instant::now());
-            return Some(Event::FrameArrived);
+            link().note_answer(arrived);
+            Some(Event::FrameArrived)
         }
-        Input::Background(colour) => Message::Background(colour),
-        Input::Event(TerminalEvent::Key(key)) if key.kind != KeyEventKind::Release => Message::Key(key),
-        Input::Event(TerminalEvent::Mouse(mouse)) => Message::Mouse(mouse),
-        Input::Event(TerminalEvent::Paste(text)) => Message::Paste(text),
-        Input::Event(_) => return None,
-    }))
+        Input::Background(colour) => Some(Event::Message(Message::Background(colour))),
+        Input::Event(TerminalEvent::Key(key)) if key.kind != KeyEventKind::Release => typed(Message::Key(key)),
+        Input::Event(TerminalEvent::Mouse(mouse)) => typed(Message::Mouse(mouse)),
+        Input::Event(TerminalEvent::Paste(text)) => typed(Message::Paste(text)),
+        Input::Event(_) => None,
+    }
 }
 
 /// Under nohup, or behind a shell that passes nothing on, no SIGHUP comes; but the terminal itself says that it is gone.

@@ -24,6 +24,7 @@ mod state;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod type_ahead;
 mod update;
 mod view;
 mod widgets;
@@ -44,6 +45,7 @@ use signal_hook::consts::{SIGHUP, SIGINT};
 use state::App;
 use terminal::Screen;
 pub use terminal::check as check_terminal;
+use type_ahead::TypeAhead;
 use widgets::Colours;
 use worker::Worker;
 
@@ -65,6 +67,7 @@ struct Workbench {
     worker: Worker,
     events: Sender<Event>,
     inbox: Receiver<Event>,
+    type_ahead: TypeAhead,
     last_input: Instant,
     /// Since when the screen has been out of date.
     stale_since: Option<Instant>,
@@ -89,7 +92,9 @@ pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<(u8, Option<Save
     app.notice = stored.err().map(Notice::error);
     let effects = requests::open::load(&mut app, attempt);
     let worker = Worker::spawn(events.clone())?;
-    let mut workbench = Workbench { app, screen, worker, events, inbox, last_input: now, stale_since: Some(now) };
+    let type_ahead = TypeAhead::new(now);
+    let mut workbench =
+        Workbench { app, screen, worker, events, inbox, type_ahead, last_input: now, stale_since: Some(now) };
     // The terminal failing is the connection going.
     let code = workbench.carry_out(effects).and_then(|_| workbench.serve()).unwrap_or(128 + SIGHUP as u8);
     let never_opened =
@@ -107,11 +112,17 @@ impl Workbench {
             let wait = frame_due
                 .into_iter()
                 .chain(self.app.next_tick())
+                .chain(self.type_ahead.due())
                 .min()
                 .map(|due| due.saturating_duration_since(Instant::now()));
             let event = wait.map_or_else(|| self.inbox.recv().ok(), |wait| self.inbox.recv_timeout(wait).ok());
             if let Some(code) = self.handle(event.unwrap_or(Event::Message(Message::Tick)))? {
                 return Ok(code);
+            }
+            while let Some(key) = self.type_ahead.pop(&self.app, Instant::now()) {
+                if let Some(code) = self.handle(Event::Message(key))? {
+                    return Ok(code);
+                }
             }
             if self.frame_due().is_some_and(|due| due <= Instant::now()) {
                 let is_whole = self.screen.show(view::draw(&self.app), self.answers_a_key())?;
@@ -138,6 +149,10 @@ impl Workbench {
     fn handle(&mut self, event: Event) -> io::Result<Option<u8>> {
         let message = match event {
             Event::Message(message) => message,
+            Event::Typed(key, arrived) => {
+                self.type_ahead.push(key, arrived, &self.app);
+                return Ok(None);
+            }
             Event::SnapshotReady => {
                 self.worker.take_snapshot().map_or(Message::Tick, |snapshot| Message::Snapshot(Box::new(snapshot)))
             }

@@ -53,6 +53,17 @@ fn the_three_uses_give_the_figures_of_train() {
 }
 
 #[test]
+fn keys_that_arrive_together_act_one_after_another() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, "exec marginscope");
+    assert_eq!(terminal.shows("step 0").press(":open iris\rf:model m.json\rrnnq").exit_code(), 0);
+    Terminal::start(&folder, "exec marginscope resume").shows("iris").shows("paused · step 2 ");
+    folder.run("train iris --out straight.json");
+    let scores = |model: &str| folder.run(&format!("predict {model} iris")).column("score");
+    assert_eq!(scores("m.json"), scores("straight.json"));
+}
+
+#[test]
 fn an_idle_workbench_writes_nothing() {
     let mut terminal = Terminal::start(&Folder::new(), "exec marginscope");
     terminal.shows("paused · step 0").press("~");
