@@ -2,6 +2,9 @@
 
 use crate::numeric::vector;
 
+/// How many values ahead of its use a long sparse row is fetched. Left alone, the processor waits on memory.
+const AHEAD: usize = 256;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Row<'a> {
     Dense(&'a [f64]),
@@ -40,6 +43,12 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Asks for the start of the row. `dot` and `add_to` fetch the rest as they go.
+    #[inline]
+    pub fn prefetch_start(self) {
+        self.first(AHEAD).prefetch();
+    }
+
     /// Visits each stored value with its column.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(usize, f64)) {
@@ -59,7 +68,7 @@ impl<'a> Row<'a> {
                 let (columns, last_columns) = columns.as_chunks::<4>();
                 let (values, last_values) = values.as_chunks::<4>();
                 let mut sums = [0.0; 4];
-                for (columns, values) in columns.iter().zip(values) {
+                for (columns, values) in fetching_ahead(columns, values) {
                     (0..4).for_each(|k| sums[k] += values[k] * w[columns[k] as usize]);
                 }
                 last_columns.iter().zip(last_values).for_each(|(&column, value)| sums[0] += value * w[column as usize]);
@@ -73,7 +82,15 @@ impl<'a> Row<'a> {
     pub fn add_to(self, out: &mut [f64], factor: f64) {
         match self {
             Self::Dense(values) => vector::add_scaled(out, factor, values),
-            sparse => sparse.for_each(|column, value| out[column] += factor * value),
+            Self::Sparse(columns, values) => {
+                let (columns, last_columns) = columns.as_chunks::<4>();
+                let (values, last_values) = values.as_chunks::<4>();
+                let mut add = |column: usize, value: f64| out[column] += factor * value;
+                for (columns, values) in fetching_ahead(columns, values) {
+                    (0..4).for_each(|k| add(columns[k] as usize, values[k]));
+                }
+                Self::Sparse(last_columns, last_values).for_each(add);
+            }
         }
     }
 
@@ -115,4 +132,21 @@ impl<'a> Row<'a> {
         }
         sum
     }
+}
+
+/// A sparse row's columns and values in fours. Each asks for those that are [`AHEAD`] places on.
+#[inline(always)]
+fn fetching_ahead<'a>(
+    columns: &'a [[u32; 4]],
+    values: &'a [[f64; 4]],
+) -> impl Iterator<Item = (&'a [u32; 4], &'a [f64; 4])> {
+    let values = &values[..columns.len()];
+    (0..columns.len()).map(move |place| {
+        let later = place + AHEAD / 4;
+        if later < columns.len() {
+            vector::prefetch(&columns[later]);
+            vector::prefetch(&values[later]);
+        }
+        (&columns[place], &values[place])
+    })
 }

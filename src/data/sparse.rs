@@ -6,7 +6,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::Matrix;
-use crate::numeric::{Threads, pages};
+use crate::numeric::{Threads, pages, vector};
 
 /// Compressed sparse rows. Columns ascend within a row.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -73,6 +73,9 @@ impl Sparse {
                     [own.start, own.end].map(|edge| all_columns.partition_point(|&at| (at as usize) < edge));
                 for (&column, &value) in all_columns[from..to].iter().zip(&all_values[from..to]) {
                     let place = &mut next[column as usize - own.start];
+                    // A column's next cache line is asked for before it is written.
+                    vector::prefetch(rows.get(*place + 4..*place + 5).unwrap_or_default());
+                    vector::prefetch(values.get(*place + 4..*place + 5).unwrap_or_default());
                     rows[*place] = row as u32;
                     values[*place] = value;
                     *place += 1;

@@ -6,6 +6,7 @@
 use ndarray::{Array1, aview1};
 
 use super::model::{Coordinate, Model};
+use crate::data::Row;
 use crate::numeric::conjugate_gradients;
 use crate::solver::logistic::objective::slice;
 
@@ -75,14 +76,24 @@ impl Model<'_> {
         directions.len().div_ceil((values / worth).clamp(1, MOST_PIECES))
     }
 
+    /// Each direction with its column. The next column is fetched meanwhile.
+    fn columns_of<'a>(&'a self, directions: &'a [Direction]) -> impl Iterator<Item = (&'a Direction, Option<Row<'a>>)> {
+        let column = |place: usize| Some(self.columns.row(directions.get(place)?.feature?));
+        directions.iter().enumerate().map(move |(place, direction)| {
+            column(place + 1).into_iter().for_each(Row::prefetch_start);
+            (direction, column(place))
+        })
+    }
+
     /// The change in each block's scores, for a move of `lengths` along the face's directions as they are unscaled.
     fn scores_along(&self, face: &Face, lengths: &[f64]) -> Vec<Array1<f64>> {
         let rows = self.objective.y.len();
         let pieces = self.objective.threads.ranges(face.directions.len(), face.piece, |piece| {
             let mut dz = vec![vec![0.0; rows]; self.blocks.len()];
-            for (direction, &length) in face.directions[piece.clone()].iter().zip(&lengths[piece]) {
-                if let Some(feature) = direction.feature {
-                    self.columns.row(feature).add_to(&mut dz[direction.block], length);
+            for ((direction, column), &length) in self.columns_of(&face.directions[piece.clone()]).zip(&lengths[piece])
+            {
+                if let Some(column) = column {
+                    column.add_to(&mut dz[direction.block], length);
                 }
             }
             dz
@@ -102,13 +113,16 @@ impl Model<'_> {
     fn slopes_along(&self, face: &Face, dz: &[Array1<f64>]) -> Array1<f64> {
         let slopes = self.all_row_slopes(dz);
         let sums: Vec<f64> = slopes.iter().map(|slopes| slopes.sum()).collect();
-        let along = |direction: &Direction| {
-            let of_weight =
-                direction.feature.map(|feature| self.columns.row(feature).dot(slice(&slopes[direction.block])));
+        let along = |(direction, column): (&Direction, Option<Row>)| {
+            let of_weight = column.map(|column| column.dot(slice(&slopes[direction.block])));
             of_weight.unwrap_or(0.0) + direction.of_bias * sums[direction.block]
         };
         let pieces = face.directions.chunks(face.piece.max(1));
-        self.objective.threads.map(pieces, |piece| piece.iter().map(along).collect::<Vec<_>>()).concat().into()
+        self.objective
+            .threads
+            .map(pieces, |piece| self.columns_of(piece).map(along).collect::<Vec<_>>())
+            .concat()
+            .into()
     }
 
     /// Goes towards the face's minimum.

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 
 use super::face::Descent;
 use super::{least_slope, shrink};
-use crate::data::{Matrix, Row};
+use crate::data::Matrix;
 use crate::numeric::seeded;
 use crate::solver::logistic::likelihood::{Likelihood, Point, RowHessian};
 use crate::solver::logistic::objective::{Objective, slice};
@@ -23,8 +23,6 @@ const MOST_ROUNDS: usize = 50;
 const SETTLED: f64 = 0.035;
 /// Each move overshoots its coordinate's best value, as in successive over-relaxation. Any factor under 2 descends.
 const RELAXATION: f64 = 1.25;
-/// Values in a column that ends before the processor would begin to fetch ahead by itself.
-const SHORT_COLUMN: usize = 256;
 
 /// A weight in the working set.
 pub struct Coordinate {
@@ -170,8 +168,9 @@ impl<'a> Model<'a> {
         let mut squares = (bias_slope * units[self.objective.n()]).powi(2);
 
         for (turn, &Coordinate { feature, mean, curvature }) in coordinates.iter().enumerate() {
-            let next = coordinates.get(turn + 1).map(|next| self.columns.row(next.feature));
-            next.filter(|column| column.values().len() <= SHORT_COLUMN).into_iter().for_each(Row::prefetch);
+            if let Some(next) = coordinates.get(turn + 1) {
+                self.columns.row(next.feature).prefetch_start();
+            }
 
             let column = self.columns.row(feature);
             let weight = self.target[start + feature];
