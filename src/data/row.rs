@@ -43,7 +43,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// Asks for the start of the row. `dot` and `add_to` fetch the rest as they go.
+    /// Asks for the start of the row. Of a sparse one, `dot` and `add_to` fetch the rest as they go.
     #[inline]
     pub fn prefetch_start(self) {
         self.first(AHEAD).prefetch();

@@ -48,6 +48,8 @@ impl Sparse {
     pub fn transposed(&self, threads: &Threads) -> Self {
         /// Values that are worth a thread.
         const PIECE: usize = 1 << 18;
+        /// Columns fill in no order that the processor can foresee, so each is fetched this many places ahead.
+        const AHEAD: usize = 4;
         let mut ends = vec![0; self.width];
         self.columns.iter().for_each(|&column| ends[column as usize] += 1);
         (1..self.width).for_each(|column| ends[column] += ends[column - 1]);
@@ -73,9 +75,9 @@ impl Sparse {
                     [own.start, own.end].map(|edge| all_columns.partition_point(|&at| (at as usize) < edge));
                 for (&column, &value) in all_columns[from..to].iter().zip(&all_values[from..to]) {
                     let place = &mut next[column as usize - own.start];
-                    // A column's next cache line is asked for before it is written.
-                    vector::prefetch(rows.get(*place + 4..*place + 5).unwrap_or_default());
-                    vector::prefetch(values.get(*place + 4..*place + 5).unwrap_or_default());
+                    let soon = *place + AHEAD;
+                    vector::prefetch(rows.get(soon..soon + 1).unwrap_or_default());
+                    vector::prefetch(values.get(soon..soon + 1).unwrap_or_default());
                     rows[*place] = row as u32;
                     values[*place] = value;
                     *place += 1;

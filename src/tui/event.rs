@@ -22,6 +22,8 @@ pub enum Event {
     Message(Message),
     /// A key, a click or a paste, and when it arrived.
     Typed(Message, Instant),
+    /// What a job or a write came back with.
+    Done(Message),
     SnapshotReady,
     /// The terminal has received a frame.
     FrameArrived,

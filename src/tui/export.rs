@@ -22,7 +22,12 @@ fn from_a_pane<T>(app: &App, wanted: &str, of: impl Fn(&dyn Pane) -> Option<T>) 
 }
 
 pub fn export(app: &mut App, path: PathBuf) -> Result<Effect> {
-    let done = |what: &str, path: &Path| format!("Wrote {what} to {}. Tab chooses another pane.", path.display());
+    let advice = if app.results.is_working() {
+        "This view is still being worked out, so export again once it is whole."
+    } else {
+        "Tab chooses another pane."
+    };
+    let done = move |what: &str, path: &Path| format!("Wrote {what} to {}. {advice}", path.display());
     match path.extension().and_then(|ending| ending.to_str()).map(str::to_lowercase).as_deref() {
         Some("csv") => {
             let table = from_a_pane(app, "a table", |pane| pane.table(app))?;

@@ -176,6 +176,11 @@ impl Results {
         self.0.retain(|&(_, side), slot| !slot.follows_step || subjects[side] == Some(slot.subject));
     }
 
+    /// Whether any result is on its way.
+    pub fn is_working(&self) -> bool {
+        self.0.values().any(|slot| slot.job.is_some())
+    }
+
     /// Whether a result is on its way that the next frame should wait for.
     pub fn is_awaited(&self) -> bool {
         self.0.values().any(|slot| slot.job.as_ref().is_some_and(|job| job.is_awaited))

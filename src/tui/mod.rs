@@ -35,7 +35,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 pub use attempt::Attempt;
-use controller::Command;
+use controller::{Command, Motion};
 use event::Event;
 use message::{Effect, Message};
 use notice::Notice;
@@ -45,7 +45,7 @@ use signal_hook::consts::{SIGHUP, SIGINT};
 use state::App;
 use terminal::Screen;
 pub use terminal::check as check_terminal;
-use type_ahead::TypeAhead;
+use type_ahead::{Activity, TypeAhead};
 use widgets::Colours;
 use worker::Worker;
 
@@ -68,6 +68,8 @@ struct Workbench {
     events: Sender<Event>,
     inbox: Receiver<Event>,
     type_ahead: TypeAhead,
+    /// How many jobs and writes are in flight.
+    jobs: usize,
     last_input: Instant,
     /// Since when the screen has been out of date.
     stale_since: Option<Instant>,
@@ -92,9 +94,9 @@ pub fn run(attempt: Attempt, flags: &Preferences) -> io::Result<(u8, Option<Save
     app.notice = stored.err().map(Notice::error);
     let effects = requests::open::load(&mut app, attempt);
     let worker = Worker::spawn(events.clone())?;
-    let type_ahead = TypeAhead::new(now);
+    let type_ahead = TypeAhead::new(Instant::now());
     let mut workbench =
-        Workbench { app, screen, worker, events, inbox, type_ahead, last_input: now, stale_since: Some(now) };
+        Workbench { app, screen, worker, events, inbox, type_ahead, jobs: 0, last_input: now, stale_since: Some(now) };
     // The terminal failing is the connection going.
     let code = workbench.carry_out(effects).and_then(|_| workbench.serve()).unwrap_or(128 + SIGHUP as u8);
     let never_opened =
@@ -119,7 +121,7 @@ impl Workbench {
             if let Some(code) = self.handle(event.unwrap_or(Event::Message(Message::Tick)))? {
                 return Ok(code);
             }
-            while let Some(key) = self.type_ahead.pop(&self.app, Instant::now()) {
+            while let Some(key) = self.type_ahead.pop(self.activity(), Instant::now()) {
                 if let Some(code) = self.handle(Event::Message(key))? {
                     return Ok(code);
                 }
@@ -130,6 +132,18 @@ impl Workbench {
                 let since = if self.app.is_running() { Some(Instant::now()) } else { self.stale_since };
                 self.stale_since = since.filter(|_| !is_whole);
             }
+        }
+    }
+
+    fn activity(&self) -> Activity {
+        let app = &self.app;
+        match app.motion() {
+            _ if app.loading.is_some() => Activity::Loading,
+            Motion::Full if app.is_running() => Activity::Finishing,
+            _ if app.is_waiting_for_controller() => Activity::Working,
+            Motion::Paced { .. } => Activity::Playing,
+            Motion::Paused if self.jobs == 0 => Activity::Idle,
+            Motion::Paused | Motion::Seeking(_) | Motion::Full => Activity::Working,
         }
     }
 
@@ -150,8 +164,12 @@ impl Workbench {
         let message = match event {
             Event::Message(message) => message,
             Event::Typed(key, arrived) => {
-                self.type_ahead.push(key, arrived, &self.app);
+                self.type_ahead.push(key, arrived, self.activity());
                 return Ok(None);
+            }
+            Event::Done(message) => {
+                self.jobs -= 1;
+                message
             }
             Event::SnapshotReady => {
                 self.worker.take_snapshot().map_or(Message::Tick, |snapshot| Message::Snapshot(Box::new(snapshot)))
@@ -209,12 +227,13 @@ impl Workbench {
     /// Says whether the work could be started.
     fn spawn(&mut self, work: impl FnOnce() -> Message + Send + 'static) -> bool {
         let events = self.events.clone();
-        let job = std::thread::Builder::new().name("job".into()).spawn(move || _ = events.send(Event::Message(work())));
+        let job = std::thread::Builder::new().name("job".into()).spawn(move || _ = events.send(Event::Done(work())));
         if let Err(error) = &job {
             let why = crate::system::reason(error);
             self.app.notice =
                 Some(Notice::error(say!["cannot start a thread: {why}. Try fewer ", setting!("threads"), "."]));
         }
+        self.jobs += usize::from(job.is_ok());
         job.is_ok()
     }
 
@@ -239,7 +258,7 @@ impl Workbench {
                 Some(Event::SnapshotReady) => {
                     self.app.snapshot = self.worker.take_snapshot().map(Into::into).or(self.app.snapshot.take())
                 }
-                Some(Event::Message(Message::Written(outcome))) => {
+                Some(Event::Done(Message::Written(outcome))) => {
                     self.app.writes -= 1;
                     if let Some(said) = outcome.unwrap_or_else(|error| Some(format!("error: {error}"))) {
                         let _ = writeln!(io::stderr(), "{}", text::visible(&said));

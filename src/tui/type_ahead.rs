@@ -5,42 +5,87 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::controller::Motion;
+use super::keys::{self, Action, Navigation};
 use super::message::Message;
-use super::state::App;
 
 /// Keys closer together than this are one burst. A held key repeats more slowly.
 const BURST_GAP: Duration = Duration::from_millis(10);
 
-/// The longest that a burst waits for the work that it has started.
+/// The longest that a key waits for work that goes on. After that, the rest of its burst acts at once.
 const PATIENCE: Duration = Duration::from_secs(1);
+
+/// What the workbench is doing when a key's turn comes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Activity {
+    Idle,
+    /// Reading data, which is waited for however long it takes.
+    Loading,
+    /// Carrying out a command, or a job.
+    Working,
+    /// Stepping at a pace, which there is no use in waiting for.
+    Playing,
+    /// Stepping at full speed.
+    Finishing,
+}
 
 pub struct TypeAhead {
     held: VecDeque<Message>,
-    last_arrival: Option<Instant>,
-    /// When the held keys act, whatever is still under way.
+    /// How many of the held keys wait for nothing.
+    released: usize,
+    last_arrival: Instant,
+    last_was_scrolling: bool,
+    /// Whether the run has been finishing since before this burst, and so is none of its work.
+    found_finishing: bool,
     deadline: Instant,
 }
 
 impl TypeAhead {
-    pub fn new(now: Instant) -> Self {
-        Self { held: VecDeque::new(), last_arrival: None, deadline: now }
+    /// Keys that are there by `start` were typed before the first screen, and wait for its data.
+    pub fn new(start: Instant) -> Self {
+        Self {
+            held: VecDeque::new(),
+            released: 0,
+            last_arrival: start,
+            last_was_scrolling: false,
+            found_finishing: false,
+            deadline: start + PATIENCE,
+        }
     }
 
-    pub fn push(&mut self, key: Message, arrived: Instant, app: &App) {
-        let starts_a_burst = self.last_arrival.is_none_or(|last| arrived > last + BURST_GAP);
-        if starts_a_burst {
-            // Whoever types while work is under way has seen it, and is not kept waiting.
-            let is_at_rest = self.held.is_empty() && !app.is_running() && !is_on_its_way(app);
-            self.deadline = if is_at_rest { arrived + PATIENCE } else { arrived };
-        }
-        self.last_arrival = Some(arrived);
+    pub fn push(&mut self, key: Message, arrived: Instant, activity: Activity) {
+        let starts_a_burst = arrived > self.last_arrival + BURST_GAP;
+        let is_scrolling = is_scrolling(&key);
+        let scrolls_on = is_scrolling && self.last_was_scrolling && self.released == self.held.len();
+        self.last_arrival = arrived;
+        self.last_was_scrolling = is_scrolling;
         self.held.push_back(key);
+        if starts_a_burst {
+            self.found_finishing = activity == Activity::Finishing;
+            self.deadline = arrived + PATIENCE;
+        }
+        // Whoever starts a burst has seen the screen, and is not kept waiting.
+        if starts_a_burst || scrolls_on {
+            self.released = self.held.len();
+        }
     }
 
     /// The next key, if its turn has come.
-    pub fn pop(&mut self, app: &App, now: Instant) -> Option<Message> {
-        if is_on_its_way(app) && now < self.deadline { None } else { self.held.pop_front() }
+    pub fn pop(&mut self, activity: Activity, now: Instant) -> Option<Message> {
+        self.found_finishing &= activity == Activity::Finishing;
+        let must_wait = match activity {
+            Activity::Idle | Activity::Loading => {
+                self.deadline = now + PATIENCE;
+                activity == Activity::Loading
+            }
+            Activity::Working => now < self.deadline,
+            Activity::Playing => false,
+            Activity::Finishing => now < self.deadline && !self.found_finishing,
+        };
+        if must_wait && self.released == 0 {
+            return None;
+        }
+        self.released = self.released.saturating_sub(1);
+        self.held.pop_front()
     }
 
     /// When time alone next lets a key through.
@@ -49,54 +94,90 @@ impl TypeAhead {
     }
 }
 
-/// Whether the screen has yet to show the data or the step that was asked for.
-fn is_on_its_way(app: &App) -> bool {
-    let is_travelling = matches!(app.motion(), Motion::Seeking(_) | Motion::Full);
-    app.loading.is_some() || app.is_waiting_for_controller() || is_travelling
+/// A wheel sends its turns in bursts, as mouse reports or as arrows.
+fn is_scrolling(message: &Message) -> bool {
+    let Message::Key(key) = message else { return matches!(message, Message::Mouse(_)) };
+    matches!(keys::action_of(*key), Some(Action::Navigate(Navigation::Down(_))))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::tui::preferences::Preferences;
-    use crate::tui::tests::THEME;
+    use crossterm::event::KeyCode;
 
-    /// A workbench at rest gets two keys at `start`, and the first gives the controller something to do.
-    fn one_key_held(start: Instant) -> (TypeAhead, App) {
-        let mut app = App::new((80, 24), THEME, Preferences::default(), None, start);
+    use super::Activity::*;
+    use super::*;
+
+    fn arrive(keys: &mut TypeAhead, letters: &str, at: Instant, activity: Activity) {
+        letters.chars().for_each(|letter| keys.push(Message::Key(KeyCode::Char(letter).into()), at, activity));
+    }
+
+    /// How many keys act while `activity` lasts.
+    fn acting(keys: &mut TypeAhead, activity: Activity, now: Instant) -> usize {
+        std::iter::from_fn(|| keys.pop(activity, now)).count()
+    }
+
+    /// A burst that comes well after the first screen, and when it came.
+    fn burst(letters: &str, activity: Activity) -> (TypeAhead, Instant) {
+        let start = Instant::now();
         let mut keys = TypeAhead::new(start);
-        keys.push(Message::Tick, start, &app);
-        assert!(keys.pop(&app, start).is_some());
-        app.sent += 1;
-        keys.push(Message::Tick, start, &app);
-        assert!(keys.pop(&app, start).is_none());
-        (keys, app)
+        arrive(&mut keys, letters, start + 5 * PATIENCE, activity);
+        (keys, start + 5 * PATIENCE)
     }
 
     #[test]
-    fn a_key_waits_until_the_controller_has_caught_up() {
-        let start = Instant::now();
-        let (mut keys, mut app) = one_key_held(start);
-        app.sent = 0;
-        assert!(keys.pop(&app, start).is_some());
+    fn each_key_waits_for_the_work_of_the_last_with_patience_of_its_own() {
+        let (mut keys, at) = burst("nnnq", Idle);
+        assert_eq!(acting(&mut keys, Working, at), 1);
+        for turn in 1..=3 {
+            let now = at + turn * PATIENCE * 3 / 4;
+            assert_eq!(acting(&mut keys, Working, now), 0);
+            assert!(keys.pop(Idle, now).is_some());
+        }
         assert_eq!(keys.due(), None);
     }
 
     #[test]
-    fn long_work_holds_a_key_no_longer_than_the_patience() {
-        let start = Instant::now();
-        let (mut keys, app) = one_key_held(start);
-        assert_eq!(keys.due(), Some(start + PATIENCE));
-        assert!(keys.pop(&app, start + PATIENCE / 2).is_none());
-        assert!(keys.pop(&app, start + PATIENCE).is_some());
+    fn a_long_fit_is_waited_for_once_and_a_load_to_its_end() {
+        let (mut keys, at) = burst("fnq", Idle);
+        assert_eq!(acting(&mut keys, Finishing, at), 1);
+        assert_eq!(keys.due(), Some(at + PATIENCE));
+        assert_eq!(acting(&mut keys, Finishing, at + PATIENCE), 2);
+
+        let (mut keys, at) = burst("\rf", Idle);
+        assert_eq!(acting(&mut keys, Loading, at + 100 * PATIENCE), 1);
+        assert_eq!(acting(&mut keys, Working, at + 100 * PATIENCE), 0);
     }
 
     #[test]
-    fn a_key_typed_later_waits_for_nothing() {
+    fn a_key_typed_later_lets_all_through() {
+        let (mut keys, at) = burst("\rfn", Idle);
+        assert_eq!(acting(&mut keys, Loading, at), 1);
+        arrive(&mut keys, "q", at + 3 * BURST_GAP, Loading);
+        assert_eq!(acting(&mut keys, Loading, at + 3 * BURST_GAP), 3);
+    }
+
+    #[test]
+    fn a_run_from_before_the_burst_holds_nothing_but_one_that_it_starts_does() {
+        let (mut keys, at) = burst("2345", Finishing);
+        assert_eq!(acting(&mut keys, Finishing, at), 4);
+
+        let (mut keys, at) = burst(" fq", Finishing);
+        assert_eq!(acting(&mut keys, Working, at), 1);
+        assert!(keys.pop(Idle, at).is_some());
+        assert_eq!(acting(&mut keys, Finishing, at), 0);
+    }
+
+    #[test]
+    fn scrolling_waits_for_nothing_but_the_key_after_it_does() {
+        let (mut keys, at) = burst("jjjxjj", Idle);
+        assert_eq!(acting(&mut keys, Working, at), 3);
+    }
+
+    #[test]
+    fn keys_from_before_the_first_screen_wait_for_its_data() {
         let start = Instant::now();
-        let (mut keys, app) = one_key_held(start);
-        let later = start + 3 * BURST_GAP;
-        keys.push(Message::Tick, later, &app);
-        assert_eq!(std::iter::from_fn(|| keys.pop(&app, later)).count(), 2);
+        let mut keys = TypeAhead::new(start);
+        arrive(&mut keys, "fq", start, Loading);
+        assert_eq!(acting(&mut keys, Loading, start), 0);
     }
 }

@@ -56,11 +56,27 @@ fn the_three_uses_give_the_figures_of_train() {
 fn keys_that_arrive_together_act_one_after_another() {
     let folder = Folder::new();
     let mut terminal = Terminal::start(&folder, "exec marginscope");
-    assert_eq!(terminal.shows("step 0").press(":open iris\rf:model m.json\rrnnq").exit_code(), 0);
-    Terminal::start(&folder, "exec marginscope resume").shows("iris").shows("paused · step 2 ");
+    assert_eq!(terminal.shows("step 0").press("nnq").exit_code(), 0);
+    let mut terminal = Terminal::start(&folder, "exec marginscope resume");
+    assert_eq!(terminal.shows("paused · step 2 ").press(":open iris\rf:model m.json\rq").exit_code(), 0);
     folder.run("train iris --out straight.json");
     let scores = |model: &str| folder.run(&format!("predict {model} iris")).column("score");
     assert_eq!(scores("m.json"), scores("straight.json"));
+}
+
+#[test]
+fn keys_that_arrive_together_wait_for_side_jobs() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, "exec marginscope blobs --model logistic --l2 1");
+    assert_eq!(terminal.shows("step 0").press("f2xxx:set threshold p=0.2\rq").exit_code(), 0);
+    Terminal::start(&folder, "exec marginscope resume").shows("of 117").press(":command\r").shows("p=0.2");
+}
+
+#[test]
+fn an_export_says_when_its_view_is_not_whole() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, &format!("exec {ENDLESS}"));
+    terminal.shows("step 0").press("6:export e.csv\r").shows("still being worked out");
 }
 
 #[test]

@@ -24,7 +24,7 @@ use crate::formats::Source;
 use crate::run::Origin;
 use crate::testing::settings;
 
-pub(super) const THEME: Theme = Theme { colours: Colours::True, background: None, marks: Marks::Braille };
+const THEME: Theme = Theme { colours: Colours::True, background: None, marks: Marks::Braille };
 
 struct Harness {
     app: App,
