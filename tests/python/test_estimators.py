@@ -186,6 +186,8 @@ def test_searches_and_forks(bundled):
 def test_a_fit_frees_the_gil_and_answers_ctrl_c():
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(200_000, 20)), rng.integers(0, 2, 200_000)
+    # Python leaves SIGINT ignored if it was started so, as a script's background job is.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread needs the GIL, and the fit would take many minutes.
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
