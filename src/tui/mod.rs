@@ -127,6 +127,7 @@ impl Workbench {
                 }
             }
             if self.frame_due().is_some_and(|due| due <= Instant::now()) {
+                self.type_ahead.note_frame(Instant::now());
                 let is_whole = self.screen.show(view::draw(&self.app), self.answers_a_key())?;
                 // A running screen is never whole, so its later slices must not count as a key's.
                 let since = if self.app.is_running() { Some(Instant::now()) } else { self.stale_since };

@@ -5,10 +5,12 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
 use super::keys::{self, Action, Navigation};
 use super::message::Message;
 
-/// Keys closer together than this are one burst. A held key repeats more slowly.
+/// Keys closer together than this are one burst, unless a frame comes between. A held key repeats more slowly.
 const BURST_GAP: Duration = Duration::from_millis(10);
 
 /// The longest that a key waits for work that goes on. After that, the rest of its burst acts at once.
@@ -32,7 +34,8 @@ pub struct TypeAhead {
     held: VecDeque<Message>,
     /// How many of the held keys wait for nothing.
     released: usize,
-    last_arrival: Instant,
+    /// A key that arrives after this starts a new burst.
+    burst_ends: Instant,
     last_was_scrolling: bool,
     /// Whether the run has been finishing since before this burst, and so is none of its work.
     found_finishing: bool,
@@ -45,7 +48,7 @@ impl TypeAhead {
         Self {
             held: VecDeque::new(),
             released: 0,
-            last_arrival: start,
+            burst_ends: start + BURST_GAP,
             last_was_scrolling: false,
             found_finishing: false,
             deadline: start + PATIENCE,
@@ -53,10 +56,10 @@ impl TypeAhead {
     }
 
     pub fn push(&mut self, key: Message, arrived: Instant, activity: Activity) {
-        let starts_a_burst = arrived > self.last_arrival + BURST_GAP;
+        let starts_a_burst = arrived > self.burst_ends || is_ctrl_c(&key);
         let is_scrolling = is_scrolling(&key);
         let scrolls_on = is_scrolling && self.last_was_scrolling && self.released == self.held.len();
-        self.last_arrival = arrived;
+        self.burst_ends = arrived + BURST_GAP;
         self.last_was_scrolling = is_scrolling;
         self.held.push_back(key);
         if starts_a_burst {
@@ -67,6 +70,11 @@ impl TypeAhead {
         if starts_a_burst || scrolls_on {
             self.released = self.held.len();
         }
+    }
+
+    /// A key that arrives after a frame may be an answer to it.
+    pub fn note_frame(&mut self, shown: Instant) {
+        self.burst_ends = self.burst_ends.min(shown);
     }
 
     /// The next key, if its turn has come.
@@ -94,6 +102,10 @@ impl TypeAhead {
     }
 }
 
+fn is_ctrl_c(message: &Message) -> bool {
+    matches!(message, Message::Key(key) if *key == KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL))
+}
+
 /// A wheel sends its turns in bursts, as mouse reports or as arrows.
 fn is_scrolling(message: &Message) -> bool {
     let Message::Key(key) = message else { return matches!(message, Message::Mouse(_)) };
@@ -102,8 +114,6 @@ fn is_scrolling(message: &Message) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crossterm::event::KeyCode;
-
     use super::Activity::*;
     use super::*;
 
@@ -154,6 +164,18 @@ mod tests {
         assert_eq!(acting(&mut keys, Loading, at), 1);
         arrive(&mut keys, "q", at + 3 * BURST_GAP, Loading);
         assert_eq!(acting(&mut keys, Loading, at + 3 * BURST_GAP), 3);
+    }
+
+    #[test]
+    fn an_answer_to_a_frame_and_ctrl_c_wait_for_nothing() {
+        let (mut keys, at) = burst("?", Loading);
+        assert_eq!(acting(&mut keys, Loading, at), 1);
+        keys.note_frame(at + BURST_GAP / 4);
+        let soon = at + BURST_GAP / 2;
+        arrive(&mut keys, "?f", soon, Loading);
+        assert_eq!(acting(&mut keys, Loading, soon), 1);
+        keys.push(Message::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL)), soon, Loading);
+        assert_eq!(acting(&mut keys, Loading, soon), 2);
     }
 
     #[test]
